@@ -1,0 +1,1 @@
+"""The workbook: its layout, its calculation, and the file."""

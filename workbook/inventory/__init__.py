@@ -1,0 +1,1 @@
+"""Reading, checking and writing the files that people keep their workloads in."""

@@ -1,0 +1,169 @@
+"""An inventory once it is read: every value in its field's unit, with its own provenance."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, NamedTuple
+
+from ..errors import Problem
+from ..model.fields import FIELDS, SINGLES, TABLES, Field, Kind
+
+STATUSES = ("assumed", "quoted", "measured", "policy")  # weakest first
+
+# A number is a float in its Kind's unit, a choice is one of its Field's choices, and a list of jobs is a tuple.
+Scalar = float | str | date | tuple[str, ...]
+
+
+class Provenance(NamedTuple):
+    """Where a value came from, as stated."""
+
+    status: str = "assumed"
+    owner: str = ""
+    collected: date | None = None
+    window: str = ""
+    boundary: str = ""
+    source: str = ""
+
+    @property
+    def lacking(self) -> tuple[str, ...]:
+        needed = ("owner", "collected") if self.status == "policy" else ("owner", "collected", "window", "boundary")
+        return tuple(name for name in needed if not getattr(self, name))
+
+    @property
+    def counts_as(self) -> str:
+        """A measurement that does not say who, when, over what and where is an assumption."""
+        return "assumed" if self.status == "measured" and self.lacking else self.status
+
+
+class Stated(NamedTuple):
+    """A value that the inventory gives. Fields that are not traced keep the empty provenance."""
+
+    value: Scalar
+    provenance: Provenance = Provenance()
+
+
+Row = dict[str, Stated]  # by field name; a field that is not stated is absent
+
+
+class Address(NamedTuple):
+    """Which value: `row` is a row's name, and empty in a section without rows."""
+
+    section: str
+    row: str
+    name: str
+
+    @property
+    def field(self) -> Field:
+        return FIELDS[self.section][self.name]
+
+    def __str__(self) -> str:
+        """The path as `--set` takes it."""
+        head = {"plan": "", **{tier: f"tiers.{tier}" for tier in ("shared", "nearline", "archive")}}
+        return ".".join(part for part in (head.get(self.section, self.section), self.row, self.name) if part)
+
+
+def row_name(row: Row) -> str:
+    return str(row["name"].value)
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """A checked inventory. Treat it as opaque: `evaluate` gives its values."""
+
+    singles: Mapping[str, Row] = field(default_factory=lambda: {section: {} for section in SINGLES})
+    tables: Mapping[str, list[Row]] = field(default_factory=lambda: {section: [] for section in TABLES})
+    file: str = field(default="", compare=False)
+    sources: tuple[str, ...] = field(default=(), compare=False)  # every file that was read, so that none is overwritten
+    warnings: tuple[Problem, ...] = field(default=(), compare=False)
+    notes: tuple[Problem, ...] = field(default=(), compare=False)  # worth saying, but no reason for --strict to fail
+
+    def rows(self) -> Iterator[tuple[str, str, Row]]:
+        """Section, row name and values of everything in the inventory."""
+        for section in SINGLES:
+            yield section, "", self.singles[section]
+        for section in TABLES:
+            for row in self.tables[section]:
+                yield section, row_name(row), row
+
+    def values(self) -> Iterator[tuple[Address, Stated]]:
+        """Every stated value, each row's in the order of declaration."""
+        for section, name, row in self.rows():
+            for key in FIELDS[section]:
+                if key in row:
+                    yield Address(section, name, key), row[key]
+
+    def names(self, section: str) -> list[str]:
+        return [row_name(row) for row in self.tables[section]]
+
+    def _plan_text(self, name: str) -> str:
+        stated = self.singles["plan"].get(name)
+        return str(stated.value if stated else FIELDS["plan"][name].default)
+
+    @property
+    def title(self) -> str:
+        return self._plan_text("title")
+
+    @property
+    def currency(self) -> str:
+        return self._plan_text("currency")
+
+    @property
+    def fingerprint(self) -> str:
+        """A short digest of values and provenance, blind to row order and to digits that a spreadsheet drops."""
+        lines = sorted(
+            f"{address[0]}\0{address[1]}\0{address[2]}\0{_spelled(stated.value)}\0{_spelled(stated.provenance)}"
+            for address, stated in self.values()
+        )
+        digest = hashlib.sha256("\n".join(lines).encode("utf-8", "replace")).hexdigest()
+        return f"{digest[:4]}-{digest[4:8]}-{digest[8:12]}"
+
+
+def _spelled(value: Scalar | Provenance) -> str:
+    if isinstance(value, Provenance):
+        return "\0".join(map(str, value))
+    if isinstance(value, tuple):
+        return json.dumps(sorted(value))
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def to_plain(inventory: Inventory) -> dict[str, Any]:
+    """The inventory as JSON data for a workbook's manifest. Each distinct provenance stands once."""
+    seen: dict[Provenance, int] = {}
+
+    def plain(row: Row) -> dict[str, Any]:
+        return {
+            name: [value.isoformat() if isinstance(value, date) else value, seen.setdefault(provenance, len(seen))]
+            for name, (value, provenance) in sorted(row.items())
+        }
+
+    return {
+        "singles": {section: plain(inventory.singles[section]) for section in SINGLES},
+        "tables": {section: [plain(row) for row in inventory.tables[section]] for section in TABLES},
+        "provenance": [[str(part or "") for part in provenance] for provenance in seen],
+    }
+
+
+def from_plain(data: Mapping[str, Any], file: str = "") -> Inventory:
+    provenances = [
+        Provenance(status, owner, date.fromisoformat(collected) if collected else None, *rest)
+        for status, owner, collected, *rest in data["provenance"]
+    ]
+
+    def typed(declared: Field, value: Any) -> Scalar:
+        if declared.kind is Kind.DATE:
+            return date.fromisoformat(value)
+        if declared.kind is Kind.NAMES:
+            return tuple(value)
+        return float(value) if declared.kind.numeric else str(value)
+
+    def row(section: str, plain: Mapping[str, Any]) -> Row:
+        fields = FIELDS[section]
+        return {name: Stated(typed(fields[name], value), provenances[i]) for name, (value, i) in plain.items()}
+
+    return Inventory(
+        {section: row(section, data["singles"].get(section, {})) for section in SINGLES},
+        {section: [row(section, plain) for plain in data["tables"].get(section, [])] for section in TABLES},
+        file,
+    )

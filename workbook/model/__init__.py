@@ -1,0 +1,1 @@
+"""Declarations of every input, figure and check. No I/O."""

@@ -1,0 +1,33 @@
+"""Every input of an inventory, by section."""
+
+from .field import TIERS, Bounds, Field, Kind
+from .jobs import CHECKPOINT_SIGNS, JOB_FIELDS, OPERATIONS
+from .rows import DATA_FIELDS, OVERLAP_FIELDS, RECOVERY_FIELDS, STAGES, stages_before
+from .site import BOUNDARY_FIELDS, PLAN_FIELDS, SCHEDULE_FIELDS, SITE_FIELDS, tier_fields
+
+__all__ = [
+    "CHECKPOINT_SIGNS",
+    "FIELDS",
+    "OPERATIONS",
+    "SINGLES",
+    "STAGES",
+    "TABLES",
+    "TIERS",
+    "Bounds",
+    "Field",
+    "Kind",
+    "stages_before",
+]
+
+_SINGLES = {
+    "plan": PLAN_FIELDS,
+    "boundaries": BOUNDARY_FIELDS,
+    "schedule": SCHEDULE_FIELDS,
+    "site": SITE_FIELDS,
+    **{tier: tier_fields(tier) for tier in TIERS},
+}
+_TABLES = {"jobs": JOB_FIELDS, "data": DATA_FIELDS, "overlaps": OVERLAP_FIELDS, "recovery": RECOVERY_FIELDS}
+
+SINGLES = tuple(_SINGLES)  # sections with one value for each field; `plan` is the file's top level
+TABLES = tuple(_TABLES)  # sections with named rows
+FIELDS = {section: {field.name: field for field in fields} for section, fields in (_SINGLES | _TABLES).items()}

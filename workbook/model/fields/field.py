@@ -1,0 +1,111 @@
+"""What an input is."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Kind(Enum):
+    """What a value measures. `unit` is the one unit it has once read."""
+
+    SIZE = ("size", "TB")
+    DURATION = ("duration", "s")
+    RATE = ("data rate", "GB/s")
+    LINK = ("link speed", "Gb/s")
+    OPERATIONS = ("operation rate", "ops/s")
+    FRACTION = ("percentage", "fraction")
+    COUNT = ("whole number", "count")
+    RATIO = ("number", "ratio")
+    PARAMETERS = ("parameter count", "parameters")
+    BYTES = ("number of bytes", "bytes")
+    YEARS = ("number of years", "years")
+    DAILY = ("number a day", "per day")
+    GPU_PRICE = ("price for a GPU-hour", "¤/GPU-hour")
+    TRANSFER_PRICE = ("price for an amount moved", "¤/TB")
+    STORAGE_PRICE = ("price for an amount stored", "¤/TB-month")
+    COST = ("cost", "¤")
+    DAILY_COST = ("cost a day", "¤/day")
+    MONTHLY_COST = ("cost a month", "¤/month")
+    DAILY_SIZE = ("size a day", "TB/day")
+    FLAG = ("1 for yes or 0 for no", "1 or 0")
+    TEXT = ("text", "")
+    CHOICE = ("choice", "")
+    DATE = ("date", "")
+    PROTECTION = ("protection scheme", "")
+    NAMES = ("list of job names", "")
+
+    def __init__(self, noun: str, unit: str) -> None:
+        self.noun = noun
+        self.unit = unit  # ¤ stands for the inventory's currency
+
+    @property
+    def numeric(self) -> bool:
+        return bool(self.unit)
+
+    @property
+    def money(self) -> bool:
+        return "¤" in self.unit
+
+    def unit_in(self, currency: str) -> str:
+        return self.unit.replace("¤", currency)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The numbers that have a meaning for a field."""
+
+    low: float = 0
+    high: float | None = None
+    low_open: bool = False
+    high_open: bool = False
+
+    def __contains__(self, number: float) -> bool:
+        above = number > self.low if self.low_open else number >= self.low
+        below = self.high is None or (number < self.high if self.high_open else number <= self.high)
+        return above and below
+
+    def words(self, kind: Kind) -> str:
+        def show(limit: float) -> str:
+            return f"{limit:.0%}" if kind is Kind.FRACTION else f"{limit:g}"
+
+        low = f"{'above' if self.low_open else 'at least'} {show(self.low)}"
+        return low if self.high is None else f"{low} and {'below' if self.high_open else 'at most'} {show(self.high)}"
+
+
+POSITIVE = Bounds(low_open=True)
+AT_LEAST_ONE = Bounds(low=1)
+SHARE = Bounds(high=1)
+BELOW_WHOLE = Bounds(high=1, high_open=True)
+YES_NO = ("yes", "no")
+
+
+@dataclass(frozen=True)
+class Field:
+    """One input, declared once for the readers, the workbook, the reports and the docs."""
+
+    name: str
+    label: str
+    kind: Kind
+    about: str
+    default: float | str | None = None
+    derived: str = ""  # a default that is a formula over other names
+    derived_words: str = ""
+    judgement: bool = False  # the default counts as an assumption
+    bounds: Bounds = Bounds()
+    choices: tuple[str, ...] = ()
+    traced: bool = True  # False for names and notes, which have no provenance
+
+    @property
+    def default_words(self) -> str:
+        if self.derived or self.default is None:
+            return self.derived_words
+        if isinstance(self.default, str):
+            return self.default
+        return f"{self.default:.0%}" if self.kind is Kind.FRACTION else f"{self.default:g}"
+
+
+def name_field(label: str) -> Field:
+    return Field("name", label, Kind.TEXT, "A unique name", traced=False)
+
+
+NOTES = Field("notes", "Notes", Kind.TEXT, "Free text", traced=False)
+TIERS = ("shared", "nearline", "archive")

@@ -1,0 +1,1 @@
+"""Requirements, bids, acceptance tests and evidence."""

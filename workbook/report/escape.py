@@ -1,0 +1,22 @@
+"""Users' text, made safe to show."""
+
+import re
+
+# Controls and the marks that reorder a line: either could make a report say what its author did not.
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_BREAKS = re.compile("\r\n|[\r\n\u2028\u2029]")
+# An underscore inside a word, and an ampersand that starts no entity, mean nothing in Markdown.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~$#]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_LIST_MARK = re.compile(r"^(\d*)([-+=.)])(?=\s|$|[-=])")
+
+
+def visible(text: str) -> str:
+    """The text with each control character spelled out. Line breaks stay."""
+    spelled = _UNSEEN.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return _BREAKS.sub("\n", spelled).replace("\t", " ")
+
+
+def markdown(text: str) -> str:
+    """The text as one line of Markdown that shows exactly that text, in a paragraph or a table cell."""
+    escaped = _MARKUP.sub(r"\\\g<0>", visible(text).strip())
+    return _LIST_MARK.sub(r"\1\\\2", escaped).replace("\n", "<br>")
