@@ -1,0 +1,79 @@
+"""What a file holds before it is understood: text with its place, in lists and maps."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..errors import Problem
+
+_BLANKS = {"", "n/a", "n.a.", "n.a", "na", "null", "~", "not applicable"}
+_DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
+_SEPARATORS = re.compile(rf"[{_DASHES}\s_]+")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
+
+
+class Unreadable(ValueError):
+    """A value that has no meaning, or more than one."""
+
+    def __init__(self, message: str, mend: str) -> None:
+        super().__init__(message)
+        self.message = message
+        self.mend = mend
+
+
+class Cell(NamedTuple):
+    """One value as it was typed."""
+
+    text: str
+    file: str = ""
+    place: str = ""
+    unit: str = ""  # from the heading of its column
+    exact: bool = False  # a program stored it as a number, so its point is a decimal point
+    fault: tuple[str, str] | None = None  # why the file holds no usable value here, and the mend
+
+    @property
+    def blank(self) -> bool:
+        return self.fault is None and is_blank(self.text)
+
+
+@dataclass
+class Items:
+    nodes: list["Node"]
+    file: str = ""
+    place: str = ""
+
+
+@dataclass
+class Pairs:
+    """A map that keeps repeated keys, so that they can be reported."""
+
+    pairs: list[tuple[Cell, "Node"]]
+    file: str = ""
+    place: str = ""
+    anchor_holders: set[str] = field(default_factory=set)  # keys under which YAML anchors are defined
+
+
+Node = Cell | Items | Pairs
+
+
+def problem_at(node: Node, message: str, mend: str = "", path: str = "") -> Problem:
+    return Problem(node.file, message, mend, node.place, path)
+
+
+def is_blank(text: str) -> bool:
+    """Whether the text is empty, or one of the ways in which people write "nothing"."""
+    return len(text := text.strip()) < 15 and text.strip(_DASHES).casefold() in _BLANKS
+
+
+def without_invisibles(text: str) -> str:
+    return text if text.isascii() else text.translate(_INVISIBLE)
+
+
+def key_of(text: str) -> str:
+    """A name in any letter case, with spaces or hyphens, as the model spells it."""
+    return _SEPARATORS.sub("_", without_invisibles(text).casefold()).strip("_")
+
+
+def quoted(text: str) -> str:
+    """A user's text in a message, cut if it is long."""
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'

@@ -1,0 +1,33 @@
+"""What a reader has to say about a file, gathered so that every problem is told at once."""
+
+from dataclasses import dataclass, field
+
+from ..errors import Problem, WorkbookError
+from .cells import Node, problem_at
+from .limits import MAX_PROBLEMS
+
+
+@dataclass
+class Findings:
+    errors: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)
+
+    def error(self, node: Node, message: str, mend: str, path: str = "") -> None:
+        self.errors.append(problem_at(node, message, mend, path))
+
+    def raise_errors(self) -> None:
+        """Stop if anything is wrong, with the problems in the order of the file."""
+        if not self.errors:
+            return
+        problems = sorted(dict.fromkeys(self.errors), key=_position)
+        if len(problems) > MAX_PROBLEMS:
+            more = f"and {len(problems) - MAX_PROBLEMS:,} more problems"
+            problems[MAX_PROBLEMS:] = [Problem(problems[0].file, more, "Mend these first")]
+        raise WorkbookError(problems)
+
+
+def _position(problem: Problem) -> tuple[str, str, int]:
+    sheet, _, place = problem.place.rpartition("!")
+    digits = "".join(filter(str.isdecimal, place.partition(",")[0]))
+    return problem.file, sheet, int(digits or 0)

@@ -1,0 +1,30 @@
+"""Rows of cells, from a text table or a sheet."""
+
+from dataclasses import dataclass, field
+
+from ..errors import Problem
+from .cells import Cell
+
+TITLE_ROWS = 50  # how far down the headings may stand
+
+
+@dataclass
+class Grid:
+    """Each row holds its filled cells by column number. One empty row stands for any run of them."""
+
+    file: str
+    sheet: str = ""
+    rows: list[dict[int, Cell]] = field(default_factory=list)
+    delimiter: str = ""  # empty for a sheet
+    widths: list[int] = field(default_factory=list)  # of a text table's rows, empty cells included
+    notes: list[Problem] = field(default_factory=list)  # to be told if the grid is used
+
+    @property
+    def point_by_default(self) -> bool:
+        """For `Conventions`: only a table that commas separate is unlikely to have decimal commas."""
+        return self.delimiter == ","
+
+    def add(self, row: dict[int, Cell], width: int = 0) -> None:
+        if row or (self.rows and self.rows[-1]):
+            self.rows.append(row)
+            self.widths.append(width)

@@ -1,0 +1,82 @@
+"""Which field a column's heading means, and the unit that it gives."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ..model.fields import Field, Kind
+from .cells import Unreadable, key_of, quoted, without_invisibles
+from .quantities import check_unit
+from .suggest import nearest
+
+_BRACKETED = re.compile(r"(.+?) ?[(\[]([^()\[\]]*)[)\]][ *:]*")
+_BREAK = re.compile(r"[ ,:_/-]+(?:in[ _])?|(?=%)")
+_PUNCTUATION = re.compile(r"[_.,:*?()\[\]]")
+_TO_IGNORE = "To have the column ignored, start its heading with #"
+_MAX_LENGTH = 120
+
+
+class Heading(NamedTuple):
+    name: str
+    unit: str = ""
+
+
+def _squashed(text: str) -> str:
+    return _PUNCTUATION.sub("", key_of(text))
+
+
+class Headings:
+    """The columns that a table may have. Each goes by its name in `fields`, by its label, or by one of `aliases`."""
+
+    def __init__(self, fields: Mapping[str, Field], aliases: Mapping[str, str] | None = None) -> None:
+        self.fields = fields
+        labels = {field.label: name for name, field in fields.items() if name == field.name}
+        self._spellings = {**labels, **(aliases or {}), **{name: name for name in fields}}
+        self._names = {_squashed(spelling): name for spelling, name in self._spellings.items()}
+
+    def knows(self, text: str) -> bool:
+        try:
+            return self.match(text) is not None
+        except Unreadable:
+            return False
+
+    def match(self, text: str) -> Heading | None:
+        """None if the heading is no field's. `Unreadable` if it is a field's with a unit that does not fit."""
+        text = " ".join(without_invisibles(text).split())
+        if len(text) > _MAX_LENGTH:
+            return None
+        if name := self._names.get(_squashed(text)):
+            return Heading(name)
+        if (found := _BRACKETED.fullmatch(text)) and (name := self._names.get(_squashed(found[1]))):
+            return self._with_unit(name, found[2].removeprefix("in "))
+        for gap in reversed(list(_BREAK.finditer(text))):
+            name = self._names.get(_squashed(text[: gap.start()]))
+            if name and self.fields[name].kind.numeric:
+                unit = text[gap.end() :].replace("_per_", "/").replace("_", "/")
+                return self._with_unit(name, unit)
+        return None
+
+    def _with_unit(self, name: str, unit: str) -> Heading:
+        kind = self.fields[name].kind
+        if unit.lower() in ("optional", "required") or not (kind.numeric or kind is Kind.DATE):
+            return Heading(name)
+        if kind.numeric:
+            try:
+                check_unit(unit, kind)
+            except Unreadable as error:
+                raise Unreadable(f"in the heading of {name}, {error.message}", f"{error.mend}. {_TO_IGNORE}") from None
+        return Heading(name, unit)
+
+    def refuse_near_miss(self, text: str) -> None:
+        """Raise `Unreadable` if a heading that matches nothing is so like a field that to drop it may lose a value."""
+        bracketed = _BRACKETED.fullmatch(text := " ".join(text[:_MAX_LENGTH].split()))
+        typed = key_of(bracketed[1] if bracketed else text)
+        close = nearest(typed, self.fields, 0.8) or nearest(typed, self._spellings, 0.9)
+        for name, field in self.fields.items():
+            counts = name == field.name and (field.kind.numeric or field.kind is Kind.CHOICE)
+            shortened = name.endswith(f"_{typed}") or ("_" in typed and key_of(field.label).endswith(f"_{typed}"))
+            if not close and counts and (shortened or ("_" in name and f"_{name}_" in f"_{typed}_")):
+                close = name
+        if close:
+            mend = f"Did you mean {self._spellings[close]}? {_TO_IGNORE}"
+            raise Unreadable(f"there is no field {quoted(text)}, and its values would be lost", mend)

@@ -1,0 +1,11 @@
+"""The largest inventory that is read."""
+
+MAX_BYTES = 20_000_000
+MAX_ROWS = {"jobs": 5000, "data": 5000, "overlaps": 50, "recovery": 50}
+MAX_TEXT = 32_767  # what a spreadsheet's cell holds
+MAX_DEPTH = 20
+MAX_NODES = 5_000_000  # keys and values, with every alias expanded
+MAX_PROBLEMS = 200
+LARGEST, SMALLEST = 1e18, 1e-15  # in a field's own unit; products of such numbers stay finite
+VERSION = 1
+MAX_CELLS = 2_500_000  # filled cells of a table or a workbook

@@ -1,0 +1,237 @@
+"""A tree sorted into sections, rows and fields. Values are still text, each with the provenance that covers it."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from ..errors import WorkbookError
+from ..model.fields import FIELDS, STAGES, TABLES, TIERS, Kind
+from .cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
+from .findings import Findings
+from .limits import VERSION
+from .records import Address
+from .rules import too_many
+from .suggest import did_you_mean, nearest
+from .values import PROVENANCE_FIELDS
+
+Cover = tuple[tuple[str, Cell], ...]  # parts of a provenance, the nearest last
+TableLoader = Callable[[Cell, str], Node]  # reads the file that a cell names, as rows of that section
+
+_PLAIN_SECTIONS = ("boundaries", "schedule", "site")
+_TOP = ("version", "provenance", *FIELDS["plan"], *_PLAIN_SECTIONS, "tiers", *TABLES)
+_EXTRA_KEYS = {"recovery": ("starts_after",), "schedule": ("overlaps",)}
+_KEYS = {
+    section: dict.fromkeys([*fields, "provenance", *PROVENANCE_FIELDS, *_EXTRA_KEYS.get(section, ())])
+    for section, fields in FIELDS.items()
+}
+_cached_key = lru_cache(maxsize=4096)(key_of)
+
+
+@dataclass
+class Draft:
+    """A row, or a section without rows."""
+
+    section: str
+    node: Node
+    name: str = ""
+    cover: Cover = ()
+    values: dict[str, tuple[Cell | Items, Cover]] = field(default_factory=dict)
+    reported: set[str] = field(default_factory=set)  # fields with a problem, which must not be called missing too
+
+    def path(self, name: str = "") -> str:
+        return str(Address(self.section, self.name, name))
+
+
+class Outline:
+    def __init__(self, root: Node, findings: Findings, load_table: TableLoader) -> None:
+        self.drafts: list[Draft] = []
+        self._findings = findings
+        self._load_table = load_table
+        self._top(root)
+
+    def _top(self, root: Node) -> None:
+        if isinstance(root, Items):
+            self._table("jobs", root, ())
+            return
+        if isinstance(root, Cell):
+            message = "the file is empty" if root.blank else "this is not an inventory"
+            raise WorkbookError(
+                problem_at(root, message, "List at least one job under `jobs:`; `workbook init` shows how")
+            )
+        for key, value in root.pairs:
+            if key_of(key.text) == "version":
+                _check_version(value)
+        plan = Draft("plan", root)
+        kept = [pair for pair in root.pairs if not _is_scratch(pair[0].text, root.anchor_holders)]
+        entries = self._entries(Pairs(kept, root.file, root.place), _TOP, plan)
+        plan.cover = self._cover(entries, plan)
+        self.drafts.append(plan)
+        if "overlaps" in entries and _has_key(entries.get("schedule"), "overlaps"):
+            self._findings.error(entries["overlaps"], "overlaps are given twice", "Keep those under `schedule:`")
+        for name, node in entries.items():
+            if name in FIELDS["plan"]:
+                self._value(plan, name, node)
+            elif name in TABLES:
+                self._table(name, node, plan.cover)
+            elif name in _PLAIN_SECTIONS:
+                self._fill(Draft(name, node), plan.cover)
+            elif name == "tiers":
+                self._tiers(node, plan.cover)
+
+    def _entries(self, node: Node, known: Collection[str], draft: Draft, within: str = "") -> dict[str, Node]:
+        """A map's values by key. Unknown and repeated keys are reported."""
+        if not isinstance(node, Pairs):
+            if not (isinstance(node, Cell) and node.blank):
+                mend = "Write one `field: value` on each line, with a space after the colon"
+                self._findings.error(node, "fields with their values belong here", mend, draft.path(within))
+            return {}
+        entries: dict[str, Node] = {}
+        for key, value in node.pairs:
+            name = _cached_key(key.text)
+            if name not in known:
+                name = next((other for other in known if other.replace("_", "") == name.replace("_", "")), name)
+            if name in known and name not in entries:
+                entries[name] = value
+                continue
+            path = draft.path(f"{within}.{key.text[:60]}" if within else key.text[:60])
+            if name in entries:
+                self._findings.error(key, f"{name} is given twice, first on {entries[name].place}", "Keep one", path)
+            elif len(self._findings.errors) < 1000:  # past that, suggestions would only make the user wait
+                self._findings.error(key, f"there is no field {quoted(key.text)} here", _mend_key(name, known), path)
+                draft.reported.add(nearest(name, known) or name)
+        return entries
+
+    def _cover(self, entries: dict[str, Node], draft: Draft, within: str = "") -> Cover:
+        """Take the provenance out of `entries`: a `provenance:` map, or its parts standing by themselves."""
+        parts = [(name, entries.pop(name)) for name in PROVENANCE_FIELDS if name in entries]
+        if "provenance" in entries:
+            nested = self._entries(entries.pop("provenance"), PROVENANCE_FIELDS, draft, within or "provenance")
+            for name, node in parts:
+                if name in nested:
+                    self._findings.error(node, f"{name} is also given under provenance", "Keep one", draft.path(name))
+            parts += nested.items()
+        for name, node in parts:
+            if not isinstance(node, Cell):
+                self._findings.error(node, "one value belongs here", "Put quotes around the text", draft.path(name))
+        return tuple((name, node) for name, node in parts if isinstance(node, Cell))
+
+    def _fill(self, draft: Draft, cover: Cover) -> None:
+        entries = self._entries(draft.node, _KEYS[draft.section], draft)
+        draft.cover = cover + self._cover(entries, draft)
+        self.drafts.append(draft)
+        for name, node in entries.items():
+            if name == "overlaps":
+                self._table("overlaps", node, draft.cover)
+            elif name == "starts_after":
+                self._starts_after(draft, node)
+            else:
+                self._value(draft, name, node)
+
+    def _value(self, draft: Draft, name: str, node: Node, cover: Cover = ()) -> None:
+        if isinstance(node, Pairs):
+            entries = self._entries(node, ("value", "unit", "provenance", *PROVENANCE_FIELDS), draft, name)
+            cover += self._cover(entries, draft, name)
+            if "value" not in entries:
+                mend = "Write it as {value: ..., status: ...}, or put quotes around text with braces"
+                self._findings.error(node, "there is no value here", mend, draft.path(name))
+                draft.reported.add(name)
+                return
+            node, unit = entries["value"], entries.get("unit")
+            if isinstance(node, Cell) and isinstance(unit, Cell):
+                node = node._replace(unit=unit.text)
+        if name in draft.values:
+            self._findings.error(node, f"{name} is given twice", "Keep one", draft.path(name))
+        elif isinstance(node, Cell) or (isinstance(node, Items) and FIELDS[draft.section][name].kind is Kind.NAMES):
+            draft.values[name] = node, cover
+        else:
+            mend = "Give one value, and put quotes around text with brackets"
+            self._findings.error(node, "one value belongs here, not a list", mend, draft.path(name))
+            draft.reported.add(name)
+
+    def _starts_after(self, draft: Draft, node: Node) -> None:
+        stages = [stage for stage in STAGES if f"{stage}_after" in FIELDS["recovery"]]
+        entries = self._entries(node, [*stages, "value", "provenance", *PROVENANCE_FIELDS], draft, "starts_after")
+        cover = self._cover(entries, draft, "starts_after")
+        if "value" in entries:
+            entries |= self._entries(entries.pop("value"), stages, draft, "starts_after")
+        for stage, earlier in entries.items():
+            self._value(draft, f"{stage}_after", earlier, cover)
+
+    def _tiers(self, node: Node, cover: Cover) -> None:
+        holder = Draft("plan", node)
+        entries = self._entries(node, (*TIERS, "provenance"), holder, "tiers")
+        cover += self._cover(entries, holder, "tiers.provenance")
+        for tier, fields in entries.items():
+            self._fill(Draft(tier, fields), cover)
+
+    def _table(self, section: str, node: Node, cover: Cover) -> None:
+        """A list of rows, a map of them by name, or a file's name; or `rows:` holding one, beside `provenance:`."""
+        if isinstance(node, Pairs):
+            own = [pair for pair in node.pairs if key_of(pair[0].text) == "provenance" and isinstance(pair[1], Pairs)]
+            rest = [pair for pair in node.pairs if pair not in own]
+            holder = Draft(section, node)
+            cover += self._cover(self._entries(Pairs(own), ("provenance",), holder), holder)
+            wrapped = len(rest) == 1 and key_of(rest[0][0].text) == "rows" and section != "overlaps"
+            node = rest[0][1] if wrapped else Pairs(rest, node.file, node.place)
+        if isinstance(node, Cell) and not node.blank:
+            node = self._load_table(node, section)
+        rows = list(self._rows(section, node))
+        if excess := too_many(section, len(rows)):
+            raise WorkbookError(excess.problem(node.file, node.place))
+        for number, row in enumerate(rows, 1):
+            self._fill(Draft(section, row, _name_of(row) or f"(row {number})"), cover)
+
+    def _rows(self, section: str, node: Node) -> Iterator[Node]:
+        if isinstance(node, Items):
+            yield from (row for row in node.nodes if not (isinstance(row, Cell) and row.blank))
+        elif isinstance(node, Pairs):
+            if any(key_of(key.text) == "name" and isinstance(value, Cell) for key, value in node.pairs):
+                yield node  # one row whose dash was left out
+                return
+            for key, body in node.pairs:
+                named: list[tuple[Cell, Node]] = [(key._replace(text="name"), key)]
+                if section == "overlaps" and (not isinstance(body, Pairs) or _has_key(body, "value")):
+                    named.append((key._replace(text="jobs"), body))
+                elif isinstance(body, Pairs):
+                    named += body.pairs
+                elif not (isinstance(body, Cell) and body.blank):
+                    mend = "Start each row with `- name: ...`"
+                    self._findings.error(key, f"{quoted(key.text)} is not a row", mend, section)
+                yield Pairs(named, key.file, key.place)
+
+
+def _has_key(node: Node | None, name: str) -> bool:
+    return isinstance(node, Pairs) and any(key_of(key.text) == name for key, _ in node.pairs)
+
+
+def _name_of(row: Node) -> str:
+    for key, value in row.pairs if isinstance(row, Pairs) else ():
+        if _cached_key(key.text) == "name" and isinstance(value, Cell):
+            return value.text.strip()
+    return ""
+
+
+def _is_scratch(key: str, anchor_holders: set[str]) -> bool:
+    """Whether a top-level key is there only to hold anchors or a user's own remarks."""
+    if key_of(key) in _TOP:
+        return False
+    return key.startswith(("x-", "_", ".", "$")) or (key in anchor_holders and not nearest(key, _TOP, 0.75))
+
+
+def _mend_key(name: str, known: Collection[str]) -> str:
+    if name[:1].isdigit():
+        return "Inside { }, a comma ends a value: put quotes around a value that holds one"
+    homes = ["tiers.shared" if section == "shared" else section for section in FIELDS if name in FIELDS[section]]
+    if homes:
+        return f"It belongs under {homes[0].replace('plan', 'the top level')}: check the indentation"
+    return did_you_mean(name, known, "Remove it, or put the remark under `notes`")
+
+
+def _check_version(node: Node) -> None:
+    typed = node.text.strip() if isinstance(node, Cell) else "?"
+    if typed in ("", str(VERSION), f"{VERSION}.0"):
+        return
+    if typed.replace(".", "", 1).isdecimal() and float(typed) > VERSION:
+        message = f"this inventory is of version {typed}, and this release reads version {VERSION}"
+        raise WorkbookError(problem_at(node, message, "Upgrade gpu-storage-workbook", "version"))
+    raise WorkbookError(problem_at(node, f"{quoted(typed)} is not a version", f"Write `version: {VERSION}`", "version"))

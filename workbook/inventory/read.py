@@ -1,0 +1,84 @@
+"""An inventory, from a file in any format or from plain data."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..files import read_bytes
+from .assemble import assemble
+from .cells import Cell, Items, Node, quoted
+from .conventions import Conventions
+from .data_tree import data_tree, json_tree
+from .findings import Findings
+from .grid import Grid
+from .limits import MAX_BYTES
+from .outline import Outline
+from .records import Inventory
+from .settings import apply_settings
+from .table import TABLE_SUFFIXES, read_grids
+from .table_tree import choose_grid, headings_of, table_rows, workbook_tree
+from .text import decode
+from .yaml_tree import yaml_tree
+
+_TREE_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+def read_inventory(path: Path, settings: Sequence[str] = ()) -> Inventory:
+    """Read and check an inventory, then apply the what-ifs. `WorkbookError` lists every problem."""
+    reading = _Reading(path.parent)
+    return apply_settings(reading.inventory(reading.tree(path), str(path)), settings)
+
+
+def inventory_from_data(data: Mapping[str, Any], file: str = "<data>") -> Inventory:
+    """The same, from dicts and lists shaped like the YAML."""
+    return _Reading(Path()).inventory(data_tree(data, file), file)
+
+
+class _Reading:
+    """One inventory's files, and what is found in them."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.findings = Findings()
+        self.sources: list[str] = []
+        self.conventions: dict[str, Conventions] = {}
+
+    def inventory(self, root: Node, file: str) -> Inventory:
+        drafts = Outline(root, self.findings, self._named_table).drafts
+        return replace(assemble(drafts, file, self.findings, self.conventions), sources=tuple(self.sources))
+
+    def tree(self, path: Path) -> Node:
+        if path.suffix.lower() in TABLE_SUFFIXES:
+            return workbook_tree(self._grids(path, "jobs"), self.findings)
+        data = read_bytes(path, MAX_BYTES)
+        if path.suffix.lower() not in ("", *_TREE_SUFFIXES):
+            mend = "End the name in .yaml, .json, .xlsx, .csv or .tsv"
+            raise WorkbookError(Problem(str(path), f"an inventory is not read from a {path.suffix} file", mend))
+        self.sources.append(str(path))
+        text = decode(data, str(path), self.findings.notes)
+        return json_tree(text, str(path)) if path.suffix.lower() == ".json" else yaml_tree(text, str(path))
+
+    def _grids(self, path: Path, section: str) -> list[Grid]:
+        grids = read_grids(path, headings_of(section), MAX_BYTES)
+        self.sources.append(str(path))
+        self.conventions[str(path)] = Conventions(all(grid.point_by_default for grid in grids))
+        return grids
+
+    def _named_table(self, cell: Cell, section: str) -> Node:
+        """The rows in the file that a line such as `jobs: jobs.csv` names, beside the inventory."""
+        path = self.folder / cell.text.strip().replace("\\", "/")
+        if path.suffix.lower() not in TABLE_SUFFIXES:
+            mend = "Start each row with `- name: ...`, or name a .csv, .tsv or .xlsx file"
+            self.findings.error(
+                cell, f"{quoted(cell.text)} is neither a list of rows nor a table's file", mend, section
+            )
+        elif not os.path.exists(path):
+            self.findings.error(cell, f"there is no file {path}", "Give its path from this file's folder", section)
+        else:
+            try:
+                return table_rows(choose_grid(self._grids(path, section), section), section, self.findings)
+            except WorkbookError as error:
+                self.findings.errors += error.problems
+        return Items([])

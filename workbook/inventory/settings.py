@@ -1,0 +1,118 @@
+"""What-ifs: `--set PATH=VALUE`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..errors import Problem, WorkbookError
+from ..model.fields import FIELDS, SINGLES, TABLES, TIERS, Kind
+from .cells import Cell, Unreadable, key_of, quoted
+from .records import Address, Inventory, Provenance, Row, Scalar, Stated, row_name
+from .rules import check_inventory
+from .suggest import did_you_mean
+from .values import parse_names, parse_value, spellings
+
+_OPTION = "--set"
+_EXAMPLE = "Write it as jobs.NAME.hit_rate or site.network_margin"
+
+
+def find_address(inventory: Inventory, path: str) -> Address:
+    """The value that a path means, stated or not. Raises `WorkbookError`, with a suggestion, if there is none."""
+    try:
+        return _address(inventory, path)
+    except Unreadable as error:
+        raise WorkbookError(Problem(inventory.file, error.message, error.mend, field=path)) from None
+
+
+def apply_settings(inventory: Inventory, settings: Sequence[str]) -> Inventory:
+    """A copy of the inventory with these values, checked again."""
+    if not settings:
+        return inventory
+    singles = {section: dict(row) for section, row in inventory.singles.items()}
+    tables = {section: [dict(row) for row in rows] for section, rows in inventory.tables.items()}
+    changed = replace(inventory, singles=singles, tables=tables)
+    problems = []
+    for setting in settings:
+        path = setting.partition("=")[0]
+        try:
+            address, text = _split(changed, setting)
+            path = str(address)
+            _assign(changed, address, _value(changed, address, text))
+        except Unreadable as error:
+            problems.append(Problem(_OPTION, error.message, error.mend, field=path))
+    before, after = set(check_inventory(inventory)), check_inventory(changed)
+    problems += [violation.problem(_OPTION) for violation in after if violation.severity == "error"]
+    if problems:
+        raise WorkbookError(problems)
+    mended = {(str(violation.address), violation.message) for violation in before.difference(after)}
+    kept = [warning for warning in inventory.warnings if (warning.field, warning.message) not in mended]
+    new = [violation.problem(_OPTION) for violation in after if violation not in before]
+    return replace(changed, warnings=(*kept, *new))
+
+
+def _split(inventory: Inventory, setting: str) -> tuple[Address, str]:
+    """A row's name and a value may both hold `=`, so the path ends at the first one that leaves a known path."""
+    errors = []
+    for at in (index for index, char in enumerate(setting) if char == "="):
+        try:
+            return _address(inventory, setting[:at]), setting[at + 1 :]
+        except Unreadable as error:
+            errors.append(error)
+    raise errors[0] if errors else Unreadable("there is no value", "Write PATH=VALUE, as jobs.A.hit_rate=90%")
+
+
+def _address(inventory: Inventory, path: str) -> Address:
+    head, _, rest = path.strip().partition(".")
+    section = key_of(head)
+    if not rest and section in FIELDS["plan"]:
+        return Address("plan", "", section)
+    if section == "tiers":
+        tier, _, rest = rest.partition(".")
+        if (section := key_of(tier)) not in TIERS:
+            raise Unreadable(f"there is no tier {quoted(tier)}", did_you_mean(tier, TIERS))
+    elif section == "schedule" and key_of(rest.partition(".")[0]) == "overlaps":
+        section, rest = "overlaps", rest.partition(".")[2]
+    if section in SINGLES:
+        return Address(section, "", _field(section, rest))
+    if section not in TABLES:
+        sections = [*TABLES, "site", "tiers", "boundaries", "schedule"]
+        raise Unreadable(f"there is no section {quoted(head)}", did_you_mean(head, sections, _EXAMPLE))
+    rows = spellings(inventory.names(section))
+    row, _, name = rest.rpartition(".")
+    if section == "overlaps" and rest.casefold() in rows and row.casefold() not in rows:
+        row, name = rest, "jobs"
+    elif section == "recovery" and key_of(row.rpartition(".")[2]) == "starts_after" and row.casefold() not in rows:
+        row, name = row.rpartition(".")[0], f"{name}_after"
+    if not row:
+        raise Unreadable("the path needs a row's name and a field", f"Write it as {section}.NAME.FIELD")
+    if row.strip().casefold() not in rows:
+        mend = did_you_mean(row, list(rows.values())) if rows else "Add the row to the inventory"
+        raise Unreadable(f"there is no row {quoted(row)} in {section}", mend)
+    return Address(section, rows[row.strip().casefold()], _field(section, name))
+
+
+def _field(section: str, typed: str) -> str:
+    if key_of(typed) not in FIELDS[section]:
+        raise Unreadable(f"there is no field {quoted(typed)} in {section}", did_you_mean(typed, FIELDS[section]))
+    return key_of(typed)
+
+
+def _value(inventory: Inventory, address: Address, text: str) -> Scalar | None:
+    if address.name == "name":
+        raise Unreadable("a what-if cannot rename a row", "Rename it in the inventory")
+    if address.field.kind is Kind.NAMES:
+        return parse_names(text, address.field, spellings(inventory.names("jobs")))
+    return parse_value(Cell(text), address.field, currency=inventory.currency)
+
+
+def _row(inventory: Inventory, address: Address) -> Row:
+    if address.section in SINGLES:
+        return inventory.singles[address.section]
+    return next(row for row in inventory.tables[address.section] if row_name(row) == address.row)
+
+
+def _assign(inventory: Inventory, address: Address, value: Scalar | None) -> None:
+    row = _row(inventory, address)
+    old = row.pop(address.name, None)
+    if value is not None:
+        provenance = (old.provenance if old else Provenance())._replace(status="assumed", source="what-if")
+        row[address.name] = Stated(value, provenance) if address.field.traced else Stated(value)

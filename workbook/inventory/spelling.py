@@ -1,0 +1,69 @@
+"""A value as a person would write it, such that reading it gives exactly the same value."""
+
+import json
+import re
+from decimal import Context, Decimal
+from fractions import Fraction
+from functools import lru_cache
+
+from ..model.fields import Field, Kind
+from .cells import is_blank
+from .records import Scalar
+from .units import unit_worth
+from .values import kept_as_text
+
+# Smallest first.
+_UNITS = {
+    Kind.SIZE: ("B", "kB", "MB", "GB", "TB", "PB", "KiB", "MiB", "GiB", "TiB", "PiB"),
+    Kind.DURATION: ("ms", "s", "min", "h", "d"),
+    Kind.RATE: ("kB/s", "MB/s", "GB/s", "TB/s", "MiB/s", "GiB/s"),
+    Kind.LINK: ("Gb/s",),
+    Kind.OPERATIONS: ("/s",),
+    Kind.FRACTION: ("%",),
+    Kind.PARAMETERS: ("", "M", "B", "T"),
+    Kind.YEARS: ("years",),
+    Kind.TRANSFER_PRICE: ("/TB",),
+    Kind.STORAGE_PRICE: ("/TB-month",),
+}
+_WIDE = Context(prec=60)
+
+
+def in_unit(value: float, kind: Kind, unit: str) -> str | None:
+    """The number in that unit, if up to 17 digits give it exactly."""
+    worth = unit_worth(unit, kind)
+    ratio = Fraction(repr(value)) / worth
+    number = _WIDE.divide(Decimal(ratio.numerator), Decimal(ratio.denominator))
+    if len(number.normalize(_WIDE).as_tuple().digits) > 17:
+        number = Context(prec=12).plus(number)  # a binary unit's own digits, if a float cut them off
+        if "iB" not in unit or float(Fraction(number) * worth) != value:
+            return None
+    return f"{number.normalize(_WIDE):f}"
+
+
+@lru_cache(maxsize=4096)
+def natural(value: float, kind: Kind) -> tuple[str, str]:
+    """The number and the unit that say the value most briefly: 15 and min, not 900 and s."""
+    units = _UNITS.get(kind, ("",))
+    if value == 0:
+        return "0", kind.unit if kind.unit in units else units[0]
+    options = [(number, unit) for unit in units if (number := in_unit(value, kind, unit))]
+    return min(options, key=lambda option: (float(option[0]) < 1, len(option[0]) + ("iB" in option[1])))
+
+
+def spell(value: Scalar, field: Field, *, in_table: bool = False) -> str:
+    """`in_table` writes 1.125 as 1.1250, which cannot be taken for 1125 where decimal commas are usual."""
+    if isinstance(value, float | int):
+        number, unit = natural(float(value), field.kind)
+        if in_table and re.fullmatch(r"[1-9][0-9]{0,2}\.[0-9]{3}", number):
+            number += "0"
+        return f"{number}{unit}" if field.kind in (Kind.FRACTION, Kind.PARAMETERS) else f"{number} {unit}".strip()
+    if isinstance(value, tuple):
+        return _names(value)
+    return str(value) if field.name == "name" else kept_as_text(str(value))
+
+
+def _names(names: tuple[str, ...]) -> str:
+    plain = ", ".join(names)
+    if is_blank(plain) or plain.casefold() in ("all", "none") or re.search(r"[,;\r\n\[\]]", "".join(names)):
+        return json.dumps(names, ensure_ascii=False)
+    return plain

@@ -1,0 +1,188 @@
+"""The table in a grid: its headings found among titles, and its rows among blanks, totals and footnotes."""
+
+import re
+from pathlib import Path
+
+from ..errors import Problem
+from ..files import read_bytes
+from .cells import Cell, Unreadable, is_blank, problem_at, quoted
+from .delimited import delimited_grid
+from .findings import Findings
+from .grid import TITLE_ROWS, Grid
+from .headings import Heading, Headings
+from .quantities import check_unit
+from .text import decode
+
+Record = dict[str, Cell]  # a row's filled cells by field, each with its column's unit
+_Row = dict[int, Cell]
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")  # the last three only to be refused by name
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES)
+_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt):?", re.IGNORECASE)
+_UNIT_ROW_NAMES = ("unit", "units", "text")
+
+
+def read_grids(path: Path, headings: Headings, max_bytes: int) -> list[Grid]:
+    """The one grid of a text table, or those of a workbook's sheets."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        from .sheets import sheet_grids  # openpyxl is slow to import
+
+        return sheet_grids(path, max_bytes)
+    notes: list[Problem] = []
+    grid = delimited_grid(decode(read_bytes(path, max_bytes), str(path), notes), str(path), headings.knows)
+    grid.notes += notes
+    return [grid]
+
+
+def find_headings(rows: list[_Row], headings: Headings, key: str) -> tuple[int, int]:
+    """The index of the early row that has the `key` column and the most known headings, and how many; or 0 of them."""
+    best = (0, 0)
+    for index, row in enumerate(rows[: 2 * TITLE_ROWS]):
+        known = [
+            heading.name
+            for cell in row.values()
+            if headings.knows(cell.text) and (heading := headings.match(cell.text))
+        ]
+        if key in known and len(set(known)) > best[1]:
+            best = (index, len(set(known)))
+            if best[1] > 2:
+                break
+    return best
+
+
+def read_table(grid: Grid, headings: Headings, key: str, findings: Findings) -> list[Record]:
+    """The rows under the headings. `key` is the column that names a row. Problems go to `findings`."""
+    findings.notes += grid.notes
+    rows = grid.rows
+    index, known = find_headings(rows, headings, key)
+    if not known:
+        message = f"no row of headings has a column called {key}" if rows else "the table is empty"
+        mend = f"Put one row of headings, with {key} among them, above the values"
+        findings.errors.append(Problem(grid.file, message, mend, grid.sheet or "line 1"))
+        return []
+    if known == 1 and sum(headings.knows(cell.text) for row in rows[index:200] for cell in list(row.values())[:1]) > 2:
+        rows, index = _transposed(rows[index:]), 0
+    elif grid.delimiter:
+        _check_widths(grid, index, findings)
+    header, body = rows[index], rows[index + 1 :]
+    columns = _columns(header, body, headings, findings)
+    if body and _take_units(body[0], columns, headings, key):
+        body = body[1:]
+    return _records(header, body, columns, key, findings)
+
+
+def _transposed(rows: list[_Row]) -> list[_Row]:
+    """For a table with its fields down the side."""
+    columns: dict[int, _Row] = {}
+    for number, row in enumerate(rows):
+        for at, cell in row.items():
+            columns.setdefault(at, {})[number] = cell
+    return [columns[at] for at in sorted(columns)]
+
+
+def _check_widths(grid: Grid, index: int, findings: Findings) -> None:
+    """A delimiter inside a value moves every later value under the wrong heading."""
+    width = grid.widths[index]
+    body = [
+        (row, cells)
+        for row, cells in zip(grid.rows[index + 1 :], grid.widths[index + 1 :], strict=True)
+        if len(row) > 1
+    ]
+    even = len(body) > 1 and len({cells for _, cells in body}) == 1
+    for row, cells in body:
+        if cells <= width:
+            continue
+        split_number = grid.delimiter == "," and any(
+            cell.text.isdecimal() and at + 1 in row and row[at + 1].text[0].isdecimal() for at, cell in row.items()
+        )
+        if max(row) >= width or (split_number and not even):
+            mend = f"Put quotes around a value that holds {grid.delimiter!r}, or give the column a heading"
+            findings.error(row[min(row)], f"this row has {cells} cells, but there are {width} headings", mend)
+    if len(body) > 1 and body[-1][1] < width <= min(cells for _, cells in body[:-1]):
+        row, cells = body[-1]
+        message = f"the last row has only {cells} of {width} cells"
+        findings.warnings.append(problem_at(row[min(row)], message, "Check that the file is not cut short"))
+
+
+def _columns(header: _Row, body: list[_Row], headings: Headings, findings: Findings) -> dict[int, Heading]:
+    filled: dict[int, Cell] = {}
+    for row in body:
+        filled |= {at: cell for at, cell in row.items() if at not in filled and not cell.blank}
+    columns: dict[int, Heading] = {}
+    for at, cell in header.items():
+        if cell.text.startswith("#") and not cell.fault:
+            continue
+        try:
+            if cell.fault:
+                raise Unreadable(*cell.fault)
+            heading = headings.match(cell.text)
+            if heading is None and at in filled:
+                headings.refuse_near_miss(cell.text)
+                findings.notes.append(problem_at(cell, f"the column {quoted(cell.text)} is no field, and is ignored"))
+        except Unreadable as error:
+            if at in filled:
+                findings.error(cell, error.message, error.mend, cell.text[:60])
+            continue
+        if heading and at in filled:
+            if any(heading.name == other.name for other in columns.values()):
+                findings.error(cell, f"two columns mean {heading.name}", "Merge them, or remove one", heading.name)
+            columns[at] = heading
+    for at in sorted(filled.keys() - header.keys())[:5]:
+        findings.notes.append(
+            problem_at(filled[at], f"the column with {quoted(filled[at].text)} has no heading, and is ignored")
+        )
+    return columns
+
+
+def _take_units(row: _Row, columns: dict[int, Heading], headings: Headings, key: str) -> bool:
+    """If the row under the headings holds nothing but units, give them to their columns."""
+    units = {}
+    for at, heading in columns.items():
+        if at not in row or row[at].blank:
+            continue
+        unit, kind = row[at].text.strip("()[]"), headings.fields[heading.name].kind
+        if heading.name == key and unit.lower() not in _UNIT_ROW_NAMES:
+            return False
+        if kind.numeric:
+            try:
+                check_unit(unit, kind)
+            except Unreadable:
+                return False
+            if unit[:1].isdecimal() or heading.unit not in ("", unit):
+                return False
+            units[at] = heading._replace(unit=unit)
+    columns.update(units)
+    return bool(units)
+
+
+def _records(header: _Row, body: list[_Row], columns: dict[int, Heading], key: str, findings: Findings) -> list[Record]:
+    records = []
+    last_full = max((index for index, row in enumerate(body) if len(row) > 1), default=len(body))
+    footer = next((index for index in range(last_full, len(body)) if not body[index]), len(body))
+    titles = [cell.text for cell in header.values()]
+    for index, row in enumerate(body):
+        record = {
+            heading.name: row[at]._replace(unit=heading.unit) if heading.unit else row[at]
+            for at, heading in columns.items()
+            if at in row
+        }
+        if all(cell.blank for cell in record.values()) or [cell.text for cell in row.values()] == titles:
+            continue
+        first = record.get(key) or next(iter(record.values()))
+        if len(row) == 1 and (index > footer or first.text.startswith("#")):
+            findings.notes.append(problem_at(first, f"{quoted(first.text)} is taken for a remark, and is ignored"))
+        elif key in record and _TOTAL.fullmatch(first.text):
+            message = f"the row {quoted(first.text)} is taken for a sum of the others, and is ignored"
+            findings.notes.append(problem_at(first, message, "If it is not, give it another name"))
+        else:
+            if key in record and first.text.startswith("'") and needs_apostrophe(first.text):
+                record[key] = first._replace(text=first.text[1:])
+            records.append(record)
+    return records
+
+
+def needs_apostrophe(name: str) -> bool:
+    """Whether a row with this name could be taken for a total, a remark, a blank, or a row of units or headings."""
+    bare = name.lstrip("'")
+    special = bare.startswith("#") or bare.lower() in (*_UNIT_ROW_NAMES, "name")
+    return bool(bare) and (special or is_blank(bare) or bool(_TOTAL.fullmatch(bare)))

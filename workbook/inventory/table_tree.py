@@ -1,0 +1,143 @@
+"""Tables and sheets, as the tree that the same inventory would have in YAML."""
+
+from functools import cache
+
+from ..errors import Problem, WorkbookError
+from ..model.fields import FIELDS, TABLES, Field, Kind
+from ..model.fields.field import name_field
+from .cells import Cell, Items, Node, Pairs, key_of, quoted
+from .findings import Findings
+from .grid import Grid
+from .headings import Headings
+from .suggest import nearest
+from .table import Record, find_headings, read_table
+from .values import PROVENANCE_FIELDS
+
+SHEETS = ("plan", "jobs", "overlaps", "data", "recovery", "site", "tiers", "boundaries", "schedule")
+TIER_FIELDS = {"name": name_field("Tier"), **FIELDS["shared"]}
+
+_WITH_ROWS = (*TABLES, "tiers")
+_ALIASES = {
+    "jobs": {"job name": "name", "workload": "name", "job class": "class", "note": "notes"},
+    "data": {"dataset": "name"},
+    "recovery": {
+        f"starts_after.{name.removesuffix('_after')}": name for name in FIELDS["recovery"] if "_after" in name
+    },
+}
+_LISTED = {name: Field(name, name, Kind.TEXT, "") for name in ("field", "value", "unit", "help")}
+
+
+@cache
+def headings_of(section: str) -> Headings:
+    """A table has a column for each field, for the row's provenance, and for each value's, as `hit_rate.owner`."""
+    if section not in _WITH_ROWS:
+        return Headings(_LISTED | PROVENANCE_FIELDS, dict.fromkeys(("name", "key", "setting"), "field"))
+    fields = TIER_FIELDS if section == "tiers" else FIELDS[section]
+    own = {
+        f"{name}.{part}": PROVENANCE_FIELDS[part]
+        for name in fields
+        if fields[name].traced
+        for part in PROVENANCE_FIELDS
+    }
+    aliases = {f"provenance.{part}": part for part in PROVENANCE_FIELDS} | _ALIASES.get(section, {})
+    return Headings(fields | PROVENANCE_FIELDS | own, aliases)
+
+
+def workbook_tree(grids: list[Grid], findings: Findings) -> Node:
+    """A job table alone, or a sheet for each section."""
+    jobs = choose_grid(grids, "jobs")
+    pairs: list[tuple[Cell, Node]] = []
+    present = {key_of(grid.sheet) for grid in grids}
+    for grid in grids:
+        section = "jobs" if grid is jobs else key_of(grid.sheet)
+        title = Cell(section, grid.file, grid.sheet)
+        if grid is not jobs and (not grid.rows or grid.sheet.startswith("#")):
+            continue
+        if section == "plan":
+            pairs += _listed(grid, findings).pairs
+        elif section == "tiers":
+            named = [
+                (record.pop("name", title), record)
+                for record in read_table(grid, headings_of(section), "name", findings)
+            ]
+            pairs.append((title, Pairs([(name, _row(record)) for name, record in named if record], grid.file)))
+        elif section in SHEETS:
+            pairs.append((title, table_rows(grid, section, findings) if section in TABLES else _listed(grid, findings)))
+        else:
+            _ignore(grid, [sheet for sheet in SHEETS[2:] if sheet not in present], findings)
+    return Pairs(pairs, jobs.file)
+
+
+def choose_grid(grids: list[Grid], section: str) -> Grid:
+    """The sheet that has the section's name or, failing that, the only one with its headings."""
+    filled = [grid for grid in grids if grid.rows and not grid.sheet.startswith("#")] or grids[:1]
+    named = [grid for grid in grids if key_of(grid.sheet) == section]
+    if named or len(filled) == 1:
+        return (named or filled)[0]
+    fitting = [grid for grid in filled if find_headings(grid.rows, headings_of(section), "name")[1] > 1]
+    fitting = [grid for grid in fitting if key_of(grid.sheet) not in SHEETS] or fitting
+    if len(fitting) == 1:
+        return fitting[0]
+    sheets = ", ".join(quoted(grid.sheet) for grid in fitting)
+    message = f"several sheets could hold the {section}: {sheets}" if fitting else f"no sheet holds the {section}"
+    raise WorkbookError(Problem(grids[0].file, message, f"Put them on one sheet, called {section.title()}"))
+
+
+def table_rows(grid: Grid, section: str, findings: Findings) -> Items:
+    records = read_table(grid, headings_of(section), "name", findings)
+    return Items([_row(record) for record in records], grid.file, grid.sheet)
+
+
+def _ignore(grid: Grid, absent: list[str], findings: Findings) -> None:
+    """Say that a sheet is not read, as loudly as its contents call for."""
+    close = next(filter(None, (nearest(word, absent, 0.85) for word in key_of(grid.sheet).split("_"))), None)
+    if close and find_headings(grid.rows, headings_of(close), "name" if close in _WITH_ROWS else "field")[1] > 1:
+        mend = f"Call it {close.title()} or, to have it ignored, start its name with #"
+        findings.errors.append(Problem(grid.file, "this sheet's values would be lost", mend, grid.sheet))
+    elif find_headings(grid.rows, headings_of("jobs"), "name")[1] > 2:
+        message = "this sheet looks like a second table of jobs, and is ignored"
+        mend = "Move its rows to the first, or start its name with #"
+        findings.warnings.append(Problem(grid.file, message, mend, grid.sheet))
+    else:
+        findings.notes.append(Problem(grid.file, "this sheet is no section, and is ignored", place=grid.sheet))
+
+
+def _pair(name: str, node: Node) -> tuple[Cell, Node]:
+    return Cell(name, node.file, node.place), node
+
+
+def _with_provenance(value: Cell, parts: list[tuple[Cell, Node]]) -> Node:
+    return Pairs([_pair("value", value), *parts], value.file, value.place) if parts else value
+
+
+def _row(record: Record) -> Pairs:
+    own: dict[str, list[tuple[Cell, Node]]] = {}
+    for column, cell in record.items():
+        if "." in column:
+            name, part = column.split(".")
+            own.setdefault(name, []).append(_pair(part, cell))
+    pairs = [_pair(name, _with_provenance(cell, own.get(name, []))) for name, cell in record.items() if "." not in name]
+    first = record.get("name") or next(iter(record.values()))
+    return Pairs(pairs, first.file, first.place)
+
+
+def _listed(grid: Grid, findings: Findings) -> Pairs:
+    """A sheet with a row for each field: field, value, unit and provenance."""
+    pairs: list[tuple[Cell, Node]] = []
+    section = key_of(grid.sheet)
+    fields = Headings(FIELDS[section])
+    for record in read_table(grid, headings_of(section), "field", findings):
+        value = record.get("value")
+        if value is None or value.blank:
+            continue
+        if "field" not in record:
+            findings.error(value, "this value has no field", "Name the field beside it, or clear the cell")
+            continue
+        name = record["field"]
+        if fields.knows(name.text) and (heading := fields.match(name.text)):
+            name, value = name._replace(text=heading.name), value._replace(unit=heading.unit)
+        if "unit" in record and not record["unit"].blank:
+            value = value._replace(unit=record["unit"].text)
+        parts = [_pair(part, record[part]) for part in PROVENANCE_FIELDS if part in record]
+        pairs.append((name, _with_provenance(value, parts)))
+    return Pairs(pairs, grid.file, grid.sheet)

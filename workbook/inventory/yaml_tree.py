@@ -1,0 +1,150 @@
+"""YAML as a tree of text. Scalars are never typed by YAML's rules, which take `no` for false and `1:30` for 90."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from ..errors import Problem, WorkbookError
+from .cells import Cell, Items, Node, Pairs, key_of, problem_at
+from .limits import MAX_DEPTH, MAX_NODES
+
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_CORE_TAGS = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|timestamp|map|seq|merge)")
+_MENDS = {
+    "cannot start any token": "Indent with spaces, not tabs, and put quotes around text that starts with @, % or `",
+    "tab character": "Indent with spaces, not tabs",
+    "mapping values are not allowed": "Check the indentation, and put quotes around text that holds a colon",
+    "block sequence entries": 'Put quotes around a dash, as "-", or leave the value empty',
+}
+
+
+@dataclass
+class _Open:
+    """A list or map whose end has not come yet."""
+
+    start: Any
+    size_before: int
+    children: list[Node] = field(default_factory=list)
+
+
+def yaml_tree(text: str, file: str) -> Node:
+    # A dash for "nothing" is a syntax error in YAML, so it gets a second try, in quotes.
+    try:
+        return _Composer(file).compose(text)
+    except yaml.MarkedYAMLError as error:
+        if "block sequence entries" in str(error.problem) and (mended := _quote_dashes(text)) != text:
+            return yaml_tree(mended, file)
+        mend = next((mend for sign, mend in _MENDS.items() if sign in str(error.problem)), "")
+        if not mend:
+            begun = f" from line {error.context_mark.line + 1} on" if error.context_mark else ""
+            mend = f"Check the indentation, brackets and quotes{begun}"
+        place = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise WorkbookError(Problem(file, f"this is not valid YAML: {error.problem}", mend, place)) from None
+    except yaml.YAMLError:
+        found = yaml.reader.Reader.NON_PRINTABLE.search(text)
+        line = text.count("\n", 0, found.start() if found else 0) + 1
+        mend = 'Remove it, or write it in double quotes as an escape, such as "\\x07"'
+        raise WorkbookError(Problem(file, "YAML cannot hold a control character", mend, f"line {line}")) from None
+
+
+def _quote_dashes(text: str) -> str:
+    return re.sub(r"(?m)^([ -]*[\w -]+: +)-(?= *\r?$| +#)", r'\1"-"', text)
+
+
+class _Composer:
+    """Builds the tree from the parser's events without recursion, so that limits hold before any harm is done."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.anchors: dict[str, tuple[Node, int]] = {}
+        self.anchor_holders: set[str] = set()
+        self.size = 0
+        self.stack = [_Open(None, 0)]
+
+    def compose(self, text: str) -> Node:
+        children = self.stack[0].children
+        for event in iter(_Loader(text).get_event, None):
+            kind = type(event)
+            if kind is yaml.ScalarEvent:
+                cell = Cell(event.value, self.file, f"line {event.start_mark.line + 1}")
+                children.append(cell)
+                self.size += 1
+                if event.anchor or event.tag:
+                    self._marked(event, cell, 1)
+            elif kind in (yaml.MappingStartEvent, yaml.SequenceStartEvent):
+                self.stack.append(_Open(event, self.size))
+                children = self.stack[-1].children
+                self.size += 1
+                if len(self.stack) > MAX_DEPTH:
+                    raise self._refusal(event, f"it is nested over {MAX_DEPTH} levels deep", "Flatten it")
+            elif kind in (yaml.MappingEndEvent, yaml.SequenceEndEvent):
+                node = self._close(self.stack.pop())
+                children = self.stack[-1].children
+                children.append(node)
+            elif kind is yaml.AliasEvent:
+                children.append(self._alias(event))
+            if self.size > MAX_NODES:
+                message = f"with its aliases expanded, it has over {MAX_NODES:,} values"
+                raise self._refusal(event, message, "Use fewer values, or fewer aliases")
+        return self._document()
+
+    def _document(self) -> Node:
+        documents = [node for node in self.stack[0].children if not (isinstance(node, Cell) and node.blank)]
+        if len(documents) > 1:
+            raise WorkbookError(problem_at(documents[1], "a second document starts here", "Remove the --- before it"))
+        if documents and isinstance(documents[0], Pairs):
+            documents[0].anchor_holders = self.anchor_holders
+        return documents[0] if documents else Cell("", self.file)
+
+    def _refusal(self, event: Any, message: str, mend: str) -> WorkbookError:
+        return WorkbookError(Problem(self.file, message, mend, f"line {event.start_mark.line + 1}"))
+
+    def _marked(self, event: Any, node: Node, size: int) -> None:
+        if event.tag and not _CORE_TAGS.fullmatch(event.tag):
+            raise self._refusal(event, f"the tag {event.tag} is not read", "Put quotes around text that starts with !")
+        if event.anchor:
+            self.anchors[event.anchor] = node, size
+            top = self.stack[1].children if len(self.stack) > 1 else []
+            if top and isinstance(key := top[(len(top) - 1) // 2 * 2], Cell):
+                self.anchor_holders.add(key.text)
+
+    def _alias(self, event: Any) -> Node:
+        if event.anchor not in self.anchors:
+            mend = f"Define &{event.anchor} above it, or put quotes around text that starts with *"
+            raise self._refusal(event, f"*{event.anchor} refers to no finished anchor", mend)
+        node, size = self.anchors[event.anchor]
+        self.size += size
+        return node
+
+    def _close(self, opened: _Open) -> Node:
+        place = f"line {opened.start.start_mark.line + 1}"
+        node: Node
+        if isinstance(opened.start, yaml.SequenceStartEvent):
+            node = Items(opened.children, self.file, place)
+        else:
+            node = Pairs(_merged(opened.children), self.file, place)
+        self._marked(opened.start, node, self.size - opened.size_before)
+        return node
+
+
+def _merged(children: list[Node]) -> list[tuple[Cell, Node]]:
+    """A map's pairs with each `<<` resolved: its own keys win, then the earlier of the merged maps."""
+    pairs: list[tuple[Cell, Node]] = []
+    merged: list[Node] = []
+    for key, value in zip(children[::2], children[1::2], strict=True):
+        if not isinstance(key, Cell):
+            raise WorkbookError(problem_at(key, "a key here is not plain text", "Put quotes around text with { or ["))
+        if key.text == "<<":
+            merged += value.nodes if isinstance(value, Items) else [value]
+        else:
+            pairs.append((key, value))
+    for source in merged:
+        if not isinstance(source, Pairs):
+            raise WorkbookError(
+                problem_at(source, "<< can merge only maps", "Point it at an anchor of `field: value` lines")
+            )
+        taken = {key_of(key.text) for key, _ in pairs}
+        pairs += [pair for pair in source.pairs if key_of(pair[0].text) not in taken]
+    return pairs
