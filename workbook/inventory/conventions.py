@@ -55,13 +55,15 @@ class Conventions:
         seen = self._day_first.get(separator, {True} if separator == "." else set())
         return next(iter(seen)) if len(seen) == 1 else None
 
-    def number(self, text: str, *, exact: bool = False, whole: bool = False) -> Fraction:
-        """The value of a match of NUMBER. `whole` says that only a whole number would make sense."""
+    def number(self, text: str, *, exact: bool = False, bare: bool = False, whole: bool = False) -> Fraction:
+        """The value of a match of NUMBER. A `bare` one has no unit beside it; a `whole` one is a count."""
         digits, _, exponent = text.lower().partition("e")
         if len(text) > _MAX_LENGTH or abs(int(exponent or 0)) > _MAX_EXPONENT:
             raise Unreadable(f"{quoted(text)} is out of range", "Check the number")
         digits = digits.rstrip(".")
-        mark = self._settle(digits, whole) if not exact and _TWO_READINGS.fullmatch(text) else _decimal_mark(digits)
+        mark = (
+            self._settle(digits, bare, whole) if not exact and _TWO_READINGS.fullmatch(text) else _decimal_mark(digits)
+        )
         integer, _, decimals = digits.partition(mark or ".")
         if _GROUPED.fullmatch(integer):
             integer = re.sub("[^0-9]", "", integer)
@@ -69,10 +71,12 @@ class Conventions:
             raise Unreadable(f"{quoted(text)} is not a number", "Write it without thousands separators, as 1200.5")
         return int(integer + decimals) * Fraction(10) ** (int(exponent or 0) - len(decimals))
 
-    def _settle(self, digits: str, whole: bool) -> str:
+    def _settle(self, digits: str, bare: bool, whole: bool) -> str:
         separator = digits[-4]
         large = digits.replace(separator, "")
-        if len(self._marks) == 1:
+        # YAML and its like define a bare 1.125 as a decimal, so someone's decimal comma does not make it 1125.
+        native = bare and separator == "." and self.point_by_default
+        if len(self._marks) == 1 and not (native and "," in self._marks):
             ((mark, example),) = self._marks.items()
             if (mark, separator) != (".", "."):
                 reading = digits.replace(",", ".") if mark == separator else large
@@ -80,7 +84,7 @@ class Conventions:
             return mark
         if separator == "." and self.point_by_default and not self._marks:
             return "."
-        if whole and not digits.endswith("000"):
+        if whole and bare and not digits.endswith("000"):
             return _OTHER[separator]
         small = digits.replace(",", ".").rstrip("0").rstrip(".")
         clear = f"{small}0" if _TWO_READINGS.fullmatch(small) else small

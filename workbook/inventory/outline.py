@@ -18,7 +18,7 @@ Cover = tuple[tuple[str, Cell], ...]  # parts of a provenance, the nearest last
 TableLoader = Callable[[Cell, str], Node]  # reads the file that a cell names, as rows of that section
 
 _PLAIN_SECTIONS = ("boundaries", "schedule", "site")
-_TOP = ("version", "provenance", *FIELDS["plan"], *_PLAIN_SECTIONS, "tiers", *TABLES)
+_TOP = ("version", "provenance", *PROVENANCE_FIELDS, *FIELDS["plan"], *_PLAIN_SECTIONS, "tiers", *TABLES)
 _EXTRA_KEYS = {"recovery": ("starts_after",), "schedule": ("overlaps",)}
 _KEYS = {
     section: dict.fromkeys([*fields, "provenance", *PROVENANCE_FIELDS, *_EXTRA_KEYS.get(section, ())])

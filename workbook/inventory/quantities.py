@@ -50,7 +50,7 @@ def parse_quantity(
     own_unit = typed[found.end() :].strip() if found else ""
     if not found or re.match(r"[-–.,] ?[0-9]|[0-9]", own_unit):
         raise _not_a_quantity(text, kind)
-    number = conventions.number(found[0], exact=exact, whole=kind is Kind.COUNT and not own_unit)
+    number = conventions.number(found[0], exact=exact, bare=not own_unit, whole=kind is Kind.COUNT and not unit)
     if number == 0 and not own_unit:
         return 0.0  # nothing is nothing in any unit
     worth = unit_worth(own_unit or unit, kind)

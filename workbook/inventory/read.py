@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..errors import Problem, WorkbookError
 from ..files import read_bytes
 from .assemble import assemble
 from .cells import Cell, Items, Node, quoted
@@ -34,6 +35,11 @@ def read_inventory(path: Path, settings: Sequence[str] = ()) -> Inventory:
 def inventory_from_data(data: Mapping[str, Any], file: str = "<data>") -> Inventory:
     """The same, from dicts and lists shaped like the YAML."""
     return _Reading(Path()).inventory(data_tree(data, file), file)
+
+
+def inventory_from_yaml(text: str, file: str) -> Inventory:
+    """The same, from YAML that is not on disk yet. Tables that it names are found beside `file`."""
+    return _Reading(Path(file).parent).inventory(yaml_tree(text, file), file)
 
 
 class _Reading:

@@ -47,7 +47,9 @@ def natural(value: float, kind: Kind) -> tuple[str, str]:
     if value == 0:
         return "0", kind.unit if kind.unit in units else units[0]
     options = [(number, unit) for unit in units if (number := in_unit(value, kind, unit))]
-    return min(options, key=lambda option: (float(option[0]) < 1, len(option[0]) + ("iB" in option[1])))
+    return min(
+        options, key=lambda option: (float(option[0]) < 1, len(option[0].replace(".", "")) + ("iB" in option[1]))
+    )
 
 
 def spell(value: Scalar, field: Field, *, in_table: bool = False) -> str:
