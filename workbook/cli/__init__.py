@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from . import plan
+from . import evidence, plan, start
 
 COULD_NOT_RUN = 2
 
@@ -44,6 +44,6 @@ def main() -> None:
     """
 
 
-for _module in (plan,):
+for _module in (start, plan, evidence):
     for _command in _module.COMMANDS:
         main.add_command(_command)

@@ -3,9 +3,8 @@
 import math
 from datetime import date
 
+from ..model.declare import DASH
 from ..model.fields import Kind
-
-DASH = "–"
 
 
 def number(value: float, digits: int = 4) -> str:

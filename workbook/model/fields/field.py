@@ -89,6 +89,7 @@ class Field:
     default: float | str | None = None
     derived: str = ""  # a default that is a formula over other names
     derived_words: str = ""
+    instead: str = ""  # what else would do, told to whoever has left the field out
     judgement: bool = False  # the default counts as an assumption
     bounds: Bounds = Bounds()
     choices: tuple[str, ...] = ()

@@ -1,0 +1,108 @@
+"""A workbook's layout and formulas, free of addresses. The manifest stores it, so any later release can audit it.
+
+A sheet is a grid of keyed lines and columns; a table's body is one line, repeated. A formula is a template, in which
+
+    {@name}              is a defined name
+    {#}                  is the number of the body line that holds the formula
+    {sheet|column|line}  is an address; `#` in the column's key stands for that number too
+
+and `line` is a line's key, a body line's number, `first..last`, or one of OWN, ABOVE, WHOLE and BELOW.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+BODY = "body"  # where a table's body stands among its lines
+HEADING, END = "key", "end"  # the lines on either side of it
+OWN, ABOVE, WHOLE, BELOW = "=", "^", "*", "+"
+
+MARKER = "gpu-storage-workbook: "  # with the sheet's key, it identifies a sheet under any name
+BANNER_ROWS = 3  # title, a line about the sheet, marker
+
+Role = Literal["text", "number", "formula", "input", "index"]
+
+
+class Cell(NamedTuple):
+    role: Role
+    content: str | float  # text, number, template, or an input's field name
+    style: str
+    quantity: str = ""  # id of what a number, formula or input is
+
+
+@dataclass
+class Sheet:
+    key: str
+    title: str
+    about: str
+    part: Literal["summary", "ledger", "input", "working"]
+    columns: dict[str, int]  # key and width
+    lines: list[str] = field(default_factory=list)
+    cells: dict[str, dict[str, Cell]] = field(default_factory=dict)  # by line, then column
+    table: str = ""  # whose rows the body holds
+    size: int = 0  # body lines
+    across: bool = False  # lines run down the page and columns across it, unless this is set
+    banner: str = ""  # the heading, where it is not the title
+
+    def add(self, line: str, **cells: Cell) -> None:
+        self.lines.append(line)
+        self.cells[line] = cells
+
+    @property
+    def body(self) -> dict[str, Cell]:
+        return self.cells.get(BODY, {})
+
+
+class Target(NamedTuple):
+    """Cells by key. `column` may be `first..last`."""
+
+    sheet: str
+    column: str
+    line: str
+
+    def __str__(self) -> str:
+        return f"{{{self.sheet}|{self.column}|{self.line}}}"
+
+
+class Described(NamedTuple):
+    """What reports need to know of a figure, whichever release declared it."""
+
+    label: str
+    kind: str  # name of a Kind
+    home: Target
+    listed: bool  # results list it
+
+
+@dataclass
+class Blueprint:
+    sheets: dict[str, Sheet]
+    names: dict[str, Target]
+    quantities: dict[str, Described]
+
+    def to_plain(self) -> dict[str, Any]:
+        sheets = {key: vars(sheet) for key, sheet in self.sheets.items()}
+        return {"sheets": sheets, "names": self.names, "quantities": self.quantities}
+
+    @classmethod
+    def from_plain(cls, data: dict[str, Any]) -> "Blueprint":
+        sheets = {key: Sheet(**plain) for key, plain in data["sheets"].items()}
+        for sheet in sheets.values():
+            sheet.cells = {
+                line: {key: Cell(*cell) for key, cell in cells.items()} for line, cells in sheet.cells.items()
+            }
+        quantities = {
+            id: Described(label, kind, Target(*home), listed)
+            for id, (label, kind, home, listed) in data["quantities"].items()
+        }
+        return cls(sheets, {name: Target(*target) for name, target in data["names"].items()}, quantities)
+
+
+def text(content: str, style: str = "label") -> Cell:
+    return Cell("text", content, style)
+
+
+def formula(template: str, style: str, quantity: str = "") -> Cell:
+    return Cell("formula", template, style, quantity)
+
+
+def named(name: str) -> str:
+    return f"{{@{name}}}"

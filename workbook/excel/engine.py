@@ -1,0 +1,66 @@
+"""The formula engine. Only this module and the parser know which one it is."""
+
+import math
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any, NamedTuple
+
+import formualizer
+
+_ERROR_CODES = {"Div": "#DIV/0!", "Ref": "#REF!", "Name": "#NAME?", "Value": "#VALUE!", "Num": "#NUM!", "Na": "#N/A"}
+
+
+class CellError(NamedTuple):
+    code: str
+
+    def __str__(self) -> str:
+        return self.code
+
+
+Value = float | str | bool | CellError | None
+
+
+def _value(raw: Any) -> Value:
+    if isinstance(raw, dict):
+        return CellError(_ERROR_CODES.get(raw.get("kind", ""), f"#{str(raw.get('kind')).upper()}!"))
+    if type(raw) is float:
+        return raw + 0.0 if math.isfinite(raw) else CellError("#NUM!")
+    if isinstance(raw, str | bool) or raw is None:
+        return raw
+    return float(raw) if isinstance(raw, int) else CellError("#VALUE!")
+
+
+def _floor(operand: Any) -> Any:
+    """INT, which the engine's own cannot do over a range."""
+    if isinstance(operand, list):
+        return [[value // 1 for value in row] for row in operand]
+    return float(operand or 0) // 1
+
+
+class Engine:
+    """Sheets of values and formulas. After a change, only what depends on it is worked out again."""
+
+    def __init__(self, titles: Iterable[str]) -> None:
+        settings = formualizer.EvaluationConfig()
+        settings.enable_parallel = False
+        config = formualizer.WorkbookConfig(eval_config=settings, enable_changelog=False)
+        self._book = formualizer.Workbook(config=config)
+        self._book.register_function("INT", _floor, min_args=1, max_args=1, allow_override_builtin=True)
+        for title in titles:
+            self._book.add_sheet(title)
+
+    def put_values(self, sheet: str, row: int, column: int, values: Sequence[Value | date]) -> None:
+        """Set cells from that one downwards."""
+        plain = [[str(value) if isinstance(value, date | CellError) else value] for value in values]
+        self._book.set_values_batch(sheet, row, column, plain)
+
+    def put_formulas(self, sheet: str, row: int, column: int, formulas: Sequence[object]) -> None:
+        self._book.set_formulas_batch(sheet, row, column, [[formula] for formula in formulas])
+
+    def calculate(self) -> None:
+        self._book.evaluate_all()
+
+    def get(self, sheet: str, row: int, column: int, count: int = 1) -> list[Value]:
+        """The values from that cell downwards."""
+        area = formualizer.RangeAddress(sheet, row, column, row + count - 1, column)
+        return [_value(line[0]) for line in self._book.sheet(sheet).get_values(area)]

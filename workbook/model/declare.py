@@ -1,0 +1,95 @@
+"""What a figure, a ledger and a check are.
+
+A formula is spreadsheet text over names. A bare name belongs to the formula's own scope; `site.x`, `jobs.x` and the
+like reach another, and `raw.x` is a defined name of the workbook as it stands. `index` is the row's number. Beside the
+spreadsheet's functions there are:
+
+    GIVEN(field)              the inventory states it
+    MISSING("reason")         not computed
+    TOTAL(column, *weights)   the weighted sum of a column; a pair's flag among the weights picks the rows
+    HIGHEST(column), LOWEST(column)
+    PICK(column, flags)       the value in the first flagged row
+    WORST(*columns)           the worst outcome of a check
+    EACH(formula)             one argument for each overlap or scenario, in a job's row
+    MARKS(), MARK()           the column of the job table that holds an overlap's or scenario's jobs; one job's cell
+    PREVIOUS(name)            the value a row earlier, and 0 in the first row
+
+A formula never tests whether its operands are computed: guards.py adds that.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .fields import Kind
+
+# A pair scope has a value for each job and each row of another table.
+PAIRS = {"members": "overlaps", "restores": "recovery"}
+QUEUE_STEPS = 240
+
+PASS, FAIL, NOT_APPLICABLE = "pass", "fail", "n/a"
+DASH = "–"  # starts the text of whatever is not computed
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One computed value. The cell, the JSON, the explanation, the docs and the audit's baseline derive from this."""
+
+    name: str
+    label: str
+    kind: Kind
+    words: str
+    formula: str
+    working: bool = False  # a step on the way: in the workbook, but not in the JSON
+    unused_row: Literal["blank", "zero", "same"] = "blank"  # what a ledger row without a job shows
+    driver: str = ""  # formula for the name of the overlap or scenario that sets a site figure
+    driver_is: Literal["overlap", "scenario"] = "overlap"
+    pair: str = ""  # the pair scope, for a figure that has a column for each overlap or scenario
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A number of the model that is not an input."""
+
+    name: str
+    label: str
+    kind: Kind
+    words: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Used:
+    """A site input, shown in a ledger with its default applied."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """One sheet of figures. In a site ledger a plain string is a heading."""
+
+    key: str
+    title: str
+    about: str
+    scope: str
+    entries: tuple[Figure | Constant | Used | str, ...]
+
+
+@dataclass(frozen=True)
+class Check:
+    """Its formula gives "pass", "n/a", "fail: by how much", or a dash and the input that it lacks."""
+
+    name: str
+    label: str
+    words: str
+    formula: str  # empty for a check that is judged when the tool runs
+    mend: str
+
+
+def working(name: str, label: str, kind: Kind, words: str, formula: str) -> Figure:
+    return Figure(name, label, kind, words, formula, working=True)
+
+
+def rounded(formula: str) -> str:
+    """Comparisons round first, so that float noise decides nothing."""
+    return f"ROUND({formula}, 9)"

@@ -1,0 +1,99 @@
+"""Makes a formula pass on *not computed*, with the reason, where it would otherwise fail or count a gap as 0."""
+
+from .catalog import Catalog, Quantity, rows_of
+from .declare import DASH, PAIRS
+from .formula import Call, Node, Ref, call, is_call, walk
+
+AGGREGATES = ("TOTAL", "HIGHEST", "LOWEST", "PICK", "WORST")
+_LOOK_ONLY = ("ISNUMBER", "ISTEXT", "GIVEN", "EACH", "PREVIOUS")  # their arguments may be anything
+
+
+def reason_missing(quantity: Quantity) -> str:
+    """What a figure says when this input is blank."""
+    assert quantity.field
+    name = quantity.field.name if quantity.name == quantity.field.name else quantity.name.replace("_", " ", 1)
+    return f"{DASH} needs {name}" + (f", or {quantity.field.instead}" if quantity.field.instead else "")
+
+
+def is_column(target: str, context: str) -> bool:
+    """Whether a formula in one scope sees all rows of the other."""
+    return target not in ("site", context, rows_of(context), PAIRS.get(context))
+
+
+class Guards:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._lacks: dict[str, bool] = {}
+        self._guarded: dict[str, Node] = {}
+
+    def may_lack(self, id: str) -> bool:
+        """Whether a number can be missing here."""
+        if id not in self._lacks:
+            self._lacks[id] = False
+            quantity = self._catalog.quantities.get(id)
+            if quantity and quantity.kind.numeric:
+                self._lacks[id] = self._gives_text(self.guarded(id)) if quantity.formula else bool(quantity.field)
+        return self._lacks[id]
+
+    def guarded(self, id: str) -> Node:
+        if id not in self._guarded:
+            self._guarded[id] = self._guard(self._catalog.tree(id), self._catalog[id], frozenset())
+        return self._guarded[id]
+
+    def _gives_text(self, node: Node) -> bool:
+        if isinstance(node, Call) and node.name == "IF":
+            return any(map(self._gives_text, node.args[1:]))
+        if isinstance(node, Call) and node.name in AGGREGATES:
+            return self._gives_text(node.args[0])
+        return isinstance(node, str) or (isinstance(node, Ref) and self.may_lack(node.name))
+
+    def _guard(self, node: Node, owner: Quantity, known: frozenset[str]) -> Node:
+        if isinstance(node, Call) and node.name == "MISSING":
+            return " ".join([DASH, *map(str, node.args)])
+        if is_call(node, *AGGREGATES):
+            return node
+        if isinstance(node, Ref) and not self._catalog[node.name].field:
+            return node
+        branching = isinstance(node, Call) and node.name == "IF"
+        needed = self._needed(node.args[0] if isinstance(node, Call) and branching else node, owner, known)
+        if isinstance(node, Call) and branching:
+            test, then, otherwise = node.args
+            known = known.union(needed)
+            then = self._guard(then, owner, known | _proved(test))
+            node = call("IF", test, then, self._guard(otherwise, owner, known))
+        for id in reversed(needed):
+            node = call("IF", call("ISTEXT", Ref(id)), self._reason(id, owner), node)
+        return node
+
+    def _reason(self, id: str, owner: Quantity) -> Node:
+        # An input's cell is a bare dash: it may be blank for good reason, so the figure that needs it says so.
+        if owner.field:
+            return DASH
+        return reason_missing(self._catalog[id]) if self._catalog[id].field else Ref(id)
+
+    def _needed(self, node: Node, owner: Quantity, known: frozenset[str]) -> list[str]:
+        """The operands that must be numbers, of those that may not be."""
+        if isinstance(node, Ref):
+            single = not is_column(node.name.split(".")[0], owner.scope)
+            return [node.name] if single and node.name not in known and self.may_lack(node.name) else []
+        if not isinstance(node, Call) or node.name in _LOOK_ONLY:
+            return []
+        if node.name in (*AGGREGATES, "MISSING"):
+            raise ValueError(f"{owner.id}: {node.name} must be a whole branch of the formula")
+        known |= _proved(node.args[0] if node.name == "IF" else node)
+        return list(dict.fromkeys(id for arg in node.args for id in self._needed(arg, owner, known)))
+
+
+def _proved(test: Node) -> frozenset[str]:
+    """The names that are numbers wherever this test holds."""
+    if isinstance(test, Call) and test.name == "AND":
+        return frozenset().union(*map(_proved, test.args))
+    if isinstance(test, Call) and test.name == "ISNUMBER" and isinstance(test.args[0], Ref):
+        return frozenset([test.args[0].name])
+    return frozenset()
+
+
+def worst_of(tree: Node) -> list[str]:
+    """The outcomes, job by job or scenario by scenario, that a check sums up."""
+    calls = (node for node in walk(tree) if isinstance(node, Call) and node.name == "WORST")
+    return [arg.name for node in calls for arg in node.args if isinstance(arg, Ref)]

@@ -1,0 +1,104 @@
+"""Checkpoint writes, and what saving costs a job."""
+
+from ..declare import Figure, Ledger, Used, rounded, working
+from ..fields import CHECKPOINT_SIGNS, Kind
+from .overlaps import highest_overlap
+
+
+def if_saves(formula: str, otherwise: str = "0") -> str:
+    return f"IF(saves = 0, {otherwise}, {formula})"
+
+
+def _advice(formula: str) -> str:
+    return if_saves(formula, 'MISSING("saves none")')
+
+
+def _writes(seconds: str) -> str:
+    return f"write_rate + generation_size * 1000 / ({seconds})"
+
+
+_X = "(foreground_pause / (2 * mtbi))"
+
+# fmt: off
+BY_JOB = Ledger("job_saves", "Saves by job", "What one instance of each job writes.", "jobs", (
+    working("saves", "Saves checkpoints", Kind.FLAG, "A size, a parameter count or an interval is stated",
+            f"IF(OR({', '.join(f'GIVEN({sign})' for sign in CHECKPOINT_SIGNS)}), 1, 0)"),
+    Figure("generation_size", "Generation size", Kind.SIZE,
+           "Checkpoint size, or trainable parameters × bytes per parameter",
+           if_saves("""IF(GIVEN(checkpoint_size), checkpoint_size,
+                       IF(ISNUMBER(trainable_parameters), trainable_parameters * bytes_per_parameter / 10^12,
+                          MISSING("needs checkpoint_size or parameters")))""")),
+    Figure("node_shard", "Shard of a node", Kind.SIZE, "Generation size × imbalance ÷ nodes",
+           if_saves("generation_size * shard_imbalance / nodes")),
+    Figure("write_average", "Long-run writes", Kind.RATE, "Steady writes + generation size ÷ interval",
+           if_saves(_writes("checkpoint_interval"), "write_rate")),
+    Figure("write_drain", "Draining writes", Kind.RATE, "Steady writes + generation size ÷ drain window",
+           if_saves(_writes("drain_window"), "write_rate")),
+    Figure("write_sync", "Synchronous writes (draining, if no pause)", Kind.RATE,
+           "Steady writes + generation size ÷ (pause − overhead); draining writes if no pause is given",
+           if_saves(f"""IF(GIVEN(checkpoint_pause),
+                           IF(checkpoint_pause > pause_overhead, {_writes("checkpoint_pause - pause_overhead")},
+                              MISSING("needs a pause above its overhead")),
+                           write_drain)""", "write_rate")),
+    Figure("write_burst", "Write burst", Kind.RATE, "Synchronous writes in sync mode, else draining writes",
+           if_saves("""IF(checkpoint_mode = "sync",
+                          IF(GIVEN(checkpoint_pause), write_sync, MISSING("needs checkpoint_pause")),
+                          write_drain)""", "write_rate")),
+    Figure("node_write", "Writes of a node", Kind.RATE, "Write burst × imbalance ÷ nodes",
+           "IF(write_burst = 0, 0, write_burst * shard_imbalance / nodes)"),
+    Figure("foreground_pause", "Foreground pause", Kind.DURATION, "The pause in sync mode, else the snapshot pause",
+           if_saves('IF(checkpoint_mode = "sync", checkpoint_pause, snapshot_pause)')),
+    working("commit_time", "Time to commit", Kind.DURATION, "Foreground pause, + drain window for a job that drains",
+            if_saves('IF(checkpoint_mode = "sync", foreground_pause, foreground_pause + drain_window)')),
+    Figure("foreground_delay", "Wait of the next save", Kind.DURATION,
+           "Pause + drain window × site's draining writes ÷ write service − interval, if above 0",
+           if_saves("""IF(checkpoint_mode = "sync", 0,
+                          MAX(0, foreground_pause + drain_window * site.write_drain / site.write_service
+                                 - checkpoint_interval))""")),
+    working("outstanding", "Generations outstanding", Kind.COUNT,
+            "1 + wait ÷ interval, rounded up; 1 without a write service",
+            if_saves(f"""IF(GIVEN(site.write_service),
+                            1 + ROUNDUP({rounded("foreground_delay / checkpoint_interval")}, 0), 1)""")),
+))
+
+GOODPUT = Ledger("job_goodput", "Goodput by job", "What saving and failing cost one instance of each job.", "jobs", (
+    Figure("stall_fraction", "Share of time stalled", Kind.FRACTION, "Foreground pause ÷ interval",
+           if_saves("foreground_pause / checkpoint_interval")),
+    Figure("stall_cost", "Cost of stalls", Kind.DAILY_COST, "Share stalled × GPUs × GPU-hour price × 24",
+           if_saves("stall_fraction * gpus * site.gpu_hour_price * 24")),
+    Figure("young_interval", "Young's interval", Kind.DURATION,
+           "Advice only: √(2 × pause × time between interruptions)", _advice("SQRT(2 * foreground_pause * mtbi)")),
+    Figure("daly_interval", "Daly's interval", Kind.DURATION,
+           "Advice only: Young's × (1 + √x ÷ 3 + x ÷ 9) − pause, with x = pause ÷ (2 × MTBI); MTBI if x ≥ 1",
+           _advice(f"""IF(foreground_pause >= 2 * mtbi, mtbi,
+                          young_interval * (1 + SQRT({_X}) / 3 + {_X} / 9) - foreground_pause)""")),
+    Figure("lost_work_mean", "Work lost, mean", Kind.DURATION, "Half the interval + time to commit",
+           _advice("checkpoint_interval / 2 + commit_time")),
+    Figure("lost_work_worst", "Work lost, worst", Kind.DURATION, "The interval + time to commit",
+           _advice("checkpoint_interval + commit_time")),
+    Figure("goodput", "Goodput, first-order", Kind.FRACTION,
+           "1 − share stalled − (mean work lost + longest recovery) ÷ MTBI, not below 0",
+           _advice("MAX(0, 1 - stall_fraction - (lost_work_mean + longest_recovery) / mtbi)")),
+))
+
+SITE = Ledger("checkpoints", "Checkpoints", "What shared storage must absorb, at the commit boundary.", "site", (
+    "Write envelopes",
+    highest_overlap("write_average", "Long-run writes", Kind.RATE, "Steady writes + generation size ÷ interval"),
+    highest_overlap("write_drain", "Draining writes", Kind.RATE, "Steady writes + generation size ÷ drain window"),
+    highest_overlap("write_sync", "Synchronous writes", Kind.RATE,
+                    "Steady writes + generation size ÷ usable pause (draining writes where no pause is given)"),
+    highest_overlap("write_burst", "Write burst", Kind.RATE, "Each job's synchronous or draining writes, by its mode"),
+    Figure("write_required", "Writes required", Kind.RATE, "Write burst × (1 + service margin)",
+           "write_burst * (1 + service_margin)", driver="write_burst_driver"),
+    "Traffic of ageing checkpoints",
+    highest_overlap("nearline_write", "Writes to nearline", Kind.RATE, "Generations that age onto nearline"),
+    highest_overlap("archive_write", "Writes to archive", Kind.RATE, "Generations that age onto archive"),
+    "Backlog, if all saves arrive together",
+    Used("write_service"),
+    working("write_served", "Write rate served", Kind.RATE, "The write service if it is given, else draining writes",
+            "IF(GIVEN(write_service), write_service, write_drain)"),
+    highest_overlap("backlog_peak", "Peak backlog", Kind.SIZE, "Generation sizes"),
+    highest_overlap("backlog_drain_time", "Time to drain the backlog", Kind.DURATION,
+                    "Generation sizes ÷ the rate left for checkpoints"),
+))
+# fmt: on

@@ -1,0 +1,37 @@
+"""Numbers of the model. They stand in cells, so that no formula hides one."""
+
+from ..declare import Constant, Ledger
+from ..fields import FIELDS, Kind
+from ..names import defined_name
+
+_NVIDIA = "NVIDIA's B200 SuperPOD guidance, September 2026"
+_GUIDANCE = {("standard", "read"): 40, ("standard", "write"): 20, ("enhanced", "read"): 125, ("enhanced", "write"): 62}
+
+# By section and field: defaults that say more than "nothing" or "one".
+DEFAULTS = {
+    (section, name): Constant(
+        f"default_{defined_name(section, name)}",
+        f"Default {field.label.lower()}",
+        field.kind,
+        field.about,
+        field.default,
+    )
+    for section, fields in FIELDS.items()
+    for name, field in fields.items()
+    if isinstance(field.default, int | float) and field.default not in (0, 1)
+}
+
+# fmt: off
+SITE = Ledger("constants", "Constants", "The model's own numbers, and the site's inputs as they are used.", "site", (
+    "Defaults that are judgements",
+    *DEFAULTS.values(),
+    "Conventions",
+    Constant("weight_bytes", "Bytes per exported parameter", Kind.BYTES, "Weights in a 16-bit format", 2),
+    Constant("month_days", "Days in a month", Kind.COUNT, "For the cost of replication", 30),
+    Constant("queue_intervals", "Intervals shown", Kind.COUNT, "How many of the longest the drain queue spans", 4),
+    "Reference architecture",
+    Constant("unit_systems", "Systems in a scalable unit", Kind.COUNT, _NVIDIA, 32),
+    *(Constant(f"unit_{level}_{way}", f"{level.title()} {way}s of a unit", Kind.RATE, _NVIDIA, rate)
+      for (level, way), rate in _GUIDANCE.items()),
+))
+# fmt: on

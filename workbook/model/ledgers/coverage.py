@@ -1,0 +1,112 @@
+"""Counts that show whether all that a reviewer typed reaches the ledgers. They derive from the fields."""
+
+from collections.abc import Iterator
+
+from ..declare import Figure, Ledger, working
+from ..fields import FIELDS, SINGLES, TABLES, Field, Kind
+from ..names import ROW_NOUNS, SCENARIO_JOBS, defined_name
+
+_COUNTED_IN_RANGE = 1  # a column's defined name takes in its heading
+_Columns = dict[str, Field]
+
+
+def _count(name: str, label: str, words: str, formula: str) -> Figure:
+    return working(name, label, Kind.COUNT, words, formula)
+
+
+def _columns(*sections: str) -> _Columns:
+    return {
+        f"raw.{defined_name(section, name)}": field
+        for section in sections
+        for name, field in FIELDS[section].items()
+        if field.traced and (section, name) != ("overlaps", "jobs")
+    }
+
+
+def _outside(column: str, field: Field) -> Iterator[str]:
+    bounds = field.bounds
+    yield f'COUNTIF({column}, "{"<=" if bounds.low_open else "<"}{bounds.low:g}")'
+    if bounds.high is not None:
+        yield f'COUNTIF({column}, "{">=" if bounds.high_open else ">"}{bounds.high:g}")'
+
+
+def _typing(key: str, noun: str, columns: _Columns, headings: int) -> Iterator[Figure]:
+    numbers = {column: field for column, field in columns.items() if field.kind.numeric}
+    choices = {
+        column: SCENARIO_JOBS if field.kind is Kind.NAMES else field.choices
+        for column, field in columns.items()
+        if field.choices or field.kind is Kind.NAMES
+    }
+    listed = ", ".join(numbers)
+    not_numbers = f"COUNTA({listed}) - COUNT({listed}) - {headings * len(numbers)}"
+    outside = " + ".join(term for column, field in numbers.items() for term in _outside(column, field))
+    known = "".join(f' - COUNTIF({column}, "{choice}")' for column, options in choices.items() for choice in options)
+    unknown = f"COUNTA({', '.join(choices)}) - {headings * len(choices)}{known}"
+    yield _count(f"{key}_not_numbers", f"Text where a {noun} number belongs", "Filled cells − numbers", not_numbers)
+    yield _count(f"{key}_out_of_range", f"Numbers out of range, {noun}", "Numbers beyond their field's limits", outside)
+    yield _count(f"{key}_unknown_choices", f"Unknown choices, {noun}", "Filled cells − listed choices", unknown)
+
+
+def _table(table: str) -> Iterator[Figure | str]:
+    noun, names, columns = ROW_NOUNS[table], f"raw.{defined_name(table, 'name')}", _columns(table)
+    yield f"{noun.capitalize()} table"
+    yield _count(
+        f"{table}_reached",
+        f"Rows that reach the ledgers, {noun}",
+        "Ledger rows that show a name",
+        f'COUNTIF({table}.name, "?*")',
+    )
+    yield _count(
+        f"{table}_missed",
+        f"Rows that do not, {noun}",
+        "Names between heading and end marker − rows that reach the ledgers",
+        f"COUNTA({names}) - 2 - {table}_reached",
+    )
+    if not columns:
+        return
+    filled = " + ".join(f'({column} <> "")' for column in columns)
+    words = "Filled cells in rows whose name is blank"
+    yield _count(
+        f"{table}_nameless", f"Values without a name, {noun}", words, f'SUMPRODUCT(({names} = "") * ({filled}))'
+    )
+    below = f"raw.{defined_name(table, 'below')}"
+    yield _count(
+        f"{table}_beyond",
+        f"Numbers past the end marker, {noun}",
+        "Numbers just past the marker, where there is a name too",
+        f"IF(COUNTA({below}_names) > 0, COUNT({below}), 0)",
+    )
+    yield from _typing(table, noun, columns, _COUNTED_IN_RANGE)
+
+
+_WITH_VALUES = ("jobs", "data", "recovery")
+
+# Counts that must be 0, each with what it means if it is not.
+UNCOUNTED = {
+    **{f"{table}_missed": f"{ROW_NOUNS[table]} rows that the ledgers do not reach" for table in TABLES},
+    **{f"{table}_nameless": f"values in a {ROW_NOUNS[table]} row with no name" for table in _WITH_VALUES},
+    **{f"{table}_beyond": f"numbers past the {ROW_NOUNS[table]} table's end marker" for table in _WITH_VALUES},
+    **{f"{table}_not_numbers": f"{ROW_NOUNS[table]} numbers that are text" for table in _WITH_VALUES},
+    "site_not_numbers": "site numbers that are text",
+    "stray_marks": "jobs marked for an overlap that has no name",
+}
+INVALID = {
+    **{f"{key}_out_of_range": f"{ROW_NOUNS[key]} numbers out of range" for key in (*_WITH_VALUES, "site")},
+    **{f"{key}_unknown_choices": f"{ROW_NOUNS[key]} choices not in their list" for key in (*_WITH_VALUES, "site")},
+    "odd_marks": "overlap or scenario marks other than yes and no",
+}
+
+# fmt: off
+SITE = Ledger("coverage", "Coverage", "Whether all that is typed on the input sheets reaches the ledgers.", "site", (
+    *(entry for table in TABLES for entry in _table(table)),
+    "Site and tiers",
+    *_typing("site", "site", _columns(*SINGLES), 0),
+    "Schedule and marks",
+    working("schedule_counts", "The schedule counts", Kind.FLAG, "Overlaps are declared, and something enforces them",
+            'IF(AND(overlaps_reached > 0, schedule_enforced_by <> ""), 1, 0)'),
+    _count("stray_marks", "Marks without an overlap", "Over all overlap columns", "SUM(overlaps.stray_marks)"),
+    _count("odd_marks", "Unclear marks", "Over all overlap and scenario columns",
+           "SUM(overlaps.odd_marks) + SUM(recovery.odd_marks)"),
+    _count("metadata_jobs", "Jobs that give an operation rate", "Over all jobs", "SUM(jobs.gives_metadata)"),
+))
+# fmt: on

@@ -1,0 +1,75 @@
+"""The drain queue: the saves of the busiest overlap as they really arrive."""
+
+from ..declare import Figure, Ledger, rounded, working
+from ..fields import Kind
+
+
+def _column(name: str, label: str, kind: Kind, words: str, formula: str, *needs: str) -> Figure:
+    """The timeline calculates over whole columns, so they hold a number in every row."""
+    known = "".join(f", ISNUMBER({need})" for need in needs)
+    return Figure(name, label, kind, words, f"IF(AND(queued = 1{known}), {formula}, 0)", True, "zero")
+
+
+# A save that starts just as a step ends belongs to the next step, whatever the float noise.
+_NUDGE = "10^-9"
+_DRIVER = "write_average_driver"
+
+# fmt: off
+BY_JOB = Ledger("job_queue", "Queue by job", "The saves that enter the drain queue.", "jobs", (
+    working("queued", "In the queue", Kind.FLAG, "It saves, in the overlap with the highest long-run writes",
+            "IF(ISNUMBER(site.queue_overlap), saves * CHOOSE(site.queue_overlap, EACH(members.member)), 0)"),
+    _column("queue_size", "Size of a save", Kind.SIZE, "Generation size × instances",
+            "generation_size * instances", "generation_size"),
+    _column("queue_interval", "Interval", Kind.DURATION, "From one save to the next",
+            "checkpoint_interval", "checkpoint_interval"),
+    _column("queue_frequency", "Saves a second", Kind.RATIO, "1 ÷ interval",
+            "1 / checkpoint_interval", "checkpoint_interval"),
+    _column("queue_first", "First save", Kind.DURATION, "When its first save arrives", "checkpoint_offset"),
+    _column("queue_due", "First deadline", Kind.DURATION, "First save + drain window",
+            "checkpoint_offset + drain_window", "drain_window"),
+))
+
+TIMELINE = Ledger("timeline", "Queue timeline", "The drain queue, step by step, from empty.", "steps", (
+    working("start", "Step starts", Kind.DURATION, "Steps before it × step length", "(index - 1) * site.queue_step"),
+    working("finish", "Step ends", Kind.DURATION, "Its number × step length", "index * site.queue_step"),
+    working("arrived", "Arrived so far", Kind.SIZE, "Size × saves begun before the step ends, over all jobs",
+            f"""SUMPRODUCT(jobs.queue_size * (jobs.queue_first < finish)
+                           * -INT((jobs.queue_first - finish) * jobs.queue_frequency + {_NUDGE}))"""),
+    working("level", "Backlog", Kind.SIZE, "What the last step left + what arrives in this one",
+            "PREVIOUS(remaining) + arrived - PREVIOUS(arrived)"),
+    working("remaining", "Left at its end", Kind.SIZE, "Backlog − rate × step length, not below 0",
+            "MAX(0, level - site.queue_rate * site.queue_step / 1000)"),
+    working("due", "Due so far", Kind.SIZE, "Size × drain windows that have closed, over all jobs",
+            f"""SUMPRODUCT(jobs.queue_size * (jobs.queue_due < finish)
+                           * -INT((jobs.queue_due - finish) * jobs.queue_frequency + {_NUDGE}))"""),
+    working("overdue", "Past its deadline", Kind.SIZE, "Due so far − drained so far, if above 0",
+            "MAX(0, ROUND(due - (arrived - remaining), 6))"),
+))
+
+SITE = Ledger("queue", "Drain queue", "What staggered saves gain, and how a queue that lags grows.", "site", (
+    "Result",
+    Figure("timeline_peak", "Highest backlog", Kind.SIZE,
+           "The highest level of the timeline; at most the peak backlog while the queue keeps up",
+           f"""IF({rounded("write_average - write_served")} <= 0, MIN(queue_highest, backlog_peak), queue_highest)""",
+           driver=_DRIVER),
+    Figure("timeline_overdue", "Most past its deadline", Kind.SIZE,
+           "The most data still queued after its drain window has closed, even if the most urgent is served first",
+           "IF(ISNUMBER(write_drain), HIGHEST(steps.overdue), write_drain)", driver=_DRIVER),
+    Figure("timeline_late", "Time with a missed deadline", Kind.DURATION,
+           "Steps that end with data past its deadline × step length",
+           'IF(timeline_overdue = 0, 0, COUNTIF(steps.overdue, ">0") * queue_step)', driver=_DRIVER),
+    working("queue_resolution", "Detail", Kind.TEXT, "Coarse if a step is longer than the shortest interval",
+            f"""IF({rounded("queue_step * MAX(jobs.queue_frequency)")} > 1,
+                   "coarse: a step is longer than the shortest interval", "fine")"""),
+    "How the timeline is set up",
+    working("queue_overlap", "Overlap number", Kind.COUNT, "The overlap with the highest long-run writes",
+            "IF(ISNUMBER(write_average), PICK(overlaps.index, overlaps.leads_write_average), write_average)"),
+    working("queue_service", "Rate left for checkpoints", Kind.RATE, "Write rate served − that overlap's steady writes",
+            """IF(ISNUMBER(write_average), PICK(overlaps.checkpoint_service, overlaps.leads_write_average),
+                  write_average)"""),
+    working("queue_rate", "Drain rate", Kind.RATE, "That rate, not below 0", "MAX(0, queue_service)"),
+    working("queue_step", "Step length", Kind.DURATION, "Intervals shown × the longest interval ÷ steps",
+            "IF(ISNUMBER(queue_rate), queue_intervals * MAX(jobs.queue_interval) / MAX(steps.index), queue_rate)"),
+    working("queue_highest", "Highest level", Kind.SIZE, "The highest backlog of any step", "HIGHEST(steps.level)"),
+))
+# fmt: on

@@ -1,0 +1,73 @@
+"""The JSON that `show` prints."""
+
+from datetime import date
+from typing import Any
+
+from ..model.fields import FIELDS, TABLES, TIERS
+from ..model.names import input_id
+from ..results.evaluation import Evaluation, Reading
+from ..results.trace import Spot
+
+JSON_VERSION = 1
+
+
+def plain(value: object) -> Any:
+    if isinstance(value, date):
+        return value.isoformat()
+    return list(value) if isinstance(value, tuple) else value
+
+
+def reading_json(evaluation: Evaluation, reading: Reading) -> dict[str, Any]:
+    entry = {
+        "value": plain(reading.value),
+        "unit": reading.unit,
+        "status": evaluation.status(reading),
+        "cell": evaluation.cell(reading),
+    }
+    if reading.value is None:
+        entry["reason"] = reading.reason
+    if reading.quantity.field:
+        stated = reading.provenance
+        entry["provenance"] = {key: plain(part) or None for key, part in stated._asdict().items()} if stated else None
+        entry["default"] = reading.is_default
+    elif (figure := reading.quantity.figure) and figure.driver:
+        entry[figure.driver_is] = reading.driver or None
+    return entry
+
+
+def _inputs(evaluation: Evaluation, section: str, row: int = 0) -> dict[str, Any]:
+    readings = {name: evaluation.read(Spot(input_id(section, name), row)) for name in FIELDS[section]}
+    return {name: reading_json(evaluation, reading) for name, reading in readings.items()}
+
+
+def _figures(evaluation: Evaluation, scope: str, row: int = 0) -> dict[str, Any]:
+    listed = (quantity for quantity in evaluation.catalog.in_scope(scope) if quantity.public)
+    return {quantity.name: reading_json(evaluation, evaluation.read(Spot(quantity.id, row))) for quantity in listed}
+
+
+def _table(evaluation: Evaluation, table: str) -> dict[str, Any]:
+    # The one overlap of all jobs, which stands in where no schedule is enforced, has no inputs of its own.
+    declared = table != "overlaps" or evaluation.site("schedule_counts").value == 1
+    return {
+        name: (_inputs(evaluation, table, row) if declared else {}) | _figures(evaluation, table, row)
+        for row, name in enumerate(evaluation.names(table), 1)
+    }
+
+
+def figures_json(evaluation: Evaluation) -> dict[str, Any]:
+    inventory = evaluation.inventory
+    return {
+        "version": JSON_VERSION,
+        "title": inventory.title,
+        "currency": inventory.currency,
+        "fingerprint": inventory.fingerprint,
+        "figures": _figures(evaluation, "site"),
+        **{section: _inputs(evaluation, section) for section in ("site", "boundaries", "schedule")},
+        "tiers": {tier: _inputs(evaluation, tier) for tier in TIERS},
+        **{table: _table(evaluation, table) for table in TABLES},
+        "checks": [
+            check._asdict() | {"message": check.message or evaluation.catalog.checks[check.name].words}
+            for check in evaluation.checks
+        ],
+        "warnings": [str(warning) for warning in inventory.warnings],
+    }

@@ -1,0 +1,1 @@
+"""An inventory's figures and checks, with what each rests on."""

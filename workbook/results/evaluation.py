@@ -1,0 +1,200 @@
+"""The results of an inventory. The workbook, the appendix, the reports and the JSON all read them from here."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ..errors import Problem, WorkbookError
+from ..excel.calculation import Calculation
+from ..excel.engine import CellError, Value
+from ..excel.sheets import lay_out, table_sizes
+from ..excel.sheets.ledgers import UNKNOWN
+from ..inventory.records import STATUSES, Address, Inventory, Provenance, Scalar
+from ..model.catalog import Quantity, catalog
+from ..model.declare import DASH, FAIL, NOT_APPLICABLE, PASS
+from ..model.fields import FIELDS
+from ..model.guards import worst_of
+from ..model.names import input_id
+from .provenance import provenance_outcome
+from .trace import Spot, Tracer
+
+WORST_FIRST = (FAIL, UNKNOWN, PASS)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An input or a figure, in one row."""
+
+    quantity: Quantity
+    spot: Spot
+    value: Scalar | None  # None if it is not computed, or not given and without a default
+    unit: str
+    reason: str = ""  # why it is None
+    provenance: Provenance | None = None  # of a stated input
+    driver: str = ""  # the overlap or scenario that sets a site figure
+
+    @property
+    def number(self) -> float | None:
+        return self.value if isinstance(self.value, float) else None
+
+    @property
+    def is_default(self) -> bool:
+        return self.quantity.field is not None and self.provenance is None and self.value is not None
+
+
+class CheckResult(NamedTuple):
+    name: str
+    subject: str | None  # a job or scenario; None for the site
+    result: str
+    message: str
+
+
+class Assumption(NamedTuple):
+    """An input that figures rest on, and that nobody has measured, quoted or decided."""
+
+    address: Address
+    reading: Reading
+
+
+def read_outcome(outcome: Value) -> tuple[str, str]:
+    """A check's cell as result and message."""
+    text = str(outcome)
+    if text in (PASS, NOT_APPLICABLE):
+        return PASS, "" if text == PASS else "does not apply"
+    if text.startswith(FAIL):
+        return FAIL, text.removeprefix(f"{FAIL}: ")
+    return UNKNOWN, text.removeprefix(DASH).strip()
+
+
+class Evaluation:
+    def __init__(self, inventory: Inventory) -> None:
+        self.inventory, self.catalog = inventory, catalog()
+        self._provenance_outcome = provenance_outcome(inventory)
+        self.calculation = Calculation(lay_out(table_sizes(inventory), self._provenance_outcome), inventory)
+        self.tracer = Tracer(self.catalog, self.calculation)
+        self._statuses: dict[frozenset[Spot], str | None] = {}
+        self._input_statuses: dict[Spot, str] = {}
+        self._refuse_overflow()
+
+    def _refuse_overflow(self) -> None:
+        for quantity in self.catalog.quantities.values():
+            for number, value in enumerate(self.calculation.column(quantity.id) if quantity.public else (), 1):
+                if isinstance(value, CellError):
+                    row = self.names(quantity.scope)[number - 1 : number] if quantity.scope != "site" else []
+                    field = ".".join([quantity.scope, *row, quantity.name])
+                    mend = "Check the size and unit of the inputs that it rests on."
+                    raise WorkbookError(
+                        Problem(self.inventory.file, f"is beyond calculation ({value})", mend, field=field)
+                    )
+
+    def names(self, table: str) -> list[str]:
+        """The rows of jobs, data, overlaps or recovery. Without a schedule, the one overlap is that of all jobs."""
+        if table == "overlaps":
+            return [str(name) for name in self.calculation.column("overlaps.envelope") if name]
+        return self.inventory.names(table)
+
+    @cached_property
+    def _numbers(self) -> dict[str, dict[str, int]]:
+        return {table: {name: n for n, name in enumerate(self.names(table), 1)} for table in self.inventory.tables}
+
+    def site(self, name: str) -> Reading:
+        """A site figure or input; those of tiers, boundaries and the schedule by their prefix, as `shared_price`."""
+        return self.read(Spot(f"site.{name}"))
+
+    def row(self, table: str, row: str, name: str) -> Reading:
+        """A figure or input of a job, data row, overlap or scenario."""
+        return self.read(Spot(f"{table}.{name}", self._numbers[table][row]))
+
+    def spot_of(self, address: Address) -> Spot:
+        number = self.inventory.names(address.section).index(address.row) + 1 if address.row else 0
+        return Spot(input_id(address.section, address.name), number)
+
+    def read(self, spot: Spot) -> Reading:
+        quantity = self.catalog[spot.id]
+        unit = quantity.kind.unit_in(self.inventory.currency)
+        if quantity.field and (stated := self.tracer.stated(spot)):
+            return Reading(quantity, spot, stated.value, unit, provenance=stated.provenance)
+        value: Value = quantity.field.default if quantity.field else None
+        if spot.id in self.calculation.blueprint.quantities:
+            value = self.tracer.value(spot)
+        if isinstance(value, int | float):
+            value = float(value)
+        elif quantity.field and (quantity.kind.numeric or not value):
+            return Reading(quantity, spot, None, unit, "not given")
+        elif quantity.kind.numeric:
+            return Reading(quantity, spot, None, unit, str(value).removeprefix(DASH).strip())
+        driver = self.tracer.value(Spot(f"{spot.id}_driver")) if quantity.figure and quantity.figure.driver else ""
+        return Reading(
+            quantity, spot, value if isinstance(value, float) else str(value), unit, driver=str(driver or "")
+        )
+
+    def members(self, table: str, row: str) -> list[str]:
+        """The jobs that count in an overlap, or that a scenario restores."""
+        flags = self.calculation.column(
+            {"overlaps": "members.member", "recovery": "restores.covers"}[table], self._numbers[table][row]
+        )
+        return [name for name, flag in zip(self.names("jobs"), flags, strict=False) if flag == 1]
+
+    def cell(self, reading: Reading) -> str:
+        """Where `build` puts the value."""
+        if reading.quantity.field:
+            return self.calculation.input_cell(self.tracer.address(reading.spot)).address()
+        return self.calculation.cell(reading.spot.id, reading.spot.row).address()
+
+    def input_status(self, spot: Spot) -> str:
+        """Of a stated input, or of a default that is a judgement."""
+        if spot not in self._input_statuses:
+            stated = self.tracer.stated(spot)
+            self._input_statuses[spot] = stated.provenance.counts_as if stated else "assumed"
+        return self._input_statuses[spot]
+
+    def status(self, reading: Reading) -> str | None:
+        """The weakest status among the inputs that it rests on; None if there are none, or it has no value."""
+        if reading.value is None:
+            return None
+        inputs = self.tracer.inputs(reading.spot)
+        if inputs not in self._statuses:
+            self._statuses[inputs] = min(set(map(self.input_status, inputs)), key=STATUSES.index, default=None)
+        return self._statuses[inputs]
+
+    def assumed_share(self, reading: Reading) -> tuple[int, int]:
+        """How many of the inputs that it rests on are assumed, and how many there are."""
+        inputs = self.tracer.inputs(reading.spot)
+        return sum(self.input_status(spot) == "assumed" for spot in inputs), len(inputs)
+
+    def assumptions(self, readings: Iterable[Reading] | None = None) -> list[Assumption]:
+        """The assumed inputs and judged defaults behind these figures; by default, behind any site figure."""
+        if readings is None:
+            readings = [self.read(Spot(quantity.id)) for quantity in self.catalog.in_scope("site") if quantity.public]
+        spots = frozenset().union(*(self.tracer.inputs(each.spot) for each in readings if each.value is not None))
+        declared = {id: place for place, id in enumerate(self.catalog.quantities)}
+        sections = {section: place for place, section in enumerate(FIELDS)}
+        assumed = sorted(
+            (spot for spot in spots if self.input_status(spot) == "assumed"),
+            key=lambda spot: (sections[self.catalog[spot.id].section], spot.row, declared[spot.id]),
+        )
+        return [Assumption(self.tracer.address(spot), self.read(spot)) for spot in assumed]
+
+    def check(self, name: str) -> CheckResult:
+        """A check's worst result, as the workbook shows it."""
+        live = self.catalog.checks[name].formula
+        outcome = self.tracer.value(Spot(f"site.check_{name}")) if live else self._provenance_outcome
+        return CheckResult(name, None, *read_outcome(outcome))
+
+    @cached_property
+    def checks(self) -> list[CheckResult]:
+        """Each check, for each job or scenario that it applies to."""
+        return [result for name in self.catalog.checks for result in list(self._by_subject(name)) or [self.check(name)]]
+
+    def _by_subject(self, name: str) -> Iterator[CheckResult]:
+        if not self.catalog.checks[name].formula:
+            return
+        outcomes: dict[tuple[str, str], list[tuple[str, str]]] = {}
+        for id in worst_of(self.catalog.tree(f"site.check_{name}")):
+            table = self.catalog[id].scope
+            for subject, outcome in zip(self.names(table), self.calculation.column(id), strict=False):
+                if outcome != NOT_APPLICABLE:
+                    outcomes.setdefault((table, subject), []).append(read_outcome(outcome))
+        for (_, subject), parts in outcomes.items():
+            yield CheckResult(name, subject, *min(parts, key=lambda part: WORST_FIRST.index(part[0])))

@@ -1,0 +1,32 @@
+"""The one check that is not a live formula."""
+
+from datetime import date
+
+from ..inventory.records import Address, Inventory
+from ..model.declare import FAIL, PASS
+from ..model.ledgers.checks import STALE_AFTER_DAYS
+
+
+def provenance_gaps(inventory: Inventory) -> list[tuple[Address, str]]:
+    """Each stated value whose provenance falls short, and how."""
+    traced = [(address, stated.provenance) for address, stated in inventory.values() if address.field.traced]
+    dates = [provenance.collected for _, provenance in traced if provenance.collected]
+    stated_date = inventory.singles["plan"].get("as_of")
+    as_of = stated_date.value if stated_date else max(dates, default=None)
+    gaps = []
+    for address, provenance in traced:
+        if lacking := provenance.lacking:
+            gaps.append((address, f"has no {', '.join(lacking).replace('collected', 'date')}"))
+        elif isinstance(as_of, date) and provenance.collected:
+            age = (as_of - provenance.collected).days
+            if age > STALE_AFTER_DAYS:
+                gaps.append((address, f"is {age} days old, {age - STALE_AFTER_DAYS} over the limit"))
+    return gaps
+
+
+def provenance_outcome(inventory: Inventory) -> str:
+    gaps = provenance_gaps(inventory)
+    if not gaps:
+        return PASS
+    address, why = gaps[0]
+    return f"{FAIL}: {address} {why}" + (f"; {len(gaps) - 1:,} more fall short" if gaps[1:] else "")
