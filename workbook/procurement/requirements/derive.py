@@ -1,0 +1,207 @@
+"""Which requirements an inventory gives rise to. Every threshold is a figure or an input of its evaluation."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from ...inventory.records import STATUSES
+from ...model.fields import OPERATIONS, TIERS, Kind
+from ...results.evaluation import Evaluation, Reading
+from .load import Load, load_of
+from .requirement import Gap, Requirement, listed, safe_round, with_unit
+from .topics import Direction, Topic
+
+Found = Iterator[Requirement | Gap]
+
+_SOURCES = {"peer": "a peer node", "local-nvme": "local NVMe", **{tier: f"the {tier} tier" for tier in TIERS}}
+_MIXED_PARTS = {Topic.READ_BURST: "reads", Topic.WRITE_BURST: "committed writes", Topic.METADATA: "metadata operations"}
+
+
+def requirements(evaluation: Evaluation) -> list[Requirement]:
+    """The requirements that have a threshold, in the order of their ids."""
+    return requirements_and_gaps(evaluation)[0]
+
+
+def requirements_and_gaps(evaluation: Evaluation) -> tuple[list[Requirement], list[Gap]]:
+    """Those, and the ones that apply but are not computed. What does not apply is in neither list."""
+    found = sorted(_Deriver(evaluation).everything(), key=lambda each: each.id)
+    return [each for each in found if isinstance(each, Requirement)], [each for each in found if isinstance(each, Gap)]
+
+
+class _Deriver:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation, self.site = evaluation, evaluation.site
+        self.jobs, self.scenarios = sorted(evaluation.names("jobs")), sorted(evaluation.names("recovery"))
+
+    def everything(self) -> Found:
+        yield from self._throughput()
+        yield from self._one_client()
+        yield from self._tiers()
+        for scenario in self.scenarios:
+            yield from self._of_scenario(scenario)
+        for job in self.jobs:
+            yield from self._of_job(job)
+
+    def _job(self, job: str, name: str) -> Reading:
+        return self.evaluation.row("jobs", job, name)
+
+    def _scenario(self, scenario: str, name: str) -> Reading:
+        return self.evaluation.row("recovery", scenario, name)
+
+    def _require(
+        self,
+        topic: Topic,
+        figure: Reading,
+        load: Load,
+        *,
+        subject: str = "",
+        scenario: str = "",
+        job: str = "",
+        detail: str = "",
+        mix: Mapping[str, float] | None = None,
+    ) -> Found:
+        """Nothing for a figure of 0, which asks for nothing."""
+        if figure.number is None:
+            yield Gap(topic, subject, f"needs {figure.quantity.name}" if figure.quantity.field else figure.reason)
+        elif figure.number > 0:
+            status = self.evaluation.status(figure) or "assumed"
+            yield Requirement(topic, subject, figure, status, load, figure.driver, scenario, job, detail, (), mix or {})
+
+    def _adding_to(self, total: str, figure: str) -> list[str]:
+        """The jobs that have this figure, in the overlap that drives a site total."""
+        overlap = self.site(total).driver
+        members = self.evaluation.members("overlaps", overlap) if overlap else []
+        return [job for job in members if self._job(job, figure).number != 0]
+
+    def _at_shared(self, jobs: Sequence[str]) -> list[str]:
+        return [job for job in jobs if self._job(job, "read_from").value == "shared"]
+
+    def _restored(self, scenario: str) -> tuple[list[str], str]:
+        """The jobs that read in a scenario and, if one node is restored, whose it is: that with the largest part."""
+        jobs = sorted(self.evaluation.members("recovery", scenario)) if scenario else []
+        if not jobs or self._scenario(scenario, "scope").value != "node":
+            return jobs, ""
+        slot = self.evaluation.names("recovery").index(scenario) + 1
+        column = self.evaluation.calculation.column("restores.part", slot)
+        parts = {
+            job: part if isinstance(part, int | float) else math.inf
+            for job, part in zip(self.evaluation.names("jobs"), column, strict=False)
+        }
+        largest = max(jobs, key=parts.__getitem__)
+        return [largest], largest
+
+    def _throughput(self) -> Found:
+        evaluation, site = self.evaluation, self.site
+        restore = site("restore_demand")
+        scenario = restore.driver if restore.number else ""
+        restored, one_node = self._restored(scenario)
+        cold = self._at_shared(self._adding_to("read_cold", "dataset_cold"))
+        writing = self._adding_to("write_burst", "write_burst")
+        operating = self._adding_to("metadata_rate", "metadata_rate")
+        reads = load_of(evaluation, reading=cold + restored, one_node_of="" if one_node in cold else one_node)
+        writes = load_of(evaluation, writing=writing)
+        mix = self._mix(operating)
+        shares = listed([f"{_percent(share)} {operation}" for operation, share in mix.items()])
+        bursts = [
+            *self._require(Topic.READ_BURST, site("read_required"), reads, scenario=scenario),
+            *self._require(Topic.WRITE_BURST, site("write_required"), writes),
+            *self._require(
+                Topic.METADATA, site("metadata_required"), load_of(evaluation, others=operating), detail=shares, mix=mix
+            ),
+        ]
+        yield from bursts
+        alone = "" if one_node in (*cold, *writing, *operating) else one_node
+        together = load_of(evaluation, reading=cold + restored, writing=writing, others=operating, one_node_of=alone)
+        yield from _mixed(bursts, together)
+
+        warm = load_of(evaluation, reading=self._at_shared(self._adding_to("read_warm", "dataset_warm")))
+        yield from self._require(Topic.READ_SUSTAINED, site("read_warm"), warm)
+        steady = load_of(evaluation, writing=self._adding_to("write_average", "write_average"))
+        yield from self._require(Topic.WRITE_SUSTAINED, site("write_average"), steady)
+
+        yield from self._require(Topic.NETWORK_READ, site("network_read_burst_required"), reads, scenario=scenario)
+        yield from self._require(Topic.NETWORK_WRITE, site("network_write_burst_required"), writes)
+        busier = site("network_busier").number
+        if busier != 0:
+            uplinks, speed = site("uplinks_required"), with_unit(site("uplink_speed").number or 0, Kind.LINK)
+            detail = f"uplink{'s' * (uplinks.number != 1)} of {speed}"
+            by_reads = busier == site("network_read_burst_required").number
+            yield from self._require(Topic.UPLINKS, uplinks, Load(), scenario=scenario * by_reads, detail=detail)
+
+    def _mix(self, jobs: Sequence[str]) -> dict[str, float]:
+        rates = {
+            operation: math.fsum(
+                (self._job(job, f"{operation}_rate").number or 0) * (self._job(job, "instances").number or 1)
+                for job in jobs
+            )
+            for operation in OPERATIONS
+        }
+        return {operation: rate / sum(rates.values()) for operation, rate in rates.items() if rate}
+
+    def _one_client(self) -> Found:
+        reads = [("job", job, self._job(job, "node_read")) for job in self._at_shared(self.jobs)]
+        reads += [
+            ("scenario", scenario, self._scenario(scenario, "node_restore"))
+            for scenario in self.scenarios
+            if self._scenario(scenario, "restore_from").value == "shared" and self._restored(scenario)[0]
+        ]
+        writes = [("job", job, self._job(job, "node_write")) for job in self.jobs]
+        for topic, rates in ((Topic.CLIENT_READ, reads), (Topic.CLIENT_WRITE, writes)):
+            if unknown := [f"{what} “{name}” {rate.reason}" for what, name, rate in rates if rate.number is None]:
+                yield Gap(topic, "", unknown[0] + (", and others lack inputs too" if unknown[1:] else ""))
+            elif rates:
+                what, name, rate = max(rates, key=lambda each: each[2].number or 0)
+                job = name if what == "job" else self._restored(name)[0][0]
+                reading, writing = ([job], []) if topic is Topic.CLIENT_READ else ([], [job])
+                load = load_of(self.evaluation, reading=reading, writing=writing, one_node_of=job)
+                yield from self._require(
+                    topic, rate, load, job=name * (what == "job"), scenario=name * (what == "scenario")
+                )
+
+    def _tiers(self) -> Found:
+        for tier in TIERS:
+            yield from self._require(Topic[f"{tier.upper()}_CAPACITY"], self.site(f"{tier}_usable"), Load())
+        for tier in TIERS[1:]:
+            yield from self._require(Topic[f"{tier.upper()}_WRITE"], self.site(f"{tier}_write"), Load())
+
+    def _of_scenario(self, scenario: str) -> Found:
+        jobs, one_node = self._restored(scenario)
+        if not jobs:
+            return
+        load = load_of(self.evaluation, reading=jobs, one_node_of=one_node)
+        source = _SOURCES[str(self._scenario(scenario, "restore_from").value)]
+        for topic, name in ((Topic.RESTORE_RATE, "restore_demand"), (Topic.RTO, "rto")):
+            figure = self._scenario(scenario, name)
+            yield from self._require(topic, figure, load, subject=scenario, scenario=scenario, detail=source)
+
+    def _of_job(self, job: str) -> Found:
+        if self._job(job, "saves").number:
+            waits = self._job(job, "checkpoint_mode").value == "sync"
+            topic, name = (
+                (Topic.CHECKPOINT_PAUSE, "checkpoint_pause") if waits else (Topic.DRAIN_DEADLINE, "drain_window")
+            )
+            size = self._job(job, "generation_size")
+            if size.number is None:
+                yield Gap(topic, job, size.reason)
+            else:
+                load = load_of(self.evaluation, writing=[job], one_instance=True)
+                detail = with_unit(safe_round(size.number, Direction.AT_LEAST), Kind.SIZE)
+                yield from self._require(topic, self._job(job, name), load, subject=job, job=job, detail=detail)
+        if (latency := self._job(job, "batch_latency_p99")).number:
+            load = load_of(self.evaluation, reading=[job])
+            yield from self._require(Topic.BATCH_LATENCY, latency, load, subject=job, job=job)
+        if (files := self._job(job, "file_count")).number:
+            yield from self._require(Topic.FILE_COUNT, files, Load((job,)), subject=job, job=job)
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}".replace(".0%", "%") if share >= 0.001 else "under 0.1%"
+
+
+def _mixed(bursts: Sequence[Requirement | Gap], load: Load) -> Found:
+    parts = tuple(each for each in bursts if isinstance(each, Requirement))
+    if len(parts) > 1:
+        status = min((part.status for part in parts), key=STATUSES.index)
+        detail = listed([f"{part.limit} of {_MIXED_PARTS[part.topic]}" for part in parts])
+        yield Requirement(Topic.MIXED, "", None, status, load, detail=detail, parts=parts)
+    elif len(bursts) > 1:
+        yield Gap(Topic.MIXED, "", f"needs {listed([each.id for each in bursts if isinstance(each, Gap)])}")

@@ -1,0 +1,140 @@
+"""One requirement: its id, its threshold and where that comes from."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+
+from ...model.fields import Kind
+from ...model.ledgers.overlaps import EVERY_JOB
+from ...results.evaluation import Reading
+from .load import Load
+from .topics import Direction, Topic
+
+_SIGNIFICANT = 3
+_WITHOUT_NOISE = Context(prec=12)
+_LONGEST_SLUG = 24
+
+
+def safe_round(value: float, direction: Direction) -> float:
+    """Three significant digits, rounded so that whatever meets the result meets the value."""
+    rounding = ROUND_CEILING if direction is Direction.AT_LEAST else ROUND_FLOOR
+    return float(Context(prec=_SIGNIFICANT, rounding=rounding).plus(_WITHOUT_NOISE.create_decimal(repr(value))))
+
+
+def with_unit(value: float, kind: Kind) -> str:
+    """Every digit of a number that is already rounded: `1,240 GB/s`."""
+    digits = f"{Decimal(repr(value)).normalize(_WITHOUT_NOISE):,f}"
+    return digits if kind is Kind.COUNT else f"{digits} {kind.unit}"
+
+
+def requirement_id(topic: Topic, subject: str = "") -> str:
+    """`R02`, or `R18-rack_lost`. A name that the id cannot spell adds a digest, so no id depends on another row."""
+    number = f"R{topic.number:02}"
+    if not subject:
+        return number
+    name = subject.lower()
+    if len(name) <= _LONGEST_SLUG and subject.isascii() and re.fullmatch("[a-z0-9]+([ -][a-z0-9]+)*", name):
+        return f"{number}-{name.replace(' ', '_')}"
+    slug = "-".join(re.findall("[a-z0-9]+", name))[:_LONGEST_SLUG].rstrip("-")
+    digest = hashlib.sha256(subject.encode("utf-8", "backslashreplace")).hexdigest()[:8]
+    return f"{number}-{slug}.{digest}" if slug else f"{number}.{digest}"
+
+
+@dataclass(frozen=True)
+class _Numbered:
+    topic: Topic
+    subject: str  # the job or scenario that it is about; empty for the site
+
+    @property
+    def id(self) -> str:
+        return requirement_id(self.topic, self.subject)
+
+    @property
+    def title(self) -> str:
+        return f"{self.topic.title}: {self.subject}" if self.subject else self.topic.title
+
+
+@dataclass(frozen=True)
+class Gap(_Numbered):
+    """A requirement that applies, but has no threshold because the inventory lacks an input."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Requirement(_Numbered):
+    """Its texts are plain and hold users' names: escape them where they are shown."""
+
+    figure: Reading | None  # None for the mixed requirement, which has `parts`
+    status: str
+    load: Load
+    overlap: str = ""  # the overlap that drives it
+    scenario: str = ""  # the recovery scenario that drives it, alone or beside the overlap
+    job: str = ""  # the one job that drives it
+    detail: str = ""
+    parts: tuple["Requirement", ...] = ()  # what the mixed requirement holds at the same time
+    mix: Mapping[str, float] = field(default_factory=dict, hash=False)  # each metadata operation's share
+
+    @property
+    def direction(self) -> Direction:
+        return self.topic.direction
+
+    @property
+    def exact(self) -> float | None:
+        return self.figure.number if self.figure else None
+
+    @property
+    def threshold(self) -> float | None:
+        return None if self.exact is None else safe_round(self.exact, self.direction)
+
+    @property
+    def kind(self) -> Kind:
+        return self.figure.quantity.kind if self.figure else Kind.TEXT
+
+    @property
+    def unit(self) -> str:
+        return self.kind.unit
+
+    @property
+    def limit(self) -> str:
+        """`at least 25 GB/s`"""
+        if self.threshold is None:
+            return f"{listed([part.id for part in self.parts])} at the same time"
+        return f"{self.direction.value} {with_unit(self.threshold, self.kind)}"
+
+    @property
+    def shall(self) -> str:
+        return self.topic.shall.format(limit=self.limit, load=self.load.words, subject=self.subject, detail=self.detail)
+
+    @property
+    def test(self) -> str:
+        return self.topic.test
+
+    @property
+    def driver(self) -> str:
+        """What drives it, in words: `overlap “weekends” and scenario “Rack lost”`."""
+        drivers = [
+            "all jobs running together" if (what, name) == ("overlap", EVERY_JOB) else f"{what} “{name}”"
+            for what in ("overlap", "scenario", "job")
+            for each in self.parts or (self,)
+            if (name := getattr(each, what))
+        ]
+        return listed(list(dict.fromkeys(drivers))) or "all jobs and data"
+
+    @property
+    def clients(self) -> int | None:
+        return self.load.clients.total
+
+    @property
+    def readers(self) -> int | None:
+        return self.load.readers.total
+
+    @property
+    def writers(self) -> int | None:
+        return self.load.writers.total
+
+
+def listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
