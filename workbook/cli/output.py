@@ -4,7 +4,10 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,6 +18,9 @@ from ..report.render import as_markdown, as_text
 
 if TYPE_CHECKING:
     from ..inventory.records import Inventory
+
+_STARTED = time.monotonic()
+_QUIET_SECONDS = 1.5
 
 
 def _printable(text: str, encoding: str | None) -> str:
@@ -32,10 +38,38 @@ def say_warnings(inventory: "Inventory") -> None:
         say(f"warning: {warning}")
 
 
+@contextmanager
+def progress(label: str) -> Iterator[None]:
+    """On a terminal, show what is going on and for how long, once the command has run for a while."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    done = threading.Event()
+
+    def tick() -> None:
+        line = ""
+        while not done.wait(0.1):
+            if (seconds := time.monotonic() - _STARTED) > _QUIET_SECONDS:
+                line = _printable(f"{visible(label)}... {seconds:.0f} s", sys.stderr.encoding)
+                click.echo(f"\r{line}", nl=False, err=True)
+        if line:
+            click.echo(f"\r{' ' * len(line)}\r", nl=False, err=True)
+
+    ticker = threading.Thread(target=tick, daemon=True)
+    ticker.start()
+    try:
+        yield
+    finally:
+        done.set()
+        ticker.join()
+
+
 def emit(form: str, blocks: Callable[[], Iterable[Block]], data: Callable[[], Any]) -> None:
     """Print a report. Only the form that was asked for is made."""
     if form == "json":
-        click.echo(json.dumps(data(), indent=2, allow_nan=False))
+        with progress("Reporting"):
+            text = json.dumps(data(), indent=2, allow_nan=False)
+        click.echo(text)
     elif form == "markdown":
         click.echo(as_markdown(blocks()).encode(), nl=False)
     else:

@@ -1,5 +1,98 @@
-"""Commands that go from an inventory to a workbook."""
+"""Commands that go from an inventory to its figures."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-COMMANDS: list[click.Command] = []
+from .options import PATH, force_option, format_option, input_argument, set_option, strict_option
+
+if TYPE_CHECKING:
+    from ..results.evaluation import Evaluation
+
+
+def _evaluate(source: Path, settings: tuple[str, ...]) -> "Evaluation":
+    from ..results.evaluation import Evaluation
+    from ..sources import load_inventory
+    from .output import progress, say_warnings
+
+    with progress(f"Reading {source.name}"):
+        inventory = load_inventory(source, settings)
+    say_warnings(inventory)
+    with progress("Calculating"):
+        return Evaluation(inventory)
+
+
+def _hold_to_strict(evaluation: "Evaluation") -> None:
+    from ..model.declare import FAIL
+
+    if evaluation.inventory.warnings or any(check.result == FAIL for check in evaluation.checks):
+        sys.exit(1)
+
+
+@click.command()
+@input_argument
+@click.option("-o", "--output", "folder", type=PATH, default="output", metavar="DIR", help="Where to write (output/).")
+@click.option("--internal", is_flag=True, help="Keep prices, costs and owners in the appendix.")
+@click.option("--templates", type=PATH, metavar="DIR", help="Appendix templates that override the shipped ones.")
+@set_option
+@format_option
+@strict_option
+@force_option
+def build(
+    source: Path,
+    folder: Path,
+    internal: bool,
+    templates: Path | None,
+    settings: tuple[str, ...],
+    form: str,
+    strict: bool,
+    force: bool,
+) -> None:
+    """Write the workbook and the RFP appendix.
+
+    INPUT is an inventory (YAML, JSON, CSV, TSV, xlsx) or a reviewed workbook.
+
+    \b
+      workbook build plan.yaml
+      workbook build plan.yaml -o what-if --set jobs.A.hit_rate=90%
+    """
+    from ..outputs import write_build
+    from ..report.figures import headline_blocks
+    from ..report.figures_json import figures_json
+    from .output import emit, progress, say
+
+    evaluation = _evaluate(source, settings)
+    with progress("Writing"):
+        written = write_build(evaluation, folder, force=force, internal=internal, templates=templates)
+    files = [str(path) for path in written]
+    emit(form, lambda: headline_blocks(evaluation), lambda: figures_json(evaluation) | {"files": files})
+    say(f"Wrote {' and '.join(files)}")
+    if strict:
+        _hold_to_strict(evaluation)
+
+
+@click.command()
+@input_argument
+@set_option
+@format_option
+@strict_option
+def show(source: Path, settings: tuple[str, ...], form: str, strict: bool) -> None:
+    """Print the ledgers and checks. Writes nothing.
+
+    \b
+      workbook show plan.yaml
+      workbook show plan.yaml --set site.write_service=20GB/s --format json
+    """
+    from ..report.figures import ledger_blocks
+    from ..report.figures_json import figures_json
+    from .output import emit
+
+    evaluation = _evaluate(source, settings)
+    emit(form, lambda: ledger_blocks(evaluation), lambda: figures_json(evaluation))
+    if strict:
+        _hold_to_strict(evaluation)
+
+
+COMMANDS: list[click.Command] = [build, show]

@@ -17,6 +17,7 @@ HEADING, END = "key", "end"  # the lines on either side of it
 OWN, ABOVE, WHOLE, BELOW = "=", "^", "*", "+"
 
 MARKER = "gpu-storage-workbook: "  # with the sheet's key, it identifies a sheet under any name
+CHECK = "site.check_"  # starts the id of a check's outcome
 BANNER_ROWS = 3  # title, a line about the sheet, marker
 
 Role = Literal["text", "number", "formula", "input", "index"]
@@ -77,6 +78,12 @@ class Blueprint:
     sheets: dict[str, Sheet]
     names: dict[str, Target]
     quantities: dict[str, Described]
+
+    @property
+    def reported(self) -> list[str]:
+        """The ids of the site's listed figures and of its checks: what an audit reports on."""
+        site = {id: described for id, described in self.quantities.items() if id.startswith("site.")}
+        return [id for id, described in site.items() if described.listed or id.startswith(CHECK)]
 
     def to_plain(self) -> dict[str, Any]:
         sheets = {key: vars(sheet) for key, sheet in self.sheets.items()}

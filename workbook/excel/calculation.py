@@ -38,6 +38,11 @@ class Calculation:
             ]
         return self._columns[id, slot]
 
+    def site_values(self) -> dict[str, float | str]:
+        """The site's listed figures and its checks, by id."""
+        values = {id: self.column(id)[0] for id in self.blueprint.reported}
+        return {id: value if isinstance(value, float) else str(value) for id, value in values.items()}
+
     def cell(self, id: str, number: int = 0) -> Area:
         """Where a figure is, in the row of that number."""
         return self._area(self.blueprint.quantities[id].home, number)

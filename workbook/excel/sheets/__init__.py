@@ -35,10 +35,10 @@ def lay_out(sizes: Mapping[str, int], provenance_outcome: str) -> Blueprint:
     drawing = Drawing(Compiler(model, sizes))
     main = [ledger.key for ledger in MAIN_LEDGERS]
     draw_summary(drawing)
-    draw_inputs(drawing, sizes)
     for key, ledger in model.ledgers.items():
         draw_ledger(drawing, ledger, "ledger" if key in main else "working", ledger_sizes(sizes).get(ledger.scope, 0))
     draw_checks(drawing, provenance_outcome)
+    draw_inputs(drawing, sizes)
     blueprint = drawing.finish()
     add_contents(blueprint)
     return blueprint

@@ -43,7 +43,9 @@ class Drawing:
         for line, cell in cells.items():
             style = ("header" if first else line) if sheet.across else f"column-{line}"
             sheet.cells[line][key] = cell._replace(style=style)
-        sheet.cells[BODY][key] = body._replace(style="header-centred") if first and sheet.across else body
+        if sheet.across:  # numbers and text share a column, and line up on its right
+            body = body._replace(style="header-right" if first else body.style.replace(":", "-right:"))
+        sheet.cells[BODY][key] = body
 
     def finish(self) -> Blueprint:
         ordered = sorted(self.blueprint.sheets.values(), key=lambda sheet: _PARTS.index(sheet.part))
@@ -51,10 +53,9 @@ class Drawing:
         return self.blueprint
 
 
-def header(sheet: Sheet, line: str = "header", **titles: str) -> None:
-    sheet.add(
-        line, **{key: text(title, "header-right" if key == "value" else "header") for key, title in titles.items()}
-    )
+def header(sheet: Sheet, **titles: str) -> None:
+    styles = {"value": "header-right", "unit": "header-unit"}
+    sheet.add("header", **{key: text(title, styles.get(key, "header")) for key, title in titles.items()})
 
 
 def heading(sheet: Sheet, title: str) -> None:

@@ -11,7 +11,7 @@ from ..compiler import VALUE
 from .drawing import Drawing, column_width, header, heading
 
 INPUT_SHEETS = {"jobs": "jobs", "data": "data", "overlaps": "schedule", "recovery": "recovery_inputs"}  # by table
-PROVENANCE = "provenance"
+PROVENANCE, DEFAULTS = "provenance", "defaults"
 PROVENANCE_KEYS = ("section", "row", "field")
 NUMBER = "number"  # the column that ties an overlap or scenario to its column in the job table
 
@@ -54,6 +54,10 @@ def draw_inputs(drawing: Drawing, sizes: Mapping[str, int]) -> None:
     about = "Where each rate is measured, and when a checkpoint counts as safe."
     _draw_singles(drawing, "boundaries", "Boundaries", about, {"boundaries": ""}, 64)
     _draw_provenance(drawing, sizes[PROVENANCE])
+    about = "Judgements that stand in for inputs which nobody gave, as built. Each counts as an assumption."
+    columns = {"label": 32, "default": 36, "rows": 50, "key": 28}
+    sheet = drawing.add(Sheet(DEFAULTS, "Defaults used", about, "ledger", columns))
+    header(sheet, label="Input", default="Taken to be", rows="For", key="Name")
 
 
 def _input(section: str, field: Field) -> Cell:

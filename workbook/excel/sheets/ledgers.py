@@ -121,7 +121,7 @@ def draw_checks(drawing: Drawing, provenance_outcome: str) -> None:
             label=text(check.label),
             result=formula(
                 f'IF({failed},"{FAIL}",IF(OR({home}="{PASS}",{home}="{NOT_APPLICABLE}"),"{PASS}","{UNKNOWN}"))',
-                "verdict",
+                "strong",
                 id,
             ),
             detail=formula(

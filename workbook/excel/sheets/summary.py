@@ -55,7 +55,7 @@ def _draw_checks(sheet: Sheet) -> None:
     sheet.add(
         "checks",
         label=text("All checks", "strong"),
-        value=formula(f'IF({failed}>0,"{FAIL}",IF({passed}=COUNTA({results}),"{PASS}","{UNKNOWN}"))', "verdict"),
+        value=formula(f'IF({failed}>0,"{FAIL}",IF({passed}=COUNTA({results}),"{PASS}","{UNKNOWN}"))', "strong-right"),
         unit=formula(f'{failed}&" failed, "&{unknown}&" unknown, "&{passed}&" passed"&{more}', "wide"),
         key=text("checks", "key"),
     )
@@ -67,7 +67,7 @@ def _draw_checks(sheet: Sheet) -> None:
         sheet.add(
             f"check_{place}",
             label=formula(label, "plain"),
-            value=formula(result, "verdict-plain"),
+            value=formula(result, "verdict"),
             unit=formula(detail, "wide-words"),
             key=text(f"check_{place}", "key"),
         )

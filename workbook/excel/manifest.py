@@ -1,0 +1,76 @@
+"""What a workbook carries so that it can be audited: its blueprint, its inputs and its figures as issued.
+
+It is cell text on a hidden sheet, because only that survives every spreadsheet program.
+"""
+
+import base64
+import hashlib
+import json
+import re
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ..inventory.records import Inventory, from_plain, to_plain
+from .blueprint import MARKER, Blueprint
+
+FORMAT_VERSION = 1
+MANIFEST_TITLE = "Manifest"
+MANIFEST_MARKER = f"{MARKER}manifest"
+
+_CHUNK = 30_000  # a cell holds 32,767 characters
+_LARGEST = 500_000_000
+_HEAD = re.compile(r"format (\d+), sha256 ([0-9a-f]{64})")
+_PART = re.compile(r"part (\d+): (\S+)")
+
+Issued = dict[str, float | str]  # site figures and checks by id; text where there is no number
+
+
+class NewerFormat(Exception):
+    """A later release built the workbook."""
+
+
+class Damaged(Exception):
+    """The manifest cannot be read."""
+
+
+@dataclass
+class Manifest:
+    model_version: int
+    blueprint: Blueprint
+    inventory: Inventory
+    issued: Issued
+    intact: bool = True  # it matches its digest
+
+    def cells(self) -> list[str]:
+        data = {
+            "model": self.model_version,
+            "blueprint": self.blueprint.to_plain(),
+            "inventory": to_plain(self.inventory),
+            "issued": self.issued,
+        }
+        packed = base64.b64encode(zlib.compress(json.dumps(data, separators=(",", ":")).encode())).decode()
+        parts = (packed[start : start + _CHUNK] for start in range(0, len(packed), _CHUNK))
+        return [
+            "Keep this sheet as it is: `workbook audit` compares the workbook with it.",
+            MANIFEST_MARKER,
+            f"format {FORMAT_VERSION}, sha256 {hashlib.sha256(packed.encode()).hexdigest()}",
+            *(f"part {number}: {part}" for number, part in enumerate(parts, 1)),
+        ]
+
+    @classmethod
+    def from_cells(cls, texts: Iterable[str], file: str) -> "Manifest":
+        texts = list(texts)
+        head = next(filter(None, map(_HEAD.fullmatch, texts)), None)
+        if head and int(head[1]) > FORMAT_VERSION:
+            raise NewerFormat
+        parts = sorted((int(found[1]), found[2]) for found in map(_PART.fullmatch, texts) if found)
+        packed = "".join(part for _, part in parts)
+        intact = head is not None and head[2] == hashlib.sha256(packed.encode()).hexdigest()
+        try:
+            data: dict[str, Any] = json.loads(zlib.decompressobj().decompress(base64.b64decode(packed), _LARGEST))
+            blueprint, inventory = Blueprint.from_plain(data["blueprint"]), from_plain(data["inventory"], file)
+            return cls(data["model"], blueprint, inventory, dict(data["issued"]), intact)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, zlib.error) as error:
+            raise Damaged from error

@@ -1,0 +1,119 @@
+"""The .xlsx file: live formulas, each with its value stored. The same input gives the same bytes."""
+
+import hashlib
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+
+import xlsxwriter
+
+from .blueprint import BANNER_ROWS, MARKER, Sheet
+from .calculation import Calculation
+from .cell_xml import SharedStrings, SheetData
+from .contents import strips
+from .frame import Frame
+from .manifest import MANIFEST_TITLE, Manifest
+from .styles import BASE, cell_format
+
+_SEAL = b"gpu-storage-workbook sha256 "  # starts the archive's comment
+_SEAL_LENGTH = len(_SEAL) + 64
+_NO_DATE = (1980, 1, 1, 0, 0, 0)  # the earliest that a zip file can hold
+_SHEET_DATA = re.compile(r"<sheetData>.*</sheetData>", re.DOTALL)
+_BANNER = ("title", "about", "marker")
+
+
+def write_workbook(calculation: Calculation, manifest: Manifest) -> bytes:
+    sheets = list(calculation.blueprint.sheets.values())
+    shell, styles, heights = _shell(calculation)
+    strings = SharedStrings()
+    numbers = {f"xl/worksheets/sheet{number + 1}.xml": number for number in range(len(sheets) + 1)}
+
+    def cells(number: int) -> str:
+        data = SheetData(strings)
+        if number < len(sheets):
+            _fill(data, sheets[number], calculation, styles)
+            return data.xml(heights[number])
+        data.constants(1, 1, 0, manifest.cells())
+        return data.xml({})
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(shell) as source, zipfile.ZipFile(packed, "w") as archive:
+        for name in sorted(source.namelist(), key=lambda name: name == "xl/sharedStrings.xml"):
+            content = source.read(name).decode()
+            if name in numbers:
+                before, after = _SHEET_DATA.split(content)
+                content = before + cells(numbers[name]) + after
+            elif name == "xl/sharedStrings.xml":
+                content = strings.xml()
+            entry = zipfile.ZipInfo(name, _NO_DATE)
+            entry.create_system = 0  # or it would differ from one operating system to the next
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=3)
+        archive.comment = bytes(_SEAL_LENGTH)
+    unsealed = packed.getvalue()[:-_SEAL_LENGTH]
+    return unsealed + _seal(unsealed)
+
+
+def _seal(unsealed: bytes) -> bytes:
+    return _SEAL + hashlib.sha256(unsealed).hexdigest().encode()
+
+
+def is_untouched_workbook(path: Path) -> bool:
+    """Whether the file is byte for byte as it was built."""
+    data = path.read_bytes()
+    return data[-_SEAL_LENGTH:] == _seal(data[:-_SEAL_LENGTH])
+
+
+def _styles(sheets: Mapping[str, Sheet]) -> Iterator[str]:
+    yield from _BANNER
+    for sheet in sheets.values():
+        for cells in sheet.cells.values():
+            for cell in cells.values():
+                yield from (cell.style, _when_spare(cell.style))
+
+
+def _when_spare(style: str) -> str:
+    return style.replace("input", "spare")
+
+
+def _shell(calculation: Calculation) -> tuple[io.BytesIO, dict[str, int], list[dict[int, float]]]:
+    """The file with no real cells, the number of each style in it, and each sheet's fixed row heights."""
+    blueprint, shell = calculation.blueprint, io.BytesIO()
+    book = xlsxwriter.Workbook(shell, {"in_memory": True, "default_format_properties": BASE})
+    book.set_properties({"created": datetime(*_NO_DATE)})
+    book.set_size(2000, 1300)
+    book.set_tab_ratio(85)
+    frames = [Frame(book, sheet, calculation) for sheet in blueprint.sheets.values()]
+    for frame in frames:
+        frame.draw()
+    for name, target in blueprint.names.items():
+        area = calculation.placement.area(target)
+        assert area
+        book.define_name(name, f"={area.address('$')}")
+    hidden = book.add_worksheet(MANIFEST_TITLE)
+    hidden.hide()
+    hidden.protect()
+    formats = {style: book.add_format(cell_format(style)) for style in dict.fromkeys(_styles(blueprint.sheets))}
+    for row, made in enumerate(formats.values()):
+        hidden.write_blank(row, 0, None, made)  # only a format that a cell uses gets a number
+    hidden.write_string(9_999, 0, MANIFEST_TITLE)  # the dimension must take in the longest manifest
+    book.close()
+    return shell, {style: made.xf_index for style, made in formats.items()}, [frame.heights for frame in frames]
+
+
+def _fill(data: SheetData, sheet: Sheet, calculation: Calculation, styles: Mapping[str, int]) -> None:
+    banner = (sheet.banner or sheet.title, sheet.about, MARKER + sheet.key)
+    for row, style, text in zip(range(1, BANNER_ROWS + 1), _BANNER, banner, strict=True):
+        data.constants(row, 1, styles[style], [text])
+    found = strips(calculation.placement, sheet, calculation.inventory, with_names=True)
+    for row, column, cell, items in sorted(found, key=lambda strip: strip.column):
+        if cell.role == "formula":
+            values = calculation.engine.get(sheet.title, row, column, len(items))
+            data.formulas(row, column, styles[cell.style], items, values)
+            continue
+        # Inputs past the last one stated are drawn faintly, so that spare rows and unused columns stay quiet.
+        used = next((n for n in range(len(items), 0, -1) if items[n - 1] is not None), 0)
+        data.constants(row, column, styles[cell.style], items[:used])
+        data.constants(row + used, column, styles[_when_spare(cell.style)], items[used:])

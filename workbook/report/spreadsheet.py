@@ -1,0 +1,60 @@
+"""The workbook, with the few texts that are worked out when the tool runs and are not live formulas."""
+
+from ..excel.blueprint import Sheet, text
+from ..excel.compiler import VALUE
+from ..excel.manifest import Manifest
+from ..excel.placement import as_built
+from ..excel.sheets.inputs import DEFAULTS
+from ..excel.sheets.summary import SUMMARY
+from ..excel.writer import write_workbook
+from ..model.ledgers import MODEL_VERSION
+from ..results.evaluation import Evaluation
+from ..results.trace import Spot
+
+_NAMES_SHOWN = 4
+
+
+def workbook_bytes(evaluation: Evaluation) -> bytes:
+    calculation, inventory = evaluation.calculation, evaluation.inventory
+    sheets = calculation.blueprint.sheets
+    sheets[SUMMARY].banner = " ".join(inventory.title.split())
+    sheets[
+        SUMMARY
+    ].about = f"Storage to buy, and how far the figures can be trusted. Inputs as built: {inventory.fingerprint}"
+    for sheet in sheets.values():
+        _stamp_statuses(sheet, evaluation)
+    _stamp_defaults(sheets[DEFAULTS], evaluation)
+    return write_workbook(
+        calculation, Manifest(MODEL_VERSION, calculation.blueprint, inventory, calculation.site_values())
+    )
+
+
+def _stamp_statuses(sheet: Sheet, evaluation: Evaluation) -> None:
+    for cells in sheet.cells.values():
+        if "status" in cells and VALUE in cells and cells[VALUE].quantity:
+            reading = evaluation.read(Spot(cells[VALUE].quantity))
+            cells["status"] = text(evaluation.status(reading) or "")
+            if "basis" in cells and reading.value is not None:
+                assumed, inputs = evaluation.assumed_share(reading)
+                cells["basis"] = text(f"{assumed:,} of {inputs:,}" if inputs else "")
+
+
+def _stamp_defaults(sheet: Sheet, evaluation: Evaluation) -> None:
+    """The judgements that stand in for inputs which nobody gave."""
+    rows: dict[str, list[str]] = {}
+    for address, reading in evaluation.assumptions():
+        if reading.is_default:
+            rows.setdefault(reading.quantity.id, []).append(address.row)
+    sheet.lines[1:] = []
+    for id, names in rows.items():
+        quantity = evaluation.catalog[id]
+        assert quantity.field
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
+        default = "0: not budgeted" if quantity.field.default == 0 else quantity.field.default_words
+        where = ", ".join(name[:60] for name in names[:_NAMES_SHOWN]) + more
+        sheet.add(
+            id, label=text(quantity.label), default=text(default), rows=text(where or "the site"), key=text(id, "key")
+        )
+    if not rows:
+        sheet.add("none", label=text("None: every judgement was stated."))
+    evaluation.calculation.placement.places[sheet.key] = as_built(sheet)
