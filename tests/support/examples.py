@@ -1,0 +1,30 @@
+"""The shipped examples, each worked out and built once for a test process. Do not change what these return."""
+
+from functools import cache
+from pathlib import Path
+
+from workbook.excel.writer import workbook_bytes
+from workbook.inventory.read import inventory_from_data, read_inventory
+from workbook.results.evaluation import Evaluation
+
+ROOT = Path(__file__).parents[2]
+EXAMPLES = tuple(sorted(path.stem.removeprefix("example-") for path in ROOT.glob("inventories/example-*.yaml")))
+
+
+def example_path(name):
+    return ROOT / "inventories" / f"example-{name}.yaml"
+
+
+@cache
+def example_evaluation(name):
+    return Evaluation(read_inventory(example_path(name)))
+
+
+@cache
+def example_bytes(name):
+    return workbook_bytes(example_evaluation(name))
+
+
+def evaluate(data):
+    """An inventory given as plain dicts, shaped like the YAML."""
+    return Evaluation(inventory_from_data(data))

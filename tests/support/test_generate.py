@@ -1,0 +1,22 @@
+from tests.support.examples import evaluate
+from tests.support.generate import large_inventory, random_inventory
+from workbook.inventory.read import inventory_from_data
+from workbook.model.fields import FIELDS
+from workbook.report.figures_json import figures_json
+
+
+def test_random_inventories_are_valid_and_between_them_use_every_field():
+    used = set()
+    for seed in range(24):
+        used |= {(address.section, address.name) for address, _ in inventory_from_data(random_inventory(seed)).values()}
+    assert {(section, name) for section, fields in FIELDS.items() for name in fields} - used == set()
+
+
+def test_a_seed_gives_one_inventory():
+    assert random_inventory(7) == random_inventory(7) != random_inventory(8)
+
+
+def test_the_large_inventory_gives_every_site_figure():
+    results = figures_json(evaluate(large_inventory(12)))
+    assert [len(results[table]) for table in ("jobs", "overlaps", "recovery")] == [12, 3, 3]
+    assert [name for name, figure in results["figures"].items() if figure["value"] is None] == []
