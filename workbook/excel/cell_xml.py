@@ -6,11 +6,12 @@ when that is an empty text or reads like an error code.
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from .contents import Content
 from .engine import CellError, Value
+from .heights import RowHeights
 from .placement import letters
 
 EPOCH = date(1899, 12, 30)  # day 0 of a spreadsheet, for every date since March 1900
@@ -70,9 +71,11 @@ class SheetData:
             kind, content = stored.get(value) or stored.setdefault(value, _stored(value))
             self._rows[number].append(f'{start}{number}" s="{style}"{kind}><f>{formula}</f><v>{content}</v></c>')
 
-    def xml(self, heights: Mapping[int, float]) -> str:
+    def xml(self, heights: RowHeights) -> str:
         def opening(row: int) -> str:
-            return f'<row r="{row}" ht="{heights[row]:g}" customHeight="1">' if row in heights else f'<row r="{row}">'
+            if row in heights.fixed:
+                return f'<row r="{row}" ht="{heights.fixed[row]:g}" customHeight="1">'
+            return f'<row r="{row}" ht="{heights.fitted[row]:g}">' if row in heights.fitted else f'<row r="{row}">'
 
         rows = (f"{opening(row)}{''.join(self._rows[row])}</row>" for row in sorted(self._rows))
         return f"<sheetData>{''.join(rows)}</sheetData>"

@@ -67,7 +67,12 @@ def make_chart(book: Any, chart: Chart, calculation: Calculation) -> Any:
     labels = _bound(calculation, "categories", chart.labels)
     series = labels | _bound(calculation, "values", chart.values) | {"name": chart.title}
     grid = {"visible": True, "line": {"color": RULE}}
-    amounts: dict[str, Any] = {"name": chart.unit, "name_font": _FONT | {"bold": False}, "num_font": _FONT, "major_gridlines": grid}
+    amounts: dict[str, Any] = {
+        "name": chart.unit,
+        "name_font": _FONT | {"bold": False},
+        "num_font": _FONT,
+        "major_gridlines": grid,
+    }
     amounts |= {"num_format": "General", "min": 0, "line": {"none": True}}
     if chart.along:
         made.add_series(series | {"line": {"color": BLUE, "width": 1.75}})

@@ -7,6 +7,7 @@ from .blueprint import BANNER_ROWS, BODY, END, HEADING, Sheet
 from .calculation import Calculation
 from .charts import CHART_ROWS, CHARTS, make_chart
 from .compiler import VALUE
+from .heights import RowHeights
 from .placement import Area, quoted
 from .sheets.inputs import DEFAULTS
 from .sheets.ledgers import UNKNOWN
@@ -16,8 +17,9 @@ from .validation import validation_of
 _TAB_COLOURS = {"summary": NAVY, "ledger": BLUE, "input": "#E0B400", "working": "#BFC5CE"}
 _WIDTHS_ACROSS = {"label": 40, "unit": 7, HEADING: 23, END: 4, "words": 58}
 _SLOT_WIDTH = 20
-_ONE_PAGE_WIDE = 215  # characters; a wider table prints at a fixed scale over several pages
-_ROWS_ON_A_PAGE = 62
+_ONE_PAGE_WIDE = 235  # characters; a wider table prints at a fixed scale over several pages
+_NARROW = 110
+_ROWS_IN_LANDSCAPE = 42
 _A4 = 9
 
 
@@ -36,9 +38,10 @@ class Frame:
             self._widths |= dict.fromkeys(place.body, _SLOT_WIDTH)
         last_line = max(*place.lines.values(), *place.body)
         self._whole = place.area(1, last_line, 1, max(place.columns.values()))
-        # The summary's names are for the audit, not for the buyer.
-        self._last_printed = self._whole.right - (sheet.part == "summary") - 2 * (sheet.key == "checks")
-        self.heights: dict[int, float] = {1: 26, BANNER_ROWS: 11}
+        # A list's names, and what follows them, serve formulas and the audit rather than a reader of paper.
+        self._last_printed = self._whole.right if sheet.table else place.columns["key"] - 1
+        self.heights = RowHeights(self._widths)
+        self.heights.fixed |= {1: 26, BANNER_ROWS: 11}
 
     def draw(self) -> None:
         page, sheet = self._page, self._sheet
@@ -69,12 +72,12 @@ class Frame:
                 if cell.style.startswith("wide"):
                     row, column = self._place.lines[line], self._place.columns[key]
                     self._page.merge_range(row - 1, column - 1, row - 1, self._last_printed - 1, "")
-                    self.heights[row] = 25 if cell.style == "wide-words" and cell.role == "formula" else 15
+                    self.heights.fixed[row] = 25 if cell.style == "wide-words" and cell.role == "formula" else 15
                 elif cell.style == "link":
                     row, column = self._place.lines[line], self._place.columns[key]
                     self._page.write_url(row - 1, column - 1, f"internal:{quoted(str(cell.content))}!A1")
                 elif cell.style == "heading":
-                    self.heights[self._place.lines[line]] = 18
+                    self.heights.fixed[self._place.lines[line]] = 18
 
     def _highlight(self) -> None:
         """Colour follows the value, so it stays true when an input changes."""
@@ -119,12 +122,11 @@ class Frame:
         page.print_area(0, 0, bottom - 1, self._last_printed - 1)
         page.repeat_rows(BANNER_ROWS, rows - 1)
         width = sum(width for column, width in self._widths.items() if column <= self._last_printed)
-        tall = sheet.part == "summary" or (bottom > _ROWS_ON_A_PAGE * 0.72 and width < 130)
+        is_list = not sheet.table or sheet.across
+        tall = sheet.part == "summary" or (is_list and bottom > _ROWS_IN_LANDSCAPE) or width < _NARROW
         page.set_portrait() if tall else page.set_landscape()
         if width <= _ONE_PAGE_WIDE:
-            page.fit_to_pages(1, 1 if sheet.part == "summary" or bottom <= _ROWS_ON_A_PAGE * 0.8 else 0)
-            if sheet.key in CHARTS and bottom > _ROWS_ON_A_PAGE * 0.8:
-                page.set_h_pagebreaks([self._whole.bottom + 1])
+            page.fit_to_pages(1, 1 if is_list and not sheet.across else 0)
         else:
-            page.set_print_scale(70)
+            page.set_print_scale(68)
             page.repeat_columns(0, columns - 1)

@@ -7,7 +7,7 @@ from ..model.fields import Kind
 NAVY, BLUE, GREY, RULE = "#1F3864", "#2F6DB5", "#666666", "#D9DEE7"
 GOOD, WARNING, BAD = "#1E6B34", "#8A5A00", "#B3261E"
 
-BASE = {"font_name": "Calibri", "font_size": 10, "valign": "vcenter"}
+BASE: dict[str, Any] = {"font_name": "Calibri", "font_size": 10, "valign": "vcenter"}
 _RULED = {"bottom": 1, "bottom_color": RULE, "text_wrap": True}
 _SMALL = {"font_size": 9, "font_color": GREY}
 _HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": NAVY, "text_wrap": True}
@@ -27,7 +27,7 @@ _ROLES: dict[str, dict[str, Any]] = {
     "header-unit": {**_HEADER, "indent": 1, "align": "left"},
     "words": {**_RULED, **_SMALL},
     "key": {**_RULED, "font_size": 8, "font_color": GREY, "align": "left"},
-    "wide": {"text_wrap": True, "indent": 1, "align": "left", "bottom": 1, "bottom_color": RULE},
+    "wide": {**_RULED, "indent": 1, "align": "left"},
     "wide-words": {**_SMALL, "text_wrap": True, "indent": 1, "align": "left"},
     "missing": {"italic": True, "font_color": GREY},
     "link": {"font_color": BLUE, "underline": 1, "indent": 1, "align": "left"},

@@ -15,6 +15,7 @@ from .calculation import Calculation
 from .cell_xml import SharedStrings, SheetData
 from .contents import strips
 from .frame import Frame
+from .heights import RowHeights
 from .manifest import MANIFEST_TITLE, Manifest
 from .styles import BASE, cell_format
 
@@ -27,17 +28,17 @@ _BANNER = ("title", "about", "marker")
 
 def write_workbook(calculation: Calculation, manifest: Manifest) -> bytes:
     sheets = list(calculation.blueprint.sheets.values())
-    shell, styles, heights = _shell(calculation)
+    shell, styles, frames = _shell(calculation)
     strings = SharedStrings()
     numbers = {f"xl/worksheets/sheet{number + 1}.xml": number for number in range(len(sheets) + 1)}
 
     def cells(number: int) -> str:
         data = SheetData(strings)
         if number < len(sheets):
-            _fill(data, sheets[number], calculation, styles)
-            return data.xml(heights[number])
+            _fill(data, frames[number].heights, sheets[number], calculation, styles)
+            return data.xml(frames[number].heights)
         data.constants(1, 1, 0, manifest.cells())
-        return data.xml({})
+        return data.xml(RowHeights({}))
 
     packed = io.BytesIO()
     with zipfile.ZipFile(shell) as source, zipfile.ZipFile(packed, "w") as archive:
@@ -78,8 +79,8 @@ def _when_spare(style: str) -> str:
     return style.replace("input", "spare")
 
 
-def _shell(calculation: Calculation) -> tuple[io.BytesIO, dict[str, int], list[dict[int, float]]]:
-    """The file with no real cells, the number of each style in it, and each sheet's fixed row heights."""
+def _shell(calculation: Calculation) -> tuple[io.BytesIO, dict[str, int], list[Frame]]:
+    """The file with no real cells, the number of each style in it, and each sheet's frame."""
     blueprint, shell = calculation.blueprint, io.BytesIO()
     book = xlsxwriter.Workbook(shell, {"in_memory": True, "default_format_properties": BASE})
     book.set_properties({"created": datetime(*_NO_DATE)})
@@ -95,15 +96,18 @@ def _shell(calculation: Calculation) -> tuple[io.BytesIO, dict[str, int], list[d
     hidden = book.add_worksheet(MANIFEST_TITLE)
     hidden.hide()
     hidden.protect()
-    formats = {style: book.add_format(cell_format(style)) for style in dict.fromkeys(_styles(blueprint.sheets))}
+    looks = {style: tuple(sorted(cell_format(style).items())) for style in dict.fromkeys(_styles(blueprint.sheets))}
+    formats = {look: book.add_format(dict(look)) for look in dict.fromkeys(looks.values())}
     for row, made in enumerate(formats.values()):
         hidden.write_blank(row, 0, None, made)  # only a format that a cell uses gets a number
     hidden.write_string(9_999, 0, MANIFEST_TITLE)  # the dimension must take in the longest manifest
     book.close()
-    return shell, {style: made.xf_index for style, made in formats.items()}, [frame.heights for frame in frames]
+    return shell, {style: int(formats[look].xf_index) for style, look in looks.items()}, frames
 
 
-def _fill(data: SheetData, sheet: Sheet, calculation: Calculation, styles: Mapping[str, int]) -> None:
+def _fill(
+    data: SheetData, heights: RowHeights, sheet: Sheet, calculation: Calculation, styles: Mapping[str, int]
+) -> None:
     banner = (sheet.banner or sheet.title, sheet.about, MARKER + sheet.key)
     for row, style, text in zip(range(1, BANNER_ROWS + 1), _BANNER, banner, strict=True):
         data.constants(row, 1, styles[style], [text])
@@ -112,7 +116,9 @@ def _fill(data: SheetData, sheet: Sheet, calculation: Calculation, styles: Mappi
         if cell.role == "formula":
             values = calculation.engine.get(sheet.title, row, column, len(items))
             data.formulas(row, column, styles[cell.style], items, values)
+            heights.fit(row, column, cell.style, values)
             continue
+        heights.fit(row, column, cell.style, items)
         # Inputs past the last one stated are drawn faintly, so that spare rows and unused columns stay quiet.
         used = next((n for n in range(len(items), 0, -1) if items[n - 1] is not None), 0)
         data.constants(row, column, styles[cell.style], items[:used])

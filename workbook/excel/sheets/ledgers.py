@@ -10,7 +10,7 @@ from ..compiler import DRIVER, OTHER_INPUTS, ROW_NAMES, VALUE, cell_name
 from .drawing import Drawing, column_width, header, heading
 
 UNKNOWN = "unknown"
-_LIST_COLUMNS = {"label": 36, VALUE: 20, "unit": 11, DRIVER: 18, "status": 10, "words": 62, "key": 27}
+_LIST_COLUMNS = {"label": 33, VALUE: 19, "unit": 11, DRIVER: 16, "status": 10, "words": 58, "key": 27}
 
 
 def draw_ledger(drawing: Drawing, ledger: Ledger, part: Literal["ledger", "working"], size: int) -> None:
