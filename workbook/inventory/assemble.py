@@ -106,7 +106,7 @@ class _Reader:
                         parts[part] = value
                 except Unreadable as error:
                     # One wrong date may cover many values, but it is one problem.
-                    if not any(self._is_about(problem, cell, error) for problem in self.findings.errors[-1000:]):
+                    if not any(self._is_about(problem, cell, error) for problem in self.findings.errors):
                         self.findings.error(cell, error.message, error.mend, draft.path(f"{within}.{part}"))
             self.provenances[cover] = Provenance(**parts)
         return self.provenances[cover]

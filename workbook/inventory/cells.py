@@ -10,6 +10,7 @@ _BLANKS = {"", "n/a", "n.a.", "n.a", "na", "null", "~", "not applicable"}
 _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 _SEPARATORS = re.compile(rf"[{_DASHES}\s_]+")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
+_PLAIN = _INVISIBLE | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 class Unreadable(ValueError):
@@ -50,7 +51,7 @@ class Pairs:
     pairs: list[tuple[Cell, "Node"]]
     file: str = ""
     place: str = ""
-    anchor_holders: set[str] = field(default_factory=set)  # keys under which YAML anchors are defined
+    anchor_holders: set[str] = field(default_factory=set)  # keys that hold a YAML anchor which is used
 
 
 Node = Cell | Items | Pairs
@@ -66,7 +67,8 @@ def is_blank(text: str) -> bool:
 
 
 def without_invisibles(text: str) -> str:
-    return text if text.isascii() else text.translate(_INVISIBLE)
+    """The text without marks that have no width, and with plain letters and brackets for wide ones."""
+    return text if text.isascii() else text.translate(_PLAIN)
 
 
 def key_of(text: str) -> str:

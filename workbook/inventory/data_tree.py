@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import Problem, WorkbookError
 from .cells import Cell, Items, Node, Pairs
 from .limits import MAX_DEPTH
+from .rules import too_many
 
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}\n]|[^\s,:\][{}"]+')
 
@@ -33,7 +34,7 @@ def json_tree(text: str, file: str) -> Node:
     """The json module checks the syntax. It keeps no lines, so the tree is built from the tokens."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        json.loads(text, parse_int=str, parse_float=str)
+        data = json.loads(text, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
         mend = "Check the commas, brackets and double quotes; JSON has no comments"
         raise WorkbookError(
@@ -41,6 +42,9 @@ def json_tree(text: str, file: str) -> Node:
         ) from None
     except RecursionError:
         raise _too_deep(file) from None
+    jobs = data.get("jobs") if isinstance(data, dict) else data
+    if isinstance(jobs, list) and (excess := too_many("jobs", len(jobs))):
+        raise WorkbookError(excess.problem(file))
     line, place = 1, "line 1"
     stack: list[Items] = [Items([])]
     for token in _TOKEN.findall(text):

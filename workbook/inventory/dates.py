@@ -75,4 +75,6 @@ def _from_words(typed: str, text: str) -> tuple[str, str, str]:
         day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
         if len(months) == 1 and len(day) <= 2 and len(year) in (2, 4):
             return year, str(months[0]), day
+    if re.fullmatch("[0-9]{5}", typed):
+        raise Unreadable(f"{typed} is a spreadsheet's count of days", f"Format the cell as a date. Or: {_MEND.lower()}")
     raise Unreadable(f"{quoted(text)} is not a date", _MEND)

@@ -17,7 +17,7 @@ _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)  # Excel'
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def find_delimiter(text: str, is_heading: Callable[[str], bool]) -> str:
+def find_delimiter(text: str, is_heading: Callable[[str], bool], usual: str = ",") -> str:
     """The delimiter under which some early row has the most headings that are known."""
     if declared := _DECLARED.match(text):
         return declared[1]
@@ -30,11 +30,11 @@ def find_delimiter(text: str, is_heading: Callable[[str], bool]) -> str:
                 best = max(best, (sum(map(is_heading, row[:1000])), len(row)))
         return best
 
-    return max(_DELIMITERS, key=headings)
+    return max(dict.fromkeys((usual, *_DELIMITERS)), key=headings)
 
 
 def delimited_grid(text: str, file: str, is_heading: Callable[[str], bool]) -> Grid:
-    delimiter = find_delimiter(text, is_heading)
+    delimiter = find_delimiter(text, is_heading, "\t" if file.lower().endswith(".tsv") else ",")
     try:
         return _grid(text, file, delimiter)
     except WorkbookError:
@@ -49,6 +49,8 @@ def _grid(text: str, file: str, delimiter: str) -> Grid:
         place = f"line {line}"
         row = {at: Cell(_unguarded(text), file, place) for at, raw in enumerate(texts) if (text := raw.strip())}
         grid.add(row, len(texts))
+        if grid.too_long:
+            break
         if (count := count + len(row)) > MAX_CELLS:
             raise WorkbookError(Problem(file, f"the table has over {MAX_CELLS:,} values", "Remove rows or columns"))
     return grid

@@ -15,6 +15,8 @@ class Findings:
 
     def error(self, node: Node, message: str, mend: str, path: str = "") -> None:
         self.errors.append(problem_at(node, message, mend, path))
+        if len(self.errors) > 2 * MAX_PROBLEMS:  # to find more would only make the user wait
+            self.raise_errors()
 
     def raise_errors(self) -> None:
         """Stop if anything is wrong, with the problems in the order of the file."""
@@ -22,8 +24,7 @@ class Findings:
             return
         problems = sorted(dict.fromkeys(self.errors), key=_position)
         if len(problems) > MAX_PROBLEMS:
-            more = f"and {len(problems) - MAX_PROBLEMS:,} more problems"
-            problems[MAX_PROBLEMS:] = [Problem(problems[0].file, more, "Mend these first")]
+            problems[MAX_PROBLEMS:] = [Problem(problems[0].file, "there are more problems", "Mend these first")]
         raise WorkbookError(problems)
 
 

@@ -59,7 +59,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "heading": {**_BOX, "bold": True, "font_color": "#FFFFFF", "bg_color": "#1F3A5F", "text_wrap": True},
     "label": {**_BOX, "bg_color": "#F3F5F8"},
     "text": {**_BOX, "num_format": "@", "text_wrap": True},  # so that 007 and =x stay as they are typed
-    "number": {**_BOX, "align": "right", "indent": 1},
+    "number": {**_BOX, "align": "center"},
     "date": {**_BOX, "num_format": "yyyy-mm-dd", "align": "left"},
 }
 _HEADING_ROW = 3
@@ -105,7 +105,7 @@ def _unit_for(field: Field, values: list[Scalar]) -> str:
 def _width(field: Field, heading: str, texts: list[str]) -> int:
     longest = max(map(len, (*texts, *field.choices, "")))
     least = 24 if field.kind in (Kind.TEXT, Kind.NAMES) else 13
-    return max(least, max(map(len, heading.split("\n"))) + 2, min(longest + 2, 40))
+    return max(least, max(map(len, heading.split("\n"))) + 3, min(longest + 2, 40))
 
 
 def _lines(text: str, width: float) -> int:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ..errors import Problem
 from .cells import Cell
+from .limits import MAX_TABLE_ROWS
 
 TITLE_ROWS = 50  # how far down the headings may stand
 
@@ -23,6 +24,11 @@ class Grid:
     def point_by_default(self) -> bool:
         """For `Conventions`: only a table that commas separate is unlikely to have decimal commas."""
         return self.delimiter == ","
+
+    @property
+    def too_long(self) -> bool:
+        """Readers stop here. It is a problem only if the grid is used."""
+        return len(self.rows) > MAX_TABLE_ROWS
 
     def add(self, row: dict[int, Cell], width: int = 0) -> None:
         if row or (self.rows and self.rows[-1]):

@@ -8,4 +8,5 @@ MAX_NODES = 5_000_000  # keys and values, with every alias expanded
 MAX_PROBLEMS = 200
 LARGEST, SMALLEST = 1e18, 1e-15  # in a field's own unit; products of such numbers stay finite
 VERSION = 1
+MAX_TABLE_ROWS = 12_000  # with room for titles, and a blank row after each job
 MAX_CELLS = 2_500_000  # filled cells of a table or a workbook

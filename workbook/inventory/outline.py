@@ -96,7 +96,7 @@ class Outline:
             path = draft.path(f"{within}.{key.text[:60]}" if within else key.text[:60])
             if name in entries:
                 self._findings.error(key, f"{name} is given twice, first on {entries[name].place}", "Keep one", path)
-            elif len(self._findings.errors) < 1000:  # past that, suggestions would only make the user wait
+            else:
                 self._findings.error(key, f"there is no field {quoted(key.text)} here", _mend_key(name, known), path)
                 draft.reported.add(nearest(name, known) or name)
         return entries

@@ -75,7 +75,7 @@ def too_many(section: str, count: int) -> Violation | None:
     if count <= MAX_ROWS[section]:
         return None
     mend = "Put like jobs in one row, with `instances`" if section == "jobs" else "Merge rows, or split the plan"
-    message = f"{count:,} rows are over the limit of {MAX_ROWS[section]:,}"
+    message = f"there are more rows than the limit of {MAX_ROWS[section]:,}"
     return Violation(Address(section, "", "name"), message, mend, "error", "too-many")
 
 

@@ -16,7 +16,7 @@ from openpyxl.utils import get_column_letter, range_boundaries
 from ..errors import Problem, WorkbookError
 from .cells import Cell
 from .grid import Grid
-from .limits import MAX_CELLS
+from .limits import MAX_CELLS, MAX_TABLE_ROWS
 from .package import open_package
 
 _EMPTY_CELL = re.compile(rb'<c r="[^<>]*(?:/>|></c>)')
@@ -74,6 +74,8 @@ class _Book:
             formulas = {(cell.row, cell.column) for cell in self._cells(source) if cell.data_type == "f"}
         rows: dict[int, dict[int, Cell]] = {}
         for cell in self._cells(sheet):
+            if len(rows) > MAX_TABLE_ROWS:
+                break
             text, exact, fault = _content(cell)
             unstored = (cell.value is None and cell.data_type != "str") or (self.uncalculated and cell.value == 0)
             if unstored and (cell.row, cell.column) in formulas:

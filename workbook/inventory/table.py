@@ -3,13 +3,15 @@
 import re
 from pathlib import Path
 
-from ..errors import Problem
+from ..errors import Problem, WorkbookError
 from ..files import read_bytes
+from ..model.fields import Kind
 from .cells import Cell, Unreadable, is_blank, problem_at, quoted
 from .delimited import delimited_grid
 from .findings import Findings
 from .grid import TITLE_ROWS, Grid
 from .headings import Heading, Headings
+from .limits import MAX_ROWS
 from .quantities import check_unit
 from .text import decode
 
@@ -52,6 +54,9 @@ def find_headings(rows: list[_Row], headings: Headings, key: str) -> tuple[int, 
 
 def read_table(grid: Grid, headings: Headings, key: str, findings: Findings) -> list[Record]:
     """The rows under the headings. `key` is the column that names a row. Problems go to `findings`."""
+    if grid.too_long:
+        message = f"the table has more rows than the limit of {max(MAX_ROWS.values()):,}"
+        raise WorkbookError(Problem(grid.file, message, "Merge like rows, or split the table", grid.sheet))
     findings.notes += grid.notes
     rows = grid.rows
     index, known = find_headings(rows, headings, key)
@@ -60,19 +65,23 @@ def read_table(grid: Grid, headings: Headings, key: str, findings: Findings) -> 
         mend = f"Put one row of headings, with {key} among them, above the values"
         findings.errors.append(Problem(grid.file, message, mend, grid.sheet or "line 1"))
         return []
-    if known == 1 and sum(headings.knows(cell.text) for row in rows[index:200] for cell in list(row.values())[:1]) > 2:
+    sideways = known == 1 and len(rows[index]) > 1 and _has_fields_down_the_side(rows[index:], headings)
+    if sideways:
         rows, index = _transposed(rows[index:]), 0
-    elif grid.delimiter:
-        _check_widths(grid, index, findings)
     header, body = rows[index], rows[index + 1 :]
     columns = _columns(header, body, headings, findings)
+    if grid.delimiter and not sideways:
+        _check_widths(grid, index, {at: headings.fields[name].kind for at, (name, _) in columns.items()}, findings)
     if body and _take_units(body[0], columns, headings, key):
         body = body[1:]
     return _records(header, body, columns, key, findings)
 
 
+def _has_fields_down_the_side(rows: list[_Row], headings: Headings) -> bool:
+    return sum(headings.knows(row[min(row)].text) for row in rows[:200] if row) > 2
+
+
 def _transposed(rows: list[_Row]) -> list[_Row]:
-    """For a table with its fields down the side."""
     columns: dict[int, _Row] = {}
     for number, row in enumerate(rows):
         for at, cell in row.items():
@@ -80,7 +89,7 @@ def _transposed(rows: list[_Row]) -> list[_Row]:
     return [columns[at] for at in sorted(columns)]
 
 
-def _check_widths(grid: Grid, index: int, findings: Findings) -> None:
+def _check_widths(grid: Grid, index: int, kinds: dict[int, Kind], findings: Findings) -> None:
     """A delimiter inside a value moves every later value under the wrong heading."""
     width = grid.widths[index]
     body = [
@@ -88,20 +97,22 @@ def _check_widths(grid: Grid, index: int, findings: Findings) -> None:
         for row, cells in zip(grid.rows[index + 1 :], grid.widths[index + 1 :], strict=True)
         if len(row) > 1
     ]
-    even = len(body) > 1 and len({cells for _, cells in body}) == 1
     for row, cells in body:
-        if cells <= width:
-            continue
-        split_number = grid.delimiter == "," and any(
-            cell.text.isdecimal() and at + 1 in row and row[at + 1].text[0].isdecimal() for at, cell in row.items()
-        )
-        if max(row) >= width or (split_number and not even):
-            mend = f"Put quotes around a value that holds {grid.delimiter!r}, or give the column a heading"
+        if cells > width and (max(row) >= width or (grid.delimiter == "," and _may_split_a_number(row, kinds))):
+            mend = f"Put quotes around a value that holds {grid.delimiter!r}, and give every column a heading"
             findings.error(row[min(row)], f"this row has {cells} cells, but there are {width} headings", mend)
     if len(body) > 1 and body[-1][1] < width <= min(cells for _, cells in body[:-1]):
         row, cells = body[-1]
         message = f"the last row has only {cells} of {width} cells"
         findings.warnings.append(problem_at(row[min(row)], message, "Check that the file is not cut short"))
+
+
+def _may_split_a_number(row: _Row, kinds: dict[int, Kind]) -> bool:
+    return any(
+        re.fullmatch(r"\d+,\d{3}\D*" if kind is Kind.COUNT else r"\d+,\d.*", f"{row[at].text},{row[at + 1].text}")
+        for at, kind in kinds.items()
+        if kind.numeric and at in row and at + 1 in row
+    )
 
 
 def _columns(header: _Row, body: list[_Row], headings: Headings, findings: Findings) -> dict[int, Heading]:

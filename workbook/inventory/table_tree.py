@@ -5,10 +5,11 @@ from functools import cache
 from ..errors import Problem, WorkbookError
 from ..model.fields import FIELDS, TABLES, Field, Kind
 from ..model.fields.field import name_field
-from .cells import Cell, Items, Node, Pairs, key_of, quoted
+from .cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
 from .findings import Findings
 from .grid import Grid
 from .headings import Headings
+from .rules import too_many
 from .suggest import nearest
 from .table import Record, find_headings, read_table
 from .values import PROVENANCE_FIELDS
@@ -85,6 +86,12 @@ def choose_grid(grids: list[Grid], section: str) -> Grid:
 
 def table_rows(grid: Grid, section: str, findings: Findings) -> Items:
     records = read_table(grid, headings_of(section), "name", findings)
+    if excess := too_many(section, len(records)):
+        raise WorkbookError(excess.problem(grid.file, grid.sheet))
+    bare = [record["name"] for record in records if list(record) == ["name"]]
+    for name in bare[:3] if len(bare) < len(records) else ():
+        message = f"the row {quoted(name.text)} has a name and nothing else"
+        findings.warnings.append(problem_at(name, message, "If it is a title or a remark, start it with #", section))
     return Items([_row(record) for record in records], grid.file, grid.sheet)
 
 

@@ -17,6 +17,13 @@ _SAVE = "Save it as UTF-8 text"
 
 def decode(data: bytes, file: str, notes: list[Problem] | None = None) -> str:
     """UTF-8 or UTF-16, with or without a mark; failing those Windows-1252, with a note."""
+    text = _characters(data, file, notes)
+    if text.startswith("```"):  # copied from a chat or a wiki, with the fence around it
+        return re.sub(r"\A```\w*|```\s*\Z", "", text)
+    return text
+
+
+def _characters(data: bytes, file: str, notes: list[Problem] | None) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise WorkbookError(Problem(file, "this is a workbook or an archive, not text", f"{_SAVE}, or as .xlsx"))
     if data.startswith((b"\x1f\x8b", b"%PDF", b"\x89PNG")):

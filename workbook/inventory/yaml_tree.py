@@ -9,11 +9,13 @@ import yaml
 from ..errors import Problem, WorkbookError
 from .cells import Cell, Items, Node, Pairs, key_of, problem_at
 from .limits import MAX_DEPTH, MAX_NODES
+from .rules import too_many
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _CORE_TAGS = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|timestamp|map|seq|merge)")
 _MENDS = {
     "cannot start any token": "Indent with spaces, not tabs, and put quotes around text that starts with @, % or `",
+    "nesting depth": f"It may be nested {MAX_DEPTH} levels deep at most",
     "tab character": "Indent with spaces, not tabs",
     "mapping values are not allowed": "Check the indentation, and put quotes around text that holds a colon",
     "block sequence entries": 'Put quotes around a dash, as "-", or leave the value empty',
@@ -30,6 +32,8 @@ class _Open:
 
 
 def yaml_tree(text: str, file: str) -> Node:
+    if "\u00a0" in text:  # from a web page; YAML takes it for a letter, which changes what is indented under what
+        text = re.sub(r"(?m)^[ \u00a0-]*([\w -]+:\u00a0)?", lambda found: found[0].replace("\u00a0", " "), text)
     # A dash for "nothing" is a syntax error in YAML, so it gets a second try, in quotes.
     try:
         return _Composer(file).compose(text)
@@ -58,7 +62,7 @@ class _Composer:
 
     def __init__(self, file: str) -> None:
         self.file = file
-        self.anchors: dict[str, tuple[Node, int]] = {}
+        self.anchors: dict[str, tuple[Node, int, str]] = {}  # each one's node, size and top-level key
         self.anchor_holders: set[str] = set()
         self.size = 0
         self.stack = [_Open(None, 0)]
@@ -83,6 +87,7 @@ class _Composer:
                 node = self._close(self.stack.pop())
                 children = self.stack[-1].children
                 children.append(node)
+                self._stop_at_too_many_jobs()
             elif kind is yaml.AliasEvent:
                 children.append(self._alias(event))
             if self.size > MAX_NODES:
@@ -105,16 +110,26 @@ class _Composer:
         if event.tag and not _CORE_TAGS.fullmatch(event.tag):
             raise self._refusal(event, f"the tag {event.tag} is not read", "Put quotes around text that starts with !")
         if event.anchor:
-            self.anchors[event.anchor] = node, size
-            top = self.stack[1].children if len(self.stack) > 1 else []
-            if top and isinstance(key := top[(len(top) - 1) // 2 * 2], Cell):
-                self.anchor_holders.add(key.text)
+            self.anchors[event.anchor] = node, size, self._top_key()
+
+    def _top_key(self) -> str:
+        top = self.stack[1].children if len(self.stack) > 1 else []
+        key = top[(len(top) - 1) // 2 * 2] if top else None
+        return key.text if isinstance(key, Cell) else ""
+
+    def _stop_at_too_many_jobs(self) -> None:
+        """Without reading the rest of a file that may be very long."""
+        opened = self.stack[-1]
+        listed = len(self.stack) == 3 and isinstance(opened.start, yaml.SequenceStartEvent)
+        if listed and key_of(self._top_key()) == "jobs" and (excess := too_many("jobs", len(opened.children))):
+            raise WorkbookError(excess.problem(self.file, opened.children[-1].place))
 
     def _alias(self, event: Any) -> Node:
         if event.anchor not in self.anchors:
             mend = f"Define &{event.anchor} above it, or put quotes around text that starts with *"
             raise self._refusal(event, f"*{event.anchor} refers to no finished anchor", mend)
-        node, size = self.anchors[event.anchor]
+        node, size, holder = self.anchors[event.anchor]
+        self.anchor_holders.add(holder)
         self.size += size
         return node
 

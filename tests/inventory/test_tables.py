@@ -1,0 +1,138 @@
+from datetime import date
+
+import pytest
+
+from tests.inventory.saving import TABLE_FORMATS, one_job, problems, save, values, write
+from workbook.inventory.read import read_inventory
+from workbook.inventory.records import Provenance
+
+each_table = pytest.mark.parametrize("form", TABLE_FORMATS)
+TWO_JOBS = [{"name": "A", "nodes": 2, "read_rate": 3}, {"name": "B", "nodes": 4, "read_rate": 0.5}]
+HEADER, A, B = ["name", "nodes", "read_rate"], ["A", "2", "3 GB/s"], ["B", "4", "500 MB/s"]
+LAYOUTS = {
+    "titles": [["Jobs, nodes; and rates"], ["Name", "Autumn plan"], [], HEADER, A, B],
+    "blank rows and columns": [["", row[0], "", *row[1:], ""] for row in (HEADER, [""] * 3, A, [""] * 3, B)],
+    "repeated headings": [HEADER, A, HEADER, B],
+    "total": [HEADER, A, B, ["Total", "6", "3.5 GB/s"]],
+    "footnote": [HEADER, A, B, [], ["Source: the scheduler"]],
+    "comment": [HEADER, A, ["# checked in May"], B],
+    "row of units": [HEADER, ["", "count", "MB/s"], ["A", "2", "3000"], ["B", "4", "500"]],
+    "fields down the side": [list(column) for column in zip(HEADER, A, B, strict=True)],
+    "labels": [["Job", "Nodes", "Read rate"], A, B],
+}
+
+
+@each_table
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts(tmp_path, form, layout):
+    inventory = read_inventory(save(tmp_path, LAYOUTS[layout], form))
+    assert values(inventory) == TWO_JOBS
+    assert not inventory.warnings
+    assert bool(inventory.notes) == (layout in ("total", "footnote", "comment"))
+
+
+@each_table
+@pytest.mark.parametrize(
+    "heading", ["Read rate (MB/s)", "read_rate [MB/s]", "Read rate, MB/s", "Read rate in MB/s", "read_rate_MB_per_s"]
+)
+def test_a_unit_in_the_heading(tmp_path, form, heading):
+    rows = [["name", "nodes", heading], ["A", "2", "3 GB/s"], ["B", "4", "500"]]
+    assert values(read_inventory(save(tmp_path, rows, form))) == TWO_JOBS
+
+
+@each_table
+def test_provenance_columns_cover_the_row_or_one_value(tmp_path, form):
+    row = {"status": "Quoted", "owner": "ML", "collected": "2026-10-29", "window": "7 d", "boundary": "mount"}
+    rows = one_job(nodes="2", gpus="8", **row, source="wiki", **{"gpus.owner": "Ops", "GPUs status": "policy"})
+    (job,) = read_inventory(save(tmp_path, rows, form)).tables["jobs"]
+    assert job["nodes"].provenance == Provenance("quoted", "ML", date(2026, 10, 29), "7 d", "mount", "wiki")
+    assert job["gpus"].provenance == Provenance("policy", "Ops", date(2026, 10, 29), "7 d", "mount", "wiki")
+
+
+@each_table
+def test_a_column_unlike_any_field_is_ignored_with_a_note(tmp_path, form):
+    inventory = read_inventory(save(tmp_path, one_job(nodes="2", Ticket="T-1", **{"# hit rat": "1"}), form))
+    assert values(inventory) == [{"name": "A", "nodes": 2}]
+    assert [note.message for note in inventory.notes] == ['the column "Ticket" is no field, and is ignored']
+
+
+@pytest.mark.parametrize(
+    ("heading", "says"),
+    [("Interval", "checkpoint_interval"), ("Peak read rate", "read_rate"), ("Hit rate (cold)", "not a unit")],
+)
+def test_a_column_like_a_field_is_refused(tmp_path, heading, says):
+    (problem,) = problems(save(tmp_path, one_job(nodes="2", **{heading: "1"}), "csv"))
+    assert says in str(problem)
+
+
+@each_table
+def test_yaml_names_a_table_beside_it(tmp_path, form):
+    table = save(tmp_path, [HEADER, A, B], form)
+    plan = write(tmp_path, f"provenance: {{owner: ML}}\njobs: {table.name}\nrecovery: [{{name: r, jobs: [a]}}]")
+    inventory = read_inventory(plan)
+    assert values(inventory) == TWO_JOBS
+    assert inventory.tables["jobs"][0]["nodes"].provenance.owner == "ML"
+    assert inventory.sources == (str(plan), str(table))
+
+
+def test_problems_of_both_files_are_told_at_once(tmp_path):
+    table = save(tmp_path, one_job(read_rate="3"), "csv")
+    plan = write(tmp_path, "jobs: jobs.csv\ndata: gone.csv\nsite: {uplinks: 0}")
+    assert [(p.file, p.place) for p in problems(plan)] == [
+        (str(table), "line 2"),
+        (str(plan), "line 2"),
+        (str(plan), "line 3"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sep=;\nname;nodes;read_rate\nA;2;3 GB/s\nB;4;0,5 GB/s",
+        "| name | nodes | read_rate |\n| --- | --- | --- |\n| A | 2 | 3 GB/s |\n| B | 4 | 0.5 GB/s |",
+        'name , nodes , read_rate\n"A" , 2 , "3 GB/s" \n"B" , 4 , "0,5 GB/s"\n',
+        "name,nodes,read_rate\nA,2,3 GB/s,\nB,4,0.5 GB/s,\n",
+    ],
+)
+def test_other_dialects(tmp_path, text):
+    assert values(read_inventory(write(tmp_path, text, "jobs.csv"))) == TWO_JOBS
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "says"),
+    [
+        ("name,read_rate (GB/s),nodes\nA,1,2,8\n", "line 2", "4 cells, but there are 3"),
+        ("name,read_rate (GB/s),nodes\nA,1,2,\nB,1,\n", "line 2", "4 cells, but there are 3"),
+        ("name,read_rate (GB/s),nodes\nA,1,2,\nB,1,5,\n", "line 2", "4 cells, but there are 3"),
+        ('name,notes\nA,"two\nlines"\nB,"open\nC,x\n', "line 4", "quote"),
+        ("name;read_rate\nA;1.200 MB/s\n", "line 2", "1200 or 1.2"),
+        ("name,nodes\nA,1\n,2\n", "line 3", "no name"),
+        ("a,b\n1,2\n", "line 1", "column called name"),
+        ("", "line 1", "empty"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(tmp_path, text, place, says):
+    problem = problems(write(tmp_path, text, "jobs.csv"))[0]
+    assert problem.place == place
+    assert says in problem.message
+
+
+def test_a_file_cut_short_gets_a_warning(tmp_path):
+    (warning,) = read_inventory(write(tmp_path, "name,nodes,gpus\nA,1,8\nB,1", "jobs.csv")).warnings
+    assert "only 2 of 3 cells" in warning.message
+
+
+def test_mixed_encodings_are_refused(tmp_path):
+    path = tmp_path / "jobs.csv"
+    path.write_bytes("name\nÉ\n".encode() + "é\n".encode("cp1252"))
+    assert "mixes encodings" in problems(path)[0].message
+
+
+def test_a_title_among_the_rows_gets_a_warning(tmp_path):
+    (warning,) = read_inventory(save(tmp_path, [HEADER, ["Training jobs"], A, B], "csv")).warnings
+    assert (warning.place, warning.message) == ("line 2", 'the row "Training jobs" has a name and nothing else')
+
+
+def test_a_very_long_table_is_refused_rather_than_cut(tmp_path):
+    path = write(tmp_path, "name,nodes\nA,1\n" + "# remark\n" * 13_000 + "B,1\n", "jobs.csv")
+    assert "more rows than the limit" in problems(path)[0].message
