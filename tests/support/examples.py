@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from workbook.excel.writer import workbook_bytes
 from workbook.inventory.read import inventory_from_data, read_inventory
+from workbook.report.spreadsheet import workbook_bytes
 from workbook.results.evaluation import Evaluation
 
 ROOT = Path(__file__).parents[2]
