@@ -84,6 +84,10 @@ def test_a_job_that_waits_is_not_concurrent(read):
     assert [reading.mean for reading in read(document(job(write=(100, 1)), second))] == [0.1, 0.1]
 
 
+def test_a_nan_in_a_figure_that_is_not_used(read):
+    assert read(document(job(write=(1, 1), usr_cpu="x")).replace('"x"', "-nan"))[0].mean == 0.001
+
+
 def test_old_versions_count_in_kibibytes(read):
     old = {"io_bytes": 2000, "bw": 1000, "runtime": 2000}
     (writes,) = read(document(job() | {"write": old}))

@@ -57,6 +57,11 @@ def test_a_reset_is_neither_a_dip_nor_a_spike(read):
     assert reads.warnings == ("Counter resets: 1. The step of each is left out",)
 
 
+def test_a_failed_sample_is_no_spike(read):
+    (reads,) = read("time,job,read_bytes (GB)\n0,A,500\n10,A,520\n20,A,0\n30,A,560\n40,A,580\n")
+    assert (reads.mean, reads.highest) == approx((2, 2))
+
+
 def test_a_gap_in_rates_is_left_out_and_no_window_spans_it(read):
     (reads,) = read("time,job,read_rate (GB/s)\n10,A,4\n20,A,0\n1020,A,0\n1030,A,8\n", sustained=20)
     assert (reads.mean, reads.lowest, reads.duration) == (3, 2, 40)
@@ -91,7 +96,7 @@ def test_nodes_sampled_in_turn_are_added_at_each_moment(read):
 
 
 def test_the_reset_of_one_node_is_no_dip_and_a_new_node_takes_over(read):
-    x, y = [0, 10, 20, 30, 40], [0, 10, 0, 10, 20]
+    x, y = [0, 10, 20, 30, 40], [50, 60, 0, 10, 20]
     rows = [f"{10 * n},A,{node},{value}" for node, values in (("x", x), ("y", y)) for n, value in enumerate(values)]
     (reads,) = read("\n".join(["time,job,node,read_bytes (GB)", *rows, "40,A,z,0", "50,A,z,20"]), sustained=1)
     assert (reads.lowest, reads.highest, reads.duration) == approx((2, 2, 40))

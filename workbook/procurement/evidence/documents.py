@@ -7,6 +7,7 @@ from typing import Any
 from ...errors import Problem, WorkbookError
 
 _OPENING = re.compile(r'\{\s*"')
+_NO_NUMBER = re.compile(r'("\s*:\s*)-?(?:nan|inf)\b', re.IGNORECASE)  # as C prints them, which is no JSON
 
 
 class JsonObject(dict[str, Any]):
@@ -20,6 +21,7 @@ class JsonObject(dict[str, Any]):
 def json_documents(file: str, text: str) -> tuple[list[JsonObject], str]:
     """Each document, and the text around them."""
     decoder = json.JSONDecoder(object_pairs_hook=JsonObject, strict=False)
+    text = _NO_NUMBER.sub(r"\1null", text)
     documents, around, position = [], [], 0
     while opening := _OPENING.search(text, position):
         around.append(text[position : opening.start()])

@@ -74,7 +74,8 @@ class Proposal:
         collected = self.context.collected or (when and when.date())
         if not collected:
             self.problems.append(Problem(source.file, "it does not say when it was collected", "Give --collected"))
-        if (other := self._measured_in.setdefault(address, source.file)) != source.file:
+        other = self._measured_in.setdefault(address, source.file)
+        if other != source.file and address.name != "checkpoint_size":  # of sizes, the largest stands
             message = f"{other} measures it too"
             self.problems.append(Problem(source.file, message, "Join the two files, or give one", field=str(address)))
         origin = f"{method}; {Path(source.file).name}, sha256:{source.digest}"

@@ -47,8 +47,8 @@ class Series:
         return float(self.rates[order][np.searchsorted(elapsed, elapsed[-1] * (rank / 100 - 1e-9))])
 
     def peak(self) -> Seen:
-        at = int(np.argmax(self.rates))
-        return Seen(float(self.rates[at]), float(self.starts[at]), float(self.ends[at]))
+        at = int(np.argmax(self.rates >= self.rates.max() * (1 - 1e-9)))  # the first, whatever rounding did
+        return Seen(float(self.rates.max()), float(self.starts[at]), float(self.ends[at]))
 
     def lowest_sustained(self, window: float) -> Seen:
         """The lowest mean over an unbroken window of this length, or of the longest length that there is."""
@@ -89,8 +89,11 @@ def _usual_step(steps: Numbers) -> float:
 def from_counter(times: Numbers, totals: Numbers) -> Sampled:
     """A step in which the counter fell is left out: nobody knows how far it rose before its reset."""
     steps, rises = np.diff(times), np.diff(totals)
-    series = Series(times[:-1], times[1:], rises / steps).where(rises >= 0)
-    return Sampled(series, int(np.sum(rises < 0)), steps[(steps > GAP * _usual_step(steps)) & (rises >= 0)])
+    known = rises >= 0
+    # A failed sample reads as 0, and the counter's return to its old level is no traffic.
+    known[1:] &= ~((rises[:-1] < 0) & (totals[2:] >= totals[:-2]))
+    series = Series(times[:-1], times[1:], rises / steps).where(known)
+    return Sampled(series, int(np.sum(rises < 0)), steps[(steps > GAP * _usual_step(steps)) & known])
 
 
 def from_rates(times: Numbers, rates: Numbers) -> Sampled:

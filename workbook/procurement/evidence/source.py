@@ -1,6 +1,7 @@
 """One file of evidence, recognised by its content."""
 
 import hashlib
+import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -53,6 +54,10 @@ def read_source(path: Path, sustained: float = SUSTAINED) -> Source:
     """`sustained` is the length in seconds of the window over which a trace's lowest rate is taken."""
     file, data = str(path), read_bytes(path, MAX_BYTES)
     digest = hashlib.sha256(data).hexdigest()
+    if data.startswith(b"PK\x03\x04"):
+        raise WorkbookError(
+            Problem(file, "this is a workbook or an archive", "Save a trace as CSV, or unpack the file")
+        )
     notes: list[Problem] = []
     text = decode(data, file, notes).replace("\r\n", "\n").replace("\r", "\n")
     start = text[:_FIRST_PART]
@@ -101,4 +106,6 @@ def _benchmark(file: str, tool: str, text: str) -> list[Reading]:
         raise WorkbookError(Problem(file, message, mend)) from None
     if not readings:
         raise WorkbookError(Problem(file, f"this output of {tool} has no result for reads, writes or files", mend))
+    if not all(0 < reading.lowest <= reading.highest < math.inf for reading in readings):
+        raise WorkbookError(Problem(file, f"this output of {tool} has a rate that cannot be", mend))
     return readings

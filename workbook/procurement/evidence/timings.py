@@ -110,6 +110,8 @@ def _periods(table: TraceTable) -> tuple[Numbers, Numbers, Clock]:
     unknown = np.full(len(table.all_rows), np.nan)
     start = next((name for name in ("start", "time") if name in table.columns), None)
     starts, clock = table.times(start, required=False) if start else (unknown, Clock.ELAPSED)
+    if start == "time":
+        table.note("time", "it is taken for the start of each event. If it is the end, head it `end`")
     durations = table.numbers("duration", Kind.DURATION) if "duration" in table.columns else unknown
     if "end" in table.columns:
         ends, end_clock = table.times("end", required=False)
@@ -121,4 +123,4 @@ def _periods(table: TraceTable) -> tuple[Numbers, Numbers, Clock]:
     table.raise_errors()
     table.refuse_rows(np.isnan(durations), "duration", "the event has no length", "Give a duration, or start and end")
     table.refuse_rows(durations < 0, "end", "the event ends before it starts", "Check the times and their zones")
-    return starts, durations, clock
+    return starts, durations.round(6), clock

@@ -3,6 +3,7 @@
 import copy
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import Problem
-from ...inventory.cells import Unreadable, is_blank, plain_text, quoted
+from ...inventory.cells import Unreadable, is_blank, quoted
 from ...inventory.conventions import Conventions
 from ...inventory.findings import Findings
 from ...inventory.quantities import parse_quantity
@@ -29,6 +30,7 @@ Rows = NDArray[np.intp]
 _SAMPLE = 2000  # cells of a column from which its way of writing numbers is learnt
 _MAX_ALIKE = 5  # problems told for one column
 _LARGEST = 1e24
+_PADDING = " \t\u00a0\u200b\ufeff"
 
 
 class TraceTable:
@@ -122,7 +124,7 @@ class TraceTable:
         """For each row the index of its text, and the texts. Letter case does not part two names."""
         if column not in self._distinct:
             codes, typed = pd.factorize(self.columns[column])
-            names = [plain_text(text).strip() for text in typed]
+            names = [unicodedata.normalize("NFC", text).strip(_PADDING) for text in typed]
             merged, _ = pd.factorize(np.array([name.casefold() for name in names], dtype=object))
             self._distinct[column] = merged[codes], [names[at] for at in np.unique(merged, return_index=True)[1]]
         return self._distinct[column]
@@ -163,7 +165,7 @@ class TraceTable:
         return values
 
     def times(self, name: str, *, required: bool = True) -> tuple[Numbers, Clock]:
-        """A column in seconds on its clock."""
+        """A column in seconds on its clock, to the microsecond."""
         cells, unit = self.columns[name], self._units[name]
         first = next((cell for cell in cells if not is_blank(cell)), "")
         clock = Clock.ELAPSED
@@ -178,7 +180,7 @@ class TraceTable:
                 self.refuse(None, name, error.message, error.mend)
         if required and not any(problem.field == name for problem in self._findings.errors):
             self.refuse_rows(np.isnan(seconds), name, "this row has no time", "Fill it in, or remove the row")
-        return seconds, clock
+        return seconds.round(6), clock
 
     def _refusal(self, name: str) -> Callable[[int, Unreadable], None]:
         return lambda row, error: self.refuse(row, name, error.message, error.mend)

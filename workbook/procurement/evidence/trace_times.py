@@ -69,7 +69,7 @@ def dated_times(
             except Unreadable as error:
                 refuse(int(np.argmax(of_row == code)), error)
                 return None
-        return np.array(values, dtype=np.float64)[of_row]
+        return np.array(values, dtype=np.float64).take(of_row, axis=0)
 
     midnights, clock_times = each(midnight, days, day_codes), each(_time_of_day, times, time_codes)
     if midnights is None or clock_times is None:
