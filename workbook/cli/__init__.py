@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from . import evidence, plan, start
+from . import evidence, plan, rfp, start
 
 COULD_NOT_RUN = 2
 
@@ -44,6 +44,6 @@ def main() -> None:
     """
 
 
-for _module in (start, plan, evidence):
+for _module in (start, plan, rfp, evidence):
     for _command in _module.COMMANDS:
         main.add_command(_command)

@@ -1,0 +1,55 @@
+"""The command that writes the RFP appendix alone."""
+
+from pathlib import Path
+
+import click
+
+from .options import PATH, force_option, input_argument, set_option
+
+
+@click.command()
+@input_argument
+@click.option("-o", "--output", type=PATH, metavar="FILE", help="A .md or .docx file. Without it, Markdown is printed.")
+@click.option("--internal", is_flag=True, help="Add prices, costs, owners, sources and notes: not for suppliers.")
+@click.option("--templates", type=PATH, metavar="DIR", help="Templates that replace the shipped ones of the same name.")
+@set_option
+@force_option
+def rfp(
+    source: Path, output: Path | None, internal: bool, templates: Path | None, settings: tuple[str, ...], force: bool
+) -> None:
+    """Write the RFP appendix, as Markdown or Word.
+
+    It holds the numbered requirements, where they come from, the acceptance tests and the questions for suppliers.
+
+    \b
+      workbook rfp plan.yaml -o appendix.docx
+      workbook rfp reviewed.xlsx -o board.md --internal
+      workbook rfp plan.yaml --templates our-templates
+    """
+    from ..errors import Problem, WorkbookError
+    from ..files import write_files
+    from ..model.declare import FAIL
+    from ..report.appendix import SUFFIXES, appendix_bytes, is_untouched_appendix
+    from ..results.evaluation import Evaluation
+    from ..sources import load_inventory
+    from .output import say, say_warnings
+
+    suffix = ".md" if output is None else output.suffix.lower()
+    if suffix not in SUFFIXES:
+        mend = f"Name a file that ends in {' or '.join(SUFFIXES)}"
+        raise WorkbookError(Problem(str(output), "an appendix is Markdown or a Word document", mend))
+    inventory = load_inventory(source, settings)
+    say_warnings(inventory)
+    evaluation = Evaluation(inventory)
+    data = appendix_bytes(evaluation, suffix, internal=internal, templates=templates)
+    if output is None:
+        click.echo(data, nl=False)
+    else:
+        inputs = [source, *inventory.sources]
+        write_files({output: data}, inputs=inputs, force=force, replaceable=is_untouched_appendix)
+        say(f"Wrote {output}." + " It holds prices, costs and owners: do not send it to suppliers." * internal)
+    if failed := [name for name in evaluation.catalog.checks if evaluation.check(name).result == FAIL]:
+        say(f"note: the plan fails these checks: {', '.join(failed)}. `workbook show` says by how much.")
+
+
+COMMANDS: list[click.Command] = [rfp]

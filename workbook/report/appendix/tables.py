@@ -1,0 +1,95 @@
+"""Readings as table cells, and the two shapes of table that the appendix has."""
+
+import re
+from collections.abc import Sequence
+
+from ...model.declare import DASH
+from ...model.fields import FIELDS, Kind
+from ...results.evaluation import Evaluation, Reading
+from ..document import Table
+from ..numbers import amount, number
+
+NOT_COMPUTED = "not computed"
+
+# The value from which a unit is used, and what that unit is worth in the Kind's own.
+_SCALES = {
+    Kind.SIZE: ((1, "TB", 1), (1e-3, "GB", 1e-3), (1e-6, "MB", 1e-6), (0, "kB", 1e-9)),
+    Kind.DURATION: ((172_800, "days", 86_400), (7_200, "h", 3_600), (1, "s", 1), (0, "ms", 1e-3)),
+    Kind.PARAMETERS: ((1e9, "billion", 1e9), (1e6, "million", 1e6)),
+}
+
+
+def shown(reading: Reading, currency: str = "") -> str:
+    """The value, in a unit that suits its size. An input that is not given is a dash."""
+    kind = reading.quantity.kind
+    if reading.value is None:
+        return DASH if reading.quantity.field else NOT_COMPUTED
+    if value := reading.number:
+        for least, unit, worth in _SCALES.get(kind, ()):
+            if abs(value) >= least:
+                return f"{number(value / worth)} {unit}"
+    return amount(reading.value, kind, currency)
+
+
+def in_words(reason: str) -> str:
+    """A reason without the underscores of field names. Names that it quotes stay as they are."""
+    quoted, mark, rest = reason.rpartition("”")
+    return quoted + mark + re.sub(r"\brto\b", "RTO", rest.replace("_", " "))
+
+
+def explained(reading: Reading, currency: str = "") -> str:
+    """The value, or why there is none."""
+    if reading.value is None and not reading.quantity.field:
+        return f"{NOT_COMPUTED}: {in_words(reading.reason)}"
+    return shown(reading, currency)
+
+
+def lowered(label: str) -> str:
+    """A label inside a sentence: `RTO` and `GPUs` keep their capitals."""
+    return label if label[1:2].isupper() else label[:1].lower() + label[1:]
+
+
+def site_table(evaluation: Evaluation, names: Sequence[str], *, drivers: bool = False) -> Table:
+    """A row for each figure or input of the site, with its equation."""
+    rows = []
+    for reading in map(evaluation.site, names):
+        status = evaluation.status(reading) or DASH
+        value, words = explained(reading, evaluation.inventory.currency), reading.quantity.words
+        rows.append([reading.quantity.label, value, words, *[reading.driver or DASH] * drivers, status])
+    return Table(["Figure", "Value", "Equation or meaning", *["Driven by"] * drivers, "Status"], rows, [1])
+
+
+def row_table(evaluation: Evaluation, section: str, names: Sequence[str], rows: Sequence[str]) -> Table | None:
+    """A row for each job, data row or overlap. A column that says nothing of any row is left out."""
+    columns = [[evaluation.row(section, row, name) for row in rows] for name in names]
+    columns = [column for column in columns if any(map(_says_something, column))]
+    if not columns:
+        return None
+    quantities, currency = [column[0].quantity for column in columns], evaluation.inventory.currency
+    return Table(
+        [FIELDS[section]["name"].label, *(quantity.label for quantity in quantities)],
+        [[row, *(shown(cell, currency) for cell in cells)] for row, *cells in zip(rows, *columns, strict=True)],
+        [place for place, quantity in enumerate(quantities, 1) if quantity.kind.numeric],
+    )
+
+
+def _says_something(reading: Reading) -> bool:
+    if field := reading.quantity.field:
+        return reading.provenance is not None or (field.name in _ALWAYS and reading.value is not None)
+    return bool(reading.value)
+
+
+# Defaults that a supplier cannot be expected to guess.
+_ALWAYS = ("checkpoint_mode", "staging", "tier")
+
+
+def job_table(evaluation: Evaluation, names: Sequence[str]) -> Table | None:
+    """The jobs that state any of these inputs."""
+    inventory = evaluation.inventory
+    jobs = zip(inventory.names("jobs"), inventory.tables["jobs"], strict=True)
+    return row_table(evaluation, "jobs", names, [job for job, stated in jobs if not stated.keys().isdisjoint(names)])
+
+
+def equations(evaluation: Evaluation, scope: str, names: Sequence[str]) -> list[dict[str, str]]:
+    quantities = [evaluation.catalog[f"{scope}.{name}"] for name in names]
+    return [{"label": quantity.label, "words": lowered(quantity.words)} for quantity in quantities]

@@ -1,0 +1,64 @@
+"""A Word table whose columns fit what they hold."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+TEXT_WIDTH = 9640  # twips between the margins
+_CHARACTER, _PADDING = 92, 240  # twips: a generous letter of the table's font, and a cell's two margins
+_LONGEST_WORD = 22  # a longer one may break
+_SHORT_CELL = 22  # a column of such cells gets its room before longer text does
+_KEPT_WHOLE = 12  # rows; a longer table may run over a page, under a repeated header
+
+
+class Cell(NamedTuple):
+    text: str
+    runs: str
+    alignment: str
+
+
+def table(rows: Sequence[Sequence[Cell]]) -> str:
+    widths = column_widths(rows)
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    last = len(rows) - 1
+    body = "".join(
+        _row(row, widths, header=not place, keep=place < last and (last < _KEPT_WHOLE or place in (0, 1, last - 1)))
+        for place, row in enumerate(rows)
+    )
+    return (
+        f'<w:tbl><w:tblPr><w:tblStyle w:val="AppendixTable"/><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
+        '<w:tblLayout w:type="fixed"/><w:tblLook w:val="0620" w:firstRow="1" w:noHBand="1" w:noVBand="1"/></w:tblPr>'
+        f"<w:tblGrid>{grid}</w:tblGrid>{body}</w:tbl>"
+    )
+
+
+def _row(cells: Sequence[Cell], widths: Sequence[int], *, header: bool, keep: bool) -> str:
+    bottom = '<w:vAlign w:val="bottom"/>' * header
+    xml = "".join(
+        f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{bottom}</w:tcPr><w:p><w:pPr><w:pStyle w:val="TableText"/>'
+        f'{"<w:keepNext/>" * keep}<w:jc w:val="{cell.alignment}"/></w:pPr>{cell.runs}</w:p></w:tc>'
+        for cell, width in zip(cells, widths, strict=True)
+    )
+    return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * header}</w:trPr>{xml}</w:tr>"
+
+
+def _room(characters: float) -> float:
+    return characters * _CHARACTER + _PADDING
+
+
+def column_widths(rows: Sequence[Sequence[Cell]]) -> list[int]:
+    """Room goes first to whole words, then to short cells on one line, then to the rest by its length."""
+    words, short, full, roomy = [], [], [], []
+    for header, *cells in zip(*rows, strict=True):
+        heading = max(map(len, header.text.split()), default=0) + 1  # bold is wider
+        word = max((len(word) for cell in cells for word in cell.text.split()), default=0)
+        line = max((len(line) for cell in cells for line in cell.text.split("\n")), default=0)
+        words.append(_room(min(max(heading, word + 1), _LONGEST_WORD)))
+        short.append(max(words[-1], _room(line + 1 if line <= _SHORT_CELL else _SHORT_CELL * 0.75)))
+        full.append(max(short[-1], _room(min(line, 6 * _SHORT_CELL))))
+        roomy.append(max(full[-1], _room(len(header.text) + 1)))
+    widths = [0.0] * len(words)
+    for wanted in (words, short, full, roomy, [width * TEXT_WIDTH for width in roomy]):
+        extra = [want - width for want, width in zip(wanted, widths, strict=True)]
+        share = min(1.0, (TEXT_WIDTH - sum(widths)) / (sum(extra) or 1))
+        widths = [width + more * share for width, more in zip(widths, extra, strict=True)]
+    return [int(width) for width in widths]
