@@ -79,6 +79,8 @@ def as_built(sheet: Sheet) -> Place:
 class Placement:
     def __init__(self, blueprint: Blueprint, places: Mapping[str, Place] | None = None) -> None:
         self.blueprint = blueprint
+        # Definitions that stand in for a name's own, by sheet ("" for any) and name.
+        self.redefined: dict[tuple[str, str], str] = {}
         self.places = {key: as_built(sheet) for key, sheet in blueprint.sheets.items()} if places is None else places
 
     def area(self, target: Target, number: int = 0) -> Area | None:
@@ -139,6 +141,8 @@ class Placement:
             name = placeholder[1:].replace("#", str(number))
             if with_names:
                 return name
+            if self.redefined and (other := self.redefined.get((sheet, name)) or self.redefined.get(("", name))):
+                return other
             target = self.blueprint.names[name]
         else:
             target = Target(*placeholder.split("|"))

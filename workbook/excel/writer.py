@@ -96,13 +96,15 @@ def _shell(calculation: Calculation) -> tuple[io.BytesIO, dict[str, int], list[F
     hidden = book.add_worksheet(MANIFEST_TITLE)
     hidden.hide()
     hidden.protect()
-    looks = {style: tuple(sorted(cell_format(style).items())) for style in dict.fromkeys(_styles(blueprint.sheets))}
-    formats = {look: book.add_format(dict(look)) for look in dict.fromkeys(looks.values())}
-    for row, made in enumerate(formats.values()):
-        hidden.write_blank(row, 0, None, made)  # only a format that a cell uses gets a number
+    styles = list(dict.fromkeys(_styles(blueprint.sheets)))
+    for row, style in enumerate(styles):  # a cell of each style, to learn the number that the file gives it
+        hidden.write_blank(row, 0, None, book.add_format(cell_format(style)))
     hidden.write_string(9_999, 0, MANIFEST_TITLE)  # the dimension must take in the longest manifest
     book.close()
-    return shell, {style: int(formats[look].xf_index) for style, look in looks.items()}, frames
+    with zipfile.ZipFile(shell) as archive:
+        swatches = archive.read(f"xl/worksheets/sheet{len(frames) + 1}.xml").decode()
+    numbers = dict(re.findall(r'<c r="A(\d+)" s="(\d+)"', swatches))
+    return shell, {style: int(numbers[str(row)]) for row, style in enumerate(styles, 1)}, frames
 
 
 def _fill(
