@@ -61,6 +61,7 @@ def test_every_spelling_of_a_quantity_gives_the_same_float(text, kind, value):
         ("1h30", Kind.DURATION, "not a unit"),
         ("30m 1h", Kind.DURATION, "not a unit"),
         ("1,000", Kind.COUNT, "could be 1000 or 1"),
+        ("900.000", Kind.COUNT, "could be 900000 or 900"),
         ("45", Kind.STORAGE_PRICE, "needs a unit"),
         ("45 /TB", Kind.STORAGE_PRICE, "not a unit"),
         ("0.02", Kind.TRANSFER_PRICE, "needs a unit"),
@@ -75,7 +76,7 @@ def test_an_unclear_quantity_is_refused_with_its_cause(text, kind, cause):
 def test_a_headings_unit_serves_only_bare_numbers():
     assert parse_quantity("500", Kind.SIZE, unit="GB") == 0.5
     assert parse_quantity("2 TB", Kind.SIZE, unit="GB") == 2
-    assert parse_quantity("1:30", Kind.DURATION, unit="min") == 90
+    assert parse_quantity("1:30", Kind.DURATION, unit="mm:ss") == 90
     assert parse_quantity("1:30", Kind.DURATION, unit="h:mm") == 5400
     with pytest.raises(Unreadable, match=r"could be 0\.75% or 75%"):
         parse_quantity("0.75", Kind.FRACTION, unit="%")

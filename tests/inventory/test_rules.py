@@ -41,6 +41,7 @@ def broken(**sections):
         ({"parameters": 1e9, "checkpoint_interval": 9.0, "retained": 0.0, "checkpoint_mode": "async"}, []),
         (SAVES | {"parameters": 1e9, "trainable_parameters": 1e9}, []),
         (SAVES | {"parameters": 1e9, "trainable_parameters": 2e9}, ["error conflict trainable_parameters"]),
+        (SAVES | {"parameters": 70.0}, ["warning suspect parameters"]),
         (SAVES | {"checkpoint_offset": 900.0}, ["error conflict checkpoint_offset"]),
         (SAVES | {"snapshot_pause": 900.0}, ["error conflict snapshot_pause"]),
         (SAVES | {"checkpoint_interval": 0.0}, ["error out-of-range checkpoint_interval"]),

@@ -1,3 +1,4 @@
+import subprocess
 import zipfile
 from datetime import date, datetime, time, timedelta
 
@@ -6,9 +7,12 @@ import pytest
 import xlsxwriter
 
 from tests.inventory.saving import one_job, problems, save, save_sheets, values
+from tests.support import office
 from workbook.errors import WorkbookError
 from workbook.inventory.package import open_package
 from workbook.inventory.read import read_inventory
+from workbook.inventory.starter import examples
+from workbook.inventory.write import inventory_bytes
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -33,7 +37,7 @@ def rewrite(path, part, change):
         ("mtbi", (time(0, 15), "h:mm:ss"), 900),
         ("mtbi (min)", (time(0, 1, 30), "mm:ss"), 90),
         ("mtbi", (timedelta(hours=30), "[h]:mm"), 108_000),
-        ("mtbi (min)", (time(1, 30), "h:mm"), 90),
+        ("mtbi (h)", (time(1, 30), "h:mm"), 5400),
         ("read_bytes", (1.2, '0.0 "TB"'), 1.2),
         ("read_bytes (GB)", (1200, "#,##0"), 1.2),
         ("read_bytes (TB)", 1.125, 1.125),
@@ -57,7 +61,7 @@ def test_excels_own_dates(tmp_path):
     [
         ("nodes", "=2*4", "no stored value"),
         ("notes", "#REF!", "shows the error"),
-        ("mtbi", (time(1, 30), "h:mm"), "1m30s or 1h30m"),
+        ("mtbi (min)", (time(1, 30), "h:mm"), "1m30s or 1h30m"),
         ("read_bytes (TB)", date(2026, 2, 1), "not one size"),
     ],
 )
@@ -194,3 +198,20 @@ def test_a_package_is_refused_with_a_reason_and_a_mend(tmp_path, spoil, says):
 def test_a_damaged_sheet_is_a_problem(tmp_path):
     path = rewrite(save(tmp_path, one_job(nodes=1), "xlsx"), SHEET, lambda xml: xml[:-40])
     assert "damaged" in problems(path)[0].message
+
+
+def test_files_saved_by_libreoffice(tmp_path):
+    soffice = office.find_soffice()
+    office.require(soffice, "LibreOffice Calc (libreoffice-calc)")
+    inventory = read_inventory(examples()["cluster-512"])
+    form = tmp_path / "form.xlsx"
+    form.write_bytes(inventory_bytes(inventory, ".xlsx"))
+    cells = {"gpus": "=2*4", "nodes": '=IF(1=1,"",1)', "best": "=1-1", "hit_rate": ("=3/4", "0%")}
+    formulas = save(tmp_path, one_job(**cells, mtbi=(timedelta(hours=30), "[h]:mm:ss")), "xlsx")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", tmp_path / "saved", form, formulas]
+    subprocess.run(command, check=True, capture_output=True, timeout=120)
+    assert read_inventory(tmp_path / "saved" / form.name) == inventory
+    assert values(read_inventory(tmp_path / "saved" / formulas.name)) == [
+        {"name": "A", "gpus": 8, "best": 0, "hit_rate": 0.75, "mtbi": 108_000}
+    ]

@@ -18,6 +18,14 @@ LAYOUTS = {
     "comment": [HEADER, A, ["# checked in May"], B],
     "row of units": [HEADER, ["", "count", "MB/s"], ["A", "2", "3000"], ["B", "4", "500"]],
     "fields down the side": [list(column) for column in zip(HEADER, A, B, strict=True)],
+    "a block about the file": [
+        ["Name", "Owner", "Collected"],
+        ["Autumn", "ML", "2026-10-29"],
+        [],
+        [*HEADER, "gpus"],
+        A,
+        B,
+    ],
     "labels": [["Job", "Nodes", "Read rate"], A, B],
 }
 
@@ -136,3 +144,19 @@ def test_a_title_among_the_rows_gets_a_warning(tmp_path):
 def test_a_very_long_table_is_refused_rather_than_cut(tmp_path):
     path = write(tmp_path, "name,nodes\nA,1\n" + "# remark\n" * 13_000 + "B,1\n", "jobs.csv")
     assert "more rows than the limit" in problems(path)[0].message
+
+
+@pytest.mark.parametrize(
+    ("rows", "says"),
+    [([A, HEADER, B], "above the headings"), ([HEADER, A, ["Total (all jobs)", "2", "3 GB/s"]], "may be a sum")],
+)
+def test_a_row_that_may_be_miscounted_gets_a_warning(tmp_path, rows, says):
+    (warning,) = read_inventory(save(tmp_path, rows, "csv")).warnings
+    assert says in warning.message
+
+
+@pytest.mark.parametrize(
+    "heading", ["open_rate/m", "open_rate_per_min", "Open rate (per minute)", "Open rate \uff08/min\uff09"]
+)
+def test_a_heading_that_says_per(tmp_path, heading):
+    assert values(read_inventory(save(tmp_path, one_job(**{heading: "120"}), "csv")))[0]["open_rate"] == 2

@@ -185,3 +185,10 @@ def test_an_unknown_key_is_not_excused_by_an_anchor_that_nothing_uses(tmp_path):
 def test_a_flood_of_problems_is_cut_short(tmp_path):
     found = problems(write(tmp_path, "jobs:\n" + "".join(f"- {{name: j{n}, nodes: x}}\n" for n in range(1000))))
     assert (len(found), found[0].place, found[-1].message) == (201, "line 2", "there are more problems")
+
+
+def test_a_list_finds_a_job_whose_name_has_a_no_break_space():
+    inventory = inventory_from_data(
+        {"jobs": [{"name": "big\u00a0run"}], "recovery": [{"name": "r", "jobs": ["Big run"]}]}
+    )
+    assert values(inventory, "recovery")[0]["jobs"] == ("big\u00a0run",)

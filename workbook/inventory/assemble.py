@@ -30,7 +30,10 @@ def assemble(drafts: list[Draft], file: str, findings: Findings, conventions: Ma
     _locate(check_inventory(Inventory(singles, tables)), drafts, file, findings)
     findings.raise_errors()
     for name, convention in reader.conventions.items():
-        findings.notes += [Problem(name, note) for note in list(convention.notes)[:_MAX_ALIKE]]
+        notes = list(convention.notes)
+        if len(notes) > _MAX_ALIKE:
+            notes[_MAX_ALIKE:] = [f"{len(notes) - _MAX_ALIKE:,} more values are read in the same way"]
+        findings.notes += [Problem(name, note) for note in notes]
     return Inventory(singles, tables, file, (), tuple(findings.warnings), tuple(findings.notes))
 
 

@@ -82,9 +82,12 @@ class Conventions:
                 reading = digits.replace(",", ".") if mark == separator else large
                 self.notes[f"{digits} is read as {reading}, since the file also has {example}"] = None
             return mark
-        if separator == "." and self.point_by_default and not self._marks:
+        round_count = whole and bare and digits.endswith("000")
+        if separator == "." and self.point_by_default and not self._marks and not round_count:
+            if digits.endswith("0"):  # more often a thousand than a decimal, where points group digits
+                self.notes[f"the point in {digits} is read as a decimal point"] = None
             return "."
-        if whole and bare and not digits.endswith("000"):
+        if whole and bare and not round_count:
             return _OTHER[separator]
         small = digits.replace(",", ".").rstrip("0").rstrip(".")
         clear = f"{small}0" if _TWO_READINGS.fullmatch(small) else small

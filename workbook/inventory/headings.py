@@ -10,7 +10,7 @@ from .quantities import check_unit
 from .suggest import nearest
 
 _BRACKETED = re.compile(r"(.+?) ?[(\[]([^()\[\]]*)[)\]][ *:]*")
-_BREAK = re.compile(r"[ ,:_/-]+(?:in[ _])?|(?=%)")
+_BREAK = re.compile(r"[ ,:_-]+(?:in[ _])?|(?=[%/])")
 _PUNCTUATION = re.compile(r"[_.,:*?()\[\]]")
 _TO_IGNORE = "To have the column ignored, start its heading with #"
 _MAX_LENGTH = 120
@@ -52,7 +52,7 @@ class Headings:
         for gap in reversed(list(_BREAK.finditer(text))):
             name = self._names.get(_squashed(text[: gap.start()]))
             if name and self.fields[name].kind.numeric:
-                unit = text[gap.end() :].replace("_per_", "/").replace("_", "/")
+                unit = re.sub("(^|_)per_|_", "/", text[gap.end() :])
                 return self._with_unit(name, unit)
         return None
 

@@ -13,7 +13,7 @@ _CLOCK = re.compile(r"([0-9]{1,9}):([0-5][0-9])(?::([0-5][0-9])(?:[.,]([0-9]{1,9
 _DAYS_AND_CLOCK = re.compile(r"([0-9]{1,6})(?:-| ?d | days?,? )([0-9]{1,2}:[0-9]{2}:[0-9.,]+)")  # Slurm, pandas
 _ISO_DURATION = re.compile(r"P(?:([0-9.]+)W)?(?:([0-9.]+)D)?(?:T(?:([0-9.]+)H)?(?:([0-9.]+)M)?(?:([0-9.]+)S)?)?")
 _DURATION_PART = re.compile(rf"({NUMBER.pattern}) ?([^\W\d]+)\.?(?:,? and |, | )?")
-_CLOCK_HEADINGS = {"h:mm": "h", "hh:mm": "h", "m:ss": "min", "mm:ss": "min", "h:mm:ss": "", "hh:mm:ss": ""}
+_CLOCK_HEADINGS = {"h:mm": 3600, "hh:mm": 3600, "m:ss": 60, "mm:ss": 60, "h:mm:ss": 0, "hh:mm:ss": 0}  # for 1:30
 _SYMBOLS = {"$": "USD CAD AUD NZD SGD HKD TWD MXN", "€": "EUR", "£": "GBP", "¥": "JPY CNY", "₹": "INR", "₩": "KRW"}
 _CODES = " ".join(_SYMBOLS.values()) + " CHF SEK NOK DKK PLN CZK AED SAR ILS BRL ZAR"
 _MAX_LENGTH = 200
@@ -113,10 +113,9 @@ def _clock(typed: str, heading: str) -> Fraction | None:
     if found[3]:
         hours = first + (24 * int(days[1]) if days else 0)
         return hours * 3600 + second * 60 + Fraction(f"{found[3]}.{found[4] or 0}")
-    unit = _CLOCK_HEADINGS.get(heading.lower(), heading)
-    worth = unit_worth(unit, Kind.DURATION) if unit else Fraction(0)
-    if worth in (60, 3600):
-        return (first + Fraction(second, 60)) * worth
+    # Under a heading in minutes, 1:30 may still be someone's hour and a half.
+    if seconds := _CLOCK_HEADINGS.get(heading.lower(), 3600 if heading.lower() in ("h", "hours") else 0):
+        return (first + Fraction(second, 60)) * seconds
     raise Unreadable(
         f"{typed} could be minutes and seconds, or hours and minutes", f"Write {first}m{second}s or {first}h{second}m"
     )

@@ -49,6 +49,7 @@ _MUST_BE_BELOW = (
 )
 _MUST_NOT_EXCEED = (("trainable_parameters", "parameters"), ("node_memory_in_use", "node_memory"))
 _NOT_A_POLICY = {"no", "none", "false", "nothing", "not enforced", "tbd", "todo"}
+_FEWEST_PARAMETERS = 10_000
 _MAX_SUGGESTIONS = 20  # each one searches every job's name
 
 
@@ -206,6 +207,10 @@ def _checkpoint_rules(row: Row, numbers: dict[str, float]) -> Iterator[_Breach]:
         yield _Breach("checkpoint_pause", "required", "it is required for synchronous checkpoints", mend)
     if signs == ["checkpoint_interval"]:
         yield _missing("checkpoint_size", "the checkpoints have neither a size nor parameters", "their figures are")
+    for name in ("parameters", "trainable_parameters"):
+        if numbers.get(name, math.inf) < _FEWEST_PARAMETERS:
+            mend = f"If it is in billions, write {numbers[name]:g}B"
+            yield _Breach(name, "suspect", f"{numbers[name]:g} parameters are very few", mend, "warning")
     counts_inflight = "retained_includes_inflight" in row and row["retained_includes_inflight"].value == "yes"
     if counts_inflight and numbers.get("retained") == 1:
         message = "the one generation kept is the one being written, so none survives a failure during a save"

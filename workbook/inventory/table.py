@@ -21,6 +21,7 @@ _Row = dict[int, Cell]
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")  # the last three only to be refused by name
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES)
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt):?", re.IGNORECASE)
+_QUANTITY = re.compile(r"[0-9][0-9.,:]* ?[^\s0-9]*|n/a|-")
 _UNIT_ROW_NAMES = ("unit", "units", "text")
 
 
@@ -47,8 +48,8 @@ def find_headings(rows: list[_Row], headings: Headings, key: str) -> tuple[int, 
         ]
         if key in known and len(set(known)) > best[1]:
             best = (index, len(set(known)))
-            if best[1] > 2:
-                break
+            if any(headings.fields[name].kind.numeric for name in known):
+                break  # no title has such a heading, and a later table must not hide this one
     return best
 
 
@@ -72,6 +73,10 @@ def read_table(grid: Grid, headings: Headings, key: str, findings: Findings) -> 
     columns = _columns(header, body, headings, findings)
     if grid.delimiter and not sideways:
         _check_widths(grid, index, {at: headings.fields[name].kind for at, (name, _) in columns.items()}, findings)
+    for row in rows[:index]:
+        if _looks_like_values(row, columns, headings, key):
+            message = "this row looks like values, but stands above the headings and is ignored"
+            findings.warnings.append(problem_at(row[min(row)], message, "Move it below them, or remove it"))
     if body and _take_units(body[0], columns, headings, key):
         body = body[1:]
     return _records(header, body, columns, key, findings)
@@ -143,6 +148,12 @@ def _columns(header: _Row, body: list[_Row], headings: Headings, findings: Findi
             problem_at(filled[at], f"the column with {quoted(filled[at].text)} has no heading, and is ignored")
         )
     return columns
+
+
+def _looks_like_values(row: _Row, columns: dict[int, Heading], headings: Headings, key: str) -> bool:
+    filled = {heading.name: row[at].text for at, heading in columns.items() if at in row}
+    numbers = [text for name, text in filled.items() if headings.fields[name].kind.numeric]
+    return key in filled and len(row) > 2 and bool(numbers) and all(map(_QUANTITY.fullmatch, numbers))
 
 
 def _take_units(row: _Row, columns: dict[int, Heading], headings: Headings, key: str) -> bool:

@@ -1,5 +1,6 @@
 """Tables and sheets, as the tree that the same inventory would have in YAML."""
 
+import re
 from functools import cache
 
 from ..errors import Problem, WorkbookError
@@ -17,6 +18,7 @@ from .values import PROVENANCE_FIELDS
 SHEETS = ("plan", "jobs", "overlaps", "data", "recovery", "site", "tiers", "boundaries", "schedule")
 TIER_FIELDS = {"name": name_field("Tier"), **FIELDS["shared"]}
 
+_LIKE_A_SUM = re.compile(r"(grand |sub-?)?totals?[ (]|all jobs$|average$", re.IGNORECASE)
 _WITH_ROWS = (*TABLES, "tiers")
 _ALIASES = {
     "jobs": {"job name": "name", "workload": "name", "job class": "class", "note": "notes"},
@@ -41,6 +43,7 @@ def headings_of(section: str) -> Headings:
         for part in PROVENANCE_FIELDS
     }
     aliases = {f"provenance.{part}": part for part in PROVENANCE_FIELDS} | _ALIASES.get(section, {})
+    aliases |= dict.fromkeys(("collected on", "date collected", "collection date"), "collected")
     return Headings(fields | PROVENANCE_FIELDS | own, aliases)
 
 
@@ -92,6 +95,10 @@ def table_rows(grid: Grid, section: str, findings: Findings) -> Items:
     for name in bare[:3] if len(bare) < len(records) else ():
         message = f"the row {quoted(name.text)} has a name and nothing else"
         findings.warnings.append(problem_at(name, message, "If it is a title or a remark, start it with #", section))
+    for name in (record["name"] for record in records if "name" in record):
+        if _LIKE_A_SUM.match(name.text):
+            message = f"the row {quoted(name.text)} counts like any other, but may be a sum of them"
+            findings.warnings.append(problem_at(name, message, "If it is, call it Total; if not, rename it", section))
     return Items([_row(record) for record in records], grid.file, grid.sheet)
 
 

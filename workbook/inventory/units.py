@@ -140,7 +140,7 @@ _KINDS: dict[Kind, tuple[Callable[[str], Fraction | None], str]] = {
     Kind.DURATION: (_duration, "90 s, 15 min or 1h30m"),
     Kind.RATE: (_rate, "3 GB/s or 24 Gbit/s"),
     Kind.LINK: (_link, "400 Gb/s"),
-    Kind.FRACTION: (_words({" fraction": 1, "% percent pct %/year %/yr": Fraction(1, 100)}), "75% or 0.75"),
+    Kind.FRACTION: (_words({" fraction 0-1 0–1": 1, "% percent pct %/year %/yr": Fraction(1, 100)}), "75% or 0.75"),
     Kind.COUNT: (_count, "8 or 40k"),
     Kind.PARAMETERS: (_count, "70B or 200M"),
     Kind.OPERATIONS: (_operations, "5000 /s"),

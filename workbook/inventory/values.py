@@ -42,7 +42,7 @@ def parse_value(cell: Cell, field: Field, conventions: Conventions | None = None
     text = cell.text.strip()
     if field.name == "name":
         return text or None  # a job may be called null or n/a
-    if is_blank(text):
+    if is_blank(text) or text.casefold() == field.derived_words == "unlimited":
         return None
     if field.kind.numeric:
         return parse_quantity(
@@ -89,7 +89,13 @@ def spellings(names: Iterable[str]) -> dict[str, str]:
 
 def own_spelling(names: Iterable[str], jobs: Mapping[str, str]) -> tuple[str, ...]:
     """Each name as the job itself spells it. `jobs` is from `spellings`; an unknown name stays as it is."""
-    return tuple(jobs.get(name.strip().casefold(), name.strip()) for name in names if name.strip())
+    typed = [name.strip() for name in names if name.strip()]
+    if any(name.casefold() not in jobs for name in typed):  # perhaps a no-break space, which looks like any other
+        loose = {" ".join(key.split()): name for key, name in jobs.items()}
+        typed = [
+            name if name.casefold() in jobs else loose.get(" ".join(name.casefold().split()), name) for name in typed
+        ]
+    return tuple(jobs.get(name.casefold(), name) for name in typed)
 
 
 def parse_names(text: str, field: Field, jobs: Mapping[str, str]) -> tuple[str, ...] | None:
