@@ -55,6 +55,7 @@ def test_every_spelling_of_a_quantity_gives_the_same_float(text, kind, value):
         ("10² TB", Kind.SIZE, "not a unit"),
         ("3 gbps", Kind.RATE, "bits or bytes"),
         ("3 GBPS", Kind.RATE, "bits or bytes"),
+        ("3 Mb/S", Kind.RATE, "bits or bytes"),
         ("3 GB", Kind.RATE, "not a unit"),
         ("400 GB/S", Kind.LINK, "bits or bytes"),
         ("6M", Kind.DURATION, "minutes or months"),

@@ -80,7 +80,7 @@ def _duration(unit: str) -> Fraction | None:
 
 
 def _rate(unit: str) -> Fraction | None:
-    if re.fullmatch("[KMGT]BPS", unit):
+    if re.fullmatch("[KMGT]i?(BPS|b/[A-Z].*)", unit):  # all capitals, or title case, has lost the difference
         raise Unreadable(f"{unit} could be bits or bytes", f"Write {unit[0]}B/s for bytes or {unit[0]}bit/s for bits")
     amount, _, time = re.sub("(?i)ps$", "/s", unit).partition("/")
     seconds = _SECONDS.get(time.lower())
