@@ -2,6 +2,8 @@
 
 import json
 import math
+import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -56,26 +58,32 @@ CASES: dict[str, Callable[[int], Iterator[str]]] = {
 }
 
 
-def seconds_for(path: Path) -> float:
-    began = time.perf_counter()
+def processor_time() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def seconds_for(path: Path) -> tuple[float, float]:
+    """By the clock and by the processor, which other work on the machine disturbs less."""
+    began, used = time.perf_counter(), processor_time()
     command = [sys.executable, "-m", "workbook", "evidence", str(path), "--format", "json"]
     printed = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
     seconds = time.perf_counter() - began
     mean = json.loads(printed)["results"][0]["mean"]
     if not math.isclose(mean, 2, rel_tol=0.01):
         sys.exit(f"The mean is {mean}, not 2")
-    return seconds
+    return seconds, processor_time() - used
 
 
 def main() -> None:
     rows = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
-    print(f"| Trace of {rows:,} rows | MB | Seconds |\n| --- | ---: | ---: |")
+    print(f"| Trace of {rows:,} rows | MB | Seconds | CPU seconds |\n| --- | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "trace.csv")
         for name, lines in CASES.items():
             path.write_text("\n".join(lines(rows)) + "\n")
-            median = sorted(seconds_for(path) for _ in range(REPEATS))[REPEATS // 2]
-            print(f"| {name} | {path.stat().st_size / 1e6:.0f} | {median:.1f} |", flush=True)
+            clock, cpu = map(statistics.median, zip(*(seconds_for(path) for _ in range(REPEATS)), strict=True))
+            print(f"| {name} | {path.stat().st_size / 1e6:.0f} | {clock:.1f} | {cpu:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ BROKEN_JSON = """{
 @pytest.fixture
 def read(tmp_path):
     def read(text):
-        (tmp_path / "out").write_text(text)
+        (tmp_path / "out").write_text(text, encoding="utf-8")
         return read_evidence(tmp_path / "out")
 
     return read
@@ -98,6 +98,11 @@ def test_the_columns_of_version_3_0(read):
     (writes,) = read(VERSION_3_0)
     assert (writes.mean, writes.duration, writes.clients, writes.processes) == (approx(500 * GB), 3, 3, 12)
     assert (writes.direct, writes.durable) == (True, False)
+
+
+def test_output_pasted_from_a_terminal_into_an_email(read):
+    pasted = "".join(f"\x1b[32m{line}\x1b[0m\n" for line in (BANNER + TEST).replace(" ", "\u00a0").splitlines())
+    assert read(pasted) == read(BANNER + TEST)
 
 
 def test_invalid_json(read):

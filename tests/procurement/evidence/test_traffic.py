@@ -130,6 +130,7 @@ def test_spellings_of_time(read, heading, first, second, zoned):
     ("text", "encoding"),
     [
         ("Export\r\n\r\nTime;Job;Read rate (GB/s);Remark\r\n0;A;1,5;x\r\n;;;\r\n10;A;2,5;\r\n", "utf-8-sig"),
+        ("time,job,read_rate\ns,,MB/s\n0,A,1500\n10,A,2500\nTotal,,4000\n", "utf-8"),
         ("time\tjob\tread-rate [MB/s]\n0\tA\t1,500.0\n10\tA\t2,500\n\nExported by hand\n", "utf-16"),
         ("time;job;read_rate (MB/s)\r0;é;1.500,0\r5;é;n/a\r10;é;2.500\r", "cp1252"),
         ("time, job, read_rate\n0, A, 1.5 GB/s,\n# later\ntime, job, read_rate\n1 min, A, 20 Gbps,\n", "utf-8"),
@@ -157,6 +158,7 @@ def test_files_as_people_save_them(read, text, encoding):
         ("time,job,read_bytes\n0,A,1\n1,A,inf\n", "line 3: read_bytes"),
         ("time,job,read_bytes\n0,A,1\n1,A,-1\n", "line 3: read_bytes: it is negative"),
         ("time,job,read_bytes\n0,A,1\n,A,2\n", "line 3: time: this row has no time"),
+        ("time,job,read_bytes\n0,,1\n1,,2\n", "line 2: job"),
         ("time,job,read_bytes\n0,A,1\n1,,2\n", "line 3: job"),
         ("time,job,read_bytes\n0,A,1\n0,A,2\n", "line 3: .*Add a node column"),
         ("time,job,read_rate (GB/s)\n0,A,1,5\n", "line 2: this row has more cells"),

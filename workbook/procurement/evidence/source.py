@@ -28,8 +28,8 @@ _Reader = Callable[[str, str], list[Reading]]
 # Each tool's reader, and what only its output holds. A sign is looked for in the first part of a file.
 _BENCHMARKS: dict[str, tuple[str, _Reader]] = {
     "fio": (r'"fio version"\s*:', read_fio),
-    "IOR": (r'IOR-\S+: MPI Coordinated|"Began"\s*:', read_ior),
-    "mdtest": (r"mdtest-\S+ was launched", read_mdtest),
+    "IOR": (r'IOR-\S+:\sMPI\sCoordinated|"Began"\s*:', read_ior),
+    "mdtest": (r"mdtest-\S+\swas\slaunched", read_mdtest),
     "iperf3": (r'"connected"\s*:\s*\[|"version"\s*:\s*"iperf |"event"\s*:\s*"error"', read_iperf3),
 }
 _FIRST_PART = 2_000_000
@@ -99,6 +99,7 @@ def read_sources(paths: Iterable[Path], sustained: float = SUSTAINED) -> list[So
 
 def _benchmark(file: str, tool: str, text: str) -> list[Reading]:
     mend = "Give the tool's whole output, unedited"
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text).replace("\u00a0", " ")  # as a terminal or an email leaves it
     try:
         readings = _BENCHMARKS[tool][1](file, text)
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:

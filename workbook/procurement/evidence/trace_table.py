@@ -1,7 +1,6 @@
 """A trace's cells as arrays. Plain numbers are read a column at a time, and any others as an inventory's are."""
 
 import copy
-import io
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -14,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import Problem
-from ...inventory.cells import Unreadable, is_blank, quoted
+from ...inventory.cells import Unreadable, is_blank, key_of, quoted
 from ...inventory.conventions import Conventions
 from ...inventory.findings import Findings
 from ...inventory.quantities import parse_quantity
@@ -23,7 +22,8 @@ from ...inventory.values import parse_choice
 from ...model.fields import Kind
 from .clock import Clock
 from .series import Numbers
-from .trace_columns import MEASURES, OF_TIMINGS, OF_TRAFFIC, Header, find_header, match, refuse_near_miss
+from .trace_columns import MEASURES, OF_TIMINGS, OF_TRAFFIC, find_header, match, refuse_near_miss
+from .trace_rows import split_rows
 from .trace_times import clock_of_numbers, dated_times
 
 Rows = NDArray[np.intp]
@@ -39,12 +39,11 @@ class TraceTable:
     def __init__(self, file: str, text: str, notes: list[Problem]) -> None:
         self.file = file
         self._findings = Findings(notes=notes)
-        self._header = find_header(file, text)
+        self._header, cells, self._lines = split_rows(file, text, find_header(file, text))
         self._conventions = Conventions(point_by_default=self._header.delimiter != ";")
         self._units: dict[str, str] = {}
         self._distinct: dict[str, tuple[Rows, list[str]]] = {}
         self.columns: dict[str, NDArray[Any]] = {}
-        cells, self._lines = self._body(text)
         self.all_rows = np.arange(len(cells))
         self._name_columns(cells)
         self.raise_errors()
@@ -69,36 +68,10 @@ class TraceTable:
     def raise_errors(self) -> None:
         self._findings.raise_errors()
 
-    def _body(self, text: str) -> tuple[NDArray[Any], Rows]:
-        """The cells under the header, and the line of each row."""
-        header, width = self._header, len(self._header.cells)
-        try:
-            cells = _split(text, header)
-        except pd.errors.ParserError as error:
-            found = re.search(r"(?:in line|at row) (\d+)", str(error))
-            place = f"line {header.line + int(found[1]) - ('line' in found[0])}" if found else ""
-            message = "a quote is not closed" if "EOF" in str(error) else "this row has more cells than headings"
-            self._findings.errors.append(Problem(self.file, message, _quote_mend(header), place))
-            self.raise_errors()
-            raise
-        self._lines = np.arange(len(cells)) + header.line
-        filled = cells != ""
-        counts = filled.sum(axis=1)
-        keep = (counts > 0) & (cells != cells[0]).any(axis=1)  # joined files repeat their header
-        last_full = np.flatnonzero(counts > 1)[-1]
-        for row in np.flatnonzero(keep & ((counts == 1) | _starts_remark(cells[:, 0]))):
-            first = cells[row, np.argmax(filled[row])]
-            if first.startswith("#") or is_blank(first) or (row > last_full and not first[0].isdigit()):
-                keep[row] = False
-        self.refuse_rows(keep & filled[:, width], "", "this row has more cells than headings", _quote_mend(header))
-        if not keep.any():
-            self.refuse(None, "", "there are no rows under the headings", "Add the trace's rows")
-        self.raise_errors()
-        return cells[keep, :width], self._lines[keep]
-
     def _name_columns(self, cells: NDArray[Any]) -> None:
         for at, text in enumerate(self._header.cells):
-            if text.startswith("#") or not (cells[:, at] != "").any():
+            empty = not (cells[:, at] != "").any()
+            if text.startswith("#") or (empty and key_of(text) not in ("job", "event")):
                 continue
             try:
                 if (heading := match(text)) is None:
@@ -222,26 +195,3 @@ class TraceTable:
         with suppress(Unreadable):
             return copy.deepcopy(self._conventions).number(f"1{mark}500") < 2
         return False
-
-
-def _split(text: str, header: Header) -> NDArray[Any]:
-    """The header and every row under it, with one more column to catch a delimiter too many."""
-    frame = pd.read_csv(
-        io.BytesIO(text[header.offset :].encode("utf-8", "replace")),
-        sep=header.delimiter,
-        header=None,
-        names=range(len(header.cells) + 1),
-        dtype=object,
-        na_filter=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-    )
-    return frame.to_numpy()
-
-
-def _starts_remark(cells: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.asarray(cells.astype("U2") == "# ")
-
-
-def _quote_mend(header: Header) -> str:
-    return f"Put quotes around a value that holds {header.delimiter!r}, or give its column a heading"
