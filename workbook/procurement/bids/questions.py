@@ -1,0 +1,134 @@
+"""What the response sheet asks. It is one flat table with an id on each row, so that it survives a sort or a CSV."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ...model.fields import FIELDS, Bounds, Field, Kind
+from ...model.fields.field import AT_LEAST_ONE, POSITIVE, YES_NO
+from ..requirements import Direction, Requirement, Topic
+
+QUOTED, MEASURED = "quoted", "measured"
+WHOLE_TIER, PER_USABLE, PER_RAW, PER_EFFECTIVE = "whole tier", "per usable TB", "per raw TB", "per effective TB"
+ONE_OFF, MONTH, YEAR = "one-off", "per month", "per year"
+TIER_OF = {Topic.SHARED_CAPACITY: "shared", Topic.NEARLINE_CAPACITY: "nearline", Topic.ARCHIVE_CAPACITY: "archive"}
+
+_PARTS = {Topic.READ_BURST: "read", Topic.WRITE_BURST: "write", Topic.METADATA: "metadata"}
+_TIER = FIELDS["shared"]
+
+
+def _by_name(*fields: Field) -> dict[str, Field]:
+    return {field.name: field for field in fields}
+
+
+# fmt: off
+COLUMNS = _by_name(
+    Field("id", "ID", Kind.TEXT, "Keep it as it is: answers are matched by it"),
+    Field("question", "Question", Kind.TEXT, "What is asked"),
+    Field("required", "Required", Kind.TEXT, "The buyer's threshold"),
+    Field("offered", "Offered", Kind.TEXT, "One number, with no range and no 'up to'. Put conditions under Notes"),
+    Field("unit", "Unit", Kind.TEXT, "Of your number; change it if yours is another. GB is 10^9 bytes, GiB is 2^30"),
+    Field("status", "Quoted or measured", Kind.CHOICE,
+          "Measured: you ran it on the configuration offered, and say where and when. Quoted: anything else",
+          choices=(QUOTED, MEASURED)),
+    Field("source", "Source", Kind.TEXT, "The test report or datasheet that shows it"),
+    Field("date", "Configuration date", Kind.DATE, "The date of the configuration that it holds for, as 2026-10-29"),
+    Field("window", "Window", Kind.TEXT, "For how long it was held or observed, such as 30 min or 10 saves"),
+    Field("clients", "Clients", Kind.COUNT, "How many client hosts made the load", bounds=AT_LEAST_ONE),
+    Field("notes", "Notes", Kind.TEXT, "Conditions, and anything else that the buyer should know"),
+)
+EVIDENCE = ("status", "source", "date", "window", "clients")
+
+ABOUT_THE_BID = _by_name(
+    Field("supplier", "Supplier", Kind.TEXT, "Your company's name"),
+    Field("product", "Product", Kind.TEXT, "The system and configuration that every answer below holds for"),
+    Field("fingerprint", "Fingerprint", Kind.TEXT, "Tells which issue of the requirements this is. Leave it as it is"),
+)
+
+TIER_TERMS = _by_name(
+    Field("basis", "Usable or raw", Kind.CHOICE,
+          "Usable is what files can fill. Raw is the sum of the drives, and is converted with the next three answers",
+          choices=("usable", "raw")),
+    replace(_TIER["protection"], about=f"{_TIER['protection'].about}. Needed for a raw capacity or a price per raw TB"),
+    _TIER["spare_fraction"],
+    _TIER["format_overhead"],
+    Field("reduction", "Assumed data reduction", Kind.RATIO,
+          "By compression and deduplication: 2 for 2:1, and 1 for none", bounds=AT_LEAST_ONE),
+    Field("includes_reduction", "Capacity includes reduction", Kind.CHOICE,
+          "Yes if the capacity that you gave counts on that reduction", choices=YES_NO),
+    Field("price", "Price", Kind.COST, "A number alone. The next three answers say what it is for"),
+    Field("price_basis", "Price basis", Kind.CHOICE,
+          "All the capacity offered on this tier, or one TB: usable is before data reduction, effective is after it",
+          choices=(WHOLE_TIER, PER_USABLE, PER_RAW, PER_EFFECTIVE)),
+    Field("period", "Price period", Kind.CHOICE, "Paid once, or each month or year", choices=(ONE_OFF, MONTH, YEAR)),
+    Field("currency", "Currency", Kind.TEXT, "Its three-letter code, such as USD or EUR"),
+)
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Question:
+    """One row. Its field says how the answer is read."""
+
+    id: str
+    field: Field
+    requirement: Requirement | None = None  # the one that it belongs to
+    limit: Requirement | None = None  # the one whose threshold its answer must meet
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether it is a requirement's own row, and no part or term of one."""
+        return self.requirement is not None and self.id == self.requirement.id
+
+    @property
+    def required(self) -> str:
+        return self.limit.limit if self.limit else "yes" if self.is_numbered else ""
+
+    @property
+    def wording(self) -> str:
+        return f"{self.field.label}\n{self.field.about.removesuffix('.')}."
+
+    @property
+    def unit(self) -> str:
+        if self.field.kind is Kind.FRACTION:
+            return "%"
+        return self.field.kind.unit if self.limit and self.field.kind is not Kind.COUNT else ""
+
+    @property
+    def under_load(self) -> bool:
+        """Whether the answer holds for a window and a number of clients, as a rate does and a capacity does not."""
+        return self.field.kind not in (Kind.SIZE, Kind.COUNT)
+
+    @property
+    def asks(self) -> tuple[str, ...]:
+        """The columns of evidence to fill in. The parts of the mixed load share those of its own row: it is one run."""
+        if not self.is_numbered:
+            return ()
+        return EVIDENCE if self.under_load else EVIDENCE[:3]
+
+
+def questions(requirements: list[Requirement]) -> list[Question]:
+    about = [Question(name, field) for name, field in ABOUT_THE_BID.items()]
+    return about + [question for requirement in requirements for question in _asked_of(requirement)]
+
+
+def term_id(requirement: Requirement, name: str) -> str:
+    return f"{requirement.id}.{name}"
+
+
+def _asked_of(requirement: Requirement) -> Iterator[Question]:
+    if requirement.parts:
+        about = f"{requirement.shall} Answer yes if the rates in the next rows are held together, in one run."
+        together = Field("together", requirement.title, Kind.CHOICE, about, choices=YES_NO)
+        yield Question(requirement.id, together, requirement)
+        for part in requirement.parts:
+            name = _PARTS[part.topic]
+            rate = Field("offered", f"Mixed load: {name} rate", part.kind, "While the rest of the mixed load runs")
+            yield Question(term_id(requirement, name), rate, requirement, part)
+        return
+    # A time of 0 is a placeholder, and would pass.
+    bounds = POSITIVE if requirement.direction is Direction.AT_MOST else Bounds()
+    offer = Field("offered", requirement.title, requirement.kind, requirement.shall, bounds=bounds)
+    yield Question(requirement.id, offer, requirement, requirement)
+    if requirement.topic in TIER_OF:
+        for name, field in TIER_TERMS.items():
+            yield Question(term_id(requirement, name), field, requirement)
