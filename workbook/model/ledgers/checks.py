@@ -49,7 +49,8 @@ def _none_of(counts: dict[str, str]) -> str:
     formula = '"pass"'
     for name, what in reversed(counts.items()):
         formula = f'IF({name} > 0, "fail: {what}: " & {name}, {formula})'
-    return formula
+    # The counts allow for each table's heading and end marker, so they fall below 0 if one is deleted.
+    return f'IF(MIN({", ".join(counts)}) < 0, "fail: an input table has lost its heading or end marker", {formula})'
 
 
 def _jobs_without(count: str, what: str) -> str:

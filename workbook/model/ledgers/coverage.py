@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 
 from ..declare import Figure, Ledger, working
-from ..fields import FIELDS, SINGLES, TABLES, Field, Kind
+from ..fields import FIELDS, SINGLES, TABLES, TIERS, Field, Kind
 from ..names import ROW_NOUNS, SCENARIO_JOBS, defined_name
 
 _COUNTED_IN_RANGE = 1  # a column's defined name takes in its heading
 _Columns = dict[str, Field]
+
+# Any text in `enforced_by` switches the schedule on, which is not what these mean.
+NOT_A_POLICY = ("no", "none", "false", "nothing", "not enforced", "tbd", "todo")
+_NOT_A_VALUE = ("", "-", "–", "n/a")
 
 
 def _count(name: str, label: str, words: str, formula: str) -> Figure:
@@ -79,6 +83,18 @@ def _table(table: str) -> Iterator[Figure | str]:
     yield from _typing(table, noun, columns, _COUNTED_IN_RANGE)
 
 
+def _unclear_policy() -> str:
+    denials = ", ".join(f'TRIM(schedule_enforced_by) = "{text}"' for text in (*NOT_A_POLICY, *_NOT_A_VALUE))
+    return f'IF(schedule_enforced_by = "", 0, IF(OR({denials}), 1, 0))'
+
+
+def _unclear_protection(tier: str) -> str:
+    """A spreadsheet makes a date of 8-2, and that is a number too."""
+    scheme, factor = f"{tier}_protection", f"{tier}_protection_factor"
+    spelled = f'OR(ISNUMBER(FIND("+", {scheme})), ISNUMBER(FIND("x", LOWER({scheme}))))'
+    return f'IF({scheme} = "", 0, IF(ISNUMBER({factor}), IF(AND({factor} >= 1, {spelled}), 0, 1), 1))'
+
+
 _WITH_VALUES = ("jobs", "data", "recovery")
 
 # Counts that must be 0, each with what it means if it is not.
@@ -94,6 +110,8 @@ INVALID = {
     **{f"{key}_out_of_range": f"{ROW_NOUNS[key]} numbers out of range" for key in (*_WITH_VALUES, "site")},
     **{f"{key}_unknown_choices": f"{ROW_NOUNS[key]} choices not in their list" for key in (*_WITH_VALUES, "site")},
     "odd_marks": "overlap or scenario marks other than yes and no",
+    "unclear_protection": "protection schemes written neither as 8+2 nor as 3x",
+    "unclear_policy": "text in enforced_by that names no policy, and should be cleared",
 }
 
 # fmt: off
@@ -101,7 +119,10 @@ SITE = Ledger("coverage", "Coverage", "Whether all that is typed on the input sh
     *(entry for table in TABLES for entry in _table(table)),
     "Site and tiers",
     *_typing("site", "site", _columns(*SINGLES), 0),
+    _count("unclear_protection", "Unclear protection schemes", "Neither data + parity nor a number of copies",
+           " + ".join(map(_unclear_protection, TIERS))),
     "Schedule and marks",
+    working("unclear_policy", "Unclear policy", Kind.FLAG, "Enforced by says no, none or the like", _unclear_policy()),
     working("schedule_counts", "The schedule counts", Kind.FLAG, "Overlaps are declared, and something enforces them",
             'IF(AND(overlaps_reached > 0, schedule_enforced_by <> ""), 1, 0)'),
     _count("stray_marks", "Marks without an overlap", "Over all overlap columns", "SUM(overlaps.stray_marks)"),

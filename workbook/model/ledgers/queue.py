@@ -27,6 +27,10 @@ BY_JOB = Ledger("job_queue", "Queue by job", "The saves that enter the drain que
     _column("queue_first", "First save", Kind.DURATION, "When its first save arrives", "checkpoint_offset"),
     _column("queue_due", "First deadline", Kind.DURATION, "First save + drain window",
             "checkpoint_offset + drain_window", "drain_window"),
+    # The timeline credits all that has drained to what is due, even what drained before an urgent save arrived.
+    _column("queue_excess", "Late even alone", Kind.SIZE, "Generation size − drain rate × drain window, if above 0",
+            "MAX(0, ROUND(generation_size - site.queue_rate * drain_window / 1000, 6))",
+            "generation_size", "drain_window", "site.queue_rate"),
 ))
 
 TIMELINE = Ledger("timeline", "Queue timeline", "The drain queue, step by step, from empty.", "steps", (
@@ -52,12 +56,14 @@ SITE = Ledger("queue", "Drain queue", "What staggered saves gain, and how a queu
            "The highest level of the timeline; at most the peak backlog while the queue keeps up",
            f"""IF({rounded("write_average - write_served")} <= 0, MIN(queue_highest, backlog_peak), queue_highest)""",
            driver=_DRIVER),
-    Figure("timeline_overdue", "Most past its deadline", Kind.SIZE,
-           "The most data still queued after its drain window has closed, even if the most urgent is served first",
-           "IF(ISNUMBER(write_drain), HIGHEST(steps.overdue), write_drain)", driver=_DRIVER),
+    Figure("timeline_overdue", "Past its deadline, at least", Kind.SIZE,
+           "Data that no order of service drains in time: the most overdue in any step, or of any one save alone",
+           "IF(ISNUMBER(write_drain), MAX(queue_overdue, MAX(jobs.queue_excess)), write_drain)", driver=_DRIVER),
     Figure("timeline_late", "Time with a missed deadline", Kind.DURATION,
-           "Steps that end with data past its deadline × step length",
-           'IF(timeline_overdue = 0, 0, COUNTIF(steps.overdue, ">0") * queue_step)', driver=_DRIVER),
+           "Steps that end with data overdue × step length, or the time that one save alone overruns, if longer",
+           """IF(timeline_overdue = 0, 0, MAX(COUNTIF(steps.overdue, ">0") * queue_step,
+                                              IF(queue_rate > 0, MAX(jobs.queue_excess) * 1000 / queue_rate, 0)))""",
+           driver=_DRIVER),
     working("queue_resolution", "Detail", Kind.TEXT, "Coarse if a step is longer than the shortest interval",
             f"""IF({rounded("queue_step * MAX(jobs.queue_frequency)")} > 1,
                    "coarse: a step is longer than the shortest interval", "fine")"""),
@@ -71,5 +77,7 @@ SITE = Ledger("queue", "Drain queue", "What staggered saves gain, and how a queu
     working("queue_step", "Step length", Kind.DURATION, "Intervals shown × the longest interval ÷ steps",
             "IF(ISNUMBER(queue_rate), queue_intervals * MAX(jobs.queue_interval) / MAX(steps.index), queue_rate)"),
     working("queue_highest", "Highest level", Kind.SIZE, "The highest backlog of any step", "HIGHEST(steps.level)"),
+    working("queue_overdue", "Most overdue", Kind.SIZE, "The most past its deadline in any step",
+            "HIGHEST(steps.overdue)"),
 ))
 # fmt: on
