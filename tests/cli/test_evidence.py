@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 import subprocess
 import sys
 from datetime import date
@@ -265,3 +266,14 @@ def test_an_edit_that_would_change_another_value_is_refused():
 )
 def test_usage(flags, message):
     refused(run(traffic("C", [1, 1]), *flags), message)
+
+
+def test_the_manuals_traces_go_into_the_worked_example():
+    root = Path(__file__).parents[2]
+    tables = re.findall(r"```csv\n(.*?)```", (root / "docs" / "evidence.md").read_text("utf-8"), re.DOTALL)
+    for name, table in zip(("traffic.csv", "saves.csv"), tables, strict=True):
+        Path(name).write_text(table)
+    into("traffic.csv", "saves.csv", plan=root / "inventories" / "example-worked.yaml")
+    figures = json.loads(CliRunner().invoke(main, ["show", "new.yaml", "--format", "json"]).stdout)["figures"]
+    # A now reads 2.6 GB/s beside B's 2.5 and C's 3, and cold reads are what they were.
+    assert (figures["read_warm"]["value"], figures["read_cold"]["value"]) == approx((8.1, 23))
