@@ -12,7 +12,7 @@ from .questions import COLUMNS, TIER_OF, Question, questions
 _INSTRUCTIONS = (
     "Fill in the boxed cells, for one configuration, and return this file. For a second configuration, return a "
     "second file.",
-    "Give one number under Offered, and change the unit if yours is another. Leave a row empty if you cannot answer it.",
+    "Give one number under Offered, and change the unit if yours is another. Leave empty what you cannot answer.",
     "A figure counts as measured only with its source, configuration date and window. Keep the IDs and thresholds as "
     "they are.",
 )

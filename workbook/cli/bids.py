@@ -1,0 +1,66 @@
+"""The command that compares suppliers' responses."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from .options import PATH, force_option, format_option, input_argument, set_option
+
+
+@click.command(short_help="Put bids side by side against the requirements.")
+@input_argument
+@click.argument("responses", metavar="RESPONSE...", nargs=-1, required=True, type=PATH)
+@click.option("-o", "--output", metavar="FILE.xlsx", type=PATH, help="Also write a workbook with live formulas.")
+@set_option
+@format_option
+@click.option("--strict", is_flag=True, help="Also exit 1 on a warning, a flag, a failed check or a missing answer.")
+@force_option
+def compare(
+    source: Path,
+    responses: tuple[Path, ...],
+    output: Path | None,
+    settings: tuple[str, ...],
+    form: str,
+    strict: bool,
+    force: bool,
+) -> None:
+    """Put returned response sheets side by side, judged by the requirements of INPUT.
+
+    Each RESPONSE is a supplier's copy of the sheet that `workbook kit` writes, as xlsx, CSV or TSV. Exits 1 if any bid
+    fails a requirement.
+
+    \b
+      workbook compare plan.yaml bids/*.xlsx
+      workbook compare plan.yaml a.xlsx b.csv -o comparison.xlsx
+    """
+    from ..procurement.bids.comparison import Comparison
+    from ..report.bids import comparison_blocks, comparison_json
+    from .output import emit, progress, say
+    from .plan import _evaluate, _hold_to_strict
+
+    if output and output.suffix.lower() != ".xlsx":
+        raise click.UsageError("-o writes a workbook: end its name with .xlsx. For Markdown, use --format markdown.")
+    evaluation = _evaluate(source, settings)
+    with progress("Comparing"):
+        comparison = Comparison(evaluation, responses)
+    for bid in (each.bid for each in comparison.judged):
+        for message in (*(f"note: {note}" for note in bid.notes), *(f"warning: {each}" for each in bid.warnings)):
+            say(message)
+    if output:
+        from ..files import write_files
+        from ..procurement.bids.comparison_book import comparison_bytes
+
+        with progress("Writing"):
+            data = comparison_bytes(comparison)
+        write_files({output: data}, inputs=[source, *evaluation.inventory.sources, *responses], force=force)
+    emit(form, lambda: comparison_blocks(comparison), lambda: comparison_json(comparison))
+    if output:
+        say(f"Wrote {output}")
+    if comparison.failed or (strict and comparison.in_doubt):
+        sys.exit(1)
+    if strict:
+        _hold_to_strict(evaluation)
+
+
+COMMANDS: list[click.Command] = [compare]

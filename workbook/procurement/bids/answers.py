@@ -1,0 +1,122 @@
+"""One row of a returned sheet, read as its question declares."""
+
+import re
+from dataclasses import dataclass, field
+
+from ...errors import Problem
+from ...inventory.cells import Cell, Unreadable, key_of, problem_at, quoted
+from ...inventory.conventions import Conventions
+from ...inventory.limits import LARGEST, SMALLEST
+from ...inventory.table import Record
+from ...inventory.values import parse_value
+from ...model.fields import Field, Kind
+from .pages import plain
+from .questions import COLUMNS, EVIDENCE, MONTH, ONE_OFF, PER_EFFECTIVE, PER_RAW, PER_USABLE, WHOLE_TIER, YEAR, Question
+
+_SPELLINGS = {
+    name: {spelling: meant for spellings, meant in table.items() for spelling in spellings.split()}
+    for name, table in {
+        "period": {"once one_time oneoff purchase": ONE_OFF, "month monthly": MONTH, "year yearly annual": YEAR},
+        "price_basis": {
+            "total whole": WHOLE_TIER,
+            "usable per_tb_usable": PER_USABLE,
+            "raw per_tb_raw": PER_RAW,
+            "effective per_tb_effective": PER_EFFECTIVE,
+        },
+        "basis": {"useable net": "usable", "gross": "raw"},
+        "reduction": {"none": "1"},
+        "spare_fraction": {"none": "0"},
+        "format_overhead": {"none": "0"},
+        "currency": {"€ euro euros": "EUR", "£": "GBP", "us$": "USD"},
+        "source": {"none tbd tbc ?": ""},
+        "window": {"none tbd tbc ?": ""},
+    }.items()
+}
+_WORDS = re.compile("[A-Za-z0-9]+")
+
+
+@dataclass
+class Answer:
+    """`value` is None if the cell is empty, and also if it cannot be read: then `unread` holds what was typed."""
+
+    value: float | str | None = None
+    unread: str = ""
+    place: str = ""
+    evidence: dict[str, float | str] = field(default_factory=dict)
+    notes: str = ""
+    altered: str = ""  # what the sheet now says is required, where that is not what we ask
+
+
+@dataclass
+class AnswerReader:
+    """What cannot be read in one cell costs that answer alone: the buyer must not have to edit a bid to compare it."""
+
+    conventions: Conventions
+    warnings: list[Problem]
+
+    def learn(self, question: Question, record: Record) -> None:
+        for name in ("offered", "clients")[not question.field.kind.numeric :]:
+            if name in record and not record[name].exact:
+                self.conventions.learn_number(record[name].text)
+        if "date" in record:
+            self.conventions.learn_date(record["date"].text)
+
+    def read(self, question: Question, record: Record, currency: str = "") -> Answer:
+        answer = Answer(place=record.get("offered", record["id"]).place, altered=_altered(question, record))
+        if "notes" in record and not record["notes"].blank:
+            answer.notes = plain(record["notes"].text)
+        if cell := record.get("offered"):
+            if "unit" in record and not record["unit"].blank:
+                cell = cell._replace(unit=record["unit"].text)
+            try:
+                answer.value = self._value(cell, question.field, currency)
+            except Unreadable as error:
+                answer.unread = plain(f"{cell.text} {cell.unit}")
+                self._warn(cell, error, question.id)
+        for name in EVIDENCE:
+            if name in record and (value := self._evidence(record[name], name, question)) is not None:
+                answer.evidence[name] = value
+        return answer
+
+    def _evidence(self, cell: Cell, name: str, question: Question) -> float | str | None:
+        try:
+            return self._value(cell, COLUMNS[name])
+        except Unreadable as error:
+            self._warn(cell, error, f"{question.id}, {COLUMNS[name].label.lower()}")
+        # No figure rests on the day, and "March 2026" still dates a configuration.
+        return plain(cell.text) if name == "date" and not cell.fault and re.search("[0-9]{2}", cell.text) else None
+
+    def _value(self, cell: Cell, declared: Field, currency: str = "") -> float | str | None:
+        cell = cell._replace(text=_SPELLINGS.get(declared.name, {}).get(key_of(cell.text), cell.text))
+        value = parse_value(cell, declared, self.conventions, currency)
+        if value is None:
+            return None
+        if isinstance(value, float):
+            _check_number(value, cell, declared)
+            return value
+        if declared.name == "currency":
+            if not re.fullmatch("[A-Za-z]{3}", cell.text):
+                raise Unreadable(f"{quoted(cell.text)} is not the code of one currency", "Write it as USD or EUR")
+            return cell.text.upper()
+        return plain(str(value))
+
+    def _warn(self, cell: Cell, error: Unreadable, where: str) -> None:
+        self.warnings.append(problem_at(cell, error.message, error.mend, where))
+
+
+def _check_number(value: float, cell: Cell, declared: Field) -> None:
+    if value not in declared.bounds:
+        raise Unreadable(f"{quoted(cell.text)} must be {declared.bounds.words(declared.kind)}", "Check the number")
+    if value and not SMALLEST <= value <= LARGEST:
+        raise Unreadable(f"{quoted(cell.text)} is out of range", "Check the number and its unit")
+    if declared.kind is Kind.COUNT and not value.is_integer():
+        raise Unreadable(f"{quoted(cell.text)} is not a whole number", "Check the number")
+
+
+def _altered(question: Question, record: Record) -> str:
+    """Punctuation does not count: saving in another locale or encoding changes it."""
+    if question.required:
+        for name, ours in (("required", question.required), ("question", question.wording)):
+            if name in record and _WORDS.findall(record[name].text) != _WORDS.findall(ours):
+                return plain(record[name].text)
+    return ""

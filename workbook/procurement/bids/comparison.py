@@ -1,0 +1,178 @@
+"""Bids against the requirements. The formulas decide; this lays the answers out for them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ...errors import Problem, WorkbookError
+from ...excel.engine import Value
+from ...inventory.cells import quoted
+from ...results.evaluation import Evaluation
+from ..requirements import requirements_and_gaps
+from .answers import Answer
+from .capacity import CAPACITY
+from .pages import plain
+from .questions import MEASURED, TIER_OF, TIER_TERMS, Question, questions, term_id
+from .read import Bid, read_bid
+from .tables import Row, Span, Table, calculate
+from .verdicts import BIDS, CAPACITY_ROW, FIGURE, MIXED, OFFERS, PART, REQUIRED, RESULTS
+
+
+@dataclass
+class Judged:
+    """One bid's rows in the tables."""
+
+    bid: Bid
+    summary: Row = field(init=False)
+    offers: dict[str, Row] = field(default_factory=dict)  # by question
+    results: dict[str, Row] = field(default_factory=dict)
+    tiers: dict[str, Row] = field(default_factory=dict)  # by tier
+
+
+class Comparison:
+    def __init__(self, evaluation: Evaluation, paths: Sequence[Path]) -> None:
+        self.inventory = evaluation.inventory
+        self.fingerprint = self.inventory.fingerprint
+        requirements, self.gaps = requirements_and_gaps(evaluation)
+        if not requirements:
+            message = "the inventory gives no requirement to compare bids with"
+            raise WorkbookError(Problem(self.inventory.file, message, "See what it lacks with `workbook show`"))
+        asked = questions(requirements)
+        bids = _read_all(paths, asked, self.fingerprint)
+        self.lines = [question for question in asked if question.required]
+        self._bids = Table("Bids", "Who answered, on which sheet, and with what result.", BIDS, across=True)
+        self._results = Table("Results", "Each offer against its requirement.", RESULTS)
+        self._capacity = Table("Capacity", "Each tier, by its supplier's own protection.", CAPACITY, across=True)
+        self._offers = Table("Offers", "What each supplier answered, in the requirement's unit.", OFFERS)
+        self._required = Table("Requirements", "The inventory's thresholds, by which every bid is judged.", REQUIRED)
+        self.tables = (self._capacity, self._offers, self._required, self._results, self._bids)
+        self.required: dict[str, Row] = {}
+        for line in self.lines:
+            self._require(line)
+        self.judged = [self._judge(bid) for bid in bids]
+        calculate(self.tables)
+
+    @property
+    def tiers(self) -> list[str]:
+        return list(self.judged[0].tiers)
+
+    @property
+    def failed(self) -> bool:
+        return any(each.summary.number("failed") for each in self.judged)
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether a bid has a warning, a flag or a requirement that is not answered."""
+        return any(
+            each.bid.warnings or each.summary.number("flagged") or each.summary.number("not_answered")
+            for each in self.judged
+        )
+
+    def _require(self, line: Question) -> None:
+        assert line.requirement
+        values: dict[str, Value] = {
+            "id": line.id,
+            "title": plain(line.field.label),
+            "unit": line.unit,
+            "clients": float(line.requirement.load.clients.stated) or None,
+            "under_load": "yes" if line.under_load else "no",
+        }
+        links = {}
+        if line.limit:
+            values |= {"direction": line.limit.direction.value, "threshold": line.limit.threshold}
+            links = {} if line.is_numbered else {"alone": self.required[line.limit.id]}
+        self.required[line.id] = self._required.add(values, _variant(line), **links)
+
+    def _judge(self, bid: Bid) -> Judged:
+        judged = Judged(bid)
+        for line in self.lines:
+            names: dict[str, Value] = {"supplier": bid.supplier, "id": line.id, "unit": line.unit}
+            offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line, self.lines))
+            judged.results[line.id] = self._results.add(
+                names | {"numbered": float(line.is_numbered)},
+                _variant(line),
+                offer=offer,
+                required=self.required[line.id],
+            )
+            self._link(judged, line)
+        about = {"supplier": bid.supplier, "product": bid.product, "file": plain(Path(bid.file).name)}
+        first, last = self.lines[0].id, self.lines[-1].id
+        judged.summary = self._bids.add(
+            about | {"fingerprint": bid.fingerprint, "ours": self.fingerprint},
+            offers=Span(judged.offers[first], judged.offers[last]),
+            results=Span(judged.results[first], judged.results[last]),
+        )
+        return judged
+
+    def _link(self, judged: Judged, line: Question) -> None:
+        """Tie a capacity to its tier's terms, and a part of the mixed load to the whole."""
+        requirement, result = line.requirement, judged.results[line.id]
+        assert requirement
+        if tier := TIER_OF.get(requirement.topic):
+            terms = {name: _term(judged.bid.answers.get(term_id(requirement, name))) for name in TIER_TERMS}
+            row = self._capacity.add(
+                {"supplier": judged.bid.supplier, "tier": tier, **terms}, offer=judged.offers[line.id]
+            )
+            result.links["tier"] = judged.tiers[tier] = row
+        elif line.limit and not line.is_numbered:
+            whole = judged.results[requirement.id]
+            result.links |= {"whole": judged.offers[requirement.id], "alone": judged.results[line.limit.id]}
+            whole.links["parts"] = Span(self._results.rows[whole.index + 1], result)
+
+
+def _read_all(paths: Sequence[Path], asked: list[Question], fingerprint: str) -> list[Bid]:
+    bids, problems = [], []
+    for path in dict.fromkeys(paths):
+        try:
+            bids.append(read_bid(path, asked, fingerprint))
+        except WorkbookError as error:
+            problems += error.problems
+    if problems:
+        raise WorkbookError(problems)
+    named = Counter(bid.supplier for bid in bids)
+    return [
+        bid if named[bid.supplier] == 1 else replace(bid, supplier=f"{bid.supplier} ({plain(bid.file)})")
+        for bid in bids
+    ]
+
+
+def _variant(line: Question) -> str:
+    if not line.limit:
+        return MIXED
+    return PART if not line.is_numbered else CAPACITY_ROW if line.limit.topic in TIER_OF else FIGURE
+
+
+def _offer(bid: Bid, line: Question, lines: list[Question]) -> dict[str, Value]:
+    answer = bid.answers.get(line.id)
+    evidence = _evidence(bid, line, lines)
+    status = evidence.pop("status", None)
+    if not answer:
+        return {**evidence, "unread": "the row is missing from their sheet"}
+    column = "together" if not line.limit else "claimed" if status == MEASURED else "quoted"
+    return {
+        **evidence,
+        column: answer.value,
+        "unread": answer.unread and f"{quoted(answer.unread)} cannot be read",
+        "notes": answer.notes,
+        "altered": answer.altered,
+        "place": plain(answer.place),
+    }
+
+
+def _evidence(bid: Bid, line: Question, lines: list[Question]) -> dict[str, float | str]:
+    """A row's own evidence. A part of the mixed load also has the whole's, and the whole has its first part's."""
+    rows = [line.id]
+    if line.requirement and line.requirement.parts:
+        group = [other.id for other in lines if other.requirement is line.requirement]
+        rows += group[1:2] if line.is_numbered else group[:1]
+    return {
+        name: value for id in reversed(rows) if id in bid.answers for name, value in bid.answers[id].evidence.items()
+    }
+
+
+def _term(answer: Answer | None) -> Value:
+    """What cannot be read stays in its cell as text, so that no formula takes it for a blank."""
+    if answer and answer.unread:
+        return f"unclear: {quoted(answer.unread)}"
+    return answer.value if answer else None

@@ -1,0 +1,137 @@
+"""A returned response sheet, as xlsx, CSV or TSV."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...errors import Problem, WorkbookError
+from ...inventory.cells import problem_at, quoted, without_invisibles
+from ...inventory.conventions import Conventions
+from ...inventory.findings import Findings
+from ...inventory.grid import Grid
+from ...inventory.headings import Headings
+from ...inventory.limits import MAX_BYTES
+from ...inventory.table import TABLE_SUFFIXES, Record, find_headings, read_grids, read_table
+from .answers import Answer, AnswerReader
+from .pages import plain
+from .questions import COLUMNS, Question, term_id
+
+_HEADINGS = Headings(
+    COLUMNS,
+    {
+        **dict.fromkeys(("offered value", "offer", "answer", "value"), "offered"),
+        **dict.fromkeys(("client count", "number of clients"), "clients"),
+        **dict.fromkeys(("note", "comment", "comments"), "notes"),
+        "units": "unit",
+        "quoted/measured": "status",
+        "config date": "date",
+    },
+)
+_NAME_THE_SHEET = "Name a filled-in copy of the response.xlsx that `workbook kit` writes, as .xlsx, .csv or .tsv"
+
+
+@dataclass(frozen=True)
+class Bid:
+    file: str
+    supplier: str
+    product: str
+    fingerprint: str
+    answers: dict[str, Answer]  # by question; a row that was deleted has none
+    warnings: list[Problem]
+    notes: list[Problem]
+
+
+def read_bid(path: Path, asked: list[Question], fingerprint: str) -> Bid:
+    grid, findings = _response_grid(path), Findings()
+    records = read_table(grid, _HEADINGS, "id", findings)
+    findings.raise_errors()
+    rows = _by_question(records, asked, findings)
+    findings.raise_errors()
+    if not rows:
+        raise WorkbookError(Problem(str(path), "no row has the ID of a question", _NAME_THE_SHEET))
+    answers = _answers(rows, asked, Conventions(grid.point_by_default), findings, str(path))
+
+    def stated(id: str) -> str:
+        return str(answers[id].value or "") if id in answers else ""
+
+    bid = Bid(
+        str(path),
+        stated("supplier") or plain(path.stem),
+        stated("product"),
+        stated("fingerprint").lower(),
+        answers,
+        findings.warnings,
+        findings.notes,
+    )
+    if not stated("supplier"):
+        bid.warnings.append(Problem(bid.file, f"no supplier is named, so the bid is called {quoted(bid.supplier)}"))
+    bid.warnings.extend(_not_as_issued(bid, fingerprint))
+    return bid
+
+
+def _response_grid(path: Path) -> Grid:
+    if path.suffix.lower() not in TABLE_SUFFIXES and not path.is_dir():
+        raise WorkbookError(Problem(str(path), "this is not a spreadsheet or a text table", _NAME_THE_SHEET))
+    grids = [grid for grid in read_grids(path, _HEADINGS, MAX_BYTES) if find_headings(grid.rows, _HEADINGS, "id")[1]]
+    grids = [grid for grid in grids if find_headings(grid.rows, _HEADINGS, "offered")[1]]
+    if not grids:
+        raise WorkbookError(Problem(str(path), "no row of headings has both ID and Offered", _NAME_THE_SHEET))
+    if len(grids) > 1:
+        sheets = " and ".join(quoted(grid.sheet) for grid in grids)
+        raise WorkbookError(
+            Problem(str(path), f"the sheets {sheets} each hold a response", "Save each as its own file")
+        )
+    return grids[0]
+
+
+def _by_question(records: list[Record], asked: list[Question], findings: Findings) -> dict[str, Record]:
+    ids = {question.id.casefold(): question.id for question in asked}
+    rows: dict[str, Record] = {}
+    for record in records:
+        typed = record["id"].text if "id" in record else ""
+        id = ids.get(without_invisibles(typed).strip().casefold())
+        if id and _offer(record) and id in rows and _offer(rows[id]) not in (None, _offer(record)):
+            message = f"answered twice, differently: here and at {rows[id]['id'].place}"
+            findings.error(record["id"], message, "Keep one row. A second configuration needs a file of its own", id)
+        elif id and (id not in rows or not _offer(rows[id])):
+            rows[id] = record
+        elif not id and _offer(record):
+            row = f"{quoted(typed)} is not the ID of a question" if typed else "this row has no ID"
+            message = f"{row}, so its answer {quoted(record['offered'].text)} is ignored"
+            findings.warnings.append(problem_at(record["offered"], message, "If it answers one, give it that ID"))
+    return rows
+
+
+def _offer(record: Record) -> dict[str, str] | None:
+    """What a row says, if it answers at all."""
+    if "offered" not in record or record["offered"].blank:
+        return None
+    return {name: cell.text for name, cell in record.items() if name != "id"}
+
+
+def _answers(
+    rows: dict[str, Record], asked: list[Question], conventions: Conventions, findings: Findings, file: str
+) -> dict[str, Answer]:
+    reader = AnswerReader(conventions, findings.warnings)
+    present = [question for question in asked if question.id in rows]
+    for question in present:
+        reader.learn(question, rows[question.id])
+    answers: dict[str, Answer] = {}
+    # Prices come last, so that one marked with another currency than its tier's is refused.
+    for question in sorted(present, key=lambda question: question.field.kind.money):
+        currency = answers.get(term_id(question.requirement, "currency")) if question.requirement else None
+        answers[question.id] = reader.read(question, rows[question.id], str((currency and currency.value) or ""))
+    findings.notes += [Problem(file, note) for note in conventions.notes]
+    return answers
+
+
+def _not_as_issued(bid: Bid, fingerprint: str) -> list[Problem]:
+    judged = "It is judged by this inventory's thresholds"
+    problems = []
+    if not bid.fingerprint:
+        problems.append(Problem(bid.file, "the sheet has no fingerprint, so it may answer other requirements", judged))
+    elif bid.fingerprint != fingerprint:
+        message = f"the sheet answers inventory {quoted(bid.fingerprint)}, and this one is {quoted(fingerprint)}"
+        problems.append(Problem(bid.file, message, judged))
+    if altered := [id for id, answer in bid.answers.items() if answer.altered]:
+        problems.append(Problem(bid.file, f"the sheet's threshold or wording differs in {', '.join(altered)}", judged))
+    return problems

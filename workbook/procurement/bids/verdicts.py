@@ -1,0 +1,153 @@
+"""How an offer is judged. A row is a plain figure, a capacity, the mixed load, or a part of the mixed load."""
+
+from ...model.declare import FAIL, PASS
+from ...model.fields.field import YES_NO
+from ..requirements import Direction
+from .tables import AMOUNT, Column
+
+NOT_ANSWERED = "not answered"
+FIGURE, CAPACITY_ROW, MIXED, PART = "figure", "capacity", "mixed", "part"
+
+_SUPPLIER = Column("supplier", "Supplier", width=16, fixed=True)
+_ID = Column("id", "ID", width=17, fixed=True)
+_UNIT = Column("unit", "Unit", width=7, fixed=True)
+_SEPARATE = "separate maxima do not meet it"
+_AT_MOST = f'{{required.direction}}="{Direction.AT_MOST.value}"'
+
+
+def _numeric(formula: str, **others: str) -> dict[str, str]:
+    """A formula for the rows that have a number, and those of the rows that differ."""
+    return {**dict.fromkeys((FIGURE, CAPACITY_ROW, PART), formula), MIXED: '""', **others}
+
+
+def _quoted(claimed: str, quoted: str) -> str:
+    return f"""IF(ISNUMBER({{offer.claimed}}),IF({{lacks}}="","",{claimed}),
+                  IF(ISNUMBER({{offer.quoted}}),{quoted},""))"""
+
+
+def _measured(claimed: str) -> str:
+    return f'IF(AND(ISNUMBER({{offer.claimed}}),{{lacks}}=""),{claimed},"")'
+
+
+_RESULT = f'IF(ISNUMBER({{margin}}),IF({{margin}}>=0,"{PASS}","{FAIL}"),"{NOT_ANSWERED}")'
+_REASON = f"""
+    IF(ISNUMBER({{margin}}),
+       IF({{margin}}<0,ROUNDUP(ROUND(-100*{{margin}},7),1)&IF({_AT_MOST},"% over the limit","% short"),
+          IF({{margin}}<0.001,"nothing to spare",ROUNDDOWN(ROUND(100*{{margin}},7),1)&"% to spare")),
+    IF(N({{required.threshold}})<=0,"the threshold is not a number above 0",
+    IF({{offer.quoted}}&{{offer.claimed}}<>"","the offer is not a number",
+    IF({{offer.unread}}<>"",{{offer.unread}},"no figure given"))))"""
+_ALTERED = """IF({offer.altered}="","","Judged by our threshold, though their sheet reads: "&{offer.altered}&". ")"""
+_FLAGS = f"""
+    IF({{lacks}}="","","Said to be measured, with "&{{lacks}}&": counts as quoted. ")
+    &IF(AND(ISNUMBER({{margin}}),{{required.under_load}}="yes"),
+        IF(ISNUMBER({{offer.clients}}),
+           IF({{offer.clients}}<N({{required.clients}}),
+              "Shown with "&{{offer.clients}}&" of the "&{{required.clients}}&" clients required. ",
+           IF(AND(N({{required.clients}})=1,{{offer.clients}}>1),
+              "Shown with "&{{offer.clients}}&" clients, but required of a single one. ","")),
+        IF(AND(ISNUMBER({{offer.claimed}}),N({{required.clients}})>0),"Measured with no client count. ","")),"")
+    &{_ALTERED}"""
+
+# fmt: off
+REQUIRED = (
+    _ID,
+    Column("title", "Requirement", width=40, fixed=True),
+    Column("direction", "Limit", width=10, fixed=True),
+    Column("threshold", "Required", {PART: "{alone.threshold}", MIXED: '""'}, digits=AMOUNT, width=14),
+    _UNIT,
+    Column("clients", "Clients", digits="#,##0", words="Of the jobs that state their nodes"),
+    Column("under_load", "Needs a window and clients", width=14, fixed=True),
+)
+
+OFFERS = (
+    _SUPPLIER,
+    _ID,
+    Column("quoted", "Quoted", digits=AMOUNT),
+    Column("claimed", "Said to be measured", digits=AMOUNT),
+    _UNIT,
+    Column("together", "At the same time", width=9, choices=YES_NO),
+    Column("source", "Source", width=26),
+    Column("date", "Configuration date", width=13),
+    Column("window", "Window"),
+    Column("clients", "Clients", width=8, digits="#,##0"),
+    Column("notes", "Supplier's notes", width=24, fixed=True),
+    Column("unread", "Not read", width=20, fixed=True),
+    Column("altered", "Their sheet requires", width=18, fixed=True),
+    Column("place", "In their file", width=13, fixed=True),
+)
+
+RESULTS = (
+    _SUPPLIER,
+    _ID,
+    Column("lacks", "Measured with", width=13,
+           formula=_numeric("""IF(ISNUMBER({offer.claimed}),
+               MID(IF({offer.source}="",", no source","")&IF({offer.date}="",", no date","")
+                   &IF(AND({required.under_load}="yes",{offer.window}=""),", no window",""),3,99),"")""")),
+    Column("quoted", "Quoted", digits=AMOUNT, words="Or said to be measured, without evidence",
+           formula=_numeric(_quoted("{offer.claimed}", "{offer.quoted}"),
+                            capacity=_quoted("{tier.usable}", "{tier.usable}"))),
+    Column("measured", "Measured", digits=AMOUNT, words="With its source, date and window",
+           formula=_numeric(_measured("{offer.claimed}"), capacity=_measured("{tier.usable}"))),
+    _UNIT,
+    Column("margin", "Margin", digits="0.0%", words="Offer ÷ required − 1; the other way round for a time",
+           formula=_numeric(f"""IF(AND(OR(ISNUMBER({{quoted}}),ISNUMBER({{measured}})),N({{required.threshold}})>0),
+               ROUND(IF({_AT_MOST},-1,1)*((N({{quoted}})+N({{measured}}))/{{required.threshold}}-1),9),"")""")),
+    Column("result", "Result", width=13,
+           formula=_numeric(
+               _RESULT,
+               part=f"""IF(OR({{whole.together}}="yes",N({{margin}})<0),{_RESULT},
+                           IF(AND({{whole.together}}="no",ISNUMBER({{margin}})),"{FAIL}","{NOT_ANSWERED}"))""",
+               mixed=f"""IF(OR({{offer.together}}="no",COUNTIF({{parts.result}},"{FAIL}")>0),"{FAIL}",
+                            IF(COUNTIF({{parts.result}},"{PASS}")=ROWS({{parts.result}}),"{PASS}","{NOT_ANSWERED}"))""")),
+    Column("reason", "Reason", width=32,
+           formula=_numeric(
+               _REASON,
+               capacity=f'IF({{tier.obstacle}}="",{_REASON},{{tier.obstacle}})',
+               part=f"""IF(AND(ISNUMBER({{margin}}),N({{margin}})>=0,{{whole.together}}<>"yes"),
+                           "not said to be held at the same time as the others",{_REASON})""",
+               mixed=f"""IF({{offer.together}}="no","not held at the same time; {_SEPARATE}",
+                   IF({{result}}="{FAIL}","a rate falls short while the others run",
+                   IF({{result}}="{PASS}","every rate is held at the same time",
+                   IF(COUNT({{parts.margin}})=0,"no rates held at the same time; {_SEPARATE}",
+                   IF({{offer.together}}="yes","a rate is missing",
+                      "does not say that the rates are held at the same time")))))""")),
+    Column("flags", "Flags", width=44,
+           formula={
+               FIGURE: f"TRIM({_FLAGS})",
+               CAPACITY_ROW: f"TRIM({_FLAGS}&{{tier.doubts}})",
+               PART: f"""TRIM({_FLAGS}&IF(OR({{offer.source}}<>{{whole.source}},{{offer.date}}<>{{whole.date}}),
+                                          "Its source or date is not that of the other rates: is it one run?",""))""",
+               MIXED: f"""TRIM({_ALTERED}&IF(
+                   AND({{offer.together}}="yes",SUM({{parts.as_alone}})=ROWS({{parts.as_alone}})),
+                   "Every rate equals its separate maximum: ask for the mixed run.",""))""",
+           }),
+    Column("as_alone", "Same as alone", width=8, digits="0", words="1 if above the limit by as much",
+           formula=_numeric('""', part="IF(AND(N({margin})>0,{margin}={alone.margin}),1,0)")),
+    Column("flagged", "Flagged", width=8, digits="0",
+           formula=_numeric('IF({flags}="",0,1)', mixed='IF(AND({flags}="",SUM({parts.flagged})=0),0,1)')),
+    Column("numbered", "Counts", width=8, digits="0", words="0 for a part of the mixed load", fixed=True),
+    Column("verdict", "Verdict", '{result}&IF({flagged}=1,", flagged","")', width=14),
+    Column("in_full", "In full", 'TRIM({result}&": "&{reason}&". "&{flags})', width=50),
+)
+
+BIDS = (
+    _SUPPLIER,
+    Column("product", "Product", fixed=True),
+    Column("file", "File", fixed=True),
+    Column("fingerprint", "Fingerprint on their sheet", fixed=True),
+    Column("ours", "Fingerprint of the inventory", fixed=True),
+    Column("standing", "Sheet",
+           formula="""IF({fingerprint}="","no fingerprint: judged by our thresholds",
+                      IF({fingerprint}<>{ours},"for another inventory: judged by our thresholds",
+                      IF(SUMPRODUCT(--({offers.altered}<>""))>0,"edited: judged by our thresholds","as issued")))"""),
+    *(Column(name, label, f'COUNTIFS({{results.result}},"{result}",{{results.numbered}},1)', digits="0")
+      for name, label, result in (("passed", "Passed", PASS), ("failed", "Failed", FAIL),
+                                  ("not_answered", "Not answered", NOT_ANSWERED))),
+    Column("flagged", "Flagged", "COUNTIFS({results.flagged},1,{results.numbered},1)", digits="0"),
+    Column("result", "Result", f'IF({{failed}}>0,"{FAIL}",IF({{not_answered}}>0,"{NOT_ANSWERED}","{PASS}"))',
+           words="The worst of its requirements"),
+    Column("tally", "Requirements",
+           '{passed}&" pass, "&{failed}&" fail, "&{not_answered}&" not answered; "&{flagged}&" flagged"'),
+)
+# fmt: on
