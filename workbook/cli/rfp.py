@@ -45,8 +45,7 @@ def rfp(
     if output is None:
         click.echo(data, nl=False)
     else:
-        inputs = [source, *inventory.sources]
-        write_files({output: data}, inputs=inputs, force=force, replaceable=is_untouched_appendix)
+        write_files({output: data}, inputs=(source, *inventory.sources), force=force, replaceable=is_untouched_appendix)
         say(f"Wrote {output}." + " It holds prices, costs and owners: do not send it to suppliers." * internal)
     if failed := [name for name in evaluation.catalog.checks if evaluation.check(name).result == FAIL]:
         say(f"note: the plan fails these checks: {', '.join(failed)}. `workbook show` says by how much.")

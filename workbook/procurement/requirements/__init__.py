@@ -1,8 +1,21 @@
 """The numbered requirements, on which the appendix, the response sheet and the acceptance tests all stand."""
 
-from .derive import requirements, requirements_and_gaps
+from .derive import MIXED_PARTS, RESTORE_SOURCES, requirements, requirements_and_gaps
 from .load import Headcount, Load
-from .requirement import Gap, Requirement
+from .requirement import Gap, Requirement, listed, requirement_id
 from .topics import Direction, Topic
 
-__all__ = ["Direction", "Gap", "Headcount", "Load", "Requirement", "Topic", "requirements", "requirements_and_gaps"]
+__all__ = [
+    "MIXED_PARTS",
+    "RESTORE_SOURCES",
+    "Direction",
+    "Gap",
+    "Headcount",
+    "Load",
+    "Requirement",
+    "Topic",
+    "listed",
+    "requirement_id",
+    "requirements",
+    "requirements_and_gaps",
+]

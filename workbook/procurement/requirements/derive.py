@@ -12,8 +12,8 @@ from .topics import Direction, Topic
 
 Found = Iterator[Requirement | Gap]
 
-_SOURCES = {"peer": "a peer node", "local-nvme": "local NVMe", **{tier: f"the {tier} tier" for tier in TIERS}}
-_MIXED_PARTS = {Topic.READ_BURST: "reads", Topic.WRITE_BURST: "committed writes", Topic.METADATA: "metadata operations"}
+RESTORE_SOURCES = {"peer": "a peer node", "local-nvme": "local NVMe", **{tier: f"the {tier} tier" for tier in TIERS}}
+MIXED_PARTS = {Topic.READ_BURST: "reads", Topic.WRITE_BURST: "committed writes", Topic.METADATA: "metadata operations"}
 
 
 def requirements(evaluation: Evaluation) -> list[Requirement]:
@@ -64,7 +64,9 @@ class _Deriver:
             yield Gap(topic, subject, f"needs {figure.quantity.name}" if figure.quantity.field else figure.reason)
         elif figure.number > 0:
             status = self.evaluation.status(figure) or "assumed"
-            yield Requirement(topic, subject, figure, status, load, figure.driver, scenario, job, detail, (), mix or {})
+            # Where a restore is all that is read, the overlaps tie at 0 and none of them drives anything.
+            overlap = "" if scenario and self.site("read_cold").number == 0 else figure.driver
+            yield Requirement(topic, subject, figure, status, load, overlap, scenario, job, detail, (), mix or {})
 
     def _adding_to(self, total: str, figure: str) -> list[str]:
         """The jobs that have this figure, in the overlap that drives a site total."""
@@ -74,6 +76,11 @@ class _Deriver:
 
     def _at_shared(self, jobs: Sequence[str]) -> list[str]:
         return [job for job in jobs if self._job(job, "read_from").value == "shared"]
+
+    def _reading(self, state: str) -> list[str]:
+        """The jobs that read data sets, warm or cold; failing those, the ones whose checkpoints are read to age."""
+        total = f"read_{state}"
+        return self._at_shared(self._adding_to(total, f"dataset_{state}")) or self._adding_to(total, "read_tiering")
 
     def _restored(self, scenario: str) -> tuple[list[str], str]:
         """The jobs that read in a scenario and, if one node is restored, whose it is: that with the largest part."""
@@ -94,7 +101,7 @@ class _Deriver:
         restore = site("restore_demand")
         scenario = restore.driver if restore.number else ""
         restored, one_node = self._restored(scenario)
-        cold = self._at_shared(self._adding_to("read_cold", "dataset_cold"))
+        cold = self._reading("cold")
         writing = self._adding_to("write_burst", "write_burst")
         operating = self._adding_to("metadata_rate", "metadata_rate")
         reads = load_of(evaluation, reading=cold + restored, one_node_of="" if one_node in cold else one_node)
@@ -113,7 +120,7 @@ class _Deriver:
         together = load_of(evaluation, reading=cold + restored, writing=writing, others=operating, one_node_of=alone)
         yield from _mixed(bursts, together)
 
-        warm = load_of(evaluation, reading=self._at_shared(self._adding_to("read_warm", "dataset_warm")))
+        warm = load_of(evaluation, reading=self._reading("warm"))
         yield from self._require(Topic.READ_SUSTAINED, site("read_warm"), warm)
         steady = load_of(evaluation, writing=self._adding_to("write_average", "write_average"))
         yield from self._require(Topic.WRITE_SUSTAINED, site("write_average"), steady)
@@ -122,7 +129,7 @@ class _Deriver:
         yield from self._require(Topic.NETWORK_WRITE, site("network_write_burst_required"), writes)
         busier = site("network_busier").number
         if busier != 0:
-            uplinks, speed = site("uplinks_required"), with_unit(site("uplink_speed").number or 0, Kind.LINK)
+            uplinks, speed = site("uplinks_required"), with_unit(site("uplink_speed").number or 0, Kind.LINK.unit)
             detail = f"uplink{'s' * (uplinks.number != 1)} of {speed}"
             by_reads = busier == site("network_read_burst_required").number
             yield from self._require(Topic.UPLINKS, uplinks, Load(), scenario=scenario * by_reads, detail=detail)
@@ -168,7 +175,7 @@ class _Deriver:
         if not jobs:
             return
         load = load_of(self.evaluation, reading=jobs, one_node_of=one_node)
-        source = _SOURCES[str(self._scenario(scenario, "restore_from").value)]
+        source = RESTORE_SOURCES[str(self._scenario(scenario, "restore_from").value)]
         for topic, name in ((Topic.RESTORE_RATE, "restore_demand"), (Topic.RTO, "rto")):
             figure = self._scenario(scenario, name)
             yield from self._require(topic, figure, load, subject=scenario, scenario=scenario, detail=source)
@@ -184,13 +191,17 @@ class _Deriver:
                 yield Gap(topic, job, size.reason)
             else:
                 load = load_of(self.evaluation, writing=[job], one_instance=True)
-                detail = with_unit(safe_round(size.number, Direction.AT_LEAST), Kind.SIZE)
+                detail = _size(safe_round(size.number, Direction.AT_LEAST))
                 yield from self._require(topic, self._job(job, name), load, subject=job, job=job, detail=detail)
         if (latency := self._job(job, "batch_latency_p99")).number:
             load = load_of(self.evaluation, reading=[job])
             yield from self._require(Topic.BATCH_LATENCY, latency, load, subject=job, job=job)
         if (files := self._job(job, "file_count")).number:
             yield from self._require(Topic.FILE_COUNT, files, Load((job,)), subject=job, job=job)
+
+
+def _size(terabytes: float) -> str:
+    return with_unit(terabytes, "TB") if terabytes >= 1 else with_unit(terabytes * 1000, "GB")
 
 
 def _percent(share: float) -> str:
@@ -201,7 +212,7 @@ def _mixed(bursts: Sequence[Requirement | Gap], load: Load) -> Found:
     parts = tuple(each for each in bursts if isinstance(each, Requirement))
     if len(parts) > 1:
         status = min((part.status for part in parts), key=STATUSES.index)
-        detail = listed([f"{part.limit} of {_MIXED_PARTS[part.topic]}" for part in parts])
+        detail = listed([f"{part.limit} of {MIXED_PARTS[part.topic]}" for part in parts])
         yield Requirement(Topic.MIXED, "", None, status, load, detail=detail, parts=parts)
     elif len(bursts) > 1:
         yield Gap(Topic.MIXED, "", f"needs {listed([each.id for each in bursts if isinstance(each, Gap)])}")

@@ -23,10 +23,10 @@ def safe_round(value: float, direction: Direction) -> float:
     return float(Context(prec=_SIGNIFICANT, rounding=rounding).plus(_WITHOUT_NOISE.create_decimal(repr(value))))
 
 
-def with_unit(value: float, kind: Kind) -> str:
+def with_unit(value: float, unit: str) -> str:
     """Every digit of a number that is already rounded: `1,240 GB/s`."""
     digits = f"{Decimal(repr(value)).normalize(_WITHOUT_NOISE):,f}"
-    return digits if kind is Kind.COUNT else f"{digits} {kind.unit}"
+    return digits if unit == Kind.COUNT.unit else f"{digits} {unit}"
 
 
 def requirement_id(topic: Topic, subject: str = "") -> str:
@@ -102,7 +102,7 @@ class Requirement(_Numbered):
         """`at least 25 GB/s`"""
         if self.threshold is None:
             return f"{listed([part.id for part in self.parts])} at the same time"
-        return f"{self.direction.value} {with_unit(self.threshold, self.kind)}"
+        return f"{self.direction.value} {with_unit(self.threshold, self.unit)}"
 
     @property
     def shall(self) -> str:

@@ -2,6 +2,19 @@
 
 from enum import Enum
 
+_USABLE = (
+    "shall provide {limit} of usable capacity: after protection, spares and formatting, and before any data reduction."
+)
+_CAPACITY_TEST = "Read the capacity that clients see, with protection as offered and compression and deduplication off."
+_NETWORK_TEST = (
+    "Add up the links of the narrowest cut in the bill of materials, then load it in this direction with all clients "
+    "at once. The payload must reach the threshold × the network efficiency."
+)
+_AGEING_TEST = (
+    "Move generations by the offered lifecycle rule during the mixed load. The queue of waiting generations must not "
+    "grow."
+)
+
 
 class Direction(Enum):
     AT_LEAST = "at least"
@@ -33,7 +46,7 @@ class Topic(Enum):
         3,
         "Metadata operations",
         "The shared storage shall serve {limit} of metadata operations to {load}, in this mix: {detail}.",
-        "Run the operations apart from bulk transfers, at the stated file counts, so that no client is served from "
+        "Run the operations apart from bulk transfers, at the stated file counts, with no client served from "
         "its own cache. Report each operation's rate. The lowest run counts.",
     )
     MIXED = (
@@ -73,15 +86,13 @@ class Topic(Enum):
         9,
         "Network, storage to clients",
         "The network shall provide {limit} of line rate from the storage to the clients, at its narrowest cut.",
-        "Add up the links of the narrowest cut in the bill of materials, then load it in this direction from all "
-        "clients at once.",
+        _NETWORK_TEST,
     )
     NETWORK_WRITE = (
         10,
         "Network, clients to storage",
         "The network shall provide {limit} of line rate from the clients to the storage, at its narrowest cut.",
-        "Add up the links of the narrowest cut in the bill of materials, then load it in this direction from all "
-        "clients at once.",
+        _NETWORK_TEST,
     )
     UPLINKS = (
         11,
@@ -92,37 +103,32 @@ class Topic(Enum):
     SHARED_CAPACITY = (
         12,
         "Shared capacity",
-        "The shared tier shall provide {limit} of usable capacity: after protection, spares and formatting, and "
-        "before any data reduction.",
-        "Read the capacity that clients see, with protection as offered and compression and deduplication off.",
+        f"The shared tier {_USABLE}",
+        _CAPACITY_TEST,
     )
     NEARLINE_CAPACITY = (
         13,
         "Nearline capacity",
-        "The nearline tier shall provide {limit} of usable capacity: after protection, spares and formatting, and "
-        "before any data reduction.",
-        "Read the capacity that clients see, with protection as offered and compression and deduplication off.",
+        f"The nearline tier {_USABLE}",
+        _CAPACITY_TEST,
     )
     ARCHIVE_CAPACITY = (
         14,
         "Archive capacity",
-        "The archive tier shall provide {limit} of usable capacity: after protection, spares and formatting, and "
-        "before any data reduction.",
-        "Read the capacity that clients see, with protection as offered and compression and deduplication off.",
+        f"The archive tier {_USABLE}",
+        _CAPACITY_TEST,
     )
     NEARLINE_WRITE = (
         15,
         "Ageing into nearline",
         "The nearline tier shall take in {limit} of ageing checkpoints for as long as the jobs run.",
-        "Move generations by the offered lifecycle rule during the mixed load. The queue of waiting generations must "
-        "not grow.",
+        _AGEING_TEST,
     )
     ARCHIVE_WRITE = (
         16,
         "Ageing into archive",
         "The archive tier shall take in {limit} of ageing checkpoints for as long as the jobs run.",
-        "Move generations by the offered lifecycle rule during the mixed load. The queue of waiting generations must "
-        "not grow.",
+        _AGEING_TEST,
     )
     RESTORE_RATE = (
         17,

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ...model.fields import Kind
-from ...procurement.requirements import Gap, Headcount, Requirement, Topic
-from ...procurement.requirements.requirement import listed, requirement_id
+from ...procurement.requirements import MIXED_PARTS, Gap, Requirement, Topic, listed, requirement_id
 from ..document import Table
 from ..numbers import amount
-from .tables import in_words, lowered
+from .tables import in_words, lowered, some_of
 
 _MOST_IN_SUMMARY = 8  # of one topic
-_MOST_NAMED = 4
 
-_TEST_STEPS = {
+TEST_STEPS = {
     "materials": (Topic.UPLINKS, Topic.SHARED_CAPACITY, Topic.NEARLINE_CAPACITY, Topic.ARCHIVE_CAPACITY),
     "bulk": (
         Topic.READ_BURST,
@@ -52,7 +50,7 @@ def summary(requirements: Sequence[Requirement]) -> Table | None:
     return Table(["Id", "Requirement", "Threshold", "Driven by", "Status"], rows) if rows else None
 
 
-def topics(requirements: Sequence[Requirement]) -> list[dict[str, object]]:
+def topics(requirements: Sequence[Requirement], gaps: Sequence[Gap]) -> list[dict[str, object]]:
     """Requirements of one topic share a heading and a test."""
     found: list[dict[str, object]] = []
     for topic, group in _by_topic(requirements):
@@ -63,8 +61,7 @@ def topics(requirements: Sequence[Requirement]) -> list[dict[str, object]]:
                 "id": requirement_id(topic),
                 "title": topic.title,
                 "test": topic.test,
-                "basis": _basis(first),
-                "uncounted": _uncounted(group),
+                "basis": _basis(first, gaps),
                 "table": Table(["Id", "Requirement", "Status"], rows) if first.subject else None,
                 "requirements": [
                     {
@@ -81,35 +78,29 @@ def topics(requirements: Sequence[Requirement]) -> list[dict[str, object]]:
     return found
 
 
-def _basis(requirement: Requirement) -> str:
+def _basis(requirement: Requirement, gaps: Sequence[Gap]) -> str:
     if requirement.figure is None:
-        return f"{listed([part.id for part in requirement.parts])}, which the workload needs at once"
+        later = "".join(f". {gap.id} joins them once it has a threshold" for gap in gaps if gap.topic in MIXED_PARTS)
+        return f"{listed([part.id for part in requirement.parts])}, which the workload needs at once{later}"
     quantity = requirement.figure.quantity
+    words = lowered(quantity.words)
     if quantity.field:
-        return f"{lowered(quantity.label)}, from the buyer's plan"
+        return f"each {'job' if requirement.job else 'scenario'}'s {lowered(quantity.label)} in the buyer's plan"
     if requirement.subject:
-        return lowered(quantity.words)
-    exact = amount(requirement.exact, quantity.kind)
-    if requirement.topic in (Topic.NETWORK_READ, Topic.NETWORK_WRITE):
-        return f"{lowered(quantity.label)} line rate: {lowered(quantity.words)} = {exact}"
-    return f"{lowered(quantity.words)}{':' if ',' in quantity.words or quantity.kind is Kind.COUNT else ' ='} {exact}"
+        return words
+    if quantity.kind is Kind.LINK:
+        words = f"{words}, for the {lowered(quantity.label.partition(',')[0])}"
+    # A digit more than the tables have, so that 51.103 does not read as 51.1 beside a threshold of 51.2.
+    return f"{words}. This gives {amount(requirement.exact, quantity.kind, digits=5)}"
 
 
-def _uncounted(group: Sequence[Requirement]) -> str:
-    """Which counts the inventory lacks: `clients and readers of “A”; writers of “B”`."""
-    jobs = {job for each in group for job in each.load.jobs}
+def uncounted(requirements: Sequence[Requirement]) -> str:
+    """Which counts the requirements lack: `clients and readers of “A”; writers of “B”`."""
     nouns: dict[tuple[str, ...], list[str]] = {}
     for noun in ("clients", "readers", "writers"):
-        counts: list[Headcount] = [getattr(each.load, noun) for each in group]
-        if silent := tuple(sorted({job for count in counts for job in count.silent})):
-            nouns.setdefault(silent, []).append(noun)
-    return "; ".join(f"{listed(names)} of {_some_of(silent, jobs)}" for silent, names in nouns.items())
-
-
-def _some_of(names: Sequence[str], jobs: set[str]) -> str:
-    if len(names) > _MOST_NAMED:
-        return "all its jobs" if len(names) == len(jobs) else "some of its jobs"
-    return listed([f"“{name}”" for name in names])
+        if silent := sorted({job for each in requirements for job in getattr(each.load, noun).silent}):
+            nouns.setdefault(tuple(silent), []).append(noun)
+    return "; ".join(f"{listed(names)} of {some_of(silent)}" for silent, names in nouns.items())
 
 
 def gap_table(gaps: Sequence[Gap]) -> Table | None:
@@ -122,5 +113,5 @@ def by_test_step(requirements: Sequence[Requirement]) -> dict[str, str]:
     present = {each.topic for each in requirements}
     return {
         step: listed([requirement_id(topic) for topic in tested if topic in present])
-        for step, tested in _TEST_STEPS.items()
+        for step, tested in TEST_STEPS.items()
     }

@@ -9,6 +9,7 @@ from ...procurement.requirements import Requirement
 from ...results.evaluation import Evaluation
 from ..document import Table
 from .tables import lowered, row_table, shown, site_table
+from .workload import saving_jobs
 
 _PLACES = {
     "plan": "Plan",
@@ -27,14 +28,14 @@ def assumptions(evaluation: Evaluation, requirements: Sequence[Requirement]) -> 
     """The assumed inputs behind any threshold or restart timeline."""
     readings = [each.figure for each in requirements if each.figure]
     readings += [evaluation.row("recovery", name, "recovery_time") for name in evaluation.names("recovery")]
-    places: dict[str, tuple[list[str], list[str]]] = {}
+    places: dict[str, list[str]] = {}
     for address, reading in evaluation.assumptions(readings):
         if reading.value is not None:
-            stated, defaults = places.setdefault(_place(address.section, address.row), ([], []))
             value = "as listed" if reading.quantity.kind in (Kind.NAMES, Kind.TEXT) else shown(reading)
-            (defaults if reading.is_default else stated).append(f"{lowered(address.field.label)}: {value}")
-    rows = [[place, *("; ".join(values) or DASH for values in both)] for place, both in places.items()]
-    return Table(["Where", "Estimated by the buyer", "Left at a default"], rows) if rows else None
+            entry = f"{lowered(address.field.label)}: {value}{' (default)' * reading.is_default}"
+            places.setdefault(_place(address.section, address.row), []).append(entry)
+    rows = [[place, "; ".join(entries)] for place, entries in places.items()]
+    return Table(["Where", "Assumed values"], rows) if rows else None
 
 
 def internal(evaluation: Evaluation) -> dict[str, object]:
@@ -56,7 +57,7 @@ def internal(evaluation: Evaluation) -> dict[str, object]:
     ]
     return {
         "costs": site_table(evaluation, in_use) if priced else None,
-        "job_costs": row_table(evaluation, "jobs", by_job, evaluation.names("jobs")) if priced else None,
+        "job_costs": row_table(evaluation, "jobs", by_job, saving_jobs(evaluation)) if priced else None,
         "checks": Table(["Check", "Result", "Detail"], open_checks) if open_checks else None,
         "provenance": _provenance(evaluation),
         "notes": Table(["Where", "Note"], notes) if notes else None,

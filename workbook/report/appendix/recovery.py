@@ -3,14 +3,15 @@
 from ...model.declare import DASH, FAIL
 from ...model.fields import STAGES
 from ...model.ledgers.recovery import duration_of
-from ...procurement.requirements.requirement import listed
+from ...procurement.requirements import RESTORE_SOURCES
 from ...results.evaluation import Evaluation, Reading
 from ..document import Table
 from ..numbers import amount
-from .tables import equations, explained, lowered, row_table, shown
+from .tables import equations, explained, lowered, row_table, some_of
 from .workload import saving_jobs
 
 _FIGURES = (
+    "read_amplification",
     "restore_size",
     "restore_rate",
     "restore_read_time",
@@ -19,23 +20,19 @@ _FIGURES = (
     "recovery_slack",
     "restore_rate_required",
 )
-_LOST_WORK = ("lost_work_mean", "lost_work_worst")
-_MOST_NAMED = 12
+_LOST_WORK = ("commit_time", "lost_work_mean", "lost_work_worst")
 
 
 def timelines(evaluation: Evaluation) -> dict[str, object]:
     saving = saving_jobs(evaluation)
     uncovered = [job for job in saving if evaluation.row("jobs", job, "full_scenarios").number == 0]
+    lost_work = row_table(evaluation, "jobs", _LOST_WORK, saving)
     return {
         "scenarios": [_scenario(evaluation, name) for name in evaluation.names("recovery")],
-        "uncovered": _jobs(uncovered),
-        "lost_work": row_table(evaluation, "jobs", ("commit_time", *_LOST_WORK), saving),
-        "lost_work_equations": equations(evaluation, "jobs", ("commit_time", *_LOST_WORK)),
+        "uncovered": some_of(uncovered),
+        "lost_work": lost_work,
+        "lost_work_equations": equations(evaluation, lost_work, _LOST_WORK),
     }
-
-
-def _jobs(names: list[str]) -> str:
-    return listed([f"“{name}”" for name in names[:_MOST_NAMED]] + ["others"] * (len(names) > _MOST_NAMED))
 
 
 def _seconds(reading: Reading) -> str:
@@ -58,6 +55,7 @@ def _scenario(evaluation: Evaluation, name: str) -> dict[str, object]:
     figures = [
         [each.quantity.label, explained(each), each.quantity.words, evaluation.status(each) or DASH]
         for each in map(read, _FIGURES)
+        if not each.is_default
     ]
     rto, instant = read("rto").number, read("instant_time").number
     slack = read("recovery_slack").number
@@ -67,7 +65,7 @@ def _scenario(evaluation: Evaluation, name: str) -> dict[str, object]:
         "topology": read("topology").value or "",
         "jobs": ", ".join(evaluation.members("recovery", name)),
         "one_node": read("scope").value == "node",
-        "source": shown(read("restore_from")),
+        "source": RESTORE_SOURCES[str(read("restore_from").value)],
         "stages": Table(["Stage", "Starts", "Takes", "Ends", "Note"], stages, [1, 2, 3]),
         "figures": Table(["Figure", "Value", "Equation or meaning", "Status"], figures, [1]),
         "unbudgeted": any(read(duration_of(stage)).is_default for stage in STAGES),

@@ -1,15 +1,19 @@
 """Readings as table cells, and the two shapes of table that the appendix has."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ...model.declare import DASH
 from ...model.fields import FIELDS, Kind
+from ...procurement.requirements import listed
 from ...results.evaluation import Evaluation, Reading
 from ..document import Table
 from ..numbers import amount, number
 
 NOT_COMPUTED = "not computed"
+_MOST_NAMED = 8
+# Numbers whose default a reader cannot be expected to guess. Any other that is not given is a dash.
+_DEFAULTS_SHOWN = ("instances", "snapshot_pause", "drain_window")
 
 # The value from which a unit is used, and what that unit is worth in the Kind's own.
 _SCALES = {
@@ -32,9 +36,14 @@ def shown(reading: Reading, currency: str = "") -> str:
 
 
 def in_words(reason: str) -> str:
-    """A reason without the underscores of field names. Names that it quotes stay as they are."""
-    quoted, mark, rest = reason.rpartition("”")
-    return quoted + mark + re.sub(r"\brto\b", "RTO", rest.replace("_", " "))
+    """A reason without the underscores of field names. A row's name, quoted or in brackets, stays as it is."""
+    name, mark, rest = reason.partition("” ") if reason.startswith(("job “", "scenario “")) else ("", "", reason)
+    words, bracket, row = rest.partition(" (")
+    return name + mark + re.sub(r"\brto\b", "RTO", words.replace("_", " ")) + bracket + row
+
+
+def some_of(names: Sequence[str]) -> str:
+    return listed([f"“{name}”" for name in names[:_MOST_NAMED]] + ["others"] * (len(names) > _MOST_NAMED))
 
 
 def explained(reading: Reading, currency: str = "") -> str:
@@ -46,7 +55,7 @@ def explained(reading: Reading, currency: str = "") -> str:
 
 def lowered(label: str) -> str:
     """A label inside a sentence: `RTO` and `GPUs` keep their capitals."""
-    return label if label[1:2].isupper() else label[:1].lower() + label[1:]
+    return label[0].lower() + label[1:] if label[1:2].islower() or label.startswith("A ") else label
 
 
 def site_table(evaluation: Evaluation, names: Sequence[str], *, drivers: bool = False) -> Table:
@@ -59,37 +68,47 @@ def site_table(evaluation: Evaluation, names: Sequence[str], *, drivers: bool = 
     return Table(["Figure", "Value", "Equation or meaning", *["Driven by"] * drivers, "Status"], rows, [1])
 
 
-def row_table(evaluation: Evaluation, section: str, names: Sequence[str], rows: Sequence[str]) -> Table | None:
-    """A row for each job, data row or overlap. A column that says nothing of any row is left out."""
-    columns = [[evaluation.row(section, row, name) for row in rows] for name in names]
-    columns = [column for column in columns if any(map(_says_something, column))]
+def row_table(
+    evaluation: Evaluation, section: str, names: Sequence[str], rows: Sequence[str], keep: Collection[str] = ()
+) -> Table | None:
+    """A row for each job, data row or overlap. Beside `keep`, a column that says nothing of any row is left out."""
+    columns = [[evaluation.row(section, row, name) for row in rows] for name in names] if rows else []
+    columns = [column for column in columns if column[0].quantity.name in keep or any(map(_says_something, column))]
     if not columns:
         return None
     quantities, currency = [column[0].quantity for column in columns], evaluation.inventory.currency
     return Table(
         [FIELDS[section]["name"].label, *(quantity.label for quantity in quantities)],
-        [[row, *(shown(cell, currency) for cell in cells)] for row, *cells in zip(rows, *columns, strict=True)],
+        [[row, *(_cell(each, currency) for each in cells)] for row, *cells in zip(rows, *columns, strict=True)],
         [place for place, quantity in enumerate(quantities, 1) if quantity.kind.numeric],
     )
 
 
 def _says_something(reading: Reading) -> bool:
-    if field := reading.quantity.field:
-        return reading.provenance is not None or (field.name in _ALWAYS and reading.value is not None)
-    return bool(reading.value)
+    return reading.provenance is not None if reading.quantity.field else bool(reading.value)
 
 
-# Defaults that a supplier cannot be expected to guess.
-_ALWAYS = ("checkpoint_mode", "staging", "tier")
+def _cell(reading: Reading, currency: str) -> str:
+    quantity = reading.quantity
+    implied = reading.is_default and quantity.kind.numeric and quantity.name not in _DEFAULTS_SHOWN
+    return DASH if implied else shown(reading, currency)
 
 
-def job_table(evaluation: Evaluation, names: Sequence[str]) -> Table | None:
+def jobs_stating(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
+    jobs = zip(evaluation.names("jobs"), evaluation.inventory.tables["jobs"], strict=True)
+    return [job for job, stated in jobs if not stated.keys().isdisjoint(names)]
+
+
+def job_table(evaluation: Evaluation, names: Sequence[str], keep: Collection[str] = ()) -> Table | None:
     """The jobs that state any of these inputs."""
-    inventory = evaluation.inventory
-    jobs = zip(inventory.names("jobs"), inventory.tables["jobs"], strict=True)
-    return row_table(evaluation, "jobs", names, [job for job, stated in jobs if not stated.keys().isdisjoint(names)])
+    return row_table(evaluation, "jobs", names, jobs_stating(evaluation, names), keep)
 
 
-def equations(evaluation: Evaluation, scope: str, names: Sequence[str]) -> list[dict[str, str]]:
-    quantities = [evaluation.catalog[f"{scope}.{name}"] for name in names]
-    return [{"label": quantity.label, "words": lowered(quantity.words)} for quantity in quantities]
+def equations(evaluation: Evaluation, table: Table | None, names: Sequence[str]) -> list[dict[str, str]]:
+    """In words, those of these figures of a job that the table has."""
+    quantities = [evaluation.catalog[f"jobs.{name}"] for name in names]
+    return [
+        {"label": quantity.label, "words": lowered(quantity.words)}
+        for quantity in quantities
+        if table and quantity.figure and quantity.label in table.header
+    ]

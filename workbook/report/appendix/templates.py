@@ -21,6 +21,8 @@ from ..render import as_markdown
 _ROOT = "appendix.md.j2"
 _SHIPPED = "default/"  # an override reaches the template that it replaces under this prefix
 _LIMIT = 1_000_000
+# GitHub makes a link of a bare address, and would show the backslashes that escape the rest of it.
+_STARTS_LINK = re.compile(r":(?<=[A-Za-z]:)(?=//)|\.(?<=www\.)")
 
 
 def render(context: Mapping[str, object], overrides: Path | None) -> str:
@@ -55,7 +57,8 @@ def _as_markdown(value: object) -> Markup:
     """Whatever a template prints passes through here."""
     if isinstance(value, Markup):
         return value
-    return Markup(as_markdown([value]) if isinstance(value, Table) else markdown(str(value)))
+    text = as_markdown([value]) if isinstance(value, Table) else markdown(str(value))
+    return Markup(_STARTS_LINK.sub(r"\\\g<0>", text))
 
 
 def _source(path: Path) -> str:
@@ -67,7 +70,8 @@ def _overrides(folder: Path, shipped: Mapping[str, Path]) -> dict[str, Path]:
     mend = f"Name a folder with edited copies of files from {shipped[_ROOT].parent}"
     if not folder.is_dir():
         raise WorkbookError(Problem(str(folder), "there is no such folder", mend))
-    own = {path.name: path for path in sorted(folder.glob("*.j2")) if not path.name.startswith(".")}
+    found = [*folder.glob("*.j2"), *folder.glob("*.j2.txt")]  # Notepad adds .txt unasked
+    own = {path.name: path for path in sorted(found) if not path.name.startswith(".")}
     if not own:
         raise WorkbookError(Problem(str(folder), "the folder holds no template, such as questions.md.j2", mend))
     sources = "".join(map(_source, own.values()))

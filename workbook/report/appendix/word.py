@@ -32,7 +32,7 @@ _TEXT_STYLES = {
     "Quote": (10, 6, 6),
     "Footer": (8, 0, 0),
     "Table Text": (8.5, 2, 2),
-    "Table Gap": (4, 0, 0),
+    "Table Gap": (4, 0, 4),
 }
 _RULES = "".join(f'<w:{side} w:val="single" w:sz="4" w:color="BFC5D0"/>' for side in ("top", "bottom", "insideH"))
 _TABLE_STYLE = f"""<w:style {_W} w:type="table" w:customStyle="1" w:styleId="AppendixTable">
@@ -51,9 +51,10 @@ def word_bytes(markdown: str, *, title: str, fingerprint: str, internal: bool) -
     _set_properties(document, title, fingerprint)
 
     body = Body(markdown)
-    page = document.element.body.sectPr
-    for block in list(parse_xml(f"<w:body {_W}>{body.xml}</w:body>")):
-        page.addprevious(block)
+    # Moving elements from one lxml tree to another is slow, so the new tree takes the blank one's place.
+    filled = parse_xml(f"<w:document {_W}><w:body>{body.xml}</w:body></w:document>")
+    filled[0].append(document.element.body.sectPr)
+    document.part._element = filled
     document.part.numbering_part.element[:] = list(parse_xml(f"<w:numbering {_W}>{body.numbering}</w:numbering>"))
 
     saved = io.BytesIO()
@@ -97,7 +98,7 @@ def _set_properties(document: Document, title: str, fingerprint: str) -> None:
     """Nothing stays of the library's blank document: its author, dates and thumbnail."""
     properties = document.core_properties
     properties._element[:] = []
-    properties.title = " ".join(visible(f"Storage requirements: {title}").split())[:_LONGEST_PROPERTY]
+    properties.title = " ".join(visible(f"RFP appendix: {title}").split())[:_LONGEST_PROPERTY]
     properties.subject = f"Inventory fingerprint {fingerprint}"
     properties.identifier = "unsealed"
     links = document.part.package.rels

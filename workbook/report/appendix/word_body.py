@@ -85,7 +85,6 @@ class Body:
                     self._open_list(token)
                 case "bullet_list_close" | "ordered_list_close":
                     self._open_lists.pop()
-                    yield "" if self._open_lists else _paragraph("", "TableGap")
                 case "blockquote_open" | "blockquote_close":
                     self._quotes += token.nesting
                 case "tr_open":
@@ -95,7 +94,11 @@ class Body:
                     text = "".join(text for text, _ in _pieces(inline))
                     rows[-1].append(Cell(text, _runs(inline), style.removeprefix("text-align:")))
                 case "table_close":
-                    yield table(rows) + _paragraph("", "TableGap", '<w:spacing w:after="100"/>')
+                    following = self._tokens[place + 1].type if place + 1 < len(self._tokens) else ""
+                    legend = following == "bullet_list_open"
+                    yield table(rows, keep_with_next=legend)
+                    if following != "heading_open":  # Word joins tables that touch, and sets text hard against them
+                        yield _paragraph("", "TableGap", "<w:keepNext/>" * legend)
                     rows = []
                 case "fence" | "code_block" | "html_block" if not token.content.lstrip().startswith("<!--"):
                     yield _paragraph(run(token.content.rstrip("\n"), ["code"]))
@@ -103,16 +106,20 @@ class Body:
                     yield _paragraph("", properties=_RULE)
 
     def _text(self, place: int) -> str:
+        """A paragraph stays on the page of the list or table that it introduces, and bullets stay together."""
         tokens = self._tokens
         runs = _runs(tokens[place + 1])
+        following = next((tokens[n] for n in range(place + 3, len(tokens)) if tokens[n].nesting >= 0), None)
+        opens = following.type if following else ""
+        next_bullet = following is not None and opens == "list_item_open" and following.markup in "-*+"
+        keep = "<w:keepNext/>" * (next_bullet or opens in ("table_open", "bullet_list_open", "ordered_list_open"))
         if not self._open_lists:
-            following = tokens[place + 3].type if place + 3 < len(tokens) else ""
-            introduces = following in ("table_open", "bullet_list_open", "ordered_list_open")
-            return _paragraph(runs, "Quote" if self._quotes else "Normal", "<w:keepNext/><w:keepLines/>" * introduces)
-        layout = f'<w:ind w:left="{_INDENT * len(self._open_lists)}"/>'
+            return _paragraph(runs, "Quote" if self._quotes else "Normal", f"{keep}<w:keepLines/>")
+        spacing = "" if following and following.level else '<w:spacing w:after="140"/>'
+        layout = f'{spacing}<w:ind w:left="{_INDENT * len(self._open_lists)}"/>'
         if tokens[place - 1].type == "list_item_open":
-            layout = f'<w:numPr><w:ilvl w:val="0"/><w:numId w:val="{self._open_lists[-1]}"/></w:numPr>'
-        return _paragraph(runs, "ListParagraph", f"<w:keepLines/>{layout}")
+            layout = f'<w:numPr><w:ilvl w:val="0"/><w:numId w:val="{self._open_lists[-1]}"/></w:numPr>{spacing}'
+        return _paragraph(runs, "ListParagraph", f"{keep}<w:keepLines/>{layout}")
 
     def _open_list(self, token: Token) -> None:
         form, mark = ("decimal", "%1.") if token.type == "ordered_list_open" else ("bullet", "•")

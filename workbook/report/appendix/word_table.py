@@ -7,7 +7,8 @@ TEXT_WIDTH = 9640  # twips between the margins
 _CHARACTER, _PADDING = 92, 240  # twips: a generous letter of the table's font, and a cell's two margins
 _LONGEST_WORD = 22  # a longer one may break
 _SHORT_CELL = 22  # a column of such cells gets its room before longer text does
-_KEPT_WHOLE = 12  # rows; a longer table may run over a page, under a repeated header
+_STRETCH = 2  # beyond this the eye loses its row, so a small table stays narrower than the page
+_KEPT_WHOLE = 14  # rows; a longer table may run over a page, under a repeated header
 
 
 class Cell(NamedTuple):
@@ -16,14 +17,12 @@ class Cell(NamedTuple):
     alignment: str
 
 
-def table(rows: Sequence[Sequence[Cell]]) -> str:
+def table(rows: Sequence[Sequence[Cell]], *, keep_with_next: bool) -> str:
     widths = column_widths(rows)
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     last = len(rows) - 1
-    body = "".join(
-        _row(row, widths, header=not place, keep=place < last and (last < _KEPT_WHOLE or place in (0, 1, last - 1)))
-        for place, row in enumerate(rows)
-    )
+    kept = {*(range(last) if last < _KEPT_WHOLE else (0, 1, last - 1)), *[last] * keep_with_next}
+    body = "".join(_row(row, widths, header=not place, keep=place in kept) for place, row in enumerate(rows))
     return (
         f'<w:tbl><w:tblPr><w:tblStyle w:val="AppendixTable"/><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
         '<w:tblLayout w:type="fixed"/><w:tblLook w:val="0620" w:firstRow="1" w:noHBand="1" w:noVBand="1"/></w:tblPr>'
@@ -57,7 +56,7 @@ def column_widths(rows: Sequence[Sequence[Cell]]) -> list[int]:
         full.append(max(short[-1], _room(min(line, 6 * _SHORT_CELL))))
         roomy.append(max(full[-1], _room(len(header.text) + 1)))
     widths = [0.0] * len(words)
-    for wanted in (words, short, full, roomy, [width * TEXT_WIDTH for width in roomy]):
+    for wanted in (words, short, full, roomy, [width * _STRETCH for width in roomy]):
         extra = [want - width for want, width in zip(wanted, widths, strict=True)]
         share = min(1.0, (TEXT_WIDTH - sum(widths)) / (sum(extra) or 1))
         widths = [width + more * share for width, more in zip(widths, extra, strict=True)]

@@ -1,10 +1,10 @@
 """The boundary record, the jobs and their overlaps, for the templates."""
 
 from ...model.fields import FIELDS, OPERATIONS
-from ...procurement.requirements.requirement import listed
+from ...procurement.requirements import listed
 from ...results.evaluation import Evaluation
 from ..document import Table
-from .tables import job_table, lowered, row_table, shown
+from .tables import equations, job_table, lowered, row_table, shown
 
 _CLIENTS = ("class", "instances", "nodes", "gpus", "readers", "writers", "queue_depth")
 _READS = (
@@ -19,7 +19,15 @@ _READS = (
 )
 _OPERATIONS = ("write_rate", *(f"{operation}_rate" for operation in OPERATIONS))
 _FILES = ("sample_size", "shard_size", "file_count", "batch_latency_p99")
-_SIZES = ("generation_size", "parameters", "trainable_parameters", "weights_size", "shard_imbalance", "node_shard")
+_SIZES = (
+    "parameters",
+    "trainable_parameters",
+    "bytes_per_parameter",
+    "generation_size",
+    "weights_size",
+    "shard_imbalance",
+    "node_shard",
+)
 _SAVES = (
     "checkpoint_mode",
     "staging",
@@ -56,6 +64,9 @@ def jobs(evaluation: Evaluation) -> dict[str, object]:
         for field in inputs
         if (reading := evaluation.site(field.name)).provenance
     ]
+    drains = any(evaluation.row("jobs", job, "checkpoint_mode").value != "sync" for job in saving)
+    timing = ("checkpoint_mode", "staging", *(("snapshot_pause", "drain_window") if drains else ()))
+    sizes = row_table(evaluation, "jobs", _SIZES, saving)
     return {
         "jobs": names,
         "clients": row_table(evaluation, "jobs", _CLIENTS, names),
@@ -63,8 +74,9 @@ def jobs(evaluation: Evaluation) -> dict[str, object]:
         "reads": job_table(evaluation, _READS),
         "operations": job_table(evaluation, _OPERATIONS),
         "files": job_table(evaluation, _FILES),
-        "sizes": row_table(evaluation, "jobs", _SIZES, saving),
-        "saves": row_table(evaluation, "jobs", _SAVES, saving),
+        "sizes": sizes,
+        "size_equations": equations(evaluation, sizes, _SIZES),
+        "saves": row_table(evaluation, "jobs", _SAVES, saving, keep=timing),
         "site": Table(["Input", "Value", "Meaning", "Status"], site, [1]) if site else None,
     }
 
