@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from . import evidence, plan, rfp, start
+from . import acceptance, answers, bids, evidence, plan, rfp, review, start
 
 COULD_NOT_RUN = 2
 
@@ -44,6 +44,6 @@ def main() -> None:
     """
 
 
-for _module in (start, plan, rfp, evidence):
+for _module in (start, plan, review, answers, rfp, bids, evidence, acceptance):
     for _command in _module.COMMANDS:
         main.add_command(_command)

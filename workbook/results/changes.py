@@ -38,7 +38,7 @@ def input_changes(old: Inventory, new: Inventory) -> list[Change]:
     """Section by section, in the new inventory's order of rows, with the removed rows last."""
     renames = renamed_rows(old, new)
     jobs = kept_rows(old, new, "jobs", renames["jobs"])
-    changes = []
+    changes: list[Change] = []
     for section in SINGLES:
         changes += _row_changes(section, "", old.singles[section], new.singles[section], jobs)
     for section in TABLES:

@@ -1,0 +1,182 @@
+"""The commands that answer why, what matters, and what changed."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from .options import PATH, format_option, input_argument, set_option
+
+if TYPE_CHECKING:
+    from ..results.evaluation import Evaluation
+
+
+def _evaluate(source: Path, settings: tuple[str, ...] = ()) -> "Evaluation":
+    from ..results.evaluation import Evaluation
+    from ..sources import load_inventory
+    from .output import progress, say_warnings
+
+    with progress(f"Calculating {source}"):
+        evaluation = Evaluation(load_inventory(source, settings))
+    say_warnings(evaluation.inventory)
+    return evaluation
+
+
+@click.command()
+@click.argument("arguments", metavar="[INPUT] NAME", nargs=-1, required=True)
+@click.option(
+    "--depth", type=click.IntRange(min=0), metavar="N", help="Show N levels below NAME. JSON is always whole."
+)
+@set_option
+@format_option
+def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, ...], form: str) -> None:
+    """Show how a figure comes about, down to its inputs.
+
+    NAME is a figure, an input, a check, or the code of an audit finding. A check's or a code's meaning needs no INPUT.
+
+    \b
+      workbook explain plan.yaml read_required
+      workbook explain plan.yaml jobs.A.write_burst --set jobs.A.checkpoint_pause=60s
+      workbook explain plan.yaml "recovery.Full restart.recovery_time" --depth 1
+      workbook explain plan.yaml goodput
+      workbook explain plan.yaml rto_met
+      workbook explain pasted-value
+    """
+    from ..auditor.codes import CODES
+    from ..inventory.cells import key_of
+    from ..model.catalog import catalog
+    from ..report import explanation as report
+    from ..results.explanation import Explainer, find_spots
+    from .output import emit
+
+    if len(arguments) > 2:
+        raise click.UsageError(
+            'Give one INPUT and one NAME. Put a name with spaces in quotes: "recovery.Rack lost.rto"'
+        )
+    source, name = Path(arguments[0]) if arguments[1:] else None, arguments[-1]
+    checks = catalog().checks
+    if code := {key_of(code): code for code in CODES}.get(key_of(name)):
+        facts = code, CODES[code].severity, CODES[code].meaning, CODES[code].mend
+        emit(form, lambda: report.finding_blocks(*facts), lambda: report.finding_json(*facts))
+    elif check := checks.get(key_of(name.removeprefix("checks."))):
+        evaluation = _unless_drifted(source, settings) if source else None
+        judged = Explainer(evaluation) if evaluation else None
+        emit(form, lambda: report.check_blocks(check, judged, depth), lambda: report.check_json(check, judged))
+    elif source is None:
+        raise click.UsageError(_needs_input(name, [*checks, *CODES]))
+    else:
+        explainer = Explainer(_evaluate(source, settings))
+        spots = find_spots(explainer.evaluation, name, [*checks, *CODES])
+        emit(
+            form,
+            lambda: report.explanation_blocks(explainer, spots, depth),
+            lambda: report.explanation_json(explainer, name, spots),
+        )
+
+
+def _unless_drifted(source: Path, settings: tuple[str, ...]) -> "Evaluation | None":
+    """A workbook that has drifted has no figures to trust, but whoever reviews it still wants a check's meaning."""
+    from ..errors import WorkbookError
+    from .output import say
+
+    try:
+        return _evaluate(source, settings)
+    except WorkbookError as error:
+        if settings or source.suffix.lower() != ".xlsx" or not source.is_file():
+            raise
+        for problem in error.problems:
+            say(f"warning: {problem}")
+        say("warning: only the check's meaning is shown, without a result")
+        return None
+
+
+def _needs_input(name: str, known: list[str]) -> str:
+    from ..inventory.suggest import nearest
+
+    if Path(name).is_file():
+        return "NAME is missing. Add a figure, an input or a check, such as read_required."
+    hint = (
+        f"Did you mean {close}?" if (close := nearest(name, known, 0.75)) else "A figure or an input needs INPUT first."
+    )
+    return f"{name!r} is neither a check nor a finding's code. {hint}"
+
+
+def _share(context: click.Context, parameter: click.Parameter, text: str) -> float:
+    from ..inventory.cells import Unreadable
+    from ..inventory.quantities import parse_quantity
+    from ..model.fields import Kind
+
+    try:
+        share = parse_quantity(text, Kind.FRACTION)
+    except Unreadable as error:
+        raise click.BadParameter(f"{error.message}. {error.mend}") from None
+    if not 0.001 <= share < 1:
+        raise click.BadParameter("give at least 0.1% and less than 100%, such as 10%")
+    return share
+
+
+@click.command()
+@input_argument
+@click.option(
+    "--change", default="20%", show_default=True, callback=_share, metavar="PERCENT", help="How far to move each input."
+)
+@set_option
+@format_option
+def sensitivity(source: Path, change: float, settings: tuple[str, ...], form: str) -> None:
+    """Rank the assumed inputs by how far they move the requirements.
+
+    Each is moved down and up, one at a time. Those that fail a check come first: measure them first.
+
+    \b
+      workbook sensitivity plan.yaml
+      workbook sensitivity plan.yaml --change 10% --format markdown
+      workbook sensitivity plan.yaml --set site.write_service=30GB/s
+    """
+    from ..report.sensitivity import sensitivity_blocks, sensitivity_json
+    from ..results.sensitivity import study
+    from .output import emit, progress
+
+    evaluation = _evaluate(source, settings)
+    with progress("Moving each assumption"):
+        found = study(evaluation, change)
+    emit(form, lambda: sensitivity_blocks(found), lambda: sensitivity_json(found))
+
+
+@click.command()
+@click.argument("old", type=PATH)
+@click.argument("new", type=PATH)
+@click.option("--strict", is_flag=True, help="Exit 1 if any input or its provenance changed.")
+@format_option
+def diff(old: Path, new: Path, strict: bool, form: str) -> None:
+    """Show which inputs changed, and what that did to the figures.
+
+    OLD and NEW are inventories in any format, or workbooks that this tool built.
+
+    \b
+      workbook diff plan.yaml plan-v2.yaml
+      workbook diff plan.yaml reviewed.xlsx --format markdown
+      workbook diff approved.yaml plan.yaml --strict
+    """
+    from ..errors import Problem, WorkbookError
+    from ..report.changes import difference_blocks, difference_json
+    from ..results.difference import difference
+    from .output import emit, progress
+
+    sides: list[Evaluation] = []
+    problems: list[Problem] = []
+    for source in (old, new):
+        try:
+            sides.append(_evaluate(source))
+        except WorkbookError as error:
+            problems += error.problems
+    if problems:
+        raise WorkbookError(dict.fromkeys(problems))
+    with progress("Comparing"):
+        found = difference(*sides)
+    emit(form, lambda: difference_blocks(found), lambda: difference_json(found))
+    if strict and found.inputs:
+        sys.exit(1)
+
+
+COMMANDS: list[click.Command] = [explain, sensitivity, diff]
