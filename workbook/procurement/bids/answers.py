@@ -116,7 +116,7 @@ def _check_number(value: float, cell: Cell, declared: Field) -> None:
 def _altered(question: Question, record: Record) -> str:
     """Punctuation does not count: saving in another locale or encoding changes it."""
     if question.required:
-        for name, ours in (("required", question.required), ("question", question.wording)):
+        for name, ours in (("required", question.required), ("question", " ".join(question.wording))):
             if name in record and _WORDS.findall(record[name].text) != _WORDS.findall(ours):
-                return plain(record[name].text)
+                return f'"{plain(record[name].text)}"'
     return ""

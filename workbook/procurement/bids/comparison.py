@@ -71,11 +71,14 @@ class Comparison:
 
     def _require(self, line: Question) -> None:
         assert line.requirement
+        clients = line.requirement.load.clients
+        # 1 stands for a single client, which "1 or more" is not.
+        count = 0 if clients.silent and clients.stated == 1 else clients.stated
         values: dict[str, Value] = {
             "id": line.id,
             "title": plain(line.field.label),
             "unit": line.unit,
-            "clients": float(line.requirement.load.clients.stated) or None,
+            "clients": float(count) or None,
             "under_load": "yes" if line.under_load else "no",
         }
         links = {}
@@ -88,7 +91,7 @@ class Comparison:
         judged = Judged(bid)
         for line in self.lines:
             names: dict[str, Value] = {"supplier": bid.supplier, "id": line.id, "unit": line.unit}
-            offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line, self.lines))
+            offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line, self.lines), _variant(line))
             judged.results[line.id] = self._results.add(
                 names | {"numbered": float(line.is_numbered)},
                 _variant(line),
@@ -131,10 +134,13 @@ def _read_all(paths: Sequence[Path], asked: list[Question], fingerprint: str) ->
     if problems:
         raise WorkbookError(problems)
     named = Counter(bid.supplier for bid in bids)
-    return [
-        bid if named[bid.supplier] == 1 else replace(bid, supplier=f"{bid.supplier} ({plain(bid.file)})")
-        for bid in bids
-    ]
+    files = Counter(Path(bid.file).name for bid in bids)
+
+    def told_apart(bid: Bid) -> Bid:
+        name = Path(bid.file).name
+        return replace(bid, supplier=plain(f"{bid.supplier} ({name if files[name] == 1 else bid.file})"))
+
+    return [bid if named[bid.supplier] == 1 else told_apart(bid) for bid in bids]
 
 
 def _variant(line: Question) -> str:

@@ -1,13 +1,18 @@
 """What the response sheet and the comparison workbook share: their look, their pages and the same bytes each time."""
 
 import io
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 import xlsxwriter
 
+from ...excel.engine import Value
+from ...excel.heights import RowHeights
 from ...excel.styles import BASE, cell_format
 
+LEFT: dict[str, Any] = {"align": "left", "indent": 1}
+RIGHT: dict[str, Any] = {"align": "right", "indent": 1}
 _A4 = 9
 _LONGEST_TEXT = 2000
 
@@ -35,7 +40,7 @@ class Book:
         """For a conditional format, which may change nothing but the colour."""
         return self._book.add_format({"font_color": colour})
 
-    def page(self, name: str, title: str, *, pages_wide: int = 1) -> Any:
+    def page(self, name: str, title: str, widths: Sequence[int], *, pages_wide: int = 1) -> "Page":
         sheet = self._book.add_worksheet(name)
         sheet.hide_gridlines(2)
         sheet.set_landscape()
@@ -45,17 +50,44 @@ class Book:
         sheet.set_footer("&L&8&A&R&8Page &P of &N")
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         sheet.set_row(0, 26)
-        put_text(sheet, 0, 0, title, self.look("title"))
-        return sheet
+        for place, width in enumerate(widths):
+            sheet.set_column(place, place, width)
+        page = Page(self, sheet, widths)
+        page.put(0, 0, title, "title")
+        return page
 
     def close(self) -> bytes:
         self._book.close()
         return self._out.getvalue()
 
 
-def put_text(sheet: Any, row: int, column: int, text: str, look: Any) -> None:
-    if not text:
-        sheet.write_blank(row, column, None, look)
-    else:
-        # XlsxWriter takes text between <r> and </r> for its own markup.
-        sheet.write_string(row, column, f"{text} " if text.endswith("</r>") else text, look)
+class Page:
+    """A sheet on which text stays text, and each row is tall enough for it."""
+
+    def __init__(self, book: Book, sheet: Any, widths: Sequence[int]) -> None:
+        self.book, self.sheet, self._widths = book, sheet, widths
+        self._heights: dict[int, float] = {}
+
+    def put(
+        self, row: int, column: int, value: Value, style: str, *, formula: str = "", span: int = 1, **changes: Any
+    ) -> None:
+        look = self.book.look(style, **changes)
+        if span > 1:
+            self.sheet.merge_range(row, column, row, column + span - 1, "", look)
+        if formula:
+            self.sheet.write_formula(row, column, formula, look, value)
+        elif isinstance(value, float):
+            self.sheet.write_number(row, column, value, look)
+        elif text := str(value or ""):
+            # XlsxWriter takes text between <r> and </r> for its own markup.
+            self.sheet.write_string(row, column, f"{text} " if text.endswith("</r>") else text, look)
+        else:
+            self.sheet.write_blank(row, column, None, look)
+        self.fit(row, sum(self._widths[column : column + span]) - changes.get("indent", 0), value, style)
+
+    def fit(self, row: int, width: int, value: Value, style: str, extra: float = 0) -> None:
+        heights = RowHeights({0: width})
+        heights.fit(row, 0, style, [value])
+        if row in heights.fitted and heights.fitted[row] + extra > self._heights.get(row, 0):
+            self._heights[row] = heights.fitted[row] + extra
+            self.sheet.set_row(row, self._heights[row])

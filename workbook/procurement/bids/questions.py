@@ -84,8 +84,8 @@ class Question:
         return self.limit.limit if self.limit else "yes" if self.is_numbered else ""
 
     @property
-    def wording(self) -> str:
-        return f"{self.field.label}\n{self.field.about.removesuffix('.')}."
+    def wording(self) -> tuple[str, str]:
+        return self.field.label, f"{self.field.about.removesuffix('.')}."
 
     @property
     def unit(self) -> str:
@@ -122,7 +122,8 @@ def _asked_of(requirement: Requirement) -> Iterator[Question]:
         yield Question(requirement.id, together, requirement)
         for part in requirement.parts:
             name = _PARTS[part.topic]
-            rate = Field("offered", f"Mixed load: {name} rate", part.kind, "While the rest of the mixed load runs")
+            about = f"While the other rates are held. Its evidence is that of row {requirement.id}"
+            rate = Field("offered", f"Mixed load: {name} rate", part.kind, about)
             yield Question(term_id(requirement, name), rate, requirement, part)
         return
     # A time of 0 is a placeholder, and would pass.

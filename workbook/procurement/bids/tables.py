@@ -29,6 +29,8 @@ class Column:
     digits: str = ""  # the number format; empty for text
     choices: tuple[str, ...] = ()
     fixed: bool = False  # says which row this is, and is no input to change
+    only: tuple[str, ...] = ()  # the variants of row in which it is an input, if not all
+    printed: bool = True  # False for a step that only other formulas read
 
 
 class Span(NamedTuple):
@@ -70,6 +72,10 @@ class Row:
         if isinstance(target, Row):
             return target.address(name, self.table)
         return f"{target.first.address(name, self.table)}:{target.last.address(name, target.last.table)}"
+
+    def is_input(self, name: str) -> bool:
+        column = self.table.columns[name]
+        return not (column.fixed or self.formula(name)) and self.variant in (column.only or (self.variant,))
 
     def digits(self, name: str) -> str:
         """The cell's number format. Counts and operation rates have no use for decimals."""

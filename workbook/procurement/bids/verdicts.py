@@ -8,6 +8,7 @@ from .tables import AMOUNT, Column
 NOT_ANSWERED = "not answered"
 FIGURE, CAPACITY_ROW, MIXED, PART = "figure", "capacity", "mixed", "part"
 
+_WITH_A_NUMBER = (FIGURE, CAPACITY_ROW, PART)
 _SUPPLIER = Column("supplier", "Supplier", width=16, fixed=True)
 _ID = Column("id", "ID", width=17, fixed=True)
 _UNIT = Column("unit", "Unit", width=7, fixed=True)
@@ -17,7 +18,7 @@ _AT_MOST = f'{{required.direction}}="{Direction.AT_MOST.value}"'
 
 def _numeric(formula: str, **others: str) -> dict[str, str]:
     """A formula for the rows that have a number, and those of the rows that differ."""
-    return {**dict.fromkeys((FIGURE, CAPACITY_ROW, PART), formula), MIXED: '""', **others}
+    return {**dict.fromkeys(_WITH_A_NUMBER, formula), MIXED: '""', **others}
 
 
 def _quoted(claimed: str, quoted: str) -> str:
@@ -37,7 +38,7 @@ _REASON = f"""
     IF(N({{required.threshold}})<=0,"the threshold is not a number above 0",
     IF({{offer.quoted}}&{{offer.claimed}}<>"","the offer is not a number",
     IF({{offer.unread}}<>"",{{offer.unread}},"no figure given"))))"""
-_ALTERED = """IF({offer.altered}="","","Judged by our threshold, though their sheet reads: "&{offer.altered}&". ")"""
+_ALTERED = """IF({offer.altered}="","","Judged by our threshold, though their sheet reads "&{offer.altered}&". ")"""
 _FLAGS = f"""
     IF({{lacks}}="","","Said to be measured, with "&{{lacks}}&": counts as quoted. ")
     &IF(AND(ISNUMBER({{margin}}),{{required.under_load}}="yes"),
@@ -63,10 +64,10 @@ REQUIRED = (
 OFFERS = (
     _SUPPLIER,
     _ID,
-    Column("quoted", "Quoted", digits=AMOUNT),
-    Column("claimed", "Said to be measured", digits=AMOUNT),
+    Column("quoted", "Quoted", digits=AMOUNT, only=_WITH_A_NUMBER),
+    Column("claimed", "Said to be measured", digits=AMOUNT, only=_WITH_A_NUMBER, words="Counts if both are given"),
     _UNIT,
-    Column("together", "At the same time", width=9, choices=YES_NO),
+    Column("together", "At the same time", width=9, choices=YES_NO, only=(MIXED,)),
     Column("source", "Source", width=26),
     Column("date", "Configuration date", width=13),
     Column("window", "Window"),
@@ -90,7 +91,7 @@ RESULTS = (
     Column("measured", "Measured", digits=AMOUNT, words="With its source, date and window",
            formula=_numeric(_measured("{offer.claimed}"), capacity=_measured("{tier.usable}"))),
     _UNIT,
-    Column("margin", "Margin", digits="0.0%", words="Offer ÷ required − 1; the other way round for a time",
+    Column("margin", "Margin", digits="0.00%", words="Offer ÷ required − 1; the other way round for a time",
            formula=_numeric(f"""IF(AND(OR(ISNUMBER({{quoted}}),ISNUMBER({{measured}})),N({{required.threshold}})>0),
                ROUND(IF({_AT_MOST},-1,1)*((N({{quoted}})+N({{measured}}))/{{required.threshold}}-1),9),"")""")),
     Column("result", "Result", width=13,
@@ -122,13 +123,14 @@ RESULTS = (
                    AND({{offer.together}}="yes",SUM({{parts.as_alone}})=ROWS({{parts.as_alone}})),
                    "Every rate equals its separate maximum: ask for the mixed run.",""))""",
            }),
-    Column("as_alone", "Same as alone", width=8, digits="0", words="1 if above the limit by as much",
+    Column("as_alone", "Same as alone", width=8, digits="0", words="1 if above the limit by as much", printed=False,
            formula=_numeric('""', part="IF(AND(N({margin})>0,{margin}={alone.margin}),1,0)")),
-    Column("flagged", "Flagged", width=8, digits="0",
+    Column("flagged", "Flagged", width=8, digits="0", printed=False,
            formula=_numeric('IF({flags}="",0,1)', mixed='IF(AND({flags}="",SUM({parts.flagged})=0),0,1)')),
-    Column("numbered", "Counts", width=8, digits="0", words="0 for a part of the mixed load", fixed=True),
-    Column("verdict", "Verdict", '{result}&IF({flagged}=1,", flagged","")', width=14),
-    Column("in_full", "In full", 'TRIM({result}&": "&{reason}&". "&{flags})', width=50),
+    Column("numbered", "Counts", width=8, digits="0", words="0 for a part of the mixed load", fixed=True,
+           printed=False),
+    Column("verdict", "Verdict", '{result}&IF({flagged}=1,", flagged","")', width=14, printed=False),
+    Column("in_full", "In full", 'TRIM({result}&": "&{reason}&". "&{flags})', width=70, printed=False),
 )
 
 BIDS = (

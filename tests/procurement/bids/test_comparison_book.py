@@ -1,0 +1,110 @@
+import random
+import re
+
+import pytest
+
+from tests.support.bids import EVIDENCE, MIXED, compared, priced, tier
+from tests.support.cells import Cells
+from workbook.procurement.bids.comparison_book import comparison_bytes
+
+FUNCTIONS_OF_2007 = """AND COUNT COUNTIF COUNTIFS FIND IF ISNUMBER LEFT LEN LOWER MID N NOT OR ROUND ROUNDDOWN ROUNDUP
+                       ROWS SUBSTITUTE SUM SUMPRODUCT TRIM UPPER VALUE"""
+FIRST = {"R01": {"offered": 12, **EVIDENCE}, **MIXED, **tier(300, basis="usable", protection="8+2", **priced(500))}
+SECOND = {"R01": 9, **tier(400, basis="raw", protection="8+2", **priced(160_800, "whole tier"))}
+
+
+def assert_same(ours, theirs):
+    assert not ours.errors()
+    assert ours.formulas.keys() == theirs.formulas.keys()
+    for key, formula in ours.formulas.items():
+        stored, fresh = ("" if each.values[key] is None else each.values[key] for each in (ours, theirs))
+        assert fresh == (stored if isinstance(stored, str) else pytest.approx(stored, rel=1e-9)), (key, formula)
+
+
+def random_bid(chance):
+    def any_of(*choices):
+        return chance.choice((*choices, None, "see notes"))
+
+    def offer(near):
+        evidence = {name: value for name, value in EVIDENCE.items() if chance.random() < 0.8}
+        offered = any_of(near, near * 2, round(near * chance.uniform(0.5, 1.5), 3), 0)
+        return {"offered": offered, **evidence, "clients": any_of(1, 8, 16, 64)}
+
+    near = {"R01": 10, "R02": 20, "R03": 5000, "R07": 0.625, "R19-train": 100}
+    near |= {"R04.read": 10, "R04.write": 20, "R04.metadata": 5000}
+    bid = {id: offer(value) for id, value in near.items()} | {"R04": any_of("yes", "yes", "no")}
+    for id in ("R12", "R14"):
+        bid |= tier(
+            offer(400),
+            id,
+            basis=any_of(*["usable", "raw"] * 3),
+            protection=any_of("8+2", "14+2", "3x"),
+            spare_fraction=any_of(0, 5, 12.5),
+            format_overhead=any_of(0, 2, 7),
+            reduction=any_of(1, 1.5, 4),
+            includes_reduction=any_of("yes", "no", "no"),
+            price=any_of(0, 450, 19.99, 250_000),
+            price_basis=any_of("whole tier", "per usable TB", "per raw TB", "per effective TB"),
+            period=any_of("one-off", "per month", "per year"),
+            currency=any_of(*["USD"] * 6, "EUR"),
+        )
+    return bid
+
+
+@pytest.mark.seeds(3)
+def test_libreoffice_agrees_with_every_stored_value(tmp_path, libreoffice, seed):
+    chance = random.Random(seed)
+    data = comparison_bytes(compared(tmp_path, FIRST, SECOND, *(random_bid(chance) for _ in range(6))))
+    assert_same(Cells(data), Cells(libreoffice.save(data)))
+
+
+def test_the_front_sheet_follows_a_changed_offer(tmp_path, libreoffice):
+    comparison = compared(tmp_path, FIRST, SECOND)
+    first, second = comparison.judged
+    edits = [
+        ("set_value", second.offers["R01"].address("quoted"), 15),
+        ("set_value", first.offers["R04"].address("together"), "no"),
+        ("set_value", first.tiers["shared"].address("basis"), "raw"),
+        ("set_value", second.tiers["shared"].address("price"), 96_000),
+    ]
+    before = comparison_bytes(comparison)
+    edited = Cells(libreoffice.save(before, edits))
+    rebuilt = compared(tmp_path, FIRST | {"R04": "no", "R12.basis": "raw"}, SECOND | {"R01": 15, "R12.price": 96_000})
+    assert_same(Cells(comparison_bytes(rebuilt)), edited)
+    row = {value: key[1][1:] for key, value in edited.values.items() if key[0] == "Comparison" and key[1][0] == "A"}
+    places = [f"K{row['R01']}", f"H{row['R04']}", f"F{row['R12']}"]
+    assert [Cells(before)[f"Comparison!{place}"] for place in places] == ["fail", "pass", 300]
+    assert [edited[f"Comparison!{place}"] for place in places] == ["pass", "fail", 240]
+
+
+def test_formulas_are_those_that_any_spreadsheet_has(tmp_path):
+    formulas = Cells(comparison_bytes(compared(tmp_path, FIRST, SECOND))).formulas.values()
+    used = {name for formula in formulas for name in re.findall(r"([\w.]+)\(", re.sub('"[^"]*"', "", formula))}
+    assert used == set(FUNCTIONS_OF_2007.split())
+    assert max(map(len, formulas)) < 8192
+
+
+def test_quoted_measured_and_required_rates_share_no_column(tmp_path):
+    cells = Cells(comparison_bytes(compared(tmp_path, {"R01": {"offered": 12.25, **EVIDENCE}, "R02": 23.75})))
+    required, measured, quoted = (
+        {(sheet, place.rstrip("0123456789")) for (sheet, place), value in cells.values.items() if value == rate}
+        for rate in (20, 12.25, 23.75)
+    )
+    assert len(measured) == len(quoted) == 3
+    assert len(required | measured | quoted) == len(required) + 6
+
+
+@pytest.mark.parametrize("text", ["=1+1", "<r>x</r>", "#N/A!", '"&A1&"', "*"])
+def test_a_suppliers_text_stays_text(tmp_path, libreoffice, text):
+    offer = {"offered": 12, **EVIDENCE, "source": text, "notes": text, "required": text}
+    comparison = compared(tmp_path, {"supplier": text, "R01": offer, "R02": text, **tier(1, basis=text)})
+    data = comparison_bytes(comparison)
+    saved = Cells(libreoffice.save(data))
+    assert_same(Cells(data), saved)
+    source = comparison.judged[0].offers["R01"].address("source")
+    assert saved["Comparison!F4"].strip() == saved[source].strip() == text
+    assert comparison.judged[0].results["R01"].number("measured") == 12
+
+
+def test_the_same_bids_give_the_same_bytes(tmp_path):
+    assert comparison_bytes(compared(tmp_path, FIRST)) == comparison_bytes(compared(tmp_path, FIRST))

@@ -1,0 +1,81 @@
+"""A small purchase whose thresholds can be worked out by hand, and bids for it."""
+
+import csv
+import io
+from functools import cache
+
+import openpyxl
+
+from tests.support.examples import evaluate
+from workbook.procurement.bids import response_sheet_bytes
+from workbook.procurement.bids.comparison import Comparison
+
+# Reads 10 GB/s, writes 2 TB in 100 s = 20 GB/s, 5,000 ops/s, all from 16 clients; 300 TB shared and 100 TB archive.
+PLAN = {
+    "provenance": {"owner": "Storage architecture"},
+    "jobs": [
+        {
+            "name": "train",
+            "nodes": 16,
+            "read_rate": "10 GB/s",
+            "open_rate": "5000 /s",
+            "checkpoint_size": "2 TB",
+            "checkpoint_interval": "1000 s",
+            "checkpoint_pause": "100 s",
+            "retained": 4,
+        }
+    ],
+    "data": [{"name": "corpus", "size": "230 TB"}, {"name": "old", "size": "100 TB", "tier": "archive"}],
+    "tiers": {"shared": {"free_fraction": "20%", "protection": "3x", "price": "47.31 /TB-month"}},
+}
+EVIDENCE = {"status": "measured", "source": "Report 1", "date": "2026-09-14", "window": "30 min", "clients": 16}
+MIXED = {"R04": "yes", "R04.read": 11, "R04.write": 21, "R04.metadata": 6000}
+COLUMNS = ("id", "question", "required", "offered", "unit", "status", "source", "date", "window", "clients", "notes")
+
+
+@cache
+def plan():
+    return evaluate(PLAN)
+
+
+@cache
+def blank_sheet():
+    return response_sheet_bytes(plan())
+
+
+def filled(answers, sheet_bytes=None):
+    """The response sheet with these answers, by id: a value for Offered, or a dict by column."""
+    book = openpyxl.load_workbook(io.BytesIO(sheet_bytes or blank_sheet()))
+    rows = {row[0].value: row for row in book.active.iter_rows()}
+    for id, answer in {"supplier": "Supplier A", **answers}.items():
+        for column, value in (answer if isinstance(answer, dict) else {"offered": answer}).items():
+            cell = rows[id][COLUMNS.index(column)]
+            cell.value = value
+            if isinstance(value, str):
+                cell.data_type = "s"
+    return book
+
+
+def table(answers):
+    return [["" if value is None else str(value) for value in row] for row in filled(answers).active.values]
+
+
+def save_table(path, rows, delimiter=",", encoding="utf-8"):
+    with path.open("w", newline="", encoding=encoding) as file:
+        csv.writer(file, delimiter=delimiter).writerows(rows)
+    return path
+
+
+def tier(capacity, id="R12", **terms):
+    return {id: capacity, **{f"{id}.{name}": value for name, value in terms.items()}}
+
+
+def priced(price, basis="per usable TB", period="one-off", currency="USD"):
+    return {"price": price, "price_basis": basis, "period": period, "currency": currency}
+
+
+def compared(folder, *bids):
+    paths = [folder / f"{number}.xlsx" for number in range(len(bids))]
+    for path, letter, answers in zip(paths, "ABCDEFGH", bids, strict=False):
+        filled({"supplier": f"Supplier {letter}", **answers}).save(path)
+    return Comparison(plan(), paths)
