@@ -80,4 +80,8 @@ def test_markdown_that_a_users_template_may_hold():
     ]
     emphasized = document.paragraphs[1].runs[1]
     assert (emphasized.text, emphasized.bold, emphasized.italic) == ("b", True, True)
-    assert document.part.numbering_part.element.xpath("//w:start/@w:val") == ["3", "1"]
+    numbering = document.part.numbering_part.element
+    assert numbering.xpath("//w:start/@w:val")[-2:] == ["3", "1"]
+    used = document.element.xpath("//w:numId/@w:val") + document.styles.element.xpath("//w:numId/@w:val")
+    assert set(used) <= set(numbering.xpath("//w:num/@w:numId"))
+    assert not numbering.xpath("//w:num/following-sibling::w:abstractNum")

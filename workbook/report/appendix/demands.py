@@ -81,7 +81,7 @@ def topics(requirements: Sequence[Requirement], gaps: Sequence[Gap]) -> list[dic
 def _basis(requirement: Requirement, gaps: Sequence[Gap]) -> str:
     if requirement.figure is None:
         later = "".join(f". {gap.id} joins them once it has a threshold" for gap in gaps if gap.topic in MIXED_PARTS)
-        return f"{listed([part.id for part in requirement.parts])}, which the workload needs at once{later}"
+        return f"{listed([part.id for part in requirement.parts])}, each at its own threshold{later}"
     quantity = requirement.figure.quantity
     words = lowered(quantity.words)
     if quantity.field:

@@ -72,26 +72,25 @@ def row_table(
     evaluation: Evaluation, section: str, names: Sequence[str], rows: Sequence[str], keep: Collection[str] = ()
 ) -> Table | None:
     """A row for each job, data row or overlap. Beside `keep`, a column that says nothing of any row is left out."""
-    columns = [[evaluation.row(section, row, name) for row in rows] for name in names] if rows else []
-    columns = [column for column in columns if column[0].quantity.name in keep or any(map(_says_something, column))]
-    if not columns:
+    stated = dict(zip(evaluation.inventory.names(section), evaluation.inventory.tables[section], strict=True))
+    quantities, columns = [], []
+    for name in names:
+        quantity = evaluation.catalog[f"{section}.{name}"]
+        given = {row for row in rows if name in stated[row]} if quantity.field else set()
+        if quantity.field and not given and name not in keep:
+            continue
+        only_given = quantity.field and quantity.kind.numeric and name not in _DEFAULTS_SHOWN
+        readings = [None if only_given and row not in given else evaluation.row(section, row, name) for row in rows]
+        if quantity.field or any(each and each.value for each in readings):
+            quantities.append(quantity)
+            columns.append([shown(each, evaluation.inventory.currency) if each else DASH for each in readings])
+    if not rows or not columns:
         return None
-    quantities, currency = [column[0].quantity for column in columns], evaluation.inventory.currency
     return Table(
         [FIELDS[section]["name"].label, *(quantity.label for quantity in quantities)],
-        [[row, *(_cell(each, currency) for each in cells)] for row, *cells in zip(rows, *columns, strict=True)],
+        list(zip(rows, *columns, strict=True)),
         [place for place, quantity in enumerate(quantities, 1) if quantity.kind.numeric],
     )
-
-
-def _says_something(reading: Reading) -> bool:
-    return reading.provenance is not None if reading.quantity.field else bool(reading.value)
-
-
-def _cell(reading: Reading, currency: str) -> str:
-    quantity = reading.quantity
-    implied = reading.is_default and quantity.kind.numeric and quantity.name not in _DEFAULTS_SHOWN
-    return DASH if implied else shown(reading, currency)
 
 
 def jobs_stating(evaluation: Evaluation, names: Sequence[str]) -> list[str]:

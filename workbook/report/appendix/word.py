@@ -55,7 +55,10 @@ def word_bytes(markdown: str, *, title: str, fingerprint: str, internal: bool) -
     filled = parse_xml(f"<w:document {_W}><w:body>{body.xml}</w:body></w:document>")
     filled[0].append(document.element.body.sectPr)
     document.part._element = filled
-    document.part.numbering_part.element[:] = list(parse_xml(f"<w:numbering {_W}>{body.numbering}</w:numbering>"))
+    # Word wants every list's format before the first list.
+    first_list = document.part.numbering_part.element.find(qn("w:num"))
+    for definition in list(parse_xml(f"<w:numbering {_W}>{body.numbering}</w:numbering>")):
+        first_list.addprevious(definition)
 
     saved = io.BytesIO()
     document.save(saved)

@@ -17,6 +17,7 @@ _LOOKS = {
     "s": "<w:strike/>",
 }
 _INDENT = 360  # twips for each level of a list
+_FIRST_LIST = 100  # lower numbers belong to the blank document's own list styles
 _RULE = '<w:pBdr><w:bottom w:val="single" w:sz="4" w:color="auto"/></w:pBdr>'
 
 
@@ -66,10 +67,10 @@ class Body:
         self._open_lists: list[int] = []
         self._quotes = 0
         self.xml = "".join(self._blocks())
-        numbers = range(1, len(self._formats) + 1)
+        formats = list(enumerate(self._formats, _FIRST_LIST))
         self.numbering = "".join(
-            [f'<w:abstractNum w:abstractNumId="{n}">{self._formats[n - 1]}</w:abstractNum>' for n in numbers]
-            + [f'<w:num w:numId="{n}"><w:abstractNumId w:val="{n}"/></w:num>' for n in numbers]
+            [f'<w:abstractNum w:abstractNumId="{n}">{levels}</w:abstractNum>' for n, levels in formats]
+            + [f'<w:num w:numId="{n}"><w:abstractNumId w:val="{n}"/></w:num>' for n, _ in formats]
         )
 
     def _blocks(self) -> Iterator[str]:
@@ -124,8 +125,8 @@ class Body:
     def _open_list(self, token: Token) -> None:
         form, mark = ("decimal", "%1.") if token.type == "ordered_list_open" else ("bullet", "•")
         indent = f'<w:ind w:left="{_INDENT * (len(self._open_lists) + 1)}" w:hanging="{_INDENT}"/>'
+        self._open_lists.append(_FIRST_LIST + len(self._formats))
         self._formats.append(
             f'<w:lvl w:ilvl="0"><w:start w:val="{token.attrs.get("start", 1)}"/><w:numFmt w:val="{form}"/>'
             f'<w:lvlText w:val="{mark}"/><w:pPr>{indent}</w:pPr></w:lvl>'
         )
-        self._open_lists.append(len(self._formats))

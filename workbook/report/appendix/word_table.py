@@ -7,6 +7,7 @@ TEXT_WIDTH = 9640  # twips between the margins
 _CHARACTER, _PADDING = 92, 240  # twips: a generous letter of the table's font, and a cell's two margins
 _LONGEST_WORD = 22  # a longer one may break
 _SHORT_CELL = 22  # a column of such cells gets its room before longer text does
+_LONG_CELL = 600  # its row may split: Word cuts off one that may not and is taller than the page
 _STRETCH = 2  # beyond this the eye loses its row, so a small table stays narrower than the page
 _KEPT_WHOLE = 14  # rows; a longer table may run over a page, under a repeated header
 
@@ -37,7 +38,8 @@ def _row(cells: Sequence[Cell], widths: Sequence[int], *, header: bool, keep: bo
         f'{"<w:keepNext/>" * keep}<w:jc w:val="{cell.alignment}"/></w:pPr>{cell.runs}</w:p></w:tc>'
         for cell, width in zip(cells, widths, strict=True)
     )
-    return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * header}</w:trPr>{xml}</w:tr>"
+    whole = "<w:cantSplit/>" * all(len(cell.text) < _LONG_CELL for cell in cells)
+    return f"<w:tr><w:trPr>{whole}{'<w:tblHeader/>' * header}</w:trPr>{xml}</w:tr>"
 
 
 def _room(characters: float) -> float:
