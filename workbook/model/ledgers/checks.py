@@ -50,7 +50,9 @@ def _none_of(counts: dict[str, str]) -> str:
     for name, what in reversed(counts.items()):
         formula = f'IF({name} > 0, "fail: {what}: " & {name}, {formula})'
     # The counts allow for each table's heading and end marker, so they fall below 0 if one is deleted.
-    return f'IF(MIN({", ".join(counts)}) < 0, "fail: an input table has lost its heading or end marker", {formula})'
+    listed = ", ".join(counts)
+    formula = f'IF(MIN({listed}) < 0, "fail: an input table has lost its heading or end marker", {formula})'
+    return f'IF(COUNT({listed}) < {len(counts)}, "fail: an input or its column shows an error", {formula})'
 
 
 def _jobs_without(count: str, what: str) -> str:
@@ -108,9 +110,9 @@ SCENARIO_OUTCOMES = (
 CHECKS = (
     Check("ledgers_cover_jobs", "Every input reaches the ledgers",
           "Every row of the input tables reaches the ledgers, and every number there is a number",
-          _none_of(UNCOUNTED), "See the Coverage sheet. `workbook audit` names the cells, and --repair makes room."),
+          _none_of(UNCOUNTED), "See the Coverage sheet. The audit names the cells, and its --repair makes room."),
     Check("inputs_valid", "Every input is valid", "Every number is in its range, and every choice is one of its list",
-          _none_of(INVALID), "See the Coverage sheet. `workbook audit` names the cells."),
+          _none_of(INVALID), "See the Coverage sheet. The audit names the cells."),
     Check("rto_met", "The RTO is met", "No scenario's recovery time is over its RTO",
           """IF(AND(recovery_reached = 0, SUM(jobs.saves) > 0), MISSING("needs a recovery scenario"),
                 WORST(recovery.rto_outcome))""",

@@ -27,6 +27,10 @@ def _columns(*sections: str) -> _Columns:
     }
 
 
+def _numeric(columns: _Columns) -> _Columns:
+    return {column: field for column, field in columns.items() if field.kind.numeric}
+
+
 def _outside(column: str, field: Field) -> Iterator[str]:
     bounds = field.bounds
     yield f'COUNTIF({column}, "{"<=" if bounds.low_open else "<"}{bounds.low:g}")'
@@ -35,7 +39,7 @@ def _outside(column: str, field: Field) -> Iterator[str]:
 
 
 def _typing(key: str, noun: str, columns: _Columns, headings: int) -> Iterator[Figure]:
-    numbers = {column: field for column, field in columns.items() if field.kind.numeric}
+    numbers = _numeric(columns)
     choices = {
         column: SCENARIO_JOBS if field.kind is Kind.NAMES else field.choices
         for column, field in columns.items()
@@ -80,6 +84,9 @@ def _table(table: str) -> Iterator[Figure | str]:
         "Numbers just past the marker, where there is a name too",
         f"IF(COUNTA({below}_names) > 0, COUNT({below}), 0)",
     )
+    last = (f"INDEX({column}, ROWS({column}), COLUMNS({column}))" for column in _numeric(columns))
+    words = "Numbers in the marker's own row"
+    yield _count(f"{table}_on_marker", f"Numbers on the end marker, {noun}", words, f"COUNT({', '.join(last)})")
     yield from _typing(table, noun, columns, _COUNTED_IN_RANGE)
 
 
@@ -102,6 +109,7 @@ UNCOUNTED = {
     **{f"{table}_missed": f"{ROW_NOUNS[table]} rows that the ledgers do not reach" for table in TABLES},
     **{f"{table}_nameless": f"values in a {ROW_NOUNS[table]} row with no name" for table in _WITH_VALUES},
     **{f"{table}_beyond": f"numbers past the {ROW_NOUNS[table]} table's end marker" for table in _WITH_VALUES},
+    **{f"{table}_on_marker": f"numbers typed on the {ROW_NOUNS[table]} table's end marker" for table in _WITH_VALUES},
     **{f"{table}_not_numbers": f"{ROW_NOUNS[table]} numbers that are text" for table in _WITH_VALUES},
     "site_not_numbers": "site numbers that are text",
     "stray_marks": "jobs marked for an overlap that has no name",
