@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from tests.support.generate import random_inventory
 from workbook.inventory.read import inventory_from_data, read_inventory
 from workbook.report.spreadsheet import workbook_bytes
 from workbook.results.evaluation import Evaluation
@@ -28,3 +29,8 @@ def example_bytes(name):
 def evaluate(data):
     """An inventory given as plain dicts, shaped like the YAML."""
     return Evaluation(inventory_from_data(data))
+
+
+@cache
+def random_evaluation(seed):
+    return evaluate(random_inventory(seed))
