@@ -69,7 +69,9 @@ class SheetData:
         stored: dict[Value, tuple[str, str]] = {}
         for number, (formula, value) in enumerate(zip(texts.split("\n"), values, strict=True), row):
             kind, content = stored.get(value) or stored.setdefault(value, _stored(value))
-            self._rows[number].append(f'{start}{number}" s="{style}"{kind}><f>{formula}</f><v>{content}</v></c>')
+            # Gnumeric applies INT to each cell of a range only in an array formula.
+            array = f' t="array" ref="{letters(column)}{number}"' if "INT(" in formula else ""
+            self._rows[number].append(f'{start}{number}" s="{style}"{kind}><f{array}>{formula}</f><v>{content}</v></c>')
 
     def xml(self, heights: RowHeights) -> str:
         def opening(row: int) -> str:

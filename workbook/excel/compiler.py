@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..model.catalog import Catalog, Quantity, rows_of
 from ..model.declare import DASH, FAIL, NOT_APPLICABLE, PAIRS, PASS, Used
-from ..model.formula import Call, Node, Ref, call, refs, unparse
+from ..model.formula import Call, Node, Ref, call, is_call, refs, unparse
 from ..model.guards import AGGREGATES, Guards, is_column, reason_missing
 from ..model.names import defined_name, marks_column
 from .blueprint import ABOVE, OWN, WHOLE, Target, named
@@ -30,6 +30,20 @@ class _Context:
 def cell_name(quantity: Quantity) -> str:
     """The defined name of a site quantity's cell in a ledger."""
     return f"used_{quantity.name}" if quantity.field else quantity.name
+
+
+def _nth(cells: Node, position: Node, id: str, *, typed: bool = False) -> Node:
+    """One of a quantity's cells. Where they run across the page, Gnumeric needs the row as well."""
+    scope = id.partition(".")[0]
+    across = scope in PAIRS.values() and not (scope == "overlaps" and typed)
+    return call("INDEX", cells, 1.0, position) if across else call("INDEX", cells, position)
+
+
+def _own_refs(node: Node) -> list[str]:
+    """The names in a function's arguments, less those that an inner function over columns takes."""
+    if not isinstance(node, Call):
+        return refs(node)
+    return [id for arg in node.args if not is_call(arg, *_OVER_COLUMNS) for id in _own_refs(arg)]
 
 
 class Compiler:
@@ -93,7 +107,7 @@ class Compiler:
         """The cell in which an input is typed."""
         assert quantity.field
         column = Ref(named(defined_name(quantity.section, quantity.field.name)))
-        return column if quantity.scope == "site" else call("INDEX", column, self._position(context))
+        return column if quantity.scope == "site" else _nth(column, self._position(context), quantity.id, typed=True)
 
     def _sheet_of(self, id: str) -> str:
         scope = self.catalog[id].scope
@@ -108,6 +122,8 @@ class Compiler:
         sheet, slot = context.sheet, str(context.slot)
         if is_column(quantity.scope, context.scope):
             sheet, line, slot = context.host, WHOLE, "#"
+            if not sheet or self.catalog.ledgers[sheet].scope != rows_of(quantity.scope):
+                raise ValueError(f"{id} is a whole column: it needs a function such as SUM, over its table alone")
         elif quantity.scope == PAIRS.get(context.scope):
             sheet, line = self._sheet_of(id), slot
         elif quantity.scope in PAIRS:
@@ -116,9 +132,9 @@ class Compiler:
         return Ref(str(Target(sheet, f"{quantity.name}_{slot}" if quantity.scope in PAIRS else quantity.name, line)))
 
     def _hosted(self, node: Node, context: _Context) -> _Context:
-        columns = [id for id in refs(node) if id in self.catalog.quantities]
+        columns = [id for id in _own_refs(node) if id in self.catalog.quantities]
         columns = [id for id in columns if is_column(self.catalog[id].scope, context.scope)]
-        if context.host or not columns:
+        if not columns:
             return context
         return replace(context, host=self._sheet_of(max(columns, key=lambda id: self.catalog[id].scope in PAIRS)))
 
@@ -144,7 +160,7 @@ class Compiler:
                 return call("INDEX", column, self._position(context))
             case "PICK":
                 values, flags = (self._reference(id, context) for id in ids)
-                return call("INDEX", values, call("MATCH", 1.0, flags, 0.0))
+                return _nth(values, call("MATCH", 1.0, flags, 0.0), ids[0])
             case "TOTAL" | "HIGHEST" | "LOWEST":
                 return self._aggregate(node.name, ids, context)
         return Call(node.name, tuple(part for arg in node.args for part in self._arguments(arg, context)))
@@ -175,10 +191,10 @@ class Compiler:
         """The first text in a column that starts so, with the name of its row."""
         column, table = self._reference(id, context), rows_of(self.catalog[id].scope)
         row = call("MATCH", f"{start}*", column, 0.0)
-        found = call("INDEX", column, row)
+        found = _nth(column, row, id)
         if table not in ROW_NAMES or table == "overlaps":  # an overlap's reason names its job already
             return found
-        name = call("INDEX", self._reference(ROW_NAMES[table], context), row)
+        name = _nth(self._reference(ROW_NAMES[table], context), row, id)
         return call("&", call("&", call("&", found, " ("), name), ")")
 
     def _worst(self, ids: list[str], context: _Context) -> Node:

@@ -1,7 +1,6 @@
 """Where a blueprint's cells are, as built or as found after edits, and its formulas with those addresses."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -77,7 +76,7 @@ def as_built(sheet: Sheet) -> Place:
 
 
 class Placement:
-    def __init__(self, blueprint: Blueprint, places: Mapping[str, Place] | None = None) -> None:
+    def __init__(self, blueprint: Blueprint, places: dict[str, Place] | None = None) -> None:
         self.blueprint = blueprint
         # Definitions that stand in for a name's own, by sheet ("" for any) and name.
         self.redefined: dict[tuple[str, str], str] = {}

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from ..errors import Problem
 from ..model.fields import CHECKPOINT_SIGNS, FIELDS, TABLES, Field, Kind
+from ..model.ledgers.coverage import NOT_A_POLICY
 from .cells import Unreadable, is_blank, quoted
 from .limits import LARGEST, MAX_ROWS, MAX_TEXT, SMALLEST
 from .records import STATUSES, Address, Inventory, Provenance, Row, Scalar, row_name
@@ -39,8 +40,9 @@ class _Breach(NamedTuple):
     severity: Literal["error", "warning"] = "error"
 
 
+_OF_ANY_JOB = {"run_length", "mtbi", "notes", "weights_size", "exports", "export_tier", "replicas_per_day", "replicate"}
 _JOB_FIELDS = list(FIELDS["jobs"])
-_OF_CHECKPOINTS = frozenset(_JOB_FIELDS[_JOB_FIELDS.index("checkpoint_size") :]) - {"run_length", "mtbi", "notes"}
+_OF_CHECKPOINTS = frozenset(_JOB_FIELDS[_JOB_FIELDS.index("checkpoint_size") :]) - _OF_ANY_JOB
 _MUST_BE_BELOW = (
     ("checkpoint_offset", "checkpoint_interval"),
     ("checkpoint_pause", "checkpoint_interval"),
@@ -48,7 +50,6 @@ _MUST_BE_BELOW = (
     ("pause_overhead", "checkpoint_pause"),
 )
 _MUST_NOT_EXCEED = (("trainable_parameters", "parameters"), ("node_memory_in_use", "node_memory"))
-_NOT_A_POLICY = {"no", "none", "false", "nothing", "not enforced", "tbd", "todo"}
 _FEWEST_PARAMETERS = 10_000
 _MAX_SUGGESTIONS = 20  # each one searches every job's name
 
@@ -226,7 +227,7 @@ def _other_rules(section: str, row: Row) -> Iterator[_Breach]:
         yield _Breach("jobs", "no-jobs", "the list names no job", "Name its jobs, or remove the row", "warning")
     if "enforced_by" in row:
         policy = str(row["enforced_by"].value)
-        if policy.casefold() in _NOT_A_POLICY or is_blank(policy):
+        if policy.casefold() in NOT_A_POLICY or is_blank(policy):
             message = f"any text here, even {quoted(policy)}, says that a scheduler keeps the overlaps apart"
             yield _Breach("enforced_by", "conflict", message, "Name the policy, or leave the field empty")
 

@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Any
 
+from ..inventory.records import Provenance
 from ..model.fields import FIELDS, TABLES, TIERS
 from ..model.names import input_id
 from ..results.evaluation import Evaluation, Reading
@@ -17,6 +18,10 @@ def plain(value: object) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
+def provenance_json(provenance: Provenance) -> dict[str, Any]:
+    return {key: plain(part) or None for key, part in provenance._asdict().items()}
+
+
 def reading_json(evaluation: Evaluation, reading: Reading) -> dict[str, Any]:
     entry = {
         "value": plain(reading.value),
@@ -28,7 +33,7 @@ def reading_json(evaluation: Evaluation, reading: Reading) -> dict[str, Any]:
         entry["reason"] = reading.reason
     if reading.quantity.field:
         stated = reading.provenance
-        entry["provenance"] = {key: plain(part) or None for key, part in stated._asdict().items()} if stated else None
+        entry["provenance"] = provenance_json(stated) if stated else None
         entry["default"] = reading.is_default
     elif (figure := reading.quantity.figure) and figure.driver:
         entry[figure.driver_is] = reading.driver or None

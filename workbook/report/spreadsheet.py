@@ -15,6 +15,10 @@ _NAMES_SHOWN = 4
 
 
 def workbook_bytes(evaluation: Evaluation) -> bytes:
+    return write_workbook(evaluation.calculation, manifest_of(evaluation))
+
+
+def manifest_of(evaluation: Evaluation) -> Manifest:
     calculation, inventory = evaluation.calculation, evaluation.inventory
     sheets = calculation.blueprint.sheets
     sheets[SUMMARY].banner = " ".join(inventory.title.split())
@@ -24,9 +28,7 @@ def workbook_bytes(evaluation: Evaluation) -> bytes:
     for sheet in sheets.values():
         _stamp_statuses(sheet, evaluation)
     _stamp_defaults(sheets[DEFAULTS], evaluation)
-    return write_workbook(
-        calculation, Manifest(MODEL_VERSION, calculation.blueprint, inventory, calculation.site_values())
-    )
+    return Manifest(MODEL_VERSION, calculation.blueprint, inventory, calculation.site_values())
 
 
 def _stamp_statuses(sheet: Sheet, evaluation: Evaluation) -> None:

@@ -6,6 +6,8 @@ from ..inventory.records import Address, Inventory
 from ..model.declare import FAIL, PASS
 from ..model.ledgers.checks import STALE_AFTER_DAYS
 
+PROVENANCE_CHECK = "provenance_complete"
+
 
 def provenance_gaps(inventory: Inventory) -> list[tuple[Address, str]]:
     """Each stated value whose provenance falls short, and how."""
