@@ -1,12 +1,19 @@
-"""Writes a build: the workbook and its appendix, both or neither."""
+"""Writes what `build` and `audit` make: all of the files, or none."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from .errors import Problem, WorkbookError
 from .excel.writer import is_untouched_workbook
 from .files import write_files
+from .inventory.records import Inventory
+from .inventory.rules import check_inventory
 from .report.appendix import appendix_bytes, is_untouched_appendix
 from .report.spreadsheet import workbook_bytes
 from .results.evaluation import Evaluation
+
+if TYPE_CHECKING:
+    from .auditor.findings import Audit
 
 
 def is_untouched(path: Path) -> bool:
@@ -23,3 +30,23 @@ def write_build(
     outputs = {folder / f"{stem}.xlsx": workbook_bytes(evaluation), folder / f"{stem}-rfp.md": appendix}
     write_files(outputs, inputs=inventory.sources, force=force, replaceable=is_untouched)
     return list(outputs)
+
+
+def write_copies(
+    audit: "Audit", annotated: Path | None, repaired: Path | None, *, inputs: list[Path], force: bool
+) -> None:
+    from .report.annotation import annotated_bytes
+
+    outputs = {annotated: annotated_bytes(audit)} if annotated else {}
+    if repaired:
+        outputs[repaired] = workbook_bytes(Evaluation(_repairable(audit)))
+    sources = audit.inventory.sources if audit.inventory else ()
+    write_files(outputs, inputs=[*inputs, *sources], force=force)
+
+
+def _repairable(audit: "Audit") -> Inventory:
+    if audit.inventory is None:
+        raise WorkbookError(Problem(audit.file, "cannot repair without a manifest", "Give --against the inventory"))
+    if errors := [violation for violation in check_inventory(audit.inventory) if violation.severity == "error"]:
+        raise WorkbookError(violation.problem(audit.file) for violation in errors)
+    return audit.inventory

@@ -1,11 +1,79 @@
 """INPUT, as the commands take it: an inventory, or a workbook that this tool built."""
 
+import zipfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from .inventory.read import read_inventory
+from .errors import Problem, WorkbookError
 from .inventory.records import Inventory
+
+if TYPE_CHECKING:
+    from .auditor.findings import Audit
+
+# Names that every built workbook defines and that no inventory does. Any one will do: others may have been deleted.
+_SIGNS = (b'"job_name"', b'"read_required"', b'"checks_result"')
+_LOOKED_AT = 5_000_000
+
+
+def is_built_workbook(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as package, package.open("xl/workbook.xml") as part:
+            names = part.read(_LOOKED_AT)
+    except Exception:  # whatever is wrong with it, the inventory reader says so in plain words
+        return False
+    return any(sign in names for sign in _SIGNS)
+
+
+def audit_file(path: Path, against: Path | None = None) -> "Audit":
+    from .auditor.baseline import find_baseline, manifest_page, read_manifest
+    from .auditor.book import read_book
+    from .auditor.examine import examine
+
+    book, manifest, is_workbook = read_book(path), None, False
+    sources = [str(path)]
+    if against and (is_workbook := is_built_workbook(against)):
+        original = read_book(against)
+        page = manifest_page(original)
+        manifest = read_manifest(original, page) if page else None
+        if not (manifest and manifest.intact):
+            raise WorkbookError(Problem(str(against), "its manifest is gone or altered", "Give the inventory instead"))
+        sources.append(str(against))
+    elif against:
+        from .inventory.read import read_inventory
+        from .report.spreadsheet import manifest_of
+        from .results.evaluation import Evaluation
+
+        manifest = manifest_of(Evaluation(read_inventory(against)))
+        sources += manifest.inventory.sources
+    audit = examine(book, find_baseline(book, manifest, against_is_workbook=is_workbook))
+    if audit.inventory:
+        audit.inventory = replace(audit.inventory, sources=tuple(sources))
+    return audit
+
+
+def refuse_drift(audit: "Audit", *, only_of_inputs: bool = False) -> Inventory:
+    drift = [finding for finding in audit.drift if finding.of_inputs or not only_of_inputs]
+    if drift or audit.inventory is None:
+        first = (drift or audit.drift)[0]
+        more = f", and {len(drift) - 1:,} more" if drift[1:] else ""
+        message = f"the workbook has drifted ({first.code}: {first.message}{more})"
+        mend = "Run `workbook audit` on it; --repair writes a sound copy"
+        raise WorkbookError(Problem(audit.file, message, mend, first.area.address() if first.area else ""))
+    return audit.inventory
 
 
 def load_inventory(path: Path, settings: Sequence[str] = ()) -> Inventory:
-    return read_inventory(path, settings)
+    from .inventory.read import read_inventory
+    from .inventory.settings import apply_settings
+
+    if not is_built_workbook(path):
+        return read_inventory(path, settings)
+    audit = audit_file(path)
+    inventory = refuse_drift(audit)
+    warnings = (
+        Problem(audit.file, finding.message, place=finding.area.address() if finding.area else "")
+        for finding in audit.findings
+    )
+    return apply_settings(replace(inventory, warnings=(*inventory.warnings, *warnings)), settings)

@@ -1,0 +1,178 @@
+"""Finds the blueprint's sheets, lines and columns in a workbook that people have rearranged."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from ..excel.blueprint import BODY, END, HEADING, MARKER, Blueprint, Sheet
+from ..excel.placement import Place, as_built, quoted
+from .book import Book, Page
+from .references import parse_area
+
+Key = TypeVar("Key", bound=Hashable)
+_ENOUGH = 0.5  # of a vote; a text that stands in n places gives each 1/n
+_MARKER_ROWS = 200
+
+
+def folded(text: str) -> str:
+    """Text less what saving it may alter: white space, and control characters."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else " " * c.isspace() for c in text)
+    return " ".join(text.split())
+
+
+def find_pages(book: Book, blueprint: Blueprint) -> dict[str, Page]:
+    """Each of our sheets, by key. A sheet's name counts only where its marker is gone, or it has been copied."""
+    marked: dict[str, list[Page]] = defaultdict(list)
+    for page in book.pages:
+        for _, key in _markers(page):
+            marked[key].append(page)
+    pages = {key: _original(marked[key], sheet, book) for key, sheet in blueprint.sheets.items() if marked[key]}
+    unmarked = [page for page in book.pages if not any(page is other for found in marked.values() for other in found)]
+    for key, sheet in blueprint.sheets.items():
+        if key not in pages and unmarked:
+            wanted = set().union(*_texts_by(sheet, lines=True).values())
+            shares = [len(wanted & {folded(text) for *_, text in page.texts()}) / len(wanted) for page in unmarked]
+            shares = [share + (page.title == sheet.title) for page, share in zip(unmarked, shares, strict=True)]
+            if max(shares) > 0.7:
+                pages[key] = unmarked.pop(shares.index(max(shares)))
+    return pages
+
+
+def _markers(page: Page) -> list[tuple[int, str]]:
+    """The row and key of the topmost marker; a lower one is someone's text."""
+    found = [
+        (row, value.removeprefix(MARKER).strip())
+        for values in page.values.values()
+        for row in range(1, _MARKER_ROWS)
+        if type(value := values.get(row)) is str and value.startswith(MARKER)
+    ]
+    return sorted(found)[:1]
+
+
+def _original(copies: list[Page], sheet: Sheet, book: Book) -> Page:
+    """Among copies of a sheet, the one that the rest of the workbook reads."""
+
+    def uses(page: Page) -> tuple[int, bool]:
+        firsts = (next(iter(column.values()), "") for other in book.pages for column in other.formulas.values())
+        shared = (definition for (scope, _), definition in book.names.items() if not scope)
+        prefix = f"{quoted(page.title)}!"
+        return sum(prefix in text for text in (*shared, *firsts)), page.title == sheet.title
+
+    return max(copies, key=uses) if copies[1:] else copies[0]
+
+
+def _texts_by(sheet: Sheet, *, lines: bool) -> dict[str, set[str]]:
+    texts: dict[str, set[str]] = {key: set() for key in (sheet.lines if lines else sheet.columns) if key != BODY}
+    for line in sheet.lines:
+        for column, cell in sheet.cells[line].items():
+            if cell.role == "text" and cell.content:
+                texts[line if lines else column].add(folded(str(cell.content)))
+    return texts
+
+
+def find_place(sheet: Sheet, page: Page, book: Book, names: Iterable[str]) -> Place:
+    """Lines and columns are told by the fixed texts in them. `names` are the defined names of the sheet's columns."""
+    place = Place(page.title, sheet.across, {}, {}, [])
+    line_texts, column_texts = _texts_by(sheet, lines=True), _texts_by(sheet, lines=False)
+    wanted = set().union(*line_texts.values())
+    banner = next((row for row, _ in _markers(page)), 0)  # the title there may repeat a heading
+    texts = ((row, column, text) for row, column, text in page.texts() if row > banner or text != sheet.title)
+    typed = [(*place.at(row, column), text) for row, column, text in texts]
+    folds = {text: folded(text) for text in {text for *_, text in typed}}
+    seen = [(line, column, folds[text]) for line, column, text in typed if folds[text] in wanted]
+    place.lines = _vote(line_texts, ((text, line) for line, _, text in seen))
+    # What reviewers type below the headings may well repeat a heading's text.
+    headings = set(place.lines.values())
+    place.columns = _vote(column_texts, ((text, column) for line, column, text in seen if line in headings))
+    if len(place.columns) < len(column_texts) or len(place.lines) < sum(map(bool, line_texts.values())):
+        filled = [place.at(row, column) for row, column in page.filled()]
+        _fill_gaps(list(column_texts), place.columns, {column for _, column in filled})
+        _fill_gaps([key for key in sheet.lines if key != BODY], place.lines, {line for line, _ in filled})
+    if sheet.table and sheet.part == "input":
+        _find_input_body(sheet, page, place, book, names)
+    elif sheet.table:
+        _find_ledger_body(sheet, page, place)
+    return place
+
+
+def _vote(texts: Mapping[str, set[str]], seen: Iterable[tuple[str, int]]) -> dict[str, int]:
+    where: dict[str, set[int]] = defaultdict(set)
+    for text, position in seen:
+        where[text].add(position)
+    votes: dict[tuple[str, int], float] = defaultdict(float)
+    for key, wanted in texts.items():
+        for text in wanted:
+            for position in where[text]:
+                votes[key, position] += 1 / len(where[text])
+    found: dict[str, int] = {}
+    taken = set()
+    for (key, position), vote in sorted(votes.items(), key=lambda item: (-round(item[1], 6), item[0][1])):
+        if vote >= _ENOUGH and key not in found and position not in taken:
+            found[key] = position
+            taken.add(position)
+    return found
+
+
+def _fill_gaps(keys: Sequence[Key], found: dict[Key, int], filled: set[int]) -> None:
+    """Keys whose texts were overwritten are still there if just as many lines stand between their neighbours."""
+    free = sorted(filled - set(found.values()))
+    gap: list[Key] = []
+    before = 0
+    for key in (*keys, None):
+        if key is not None and key not in found:
+            gap.append(key)
+            continue
+        after = before + len(gap) + 1 if key is None else found[key]
+        if gap and (before or key is not None):
+            start = before or after - len(gap) - 1
+            between = [position for position in free if start < position < after]
+            if before and key is not None and after - before - 1 == len(gap):
+                between = list(range(before + 1, after))  # cleared, but not deleted
+            if len(between) == len(gap):
+                found.update(zip(gap, between, strict=True))
+        gap, before = [], after
+
+
+def _last_heading(sheet: Sheet, place: Place) -> int:
+    above = [place.lines[line] for line in sheet.lines[: sheet.lines.index(BODY)] if line in place.lines]
+    return max(above, default=as_built(sheet).lines[HEADING])
+
+
+def _find_input_body(sheet: Sheet, page: Page, place: Place, book: Book, names: Iterable[str]) -> None:
+    start = place.lines.get(HEADING) or _last_heading(sheet, place)
+    areas = (parse_area(book.names.get(("", name), ""), "") for name in names)
+    ends = Counter(place.at(area.bottom, area.right)[0] for area in areas if area and area.sheet == page.title)
+    # Where the marker has been overwritten or sorted in, the table ends where its defined names do.
+    named_end, agreeing = next(iter(ends.most_common(1)), (0, 0))
+    if 2 * agreeing > ends.total() and named_end > place.lines.get(END, 0):
+        place.lines[END] = named_end
+    if not sheet.cells[END]:
+        place.lines.pop(END, None)
+    last = max((place.at(row, column)[0] for row, column in page.filled()), default=0) if END not in place.lines else 0
+    place.body = list(range(start + 1, place.lines.get(END, last + 1)))
+
+
+def _find_ledger_body(sheet: Sheet, page: Page, place: Place) -> None:
+    start, index = _last_heading(sheet, place), place.columns.get("index", 0)
+    place.lines.pop(END, None)
+    if sheet.across:
+        numbers = {column: values.get(index) for column, values in page.values.items()}
+        calculating = {column for column, formulas in page.formulas.items() if formulas}
+    else:
+        numbers = dict(page.values[index])
+        calculating = set().union(*page.formulas.values())
+    lines = sorted(line for line in calculating if line > start)
+    wanted = range(1, sheet.size + 1)
+    found: dict[int, int] = {}
+    for line, number in sorted(numbers.items()):
+        if line > start and type(number) is float and number.is_integer() and int(number) in wanted:
+            found.setdefault(int(number), line)
+    if len(found) < sheet.size:
+        if len(lines) == sheet.size:  # every line is there; some numbers were typed over
+            found = dict(zip(wanted, lines, strict=True))
+        else:
+            known = {0: start} | found
+            _fill_gaps(range(sheet.size + 1), known, set(lines))
+            found = known
+    place.body = [found.get(number, 0) for number in wanted]

@@ -1,0 +1,156 @@
+"""A sound workbook in the reviewed one's shape, on which faults are tried one at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import groupby
+
+from ...excel.blueprint import BODY, CHECK, Sheet, Target
+from ...excel.compiler import VALUE
+from ...excel.engine import CellError, Engine, Value
+from ...excel.placement import GONE, Placement
+from ...excel.sheets.inputs import PROVENANCE
+from ...excel.sheets.summary import SUMMARY
+from ..findings import Fault, Position, Reading, Written
+from ..inputs import Inputs
+from ..inputs.changes import for_engine
+from ..references import parse_area
+from ..survey import Site, Survey
+from .dependencies import Dependencies
+
+
+def read_site(engine: Engine, placement: Placement) -> Reading:
+    """The figures and checks as a reader sees them: on the summary, where that has them."""
+    blueprint = placement.blueprint
+
+    def value(*homes: Target) -> Value:
+        area = next(filter(None, map(placement.area, homes)), None)
+        return engine.get(area.sheet, area.top, area.left)[0] if area else CellError(GONE)
+
+    reading = Reading({}, {})
+    for id in blueprint.reported:
+        name, home = id.removeprefix(CHECK).removeprefix("site."), blueprint.quantities[id].home
+        if id.startswith(CHECK):
+            reading.checks[name] = value(home._replace(column="result"))
+        else:
+            reading.figures[name] = value(Target(SUMMARY, VALUE, name), home)
+    return reading
+
+
+class Rig:
+    def __init__(self, survey: Survey, inputs: Inputs) -> None:
+        self._survey, self._placement = survey, survey.placement
+        self._engine = Engine(page.title for page in survey.book.pages)
+        self._typed: dict[Position, Value] = {
+            position: for_engine(value)
+            for entry in inputs.entries()
+            for key, value in entry.values.items()
+            if (position := entry.position(key))
+        }
+        # Where a name's cells are partly gone, the spreadsheet has shrunk it, and that is what the ledgers now read.
+        for name, target in survey.blueprint.names.items():
+            if not self._placement.area(target) and parse_area(definition := survey.book.names.get(("", name), ""), ""):
+                self._placement.redefined["", name] = definition
+        for sheet in survey.sheets():
+            if sheet.key != PROVENANCE:
+                self._load(sheet)
+        for (title, column), cells in groupby(
+            sorted(self._typed, key=lambda at: (at[0], at[2], at[1])), lambda at: (at[0], at[2])
+        ):
+            positions = list(cells)
+            self._put_runs(
+                title, column, [row for _, row, _ in positions], [self._typed[at] for at in positions], False
+            )
+        self._engine.calculate()
+        self.sound = self.read()
+
+    @cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self._survey.blueprint)
+
+    def _load(self, sheet: Sheet) -> None:
+        place = self._survey.places[sheet.key]
+        for site, cell in self._survey.fixed_sites(sheet):
+            if cell.role != "input" and cell.content != "":
+                self._put(self._survey.position(site), self._sound_content(site))
+        for column, cell in self._survey.body_columns(sheet):
+            if cell.role == "input":
+                continue
+            if sheet.across or sheet.part == "input":
+                for site in (Site(sheet.key, BODY, column, n) for n, line in enumerate(place.body, 1) if line):
+                    self._put(self._survey.position(site), self._sound_content(site))
+                continue
+            items: Sequence[Value] = [float(number) for number in range(1, len(place.body) + 1)]
+            if cell.role == "formula":
+                items = self._placement.column(sheet.key, str(cell.content), with_names=False)
+            self._put_runs(place.title, place.columns[column], place.body, items, cell.role == "formula")
+
+    def _put_runs(self, title: str, column: int, rows: Sequence[int], items: Sequence[Value], formulas: bool) -> None:
+        put = self._engine.put_formulas if formulas else self._engine.put_values
+        starts = [n for n, row in enumerate(rows) if not n or row != rows[n - 1] + 1 or not rows[n - 1]]
+        for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
+            if rows[start]:
+                put(title, rows[start], column, items[start:end])
+
+    def _sound_content(self, site: Site) -> Value | Written:
+        cell, position = self._survey.cell(site), self._survey.position(site)
+        if cell.role == "formula":
+            return Written(self._placement.formula(site.sheet, str(cell.content), site.number, with_names=False))
+        if cell.role == "index" and self._survey.blueprint.sheets[site.sheet].part == "input":
+            return self._survey.pages[site.sheet].values[position[2]].get(position[1])
+        if cell.role == "input":
+            return self._typed.get(position)
+        return float(site.number) if cell.role == "index" else cell.content
+
+    def _put(self, position: Position, content: Value | Written) -> None:
+        if isinstance(content, Written | CellError):
+            self._engine.put_formulas(*position, [content.text if isinstance(content, Written) else f"={content}"])
+        else:
+            self._engine.put_values(*position, [content])
+
+    def value(self, position: Position) -> Value:
+        return self._engine.get(*position)[0]
+
+    def values(self, title: str, row: int, column: int, count: int) -> list[Value]:
+        return self._engine.get(title, row, column, count)
+
+    def read(self) -> Reading:
+        return read_site(self._engine, self._placement)
+
+    def is_summed(self, position: Position) -> bool:
+        site = self._survey.site_at(position)
+        return site is not None and self._survey.name(site) in self.dependencies.in_sum_products
+
+    def _users(self, names: Iterable[str]) -> Iterator[Site]:
+        for sheet, line, column in {user for name in names for user in self.dependencies.users_of(name)}:
+            place = self._survey.places.get(sheet)
+            if place and column in place.columns:
+                if line == BODY:
+                    yield from (Site(sheet, line, column, n) for n, at in enumerate(place.body, 1) if at)
+                elif line in place.lines:
+                    yield Site(sheet, line, column)
+
+    @contextmanager
+    def trying(self, faults: Sequence[Fault]) -> Iterator[None]:
+        """Within it, values are those of the workbook with these faults. Afterwards they are out of date."""
+        names = {key: definition for fault in faults for key, definition in fault.names.items()}
+        standing = self._placement.redefined
+        self._placement.redefined = standing | names
+        cells = {
+            self._survey.position(site): self._sound_content(site) for site in self._users(name for _, name in names)
+        }
+        self._placement.redefined = standing
+        for fault in faults:
+            cells |= fault.cells
+        try:
+            for position, content in cells.items():
+                self._put(position, content)
+            self._engine.calculate()
+            yield
+        finally:
+            for position in cells:
+                site = self._survey.site_at(position)
+                self._put(
+                    position,
+                    self._sound_content(site) if site and site.sheet != PROVENANCE else self._typed.get(position),
+                )

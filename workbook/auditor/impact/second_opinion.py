@@ -1,0 +1,99 @@
+"""Tries edited formulas on two engines, in a child process, so that a crash or a stall costs one answer only."""
+
+import json
+import math
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from ...excel.engine import CellError, Engine, Value
+
+PATIENCE = 20  # seconds for one formula
+_SCRATCH = "scratch"
+
+Operand = tuple[str, int, int, float | str | bool]  # sheet, row, column, value
+
+
+def objections(formulas: Sequence[str], operands: Sequence[Operand], sheets: Sequence[str]) -> list[str]:
+    """For each formula, why its value cannot be trusted, or ""."""
+    answers: list[str] = []
+    while len(answers) < len(formulas):
+        job = {"formulas": formulas[len(answers) :], "operands": operands, "sheets": sheets}
+        answers += _ask(job)
+    return answers
+
+
+def child_command() -> list[str]:
+    # -P keeps the working folder off the path, where a user's own `workbook.py` might be.
+    start = f"import sys; sys.path.append({str(Path(__file__).parents[3])!r}); from {__name__} import serve; serve()"
+    return [sys.executable, "-P", "-c", start]
+
+
+def _ask(job: dict[str, Any]) -> Iterator[str]:
+    """Answers up to and including the first formula that brings the child down."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen(child_command(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as child:
+        assert child.stdin and child.stdout
+        lines: queue.SimpleQueue[str] = queue.SimpleQueue()
+        relay = threading.Thread(target=_relay, args=(json.dumps(job), child.stdin, child.stdout, lines), daemon=True)
+        relay.start()
+        try:
+            for _ in job["formulas"]:
+                line = lines.get(timeout=PATIENCE)
+                yield json.loads(line) if line else "it crashed a formula engine"
+                if not line:
+                    return
+        except queue.Empty:
+            yield "it stalled a formula engine"
+        finally:
+            child.kill()
+            relay.join()
+
+
+def _relay(job: str, to_child: IO[str], from_child: IO[str], lines: queue.SimpleQueue[str]) -> None:
+    try:
+        with to_child:
+            to_child.write(job)
+        for line in from_child:
+            lines.put(line)
+    except OSError:  # the child has gone, which the empty line reports
+        pass
+    lines.put("")
+
+
+def serve() -> None:
+    import ironcalc
+
+    job = json.load(sys.stdin)
+    first, second = Engine([_SCRATCH, *job["sheets"]]), ironcalc.create("audit", "en", "UTC")
+    for sheet in job["sheets"]:
+        second.add_sheet(sheet)
+    for sheet, row, column, value in job["operands"]:
+        first.put_values(sheet, row, column, [value])
+        where = job["sheets"].index(sheet) + 1, row, column
+        if isinstance(value, str):
+            second.update_cell_with_text(*where, value)
+        elif isinstance(value, bool):
+            second.update_cell_with_bool(*where, value)
+        else:
+            second.update_cell_with_number(*where, value)
+    for formula in job["formulas"]:
+        first.put_formulas(_SCRATCH, 1, 1, [formula])
+        first.calculate()
+        second.update_cell_with_formula(0, 1, 1, formula)
+        second.evaluate()
+        one, other = first.get(_SCRATCH, 1, 1)[0], second.get_cell_value(0, 1, 1)
+        objection = "" if _agree(one, other) else f"two formula engines disagree on it: {one} and {other}"
+        print(json.dumps(objection), flush=True)
+
+
+def _agree(one: Value, other: float | str | bool | None) -> bool:
+    if isinstance(one, CellError):
+        return isinstance(other, str) and other.startswith("#")
+    if isinstance(one, float) and isinstance(other, float):
+        return math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12)
+    return one == other or (one is None and not other) or (other is None and not one)

@@ -1,0 +1,67 @@
+"""The functions and forms on which the engine has been held to LibreOffice. An impact rests on no others."""
+
+from collections.abc import Callable
+
+from ...excel.engine import Engine, Value
+from ...excel.placement import Area
+from ...model.formula import COMPARISONS, Call, Node, Ref, unparse, walk
+from ..references import LAST_ROW
+
+_OPERATORS = {*COMPARISONS, "+", "-", "*", "/", "^", "&", "%"}
+# fmt: off
+_SCALAR = {
+    "ABS", "AND", "CHOOSE", "EXP", "FIND", "IF", "INT", "ISNUMBER", "ISTEXT", "LEFT", "LEN", "LN", "LOWER", "MID",
+    "MOD", "N", "NOT", "OR", "POWER", "ROUND", "ROUNDDOWN", "ROUNDUP", "SQRT", "SUBSTITUTE", "VALUE",
+}
+_OVER_RANGES = {
+    "AVERAGE", "COUNT", "COUNTA", "COUNTIF", "COUNTIFS", "INDEX", "MATCH", "MAX", "MIN", "ROWS", "SUM", "SUMPRODUCT",
+}
+# fmt: on
+TESTED_FUNCTIONS = frozenset(_SCALAR | _OVER_RANGES)
+_VOLATILE = {"RAND", "RANDBETWEEN", "NOW", "TODAY", "INDIRECT", "OFFSET", "CELL", "INFO", "ROW", "COLUMN"}
+_MOST_CELLS = 1_000_000
+_MOST_TERMS = 2000
+
+
+def untested(tree: Node, area_of: Callable[[str], Area | None]) -> str:
+    """Why the engine cannot be trusted with this formula, or "" if it can. Its names are addresses by now."""
+    if sum(1 for _ in walk(tree)) > _MOST_TERMS:
+        return "it has too many terms"
+    return _untested(tree, area_of, "")
+
+
+def _untested(node: Node, area_of: Callable[[str], Area | None], parent: str) -> str:
+    """`parent` is the function that takes this as an argument, or `array` within SUMPRODUCT's arithmetic."""
+    if isinstance(node, Ref):
+        area = area_of(node.name)
+        if area is None:
+            return "" if node.name.startswith("#") else f"it refers to {node.name or 'an omitted argument'}"
+        cells = (area.bottom - area.top + 1) * (area.right - area.left + 1)
+        whole_column = area.bottom == LAST_ROW and area.left == area.right and parent not in ("array", "SUMPRODUCT")
+        if cells > _MOST_CELLS and not whole_column:
+            return f"{node.name} is too large a range"
+        return "" if cells == 1 or parent in (*_OVER_RANGES, "array") else f"it uses {node.name} as a single value"
+    if not isinstance(node, Call):
+        return ""
+    if node.name not in TESTED_FUNCTIONS and node.name not in _OPERATORS:
+        what = node.name if node.name[0].isalpha() else "an array or a range operator"
+        return f"it uses {what}, which is outside the tested list"
+    elementwise = parent in ("SUMPRODUCT", "array") and (node.name in _OPERATORS or node.name == "INT")
+    if node.name in ("SUMPRODUCT", "COUNTIFS") and len(_shapes(node, area_of)) > 1:
+        return f"the ranges of its {node.name} differ in size"
+    return next(filter(None, (_untested(arg, area_of, "array" if elementwise else node.name) for arg in node.args)), "")
+
+
+def _shapes(node: Node, area_of: Callable[[str], Area | None]) -> set[tuple[int, int]]:
+    areas = filter(None, (area_of(part.name) for part in walk(node) if isinstance(part, Ref)))
+    return {(area.bottom - area.top, area.right - area.left) for area in areas} - {(0, 0)}
+
+
+def constant_value(tree: Node, stored: Value) -> Value:
+    """Of a formula that refers to nothing; None if it may change by itself."""
+    if untested(tree, lambda _: None):
+        return None if any(isinstance(node, Call) and node.name in _VOLATILE for node in walk(tree)) else stored
+    engine = Engine(["constant"])
+    engine.put_formulas("constant", 1, 1, [f"={unparse(tree)}"])
+    engine.calculate()
+    return engine.get("constant", 1, 1)[0]

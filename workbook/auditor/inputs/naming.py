@@ -1,0 +1,66 @@
+"""Rows that the ledgers do not count as rows of their own."""
+
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+from ...model.names import ROW_NOUNS
+from ..findings import Fault, Finding, around, spelled
+from .entries import Entry, Table
+from .misalignment import Values
+
+
+def uncounted_rows(table: Table, issued: Mapping[str, Values]) -> Iterator[Finding]:
+    """Gives each entry a name of its own on the way."""
+    noun, taken = ROW_NOUNS[table.section], set()
+    present = {entry.name.casefold() for entry in table.entries}
+    # Of two rows with one name, the one that is as issued keeps it.
+    for entry in sorted(table.entries, key=lambda entry: entry.values != issued.get(entry.name)):
+        if not entry.name:
+            lost = (
+                name
+                for name, was in issued.items()
+                if name.casefold() not in present and was == entry.values | {"name": name}
+            )
+            name = next(lost, None) or _unused(f"Unnamed {noun}", present)
+            yield _renamed(entry, name, f"A row of {noun} values has no name, so no ledger counts it")
+        elif entry.name.casefold() in taken:
+            yield _renamed(entry, _unused(entry.name, present), f"Two {noun} rows are called {entry.name}")
+        present.add(entry.name.casefold())
+        taken.add(entry.name.casefold())
+    for beyond, where in ((True, "past the end marker"), (False, "beyond the ledgers' last row")):
+        missed = [entry for entry in table.entries if not entry.slot and entry.beyond == beyond]
+        if positions := [position for entry in missed if (position := entry.position("name"))]:
+            numbered = table.section in ("overlaps", "recovery") and not beyond
+            more = f" and {len(missed) - 1:,} more" if missed[1:] else ""
+            yield Finding(
+                "row-not-counted",
+                around(positions),
+                f"The {noun} row {missed[0].name}{more}: {'it has no number of its own' if numbered else where}",
+                "name",
+                "" if more else missed[0].name,
+                "a row that the ledgers reach",
+                missed[0].name,
+                missing_rows=tuple((table.section, entry.name) for entry in missed),
+            )
+
+
+def _unused(name: str, present: set[str]) -> str:
+    return next(new for number in count(2) if (new := f"{name} ({number})").casefold() not in present)
+
+
+def _renamed(entry: Entry, name: str, message: str) -> Finding:
+    raw, position = entry.raw.get("name"), entry.position("name")
+    entry.mend("name", name)
+    fault = Fault({position: raw} if position else {})
+    return Finding(
+        "row-not-counted",
+        entry.area("name"),
+        message,
+        "name",
+        spelled(raw) or name,
+        "a name of its own",
+        spelled(raw),
+        fault=fault,
+        of_inputs=True,
+        mended_as=f'the row is called "{name}"',
+    )

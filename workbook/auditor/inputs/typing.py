@@ -1,0 +1,72 @@
+"""A cell's content as a field's value. It is good only if the workbook's own formulas take it that way too."""
+
+import re
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from ...excel.engine import CellError, Value
+from ...inventory.cells import Cell, Unreadable
+from ...inventory.records import Scalar
+from ...inventory.values import parse_value
+from ...model.fields import Field, Kind
+from ...model.formula import FormulaError, refs
+from ..alignment import folded
+from ..findings import Written, spelled
+from ..impact.tested import constant_value
+from ..meaning import read_formula
+
+_PROTECTION = re.compile(r"\d+ ?\+ ?\d+|\d+[xX]")
+_LAST_DAY = 2_900_000
+
+
+class Bad(NamedTuple):
+    why: str
+    readable: bool = False  # what was meant is clear
+    meant: Scalar | None = None
+
+
+def typed(content: Value | Written, stored: Value, field: Field, epoch: date) -> Scalar | Bad | None:
+    if isinstance(content, Written):
+        try:
+            tree = read_formula(content.text)
+        except FormulaError:
+            return Bad("is a formula that cannot be read")
+        if refs(tree):
+            return Bad("takes its value from other cells")
+        content = constant_value(tree, stored)
+        if content is None:
+            return Bad("is a formula whose value is not fixed")
+    if isinstance(content, CellError):
+        return Bad(f"is the error {content}")
+    kind = field.kind
+    if type(content) is float and kind.numeric:
+        return content
+    if type(content) is float and kind is Kind.DATE and 0 < content < _LAST_DAY:
+        return epoch + timedelta(days=int(content))
+    text = spelled(content)
+    if kind is Kind.TEXT:
+        return text.strip() or None
+    if kind is Kind.CHOICE and text.casefold() in field.choices:
+        return text.casefold()
+    try:
+        meant = parse_value(Cell(text, unit=kind.unit if kind.numeric and _takes_unit(kind) else ""), field)
+    except Unreadable as error:
+        return Bad(f"is text, not a number: {error.message}" if kind.numeric else f"cannot be read: {error.message}")
+    if kind is Kind.DATE or (kind is Kind.PROTECTION and _PROTECTION.fullmatch(text)):
+        return meant
+    return Bad("is text, not a number" if kind.numeric else "is not spelled as the formulas expect", True, meant)
+
+
+def _takes_unit(kind: Kind) -> bool:
+    return kind in (Kind.SIZE, Kind.DURATION, Kind.RATE, Kind.LINK, Kind.OPERATIONS)
+
+
+def as_issued(value: Scalar, issued: Scalar) -> Scalar:
+    """The issued value, if this one differs from it only by what saving a file does."""
+    if isinstance(value, float) and isinstance(issued, float):
+        return issued if abs(value - issued) <= 1e-14 * abs(issued) else value
+    if isinstance(value, str) and isinstance(issued, str):
+        return issued if value == issued or folded(value) == folded(issued) else value
+    if isinstance(value, tuple) and isinstance(issued, tuple):
+        return issued if set(value) == set(issued) else value
+    return value

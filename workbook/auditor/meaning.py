@@ -1,0 +1,112 @@
+"""What a formula means, whichever way it is spelled."""
+
+from collections.abc import Hashable, Iterator
+
+from ..excel.placement import GONE, Area
+from ..model.formula import Call, FormulaError, Node, Ref, parse, unparse
+from .references import nesting, parse_area, split_name
+from .survey import Survey
+
+LONGEST, DEEPEST = 8192, 64  # Excel's own limits; the parser is not safe far beyond them
+_NAME_DEPTH = 8
+_NO_EFFECT = ("+", "@", "SINGLE")  # with one argument
+_MIRRORED = {">": "<", ">=": "<="}
+_INVERSES = {"+": "-", "-": "-", "*": "/", "/": "/"}
+
+
+def read_formula(text: str) -> Node:
+    """Its tree, less the marks that programs add. Raises `FormulaError`."""
+    if len(text) > LONGEST or nesting(text) > DEEPEST:
+        raise FormulaError("it is longer or more deeply nested than a spreadsheet allows")
+    try:
+        return _plain(parse(text))
+    except RecursionError:
+        raise FormulaError("it has too many terms") from None
+
+
+def _plain(node: Node) -> Node:
+    if not isinstance(node, Call):
+        return node
+    name, args = node.name.removeprefix("_XLFN."), tuple(map(_plain, node.args))
+    if name in ("TRUE", "FALSE") and not args:
+        return name == "TRUE"
+    if name == "%" and type(args[0]) is float:
+        return args[0] / 100
+    return args[0] if name in _NO_EFFECT and len(args) == 1 else Call(name, args)
+
+
+class Meanings:
+    """Our defined names mean the cells that they should point at, so that a wrong name is one finding, not many."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._titles = {page.title.casefold(): page.title for page in survey.book.pages}
+
+    def target(self, reference: str, sheet: str) -> Area | Node:
+        """The cells that a reference means; or a reviewer's own name's formula; or the reference, if unknown."""
+        if area := parse_area(reference, sheet):
+            return area._replace(sheet=self._titles.get(area.sheet.casefold(), area.sheet))
+        scope, name = split_name(reference)
+        name, names = name.casefold(), self._survey.book.names
+        if name in self._survey.blueprint.names:
+            return self._survey.placement.area(self._survey.blueprint.names[name]) or GONE
+        definition = names.get((self._titles.get(scope.casefold(), sheet), name)) or names.get(("", name))
+        return read_formula(definition) if definition else Ref(name)
+
+    def of(self, node: Node, sheet: str, depth: int = 0) -> Hashable:
+        if isinstance(node, Ref):
+            target = self.target(node.name, sheet)
+            known = isinstance(target, Area) or target == Ref(node.name.casefold()) or depth > _NAME_DEPTH
+            return target if isinstance(target, Area) or known else self.of(target, sheet, depth + 1)
+        if type(node) is float:
+            return float(f"{node:.15g}")
+        if not isinstance(node, Call):
+            return ("literal", repr(node))
+        if node.name in _INVERSES and len(node.args) == 2:
+            inverse = _INVERSES[node.name]
+            terms = ((flipped, self.of(term, sheet, depth)) for flipped, term in _terms(node, inverse, False))
+            return inverse, tuple(sorted(terms, key=repr))
+        name, args = node.name, [self.of(arg, sheet, depth) for arg in node.args]
+        if name in _MIRRORED:
+            name, args = _MIRRORED[name], args[::-1]
+        return name, tuple(sorted(args, key=repr) if name in ("=", "<>") else args)
+
+    def differences(self, expected: Node, found: Node, sheet: str) -> list[tuple[Node, Node]]:
+        """The smallest parts in which two formulas differ; none if they mean the same."""
+        if self.of(expected, sheet) == self.of(found, sheet):
+            return []
+        if isinstance(expected, Call) and isinstance(found, Call):
+            if (expected.name, len(expected.args)) == (found.name, len(found.args)):
+                pairs = zip(expected.args, found.args, strict=True)
+                return [part for pair in pairs for part in self.differences(*pair, sheet)]
+            if expected.args == found.args and expected.name.isalnum() and found.name.isalnum():
+                return [(Ref(expected.name), Ref(found.name))]
+        # Where the whole formula has been wrapped in something, the wrapping is what differs.
+        if isinstance(found, Call) and isinstance(expected, Call):
+            whole = self.of(expected, sheet)
+            args = tuple(Ref("…") if self.of(arg, sheet) == whole else arg for arg in found.args)
+            if args != found.args:
+                return [(Ref("…"), Call(found.name, args))]
+        return [(expected, found)]
+
+    def is_shortened(self, expected: Node, found: Node, sheet: str) -> bool:
+        whole, part = (self.of(node, sheet) for node in (expected, found))
+        return isinstance(whole, Area) and isinstance(part, Area) and within(part, whole)
+
+
+def within(part: Area, whole: Area) -> bool:
+    rows = whole.top <= part.top and part.bottom <= whole.bottom
+    return part.sheet == whole.sheet and rows and whole.left <= part.left and part.right <= whole.right
+
+
+def _terms(node: Node, inverse: str, flipped: bool) -> Iterator[tuple[bool, Node]]:
+    """The terms of a sum or the factors of a product, in any order; those subtracted or divided by are flipped."""
+    if isinstance(node, Call) and len(node.args) == 2 and _INVERSES.get(node.name) == inverse:
+        yield from _terms(node.args[0], inverse, flipped)
+        yield from _terms(node.args[1], inverse, flipped != (node.name == inverse))
+    else:
+        yield flipped, node
+
+
+def in_words(differences: list[tuple[Node, Node]]) -> str:
+    return "; ".join(dict.fromkeys(f"{unparse(before)} became {unparse(after)}" for before, after in differences))

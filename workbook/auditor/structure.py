@@ -1,0 +1,107 @@
+"""Sheets, rows and columns that are gone, and cells that have been slipped in among a ledger's own."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ..excel.blueprint import BODY, END, WHOLE, Sheet
+from ..excel.placement import Area, as_built
+from .findings import Fault, Finding, Written, around, spelled
+from .survey import Survey
+
+_WHOLE_COLUMN = re.compile(rf"\{{([^|{{}}]+)\|([^|]+)\|{re.escape(WHOLE)}\}}")
+_NAMES_SHOWN = 4
+
+
+def deletions(survey: Survey) -> Iterator[Finding]:
+    """Each is placed where it stood as built."""
+    for key, sheet in survey.blueprint.sheets.items():
+        if key not in survey.pages:
+            yield _gone(sheet, Area.cell(sheet.title, 1, 1), f"The sheet {sheet.title}", "", calculates=True)
+            continue
+        place, built = survey.places[key], as_built(sheet)
+        built.title = place.title
+        last_line, last_column = max(*built.lines.values(), *built.body), max(built.columns.values())
+        for run in _runs(list(sheet.columns), place.columns):
+            area = built.area(min(built.lines.values()), last_line, built.columns[run[0]], built.columns[run[-1]])
+            cells = [cell for line in sheet.lines for column, cell in sheet.cells[line].items() if column in run]
+            calculates = any(cell.role != "text" for cell in cells)
+            yield _gone(sheet, area, _listed("row" if sheet.across else "column", run), _sole(run), calculates)
+        noun = "column" if sheet.across else "row"
+        shown = [line for line in sheet.lines if any(cell.content != "" for cell in sheet.cells[line].values())]
+        for run in _runs([line for line in shown if line != BODY], place.lines):
+            area = built.area(built.lines[run[0]], built.lines[run[-1]], min(built.columns.values()), last_column)
+            cells = [cell for line in run for cell in sheet.cells[line].values()]
+            calculates = any(cell.role != "text" for cell in cells) or (sheet.part == "input" and END in run)
+            yield _gone(sheet, area, _listed(noun, run), _sole(run), calculates or "key" in run)
+        present = {str(number): line for number, line in enumerate(place.body, 1) if line}
+        for run in _runs([str(number) for number in range(1, len(place.body) + 1)], present):
+            first, last = (built.body[int(number) - 1] for number in (run[0], run[-1]))
+            subjects = [survey.row_names.get(sheet.table, {}).get(int(number), f"no. {number}") for number in run]
+            area = built.area(first, last, min(built.columns.values()), last_column)
+            finding = _gone(sheet, area, _listed(noun, subjects), "", calculates=True)
+            finding.subject = _sole(subjects)
+            yield finding
+
+
+def _runs(keys: Sequence[str], present: dict[str, int]) -> Iterator[list[str]]:
+    return (list(run) for there, run in groupby(keys, key=present.__contains__) if not there)
+
+
+def _sole(run: list[str]) -> str:
+    return "" if run[1:] else run[0]
+
+
+def _listed(noun: str, names: list[str]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
+    return f"The {noun}{'s' * (len(names) > 1)} of {', '.join(names[:_NAMES_SHOWN])}{more}"
+
+
+def _gone(sheet: Sheet, area: Area, what: str, name: str, calculates: bool) -> Finding:
+    return Finding(
+        "formula-cleared" if calculates else "label-changed",
+        area,
+        f"{what}: deleted from the workbook",
+        name,
+        expected="as built",
+        found="nothing",
+        deleted=calculates,
+        of_inputs=calculates and sheet.part == "input",
+    )
+
+
+def plugs(survey: Survey) -> Iterator[Finding]:
+    """What stands in rows inserted in a ledger, under columns that are summed or searched."""
+    templates = (
+        str(cell.content)
+        for sheet in survey.blueprint.sheets.values()
+        for cells in sheet.cells.values()
+        for cell in cells.values()
+        if cell.role == "formula"
+    )
+    read = {found for template in templates for found in _WHOLE_COLUMN.findall(template)}
+    read |= {(target.sheet, target.column) for target in survey.blueprint.names.values() if target.sheet == "checks"}
+    for sheet in survey.sheets():
+        place, page = survey.places[sheet.key], survey.pages[sheet.key]
+        ours = set(place.body if sheet.table else place.lines.values()) - {0}
+        if sheet.part == "input" or not ours:
+            continue
+        columns = [
+            at
+            for key, at in place.columns.items()
+            if (sheet.key, key) in read or (sheet.key, re.sub(r"\d+$", "#", key)) in read
+        ]
+        for line in sorted(set(range(min(ours), max(ours))) - ours):
+            positions = ((place.title, *place.at(line, column)) for column in columns)
+            cells = {at: content for at in positions if (content := page.content(*at[1:])) is not None}
+            if cells:
+                first = next(iter(cells.values()))
+                yield Finding(
+                    "formula-changed",
+                    around(list(cells)),
+                    f"Something was typed in a row inserted in {sheet.title}, where totals read it",
+                    expected="nothing",
+                    found=spelled(first),
+                    fault=Fault(dict(cells)),
+                    only_if_it_matters=not any(isinstance(content, float | Written) for content in cells.values()),
+                )

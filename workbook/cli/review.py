@@ -1,0 +1,104 @@
+"""Commands for a workbook that has come back from review."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from .options import PATH, force_option, format_option, strict_option
+
+
+def _xlsx_only(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() != ".xlsx":
+        raise click.BadParameter("end the name in .xlsx")
+    return path
+
+
+@click.command()
+@click.argument("workbook", type=PATH)
+@click.option("--against", type=PATH, metavar="INPUT", help="Your own inventory, or the workbook as you sent it.")
+@click.option(
+    "--annotate", type=PATH, metavar="FILE", callback=_xlsx_only, help="Write a copy with the findings marked."
+)
+@click.option(
+    "--repair", type=PATH, metavar="FILE", callback=_xlsx_only, help="Write a sound workbook with today's inputs."
+)
+@format_option
+@strict_option
+@force_option
+def audit(
+    workbook: Path,
+    against: Path | None,
+    annotate: Path | None,
+    repair: Path | None,
+    form: str,
+    strict: bool,
+    force: bool,
+) -> None:
+    """Find formula drift and input changes, and what each does to the figures.
+
+    Exits 1 on drift, also when a repair was written. WORKBOOK itself is never written to.
+
+    \b
+      workbook audit reviewed.xlsx
+      workbook audit reviewed.xlsx --against plan.yaml --annotate marked.xlsx --repair sound.xlsx
+    """
+    from ..model.declare import FAIL
+    from ..report.audit import audit_blocks, not_carried_blocks
+    from ..report.audit_json import audit_json
+    from ..sources import audit_file
+    from .output import emit, progress, say
+
+    if annotate and repair and annotate.resolve() == repair.resolve():
+        raise click.UsageError("--annotate and --repair need a file each")
+    with progress(f"Auditing {workbook.name}"):
+        found = audit_file(workbook, against)
+    if annotate or repair:
+        from ..outputs import write_copies
+
+        with progress("Writing"):
+            write_copies(found, annotate, repair, inputs=[workbook, *filter(None, [against])], force=force)
+    lost = found.not_carried() if repair else []
+    emit(
+        form,
+        lambda: [*audit_blocks(found), *(not_carried_blocks(lost) if repair else ())],
+        lambda: audit_json(found) | ({"not_carried": lost} if repair else {}),
+    )
+    for path in filter(None, (annotate, repair)):
+        say(f"Wrote {path}")
+    noteworthy = found.findings or found.input_changes or FAIL in found.intended.checks.values()
+    if found.drift or (strict and noteworthy):
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("workbook", type=PATH)
+@click.option("-o", "--output", required=True, type=PATH, metavar="FILE", help="Its extension picks the format.")
+@click.option("--against", type=PATH, metavar="INPUT", help="What it was built from, if it has lost its manifest.")
+@force_option
+def extract(workbook: Path, output: Path, against: Path | None, force: bool) -> None:
+    """Write a reviewed workbook's inputs and provenance as an inventory.
+
+    \b
+      workbook extract reviewed.xlsx -o plan-2.yaml
+    """
+    from ..files import write_files
+    from ..inventory.write import inventory_bytes
+    from ..sources import audit_file, refuse_drift
+    from .output import progress, say, say_warnings
+
+    with progress(f"Reading {workbook.name}"):
+        found = audit_file(workbook, against)
+        inventory = refuse_drift(found, only_of_inputs=True)
+        write_files({output: inventory_bytes(inventory, output.suffix)}, inputs=inventory.sources, force=force)
+    say_warnings(inventory)
+    for finding in found.findings:
+        say(f"warning: {finding.area.address() if finding.area else workbook}: {finding.code}: {finding.message}")
+    if found.drift:
+        say("warning: the inputs are whole, but may not give the figures that it shows. Run `workbook audit`.")
+    for line in found.not_carried():
+        say(f"not carried over: {line}")
+    say(f"Wrote {output}")
+
+
+COMMANDS: list[click.Command] = [audit, extract]
