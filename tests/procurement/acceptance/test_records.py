@@ -1,0 +1,86 @@
+"""The application's timings, and a witness's observations."""
+
+import pytest
+
+from tests.support.examples import example_evaluation
+from workbook.errors import WorkbookError
+from workbook.procurement.acceptance.judge import judge
+
+TIMINGS = "job,scenario,event,duration (s),size (TB)\n"
+OBSERVATIONS = "requirement,observed,unit,how\n"
+SAVE = "A,,checkpoint,100,2\n"
+
+
+@pytest.fixture
+def judged(tmp_path):
+    def of(text, example="worked", encoding="utf-8"):
+        (tmp_path / "record.csv").write_text(text, encoding=encoding)
+        return judge(example_evaluation(example), [tmp_path])
+
+    return of
+
+
+def outcome(acceptance, id):
+    found = next(each for each in acceptance.verdicts if each.requirement.id == id)
+    return ": ".join([found.result, *found.reasons])
+
+
+@pytest.mark.parametrize(
+    ("id", "rows", "expected"),
+    [
+        ("R19-a", SAVE * 9 + "A,,checkpoint,120,2\n", "pass"),
+        ("R19-a", SAVE.lower() * 10, "pass"),
+        ("R19-a", SAVE * 99 + "A,,checkpoint,120.5,2\n", "fail: pause: 120.5 s, where at most 120 s is needed"),
+        ("R19-a", SAVE * 10 + "a,,checkpoint,121,2\n", "fail"),
+        ("R19-a", "A,,checkpoint,300,\n", "fail"),
+        ("R19-a", SAVE * 9, "not comparable: too few repeats: 9 of 10"),
+        ("R19-a", "A,,checkpoint,10,0.2\n" * 10, "not comparable: a smaller checkpoint than the inventory's: 200 GB"),
+        ("R19-a", SAVE * 9 + "A,,checkpoint,10,\n", "not comparable: the timings do not give the size"),
+        ("R19-b", SAVE * 10, "not tested"),
+        ("R18-full_restart", ",Full restart,recovery,899,\n", "pass"),
+        ("R18-full_restart", ",Full restart,recovery,500,\n,Full restart,recovery,901,\n", "fail: recovery: 901 s"),
+        ("R18-full_restart", ",Full restart,recovery,0,\n", "not comparable: an event took no time"),
+        ("R17-full_restart", ",Full restart,restore,400,3\n", "fail: restore: 7.5 GB/s"),
+        ("R17-full_restart", ",Full restart,restore,1,0.001\n", "not comparable: a smaller checkpoint"),
+        ("R17-full_restart", ",Full restart,restore,200,3\n" * 10, "not comparable: timings do not show that nothing"),
+    ],
+)
+def test_timings(judged, id, rows, expected):
+    assert outcome(judged(TIMINGS + rows), id).startswith(expected)
+
+
+def test_a_real_checkpoint_may_be_as_much_smaller_as_the_estimate_allows(judged):
+    rows = "multimodal-8b,,checkpoint,20,0.112\n" * 10  # 14 bytes × 8 billion, where 16 were planned
+    assert outcome(judged(TIMINGS + rows, "cluster-512"), "R19-multimodal-8b") == "pass"
+
+
+def test_timings_of_an_unknown_job_are_named(judged):
+    (note,) = judged(TIMINGS + SAVE + "AA,,checkpoint,500,2\n").notes
+    assert "pause of “AA”" in note.message
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("R12,338,TB,df\n", "pass"),
+        ("r12,310 TiB,TB,df\n", "pass"),  # 340.8 TB
+        ("R12,310,TB,df\n", "fail: observed: 310 TB, where at least 338 TB is needed"),
+        ("R12,400,TB,datasheet\nR12,337.9,TB,df\n", "fail"),
+        ("R12,400,TB,\n", "not comparable: the observation does not say how it was made"),
+        ("R12,,TB,\n", "not tested"),
+    ],
+)
+def test_observations(judged, rows, expected):
+    assert outcome(judged(OBSERVATIONS + rows), "R12").startswith(expected)
+
+
+def test_observations_as_a_european_excel_saves_them(judged):
+    text = "Acceptance record\r\n\r\nRequirement;Observed;Unit;How\r\nR12;0,337;PB;df\r\n"
+    assert outcome(judged(text, encoding="utf-16"), "R12").startswith("fail: observed: 337 TB")
+
+
+def test_every_bad_observation_is_told_at_once(judged):
+    with pytest.raises(WorkbookError) as error:
+        judged(OBSERVATIONS + "R01,99,GB/s,datasheet\nR77,1,TB,df\nR12,plenty,TB,df\nR09,-5,Gb/s,list\n")
+    assert [problem.place.split(",")[0] for problem in error.value.problems] == [f"line {n}" for n in range(2, 6)]
+    assert "R01 is not met by an observation" in str(error.value)

@@ -1,0 +1,72 @@
+"""The commands that write the acceptance tests and judge their results."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from .options import PATH, force_option, format_option, input_argument, set_option
+
+
+@click.command(short_help="Write the response sheet and acceptance tests for suppliers.")
+@input_argument
+@click.option("-o", "--output", "folder", metavar="DIR", type=PATH, required=True, help="Where the kit goes.")
+@click.option("--scale", metavar="F", type=float, default=1, help="Shrink sizes and times by this, for a smoke test.")
+@set_option
+@force_option
+def kit(source: Path, folder: Path, scale: float, settings: tuple[str, ...], force: bool) -> None:
+    """Write what suppliers get: a response sheet, and fio, IOR, mdtest and iperf3 tests sized from INPUT.
+
+    It holds none of your prices or owners. Its README.md says how to run the tests.
+
+    \b
+    Examples:
+      workbook kit plan.yaml -o kit
+      workbook kit plan.yaml -o smoke --scale 0.00001
+    """
+    from ..procurement.kit.package import make_kit, write_kit
+    from ..results.evaluation import Evaluation
+    from ..sources import load_inventory
+    from .output import say, say_warnings
+
+    inventory = load_inventory(source, settings)
+    say_warnings(inventory)
+    made = make_kit(Evaluation(inventory), scale)
+    write_kit(made, folder, inputs=inventory.sources, force=force)
+    for warning in made.warnings:
+        say(f"warning: {warning}.")
+    say(f"Wrote a response sheet and {len(made.tests)} tests to {folder}. Start with {folder / 'README.md'}")
+
+
+@click.command(short_help="Judge test results against the requirements.")
+@input_argument
+@click.argument("results", metavar="RESULTS...", nargs=-1, required=True, type=PATH)
+@format_option
+@set_option
+@click.option("--strict", is_flag=True, help="Exit 1 unless every requirement passed and no run failed.")
+def accept(source: Path, results: tuple[Path, ...], form: str, settings: tuple[str, ...], strict: bool) -> None:
+    """Give each requirement of INPUT a verdict: pass, fail, not tested or not comparable. The worst run counts.
+
+    RESULTS are files or folders: output of fio, IOR, mdtest and iperf3, the application's timings, and observations.
+    Exits 1 if a requirement failed.
+
+    \b
+    Examples:
+      workbook accept plan.yaml results timings.csv observations.csv
+      workbook accept plan.yaml results --strict --format markdown > acceptance.md
+    """
+    from ..procurement.acceptance.judge import judge
+    from ..report.acceptance import acceptance_blocks, acceptance_json
+    from ..results.evaluation import Evaluation
+    from ..sources import load_inventory
+    from .output import emit, say_warnings
+
+    inventory = load_inventory(source, settings)
+    say_warnings(inventory)
+    acceptance = judge(Evaluation(inventory), results)
+    emit(form, lambda: acceptance_blocks(acceptance), lambda: acceptance_json(acceptance))
+    if acceptance.failed or (strict and not acceptance.complete):
+        sys.exit(1)
+
+
+COMMANDS: list[click.Command] = [kit, accept]

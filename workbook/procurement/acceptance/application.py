@@ -1,0 +1,119 @@
+"""The application's own saves and restarts, from traces of timings."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import median
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...results.evaluation import Evaluation
+from ..kit.plan import TB
+from ..kit.readme import size_words
+from ..requirements import Direction, Requirement, Topic
+from .benchmark import Result
+from .trial import SLACK, Trial, measure_of
+
+if TYPE_CHECKING:
+    from ..evidence.timings import Events
+
+# An event, its table, and the figure that predicts it.
+_PREDICTED = {
+    "pause": ("jobs", "foreground_pause"),
+    "drain": ("jobs", "drain_window"),
+    "restore": ("recovery", "restore_read_time"),
+    "recovery": ("recovery", "recovery_time"),
+}
+EVENT_OF = {
+    Topic.CHECKPOINT_PAUSE: "pause",
+    Topic.DRAIN_DEADLINE: "drain",
+    Topic.RESTORE_RATE: "restore",
+    Topic.RTO: "recovery",
+}
+_ESTIMATE_SLACK = 0.85  # an estimate plans on 16 bytes a parameter where 14 are saved
+
+
+class Timing(NamedTuple):
+    """Seconds, as measured and as the inventory predicts."""
+
+    event: str
+    subject: str
+    predicted: float | None
+    events: int
+    median: float | None
+    longest: float | None
+    benchmark: float | None  # the slowest that a benchmark took to move the same bytes
+
+
+def subject_of(evaluation: Evaluation, events: "Events") -> str | None:
+    """The job or scenario that they are of, in any letter case."""
+    if events.operation not in _PREDICTED:
+        return None
+    names = evaluation.names(_PREDICTED[events.operation][0])
+    if events.name in names:
+        return events.name
+    alike = [name for name in names if name.casefold() == events.name.casefold()]
+    return alike[0] if len(alike) == 1 else None
+
+
+def application_trials(evaluation: Evaluation, requirement: Requirement, events: Iterable["Events"]) -> Iterator[Trial]:
+    """`events` are those of the requirement's own subject and kind."""
+    for each in events:
+        seconds, sizes = each.durations.tolist(), each.sizes.tolist()
+        values = seconds
+        if requirement.topic is Topic.RESTORE_RATE:
+            values = [size * 1000 / took for size, took in zip(sizes, seconds, strict=True) if size > 0 and took > 0]
+        worst = (min if requirement.direction is Direction.AT_LEAST else max)(values, default=None)
+        measures = () if worst is None else (measure_of(requirement, each.operation, worst, values),)
+        shortfalls = list(_shortfalls(evaluation, requirement, sizes, seconds))
+        met = all(measure.met for measure in measures)
+        if requirement.topic is not Topic.RESTORE_RATE:
+            shortfalls = shortfalls if met else []  # a save that took too long has failed, whatever its size
+        elif met and evaluation.row("recovery", requirement.subject, "restore_from").value == "shared":
+            shortfalls.append("timings do not show that nothing was cached")
+        yield Trial((each.file,), "application", measures, len(seconds), shortfalls=tuple(shortfalls))
+
+
+def _shortfalls(
+    evaluation: Evaluation, requirement: Requirement, sizes: list[float], seconds: list[float]
+) -> Iterator[str]:
+    if not all(seconds):
+        yield "an event took no time"
+    if requirement.topic is Topic.RTO:
+        return
+    if requirement.topic is Topic.RESTORE_RATE:
+        planned = evaluation.row("recovery", requirement.subject, "restore_needed").number
+    else:
+        planned = evaluation.row("jobs", requirement.subject, "generation_size").number
+    stated = all(evaluation.row("jobs", job, "checkpoint_size").number for job in requirement.load.jobs)
+    if any(map(math.isnan, sizes)):
+        yield "the timings do not give the size of every checkpoint"
+    elif planned and min(sizes) < planned * (SLACK if stated else _ESTIMATE_SLACK):
+        yield f"a smaller checkpoint than the inventory's: {size_words(min(sizes) * TB)} of {size_words(planned * TB)}"
+
+
+def timings(
+    evaluation: Evaluation,
+    requirements: Sequence[Requirement],
+    events: dict[tuple[str, str], list["Events"]],
+    results: dict[str, list[Result]],
+) -> Iterator[Timing]:
+    """One for each required or measured time. `events` go by kind and subject, and the kit's `results` by test."""
+    required = {(EVENT_OF[each.topic], each.subject): each.id for each in requirements if each.topic in EVENT_OF}
+    for event, subject in sorted({*required, *events}, key=lambda key: (list(_PREDICTED).index(key[0]), key[1])):
+        table, figure = _PREDICTED[event]
+        seconds = [took for each in events.get((event, subject), []) for took in each.durations.tolist()]
+        operation = "read" if event == "restore" else "write"
+        benchmark = [
+            result.reading.bytes_moved / 1e9 / result.reading.lowest
+            for result in results.get(required.get((event, subject), ""), [])
+            if result.reading.operation == operation and result.reading.bytes_moved and result.tag
+            if result.tag.scale == 1
+        ]
+        yield Timing(
+            event,
+            subject,
+            evaluation.row(table, subject, figure).number,
+            len(seconds),
+            median(seconds) if seconds else None,
+            max(seconds, default=None),
+            max(benchmark, default=None),
+        )

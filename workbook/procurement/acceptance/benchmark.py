@@ -1,0 +1,164 @@
+"""A benchmark's readings, with the further facts in its output on which a verdict depends."""
+
+import ipaddress
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from ...errors import Problem, WorkbookError
+from ..evidence import Reading
+from ..evidence.documents import JsonObject, json_documents
+from ..evidence.fio_jobs import Job, jobs_of
+from ..evidence.reading import local_time
+from ..kit.tag import Tag, find_tag
+
+# fio counts a block for each operation of these engines, though no data reaches a file.
+_NO_DATA = re.compile(r"file(create|stat|delete)|dir(create|stat|delete)|falloc|ftruncate|net|netsplice|rdma")
+_SIZE = re.compile(r"(\d+)(?:([kmgtp])(i?)b?|b)?", re.IGNORECASE)
+_LAUNCH = re.compile(r"^(?=-- started at )", re.MULTILINE)
+_OTHER_PHASES = {"File read": "open", "Directory rename": "rename"}
+
+
+@dataclass(frozen=True)
+class Result:
+    reading: Reading
+    data_set: float | None = None  # bytes of distinct data that the run ranged over
+    span: tuple[datetime, datetime] | None = None  # on the tool's own clock, without a zone
+    client: str = ""  # iperf3's own address
+    loopback: bool = False
+
+    @property
+    def tag(self) -> Tag | None:
+        return find_tag(f"{self.reading.description} {self.reading.target}")
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same for every copy of a run, whatever its file is called."""
+        reading = self.reading
+        return reading.tool, reading.operation, reading.started, reading.mean, reading.name, self.tag, self.client
+
+
+def results_of(text: str, readings: Sequence[Reading]) -> list[Result]:
+    match readings[0].tool:
+        case "fio":
+            return _fio(text, readings)
+        case "mdtest":
+            return list(_mdtest(text, readings))
+        case "iperf3":
+            return _iperf3(text, readings)
+    # IOR passes over its files once, unless it is told to fill a time.
+    loops = re.search(r"mintimeduration\W+[1-9]", text, re.IGNORECASE)
+    return [Result(reading, None if loops else reading.bytes_moved) for reading in readings]
+
+
+def _span(reading: Reading, offset: timedelta | None) -> tuple[datetime, datetime] | None:
+    if reading.started is None or reading.duration is None or offset is None:
+        return None
+    start = reading.started.replace(tzinfo=None) + offset
+    return start, start + timedelta(seconds=reading.duration)
+
+
+def _fio(text: str, readings: Sequence[Reading]) -> list[Result]:
+    file = readings[0].file
+    documents = [each for each in json_documents(file, text)[0] if "fio version" in each]
+    runs = [jobs_of(document) for document in documents]
+    for engine in {job.options.get("ioengine", "") for jobs in runs for job in jobs}:
+        if _NO_DATA.fullmatch(engine):
+            raise WorkbookError(Problem(file, f"ioengine={engine} moves no data to storage", "Leave this file out"))
+    offset = _zone_offset(documents[-1])
+    return [Result(reading, _smallest_data_set(reading, runs), _span(reading, offset)) for reading in readings]
+
+
+def _zone_offset(document: JsonObject) -> timedelta | None:
+    printed = local_time(str(document.get("time", "")), "%a %b %d %H:%M:%S %Y")
+    if printed is None or "timestamp" not in document:
+        return None
+    return printed.replace(tzinfo=UTC) - datetime.fromtimestamp(document["timestamp"], UTC)
+
+
+def _smallest_data_set(reading: Reading, runs: list[list[Job]]) -> float | None:
+    """Over the runs in one file, since a reading does not say which of them it is."""
+    names, direction = reading.name.split(", "), reading.operation
+    chosen = [[job for job in jobs if job.name in names and job.bytes(direction)] for jobs in runs]
+    sizes = [_data_set(jobs, direction) for jobs in chosen if jobs]
+    return min(filter(None, sizes)) if sizes and all(sizes) else None
+
+
+def _data_set(jobs: list[Job], direction: str) -> float | None:
+    """Files that jobs or clients share count once."""
+    by_files: dict[tuple[str, ...], float] = {}
+    for job in jobs:
+        options = job.options
+        files = options.get("nrfiles", "1")
+        count = int(files) if files.isdecimal() else 1
+        stated = [_bytes(options.get("filesize", "")) * count, _bytes(options.get("size", ""))]
+        if not (any(stated) and job.options_listed and job.pattern in (None, direction)):
+            return None
+        names = options.get("filename") or options.get("filename_format", "$jobname.$jobnum.$filenum")
+        own_files = "$jobnum" in names or "offset_increment" in options
+        prefixed = "directory" in options and options.get("unique_filename") != "0"
+        key = (
+            job.host * (prefixed or "$clientuid" in names),
+            options.get("directory", ""),
+            names.replace("$jobname", job.name),
+        )
+        by_files[key] = max(by_files.get(key, 0), min(filter(None, stated)) * (job.copies if own_files else 1))
+    return sum(by_files.values())
+
+
+def _bytes(size: str) -> int:
+    """0 for a share, a range or a sum. To fio, k is 1024 and ki is 1000."""
+    if not (found := _SIZE.fullmatch(size)):
+        return 0
+    power = "kmgtp".index(found[2].lower()) + 1 if found[2] else 0
+    return int(int(found[1]) * (1000 if found[3] else 1024) ** power)
+
+
+def _mdtest(text: str, readings: Sequence[Reading]) -> Iterator[Result]:
+    launches = {_moment("started", launch): launch for launch in _LAUNCH.split(text) if launch}
+    for started in dict.fromkeys(reading.started for reading in readings):
+        own = [reading for reading in readings if reading.started == started]
+        launch = launches.get(started, "")
+        finished = _moment("finished", launch)
+        if len({reading.name for reading in own}) == 1:
+            own += _other_phases(launch, own)
+        yield from (Result(each, span=(started, finished) if started and finished else None) for each in own)
+
+
+def _moment(word: str, launch: str) -> datetime | None:
+    found = re.search(rf"^-- {word} at (.*) --", launch, re.MULTILINE)
+    return local_time(found[1], "%m/%d/%Y %H:%M:%S") if found else None
+
+
+def _other_phases(launch: str, readings: Sequence[Reading]) -> list[Reading]:
+    """Opens and renames. A read of a file is at least an open and a close, and mdtest renames only directories."""
+    rates = next(iter(re.findall(r"^SUMMARY(?! time).*?(?=^SUMMARY|\Z)", launch, re.MULTILINE | re.DOTALL)), "")
+    first, stat = readings[0], next((each for each in readings if each.operation == "stat"), None)
+    phases = []
+    for row, operation in _OTHER_PHASES.items():
+        found = re.search(rf"^[ \t]*{row}[ \t:]+((?:[\d.]+[ \t]+){{3,}})\S+[ \t]*$", rates, re.MULTILINE)
+        highest, lowest, mean = map(float, found[1].split()[-3:]) if found else (0.0, 0.0, 0.0)
+        if highest:
+            # Each phase moves on by one client, so with two, a file is opened where it was made.
+            cached = None if stat is None else stat.cached or (first.clients or 0) < 3
+            figures = replace(first, mean=mean, lowest=lowest, highest=highest, runs=(), duration=None)
+            phases.append(replace(figures, operation=operation, cached=cached if operation == "open" else None))
+    return phases
+
+
+def _iperf3(text: str, readings: Sequence[Reading]) -> list[Result]:
+    documents = json_documents(readings[0].file, text)[0]
+    starts = [each.get("data" if each.get("event") == "start" else "start") or {} for each in documents]
+    links = [start["connected"][0] for start in starts if start.get("connected")]
+    # A file of several tests may come from several hosts, which is not taken on trust.
+    client = str(links[0].get("local_host", "")) if links else ""
+    loopback = any(_same_host(link.get("local_host"), link.get("remote_host")) for link in links)
+    return [Result(each, span=_span(each, timedelta()), client=client, loopback=loopback) for each in readings]
+
+
+def _same_host(local: str | None, remote: str | None) -> bool:
+    try:
+        return local == remote or ipaddress.ip_address(str(remote).removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return False

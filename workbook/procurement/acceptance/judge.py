@@ -1,0 +1,160 @@
+"""Each requirement, with the results that bear on it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...errors import Problem
+from ...results.evaluation import Evaluation
+from ..kit.forms import OBSERVATIONS, OBSERVED, TIMED, TIMINGS
+from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks, client_memory
+from ..kit.readme import size_words
+from ..requirements import Gap, Requirement, Topic, requirements_and_gaps
+from .application import EVENT_OF, Timing, application_trials, subject_of, timings
+from .benchmark import Result
+from .gather import Failure, Gathered, gather
+from .metadata import metadata_trials
+from .mixed import mixed_trials
+from .network import network_trials
+from .transfers import transfer_trials
+from .trial import Trial, measure_of
+from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, decide
+
+if TYPE_CHECKING:
+    from ..evidence.timings import Events
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    title: str
+    fingerprint: str
+    verdicts: list[Verdict]
+    gaps: list[Gap]
+    timings: list[Timing]
+    failures: list[Failure]
+    others: list[Result]  # runs that decide no requirement
+    notes: list[Problem]
+
+    @property
+    def failed(self) -> bool:
+        return any(verdict.result == FAIL for verdict in self.verdicts)
+
+    @property
+    def complete(self) -> bool:
+        return not self.failures and {verdict.result for verdict in self.verdicts} == {PASS}
+
+
+def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
+    requirements, gaps = requirements_and_gaps(evaluation)
+    found = gather(paths, requirements)
+    bench = _Bench(evaluation, requirements, found)
+    verdicts = [bench.verdict(requirement) for requirement in requirements]
+    judged = {file for verdict in verdicts for trial in verdict.trials for file in trial.files}
+    return Acceptance(
+        evaluation.inventory.title,
+        evaluation.inventory.fingerprint,
+        verdicts,
+        gaps,
+        list(timings(evaluation, requirements, bench.events, bench.by_test)),
+        found.failures,
+        [result for result in found.results if result.reading.file not in judged],
+        found.notes,
+    )
+
+
+class _Bench:
+    def __init__(self, evaluation: Evaluation, requirements: list[Requirement], found: Gathered) -> None:
+        self.evaluation, self.found = evaluation, found
+        self.benchmarks, self.memory = benchmarks(evaluation, requirements), client_memory(evaluation)
+        self.by_test: dict[str, list[Result]] = defaultdict(list)  # "" for those that no kit made
+        for result in found.results:
+            self.by_test[result.tag.test if result.tag else ""].append(result)
+        self.events: dict[tuple[str, str], list[Events]] = defaultdict(list)
+        for events in found.events:
+            if subject := subject_of(evaluation, events):
+                self.events[events.operation, subject].append(events)
+            elif events.operation in EVENT_OF.values():
+                message = f"left out: {events.operation} of “{events.name}”, which the inventory does not have"
+                found.notes.append(Problem(events.file, message, "Name a save's job, and a restore's scenario"))
+
+    def verdict(self, requirement: Requirement) -> Verdict:
+        benchmark = self.benchmarks.get(requirement.id)
+        if not (benchmark and benchmark.decides):
+            return self._without_benchmark(requirement)
+        trials = [*self._benchmark_trials(benchmark), *self._application_trials(requirement)]
+        verdict = decide(requirement, trials, self.found.failures, benchmark.runs, f"run the kit's test {benchmark.id}")
+        if benchmark.method == "network":
+            verdict = self._with_line_rate(verdict)
+        return replace(verdict, notes=tuple(self._notes(benchmark, verdict)))
+
+    def _without_benchmark(self, requirement: Requirement) -> Verdict:
+        if requirement.topic in OBSERVED:
+            trials, runs, how = self._observed(requirement), 1, f"record it in {OBSERVATIONS}"
+        else:
+            trials, runs = (
+                self._application_trials(requirement),
+                1 if requirement.topic is Topic.RTO else CHECKPOINT_RUNS,
+            )
+            how = f"give the application's {TIMED[requirement.topic]} rows in {TIMINGS}"
+        return decide(requirement, trials, self.found.failures, runs, how)
+
+    def _application_trials(self, requirement: Requirement) -> list[Trial]:
+        events = self.events.get((EVENT_OF.get(requirement.topic, ""), requirement.subject), [])
+        return list(application_trials(self.evaluation, requirement, events))
+
+    def _observed(self, requirement: Requirement) -> list[Trial]:
+        trials = []
+        for each in self.found.observations:
+            if each.requirement == requirement.id:
+                measure = measure_of(requirement, "observed", each.value, [each.value])
+                unfounded = ("the observation does not say how it was made",) if measure.met and not each.how else ()
+                trials.append(Trial((each.file,), "observation", (measure,), shortfalls=unfounded, source=each.how))
+        return trials
+
+    def _benchmark_trials(self, benchmark: Benchmark) -> Iterable[Trial]:
+        results = [*self.by_test.get(benchmark.id, []), *self.by_test.get("", [])]
+        match benchmark.method:
+            case "metadata":
+                return metadata_trials(benchmark, results)
+            case "network":
+                return network_trials(benchmark, results, self.evaluation.site("network_efficiency").number or 1)
+            case "mixed":
+                return self._mixed_trials(benchmark, results)
+        return transfer_trials(benchmark, results, self.memory)
+
+    def _mixed_trials(self, benchmark: Benchmark, results: list[Result]) -> Iterator[Trial]:
+        for trial in mixed_trials(benchmark, results, self.memory):
+            if trial.counts and not trial.met and self._of_another_inventory(trial):
+                yield replace(trial, shortfalls=("it was paced for another inventory's thresholds",))
+            else:
+                yield trial
+
+    def _of_another_inventory(self, trial: Trial) -> bool:
+        return trial.tag is not None and trial.tag.fingerprint != self.evaluation.inventory.fingerprint
+
+    def _with_line_rate(self, loaded: Verdict) -> Verdict:
+        """The links must add up to the line rate, and carry their share of it. That much payload proves both."""
+        requirement = loaded.requirement
+        links = decide(requirement, self._observed(requirement), [], 1, "")
+        both = replace(loaded, trials=(*loaded.trials, *links.trials))
+        if links.result == FAIL:
+            return replace(both, result=FAIL, reasons=links.reasons + loaded.reasons * (loaded.result == FAIL))
+        proven = loaded.worst is not None and loaded.worst.worst >= (requirement.threshold or 0)
+        if loaded.result == PASS and links.result != PASS and not proven:
+            reason = f"the payload suffices, but the links' line rate must be recorded, with how, in {OBSERVATIONS}"
+            return replace(both, result=NOT_COMPARABLE, reasons=(reason,))
+        return both
+
+    def _notes(self, benchmark: Benchmark, verdict: Verdict) -> Iterator[str]:
+        counted = [trial for trial in verdict.trials if trial.counts and trial.clients]
+        if verdict.result == NOT_TESTED and sum(part.id in self.by_test for part in benchmark.parts) > 1:
+            yield "separate tests of its parts do not meet it"
+        if counted and not benchmark.exact:
+            yield f"some jobs give no nodes; it ran on {min(trial.clients or 0 for trial in counted):,} clients"
+        tags = [trial.tag for trial in counted if trial.tag]
+        if tags and not self.memory and benchmark.part("read"):
+            yield f"client memory is the operator's figure, {size_words(min(tag.memory for tag in tags))}"
+        if others := sorted({tag.fingerprint for tag in tags} - {self.evaluation.inventory.fingerprint}):
+            yield f"run from the kit of inventory {', '.join(others)}"

@@ -1,0 +1,67 @@
+"""What a witness recorded, for requirements that no benchmark shows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...inventory.cells import Cell, Unreadable, problem_at, quoted
+from ...inventory.conventions import Conventions
+from ...inventory.delimited import delimited_grid
+from ...inventory.findings import Findings
+from ...inventory.headings import Headings
+from ...inventory.quantities import parse_quantity
+from ...inventory.suggest import did_you_mean
+from ...inventory.table import Record, find_headings, read_table
+from ...model.fields import Field, Kind
+from ..kit.forms import OBSERVED
+from ..requirements import Requirement
+
+_COLUMNS = ("requirement", "title", "required", "observed", "unit", "how")
+_HEADINGS = Headings({name: Field(name, name, Kind.TEXT, "") for name in _COLUMNS})
+_FIRST_PART = 20_000
+
+
+class Observation(NamedTuple):
+    file: str
+    requirement: str
+    value: float  # in the requirement's unit
+    how: str
+
+
+def holds_observations(text: str) -> bool:
+    start = text[:_FIRST_PART].lower()
+    return "requirement" in start and "observed" in start
+
+
+def read_observations(file: str, text: str, requirements: Sequence[Requirement]) -> list[Observation] | None:
+    """None if the file is no such table after all."""
+    grid, findings = delimited_grid(text, file, _HEADINGS.knows), Findings()
+    if find_headings(grid.rows, _HEADINGS, "requirement")[1] < 2:
+        return None
+    records = read_table(grid, _HEADINGS, "requirement", findings)
+    filled = [record for record in records if "observed" in record and not record["observed"].blank]
+    conventions = Conventions(grid.point_by_default)
+    for record in filled:
+        conventions.learn_number(record["observed"].text)
+    known = {each.id.casefold(): each for each in requirements}
+    observations = []
+    for record in filled:
+        try:
+            observations.append(_observation(record, known, conventions))
+        except Unreadable as error:
+            findings.errors.append(problem_at(record["observed"], error.message, error.mend))
+    findings.raise_errors()
+    return observations
+
+
+def _observation(record: Record, known: dict[str, Requirement], conventions: Conventions) -> Observation:
+    id, unit, how = (record.get(name, Cell("")) for name in ("requirement", "unit", "how"))
+    if (requirement := known.get(id.text.strip().casefold())) is None:
+        mend = did_you_mean(id.text, [each.id for each in known.values()], "Use the ids of this inventory's kit")
+        raise Unreadable(f"there is no requirement {quoted(id.text)}", mend)
+    if requirement.topic not in OBSERVED:
+        raise Unreadable(f"{requirement.id} is not met by an observation", "Give its test's results or timings")
+    own_unit = "" if requirement.kind is Kind.COUNT or unit.blank else unit.text
+    value = parse_quantity(record["observed"].text, requirement.kind, unit=own_unit, conventions=conventions)
+    if value < 0 or (value == 0 and requirement.kind is Kind.DURATION):
+        raise Unreadable(f"{quoted(record['observed'].text)} cannot have been observed", "Leave it empty if unknown")
+    return Observation(record["observed"].file, requirement.id, value, "" if how.blank else how.text)

@@ -1,0 +1,83 @@
+"""Reads, writes and restores by fio and IOR."""
+
+from collections.abc import Iterable, Iterator
+
+from ..kit.plan import MEMORY_MULTIPLE, Benchmark
+from ..kit.readme import size_words
+from ..requirements import Topic
+from .benchmark import Result
+from .trial import SLACK, Measure, Trial, client_shortfalls, length_shortfalls, measure_of
+
+
+def direction_of(benchmark: Benchmark) -> str:
+    return "write" if benchmark.method == "write" else "read"
+
+
+def transfer_trials(benchmark: Benchmark, results: Iterable[Result], memory: int | None) -> Iterator[Trial]:
+    for result in results:
+        reading = result.reading
+        if reading.operation == direction_of(benchmark):
+            shortfalls = [
+                *client_shortfalls(reading.clients, benchmark),
+                *transfer_shortfalls(benchmark, result, memory),
+                *_length(benchmark, result),
+                *(["it shared the storage with traffic the other way"] if reading.mixed else []),
+            ]
+            yield Trial(
+                (reading.file,),
+                reading.tool,
+                (transfer_measure(benchmark, result),),
+                reading.run_count or 1,
+                result.tag,
+                reading.clients,
+                tuple(dict.fromkeys(shortfalls)),
+                reading.latency.get(99),
+            )
+
+
+def transfer_measure(benchmark: Benchmark, result: Result) -> Measure:
+    return measure_of(benchmark.requirement, result.reading.operation, result.reading.lowest, result.reading.runs)
+
+
+def transfer_shortfalls(benchmark: Benchmark, result: Result, memory: int | None) -> Iterator[str]:
+    """Those of one direction, alone or in a mixed run."""
+    reading, writes = result.reading, benchmark.method == "write"
+    who = "writers" if writes else "readers"
+    if benchmark.crew.total and reading.processes is None:
+        yield f"the file does not say how many {who} ran"
+    elif (reading.processes or 0) < benchmark.crew.total:
+        yield f"too few {who}: {reading.processes:,} of {benchmark.crew.total:,}"
+    if writes and not reading.durable:
+        yield "unsynced writes" if reading.durable is False else "the file does not say that the writes were synced"
+    if not writes and reading.cached is not False:
+        yield "a cache could have served the reads" if reading.cached else "the file does not rule out cached reads"
+    if reading.stonewalled:
+        yield "stonewalled: the rate leaves stragglers out"
+    yield from _data_shortfalls(benchmark, result, memory)
+
+
+def _data_shortfalls(benchmark: Benchmark, result: Result, memory: int | None) -> Iterator[str]:
+    tag, needed = result.tag, benchmark.volume
+    if benchmark.method == "read":
+        if not (memory := memory or (tag.memory if tag else 0)):
+            yield "the data set cannot be held against client memory: the inventory needs node_memory"
+            return
+        needed = MEMORY_MULTIPLE * memory * max(benchmark.clients, result.reading.clients or 0)
+    if result.data_set is None:
+        # With several clients, fio leaves out the options of a mixed run's writer. Those of the kit are known.
+        if not (tag and result.reading.mixed and benchmark.method == "write"):
+            yield "the file does not say how much distinct data it used"
+    elif result.data_set < needed * SLACK:
+        yield f"too little data: {size_words(result.data_set)} of {size_words(needed)}"
+
+
+def _length(benchmark: Benchmark, result: Result) -> Iterator[str]:
+    moved = result.reading.bytes_moved or 0
+    if not benchmark.seconds:
+        if moved < benchmark.volume * SLACK:
+            yield f"too short: it moved {size_words(moved)} of {size_words(benchmark.volume)}"
+        return
+    burst = benchmark.requirement.topic in (Topic.READ_BURST, Topic.CLIENT_READ)
+    # A burst may end early if it has read the whole data set.
+    if not (burst and result.data_set and moved >= result.data_set * SLACK):
+        yield from length_shortfalls(result.reading, benchmark.seconds)

@@ -1,0 +1,110 @@
+"""The scripts and job files. Only ids and numbers go into them, never a user's text."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import jinja2
+
+from ...resources import data_folder
+from ..requirements import Topic
+from . import plan
+from .plan import Benchmark, Crew
+
+PACE = 1.2  # a mixed run offers this much of each threshold, so that neither direction starves the other
+SHARD = 2**30  # of the data set, where the inventory gives none
+SMOKE_MEMORY = plan.TB  # where the inventory gives none
+SMOKE_REQUEST, SMOKE_RUNS, SMOKE_CREW = 64 * 2**10, 2, Crew(0, 2)
+
+_WITH_JOB_FILES = ("read", "write", "restore", "mixed")
+_NEEDS = {"restore": "fio spare", "metadata": "mdtest", "checkpoint": "ior", "network": "iperf3"}
+
+
+@cache
+def template(name: str) -> jinja2.Template:
+    return _environment().get_template(f"{name}.j2")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(data_folder("templates") / "kit"),
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        comment_start_string="{##",  # bash counts an array with ${#name}
+    )
+
+
+@dataclass(frozen=True)
+class Scripts:
+    """The benchmarks of one inventory, at one scale."""
+
+    full: Sequence[Benchmark]
+    fingerprint: str
+    memory: int | None  # bytes in one client
+    scale: float
+
+    @property
+    def smoke(self) -> bool:
+        return self.scale < 1
+
+    @property
+    def tests(self) -> list[Benchmark]:
+        return [self._shrunk(each) if self.smoke else each for each in self.full]
+
+    @property
+    def request(self) -> int:
+        return SMOKE_REQUEST if self.smoke else plan.BULK_REQUEST
+
+    @property
+    def data_per_client(self) -> int | None:
+        memory = self.memory or (SMOKE_MEMORY if self.smoke else None)
+        return None if memory is None else self._scaled(memory * plan.MEMORY_MULTIPLE)
+
+    @property
+    def data_shard(self) -> int:
+        return self._scaled(next((each.shard for each in self.full if each.method == "read"), 0) or SHARD)
+
+    def _scaled(self, amount: int) -> int:
+        return math.ceil(round(amount * self.scale, 6)) or min(amount, 1) if self.smoke else amount
+
+    def _shrunk(self, benchmark: Benchmark) -> Benchmark:
+        return replace(
+            benchmark,
+            runs=SMOKE_RUNS,
+            seconds=self._scaled(benchmark.seconds),
+            volume=self._scaled(benchmark.volume),
+            shard=self._scaled(benchmark.shard),
+            crew=SMOKE_CREW,
+            parts=tuple(map(self._shrunk, benchmark.parts)),
+        )
+
+    def request_of(self, benchmark: Benchmark) -> int:
+        return min(self.request, math.ceil(benchmark.sample / plan.PAGE) * plan.PAGE) or self.request
+
+    def paced(self, part: Benchmark) -> int:
+        return math.ceil(round((part.requirement.threshold or 0) * plan.GB * PACE, 3))
+
+    def operations(self, part: Benchmark) -> int:
+        """As many as the threshold gives in one metadata phase."""
+        return self._scaled(math.ceil((part.requirement.threshold or 0) * plan.METADATA))
+
+    def needs(self, benchmark: Benchmark) -> str:
+        """The programs that run.sh must find, a `spare` client to write, and the `readers` of the data set."""
+        words = [_NEEDS.get(each.method, "fio") for each in benchmark.parts or [benchmark]]
+        if reads := benchmark.part("read"):
+            words.append(f"readers:{reads.crew.total}:{reads.crew.each}")
+        return " ".join(dict.fromkeys(words))
+
+    def files(self) -> Iterator[tuple[str, str]]:
+        shared = {"kit": self, "plan": plan, "Topic": Topic}
+        for name in ("run.sh", "lib.sh"):
+            yield name, template(name).render(shared)
+        yield "tests/prepare.fio", template("prepare.fio").render(shared)
+        for test in self.tests:
+            yield f"tests/{test.id}.sh", template(f"{test.method}.sh").render(shared, test=test)
+            if test.method in _WITH_JOB_FILES:
+                yield f"tests/{test.id}.fio", template(f"{test.method}.fio").render(shared, test=test)
