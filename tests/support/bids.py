@@ -43,9 +43,9 @@ def blank_sheet():
     return response_sheet_bytes(plan())
 
 
-def filled(answers, sheet_bytes=None):
+def filled(answers):
     """The response sheet with these answers, by id: a value for Offered, or a dict by column."""
-    book = openpyxl.load_workbook(io.BytesIO(sheet_bytes or blank_sheet()))
+    book = openpyxl.load_workbook(io.BytesIO(blank_sheet()))
     rows = {row[0].value: row for row in book.active.iter_rows()}
     for id, answer in {"supplier": "Supplier A", **answers}.items():
         for column, value in (answer if isinstance(answer, dict) else {"offered": answer}).items():

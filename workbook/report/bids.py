@@ -46,11 +46,11 @@ def _verdicts(comparison: Comparison) -> Table:
         [
             line.id,
             line.field.label,
-            line.required,
+            line.requirement.limit,
             *(each.results[line.id].text("verdict") for each in comparison.judged),
         ]
         for line in comparison.lines
-        if line.is_numbered
+        if line.requirement and line.is_numbered
     ]
     return Table(["ID", "Requirement", "Required", *(each.bid.supplier for each in comparison.judged)], rows)
 

@@ -4,7 +4,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from tests.support.bids import PLAN, blank_sheet, filled, plan
+from tests.support.bids import PLAN, blank_sheet, plan
 from tests.support.examples import EXAMPLES, evaluate, example_evaluation
 from workbook.procurement.bids import response_sheet_bytes
 from workbook.procurement.bids.comparison import Comparison
@@ -44,18 +44,18 @@ def test_the_same_inventory_gives_the_same_bytes():
 
 
 def _returned_empty(evaluation, path):
-    filled({}, response_sheet_bytes(evaluation)).save(path)
+    path.write_bytes(response_sheet_bytes(evaluation))
     bid = comparison_json(Comparison(evaluation, [path]))["bids"][0]
-    return bid["not_answered"], bid["flagged"], bid["sheet"], bid["warnings"]
+    return bid["not_answered"], bid["flagged"], bid["sheet"], ["no supplier" in each for each in bid["warnings"]]
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_empty_sheet_answers_nothing_and_raises_no_alarm(tmp_path, name):
     evaluation = example_evaluation(name)
-    assert _returned_empty(evaluation, tmp_path / "a.xlsx") == (len(requirements(evaluation)), 0, "as issued", [])
+    assert _returned_empty(evaluation, tmp_path / "a.xlsx") == (len(requirements(evaluation)), 0, "as issued", [True])
 
 
 def test_odd_job_names_raise_no_alarm(tmp_path):
     names = ("=1+1", "<r>x</r>", "a-b", "a b", "訓練", "x\x07y\nz", "_x0041_")
     evaluation = evaluate({"jobs": [PLAN["jobs"][0] | {"name": name} for name in names]})
-    assert _returned_empty(evaluation, tmp_path / "a.xlsx") == (len(requirements(evaluation)), 0, "as issued", [])
+    assert _returned_empty(evaluation, tmp_path / "a.xlsx") == (len(requirements(evaluation)), 0, "as issued", [True])

@@ -30,6 +30,7 @@ def test_an_offer_against_its_threshold(judge, id, offered, result, reason):
     ("changes", "column", "flags"),
     [
         ({}, "measured", None),
+        ({"status": "Measured."}, "measured", None),
         ({"status": "quoted"}, "quoted", None),
         ({"status": None}, "quoted", None),
         ({"source": "TBD"}, "quoted", "Said to be measured, with no source: counts as quoted."),

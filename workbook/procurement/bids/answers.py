@@ -87,7 +87,8 @@ class AnswerReader:
         return plain(cell.text) if name == "date" and not cell.fault and re.search("[0-9]{2}", cell.text) else None
 
     def _value(self, cell: Cell, declared: Field, currency: str = "") -> float | str | None:
-        cell = cell._replace(text=_SPELLINGS.get(declared.name, {}).get(key_of(cell.text), cell.text))
+        typed = cell.text.removesuffix(".") if declared.choices else cell.text
+        cell = cell._replace(text=_SPELLINGS.get(declared.name, {}).get(key_of(typed), typed))
         value = parse_value(cell, declared, self.conventions, currency)
         if value is None:
             return None

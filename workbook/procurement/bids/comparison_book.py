@@ -95,7 +95,7 @@ class _Front:
         if gaps := ", ".join(gap.id for gap in self.comparison.gaps):
             words = plain(f"Not compared, since the inventory lacks their inputs: {gaps}.")
             self.page.put(self.row + 1, 0, words, "words", span=len(_LEAD), bottom=0)
-        about = "The next sheet gives the reason for each result and flag. To try another offer, change a boxed cell."
+        about = "The next sheet gives the reason for each result and flag. To try another offer, change it on Offers."
         _finish(self.page, about, len(_LEAD))
 
     def _wide(self, label: str, sources: Sequence[Row], name: str, style: str = "label") -> None:

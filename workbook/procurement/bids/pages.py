@@ -13,13 +13,14 @@ from ...excel.styles import BASE, cell_format
 
 LEFT: dict[str, Any] = {"align": "left", "indent": 1}
 RIGHT: dict[str, Any] = {"align": "right", "indent": 1}
+_JOINERS = "\u200c\u200d"  # unseen, but part of the spelling in some scripts
 _A4 = 9
 _LONGEST_TEXT = 2000
 
 
 def plain(text: str) -> str:
     """Someone's text on one line, without control characters, and short enough for a cell and a formula's result."""
-    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    line = " ".join("".join(char if char.isprintable() or char in _JOINERS else " " for char in text).split())
     return line if len(line) <= _LONGEST_TEXT else f"{line[:_LONGEST_TEXT]}..."
 
 
