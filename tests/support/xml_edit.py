@@ -16,7 +16,7 @@ _BOOK = "xl/workbook.xml"
 
 
 def edited(data, *edits):
-    """The file after edits such as `("set_value", "Jobs!H7", 0.9)`. Most are spelled as `libreoffice.save` takes them."""
+    """The file after edits such as `("set_value", "Jobs!H7", 0.9)`. `libreoffice.save` takes most alike."""
     package = Package(data)
     for method, *arguments in edits:
         getattr(package, method)(*arguments)
