@@ -49,7 +49,7 @@ def _about(evaluation: Evaluation, reading: Reading) -> Iterator[tuple[str, str]
         yield "Set by", f"the {figure.driver_is} {reading.driver}"
     if figure and (status := evaluation.status(reading)):
         assumed, total = evaluation.assumed_share(reading)
-        yield "Status", f"{status}: it rests on {counted(total, 'input')}, {assumed or 'none':} of them assumed"
+        yield "Status", f"{status}: it rests on {counted(total, 'input')}, {assumed:,} of them assumed"
     if reading.quantity.field and evaluation.tracer.inputs(reading.spot):
         figures = [evaluation.site(each.name) for each in evaluation.catalog.in_scope("site") if each.public]
         computed = (each for each in figures if each.value is not None)
