@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import Problem, WorkbookError
-from .excel.writer import is_untouched_workbook
+from .excel.seal import is_untouched_workbook
 from .files import write_files
 from .inventory.records import Inventory
 from .inventory.rules import check_inventory

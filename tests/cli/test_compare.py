@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from tests.support.cells import Cells
 from tests.support.examples import ROOT, example_path
+from tests.support.xml_edit import edited
 from workbook.cli import main
 
 A, B, C = (ROOT / "docs" / "bids" / f"supplier-{letter}.csv" for letter in "abc")
@@ -72,6 +73,8 @@ def test_the_workbook_replaces_nothing_unasked(tmp_path):
     output = tmp_path / "comparison.xlsx"
     assert compare(A, B, "-o", output).exit_code == 1
     assert Cells(output.read_bytes())["Comparison!I4"] == "Supplier B"
+    assert compare(A, "-o", output).exit_code == 0  # its own, untouched
+    output.write_bytes(edited(output.read_bytes(), ("set_value", "Comparison!A40", "our note")))
     refused = compare(A, "-o", output)
     assert (refused.exit_code, "--force" in refused.stderr) == (2, True)
     assert compare(A, "-o", output, "--force").exit_code == 0

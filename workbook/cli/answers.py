@@ -12,17 +12,6 @@ if TYPE_CHECKING:
     from ..results.evaluation import Evaluation
 
 
-def _evaluate(source: Path, settings: tuple[str, ...] = ()) -> "Evaluation":
-    from ..results.evaluation import Evaluation
-    from ..sources import load_inventory
-    from .output import progress, say_warnings
-
-    with progress(f"Calculating {source}"):
-        evaluation = Evaluation(load_inventory(source, settings))
-    say_warnings(evaluation.inventory)
-    return evaluation
-
-
 @click.command()
 @click.argument("arguments", metavar="[INPUT] NAME", nargs=-1, required=True)
 @click.option(
@@ -49,6 +38,7 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
     from ..report import explanation as report
     from ..results.explanation import Explainer, find_spots
     from .output import emit
+    from .steps import evaluate_input
 
     if len(arguments) > 2:
         raise click.UsageError(
@@ -66,7 +56,7 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
     elif source is None:
         raise click.UsageError(_needs_input(name, [*checks, *CODES]))
     else:
-        explainer = Explainer(_evaluate(source, settings))
+        explainer = Explainer(evaluate_input(source, settings))
         spots = find_spots(explainer.evaluation, name, [*checks, *CODES])
         emit(
             form,
@@ -79,9 +69,10 @@ def _unless_drifted(source: Path, settings: tuple[str, ...]) -> "Evaluation | No
     """A workbook that has drifted has no figures to trust, but whoever reviews it still wants a check's meaning."""
     from ..errors import WorkbookError
     from .output import say
+    from .steps import evaluate_input
 
     try:
-        return _evaluate(source, settings)
+        return evaluate_input(source, settings)
     except WorkbookError as error:
         if settings or source.suffix.lower() != ".xlsx" or not source.is_file():
             raise
@@ -136,8 +127,9 @@ def sensitivity(source: Path, change: float, settings: tuple[str, ...], form: st
     from ..report.sensitivity import sensitivity_blocks, sensitivity_json
     from ..results.sensitivity import study
     from .output import emit, progress
+    from .steps import evaluate_input
 
-    evaluation = _evaluate(source, settings)
+    evaluation = evaluate_input(source, settings)
     with progress("Moving each assumption"):
         found = study(evaluation, change)
     emit(form, lambda: sensitivity_blocks(found), lambda: sensitivity_json(found))
@@ -162,12 +154,13 @@ def diff(old: Path, new: Path, strict: bool, form: str) -> None:
     from ..report.changes import difference_blocks, difference_json
     from ..results.difference import difference
     from .output import emit, progress
+    from .steps import evaluate_input
 
     sides: list[Evaluation] = []
     problems: list[Problem] = []
     for source in (old, new):
         try:
-            sides.append(_evaluate(source))
+            sides.append(evaluate_input(source))
         except WorkbookError as error:
             problems += error.problems
     if problems:

@@ -37,30 +37,32 @@ def compare(
     from ..procurement.bids.comparison import Comparison
     from ..report.bids import comparison_blocks, comparison_json
     from .output import emit, progress, say
-    from .plan import _evaluate, _hold_to_strict
+    from .steps import evaluate_input, hold_to_strict
 
     if output and output.suffix.lower() != ".xlsx":
         raise click.UsageError("-o writes a workbook: end its name with .xlsx. For Markdown, use --format markdown.")
-    evaluation = _evaluate(source, settings)
+    evaluation = evaluate_input(source, settings)
     with progress("Comparing"):
         comparison = Comparison(evaluation, responses)
     for bid in (each.bid for each in comparison.judged):
         for message in (*(f"note: {note}" for note in bid.notes), *(f"warning: {each}" for each in bid.warnings)):
             say(message)
     if output:
+        from ..excel.seal import is_untouched_workbook, sealed
         from ..files import write_files
         from ..procurement.bids.comparison_book import comparison_bytes
 
         with progress("Writing"):
-            data = comparison_bytes(comparison)
-        write_files({output: data}, inputs=[source, *evaluation.inventory.sources, *responses], force=force)
+            data = sealed(comparison_bytes(comparison))
+        inputs = [*map(Path, evaluation.inventory.sources), *responses]
+        write_files({output: data}, inputs=inputs, force=force, replaceable=is_untouched_workbook)
     emit(form, lambda: comparison_blocks(comparison), lambda: comparison_json(comparison))
     if output:
         say(f"Wrote {output}")
     if comparison.failed or (strict and comparison.in_doubt):
         sys.exit(1)
     if strict:
-        _hold_to_strict(evaluation)
+        hold_to_strict(evaluation)
 
 
 COMMANDS: list[click.Command] = [compare]

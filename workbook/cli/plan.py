@@ -1,34 +1,10 @@
 """Commands that go from an inventory to its figures."""
 
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from .options import PATH, force_option, format_option, input_argument, set_option, strict_option
-
-if TYPE_CHECKING:
-    from ..results.evaluation import Evaluation
-
-
-def _evaluate(source: Path, settings: tuple[str, ...]) -> "Evaluation":
-    from ..results.evaluation import Evaluation
-    from ..sources import load_inventory
-    from .output import progress, say_warnings
-
-    with progress(f"Reading {source.name}"):
-        inventory = load_inventory(source, settings)
-    say_warnings(inventory)
-    with progress("Calculating"):
-        return Evaluation(inventory)
-
-
-def _hold_to_strict(evaluation: "Evaluation") -> None:
-    from ..model.declare import FAIL
-
-    if evaluation.inventory.warnings or any(check.result == FAIL for check in evaluation.checks):
-        sys.exit(1)
 
 
 @click.command()
@@ -62,15 +38,16 @@ def build(
     from ..report.figures import headline_blocks
     from ..report.figures_json import figures_json
     from .output import emit, progress, say
+    from .steps import evaluate_input, hold_to_strict
 
-    evaluation = _evaluate(source, settings)
+    evaluation = evaluate_input(source, settings)
     with progress("Writing"):
         written = write_build(evaluation, folder, force=force, internal=internal, templates=templates)
     files = [str(path) for path in written]
     emit(form, lambda: headline_blocks(evaluation), lambda: figures_json(evaluation) | {"files": files})
     say(f"Wrote {' and '.join(files)}")
     if strict:
-        _hold_to_strict(evaluation)
+        hold_to_strict(evaluation)
 
 
 @click.command()
@@ -88,11 +65,12 @@ def show(source: Path, settings: tuple[str, ...], form: str, strict: bool) -> No
     from ..report.figures import ledger_blocks
     from ..report.figures_json import figures_json
     from .output import emit
+    from .steps import evaluate_input, hold_to_strict
 
-    evaluation = _evaluate(source, settings)
+    evaluation = evaluate_input(source, settings)
     emit(form, lambda: ledger_blocks(evaluation), lambda: figures_json(evaluation))
     if strict:
-        _hold_to_strict(evaluation)
+        hold_to_strict(evaluation)
 
 
 COMMANDS: list[click.Command] = [build, show]

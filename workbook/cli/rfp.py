@@ -30,22 +30,20 @@ def rfp(
     from ..files import write_files
     from ..model.declare import FAIL
     from ..report.appendix import SUFFIXES, appendix_bytes, is_untouched_appendix
-    from ..results.evaluation import Evaluation
-    from ..sources import load_inventory
-    from .output import say, say_warnings
+    from .output import progress, say
+    from .steps import evaluate_input
 
     suffix = ".md" if output is None else output.suffix.lower()
     if suffix not in SUFFIXES:
         mend = f"Name a file that ends in {' or '.join(SUFFIXES)}"
         raise WorkbookError(Problem(str(output), "an appendix is Markdown or a Word document", mend))
-    inventory = load_inventory(source, settings)
-    say_warnings(inventory)
-    evaluation = Evaluation(inventory)
-    data = appendix_bytes(evaluation, suffix, internal=internal, templates=templates)
+    evaluation = evaluate_input(source, settings)
+    with progress("Writing"):
+        data = appendix_bytes(evaluation, suffix, internal=internal, templates=templates)
     if output is None:
         click.echo(data, nl=False)
     else:
-        write_files({output: data}, inputs=(source, *inventory.sources), force=force, replaceable=is_untouched_appendix)
+        write_files({output: data}, inputs=evaluation.inventory.sources, force=force, replaceable=is_untouched_appendix)
         say(f"Wrote {output}." + " It holds prices, costs and owners: do not send it to suppliers." * internal)
     if failed := [name for name in evaluation.catalog.checks if evaluation.check(name).result == FAIL]:
         say(f"note: the plan fails these checks: {', '.join(failed)}. `workbook show` says by how much.")

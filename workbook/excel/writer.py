@@ -1,12 +1,10 @@
 """The .xlsx file: live formulas, each with its value stored. The same input gives the same bytes."""
 
-import hashlib
 import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from pathlib import Path
 
 import xlsxwriter
 
@@ -17,10 +15,9 @@ from .contents import strips
 from .frame import Frame
 from .heights import RowHeights
 from .manifest import MANIFEST_TITLE, Manifest
+from .seal import sealed
 from .styles import BASE, cell_format
 
-_SEAL = b"gpu-storage-workbook sha256 "  # starts the archive's comment
-_SEAL_LENGTH = len(_SEAL) + 64
 _NO_DATE = (1980, 1, 1, 0, 0, 0)  # the earliest that a zip file can hold
 _SHEET_DATA = re.compile(r"<sheetData>.*</sheetData>", re.DOTALL)
 _BANNER = ("title", "about", "marker")
@@ -52,19 +49,7 @@ def write_workbook(calculation: Calculation, manifest: Manifest) -> bytes:
             entry = zipfile.ZipInfo(name, _NO_DATE)
             entry.create_system = 0  # or it would differ from one operating system to the next
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=3)
-        archive.comment = bytes(_SEAL_LENGTH)
-    unsealed = packed.getvalue()[:-_SEAL_LENGTH]
-    return unsealed + _seal(unsealed)
-
-
-def _seal(unsealed: bytes) -> bytes:
-    return _SEAL + hashlib.sha256(unsealed).hexdigest().encode()
-
-
-def is_untouched_workbook(path: Path) -> bool:
-    """Whether the file is byte for byte as it was built."""
-    data = path.read_bytes()
-    return data[-_SEAL_LENGTH:] == _seal(data[:-_SEAL_LENGTH])
+    return sealed(packed.getvalue())
 
 
 def _styles(sheets: Mapping[str, Sheet]) -> Iterator[str]:

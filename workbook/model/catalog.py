@@ -67,6 +67,10 @@ class Catalog:
     def in_scope(self, scope: str) -> list[Quantity]:
         return [quantity for quantity in self.quantities.values() if quantity.scope == scope]
 
+    def listed(self, scope: str) -> list[Quantity]:
+        """The figures of a scope that results list."""
+        return [quantity for quantity in self.in_scope(scope) if quantity.public]
+
     def tree(self, id: str) -> Node:
         """The quantity's formula, each name in it a full id."""
         if id not in self._trees:

@@ -46,7 +46,7 @@ def _inputs(evaluation: Evaluation, section: str, row: int = 0) -> dict[str, Any
 
 
 def _figures(evaluation: Evaluation, scope: str, row: int = 0) -> dict[str, Any]:
-    listed = (quantity for quantity in evaluation.catalog.in_scope(scope) if quantity.public)
+    listed = evaluation.catalog.listed(scope)
     return {quantity.name: reading_json(evaluation, evaluation.read(Spot(quantity.id, row))) for quantity in listed}
 
 

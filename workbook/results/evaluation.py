@@ -166,7 +166,7 @@ class Evaluation:
     def assumptions(self, readings: Iterable[Reading] | None = None) -> list[Assumption]:
         """The assumed inputs and judged defaults behind these figures; by default, behind any site figure."""
         if readings is None:
-            readings = [self.read(Spot(quantity.id)) for quantity in self.catalog.in_scope("site") if quantity.public]
+            readings = [self.read(Spot(quantity.id)) for quantity in self.catalog.listed("site")]
         spots = frozenset().union(*(self.tracer.inputs(each.spot) for each in readings if each.value is not None))
         declared = {id: place for place, id in enumerate(self.catalog.quantities)}
         sections = {section: place for place, section in enumerate(FIELDS)}

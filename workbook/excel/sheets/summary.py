@@ -40,7 +40,7 @@ def draw_summary(drawing: Drawing) -> None:
             basis=text(""),
             key=text(name, "key"),
         )
-    sheet.add("together", label=text("Reads, writes and metadata must be met at the same time.", "note"))
+    sheet.add("together", label=text("The first three are peaks, and must be met at the same time.", "note"))
     _draw_checks(sheet)
     heading(sheet, "How to read this workbook")
     for label, style, meaning in _LEGEND:

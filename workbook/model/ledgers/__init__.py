@@ -29,6 +29,8 @@ HEADLINES = {
     "read_required": "Read throughput",
     "write_required": "Write throughput",
     "metadata_required": "Metadata operations",
+    "read_warm": "Sustained reads, with warm caches",
+    "write_average": "Sustained writes, in the long run",
     "network_read_burst_required": "Network, from storage to nodes",
     "network_write_burst_required": "Network, from nodes to storage",
     "uplinks_required": "Uplinks",

@@ -21,8 +21,6 @@ from ..render import as_markdown
 _ROOT = "appendix.md.j2"
 _SHIPPED = "default/"  # an override reaches the template that it replaces under this prefix
 _LIMIT = 1_000_000
-# GitHub makes a link of a bare address, and would show the backslashes that escape the rest of it.
-_STARTS_LINK = re.compile(r":(?<=[A-Za-z]:)(?=//)|\.(?<=www\.)")
 
 
 def render(context: Mapping[str, object], overrides: Path | None) -> str:
@@ -57,8 +55,7 @@ def _as_markdown(value: object) -> Markup:
     """Whatever a template prints passes through here."""
     if isinstance(value, Markup):
         return value
-    text = as_markdown([value]) if isinstance(value, Table) else markdown(str(value))
-    return Markup(_STARTS_LINK.sub(r"\\\g<0>", text))
+    return Markup(as_markdown([value]) if isinstance(value, Table) else markdown(str(value)))
 
 
 def _source(path: Path) -> str:

@@ -1,0 +1,118 @@
+"""The Python interface. Each function imports what it needs, so that importing the package costs nothing."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from .auditor.findings import Audit
+    from .inventory import records
+    from .results.evaluation import Evaluation
+
+
+class Inventory:
+    """A checked inventory, from `load`."""
+
+    def __init__(self, _records: "records.Inventory") -> None:
+        self._records = _records
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the commands would warn of."""
+        return [str(warning) for warning in self._records.warnings]
+
+    def __repr__(self) -> str:
+        return f"<Inventory {self._records.title!r}, inputs {self._records.fingerprint}>"
+
+
+class Result:
+    """An inventory's figures and checks, from `evaluate`."""
+
+    def __init__(self, _evaluation: "Evaluation") -> None:
+        self._evaluation = _evaluation
+
+    @property
+    def figures(self) -> dict[str, float | None]:
+        """The site's figures by name; None where one is not computed."""
+        return {
+            quantity.name: self._evaluation.site(quantity.name).number
+            for quantity in self._evaluation.catalog.listed("site")
+        }
+
+    @property
+    def checks(self) -> dict[str, str]:
+        """Each check's worst result: "pass", "fail" or "unknown"."""
+        return {name: self._evaluation.check(name).result for name in self._evaluation.catalog.checks}
+
+    def ledger(self, name: str) -> "DataFrame":
+        """A ledger as a table.
+
+        The site's figures: reads, checkpoints, network, capacity, recovery, queue.
+        A row for each: jobs, data, overlaps, scenarios, timeline, checks.
+        """
+        from .report.frames import ledger_frame
+
+        return ledger_frame(self._evaluation, name)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `workbook show --format json` prints."""
+        from .report.figures_json import figures_json
+
+        return figures_json(self._evaluation)
+
+    def __repr__(self) -> str:
+        return f"<Result of {Inventory(self._evaluation.inventory)!r}>"
+
+
+class AuditResult:
+    """What `audit` found."""
+
+    def __init__(self, _audit: "Audit") -> None:
+        self._audit = _audit
+
+    @property
+    def verdict(self) -> str:
+        """One of "clean", "inputs-changed" and "drift"."""
+        return self._audit.verdict
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `workbook audit --format json` prints."""
+        from .report.audit_json import audit_json
+
+        return audit_json(self._audit)
+
+    def __repr__(self) -> str:
+        return f"<AuditResult {self.verdict}, {len(self._audit.findings)} findings>"
+
+
+def load(path: str | PathLike[str], *, settings: Iterable[str] = ()) -> Inventory:
+    """Read an inventory, or the inputs of a workbook that has not drifted. `settings` are as `--set` takes them."""
+    from .sources import load_inventory
+
+    return Inventory(load_inventory(Path(path), [settings] if isinstance(settings, str) else list(settings)))
+
+
+def evaluate(source: Inventory | str | PathLike[str]) -> Result:
+    """Work out every figure and check."""
+    from .results.evaluation import Evaluation
+
+    return Result(Evaluation((source if isinstance(source, Inventory) else load(source))._records))
+
+
+def build(
+    source: Inventory | str | PathLike[str], output: str | PathLike[str] = "output", *, force: bool = False
+) -> list[Path]:
+    """Write the workbook and the RFP appendix to the folder `output`, and give their paths in that order."""
+    from .outputs import write_build
+
+    return write_build(evaluate(source)._evaluation, Path(output), force=force)
+
+
+def audit(path: str | PathLike[str], *, against: str | PathLike[str] | None = None) -> AuditResult:
+    """Compare a workbook with its manifest, or with the inventory or workbook `against`."""
+    from .sources import audit_file
+
+    return AuditResult(audit_file(Path(path), None if against is None else Path(against)))

@@ -1,0 +1,23 @@
+"""Steps that several commands share."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..model.declare import FAIL
+from ..results.evaluation import Evaluation
+from ..sources import load_inventory
+from .output import progress, say_warnings
+
+
+def evaluate_input(source: Path, settings: Sequence[str] = ()) -> Evaluation:
+    with progress(f"Reading {source.name}"):
+        inventory = load_inventory(source, settings)
+    say_warnings(inventory)
+    with progress("Calculating"):
+        return Evaluation(inventory)
+
+
+def hold_to_strict(evaluation: Evaluation) -> None:
+    if evaluation.inventory.warnings or any(check.result == FAIL for check in evaluation.checks):
+        sys.exit(1)
