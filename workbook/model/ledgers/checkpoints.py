@@ -99,6 +99,6 @@ SITE = Ledger("checkpoints", "Checkpoints", "What shared storage must absorb, at
             "IF(GIVEN(write_service), write_service, write_drain)"),
     highest_overlap("backlog_peak", "Peak backlog", Kind.SIZE, "Generation sizes"),
     highest_overlap("backlog_drain_time", "Time to drain the backlog", Kind.DURATION,
-                    "Generation sizes ÷ the rate left for checkpoints"),
+                    "Peak backlog ÷ the rate left for checkpoints", summed=False),
 ))
 # fmt: on

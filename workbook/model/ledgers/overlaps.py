@@ -23,13 +23,15 @@ _COMPARED = {
 }
 
 
-def highest_overlap(name: str, label: str, kind: Kind, what: str) -> Figure:
+def highest_overlap(name: str, label: str, kind: Kind, what: str, *, summed: bool = True) -> Figure:
     """A site figure that is the highest of the overlaps' own."""
     return Figure(
         name,
         label,
         kind,
-        f"{what}, summed over the jobs of the overlap where they are highest",
+        f"{what}, summed over the jobs of the overlap where they are highest"
+        if summed
+        else f"{what}, in the overlap where that is highest",
         f"HIGHEST(overlaps.{name})",
         driver=f'IF(COUNTIF(overlaps.leads_{name}, 1) > 0, PICK(overlaps.envelope, overlaps.leads_{name}), "")',
     )
