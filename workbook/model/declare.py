@@ -26,7 +26,7 @@ from .fields import Kind
 PAIRS = {"members": "overlaps", "restores": "recovery"}
 QUEUE_STEPS = 240
 
-PASS, FAIL, NOT_APPLICABLE = "pass", "fail", "n/a"
+PASS, FAIL, UNKNOWN, NOT_APPLICABLE = "pass", "fail", "unknown", "n/a"
 DASH = "–"  # starts the text of whatever is not computed
 
 

@@ -9,14 +9,14 @@ from ..errors import Problem, WorkbookError
 from ..excel.calculation import Calculation
 from ..excel.engine import CellError, Value
 from ..excel.sheets import lay_out, table_sizes
-from ..excel.sheets.ledgers import UNKNOWN
-from ..inventory.records import STATUSES, Address, Inventory, Provenance, Scalar
+from ..inventory.records import Address, Inventory, Provenance, Scalar
 from ..model.catalog import Quantity, catalog
-from ..model.declare import DASH, FAIL, NOT_APPLICABLE, PASS
+from ..model.declare import DASH, FAIL, NOT_APPLICABLE, PASS, UNKNOWN
 from ..model.fields import FIELDS
 from ..model.guards import worst_of
 from ..model.names import input_id
 from .provenance import provenance_outcome
+from .rowsets import row_numbers
 from .trace import Spot, Tracer
 
 WORST_FIRST = (FAIL, UNKNOWN, PASS)
@@ -73,8 +73,6 @@ class Evaluation:
         self._provenance_outcome = provenance_outcome(inventory)
         self.calculation = Calculation(lay_out(table_sizes(inventory), self._provenance_outcome), inventory)
         self.tracer = Tracer(self.catalog, self.calculation)
-        self._statuses: dict[frozenset[Spot], str | None] = {}
-        self._input_statuses: dict[Spot, str] = {}
         self._refuse_overflow()
 
     def _refuse_overflow(self) -> None:
@@ -142,39 +140,25 @@ class Evaluation:
             return self.calculation.input_cell(self.tracer.address(reading.spot)).address()
         return self.calculation.cell(reading.spot.id, reading.spot.row).address()
 
-    def input_status(self, spot: Spot) -> str:
-        """Of a stated input, or of a default that is a judgement."""
-        if spot not in self._input_statuses:
-            stated = self.tracer.stated(spot)
-            self._input_statuses[spot] = stated.provenance.counts_as if stated else "assumed"
-        return self._input_statuses[spot]
-
     def status(self, reading: Reading) -> str | None:
         """The weakest status among the inputs that it rests on; None if there are none, or it has no value."""
-        if reading.value is None:
-            return None
-        inputs = self.tracer.inputs(reading.spot)
-        if inputs not in self._statuses:
-            self._statuses[inputs] = min(set(map(self.input_status, inputs)), key=STATUSES.index, default=None)
-        return self._statuses[inputs]
+        return None if reading.value is None else self.tracer.status(reading.spot)
 
     def assumed_share(self, reading: Reading) -> tuple[int, int]:
         """How many of the inputs that it rests on are assumed, and how many there are."""
-        inputs = self.tracer.inputs(reading.spot)
-        return sum(self.input_status(spot) == "assumed" for spot in inputs), len(inputs)
+        found = self.tracer.inputs_by_status([reading.spot])
+        counts = {status: sum(rows.bit_count() for rows in inputs.values()) for status, inputs in found.items()}
+        return counts["assumed"], sum(counts.values())
 
     def assumptions(self, readings: Iterable[Reading] | None = None) -> list[Assumption]:
         """The assumed inputs and judged defaults behind these figures; by default, behind any site figure."""
         if readings is None:
             readings = [self.read(Spot(quantity.id)) for quantity in self.catalog.listed("site")]
-        spots = frozenset().union(*(self.tracer.inputs(each.spot) for each in readings if each.value is not None))
-        declared = {id: place for place, id in enumerate(self.catalog.quantities)}
+        assumed = self.tracer.inputs_by_status(each.spot for each in readings if each.value is not None)["assumed"]
         sections = {section: place for place, section in enumerate(FIELDS)}
-        assumed = sorted(
-            (spot for spot in spots if self.input_status(spot) == "assumed"),
-            key=lambda spot: (sections[self.catalog[spot.id].section], spot.row, declared[spot.id]),
-        )
-        return [Assumption(self.tracer.address(spot), self.read(spot)) for spot in assumed]
+        spots = [Spot(id, row) for id in self.catalog.quantities if id in assumed for row in row_numbers(assumed[id])]
+        spots.sort(key=lambda spot: (sections[self.catalog[spot.id].section], spot.row))
+        return [Assumption(self.tracer.address(spot), self.read(spot)) for spot in spots]
 
     def check(self, name: str) -> CheckResult:
         """A check's worst result, as the workbook shows it."""
