@@ -1,25 +1,24 @@
 """Everything on a sheet but its cells: widths, panes, validation, links, protection and print set-up."""
 
+import math
 from typing import Any
 
-from ..model.declare import DASH, FAIL, PASS
+from ..model.declare import DASH, FAIL, PASS, UNKNOWN
 from .blueprint import BANNER_ROWS, BODY, END, HEADING, Sheet
 from .calculation import Calculation
 from .charts import CHART_ROWS, CHARTS, make_chart
 from .compiler import VALUE
 from .heights import RowHeights
-from .placement import Area, quoted
+from .placement import Area, letters, quoted
 from .sheets.inputs import DEFAULTS
-from .sheets.ledgers import UNKNOWN
-from .styles import BAD, BLUE, GOOD, GREY, NAVY, WARNING
+from .styles import BAD, BLUE, GOOD, GREY, NAVY, RULE, WARNING
 from .validation import validation_of
 
 _TAB_COLOURS = {"summary": NAVY, "ledger": BLUE, "input": "#E0B400", "working": "#BFC5CE"}
-_WIDTHS_ACROSS = {"label": 40, "unit": 7, HEADING: 23, END: 4, "words": 58}
-_SLOT_WIDTH = 20
-_ONE_PAGE_WIDE = 235  # characters; a wider table prints at a fixed scale over several pages
-_NARROW = 110
-_ROWS_IN_LANDSCAPE = 42
+_WIDTHS_ACROSS = {"label": 42, "unit": 8, HEADING: 23, END: 4, "words": 54}
+_SLOT_WIDTH = 18
+_PAGE_WIDTH, _PORTRAIT_WIDTH = 205, 165  # the most characters across a page that stay readable
+_ROWS_IN_LANDSCAPE = 40
 _A4 = 9
 
 
@@ -72,7 +71,9 @@ class Frame:
                 if cell.style.startswith("wide"):
                     row, column = self._place.lines[line], self._place.columns[key]
                     self._page.merge_range(row - 1, column - 1, row - 1, self._last_printed - 1, "")
-                    self.heights.fixed[row] = 25 if cell.style == "wide-words" and cell.role == "formula" else 15
+                    self.heights.merged[row, column] = sum(
+                        self._widths[n] for n in range(column, self._last_printed + 1)
+                    )
                 elif cell.style == "link":
                     row, column = self._place.lines[line], self._place.columns[key]
                     self._page.write_url(row - 1, column - 1, f"internal:{quoted(str(cell.content))}!A1")
@@ -94,6 +95,10 @@ class Frame:
             area = area._replace(left=column, right=column)
         elif not self._sheet.across:
             area = area._replace(top=self._place.body[0], left=3)
+            if "name" in self._place.columns:  # some columns hold 0 in spare rows
+                spare = f'=${letters(self._place.columns["name"])}{area.top}=""'
+                faint = self._book.add_format({"font_color": RULE})
+                self._page.conditional_format(*_corners(area), {"type": "formula", "criteria": spare, "format": faint})
         for start, look in rules:
             rule = {"type": "text", "criteria": "begins with", "value": start, "format": self._book.add_format(look)}
             self._page.conditional_format(*_corners(area), rule)
@@ -113,20 +118,20 @@ class Frame:
 
     def _freeze_and_print(self, bottom: int) -> None:
         page, sheet = self._page, self._sheet
-        rows = self._place.lines[HEADING] if sheet.table and not sheet.across else BANNER_ROWS + 1 + sheet.across
-        columns = 1 + (bool(sheet.table) and not sheet.across and next(iter(sheet.columns)) in ("index", "number"))
+        down = bool(sheet.table) and not sheet.across
+        rows = self._place.lines[HEADING] if down else BANNER_ROWS + 1 + sheet.across
+        columns = 1 + (down and next(iter(sheet.body.values())).role == "index")  # the name, and any number before it
         page.freeze_panes(rows, columns if sheet.table else 0)
         page.set_paper(_A4)
-        page.set_margins(0.5, 0.5, 0.55, 0.65)
+        page.set_margins(0.5, 0.5, 0.75, 0.65)
         page.set_footer("&L&8&A&R&8Page &P of &N")
-        page.print_area(0, 0, bottom - 1, self._last_printed - 1)
         page.repeat_rows(BANNER_ROWS, rows - 1)
         width = sum(width for column, width in self._widths.items() if column <= self._last_printed)
-        is_list = not sheet.table or sheet.across
-        tall = sheet.part == "summary" or (is_list and bottom > _ROWS_IN_LANDSCAPE) or width < _NARROW
-        page.set_portrait() if tall else page.set_landscape()
-        if width <= _ONE_PAGE_WIDE:
-            page.fit_to_pages(1, 1 if is_list and not sheet.across else 0)
-        else:
-            page.set_print_scale(68)
+        pages_wide, long = math.ceil(width / _PAGE_WIDTH), bottom > _ROWS_IN_LANDSCAPE
+        if pages_wide > 1:
+            # Repeated with the first columns, the line under the title would be cut off.
+            page.set_header(f"&L&B&12&A&B&9   {sheet.about}")
             page.repeat_columns(0, columns - 1)
+        page.print_area(BANNER_ROWS if pages_wide > 1 else 0, 0, bottom - 1, self._last_printed - 1)
+        page.set_portrait() if sheet.part == "summary" or (long and width < _PORTRAIT_WIDTH) else page.set_landscape()
+        page.fit_to_pages(pages_wide, 0 if sheet.table and long else 1)

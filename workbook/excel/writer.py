@@ -106,7 +106,8 @@ def _fill(
             heights.fit(row, column, cell.style, values)
             continue
         heights.fit(row, column, cell.style, items)
-        # Inputs past the last one stated are drawn faintly, so that spare rows and unused columns stay quiet.
-        used = next((n for n in range(len(items), 0, -1) if items[n - 1] is not None), 0)
+        # Spare rows and unused columns are drawn faintly.
+        in_use = max(len(calculation.inventory.tables.get(sheet.table, ())), len(items) - items.count(None))
+        used = in_use if items.count(None) < len(items) else 0
         data.constants(row, column, styles[cell.style], items[:used])
         data.constants(row + used, column, styles[_when_spare(cell.style)], items[used:])

@@ -8,9 +8,10 @@ from ...model.declare import PAIRS, QUEUE_STEPS
 from ...model.ledgers import MAIN_LEDGERS
 from ..blueprint import Blueprint
 from ..compiler import Compiler
+from .checks import draw_checks
 from .drawing import Drawing
 from .inputs import draw_inputs
-from .ledgers import draw_checks, draw_ledger
+from .ledgers import draw_ledger
 from .summary import add_contents, draw_summary
 
 SPARE_ROWS = 20

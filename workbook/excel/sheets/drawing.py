@@ -54,7 +54,7 @@ class Drawing:
 
 
 def header(sheet: Sheet, **titles: str) -> None:
-    styles = {"value": "header-right", "unit": "header-unit"}
+    styles = {"value": "header-right", "unit": "header-unit"} if "unit" in titles else {}
     sheet.add("header", **{key: text(title, styles.get(key, "header")) for key, title in titles.items()})
 
 

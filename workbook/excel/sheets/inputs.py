@@ -72,18 +72,20 @@ def _help(field: Field) -> str:
 
 
 def _draw_singles(drawing: Drawing, key: str, title: str, about: str, groups: Mapping[str, str], width: int) -> None:
-    columns = {"label": 32, VALUE: width, "unit": 14, "words": 90 - width + 10, "key": 28}
+    columns = {"label": 32, VALUE: width, "unit": 14, "words": max(50, 100 - width), "key": 28}
+    titles = {"label": "Input", VALUE: "Value", "unit": "Unit", "words": "What it means", "key": "Name"}
+    if not any(field.kind.numeric for section in groups for field in FIELDS[section].values()):
+        del columns["unit"], titles["unit"]
     sheet = drawing.add(Sheet(key, title, about, "input", columns))
-    header(sheet, label="Input", value="Value", unit="Unit", words="What it means", key="Name")
+    header(sheet, **titles)
     for section, group in groups.items():
         if group:
             heading(sheet, group)
         for field in FIELDS[section].values():
             name, cell = defined_name(section, field.name), _input(section, field)
             label, unit = text(drawing.catalog[cell.quantity].label), drawing.unit(field.kind, "unit")
-            sheet.add(
-                name, label=label, value=cell, unit=unit, words=text(_help(field), "words"), key=text(name, "key")
-            )
+            cells = {"label": label, VALUE: cell, "unit": unit, "words": text(_help(field), "words")}
+            sheet.add(name, **{column: cells[column] for column in cells if column in columns}, key=text(name, "key"))
             drawing.blueprint.names[name] = Target(key, VALUE, name)
 
 
@@ -94,7 +96,7 @@ def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
         Sheet(key, title, about, "input", {}, table=table, size=sizes[table], across=table == "recovery")
     )
     if table in PAIRS.values():
-        words = f"Its column on Jobs is {ROW_NOUNS[table]} of this number"
+        words = "The number ties it to a column on Jobs"
         drawing.column(sheet, NUMBER, 14, Cell("index", NUMBER, "index"), text("No."), text(""), words)
         names[defined_name(table, NUMBER)] = Target(key, NUMBER, _SPAN)
     for field in FIELDS[table].values():
@@ -106,7 +108,7 @@ def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
         unit = drawing.unit(field.kind, "")
         drawing.column(sheet, field.name, width, _input(table, field), text(field.label), unit, _help(field))
         names[defined_name(table, field.name)] = Target(key, field.name, _SPAN)
-    sheet.cells[END]["name"] = text("End" if sheet.across else "End of table: rows below this are not counted", "end")
+    sheet.cells[END]["name"] = text("End" if sheet.across else "End of table: add rows above", "end")
     if numbers := [name for name, field in FIELDS[table].items() if field.kind.numeric]:
         names[defined_name(table, "below")] = Target(key, f"{numbers[0]}..{numbers[-1]}", BELOW)
         names[defined_name(table, "below_names")] = Target(key, "name", BELOW)

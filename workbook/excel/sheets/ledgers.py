@@ -3,21 +3,20 @@
 from typing import Literal
 
 from ...model.catalog import Quantity
-from ...model.declare import DASH, FAIL, NOT_APPLICABLE, PAIRS, PASS, Constant, Ledger
+from ...model.declare import PAIRS, Constant, Figure, Ledger
 from ...model.names import ROW_NOUNS
-from ..blueprint import OWN, Cell, Sheet, Target, formula, named, text
+from ..blueprint import OWN, Cell, Sheet, Target, formula, text
 from ..compiler import DRIVER, OTHER_INPUTS, ROW_NAMES, VALUE, cell_name
 from .drawing import Drawing, column_width, header, heading
 
-UNKNOWN = "unknown"
-_LIST_COLUMNS = {"label": 33, VALUE: 19, "unit": 11, DRIVER: 16, "status": 10, "words": 58, "key": 27}
+_LIST_COLUMNS = {"label": 33, VALUE: 24, "unit": 14, DRIVER: 16, "status": 10, "words": 58, "key": 27}
 
 
 def draw_ledger(drawing: Drawing, ledger: Ledger, part: Literal["ledger", "working"], size: int) -> None:
     if ledger.scope == "site":
-        columns = {
-            key: width for key, width in _LIST_COLUMNS.items() if part == "ledger" or key not in (DRIVER, "status")
-        }
+        driven = any(isinstance(entry, Figure) and entry.driver for entry in ledger.entries)
+        unused = {DRIVER: not driven, "status": part == "working"}
+        columns = {key: width for key, width in _LIST_COLUMNS.items() if not unused.get(key)}
         _draw_list(drawing, ledger, drawing.add(Sheet(ledger.key, ledger.title, ledger.about, part, columns)))
     else:
         across = ledger.scope in PAIRS.values()
@@ -43,7 +42,7 @@ def _draw_list(drawing: Drawing, ledger: Ledger, sheet: Sheet) -> None:
 
 def _draw_single(drawing: Drawing, sheet: Sheet, quantity: Quantity) -> None:
     templates, name = drawing.compiler.templates[sheet.key], cell_name(quantity)
-    style = f"{'figure' if quantity.public else 'operand'}:{quantity.kind.name}"
+    style = f"{'figure' if quantity.public else 'operand'}-right:{quantity.kind.name}"
     if isinstance(quantity.source, Constant):
         value = Cell("number", quantity.source.value, style, quantity.id)
     else:
@@ -95,53 +94,9 @@ def _draw_table(drawing: Drawing, sheet: Sheet) -> None:
             words = f"Input; if blank, {default}" if default else "Input"
         elif not is_result(id):
             words = f"From {catalog.ledgers[quantity.ledger].title}"
-        style = f"{'figure' if is_result(id) else 'operand'}:{quantity.kind.name}"
+        style = f"{'figure' if is_result(id) and quantity.public else 'operand'}:{quantity.kind.name}"
         body = formula(compiler.templates[sheet.key][id, slot], style, id)
         width = column_width(key, quantity.kind) + (5 if is_result(id) and len(words) > 45 else 0)
         drawing.column(sheet, key, width, body, text(label), unit, words)
         if compiler.homes[id] == sheet.key:
             drawing.describe(quantity, Target(sheet.key, f"{quantity.name}_#" if slot else key, OWN))
-
-
-def draw_checks(drawing: Drawing, provenance_outcome: str) -> None:
-    columns = {"label": 34, "result": 10, "detail": 46, "words": 50, "key": 18, VALUE: 34, "place": 7}
-    sheet = drawing.add(Sheet("checks", "Checks", "Whether the plan holds together.", "ledger", columns))
-    titles = ("Check", "Result", "Detail", "Passes when", "Name", "As worked out", "Place")
-    sheet.add("header", **{key: text(title, "header") for key, title in zip(columns, titles, strict=True)})
-    first, *_, last = drawing.catalog.checks
-    for name, check in drawing.catalog.checks.items():
-        id, home = f"site.check_{name}", Target("checks", VALUE, name)
-        result, so_far = Target("checks", "result", name), Target("checks", "result", f"{first}..{name}")
-        failed = f'LEFT({home},{len(FAIL)})="{FAIL}"'
-        worked_out = text(provenance_outcome, "key")
-        if check.formula:
-            worked_out = formula(drawing.compiler.templates["checks"][id, 0], "key", id)
-        sheet.add(
-            name,
-            label=text(check.label),
-            result=formula(
-                f'IF({failed},"{FAIL}",IF(OR({home}="{PASS}",{home}="{NOT_APPLICABLE}"),"{PASS}","{UNKNOWN}"))',
-                "strong",
-                id,
-            ),
-            detail=formula(
-                f'IF({home}="{PASS}","",IF({home}="{NOT_APPLICABLE}","does not apply",'
-                f"MID({home},IF({failed},{len(f'{FAIL}: ') + 1},{len(f'{DASH} ') + 1}),LEN({home}))))",
-                "label",
-                id,
-            ),
-            words=text(check.words, "words"),
-            key=text(name, "key"),
-            value=worked_out,
-            # The summary lists failed checks first, then those that are unknown.
-            place=formula(
-                f'IF({result}="{FAIL}",COUNTIF({so_far},"{FAIL}"),'
-                f'IF({result}="{UNKNOWN}",COUNTIF({named("checks_result")},"{FAIL}")+COUNTIF({so_far},"{UNKNOWN}"),""))',
-                "key",
-                id,
-            ),
-        )
-        if check.formula:
-            drawing.describe(drawing.catalog[id], home)
-    for column in ("label", "result", "detail", "place"):
-        drawing.blueprint.names[f"checks_{column}"] = Target("checks", column, f"{first}..{last}")

@@ -1,50 +1,76 @@
 """The first sheet: what to buy, and how far to trust it."""
 
-from ...model.declare import FAIL, PASS
+from ...model.declare import FAIL, PASS, UNKNOWN
 from ...model.ledgers import HEADLINES
-from ..blueprint import Blueprint, Sheet, formula, named, text
+from ..blueprint import Blueprint, Cell, Sheet, formula, named, text
 from ..compiler import DRIVER, VALUE
 from .drawing import Drawing, header, heading
-from .ledgers import UNKNOWN
 
 SUMMARY = "summary"
 CHECK_LINES = 8
 
-_COLUMNS = {"label": 37, VALUE: 21, "unit": 11, DRIVER: 17, "status": 10, "basis": 21, "key": 24}
+_COLUMNS = {"label": 33, VALUE: 23, "unit": 12, DRIVER: 21, "status": 9, "basis": 15, "words": 40, "key": 24}
+_FIRST_OUTCOME = "monthly_cost"  # the headlines from here on follow from the purchase
+# The ledgers have each step; the buyer gets the whole equation at once.
+_IN_PLAIN_WORDS = {
+    "read_required": "Peak: every job starts with cold caches while a restore runs, plus the service margin",
+    "write_required": "Peak: every job saves at once, within its pause or drain window, plus the service margin",
+    "metadata_required": "Peak: file opens, stats, creates, renames and deletes, plus the service margin",
+    "read_warm": "What jobs read, less what caches serve",
+    "write_average": "Checkpoint size ÷ interval, plus other writes",
+    "network_read_burst_required": "Peak reads in bits ÷ efficiency, plus a margin",
+    "network_write_burst_required": "Peak writes in bits ÷ efficiency, plus a margin",
+    "uplinks_required": "The busier direction ÷ the speed of one uplink",
+    "shared_usable": "Data and checkpoints, with room kept free",
+    "shared_raw": "Usable, plus protection, spares and formatting",
+    "nearline_usable": "What is kept there, with room kept free",
+    "archive_usable": "What is kept there, with room kept free",
+    "monthly_cost": "Each tier's capacity × its price, plus replicas",
+    "recovery_time": "From a failure to a validated training step",
+    "recovery_slack": "The recovery time objective − recovery time",
+}
+_WITH_A_RESTORE = ("read_required", "network_read_burst_required")
 _LEGEND = (
-    (
-        "Boxed, in blue",
-        "input:TEXT",
-        "An input. Change it and every figure follows. All other cells are locked formulas.",
-    ),
-    ("A dash and a reason", "missing", "Not computed, because an input is missing. It never stands for 0."),
-    ("Driven by", "label", "The jobs that run together, or the recovery scenario, that set the figure."),
-    ("Status", "label", "The weakest input behind a figure: assumed, then quoted, then measured. As built."),
+    ("Boxed, in blue", "input:TEXT", "An input. Change it and every figure follows. The other sheets are locked."),
+    ("– a dash and a reason", "missing", "Not computed, because an input is missing. It never stands for 0."),
+    ("Driven by", "plain", "The jobs that run together, and the recovery scenario, that set the figure."),
+    ("Status", "plain", "The weakest input behind the figure when it was built: assumed, then quoted, then measured."),
+    ("Unknown", "plain", "A check that lacks an input. It has neither passed nor failed."),
 )
 
 
 def draw_summary(drawing: Drawing) -> None:
     sheet = drawing.add(Sheet(SUMMARY, "Summary", "", "summary", dict(_COLUMNS)))
     titles = {"label": "What to buy", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
-    header(sheet, **titles, basis="Inputs that are assumed", key="Name")
+    header(sheet, **titles, basis="Inputs assumed", words="What it is", key="Name")
     for name, label in HEADLINES.items():
+        if name == _FIRST_OUTCOME:
+            sheet.add("together", label=text("The three peaks must be met at the same time.", "note"))
+            heading(sheet, "What to expect")
         quantity = drawing.catalog[f"site.{name}"]
-        driven = f"{quantity.id}_driver" in drawing.catalog.quantities
         sheet.add(
             name,
             label=text(label),
             value=formula(named(name), f"headline:{quantity.kind.name}", quantity.id),
             unit=drawing.unit(quantity.kind, "unit"),
-            driver=formula(named(f"{name}_driver"), "label", f"{quantity.id}_driver") if driven else text(""),
+            driver=_driver(drawing, name),
             status=text(""),
             basis=text(""),
+            words=text(_IN_PLAIN_WORDS.get(name, quantity.words), "words"),
             key=text(name, "key"),
         )
-    sheet.add("together", label=text("The first three are peaks, and must be met at the same time.", "note"))
     _draw_checks(sheet)
     heading(sheet, "How to read this workbook")
     for label, style, meaning in _LEGEND:
         sheet.add(f"legend {label}", label=text(label, style), value=text(meaning, "wide-words"))
+
+
+def _driver(drawing: Drawing, name: str) -> Cell:
+    id, restore = f"site.{name}_driver", named("restore_demand_driver")
+    if id not in drawing.catalog.quantities:
+        return text("All jobs and data")
+    scenario = f'&IF({restore}="",""," + "&{restore})' if name in _WITH_A_RESTORE else ""
+    return formula(named(f"{name}_driver") + scenario, "label", id)
 
 
 def _draw_checks(sheet: Sheet) -> None:
@@ -80,6 +106,6 @@ def add_contents(blueprint: Blueprint) -> None:
     for part, label in (("ledger", "Ledgers"), ("input", "Inputs"), ("working", "Working")):
         titles = [other.title for other in blueprint.sheets.values() if other.part == part]
         for start in range(0, len(titles), 3):
-            links = zip((VALUE, DRIVER, "basis"), titles[start : start + 3], strict=False)
+            links = zip((VALUE, DRIVER, "words"), titles[start : start + 3], strict=False)
             cells = {column: text(title, "link") for column, title in links}
             sheet.add(f"contents {titles[start]}", label=text("" if start else label, "plain"), **cells)

@@ -71,7 +71,7 @@ ENVELOPES = Ledger("envelopes", "By overlap", "The envelope of each set of jobs 
     *(Figure(name, label, Kind.RATE, "Each of its jobs' figure × instances, summed", _over_members(name))
       for name, label in _SUMMED.items()),
     Figure("metadata_rate", _COMPARED["metadata_rate"], Kind.OPERATIONS, "Each of its jobs' figure × instances, summed",
-           f"""IF(site.metadata_jobs = 0, MISSING("needs an operation rate, such as open_rate"),
+           f"""IF(site.metadata_jobs = 0, MISSING("needs operation rates"),
                   {_over_members("metadata_rate")})"""),
     working("steady_writes", "Steady writes", Kind.RATE, "Each of its jobs' steady writes × instances, summed",
             _over_members("write_rate")),
