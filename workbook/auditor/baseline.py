@@ -1,16 +1,20 @@
 """What the workbook is held to: its own manifest, or the buyer's copy."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..errors import Problem, WorkbookError
-from ..excel.blueprint import BODY, Blueprint
-from ..excel.manifest import MANIFEST_MARKER, MANIFEST_TITLE, Damaged, Manifest, NewerFormat
+from ..excel.blueprint import BODY, Blueprint, Cell
+from ..excel.manifest import MANIFEST_MARKER, Damaged, Manifest, NewerFormat
 from ..excel.placement import Area
 from ..excel.sheets import lay_out
 from ..model.ledgers import MODEL_VERSION
 from ..results.changes import input_changes
 from .book import Book, Page
-from .findings import Finding
+from .findings import Finding, and_more
+
+_Key = tuple[str, str, str]  # sheet, line, column
+_Content = tuple[str, str | float]  # a cell's role, and its template, number or text
+_STATEMENTS = ("unit", "status", "basis")  # texts that a buyer relies on, and that no release merely rewords
 
 
 @dataclass
@@ -48,63 +52,106 @@ def find_baseline(book: Book, against: Manifest | None, *, against_is_workbook: 
         raise WorkbookError(Problem(str(book.path), "cannot audit: the workbook has no manifest", mend))
     if page is None:
         return Baseline(against, notes=["The workbook has lost its manifest, and was held to --against alone."])
-
-    def changed(message: str, expected: str = "", found: str = "") -> Finding:
-        area = Area.cell(page.title or MANIFEST_TITLE, 1, 1)
-        return Finding("baseline-changed", area, message, expected=expected, found=found, of_inputs=against is None)
-
     own = read_manifest(book, page)
-    if own is None:
-        return Baseline(against, [changed("The manifest has been altered, and cannot be read")])
-    baseline = Baseline(own, [] if own.intact else [changed("The manifest does not match its digest")])
-    if against is not None and against_is_workbook:
+    baseline = Baseline(own or against)
+    objections = ["The manifest has been altered, and cannot be read"] if own is None else []
+    if own and not own.intact:
+        objections.append("The manifest does not match its digest")
+    other_inputs = own and against and input_changes(against.inventory, own.inventory)
+    if own and against and against_is_workbook and not other_inputs:
         baseline.manifest = against
-        if _formulas(own.blueprint) != _formulas(against.blueprint) and not input_changes(
-            against.inventory, own.inventory
-        ):
-            baseline.findings.append(
-                changed("The manifest's formulas are not those of the workbook given as --against")
-            )
-    elif own.model_version != MODEL_VERSION:
-        baseline.notes.append(
-            f"An earlier model (version {own.model_version}) built this workbook. It is held to that model's formulas, "
-            "which its manifest holds; --repair brings it up to date."
-        )
-    elif altered := _restore_formulas(own.blueprint):
-        more = f" and {len(altered) - 1:,} more" if altered[1:] else ""
-        baseline.findings.append(changed(f"The manifest's formula for {altered[0]}{more} is not this release's"))
-    if against is not None and input_changes(against.inventory, own.inventory):
-        message = "The workbook was not built from the inputs given as --against"
-        baseline.findings.append(changed(message, against.inventory.fingerprint, own.inventory.fingerprint))
-    if against is not None and not against_is_workbook:
-        baseline.manifest = Manifest(own.model_version, own.blueprint, against.inventory, against.issued)
-        if not baseline.findings and own.model_version != MODEL_VERSION:
-            baseline.manifest.issued = own.issued
-    del baseline.findings[1:]
+        objections += _unlike_the_original(own, against)
+    elif own:
+        objections += _hold_to_this_release(own, baseline.notes)
+        if against and other_inputs:
+            objections.append("The workbook was not built from the inputs given as --against")
+        elif against and own.model_version == MODEL_VERSION:
+            objections += _hold_to_fresh_build(own, against, book, baseline.notes)
+        if against and (objections or own.model_version == MODEL_VERSION):
+            own.issued = own.issued | against.issued
+        inventory = against.inventory if against else own.inventory
+        baseline.manifest = replace(own, inventory=inventory)
+    if objections:  # the first says enough
+        finding = Finding("baseline-changed", Area.cell(page.title, 1, 1), objections[0], of_inputs=against is None)
+        if own and against and other_inputs:
+            finding.expected, finding.found = against.inventory.fingerprint, own.inventory.fingerprint
+        baseline.findings.append(finding)
     return baseline
 
 
-def _formulas(blueprint: Blueprint) -> dict[tuple[str, str, str], str | float]:
-    return {
-        (key, line, column): cell.content
-        for key, sheet in blueprint.sheets.items()
-        for line, cells in sheet.cells.items()
-        for column, cell in cells.items()
-        if cell.role in ("formula", "number")
-    }
+def _unlike_the_original(own: Manifest, original: Manifest) -> list[str]:
+    """Wording may differ between two builds of the same inputs; formulas and names may not."""
+    if (_formulas(own.blueprint), own.blueprint.names) == (_formulas(original.blueprint), original.blueprint.names):
+        return []
+    return ["The manifest's formulas are not those of the workbook given as --against"]
 
 
-def _restore_formulas(blueprint: Blueprint) -> list[str]:
-    """Put this release's formulas and names where the blueprint has others, and say which. It may lack some."""
+def _hold_to_this_release(own: Manifest, notes: list[str]) -> list[str]:
+    """Put this release's formulas and names where the manifest has others. It may lack those of later figures."""
+    if own.model_version in range(1, MODEL_VERSION):
+        notes.append(
+            f"An earlier model (version {own.model_version}) built this workbook. It is held to the formulas in its "
+            "manifest, which only --against the workbook as it was sent can vouch for. --repair brings it up to date."
+        )
+        return []
+    blueprint, altered = own.blueprint, []
     sizes = {sheet.table: sheet.size for sheet in blueprint.sheets.values() if sheet.table and sheet.part == "input"}
-    current, altered = lay_out(sizes, ""), []
-    for (key, line, column), content in _formulas(current).items():
-        cells = blueprint.sheets[key].cells.get(line, {}) if key in blueprint.sheets else {}
-        if column in cells and cells[column].content != content:
-            cells[column] = current.sheets[key].cells[line][column]
-            altered.append(column if line == BODY else line)
+    current = lay_out(sizes, "")
+    for key, formula in _formulas(current).items():
+        if _restore(blueprint, key, current, formula):
+            altered.append(_named(key))
     for name, target in current.names.items():
         if blueprint.names.get(name, target) != target:
             blueprint.names[name] = target
             altered.append(name)
+    return [f"The manifest's formula for {altered[0]}{and_more(altered)} is not this release's"] if altered else []
+
+
+def _hold_to_fresh_build(own: Manifest, fresh: Manifest, book: Book, notes: list[str]) -> list[str]:
+    """What a careful forger could still do: restate a unit or a status, or strike a figure from the manifest."""
+    blueprint, altered = own.blueprint, []
+    for key, cell in _cells(fresh.blueprint).items():
+        stated = key[2] in _STATEMENTS or key[1] in _STATEMENTS
+        if stated and _restore(blueprint, key, fresh.blueprint, (cell.role, cell.content)):
+            altered.append(f"The manifest says something else of {_named(key)} than a build from --against does")
+    held, built = _formulas(blueprint), _cells(fresh.blueprint)
+    lacking = [key for key in _formulas(fresh.blueprint) if key not in held]
+    texts = {page.title: {text for *_, text in page.texts()} for page in book.pages} if lacking else {}
+    for key in lacking:
+        title = fresh.blueprint.sheets[key[0]].title
+        label = built.get((key[0], "label", key[2])) or built.get((key[0], key[1], "label"))
+        if label and label.content in texts.get(title, ()):
+            own.blueprint = fresh.blueprint
+            return [f"The workbook shows {_named(key)}, but its manifest lacks the formula"]
+    if names := list(dict.fromkeys(map(_named, lacking))):
+        notes.append(f"This release works out {names[0]}{and_more(names)}, which the workbook lacks; --repair adds it.")
     return altered
+
+
+def _cells(blueprint: Blueprint) -> dict[_Key, Cell]:
+    return {
+        (key, line, column): cell
+        for key, sheet in blueprint.sheets.items()
+        for line, cells in sheet.cells.items()
+        for column, cell in cells.items()
+    }
+
+
+def _formulas(blueprint: Blueprint) -> dict[_Key, _Content]:
+    cells = _cells(blueprint).items()
+    return {key: (cell.role, cell.content) for key, cell in cells if cell.role in ("formula", "number")}
+
+
+def _restore(blueprint: Blueprint, key: _Key, source: Blueprint, content: _Content) -> bool:
+    """Take the source's cell if the blueprint has one there that holds something else, and say whether it did."""
+    sheet, line, column = key
+    cells = blueprint.sheets[sheet].cells.get(line, {}) if sheet in blueprint.sheets else {}
+    if column not in cells or (cells[column].role, cells[column].content) == content:
+        return False
+    cells[column] = source.sheets[sheet].cells[line][column]
+    return True
+
+
+def _named(key: _Key) -> str:
+    _, line, column = key
+    return column if line in (BODY, "unit") else line

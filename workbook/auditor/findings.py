@@ -1,6 +1,6 @@
 """What an audit finds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -40,6 +40,23 @@ class Impact(NamedTuple):
 
     figures: dict[str, tuple[Value, Value]]
     checks: dict[str, tuple[Value, Value]]
+    left_out: tuple[str, ...] = ()  # figures that may differ too, but were not worked out
+
+
+NO_IMPACT = Impact({}, {})
+CIRCULAR = "it depends on itself, and spreadsheet programs differ on what that gives"
+LEFT_OUT = "not worked out, as the workbook has too many larger changes; mend those and audit again"
+
+
+@dataclass
+class Shown:
+    """The first cell of a finding among the blueprint's formulas and numbers."""
+
+    position: Position
+    kind: str  # name of a Kind; empty for text
+    equation: str  # in words, where the sheet has them
+    sound: Value = None  # what it should show
+    found: Value = None  # what it does, if that can be trusted
 
 
 @dataclass
@@ -60,7 +77,7 @@ class Finding:
     only_if_it_matters: bool = False  # harmless unless it has an impact
     impact: Impact | None = None
     unverified: str = ""  # why there is no impact
-    should_show: str = ""  # what the formula would give
+    shown: Shown | None = None
     latent: bool = False  # the cell holds the right value, for now
 
     @property
@@ -107,6 +124,12 @@ def spelled(content: Value | Written) -> str:
     if isinstance(content, bool):
         return str(content).upper()
     return "" if content is None else f"{content:.15g}" if isinstance(content, float) else str(content)
+
+
+def and_more(items: Sized, noun: str = "") -> str:
+    """What follows the first of these in a message."""
+    others = len(items) - 1
+    return f" and {others:,} more {noun}{'s' * (bool(noun) and others > 1)}".rstrip() if others > 0 else ""
 
 
 def around(positions: list[Position]) -> Area:

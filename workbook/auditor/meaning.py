@@ -1,15 +1,18 @@
 """What a formula means, whichever way it is spelled."""
 
 from collections.abc import Hashable, Iterator
+from functools import cache
 
 from ..excel.placement import GONE, Area
-from ..model.formula import Call, FormulaError, Node, Ref, parse, unparse
+from ..model.formula import Call, FormulaError, Node, Ref, is_call, parse, refs, walk
 from .references import nesting, parse_area, split_name
 from .survey import Survey
 
 LONGEST, DEEPEST = 8192, 64  # Excel's own limits; the parser is not safe far beyond them
-_NAME_DEPTH = 8
+NAME_DEPTH = 8  # of a reviewer's names that stand for one another
+UNCHANGED = Ref("…")
 _NO_EFFECT = ("+", "@", "SINGLE")  # with one argument
+_OF_PLACE = ("ROW", "ROWS", "COLUMN", "COLUMNS")  # they take where a cell is, not its value
 _MIRRORED = {">": "<", ">=": "<="}
 _INVERSES = {"+": "-", "-": "-", "*": "/", "/": "/"}
 
@@ -41,8 +44,9 @@ class Meanings:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._titles = {page.title.casefold(): page.title for page in survey.book.pages}
+        self.target = cache(self._target)
 
-    def target(self, reference: str, sheet: str) -> Area | Node:
+    def _target(self, reference: str, sheet: str) -> Area | Node:
         """The cells that a reference means; or a reviewer's own name's formula; or the reference, if unknown."""
         if area := parse_area(reference, sheet):
             return area._replace(sheet=self._titles.get(area.sheet.casefold(), area.sheet))
@@ -56,8 +60,9 @@ class Meanings:
     def of(self, node: Node, sheet: str, depth: int = 0) -> Hashable:
         if isinstance(node, Ref):
             target = self.target(node.name, sheet)
-            known = isinstance(target, Area) or target == Ref(node.name.casefold()) or depth > _NAME_DEPTH
-            return target if isinstance(target, Area) or known else self.of(target, sheet, depth + 1)
+            if isinstance(target, Area) or target == Ref(node.name.casefold()) or depth > NAME_DEPTH:
+                return target
+            return self.of(target, sheet, depth + 1)
         if type(node) is float:
             return float(f"{node:.15g}")
         if not isinstance(node, Call):
@@ -84,10 +89,16 @@ class Meanings:
         # Where the whole formula has been wrapped in something, the wrapping is what differs.
         if isinstance(found, Call) and isinstance(expected, Call):
             whole = self.of(expected, sheet)
-            args = tuple(Ref("…") if self.of(arg, sheet) == whole else arg for arg in found.args)
+            args = tuple(UNCHANGED if self.of(arg, sheet) == whole else arg for arg in found.args)
             if args != found.args:
-                return [(Ref("…"), Call(found.name, args))]
+                return [(UNCHANGED, Call(found.name, args))]
         return [(expected, found)]
+
+    def reads_itself(self, tree: Node, cell: Area) -> bool:
+        if any(is_call(node, *_OF_PLACE) for node in walk(tree)):
+            return False
+        targets = (self.target(reference, cell.sheet) for reference in refs(tree))
+        return any(isinstance(target, Area) and within(cell, target) for target in targets)
 
     def is_shortened(self, expected: Node, found: Node, sheet: str) -> bool:
         whole, part = (self.of(node, sheet) for node in (expected, found))
@@ -106,7 +117,3 @@ def _terms(node: Node, inverse: str, flipped: bool) -> Iterator[tuple[bool, Node
         yield from _terms(node.args[1], inverse, flipped != (node.name == inverse))
     else:
         yield flipped, node
-
-
-def in_words(differences: list[tuple[Node, Node]]) -> str:
-    return "; ".join(dict.fromkeys(f"{unparse(before)} became {unparse(after)}" for before, after in differences))

@@ -8,13 +8,25 @@ from ..excel.placement import Area
 from ..model.formula import FormulaError, Ref
 from .findings import Fault, Finding, around
 from .meaning import Meanings, read_formula, within
-from .references import error_in, links_out, parse_area
+from .references import LAST_ROW, error_in, links_out, parse_area
 from .survey import Survey
 
 UNDEFINED = "#NAME?"
 
 
-def name_findings(survey: Survey, meanings: Meanings) -> Iterator[Finding]:
+def name_findings(survey: Survey, meanings: Meanings, of_inputs: list[Finding]) -> Iterator[Finding]:
+    """Shifting cells in a column stretches or shrinks its name too. That is the same cause, and joins its fault."""
+    shifted = [(other, other.area) for other in of_inputs if other.code == "rows-misaligned" and other.area]
+    for finding in _wrong_names(survey, meanings):
+        for cause, area in shifted:
+            if finding.area and within(finding.area, area._replace(top=1, bottom=LAST_ROW)):
+                cause.fault.names |= finding.fault.names
+                break
+        else:
+            yield finding
+
+
+def _wrong_names(survey: Survey, meanings: Meanings) -> Iterator[Finding]:
     moved: dict[str, list[tuple[Finding, Area]]] = defaultdict(list)
     for name, target in survey.blueprint.names.items():
         expected = survey.placement.area(target)
@@ -24,7 +36,7 @@ def name_findings(survey: Survey, meanings: Meanings) -> Iterator[Finding]:
             definition = survey.book.names.get((title, name))
             if scope and definition is None:
                 continue
-            found = _area(definition, meanings)
+            found = expected if definition == expected.address("$") else _area(definition, meanings)
             if found != expected and not _still_watches(target, expected, found, definition):
                 finding = _finding(name, expected, definition, found, title)
                 finding.fault = Fault(names={(scope, name): definition or UNDEFINED})
@@ -66,6 +78,8 @@ def _finding(name: str, expected: Area, definition: str | None, found: Area | No
         what = "was deleted"
     elif links_out(definition):
         code, what = "broken-formula", "links to another file"
+    elif error := error_in(definition):
+        what = f"points at {error}"
     elif found and within(found, expected):
         code, what = "range-shortened", "no longer covers every row"
     message = f"The name {name} {what}"
@@ -74,7 +88,8 @@ def _finding(name: str, expected: Area, definition: str | None, found: Area | No
 
 def _sorted_block(findings: list[tuple[Finding, Area]], title: str) -> Iterator[Finding]:
     """Names do not follow a sort, so they end up beside each other's labels."""
-    if len(findings) < 2 or len({found for _, found in findings}) < len(findings):
+    pointed_at = {found for _, found in findings}
+    if len(pointed_at) < len(findings) or not any(finding.area in pointed_at for finding, _ in findings):
         yield from (finding for finding, _ in findings)
         return
     first, areas = findings[0][0], [finding.area for finding, _ in findings if finding.area]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..excel.blueprint import BODY
 from ..excel.engine import CellError, Value
 from .alignment import folded
-from .findings import Finding, Impact, Position, around, spelled
+from .findings import NO_IMPACT, Finding, Impact, Position, Shown, and_more, around, spelled
 from .impact.dependencies import Node
 from .impact.rig import Rig
 from .survey import Site, Survey
@@ -22,57 +22,81 @@ class _Stale(NamedTuple):
     stored: Value
 
 
-def calculation_settings(survey: Survey) -> Iterator[Finding]:
+class StoredValues:
+    def __init__(self, survey: Survey, rig: Rig) -> None:
+        """The rig must be sound."""
+        self._survey, self._rig = survey, rig
+        self._stale = list(_mismatches(survey, rig))
+
+    def findings(self, others: Sequence[Finding], *, inputs_changed: bool) -> list[Finding]:
+        """One for each cause: a setting, a change that was never calculated, or a value that was tampered with."""
+        settings = list(_settings(self._survey))
+        by_node = self._unexplained(others)
+        if not by_node:
+            return settings
+        downstream = {node: self._rig.dependencies.downstream([node]) - {node} for node in by_node}
+        roots = [
+            node
+            for node in by_node
+            if not any(node in after and other not in downstream[node] for other, after in downstream.items())
+        ]
+        if not (settings or inputs_changed):
+            followers = (
+                [cell for node in by_node if node == root or node in downstream[root] for cell in by_node[node]]
+                for root in roots
+            )
+            return [self._finding(by_node[root], cells) for root, cells in zip(roots, followers, strict=True)]
+        finding = self._finding(by_node[roots[0]], [cell for cells in by_node.values() for cell in cells])
+        if settings:
+            settings[0].area = finding.area
+            settings[0].impact = None if settings[0].unverified else finding.impact
+        return settings or [finding]
+
+    def _unexplained(self, others: Sequence[Finding]) -> dict[Node, list[_Stale]]:
+        """What is downstream of another finding is that finding's doing."""
+        if not self._stale or any(finding.deleted for finding in others):
+            return {}
+        changed = {position for finding in others for position in finding.fault.cells}
+        moving = [finding.fault for finding in others if not finding.latent]
+        users = {user for fault in moving for _, name in fault.names for user in self._rig.dependencies.users_of(name)}
+        explained = users | self._rig.dependencies.downstream(set().union(*map(self._rig.origins, moving)))
+        by_node: dict[Node, list[_Stale]] = {}
+        for cell in self._stale:
+            if cell.site[:3] not in explained and cell.position not in changed:
+                by_node.setdefault(cell.site[:3], []).append(cell)
+        return by_node
+
+    def _finding(self, cells: list[_Stale], followers: list[_Stale]) -> Finding:
+        survey, first, impact = self._survey, cells[0], Impact({}, {})
+        for cell in followers:
+            name = survey.name(cell.site)
+            if not cell.site.number and cell.site.column == "value" and name in self._rig.sound.figures:
+                impact.figures[name] = cell.computed, cell.stored
+            elif (cell.site.sheet, cell.site.column) == ("checks", "result"):
+                impact.checks[name] = cell.computed, cell.stored
+        kind = survey.cell(first.site).style.partition(":")[2]
+        return Finding(
+            "stale-value",
+            around([cell.position for cell in cells]),
+            f"{survey.words(first.site)}{and_more(followers, 'cell')}: the stored value is not what the formula gives",
+            survey.name(first.site),
+            "" if cells[1:] else survey.subject(first.site),
+            spelled(first.computed),
+            spelled(first.stored),
+            impact=impact,
+            shown=Shown(first.position, kind, "", first.computed, first.stored),
+        )
+
+
+def _settings(survey: Survey) -> Iterator[Finding]:
     settings = survey.book.calculation
     if settings.get("calcMode") == "manual":
         message = "Calculation is set to manual, so the figures will not follow the inputs"
-        yield Finding("stale-value", None, message, expected="automatic", found="manual", impact=Impact({}, {}))
+        yield Finding("stale-value", None, message, expected="automatic", found="manual", impact=NO_IMPACT)
     if settings.get("fullPrecision") in _OFF:
         message = "Precision is set to as displayed, so every step is rounded for good"
         reason = "it depends on each cell's number format"
         yield Finding("stale-value", None, message, expected="full", found="as displayed", unverified=reason)
-
-
-def stale_values(survey: Survey, rig: Rig, others: Sequence[Finding], *, one_cause: bool) -> Iterator[Finding]:
-    """The rig must be sound. What is downstream of another finding is that finding's doing."""
-    if any(finding.deleted for finding in others) or not (stale := list(_mismatches(survey, rig))):
-        return
-    origins, changed = _origins(survey, rig, others)
-    explained = rig.dependencies.downstream(origins)
-    by_node: dict[Node, list[_Stale]] = {}
-    for cell in stale:
-        if cell.site[:3] not in explained and cell.position not in changed:
-            by_node.setdefault(cell.site[:3], []).append(cell)
-    downstream = {node: rig.dependencies.downstream([node]) - {node} for node in by_node}
-    roots = [
-        node
-        for node in by_node
-        if not any(node in after and other not in downstream[node] for other, after in downstream.items())
-    ]
-    for root in roots[:1] if one_cause else roots:
-        followers = [
-            cell
-            for node, cells in by_node.items()
-            if one_cause or node == root or node in downstream[root]
-            for cell in cells
-        ]
-        yield _finding(by_node[root], followers, survey, rig)
-
-
-def _origins(survey: Survey, rig: Rig, findings: Sequence[Finding]) -> tuple[set[Node], set[Position]]:
-    nodes: set[Node] = set()
-    changed = {position for finding in findings for position in finding.fault.cells}
-    for position in changed:
-        site, key = survey.site_at(position), survey.keys.get(position[0])
-        if site:
-            nodes.add((site.sheet, BODY if survey.blueprint.sheets[site.sheet].table else site.line, site.column))
-        elif key:
-            nodes |= {
-                (key, line, column) for line, cells in survey.blueprint.sheets[key].cells.items() for column in cells
-            }
-    for name in (name for finding in findings for _, name in finding.fault.names):
-        nodes |= rig.dependencies.read_by(name)
-    return nodes, changed
 
 
 def _agrees(computed: Value, stored: Value) -> bool:
@@ -104,24 +128,3 @@ def _mismatches(survey: Survey, rig: Rig) -> Iterator[_Stale]:
             value, kept = rig.value(position), page.values[at].get(row)
             if value != kept and not _agrees(value, kept):
                 yield _Stale(site, position, value, kept)
-
-
-def _finding(cells: list[_Stale], followers: list[_Stale], survey: Survey, rig: Rig) -> Finding:
-    first, impact = cells[0], Impact({}, {})
-    for cell in followers:
-        name = survey.name(cell.site)
-        if not cell.site.number and cell.site.column == "value" and name in rig.sound.figures:
-            impact.figures[name] = cell.computed, cell.stored
-        elif (cell.site.sheet, cell.site.column) == ("checks", "result"):
-            impact.checks[name] = cell.computed, cell.stored
-    more = f"; {len(followers) - 1:,} more stored values are out of date too" if followers[1:] else ""
-    return Finding(
-        "stale-value",
-        around([cell.position for cell in cells]),
-        f"{survey.words(first.site)} shows a value that its formula does not give{more}",
-        survey.name(first.site),
-        "" if cells[1:] else survey.subject(first.site),
-        spelled(first.computed),
-        spelled(first.stored),
-        impact=impact,
-    )

@@ -1,10 +1,10 @@
 """The audit's report, as blocks for text and Markdown."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from ..auditor.codes import CODES
-from ..auditor.findings import Audit, Finding, Impact, InputChange, spelled
+from ..auditor.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Audit, Finding, InputChange, spelled
 from ..auditor.impact.effects import same
 from ..excel.engine import Value
 from ..inventory.records import Provenance
@@ -16,7 +16,12 @@ from .numbers import amount
 
 UNVERIFIED = "unverified"
 _EFFECTS_SHOWN = 4
-_LONGEST_FORMULA = 300
+_LONGEST, _SHORT_FORMULA = 200, 60
+# The effect of findings that move no figure by themselves.
+_OF_TRUST = {
+    "label-changed": "no figure moves, but a reader may take one for something else",
+    "baseline-changed": "the workbook's own record of how it was built cannot be trusted",
+}
 
 
 def _count(number: int, noun: str) -> str:
@@ -38,56 +43,64 @@ def verdict_line(audit: Audit) -> Paragraph:
     return Paragraph(f"CLEAN: every formula and input in {audit.file} is as built.{warned}", "good")
 
 
-def _figure(audit: Audit, name: str, value: Value, digits: int = 4) -> str:
+def _shown(audit: Audit, kind: str, value: Value, digits: int = 4) -> str:
     if isinstance(value, str) and value.startswith(DASH):
         return "not computed"
-    if type(value) is not float:
-        return spelled(value) or "blank"
-    return amount(value, Kind[audit.figures[name].kind], audit.inventory.currency if audit.inventory else "", digits)
+    if type(value) is not float or kind not in Kind.__members__:
+        return _clipped(spelled(value)) or "blank"
+    return amount(value, Kind[kind], audit.inventory.currency if audit.inventory else "", digits)
 
 
-def _told_apart(audit: Audit, name: str, *values: Value) -> list[str]:
+def _told_apart(audit: Audit, kind: str, *values: Value) -> list[str]:
     """With enough digits to show that they differ."""
     distinct = sum(not any(same(value, other) for other in values[:n]) for n, value in enumerate(values))
-    spellings = ([_figure(audit, name, value, digits) for value in values] for digits in (4, 6, 9, 12))
-    return next((shown for shown in spellings if len(set(shown)) >= distinct), [spelled(value) for value in values])
+    spellings = ([_shown(audit, kind, value, digits) for value in values] for digits in (4, 6, 9, 12))
+    exact = [spelled(value) or "blank" for value in values]
+    return next((shown for shown in spellings if len(set(shown)) >= distinct), exact)
 
 
 def _label(audit: Audit, name: str) -> str:
     return HEADLINES.get(name) or audit.figures[name].label
 
 
+def _worth_listing(moved: Collection[str]) -> list[str]:
+    """Headlines first. Line rates follow their flows, so listing them would say everything four times."""
+    others = [name for name in moved if name not in HEADLINES]
+    flows = [name for name in others if not name.startswith("network_")]
+    return [name for name in HEADLINES if name in moved] + flows or others
+
+
 def effect_words(audit: Audit, item: Finding | InputChange) -> str:
-    impact = item.impact
+    impact, finding = item.impact, item if isinstance(item, Finding) else None
     if impact is None:
-        return f"{UNVERIFIED}: {item.unverified}"
-    if isinstance(item, Finding) and item.latent:
+        return item.unverified if item.unverified == LEFT_OUT else f"{UNVERIFIED}: {item.unverified}"
+    if finding and finding.latent:
         return "latent: none today, but the cell will not follow the inputs"
-    return _impact_words(audit, impact) or "none on the site's figures or checks today"
-
-
-def _impact_words(audit: Audit, impact: Impact) -> str:
-    names = sorted(impact.figures, key=lambda name: name not in HEADLINES)
+    names = _worth_listing(impact.figures)
     parts = [
-        f"{_label(audit, name)} {' → '.join(_told_apart(audit, name, *impact.figures[name]))}"
+        f"{_label(audit, name)} {' → '.join(_told_apart(audit, audit.figures[name].kind, *impact.figures[name]))}"
         for name in names[:_EFFECTS_SHOWN]
     ]
     if names[_EFFECTS_SHOWN:]:
         parts.append(_count(len(names) - _EFFECTS_SHOWN, "more figure"))
     parts += [f"check {name} {spelled(before)} → {spelled(after)}" for name, (before, after) in impact.checks.items()]
-    return "; ".join(parts)
+    if not parts:
+        shown = finding.shown if finding else None
+        wrong = shown and shown.found is not None and not same(shown.sound, shown.found)
+        parts = [f"{'the cell is wrong, but ' if wrong else ''}no site figure or check moves today"]
+    return "; ".join(parts + ["the queue's timeline was not worked out"] * bool(impact.left_out))
 
 
 def _figures_table(audit: Audit) -> Table:
     readings = [audit.issued, audit.intended, *filter(None, [audit.actual])]
     unverified = [] if audit.actual else [UNVERIFIED]
-    rows = []
-    for name in sorted(audit.figures, key=lambda name: [*HEADLINES, name].index(name)):
-        values = [reading.figures.get(name) for reading in readings]
-        moved = not all(same(value, values[1]) for value in values)
-        # Line rates follow their flows, so listing them would say everything four times.
-        if (name in HEADLINES and (moved or type(values[0]) is float)) or (moved and not name.startswith("network_")):
-            rows.append([_label(audit, name), *_told_apart(audit, name, *values), *unverified, name])
+    values = {name: [reading.figures.get(name) for reading in readings] for name in audit.figures}
+    moved = [name for name, three in values.items() if not all(same(value, three[1]) for value in three)]
+    bought = [name for name in HEADLINES if name in moved or (name in values and type(values[name][0]) is float)]
+    rows = [
+        [_label(audit, name), *_told_apart(audit, audit.figures[name].kind, *values[name]), *unverified, name]
+        for name in dict.fromkeys(bought + _worth_listing(moved))
+    ]
     for name in audit.intended.checks:
         results = [spelled(reading.checks.get(name)) for reading in readings]
         if len(set(results)) > 1:
@@ -96,18 +109,36 @@ def _figures_table(audit: Audit) -> Table:
 
 
 def _clipped(text: str) -> str:
-    return text if len(text) <= _LONGEST_FORMULA else f"{text[:_LONGEST_FORMULA]}…"
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+
+
+def _expected_and_found(audit: Audit, finding: Finding) -> tuple[str, str]:
+    """A built formula is mostly guards against missing inputs, so its value and its equation stand for it."""
+    if (shown := finding.shown) is None:
+        return _clipped(finding.expected), _clipped(finding.found) or ("an empty cell" if finding.expected else "")
+    expected, found = _told_apart(audit, shown.kind, shown.sound, shown.found)
+    if finding.expected.startswith("="):
+        expected = f"a formula that gives {expected}" if shown.sound != "" else "a formula that shows nothing today"
+    expected += f" ({shown.equation})" if shown.equation else ""
+    if not finding.found.startswith("=") or shown.found == finding.found:
+        return expected, found if finding.found else "an empty cell"
+    formula = "a formula" if finding.differs and len(finding.found) > _SHORT_FORMULA else _clipped(finding.found)
+    return (
+        expected,
+        formula if shown.found is None or finding.unverified == CIRCULAR else f"{formula} that gives {found}",
+    )
 
 
 def finding_details(audit: Audit, finding: Finding) -> list[tuple[str, str]]:
-    gives = f", which gives {finding.should_show}" if finding.should_show else ""
+    expected, found = _expected_and_found(audit, finding)
+    moves_figures = finding.severity == "error" and (finding.code not in _OF_TRUST or finding.impact != NO_IMPACT)
     details = [
         ("What", finding.message),
-        ("Expected", _clipped(finding.expected) + gives if finding.expected else ""),
-        ("Found", _clipped(finding.found) or ("nothing" if finding.expected else "")),
+        ("Expected", expected),
+        ("Found", found),
         ("Differs", _clipped(finding.differs)),
         ("Taken as", finding.mended_as),
-        ("Effect", effect_words(audit, finding) if finding.severity == "error" else ""),
+        ("Effect", effect_words(audit, finding) if moves_figures else _OF_TRUST.get(finding.code, "")),
         ("Mend", CODES[finding.code].mend),
     ]
     return [(label, text) for label, text in details if text]

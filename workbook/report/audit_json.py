@@ -23,7 +23,8 @@ def _effects(item: Finding | InputChange) -> dict[str, Any]:
         if _number(after) is None:
             figures[name]["reason"] = spelled(after) or "blank"
     checks = {name: {"from": spelled(old), "to": spelled(new)} for name, (old, new) in item.impact.checks.items()}
-    return {"impact": figures, "checks": checks}
+    left_out = {"left_out": list(item.impact.left_out)} if item.impact.left_out else {}
+    return {"impact": figures, "checks": checks, **left_out}
 
 
 def _finding(finding: Finding) -> dict[str, Any]:

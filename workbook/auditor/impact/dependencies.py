@@ -1,14 +1,15 @@
 """Which of a blueprint's cells read which. A table's column counts as one."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Set
 
-from ...excel.blueprint import BODY, Blueprint, Target
+from ...excel.blueprint import BODY, OWN, WHOLE, Blueprint, Target
 
 Node = tuple[str, str, str]  # sheet, line, column
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+_RANGE_CELLS_A_STEP = 20  # reading so many cells of a range takes as long as working out one formula
 
 
 class Dependencies:
@@ -16,7 +17,9 @@ class Dependencies:
         self._blueprint = blueprint
         self._readers: dict[Node, set[Node]] = defaultdict(set)
         self._users: dict[str, set[Node]] = defaultdict(set)
-        self.in_sum_products: set[str] = set()  # names of the columns that some SUMPRODUCT takes
+        self._far_readers: dict[Node, set[Node]] = defaultdict(set)  # every row of these reads it, not just its own
+        self._steps: dict[Node, float] = {}  # the work of one cell
+        self.in_sum_products: set[Node] = set()
         for key, sheet in blueprint.sheets.items():
             for line, cells in sheet.cells.items():
                 for column, cell in cells.items():
@@ -24,7 +27,8 @@ class Dependencies:
                         self._add((key, line, column), str(cell.content))
 
     def _add(self, node: Node, template: str) -> None:
-        for placeholder in set(_PLACEHOLDER.findall(template)):
+        self._steps[node] = 1
+        for placeholder in _PLACEHOLDER.findall(template):
             if placeholder.startswith("@"):
                 names = _matching(placeholder[1:], self._blueprint.names)
                 targets = [self._blueprint.names[name] for name in names]
@@ -32,11 +36,15 @@ class Dependencies:
                     self._users[name].add(node)
             else:
                 targets = [Target(*placeholder.split("|"))]
-                if "SUMPRODUCT(" in template:
-                    self.in_sum_products.add(targets[0].column)
             for target in targets:
                 for read in self._nodes(target):
                     self._readers[read].add(node)
+                    if target.line != OWN:
+                        self._far_readers[read].add(node)
+                    if target.line == WHOLE and "SUMPRODUCT(" in template:
+                        self.in_sum_products.add(read)
+                if target.line == WHOLE:
+                    self._steps[node] += self._blueprint.sheets[target.sheet].size / _RANGE_CELLS_A_STEP
 
     def _nodes(self, target: Target) -> Iterator[Node]:
         sheet = self._blueprint.sheets[target.sheet]
@@ -47,10 +55,6 @@ class Dependencies:
     def users_of(self, name: str) -> set[Node]:
         return self._users[name]
 
-    def read_by(self, name: str) -> set[Node]:
-        """The cells that a defined name stands for."""
-        return set(self._nodes(self._blueprint.names[name]))
-
     def downstream(self, nodes: Iterable[Node]) -> set[Node]:
         """All that read these, directly or not."""
         found: set[Node] = set()
@@ -60,6 +64,17 @@ class Dependencies:
             found |= fresh
             edge += fresh
         return found
+
+    def work(self, nodes: Set[Node], *, every_row: bool) -> Counter[str]:
+        """By sheet, about how many formulas the engine works out again after a change in one row of these."""
+        reached = self.downstream(nodes) | nodes
+        whole = {reader for node in reached for reader in self._far_readers[node]}
+        whole = reached if every_row else whole | self.downstream(whole)
+        work: Counter[str] = Counter()
+        for node in reached:
+            rows = self._blueprint.sheets[node[0]].size if node in whole and node[1] == BODY else 1
+            work[node[0]] += round(rows * self._steps.get(node, 0))
+        return work
 
 
 def _matching(pattern: str, keys: Iterable[str]) -> list[str]:

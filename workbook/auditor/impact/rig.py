@@ -16,25 +16,32 @@ from ..inputs import Inputs
 from ..inputs.changes import for_engine
 from ..references import parse_area
 from ..survey import Site, Survey
-from .dependencies import Dependencies
+from .dependencies import Dependencies, Node
+
+
+def reported_cells(placement: Placement) -> dict[str, Target]:
+    """By id, where a reader sees each figure and check: on the summary, where that has them."""
+    cells = {}
+    for id in placement.blueprint.reported:
+        home, headline = placement.blueprint.quantities[id].home, Target(SUMMARY, VALUE, id.removeprefix("site."))
+        if id.startswith(CHECK):
+            cells[id] = home._replace(column="result")
+        else:
+            cells[id] = headline if placement.area(headline) else home
+    return cells
 
 
 def read_site(engine: Engine, placement: Placement) -> Reading:
-    """The figures and checks as a reader sees them: on the summary, where that has them."""
-    blueprint = placement.blueprint
-
-    def value(*homes: Target) -> Value:
-        area = next(filter(None, map(placement.area, homes)), None)
-        return engine.get(area.sheet, area.top, area.left)[0] if area else CellError(GONE)
-
     reading = Reading({}, {})
-    for id in blueprint.reported:
-        name, home = id.removeprefix(CHECK).removeprefix("site."), blueprint.quantities[id].home
-        if id.startswith(CHECK):
-            reading.checks[name] = value(home._replace(column="result"))
-        else:
-            reading.figures[name] = value(Target(SUMMARY, VALUE, name), home)
+    for id, target in reported_cells(placement).items():
+        area = placement.area(target)
+        values = reading.checks if id.startswith(CHECK) else reading.figures
+        values[short_name(id)] = engine.get(area.sheet, area.top, area.left)[0] if area else CellError(GONE)
     return reading
+
+
+def short_name(id: str) -> str:
+    return id.removeprefix(CHECK).removeprefix("site.")
 
 
 class Rig:
@@ -117,9 +124,28 @@ class Rig:
     def read(self) -> Reading:
         return read_site(self._engine, self._placement)
 
+    def freeze(self, key: str) -> None:
+        """Put a table's values in place of its formulas, so that trials no longer pay for it."""
+        if place := self._survey.places.get(key):
+            self._engine.calculate()
+            for column in place.columns.values():
+                values = [self.value((place.title, row, column)) if row else None for row in place.body]
+                self._put_runs(place.title, column, place.body, values, False)
+
     def is_summed(self, position: Position) -> bool:
         site = self._survey.site_at(position)
-        return site is not None and self._survey.name(site) in self.dependencies.in_sum_products
+        return site is not None and site[:3] in self.dependencies.in_sum_products
+
+    def origins(self, fault: Fault) -> set[Node]:
+        """The first of the blueprint's cells that a fault touches."""
+        nodes = {user for _, name in fault.names for user in self.dependencies.users_of(name)}
+        for position in fault.cells:
+            if site := self._survey.site_at(position):
+                nodes.add(site[:3])
+            elif key := self._survey.keys.get(position[0]):  # slipped in among ours: any range there may take it in
+                cells = self._survey.blueprint.sheets[key].cells
+                nodes |= {(key, line, column) for line in cells for column in cells[line]}
+        return nodes
 
     def _users(self, names: Iterable[str]) -> Iterator[Site]:
         for sheet, line, column in {user for name in names for user in self.dependencies.users_of(name)}:

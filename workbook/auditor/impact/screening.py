@@ -2,21 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from ...excel.engine import CellError
 from ...excel.placement import Area
 from ...excel.sheets.inputs import PROVENANCE
 from ...model.formula import Call, FormulaError, Node, Ref, map_refs, refs, unparse
 from ..findings import Fault, Finding, Position, Written
-from ..meaning import Meanings, read_formula
+from ..meaning import NAME_DEPTH, Meanings, read_formula
 from ..references import error_in, links_out, parse_area
 from ..survey import Survey
 from .rig import Rig
-from .second_opinion import Operand, objections
+from .second_opinion import Operand, Opinion, opinions
 from .tested import untested
 
 _TRIED = 20  # formulas of one finding; the rest are the same formula, filled down
-_NAME_DEPTH = 8
 _NUMBER = re.compile(r"\s*[-+]?[\d.]+(e[-+]?\d+)?\s*%?\s*", re.IGNORECASE)
 
 
@@ -24,6 +24,7 @@ class Untrusted(Exception):
     pass
 
 
+@cache
 def _area_of(reference: str) -> Area | None:
     return parse_area(reference, "")
 
@@ -33,6 +34,7 @@ class Screening:
         self._survey, self._meanings, self._rig = survey, meanings, rig
         self._pages = {page.title: page for page in survey.book.pages}
         self._foreign: dict[Area, list[Position]] = {}
+        self.names_read: set[str] = set()  # by edited formulas, which take each to point where it should
 
     def screen(self, findings: Iterable[Finding]) -> None:
         """Rewrites each fault with addresses for names and with the outside cells it reads, or sets `unverified`."""
@@ -46,8 +48,10 @@ class Screening:
                 finding.unverified = "the formula cannot be read, or is beyond a spreadsheet's limits"
             else:
                 trials += [(finding, tree) for tree in trees[:_TRIED]]
-        for (finding, _), objection in zip(trials, self._second_opinions(trials), strict=True):
-            finding.unverified = finding.unverified or objection
+        for (finding, _), opinion in zip(trials, self._second_opinions(trials), strict=True):
+            finding.unverified = finding.unverified or opinion.objection
+            if finding.shown and finding.shown.found is None and not finding.unverified:
+                finding.shown.found = opinion.value
 
     def _prepare(self, fault: Fault) -> list[Node]:
         trees = []
@@ -85,15 +89,14 @@ class Screening:
 
         def inline(reference: str, depth: int = 0) -> Node:
             target = self._meanings.target(reference, sheet) if reference else Ref("")
+            self.names_read.add(reference.casefold())
             if isinstance(target, Area):
                 return Ref(target.address("$") if target.sheet in self._pages else "#REF!")
-            if depth > _NAME_DEPTH:
+            if depth > NAME_DEPTH:
                 raise Untrusted("its names refer to each other")
-            return (
-                target
-                if target == Ref(reference.casefold())
-                else map_refs(target, lambda inner: inline(inner, depth + 1))
-            )
+            if target == Ref(reference.casefold()):
+                return target
+            return map_refs(target, lambda inner: inline(inner, depth + 1))
 
         return _errors_as_errors(map_refs(read_formula(text), inline), text)
 
@@ -118,7 +121,7 @@ class Screening:
                 )
                 yield from ((area.sheet, row, column) for row in sorted(rows) if area.top <= row <= area.bottom)
 
-    def _second_opinions(self, trials: list[tuple[Finding, Node]]) -> list[str]:
+    def _second_opinions(self, trials: list[tuple[Finding, Node]]) -> list[Opinion]:
         """Both engines get the same operands: the sound workbook's values, and the outside cells as stored."""
         plain = {title: f"sheet_{number}" for number, title in enumerate(self._pages)}
         operands: list[Operand] = []
@@ -134,7 +137,7 @@ class Screening:
             return Ref(area._replace(sheet=plain[area.sheet]).address("$") if area else reference)
 
         formulas = [f"={unparse(map_refs(tree, renamed))}" for _, tree in trials]
-        return objections(formulas, operands, list(plain.values()))
+        return opinions(formulas, operands, list(plain.values()))
 
 
 def _errors_as_errors(tree: Node, text: str) -> Node:

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from ...excel.engine import CellError, Engine, Value
 
@@ -18,9 +18,13 @@ _SCRATCH = "scratch"
 Operand = tuple[str, int, int, float | str | bool]  # sheet, row, column, value
 
 
-def objections(formulas: Sequence[str], operands: Sequence[Operand], sheets: Sequence[str]) -> list[str]:
-    """For each formula, why its value cannot be trusted, or ""."""
-    answers: list[str] = []
+class Opinion(NamedTuple):
+    objection: str  # why the formula's value cannot be trusted; empty if it can
+    value: float | str | bool | None = None  # an error is its code
+
+
+def opinions(formulas: Sequence[str], operands: Sequence[Operand], sheets: Sequence[str]) -> list[Opinion]:
+    answers: list[Opinion] = []
     while len(answers) < len(formulas):
         job = {"formulas": formulas[len(answers) :], "operands": operands, "sheets": sheets}
         answers += _ask(job)
@@ -33,7 +37,7 @@ def child_command() -> list[str]:
     return [sys.executable, "-P", "-c", start]
 
 
-def _ask(job: dict[str, Any]) -> Iterator[str]:
+def _ask(job: dict[str, Any]) -> Iterator[Opinion]:
     """Answers up to and including the first formula that brings the child down."""
     pipe = subprocess.PIPE
     with subprocess.Popen(child_command(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as child:
@@ -44,11 +48,11 @@ def _ask(job: dict[str, Any]) -> Iterator[str]:
         try:
             for _ in job["formulas"]:
                 line = lines.get(timeout=PATIENCE)
-                yield json.loads(line) if line else "it crashed a formula engine"
+                yield Opinion(*json.loads(line)) if line else Opinion("it crashed a formula engine")
                 if not line:
                     return
         except queue.Empty:
-            yield "it stalled a formula engine"
+            yield Opinion("it stalled a formula engine")
         finally:
             child.kill()
             relay.join()
@@ -88,7 +92,7 @@ def serve() -> None:
         second.evaluate()
         one, other = first.get(_SCRATCH, 1, 1)[0], second.get_cell_value(0, 1, 1)
         objection = "" if _agree(one, other) else f"two formula engines disagree on it: {one} and {other}"
-        print(json.dumps(objection), flush=True)
+        print(json.dumps([objection, str(one) if isinstance(one, CellError) else one]), flush=True)
 
 
 def _agree(one: Value, other: float | str | bool | None) -> bool:

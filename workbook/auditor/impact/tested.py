@@ -7,14 +7,17 @@ from ...excel.placement import Area
 from ...model.formula import COMPARISONS, Call, Node, Ref, unparse, walk
 from ..references import LAST_ROW
 
-_OPERATORS = {*COMPARISONS, "+", "-", "*", "/", "^", "&", "%"}
+OPERATORS = {*COMPARISONS, "+", "-", "*", "/", "^", "&", "%"}
 # fmt: off
 _SCALAR = {
-    "ABS", "AND", "CHOOSE", "EXP", "FIND", "IF", "INT", "ISNUMBER", "ISTEXT", "LEFT", "LEN", "LN", "LOWER", "MID",
-    "MOD", "N", "NOT", "OR", "POWER", "ROUND", "ROUNDDOWN", "ROUNDUP", "SQRT", "SUBSTITUTE", "VALUE",
+    "ABS", "AND", "CHOOSE", "EXP", "FIND", "IF", "IFERROR", "INT", "ISBLANK", "ISERROR", "ISNUMBER", "ISTEXT", "LEFT",
+    "LEN", "LN", "LOWER", "MID", "MOD", "N", "NOT", "OR", "POWER", "ROUND", "ROUNDDOWN", "ROUNDUP", "SQRT",
+    "SUBSTITUTE", "TRIM", "VALUE",
 }
-_OVER_RANGES = {
-    "AVERAGE", "COUNT", "COUNTA", "COUNTIF", "COUNTIFS", "INDEX", "MATCH", "MAX", "MIN", "ROWS", "SUM", "SUMPRODUCT",
+_OVER_EQUAL_RANGES = {"COUNTIFS", "SUMIF", "SUMIFS", "SUMPRODUCT"}
+_OVER_RANGES = _OVER_EQUAL_RANGES | {
+    "AVERAGE", "COLUMNS", "COUNT", "COUNTA", "COUNTIF", "INDEX", "MATCH", "MAX", "MIN", "PRODUCT", "ROWS", "SUM",
+    "VLOOKUP",
 }
 # fmt: on
 TESTED_FUNCTIONS = frozenset(_SCALAR | _OVER_RANGES)
@@ -43,11 +46,11 @@ def _untested(node: Node, area_of: Callable[[str], Area | None], parent: str) ->
         return "" if cells == 1 or parent in (*_OVER_RANGES, "array") else f"it uses {node.name} as a single value"
     if not isinstance(node, Call):
         return ""
-    if node.name not in TESTED_FUNCTIONS and node.name not in _OPERATORS:
+    if node.name not in TESTED_FUNCTIONS and node.name not in OPERATORS:
         what = node.name if node.name[0].isalpha() else "an array or a range operator"
         return f"it uses {what}, which is outside the tested list"
-    elementwise = parent in ("SUMPRODUCT", "array") and (node.name in _OPERATORS or node.name == "INT")
-    if node.name in ("SUMPRODUCT", "COUNTIFS") and len(_shapes(node, area_of)) > 1:
+    elementwise = parent in ("SUMPRODUCT", "array") and (node.name in OPERATORS or node.name == "INT")
+    if node.name in _OVER_EQUAL_RANGES and len(_shapes(node, area_of)) > 1:
         return f"the ranges of its {node.name} differ in size"
     return next(filter(None, (_untested(arg, area_of, "array" if elementwise else node.name) for arg in node.args)), "")
 

@@ -1,0 +1,123 @@
+"""Sets what each finding and each input change alone does, and works out the intended and the actual figures."""
+
+from ...excel.engine import CellError
+from ..findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, InputChange, Reading, Written
+from ..inputs import Inputs
+from ..meaning import Meanings
+from ..survey import Survey
+from .effects import impact_between, same
+from .missing import as_built, measure_missing
+from .rig import Rig
+from .screening import Screening
+from .trials import Schedule, Trial
+
+_CYCLE = CellError("#CIRC!")
+
+_MASKED = "parts of the workbook are deleted, and their effects cannot be told apart"
+
+
+class Measurement:
+    def __init__(self, survey: Survey, inputs: Inputs, meanings: Meanings, rig: Rig) -> None:
+        self._survey, self._inputs, self._rig = survey, inputs, rig
+        self._screening = Screening(survey, meanings, rig)
+
+    def run(self, findings: list[Finding], changes: list[InputChange]) -> tuple[Reading, Reading | None]:
+        """Gives the intended figures, and the actual ones if they can be trusted. It leaves the rig unsound."""
+        faulty = [finding for finding in findings if finding.fault.cells or finding.fault.names]
+        for finding in faulty:
+            self._compare_in_place(finding)
+        self._screening.screen(finding for finding in faulty if not (finding.latent or finding.unverified))
+        trusted = not any(finding.unverified for finding in faulty)
+        intended = self._count_every_row(findings)
+        trials = [Trial(finding, finding.fault) for finding in faulty if not (finding.impact or finding.unverified)]
+        trials += self._trials_of(changes, findings)
+        if any(finding.deleted for finding in findings) and impact_between(intended, self._rig.sound).figures:
+            for trial in trials:
+                trial.subject.unverified = _MASKED
+            trials = []
+        if not (faulty or trials):
+            return intended, self._rig.sound
+        schedule = Schedule(self._survey, self._rig, trials)
+        # One fault is tried once: alone, it gives the actual figures too.
+        alone = len(faulty) == 1 and [trial.subject for trial in trials] == faulty
+        actual = self._together(faulty) if trusted and not alone else None
+        for trial in trials:
+            trial.subject.unverified = LEFT_OUT
+        for trial, left_out in schedule:
+            reading = self._try(trial, left_out)
+            actual = reading if alone else actual
+        for trial in trials:
+            if trial.subject.unverified == LEFT_OUT and not schedule.can_matter(trial.fault):
+                trial.subject.impact, trial.subject.unverified = NO_IMPACT, ""
+        return intended, None if any(finding.unverified == CIRCULAR for finding in faulty) else actual
+
+    def _compare_in_place(self, finding: Finding) -> None:
+        """Set what the cell should show. A pasted value that is right for now needs no trial."""
+        cells = finding.fault.cells
+        if finding.shown:
+            finding.shown.sound = self._rig.value(finding.shown.position)
+        if finding.code in ("pasted-value", "formula-cleared") and all(
+            not isinstance(found, Written) and same(self._rig.value(position), "" if found is None else found)
+            for position, found in cells.items()
+        ):
+            finding.latent, finding.impact = True, NO_IMPACT
+        elif finding.code == "pasted-value" and len(cells) == 1:
+            site = self._survey.site_at(*cells)
+            if site and self._survey.cell(site).style.endswith("unit"):  # of money: it follows the currency
+                finding.code, finding.message = "label-changed", f"{self._survey.words(site)}: its unit was typed over"
+                finding.of_inputs = self._survey.blueprint.sheets[site.sheet].part == "input"
+
+    def _count_every_row(self, findings: list[Finding]) -> Reading:
+        """The intended figures. The rig lacks what is deleted or out of reach, so that takes a fresh calculation."""
+        deleted = [finding for finding in findings if finding.deleted]
+        missing = [finding for finding in findings if finding.missing_rows]
+        if not (deleted or missing):
+            return self._rig.sound
+        intended = measure_missing(missing, as_built(self._survey.blueprint, self._inputs.inventory))
+        damage = impact_between(intended, self._rig.sound)
+        for finding in deleted:
+            alone = len(deleted) + len(missing) == 1 or damage == NO_IMPACT
+            finding.impact, finding.unverified = (damage, "") if alone else (None, _MASKED)
+        return intended
+
+    @staticmethod
+    def _trials_of(changes: list[InputChange], findings: list[Finding]) -> list[Trial]:
+        """An input change is tried by taking it back."""
+        out_of_reach = {row for finding in findings for row in finding.missing_rows}
+        trials = []
+        for listed in changes:
+            if listed.change.address[:2] in out_of_reach:
+                listed.unverified = "the ledgers do not reach the row"
+            elif listed.undo is None:
+                listed.unverified = "there is no spare row in which to try the row again"
+            elif listed.undo.cells:
+                trials.append(Trial(listed, listed.undo))
+            else:
+                listed.impact = NO_IMPACT
+        return trials
+
+    def _together(self, faulty: list[Finding]) -> Reading | None:
+        if not faulty:
+            return self._rig.sound
+        if any(name in self._screening.names_read for finding in faulty for _, name in finding.fault.names):
+            return None
+        with self._rig.trying([finding.fault for finding in faulty]):
+            reading = self._rig.read()
+        return None if _CYCLE in (*reading.figures.values(), *reading.checks.values()) else reading
+
+    def _try(self, trial: Trial, left_out: tuple[str, ...]) -> Reading:
+        subject, rig = trial.subject, self._rig
+        with rig.trying([trial.fault]):
+            reading = rig.read()
+            results = [rig.value(at) for at, content in trial.fault.cells.items() if isinstance(content, Written)]
+        sides = (reading, rig.sound) if isinstance(subject, InputChange) else (rig.sound, reading)
+        figures, checks, _ = impact_between(*sides)
+        known = {name: pair for name, pair in figures.items() if name not in left_out}
+        subject.impact, subject.unverified = Impact(known, checks, left_out), ""
+        if _CYCLE in (*results, *reading.figures.values(), *reading.checks.values()):
+            subject.impact, subject.unverified = None, CIRCULAR
+        errors = [result for result in results if isinstance(result, CellError)]
+        if errors and isinstance(subject, Finding) and subject.code == "formula-changed":
+            subject.code = "broken-formula"
+            subject.message += "; it now depends on itself" if _CYCLE in errors else f"; it now gives {errors[0]}"
+        return reading

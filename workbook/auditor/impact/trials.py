@@ -1,0 +1,104 @@
+"""Which faults are tried on the rig. Each trial is a recalculation, so a workbook with very many gets a fixed amount.
+
+The largest changes come first. They are tried in full; the next ones without the drain queue's timeline, which is most
+of the work and feeds only its own figures; and the rest are left out. The limits count formulas, not seconds, so the
+same file gives the same report on any machine.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from ...excel.engine import Value
+from ..findings import Fault, Finding, InputChange, Position, Written
+from ..survey import Survey
+from .dependencies import Node
+from .effects import relative_change
+from .rig import Rig, reported_cells, short_name
+
+WORK_IN_FULL = 300_000
+WORK_WITHOUT_TIMELINE = 500_000
+
+_TIMELINE = "timeline"
+_WORK_OF_READING = 200
+_FEW_CELLS = 20
+
+
+class Trial(NamedTuple):
+    subject: Finding | InputChange
+    fault: Fault
+
+
+class _Reach(NamedTuple):
+    reported: bool  # it can move a figure or a check
+    work: int
+    work_in_timeline: int
+
+
+class Schedule:
+    def __init__(self, survey: Survey, rig: Rig, trials: list[Trial]) -> None:
+        """The rig must be sound."""
+        self._survey, self._rig = survey, rig
+        self._reach, self._column_total = cache(self._reach_of), cache(self._total_of)
+        cells = reported_cells(survey.placement).items()
+        self._reported = {(cell.sheet, cell.line, cell.column): short_name(id) for id, cell in cells}
+        self._trials = sorted(trials, key=self._size, reverse=True) if trials[1:] else trials
+
+    def can_matter(self, fault: Fault) -> bool:
+        return self._reach_from(fault).reported
+
+    def __iter__(self) -> Iterator[tuple[Trial, tuple[str, ...]]]:
+        """Each trial that is to be made, with the figures that it cannot tell. Afterwards the rig may be frozen."""
+        spent, trials = 0, self._trials
+        for number, trial in enumerate(trials):
+            spent += self._reach_from(trial.fault).work
+            if number and spent > WORK_IN_FULL:
+                yield from self._without_timeline(trials[number:])
+                return
+            yield trial, ()
+
+    def _without_timeline(self, trials: list[Trial]) -> Iterator[tuple[Trial, tuple[str, ...]]]:
+        self._rig.freeze(_TIMELINE)
+        sheet = self._survey.blueprint.sheets[_TIMELINE]
+        fed = self._rig.dependencies.downstream((_TIMELINE, line, key) for line in sheet.lines for key in sheet.columns)
+        frozen = tuple(name for node, name in self._reported.items() if node in fed)
+        left = WORK_WITHOUT_TIMELINE
+        for trial in trials:
+            reach = self._reach_from(trial.fault)
+            work = reach.work - reach.work_in_timeline
+            if work <= left and not any(sheet == _TIMELINE for sheet, _, _ in self._rig.origins(trial.fault)):
+                left -= work
+                yield trial, frozen if reach.work_in_timeline else ()
+
+    def _reach_from(self, fault: Fault) -> _Reach:
+        return self._reach(frozenset(self._rig.origins(fault)), bool(fault.names) or len(fault.cells) > _FEW_CELLS)
+
+    def _reach_of(self, origins: frozenset[Node], every_row: bool) -> _Reach:
+        reached = self._rig.dependencies.downstream(origins) | origins
+        work = self._rig.dependencies.work(origins, every_row=every_row)
+        return _Reach(not reached.isdisjoint(self._reported), work.total() + _WORK_OF_READING, work[_TIMELINE])
+
+    def _size(self, trial: Trial) -> float:
+        """A guess at its effect: how far it moves its own cells, as a share of their column."""
+        if trial.fault.names:
+            return math.inf
+        shown = trial.subject.shown if isinstance(trial.subject, Finding) else None
+        return sum(
+            self._share(position, (shown.found if shown else None) if isinstance(content, Written) else content)
+            for position, content in trial.fault.cells.items()
+        )
+
+    def _share(self, position: Position, value: Value) -> float:
+        site, sound = self._survey.site_at(position), self._rig.value(position)
+        if value == sound:
+            return 0
+        before, after = sound or 0.0, value or 0.0
+        if site and site.number and type(before) is float and type(after) is float:
+            return abs(after - before) / (self._column_total(site.sheet, site.column) or abs(after - before) or 1)
+        return min(1, relative_change(before, after))
+
+    def _total_of(self, sheet: str, column: str) -> float:
+        place = self._survey.places[sheet]
+        values = (self._rig.value((place.title, *place.at(line, place.columns[column]))) for line in place.body if line)
+        return sum(abs(value) for value in values if type(value) is float)
