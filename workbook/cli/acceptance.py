@@ -25,13 +25,14 @@ def kit(source: Path, folder: Path, scale: float, settings: tuple[str, ...], for
       workbook kit plan.yaml -o smoke --scale 0.00001
     """
     from ..procurement.kit.package import make_kit, write_kit
+    from ..report.escape import markdown
     from ..results.evaluation import Evaluation
     from ..sources import load_inventory
     from .output import say, say_warnings
 
     inventory = load_inventory(source, settings)
     say_warnings(inventory)
-    made = make_kit(Evaluation(inventory), scale)
+    made = make_kit(Evaluation(inventory), scale, markdown)
     write_kit(made, folder, inputs=inventory.sources, force=force)
     for warning in made.warnings:
         say(f"warning: {warning}.")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tests.support.office import require
 from workbook.procurement.kit.package import make_kit, write_kit
+from workbook.report.escape import markdown
 
 # An inventory with every kind of test.
 # By hand: reads 6 + 1 of ageing + 5 of restore = 12 GB/s; writes 600 GB / 60 s + 300 GB / 100 s = 13 GB/s.
@@ -45,6 +46,10 @@ _PROGRAMS = {
 }
 
 
+def kit_of(evaluation, scale=1):
+    return make_kit(evaluation, scale, markdown)
+
+
 def needs_linux():
     require(sys.platform == "linux" and shutil.which("bash"), "Linux with bash")
 
@@ -52,7 +57,7 @@ def needs_linux():
 def run_simulated(evaluation, folder, storage, clients, *arguments, programs=None):
     """Returns the finished process. Results are in folder/results."""
     needs_linux()
-    write_kit(make_kit(evaluation), folder / "kit")
+    write_kit(kit_of(evaluation), folder / "kit")
     for name in ("bin", "storage"):
         (folder / name).mkdir(exist_ok=True)
     for name, body in (_PROGRAMS | (programs or {})).items():

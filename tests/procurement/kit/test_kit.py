@@ -9,11 +9,11 @@ import zipfile
 import cmarkgfm
 import pytest
 
-from tests.procurement.acceptance.simulated import EVERYTHING
+from tests.procurement.acceptance.simulated import EVERYTHING, kit_of
 from tests.support.examples import EXAMPLES, ROOT, evaluate, example_evaluation, random_evaluation
 from tests.support.office import require
 from workbook.errors import WorkbookError
-from workbook.procurement.kit.package import make_kit, write_kit
+from workbook.procurement.kit.package import write_kit
 from workbook.procurement.kit.plan import benchmarks
 from workbook.procurement.requirements import requirements
 
@@ -35,7 +35,7 @@ def test_sizes_follow_the_inventory():
     assert writes.volume == pytest.approx(5292.25 * 2**30 + 980e9 + 128e9 + 120e9)
     assert (plan["R01"].sample, plan["R05"].seconds, plan["R06"].seconds) == (400_000, 900, 1800)
     assert (plan["R17-node_replaced"].clients, plan["R17-rack_lost"].clients) == (1, 56)
-    assert b"DATA_PER_CLIENT=10000000000000\n" in make_kit(evaluation).files["run.sh"]
+    assert b"DATA_PER_CLIENT=10000000000000\n" in kit_of(evaluation).files["run.sh"]
 
 
 def test_no_price_or_owner_reaches_a_supplier():
@@ -48,7 +48,7 @@ def test_no_price_or_owner_reaches_a_supplier():
     }
     evaluation = evaluate(inventory)
     cost = evaluation.site("shared_cost").number
-    text = text_of(make_kit(evaluation))
+    text = text_of(kit_of(evaluation))
     assert "Checkpoint pause: big" in text
     assert [
         each for each in ("SECRET", "7.531", "86.42", "97.53", f"{int(cost):,}", f"{int(cost)}.") if each in text
@@ -58,7 +58,7 @@ def test_no_price_or_owner_reaches_a_supplier():
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_the_readme_names_every_requirement_and_test(example):
     evaluation = example_evaluation(example)
-    kit = make_kit(evaluation)
+    kit = kit_of(evaluation)
     readme = kit.files["README.md"].decode()
     assert [each.id for each in requirements(evaluation) if f"| `{each.id}` |" not in readme] == []
     assert {f"tests/{id}.sh" for id in re.findall("test `(.+?)`", readme)} == {
@@ -69,13 +69,13 @@ def test_the_readme_names_every_requirement_and_test(example):
 @pytest.mark.seeds(3)
 def test_any_inventory_gives_whole_numbers(seed):
     for scale in (1, 1e-6):
-        for name, data in make_kit(random_evaluation(seed), scale).files.items():
+        for name, data in kit_of(random_evaluation(seed), scale).files.items():
             if name.startswith("tests/"):
                 assert not re.search(r"None|[ =]\d+\.\d|\de[-+]\d|(bs|runtime)=0", data.decode()), name
 
 
 def test_what_is_assumed_is_said():
-    kit = make_kit(example_evaluation("worked"))
+    kit = kit_of(example_evaluation("worked"))
     readme = kit.files["README.md"].decode()
     assert "| `nodes` | A, B, C |" in readme and "| `writers` | A, B |" in readme
     assert "You must give the memory of one client" in readme
@@ -84,14 +84,14 @@ def test_what_is_assumed_is_said():
 
 def test_a_data_set_that_the_required_capacity_cannot_hold_is_a_warning():
     job = {"name": "a", "nodes": 10, "read_rate": "1 GB/s"}
-    kit = make_kit(evaluate({"jobs": [job], "data": [{"name": "d", "size": "8 TB"}], "site": {"node_memory": "1 TB"}}))
+    kit = kit_of(evaluate({"jobs": [job], "data": [{"name": "d", "size": "8 TB"}], "site": {"node_memory": "1 TB"}}))
     assert "takes 50 TB, more than the 10 TB" in kit.warnings[0]
     assert b"takes 50 TB" in kit.files["README.md"]
 
 
 def test_users_text_stays_out_of_scripts_and_stays_text_in_the_readme():
     jobs = [EVERYTHING["jobs"][0] | {"name": name} for name in AWKWARD]
-    kit = make_kit(evaluate({"title": AWKWARD[1], "jobs": jobs}))
+    kit = kit_of(evaluate({"title": AWKWARD[1], "jobs": jobs}))
     assert all(re.fullmatch(r"(tests/)?\w[\w.-]*", name) for name in kit.files)
     code = "".join(data.decode() for name, data in kit.files.items() if name.endswith((".sh", ".fio")))
     assert [name for name in (*AWKWARD[:-1], "touch made", "HOME") if name in code] == []
@@ -102,14 +102,14 @@ def test_users_text_stays_out_of_scripts_and_stays_text_in_the_readme():
 
 @pytest.mark.parametrize("scale", [1, 0.001])
 def test_scripts_pass_shellcheck(tmp_path, scale):
-    write_kit(make_kit(evaluate(EVERYTHING), scale), tmp_path)
+    write_kit(kit_of(evaluate(EVERYTHING), scale), tmp_path)
     command = [require(shutil.which("shellcheck"), "shellcheck"), "-x", *tmp_path.rglob("*.sh")]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
 
 
 def test_ior_and_mdtest_get_only_the_flags_that_the_docs_list():
-    scripts = "".join(data.decode() for name, data in make_kit(evaluate(EVERYTHING)).files.items() if "/" in name)
+    scripts = "".join(data.decode() for name, data in kit_of(evaluate(EVERYTHING)).files.items() if "/" in name)
     docs = (ROOT / "docs/acceptance.md").read_text(encoding="utf-8")
     for tool, lines in (("IOR", r"^ *ior .*|options\+?=\(.*"), ("mdtest", r"^ *mdtest .*")):
         used = set(re.findall(r"(?<=[ (])--?[a-zA-Z][\w.]*", " ".join(re.findall(lines, scripts, re.MULTILINE))))
@@ -117,21 +117,21 @@ def test_ior_and_mdtest_get_only_the_flags_that_the_docs_list():
 
 
 def test_the_same_inventory_gives_the_same_bytes():
-    assert make_kit(evaluate(EVERYTHING)).files == make_kit(evaluate(EVERYTHING)).files
+    assert kit_of(evaluate(EVERYTHING)).files == kit_of(evaluate(EVERYTHING)).files
 
 
 def test_a_rerun_replaces_and_removes_only_its_own_untouched_files(tmp_path):
-    write_kit(make_kit(example_evaluation("worked")), tmp_path)
+    write_kit(kit_of(example_evaluation("worked")), tmp_path)
     (tmp_path / "tests/R19-b.sh").write_text("# tuned\n")
     (tmp_path / "tests/mine.sh").write_text("# mine\n")
-    newer = make_kit(example_evaluation("minimal"))
+    newer = kit_of(example_evaluation("minimal"))
     write_kit(newer, tmp_path)
     found = {path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     assert found == newer.files | {"tests/R19-b.sh": b"# tuned\n", "tests/mine.sh": b"# mine\n"}
 
 
 def test_an_edited_file_stops_a_rerun_unless_forced(tmp_path):
-    older, newer = (make_kit(example_evaluation(name)) for name in ("worked", "minimal"))
+    older, newer = (kit_of(example_evaluation(name)) for name in ("worked", "minimal"))
     write_kit(older, tmp_path)
     (tmp_path / "response.xlsx").write_bytes(b"a bid")
     with pytest.raises(WorkbookError, match=r"response\.xlsx: the file exists, and was edited"):
@@ -144,4 +144,4 @@ def test_an_edited_file_stops_a_rerun_unless_forced(tmp_path):
 @pytest.mark.parametrize("scale", [0, -1, 1.5, float("nan")])
 def test_a_scale_only_shrinks(scale):
     with pytest.raises(WorkbookError, match="above 0 and at most 1"):
-        make_kit(example_evaluation("minimal"), scale)
+        kit_of(example_evaluation("minimal"), scale)

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.procurement.acceptance.simulated import STAND_IN, needs_linux, run_simulated
+from tests.procurement.acceptance.simulated import STAND_IN, kit_of, needs_linux, run_simulated
 from tests.support.examples import evaluate, example_evaluation
 from tests.support.office import require
 from workbook.procurement.acceptance.gather import gather
 from workbook.procurement.acceptance.judge import judge
-from workbook.procurement.kit.package import make_kit, write_kit
+from workbook.procurement.kit.package import write_kit
 
 SCALE = 1e-6
 
@@ -25,7 +25,7 @@ SCALE = 1e-6
 def run(tmp_path):
     """Starts the worked example's smoke test on a directory that already holds something."""
     needs_linux()
-    write_kit(make_kit(example_evaluation("worked"), SCALE), tmp_path / "kit")
+    write_kit(kit_of(example_evaluation("worked"), SCALE), tmp_path / "kit")
     (tmp_path / "storage").mkdir()
     (tmp_path / "storage/precious").write_text("kept")
 
@@ -98,6 +98,16 @@ def test_fio_runs_on_two_clients_and_shows_all_that_a_verdict_needs(run, tmp_pat
     assert (reads.mixed, writes.mixed, writes.durable, reads.cached, restore.cached) == (True, True, True, False, False)
     assert found["R04", "read"].data_set == pytest.approx(2 * 5e12 * SCALE, rel=0.05)
     assert restore.bytes_moved == found["R17", "read"].data_set == pytest.approx(3e12 * SCALE, rel=0.1)
+
+
+def test_the_real_fio_can_pass_at_full_scale(run, tmp_path):
+    require(shutil.which("fio"), "fio")
+    saves = {"checkpoint_size": "8 MB", "checkpoint_interval": "1 d", "checkpoint_pause": "1 h", "retained": 1}
+    evaluation = evaluate({"jobs": [{"name": "tiny", "nodes": 1, "writers": 2, **saves}]})
+    write_kit(kit_of(evaluation), tmp_path / "kit")
+    assert run("--local", "R02").returncode == 0
+    writes = next(each for each in judge(evaluation, [tmp_path / "results"]).verdicts if each.requirement.id == "R02")
+    assert (writes.result, len(writes.trials)) == ("pass", 10)
 
 
 def test_a_restore_is_read_on_a_client_that_did_not_write_it(tmp_path):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...results.evaluation import Evaluation
 from ..kit.plan import TB
-from ..kit.readme import size_words
+from ..kit.words import size_words
 from ..requirements import Direction, Requirement, Topic
 from .benchmark import Result
 from .trial import SLACK, Trial, measure_of

@@ -10,7 +10,7 @@ from ...errors import Problem
 from ...results.evaluation import Evaluation
 from ..kit.forms import OBSERVATIONS, OBSERVED, TIMED, TIMINGS
 from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks, client_memory
-from ..kit.readme import size_words
+from ..kit.words import size_words
 from ..requirements import Gap, Requirement, Topic, requirements_and_gaps
 from .application import EVENT_OF, Timing, application_trials, subject_of, timings
 from .benchmark import Result

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..kit.plan import MEMORY_MULTIPLE, Benchmark
-from ..kit.readme import size_words
+from ..kit.words import size_words
 from ..requirements import Topic
 from .benchmark import Result
 from .trial import SLACK, Measure, Trial, client_shortfalls, length_shortfalls, measure_of

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...model.fields import Kind
-from ...report.numbers import number
 from ..evidence import Reading
 from ..kit.plan import Benchmark
 from ..kit.tag import Tag
+from ..kit.words import rounded_words
 from ..requirements import Direction, Requirement, Topic
 from .benchmark import Result
 
@@ -82,4 +82,4 @@ def length_shortfalls(reading: Reading, seconds: int) -> Iterator[str]:
     if reading.duration is None:
         yield "the file does not say how long it ran"
     elif reading.duration < seconds * SLACK:
-        yield f"too short: {number(reading.duration)} s of {seconds:,} s"
+        yield f"too short: {rounded_words(reading.duration)} s of {seconds:,} s"

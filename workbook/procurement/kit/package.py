@@ -1,6 +1,6 @@
 """The kit's files, and their way to disk."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -23,14 +23,15 @@ class Kit(NamedTuple):
     warnings: list[str]
 
 
-def make_kit(evaluation: Evaluation, scale: float = 1) -> Kit:
+def make_kit(evaluation: Evaluation, scale: float, markdown: Callable[[str], str]) -> Kit:
+    """`markdown` makes a user's text safe for the README."""
     if not 0 < scale <= 1:
         raise WorkbookError(Problem("--scale", "it must be above 0 and at most 1", "Try 0.00001 for a smoke test"))
     requirements, gaps = requirements_and_gaps(evaluation)
     tests = benchmarks(evaluation, requirements)
     scripts = Scripts(list(tests.values()), evaluation.inventory.fingerprint, client_memory(evaluation), scale)
     files = {
-        "README.md": readme(evaluation, requirements, gaps, scripts).encode(),
+        "README.md": readme(evaluation, requirements, gaps, scripts, markdown).encode(),
         "response.xlsx": response_sheet_bytes(evaluation),
         TIMINGS: timings_form(),
         OBSERVATIONS: observations_form(requirements),

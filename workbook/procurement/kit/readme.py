@@ -1,16 +1,15 @@
 """The page that tells a supplier what to run, and what the sizes rest on."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from ...report.escape import markdown
-from ...report.numbers import number
 from ...results.evaluation import Evaluation
 from ..requirements import Gap, Requirement, Topic
 from . import plan
 from .forms import OBSERVED, TIMED
 from .plan import Benchmark
 from .scripts import PACE, SHARD, Scripts, template
+from .words import size_words
 
 _NAMES_SHOWN = 8
 _IN_PLACE_OF = {
@@ -23,13 +22,13 @@ _IN_PLACE_OF = {
 }
 
 
-def size_words(size: float) -> str:
-    units = ((1e15, "PB"), (1e12, "TB"), (1e9, "GB"), (1e6, "MB"))
-    worth, unit = next((each for each in units if size >= each[0]), (1e3, "kB"))
-    return f"{number(size / worth)} {unit}"
-
-
-def readme(evaluation: Evaluation, requirements: Sequence[Requirement], gaps: Sequence[Gap], kit: Scripts) -> str:
+def readme(
+    evaluation: Evaluation,
+    requirements: Sequence[Requirement],
+    gaps: Sequence[Gap],
+    kit: Scripts,
+    markdown: Callable[[str], str],
+) -> str:
     tests = {test.id: test for test in kit.tests}
     return template("README.md").render(
         kit=kit,
