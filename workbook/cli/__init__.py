@@ -44,6 +44,19 @@ def main() -> None:
     """
 
 
+def run() -> None:
+    """The entry point. Python would exit 1 on a crash, which scripts would take for drift."""
+    try:
+        main(prog_name="workbook")
+    except OSError as error:  # such as a full disk behind stdout
+        click.echo(f"error: {error}", err=True)
+        sys.exit(COULD_NOT_RUN)
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        click.echo("error: this is a fault in workbook itself. Please report it, with the lines above.", err=True)
+        sys.exit(COULD_NOT_RUN)
+
+
 for _module in (start, plan, review, answers, rfp, bids, evidence, acceptance):
     for _command in _module.COMMANDS:
         main.add_command(_command)
