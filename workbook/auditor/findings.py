@@ -40,7 +40,7 @@ class Impact(NamedTuple):
 
     figures: dict[str, tuple[Value, Value]]
     checks: dict[str, tuple[Value, Value]]
-    left_out: tuple[str, ...] = ()  # figures that may differ too, but were not worked out
+    left_out: tuple[str, ...] = ()  # figures and checks that may differ too, but are not verified
 
 
 NO_IMPACT = Impact({}, {})

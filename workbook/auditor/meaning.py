@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from functools import cache
 
 from ..excel.placement import GONE, Area
-from ..model.formula import Call, FormulaError, Node, Ref, is_call, parse, refs, walk
+from ..model.formula import Call, FormulaError, Node, Ref, parse
 from .references import nesting, parse_area, split_name
 from .survey import Survey
 
@@ -94,11 +94,11 @@ class Meanings:
                 return [(UNCHANGED, Call(found.name, args))]
         return [(expected, found)]
 
-    def reads_itself(self, tree: Node, cell: Area) -> bool:
-        if any(is_call(node, *_OF_PLACE) for node in walk(tree)):
-            return False
-        targets = (self.target(reference, cell.sheet) for reference in refs(tree))
-        return any(isinstance(target, Area) and within(cell, target) for target in targets)
+    def reads_itself(self, node: Node, cell: Area) -> bool:
+        if isinstance(node, Call):
+            return node.name not in _OF_PLACE and any(self.reads_itself(arg, cell) for arg in node.args)
+        target = self.target(node.name, cell.sheet) if isinstance(node, Ref) else None
+        return isinstance(target, Area) and within(cell, target)
 
     def is_shortened(self, expected: Node, found: Node, sheet: str) -> bool:
         whole, part = (self.of(node, sheet) for node in (expected, found))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from ..auditor.codes import CODES
-from ..auditor.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Audit, Finding, InputChange, spelled
+from ..auditor.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Audit, Finding, InputChange, Reading, spelled
 from ..auditor.impact.effects import same
 from ..excel.engine import Value
 from ..inventory.records import Provenance
@@ -47,7 +47,7 @@ def _shown(audit: Audit, kind: str, value: Value, digits: int = 4) -> str:
     if isinstance(value, str) and value.startswith(DASH):
         return "not computed"
     if type(value) is not float or kind not in Kind.__members__:
-        return _clipped(spelled(value)) or "blank"
+        return _clipped(spelled(value)) or "nothing"
     return amount(value, Kind[kind], audit.inventory.currency if audit.inventory else "", digits)
 
 
@@ -55,7 +55,7 @@ def _told_apart(audit: Audit, kind: str, *values: Value) -> list[str]:
     """With enough digits to show that they differ."""
     distinct = sum(not any(same(value, other) for other in values[:n]) for n, value in enumerate(values))
     spellings = ([_shown(audit, kind, value, digits) for value in values] for digits in (4, 6, 9, 12))
-    exact = [spelled(value) or "blank" for value in values]
+    exact = [spelled(value) or "nothing" for value in values]
     return next((shown for shown in spellings if len(set(shown)) >= distinct), exact)
 
 
@@ -87,24 +87,29 @@ def effect_words(audit: Audit, item: Finding | InputChange) -> str:
     if not parts:
         shown = finding.shown if finding else None
         wrong = shown and shown.found is not None and not same(shown.sound, shown.found)
-        parts = [f"{'the cell is wrong, but ' if wrong else ''}no site figure or check moves today"]
-    return "; ".join(parts + ["the queue's timeline was not worked out"] * bool(impact.left_out))
+        nothing = f"no {'other' if impact.left_out else 'site'} figure or check moves today"
+        parts = [f"the cell is wrong, but {nothing}" if wrong else nothing]
+    return "; ".join(parts + [f"{UNVERIFIED}: {', '.join(impact.left_out)}"] * bool(impact.left_out))
 
 
 def _figures_table(audit: Audit) -> Table:
-    readings = [audit.issued, audit.intended, *filter(None, [audit.actual])]
-    unverified = [] if audit.actual else [UNVERIFIED]
-    values = {name: [reading.figures.get(name) for reading in readings] for name in audit.figures}
-    moved = [name for name, three in values.items() if not all(same(value, three[1]) for value in three)]
-    bought = [name for name in HEADLINES if name in moved or (name in values and type(values[name][0]) is float)]
+    """What is bought, and whatever else differs. What cannot be verified is absent from the actual reading."""
+    readings = audit.issued, audit.intended, audit.actual or Reading({}, {})
+    figures = {name: [each.figures[name] for each in readings if name in each.figures] for name in audit.figures}
+    moved = [name for name, values in figures.items() if not all(same(value, values[0]) for value in values)]
+    bought = [name for name in HEADLINES if name in moved or (name in figures and type(figures[name][0]) is float)]
+
+    def row(label: str, values: list[str], name: str) -> list[str]:
+        return [label, *values, *[UNVERIFIED] * (len(readings) - len(values)), name]
+
     rows = [
-        [_label(audit, name), *_told_apart(audit, audit.figures[name].kind, *values[name]), *unverified, name]
+        row(_label(audit, name), _told_apart(audit, audit.figures[name].kind, *figures[name]), name)
         for name in dict.fromkeys(bought + _worth_listing(moved))
     ]
     for name in audit.intended.checks:
-        results = [spelled(reading.checks.get(name)) for reading in readings]
+        results = [spelled(each.checks[name]) or "blank" for each in readings if name in each.checks]
         if len(set(results)) > 1:
-            rows.append(["Check", *results, *unverified, name])
+            rows.append(row("Check", results, name))
     return Table(("Figure", "Issued", "Intended", "Actual", "Name"), rows, numeric=(1, 2, 3))
 
 
@@ -118,7 +123,7 @@ def _expected_and_found(audit: Audit, finding: Finding) -> tuple[str, str]:
         return _clipped(finding.expected), _clipped(finding.found) or ("an empty cell" if finding.expected else "")
     expected, found = _told_apart(audit, shown.kind, shown.sound, shown.found)
     if finding.expected.startswith("="):
-        expected = f"a formula that gives {expected}" if shown.sound != "" else "a formula that shows nothing today"
+        expected = f"a formula that gives {expected}"
     expected += f" ({shown.equation})" if shown.equation else ""
     if not finding.found.startswith("=") or shown.found == finding.found:
         return expected, found if finding.found else "an empty cell"

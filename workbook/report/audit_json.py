@@ -73,7 +73,7 @@ def audit_json(audit: Audit) -> dict[str, Any]:
             for name in audit.figures
         },
         "checks": {
-            name: {key: spelled(reading.checks.get(name)) if reading else None for key, reading in readings.items()}
+            name: {key: (reading and spelled(reading.checks.get(name))) or None for key, reading in readings.items()}
             for name in audit.intended.checks
         },
         "notes": audit.notes,

@@ -19,7 +19,8 @@ class Dependencies:
         self._users: dict[str, set[Node]] = defaultdict(set)
         self._far_readers: dict[Node, set[Node]] = defaultdict(set)  # every row of these reads it, not just its own
         self._steps: dict[Node, float] = {}  # the work of one cell
-        self.in_sum_products: set[Node] = set()
+        self.sum_products: set[Node] = set()
+        self.in_sum_products: set[Node] = set()  # the columns that those take
         for key, sheet in blueprint.sheets.items():
             for line, cells in sheet.cells.items():
                 for column, cell in cells.items():
@@ -28,6 +29,8 @@ class Dependencies:
 
     def _add(self, node: Node, template: str) -> None:
         self._steps[node] = 1
+        if "SUMPRODUCT(" in template:
+            self.sum_products.add(node)
         for placeholder in _PLACEHOLDER.findall(template):
             if placeholder.startswith("@"):
                 names = _matching(placeholder[1:], self._blueprint.names)
@@ -41,7 +44,7 @@ class Dependencies:
                     self._readers[read].add(node)
                     if target.line != OWN:
                         self._far_readers[read].add(node)
-                    if target.line == WHOLE and "SUMPRODUCT(" in template:
+                    if target.line == WHOLE and node in self.sum_products:
                         self.in_sum_products.add(read)
                 if target.line == WHOLE:
                     self._steps[node] += self._blueprint.sheets[target.sheet].size / _RANGE_CELLS_A_STEP

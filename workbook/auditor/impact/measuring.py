@@ -1,5 +1,8 @@
 """Sets what each finding and each input change alone does, and works out the intended and the actual figures."""
 
+from collections.abc import Container
+from typing import TypeVar
+
 from ...excel.engine import CellError
 from ..findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, InputChange, Reading, Written
 from ..inputs import Inputs
@@ -14,6 +17,11 @@ from .trials import Schedule, Trial
 _CYCLE = CellError("#CIRC!")
 
 _MASKED = "parts of the workbook are deleted, and their effects cannot be told apart"
+_Item = TypeVar("_Item")
+
+
+def _without(values: dict[str, _Item], names: Container[str]) -> dict[str, _Item]:
+    return {name: value for name, value in values.items() if name not in names}
 
 
 class Measurement:
@@ -44,12 +52,15 @@ class Measurement:
         for trial in trials:
             trial.subject.unverified = LEFT_OUT
         for trial, left_out in schedule:
-            reading = self._try(trial, left_out)
+            reading = self._try(trial, left_out + schedule.disputed(trial.fault))
             actual = reading if alone else actual
         for trial in trials:
             if trial.subject.unverified == LEFT_OUT and not schedule.can_matter(trial.fault):
                 trial.subject.impact, trial.subject.unverified = NO_IMPACT, ""
-        return intended, None if any(finding.unverified == CIRCULAR for finding in faulty) else actual
+        if actual is None or any(finding.unverified == CIRCULAR for finding in faulty):
+            return intended, None
+        disputed = {name for finding in faulty for name in schedule.disputed(finding.fault)}
+        return intended, Reading(*(_without(values, disputed) for values in actual))
 
     def _compare_in_place(self, finding: Finding) -> None:
         """Set what the cell should show. A pasted value that is right for now needs no trial."""
@@ -112,8 +123,8 @@ class Measurement:
             results = [rig.value(at) for at, content in trial.fault.cells.items() if isinstance(content, Written)]
         sides = (reading, rig.sound) if isinstance(subject, InputChange) else (rig.sound, reading)
         figures, checks, _ = impact_between(*sides)
-        known = {name: pair for name, pair in figures.items() if name not in left_out}
-        subject.impact, subject.unverified = Impact(known, checks, left_out), ""
+        subject.impact = Impact(_without(figures, left_out), _without(checks, left_out), left_out)
+        subject.unverified = ""
         if _CYCLE in (*results, *reading.figures.values(), *reading.checks.values()):
             subject.impact, subject.unverified = None, CIRCULAR
         errors = [result for result in results if isinstance(result, CellError)]

@@ -136,8 +136,7 @@ class Screening:
             area = _area_of(reference)
             return Ref(area._replace(sheet=plain[area.sheet]).address("$") if area else reference)
 
-        formulas = [f"={unparse(map_refs(tree, renamed))}" for _, tree in trials]
-        return opinions(formulas, operands, list(plain.values()))
+        return opinions([map_refs(tree, renamed) for _, tree in trials], operands, list(plain.values()))
 
 
 def _errors_as_errors(tree: Node, text: str) -> Node:

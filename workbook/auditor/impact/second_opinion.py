@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from ...excel.engine import CellError, Engine, Value
+from ...model.formula import Node, unparse
+from .tested import doubts
 
 PATIENCE = 20  # seconds for one formula
 _SCRATCH = "scratch"
@@ -23,7 +25,8 @@ class Opinion(NamedTuple):
     value: float | str | bool | None = None  # an error is its code
 
 
-def opinions(formulas: Sequence[str], operands: Sequence[Operand], sheets: Sequence[str]) -> list[Opinion]:
+def opinions(trees: Sequence[Node], operands: Sequence[Operand], sheets: Sequence[str]) -> list[Opinion]:
+    formulas = [(f"={unparse(tree)}", doubts(tree)) for tree in trees]
     answers: list[Opinion] = []
     while len(answers) < len(formulas):
         job = {"formulas": formulas[len(answers) :], "operands": operands, "sheets": sheets}
@@ -85,13 +88,15 @@ def serve() -> None:
             second.update_cell_with_bool(*where, value)
         else:
             second.update_cell_with_number(*where, value)
-    for formula in job["formulas"]:
-        first.put_formulas(_SCRATCH, 1, 1, [formula])
+    for formula, probes in job["formulas"]:
+        first.put_formulas(_SCRATCH, 1, 1, [formula, *probes])
         first.calculate()
         second.update_cell_with_formula(0, 1, 1, formula)
         second.evaluate()
-        one, other = first.get(_SCRATCH, 1, 1)[0], second.get_cell_value(0, 1, 1)
-        objection = "" if _agree(one, other) else f"two formula engines disagree on it: {one} and {other}"
+        (one, *holds), other = first.get(_SCRATCH, 1, 1, 1 + len(probes)), second.get_cell_value(0, 1, 1)
+        objection = next((doubt for doubt, held in zip(probes.values(), holds, strict=True) if held is True), "")
+        if not _agree(one, other):
+            objection = f"two formula engines disagree on it: {one} and {other}"
         print(json.dumps([objection, str(one) if isinstance(one, CellError) else one]), flush=True)
 
 

@@ -11,7 +11,7 @@ OPERATORS = {*COMPARISONS, "+", "-", "*", "/", "^", "&", "%"}
 # fmt: off
 _SCALAR = {
     "ABS", "AND", "CHOOSE", "EXP", "FIND", "IF", "IFERROR", "INT", "ISBLANK", "ISERROR", "ISNUMBER", "ISTEXT", "LEFT",
-    "LEN", "LN", "LOWER", "MID", "MOD", "N", "NOT", "OR", "POWER", "ROUND", "ROUNDDOWN", "ROUNDUP", "SQRT",
+    "LEN", "LN", "LOWER", "MID", "N", "NOT", "OR", "POWER", "ROUND", "ROUNDDOWN", "ROUNDUP", "SQRT",
     "SUBSTITUTE", "TRIM", "VALUE",
 }
 _OVER_EQUAL_RANGES = {"COUNTIFS", "SUMIF", "SUMIFS", "SUMPRODUCT"}
@@ -24,6 +24,22 @@ TESTED_FUNCTIONS = frozenset(_SCALAR | _OVER_RANGES)
 _VOLATILE = {"RAND", "RANDBETWEEN", "NOW", "TODAY", "INDIRECT", "OFFSET", "CELL", "INFO", "ROW", "COLUMN"}
 _MOST_CELLS = 1_000_000
 _MOST_TERMS = 2000
+_OPERAND = 6  # binds tighter than any arithmetic
+
+_ORDERINGS = ("<", "<=", ">", ">=")
+_OF_TEXT = ("&", "FIND", "LEFT", "LEN", "LOWER", "MID", "SUBSTITUTE", "TRIM")
+_LONG_NUMBER = "IF(ISNUMBER({0}),LEN({0})>16,FALSE)"
+# Where both engines agree but LibreOffice does not: the functions, a formula over their operands that tells, and what.
+_DOUBTS = (
+    (_OF_TEXT, _LONG_NUMBER, "how many digits a number has as text"),
+    (("&", "FIND"), _LONG_NUMBER.format("{1}"), "how many digits a number has as text"),
+    (_ORDERINGS, "AND(ISTEXT({0}),ISTEXT({1}))", "the order of two texts"),
+    (("^", "POWER"), "AND({0}<>0,{0}^{1}=0)", "a number too small to hold"),
+    (("FIND", "VLOOKUP"), '{0}=""', "a search for nothing"),
+    (("INDEX",), "{1}<1", "position 0 of a range"),
+    (("COUNTIF", "COUNTIFS", "SUMIF"), 'AND({1}="?*",COUNT({0})>0)', "whether a wildcard matches a number"),
+    (("SUMIFS",), 'AND({2}="?*",COUNT({1})>0)', "whether a wildcard matches a number"),
+)
 
 
 def untested(tree: Node, area_of: Callable[[str], Area | None]) -> str:
@@ -50,9 +66,22 @@ def _untested(node: Node, area_of: Callable[[str], Area | None], parent: str) ->
         what = node.name if node.name[0].isalpha() else "an array or a range operator"
         return f"it uses {what}, which is outside the tested list"
     elementwise = parent in ("SUMPRODUCT", "array") and (node.name in OPERATORS or node.name == "INT")
+    if elementwise and node.name in _ORDERINGS and any(isinstance(arg, str) for arg in node.args):
+        return "spreadsheet programs differ on the order of two texts"
     if node.name in _OVER_EQUAL_RANGES and len(_shapes(node, area_of)) > 1:
         return f"the ranges of its {node.name} differ in size"
     return next(filter(None, (_untested(arg, area_of, "array" if elementwise else node.name) for arg in node.args)), "")
+
+
+def doubts(tree: Node) -> dict[str, str]:
+    """Formulas that are true where spreadsheet programs differ on this one, each with what they differ on."""
+    found = {}
+    for node in walk(tree):
+        for names, probe, what in _DOUBTS:
+            if isinstance(node, Call) and node.name in names:
+                operands = [unparse(arg, _OPERAND) for arg in node.args]
+                found["=" + probe.format(*operands, "1", "1", "1")] = f"spreadsheet programs differ on {what}"
+    return found
 
 
 def _shapes(node: Node, area_of: Callable[[str], Area | None]) -> set[tuple[int, int]]:

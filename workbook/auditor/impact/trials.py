@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from ...excel.blueprint import BODY
 from ...excel.engine import Value
 from ..findings import Fault, Finding, InputChange, Position, Written
+from ..references import parse_area
 from ..survey import Survey
 from .dependencies import Node
 from .effects import relative_change
@@ -48,6 +50,22 @@ class Schedule:
     def can_matter(self, fault: Fault) -> bool:
         return self._reach_from(fault).reported
 
+    def disputed(self, fault: Fault) -> tuple[str, ...]:
+        """What rests on a SUMPRODUCT over ranges of unequal size: some programs give an error, others a number."""
+        resized = []
+        for (_, name), definition in fault.names.items():
+            areas = parse_area(definition, ""), self._survey.placement.area(self._survey.blueprint.names[name])
+            if len({(area.bottom - area.top, area.right - area.left) for area in areas if area}) > 1:
+                resized.append(name)
+        dependencies = self._rig.dependencies
+        return self._fed_by(
+            {user for name in resized for user in dependencies.users_of(name)} & dependencies.sum_products
+        )
+
+    def _fed_by(self, nodes: set[Node]) -> tuple[str, ...]:
+        fed = self._rig.dependencies.downstream(nodes)
+        return tuple(name for node, name in self._reported.items() if node in fed)
+
     def __iter__(self) -> Iterator[tuple[Trial, tuple[str, ...]]]:
         """Each trial that is to be made, with the figures that it cannot tell. Afterwards the rig may be frozen."""
         spent, trials = 0, self._trials
@@ -61,8 +79,7 @@ class Schedule:
     def _without_timeline(self, trials: list[Trial]) -> Iterator[tuple[Trial, tuple[str, ...]]]:
         self._rig.freeze(_TIMELINE)
         sheet = self._survey.blueprint.sheets[_TIMELINE]
-        fed = self._rig.dependencies.downstream((_TIMELINE, line, key) for line in sheet.lines for key in sheet.columns)
-        frozen = tuple(name for node, name in self._reported.items() if node in fed)
+        frozen = self._fed_by({(_TIMELINE, BODY, column) for column in sheet.columns})
         left = WORK_WITHOUT_TIMELINE
         for trial in trials:
             reach = self._reach_from(trial.fault)

@@ -1,0 +1,94 @@
+"""A manifest that was damaged, edited or carefully forged."""
+
+import copy
+from dataclasses import replace
+
+import pytest
+
+from tests.support.cells import Cells
+from tests.support.drift import area, listed, only, site
+from tests.support.examples import example_bytes, example_evaluation, example_path
+from workbook.errors import WorkbookError
+from workbook.excel.blueprint import text
+from workbook.inventory.read import read_inventory
+from workbook.report.spreadsheet import manifest_of, workbook_bytes
+from workbook.results.evaluation import Evaluation
+
+MANIFEST = "Manifest!A1"
+SUMMARY = area("summary", "value", "shared_usable").address()
+
+
+@pytest.fixture
+def manifest():
+    genuine = manifest_of(example_evaluation("worked"))
+    return replace(genuine, blueprint=copy.deepcopy(genuine.blueprint))
+
+
+@pytest.fixture(params=["inventory", "workbook"])
+def own_copy(request, saved):
+    return example_path("worked") if request.param == "inventory" else saved(name="sent.xlsx")
+
+
+def manifest_places():
+    return [f"Manifest!{address}" for title, address in Cells(example_bytes("worked")).values if title == "Manifest"]
+
+
+def written(manifest):
+    """The edits that put it in the workbook, with a digest to match."""
+    return [("set_value", place, cell) for place, cell in zip(manifest_places(), manifest.cells(), strict=True)]
+
+
+def test_a_manifest_that_does_not_match_its_digest(audited):
+    audit = audited(("set_value", manifest_places()[2], f"format 1, sha256 {'0' * 64}"))
+    assert "digest" in only(audit, "baseline-changed", MANIFEST).message
+
+
+def test_an_unreadable_manifest_is_drift_and_against_stands_in(audited):
+    edits = ("set_value", manifest_places()[3], "part 1: eJxx"), ("set_value", SUMMARY, 300)
+    assert only(audited(*edits), "baseline-changed", MANIFEST).impact is None
+    audit = audited(*edits, against=example_path("worked"))
+    assert listed(audit) == [("baseline-changed", MANIFEST), ("pasted-value", SUMMARY)]
+
+
+def test_no_manifest_is_never_clean(audited):
+    with pytest.raises(WorkbookError, match="cannot audit"):
+        audited(*(("clear", place) for place in manifest_places()))
+
+
+@pytest.mark.parametrize("version", [1, 0])
+def test_a_formula_forged_in_the_manifest_too_is_not_this_release_s(audited, manifest, version):
+    cells = manifest.blueprint.sheets["reads"].cells["read_burst"]
+    cells["value"] = cells["value"]._replace(content="{@read_cold}")
+    manifest.model_version *= version
+    audit = audited(*written(manifest), ("set_formula", site("read_burst"), "=read_cold"))
+    assert listed(audit) == [("baseline-changed", MANIFEST), ("formula-changed", site("read_burst"))]
+    assert audit.findings[1].impact.figures["read_required"] == (33, 23)
+
+
+def test_a_workbook_built_again_from_other_inputs_is_shown_only_by_against(audited, own_copy):
+    forged = workbook_bytes(Evaluation(read_inventory(example_path("worked"), ["site.service_margin=50%"])))
+    assert audited(data=forged).verdict == "clean"
+    audit = audited(data=forged, against=own_copy)
+    assert only(audit, "baseline-changed", MANIFEST).expected == example_evaluation("worked").inventory.fingerprint
+    (listed_change,) = audit.input_changes
+    assert listed_change.impact.figures["read_required"] == (33, 49.5)
+    assert audit.issued.figures["read_required"] == 33
+
+
+def test_a_formula_struck_from_the_manifest_is_shown_by_against(audited, manifest, own_copy):
+    del manifest.blueprint.sheets["summary"].cells["shared_usable"]["value"]
+    audit = audited(*written(manifest), ("set_value", SUMMARY, 300), against=own_copy)
+    assert listed(audit) == [("baseline-changed", MANIFEST), ("pasted-value", SUMMARY)]
+
+
+def test_a_status_restated_in_the_manifest_too_is_shown_by_against(audited, manifest, own_copy):
+    manifest.blueprint.sheets["summary"].cells["shared_usable"]["status"] = text("measured")
+    place = area("summary", "status", "shared_usable").address()
+    assert ("label-changed", place) in listed(
+        audited(*written(manifest), ("set_value", place, "measured"), against=own_copy)
+    )
+
+
+def test_an_untouched_workbook_is_clean_against_its_own_copy(audited, own_copy):
+    audit = audited(against=own_copy)
+    assert (audit.verdict, audit.findings, audit.notes) == ("clean", [], [])

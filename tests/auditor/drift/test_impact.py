@@ -1,0 +1,87 @@
+"""An impact is a number only if it can be trusted, and a great many cost a fixed amount of work."""
+
+import sys
+
+import pytest
+from pytest import approx
+
+from tests.support.drift import area, job, listed, only, site
+from workbook.auditor.findings import LEFT_OUT
+from workbook.auditor.impact import second_opinion, trials
+from workbook.report.audit import effect_words
+
+STAND_IN = """
+import json, os, sys, time
+for formula, _ in json.load(sys.stdin)["formulas"]:
+    if "666" in formula:
+        os._exit(1)
+    if "777" in formula:
+        time.sleep(600)
+    print(json.dumps(["", 1.0]), flush=True)
+"""
+
+
+def test_a_crash_or_a_stall_costs_only_that_finding_s_impact(audited, monkeypatch):
+    monkeypatch.setattr(second_opinion, "child_command", lambda: [sys.executable, "-c", STAND_IN])
+    monkeypatch.setattr(second_opinion, "PATIENCE", 2)
+    formulas = {"read_warm": "=666", "read_required": "=777", "write_required": "=write_burst*2"}
+    audit = audited(*(("set_formula", site(name), formula) for name, formula in formulas.items()))
+    found = {finding.name: finding for finding in audit.findings}
+    assert "crashed" in found["read_warm"].unverified
+    assert "stalled" in found["read_required"].unverified
+    assert found["write_required"].impact.figures == {"write_required": (25, 50)}
+    assert audit.actual is None
+
+
+def test_formulas_that_cannot_be_trusted_are_still_drift(audited):
+    reasons = {
+        "read_warm": ("=CEILING(read_cold,5)", "CEILING"),
+        "read_required": ("=" + "(" * 3000 + "1" + ")" * 3000, "cannot be read"),
+        "write_required": ("=" + "+".join(["1"] * 3000), "cannot be read"),
+        "shared_usable": ('=IF("a"<"B",1,2)', "the order of two texts"),
+        "recovery_time": ("=IF(0.1+0.2=0.3,1,2)", "two formula engines disagree"),
+    }
+    audit = audited(*(("set_formula", site(name), formula) for name, (formula, _) in reasons.items()))
+    assert {(finding.code, finding.impact) for finding in audit.findings} == {("formula-changed", None)}
+    assert {each.name for each in audit.findings if reasons[each.name][1] in each.unverified} == set(reasons)
+
+
+@pytest.fixture
+def three_pastes(audited):
+    """A's 2 TB saves become 2.2 TB; a small change in cold reads; and a figure that feeds nothing."""
+    return lambda: audited(
+        ("set_value", job("C", "read_cold"), 100),
+        ("set_value", area("job_saves", "generation_size", number=1).address(), 2.2),
+        ("set_value", job("A", "goodput"), 0.9),
+    )
+
+
+def test_beyond_one_limit_the_timeline_is_left_out_and_all_else_is_the_same(three_pastes, monkeypatch):
+    whole = {finding.name: finding.impact for finding in three_pastes().findings}
+    monkeypatch.setattr(trials, "WORK_IN_FULL", 0)
+    audit = three_pastes()
+    found = {finding.name: finding for finding in audit.findings}
+    figures, _, left_out = found["generation_size"].impact
+    assert left_out == ("timeline_peak", "timeline_overdue", "timeline_late")
+    assert figures == {
+        name: approx(pair) for name, pair in whole["generation_size"].figures.items() if name not in left_out
+    }
+    assert "unverified: timeline_peak" in effect_words(audit, found["generation_size"])
+
+
+def test_beyond_both_the_largest_is_kept_and_every_finding_stands(three_pastes, monkeypatch):
+    whole = three_pastes()
+    monkeypatch.setattr(trials, "WORK_IN_FULL", 0)
+    monkeypatch.setattr(trials, "WORK_WITHOUT_TIMELINE", 0)
+    audit = three_pastes()
+    assert (listed(audit), audit.actual) == (listed(whole), whole.actual)
+    assert audit.findings[0].impact == whole.findings[0].impact
+    assert [(each.name, each.unverified) for each in audit.findings[1:]] == [
+        ("generation_size", LEFT_OUT),
+        ("goodput", ""),
+    ]
+
+
+def test_a_number_pasted_as_text_under_a_total(audited):
+    place = area("members", "read_warm", number=1).address()
+    assert "number stored as text" in only(audited(("set_value", place, "5")), "pasted-value", place).unverified
