@@ -1,5 +1,6 @@
 """The `workbook` command. Each command imports the library when it runs, so that `--help` is quick."""
 
+import gc
 import sys
 from typing import Any
 
@@ -46,6 +47,7 @@ def main() -> None:
 
 def run() -> None:
     """The entry point. Python would exit 1 on a crash, which scripts would take for drift."""
+    gc.set_threshold(200_000)  # a large plan makes millions of objects and next to no cycles
     try:
         main(prog_name="workbook")
     except OSError as error:  # such as a full disk behind stdout

@@ -6,15 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from ...errors import Problem, WorkbookError
 from ..evidence import Reading
 from ..evidence.documents import JsonObject, json_documents
 from ..evidence.fio_jobs import Job, jobs_of
 from ..evidence.reading import local_time
 from ..kit.tag import Tag, find_tag
 
-# fio counts a block for each operation of these engines, though no data reaches a file.
-_NO_DATA = re.compile(r"file(create|stat|delete)|dir(create|stat|delete)|falloc|ftruncate|net|netsplice|rdma")
 _SIZE = re.compile(r"(\d+)(?:([kmgtp])(i?)b?|b)?", re.IGNORECASE)
 _LAUNCH = re.compile(r"^(?=-- started at )", re.MULTILINE)
 _OTHER_PHASES = {"File read": "open", "Directory rename": "rename"}
@@ -63,9 +60,6 @@ def _fio(text: str, readings: Sequence[Reading]) -> list[Result]:
     file = readings[0].file
     documents = [each for each in json_documents(file, text)[0] if "fio version" in each]
     runs = [jobs_of(document) for document in documents]
-    for engine in {job.options.get("ioengine", "") for jobs in runs for job in jobs}:
-        if _NO_DATA.fullmatch(engine):
-            raise WorkbookError(Problem(file, f"ioengine={engine} moves no data to storage", "Leave this file out"))
     offset = _zone_offset(documents[-1])
     return [Result(reading, _smallest_data_set(reading, runs), _span(reading, offset)) for reading in readings]
 

@@ -1,5 +1,6 @@
 """fio's JSON. Each group gives a reading for each direction; groups are never added together."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -11,6 +12,9 @@ from .reading import FailedRun, Reading, cautions, over_runs
 
 _OVERLAP = 0.9  # the share of a run for which the other direction must run too
 
+# fio counts a block for each operation of these engines, though no data reaches a file.
+_NO_DATA = re.compile(r"null|(file|dir)(create|stat|delete)|falloc|ftruncate|net|netsplice|rdma")
+
 
 def read_fio(file: str, text: str) -> list[Reading]:
     documents, messages = json_documents(file, text)
@@ -21,8 +25,9 @@ def read_fio(file: str, text: str) -> list[Reading]:
             raise FailedRun(file, "fio", said)
         if any("read" not in job.entry for job in jobs):
             raise WorkbookError(Problem(file, "reads and writes are added up", "Run fio without unified_rw_reporting"))
-        if any(job.options.get("ioengine") == "null" for job in jobs):
-            raise WorkbookError(Problem(file, "ioengine=null moves no data", "Run fio with an engine that does"))
+        for engine in filter(_NO_DATA.fullmatch, (job.options.get("ioengine", "") for job in jobs)):
+            message = f"ioengine={engine} moves no data to storage"
+            raise WorkbookError(Problem(file, message, "Run fio with an engine that does"))
         for group in _groups(jobs):
             if not any(job.bytes(direction) for job in group for direction in DIRECTIONS):
                 raise FailedRun(file, "fio", f"job {group[0].name} read and wrote nothing")

@@ -61,7 +61,7 @@ class Topic(Enum):
         5,
         "Sustained reads",
         "The shared storage shall sustain {limit} of reads to {load} for as long as the jobs run.",
-        "Warm the jobs' caches, then measure at the shared storage over whole read windows. The lowest window counts.",
+        "Read from the shared storage, past the clients' caches, over whole read windows. The lowest window counts.",
     )
     WRITE_SUSTAINED = (
         6,
