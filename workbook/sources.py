@@ -1,5 +1,6 @@
 """INPUT, as the commands take it: an inventory, or a workbook that this tool built."""
 
+import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,23 +8,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import Problem, WorkbookError
+from .excel.blueprint import MARKER
 from .inventory.records import Inventory
 
 if TYPE_CHECKING:
     from .auditor.findings import Audit
 
-# Names that every built workbook defines and that no inventory does. Any one will do: others may have been deleted.
-_SIGNS = (b'"job_name"', b'"read_required"', b'"checks_result"')
-_LOOKED_AT = 5_000_000
+# What every built workbook holds and no inventory does, by part. Any one will do: the others may have been deleted.
+_SIGNS = {
+    "xl/workbook.xml": re.compile(rb"""definedName\b[^>]*\bname=["'](?:read_required|checks_result)["']"""),
+    "xl/sharedStrings.xml": re.compile(f">{MARKER}manifest<".encode()),
+}
+_LOOKED_AT = 20_000_000
 
 
 def is_built_workbook(path: Path) -> bool:
     try:
-        with zipfile.ZipFile(path) as package, package.open("xl/workbook.xml") as part:
-            names = part.read(_LOOKED_AT)
+        with zipfile.ZipFile(path) as package:
+            return any(sign.search(package.open(part).read(_LOOKED_AT)) for part, sign in _SIGNS.items())
     except Exception:  # whatever is wrong with it, the inventory reader says so in plain words
         return False
-    return any(sign in names for sign in _SIGNS)
 
 
 def audit_file(path: Path, against: Path | None = None) -> "Audit":

@@ -1,17 +1,19 @@
 """Finds the blueprint's sheets, lines and columns in a workbook that people have rearranged."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import TypeVar
 
-from ..excel.blueprint import BODY, END, HEADING, MARKER, Blueprint, Sheet
-from ..excel.placement import Place, as_built, quoted
+from ..excel.blueprint import BODY, END, HEADING, MARKER, Blueprint, Sheet, Target
+from ..excel.placement import Area, Place, as_built, quoted
 from .book import Book, Page
-from .references import parse_area
+from .references import LAST_ROW, parse_area
 
 Key = TypeVar("Key", bound=Hashable)
 _ENOUGH = 0.5  # of a vote; a text that stands in n places gives each 1/n
 _MARKER_ROWS = 200
+_SPAN = f"{HEADING}..{END}"
 
 
 def folded(text: str) -> str:
@@ -71,32 +73,45 @@ def _texts_by(sheet: Sheet, *, lines: bool) -> dict[str, set[str]]:
     return texts
 
 
-def find_place(sheet: Sheet, page: Page, book: Book, names: Iterable[str]) -> Place:
-    """Lines and columns are told by the fixed texts in them. `names` are the defined names of the sheet's columns."""
+def find_place(sheet: Sheet, page: Page, book: Book, names: Mapping[str, Target]) -> Place:
+    """Lines and columns are told by the fixed texts in them. `names` are the defined names of the sheet's cells."""
     place = Place(page.title, sheet.across, {}, {}, [])
     line_texts, column_texts = _texts_by(sheet, lines=True), _texts_by(sheet, lines=False)
-    wanted = set().union(*line_texts.values())
-    banner = next((row for row, _ in _markers(page)), 0)  # the title there may repeat a heading
-    texts = ((row, column, text) for row, column, text in page.texts() if row > banner or text != sheet.title)
-    typed = [(*place.at(row, column), text) for row, column, text in texts]
-    folds = {text: folded(text) for text in {text for *_, text in typed}}
-    seen = [(line, column, folds[text]) for line, column, text in typed if folds[text] in wanted]
-    place.lines = _vote(line_texts, ((text, line) for line, _, text in seen))
+    seen = [(*place.at(row, column), text) for row, column, text in _fixed_texts(sheet, page, line_texts)]
+    areas = ((target, parse_area(book.names.get(("", name), ""), "")) for name, target in names.items())
+    named = [(target, area) for target, area in areas if area and area.sheet == page.title]
+    starts = [(target, *place.at(area.top, area.left)) for target, area in named]
+    named_lines = {(target.line.partition("..")[0], line) for target, line, _ in starts}
+    named_columns = {(target.column, column) for target, _, column in starts}
+    place.lines = _vote(line_texts, ((text, line) for line, _, text in seen), named_lines)
     # What reviewers type below the headings may well repeat a heading's text.
     headings = set(place.lines.values())
-    place.columns = _vote(column_texts, ((text, column) for line, column, text in seen if line in headings))
+    place.columns = _vote(column_texts, ((text, at) for line, at, text in seen if line in headings), named_columns)
     if len(place.columns) < len(column_texts) or len(place.lines) < sum(map(bool, line_texts.values())):
         filled = [place.at(row, column) for row, column in page.filled()]
         _fill_gaps(list(column_texts), place.columns, {column for _, column in filled})
         _fill_gaps([key for key in sheet.lines if key != BODY], place.lines, {line for line, _ in filled})
     if sheet.table and sheet.part == "input":
-        _find_input_body(sheet, page, place, book, names)
+        _find_input_body(sheet, page, place, [area for target, area in named if target.line == _SPAN])
     elif sheet.table:
         _find_ledger_body(sheet, page, place)
     return place
 
 
-def _vote(texts: Mapping[str, set[str]], seen: Iterable[tuple[str, int]]) -> dict[str, int]:
+def _fixed_texts(sheet: Sheet, page: Page, by_line: Mapping[str, set[str]]) -> Iterator[tuple[int, int, str]]:
+    """Row, column and text, wherever one of the sheet's fixed texts is typed."""
+    wanted = set().union(*by_line.values())
+    banner = next((row for row, _ in _markers(page)), 0)  # the title there may repeat a heading
+    folds = cache(folded)
+    for row, column, text in page.texts():
+        if folds(text) in wanted and (row > banner or text != sheet.title):
+            yield row, column, folds(text)
+
+
+def _vote(
+    texts: Mapping[str, set[str]], seen: Iterable[tuple[str, int]], named: set[tuple[str, int]]
+) -> dict[str, int]:
+    """The position of each key. Between a line and a copy of it, the one that a defined name points at wins."""
     where: dict[str, set[int]] = defaultdict(set)
     for text, position in seen:
         where[text].add(position)
@@ -107,8 +122,8 @@ def _vote(texts: Mapping[str, set[str]], seen: Iterable[tuple[str, int]]) -> dic
                 votes[key, position] += 1 / len(where[text])
     found: dict[str, int] = {}
     taken = set()
-    for (key, position), vote in sorted(votes.items(), key=lambda item: (-round(item[1], 6), item[0][1])):
-        if vote >= _ENOUGH and key not in found and position not in taken:
+    for key, position in sorted(votes, key=lambda pair: (-round(votes[pair], 6), pair not in named, pair[1])):
+        if votes[key, position] >= _ENOUGH and key not in found and position not in taken:
             found[key] = position
             taken.add(position)
     return found
@@ -139,18 +154,17 @@ def _last_heading(sheet: Sheet, place: Place) -> int:
     return max(above, default=as_built(sheet).lines[HEADING])
 
 
-def _find_input_body(sheet: Sheet, page: Page, place: Place, book: Book, names: Iterable[str]) -> None:
+def _find_input_body(sheet: Sheet, page: Page, place: Place, spans: list[Area]) -> None:
     start = place.lines.get(HEADING) or _last_heading(sheet, place)
-    areas = (parse_area(book.names.get(("", name), ""), "") for name in names)
-    ends = Counter(place.at(area.bottom, area.right)[0] for area in areas if area and area.sheet == page.title)
+    ends = Counter(place.at(area.bottom, area.right)[0] for area in spans)
     # Where the marker has been overwritten or sorted in, the table ends where its defined names do.
     named_end, agreeing = next(iter(ends.most_common(1)), (0, 0))
-    if 2 * agreeing > ends.total() and named_end > place.lines.get(END, 0):
+    if 2 * agreeing > ends.total() and place.lines.get(END, 0) < named_end < LAST_ROW:
         place.lines[END] = named_end
     if not sheet.cells[END]:
         place.lines.pop(END, None)
-    last = max((place.at(row, column)[0] for row, column in page.filled()), default=0) if END not in place.lines else 0
-    place.body = list(range(start + 1, place.lines.get(END, last + 1)))
+    end = place.lines.get(END) or 1 + max((place.at(*cell)[0] for cell in page.filled()), default=0)
+    place.body = list(range(start + 1, end))
 
 
 def _find_ledger_body(sheet: Sheet, page: Page, place: Place) -> None:

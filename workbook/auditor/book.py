@@ -1,11 +1,12 @@
 """A workbook as it is on disk: formulas and stored values together, in one pass over each sheet."""
 
-import re
+import math
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import cache
 from pathlib import Path
 
 from lxml import etree
@@ -17,15 +18,13 @@ from ..inventory.package import DAMAGE, open_package
 from .concealment import concealing_styles
 from .findings import Written
 from .references import column_number, shifted
-from .xml import Element, children, parse_xml, related_parts, sheet_parts, unescaped
+from .sheet_xml import Chunk, UnusualSpelling, attributes, by_parser, by_pattern
+from .xml import BOOK_PART, TRUE, Element, children, parse_xml, plain_text, related_parts, sheet_parts, unescaped
 
 MAX_BYTES = 100_000_000
 
-# A sheet may be formatted down to its last row. Cells and rows that hold nothing go before they cost any parsing.
-_EMPTY_CELL = re.compile(rb'<c r="[^>]*/>')
-_EMPTY_ROW = re.compile(rb'<row r="[^>]*(?:/>|></row>)')
-_DIGITS = "0123456789"
-_TRUE = ("1", "true")
+_THIN = 0.5  # characters; a narrower column cannot be read
+_EPOCH_1904 = date(1904, 1, 1)
 
 
 @dataclass
@@ -76,82 +75,97 @@ def read_book(path: Path) -> Book:
 
 
 def _read(package: zipfile.ZipFile, path: Path) -> Book:
-    root = parse_xml(package.read("xl/workbook.xml"))
-    parts = related_parts(package, "xl/workbook.xml")
+    root = parse_xml(package.read(BOOK_PART))
+    parts = related_parts(package, BOOK_PART)
     by_kind = dict(parts.values())
     strings = []
     if "sharedStrings" in by_kind:
-        strings = [_text(item) for item in children(parse_xml(package.read(by_kind["sharedStrings"])), "si")]
+        strings = [
+            unescaped(plain_text(item)) for item in children(parse_xml(package.read(by_kind["sharedStrings"])), "si")
+        ]
     concealing = concealing_styles(parse_xml(package.read(by_kind["styles"]))) if "styles" in by_kind else {}
+    from_1904 = any(found.get("date1904") in TRUE for found in children(root, "workbookPr"))
+    epoch = _EPOCH_1904 if from_1904 else EPOCH
+    reader = _CellReader(strings, concealing, epoch)
     pages, sheets = [], sheet_parts(root, parts)
     titles = list(sheets)
     for title, (sheet, kind, part) in sheets.items():
         if kind == "worksheet":
-            page = Page(title, sheet.get("state", "visible") != "visible")
+            page = reader.page(title, sheet.get("state", "visible") != "visible", package.read(part))
             page.has_comments = any(kind == "comments" for kind, _ in related_parts(package, part).values())
-            _read_cells(page, package.read(part), strings, concealing)
             pages.append(page)
     names = {}
     for name in children(root, "definedNames/definedName"):
         scope = name.get("localSheetId")
         names[titles[int(scope)] if scope else "", name.get("name", "").casefold()] = (name.text or "").strip()
     settings = {str(key): str(value) for found in children(root, "calcPr") for key, value in found.items()}
-    from_1904 = any(found.get("date1904") in _TRUE for found in children(root, "workbookPr"))
-    return Book(path, pages, names, settings, date(1904, 1, 1) if from_1904 else EPOCH)
+    return Book(path, pages, names, settings, epoch)
 
 
-def _text(item: Element) -> str:
-    """Plain or formatted text, less any phonetic guide."""
-    return unescaped("".join(part.text or "" for part in (*children(item, "t"), *children(item, "r/t"))))
+class _CellReader:
+    """Puts each sheet's records in its page."""
+
+    def __init__(self, strings: list[str], concealing: dict[str, tuple[bool, bool]], epoch: date) -> None:
+        self._strings, self._concealing, self._epoch = strings, concealing, epoch
+        # Ledgers repeat a few values and row numbers a million times: each is converted once, and held once.
+        self._row = cache(int)
+        self._value = cache(self._converted)
+
+    def page(self, title: str, hidden: bool, xml: bytes) -> Page:
+        try:
+            return self._filled(Page(title, hidden), *by_pattern(xml))
+        except UnusualSpelling:
+            return self._filled(Page(title, hidden), *by_parser(xml))
+
+    def _filled(self, page: Page, sheet: Element, chunks: Iterator[Chunk]) -> Page:
+        for columns in children(sheet, "cols/col"):
+            if columns.get("hidden") in TRUE or float(columns.get("width", _THIN)) < _THIN:
+                page.hidden_columns.append(range(int(columns.get("min", "0")), int(columns.get("max", "0")) + 1))
+        values, formulas, concealing = page.values, page.formulas, self._concealing
+        special: list[tuple[int, int, dict[str, str]]] = []
+        for chunk in chunks:
+            page.hidden_rows.update(chunk.hidden_rows)
+            for letters, digits, style, kind, spelled, formula, text in chunk.cells:
+                row, column = self._row(digits), column_number(letters)
+                if formula:
+                    formulas[column][row] = "=" + formula
+                if spelled and ("si=" in spelled or not formula):
+                    special.append((row, column, attributes(spelled)))
+                if text and (value := self._value(kind, text)) is not None:
+                    values[column][row] = value
+                    if concealing and type(value) is float and _is_concealed(value, concealing.get(style or "0")):
+                        page.concealed.append((row, column))
+        _spell_out(special, formulas)
+        return page
+
+    def _converted(self, kind: str | None, text: str) -> Value:
+        if not kind or kind == "n":
+            return number if math.isfinite(number := float(text)) else CellError("#NUM!")
+        if kind == "s":
+            return self._strings[int(text)] or None
+        if kind == "d":
+            return _serial(text, self._epoch)
+        return text in TRUE if kind == "b" else CellError(text) if kind == "e" else unescaped(text)
 
 
-def _read_cells(page: Page, xml: bytes, strings: list[str], concealing: dict[str, tuple[bool, bool]]) -> None:
-    root = parse_xml(_EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", xml)))
-    namespace = str(root.tag).removesuffix("worksheet")
-    row_tag, cell_tag, formula_tag, value_tag, text_tag = (namespace + tag for tag in ("row", "c", "f", "v", "is"))
-    for columns in children(root, "cols/col"):
-        if columns.get("hidden") in _TRUE or float(columns.get("width", "9")) < 0.5:
-            page.hidden_columns.append(range(int(columns.get("min", "0")), int(columns.get("max", "0")) + 1))
-    values, formulas = page.values, page.formulas
-    masters: dict[str, tuple[int, int, str]] = {}
-    copies: list[tuple[int, int, str]] = []
-    row = 0
-    for line in root.iter(row_tag):
-        row, column = int(line.get("r", row + 1)), 0
-        if line.get("hidden") in _TRUE or float(line.get("ht", "15")) < 2:
-            page.hidden_rows.add(row)
-        for cell in line.iterchildren(cell_tag):
-            address = cell.get("r")
-            column = column_number(address.rstrip(_DIGITS)) if address else column + 1
-            for part in cell:
-                tag, text = part.tag, part.text
-                if tag == formula_tag:
-                    group = part.get("si")
-                    if text:
-                        formulas[column][row] = f"={text}"
-                        if group:
-                            masters[group] = row, column, f"={text}"
-                    elif group:
-                        copies.append((row, column, group))
-                    elif part.get("t") == "dataTable":
-                        formulas[column][row] = "=TABLE()"
-                elif tag == value_tag and text:
-                    kind = cell.get("t", "n")
-                    if kind == "n":
-                        values[column][row] = number = float(text)
-                        if concealing and concealing.get(cell.get("s", "0"), (False, False))[number < 0] and number:
-                            page.concealed.append((row, column))
-                    elif (value := strings[int(text)] if kind == "s" else _other_value(kind, text)) != "":
-                        values[column][row] = value
-                elif tag == text_tag and (inline := _text(part)):
-                    values[column][row] = inline
-    for row, column, group in copies:
-        if group in masters:
-            top, left, formula = masters[group]
-            formulas[column][row] = shifted(formula, row - top, column - left)
+def _is_concealed(number: float, hides: tuple[bool, bool] | None) -> bool:
+    return bool(hides and number and hides[number < 0])
 
 
-def _other_value(kind: str, text: str) -> Value:
-    if kind == "d":
-        return float((datetime.fromisoformat(text).date() - EPOCH).days)
-    return text in _TRUE if kind == "b" else CellError(text) if kind == "e" else unescaped(text)
+def _serial(text: str, epoch: date) -> Value:
+    """A date that is stored as text. A time of day alone has no day, and stays text."""
+    try:
+        return float((datetime.fromisoformat(text).date() - epoch).days)
+    except ValueError:
+        return text
+
+
+def _spell_out(cells: list[tuple[int, int, dict[str, str]]], formulas: dict[int, dict[int, str]]) -> None:
+    """Of a shared formula, one cell holds the text and the others only its number. A data table holds none."""
+    masters = {marks["si"]: (row, column) for row, column, marks in cells if "si" in marks and row in formulas[column]}
+    for row, column, marks in cells:
+        if marks.get("t") == "dataTable":
+            formulas[column][row] = "=TABLE()"
+        elif row not in formulas[column] and marks.get("si") in masters:
+            top, left = masters[marks["si"]]
+            formulas[column][row] = shifted(formulas[left][top], row - top, column - left)

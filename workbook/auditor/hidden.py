@@ -5,8 +5,11 @@ from itertools import groupby
 
 from ..excel.blueprint import Sheet
 from ..excel.placement import Area
-from .findings import Finding, around
+from .findings import Finding, Position, around
 from .survey import Survey
+
+_ROW, _COLUMN = 1, 2  # within a position
+_MOST_RUNS = 3
 
 
 def hidden_findings(survey: Survey) -> Iterator[Finding]:
@@ -15,37 +18,39 @@ def hidden_findings(survey: Survey) -> Iterator[Finding]:
         if page.hidden:
             yield Finding("hidden-data", Area.cell(page.title, 1, 1), f"The sheet {page.title} is hidden")
             continue
-        if page.hidden_rows or page.hidden_columns:
-            cells = _cells_that_count(sheet, survey)
-            hidden = [(row, column) for row, column in cells if row in page.hidden_rows]
-            yield from _hidden_lines(page.title, hidden, 0, "hidden or filtered out")
-            hidden = [(row, column) for row, column in cells if any(column in span for span in page.hidden_columns)]
-            yield from _hidden_lines(page.title, hidden, 1, "hidden")
-        concealed = [at for row, column in page.concealed if survey.site_at(at := (page.title, row, column))]
-        if concealed and (site := survey.site_at(concealed[0])):
-            more = f" and {len(concealed) - 1:,} more cells" if concealed[1:] else ""
+        if page.hidden_rows:
+            cells = _that_count(sheet, survey, (cell for cell in page.filled() if cell[0] in page.hidden_rows))
+            yield from _runs(cells, _ROW, f"Rows of {page.title} that count are hidden or filtered out")
+        if columns := {at for at in {*page.values, *page.formulas} if any(at in span for span in page.hidden_columns)}:
+            cells = _that_count(sheet, survey, (cell for cell in page.filled() if cell[1] in columns))
+            yield from _runs(cells, _COLUMN, f"Columns of {page.title} that count are hidden")
+        if (cells := _that_count(sheet, survey, page.concealed)) and (site := survey.site_at(cells[0])):
+            more = f" and {len(cells) - 1:,} more cells" if cells[1:] else ""
             message = f"{survey.words(site)}{more}: a format hides the number"
-            yield Finding("hidden-data", around(concealed), message, "" if more else survey.name(site))
+            yield Finding("hidden-data", around(cells), message, "" if more else survey.name(site))
 
 
-def _cells_that_count(sheet: Sheet, survey: Survey) -> list[tuple[int, int]]:
-    """Stated inputs, and figures outside spare rows. People hide empty columns and spare rows for good reason."""
-    page, in_use = survey.pages[sheet.key], survey.row_names.get(sheet.table)
-    cells = []
-    for row, column in page.filled():
-        site = survey.site_at((page.title, row, column))
-        if site is None:
-            continue
+def _that_count(sheet: Sheet, survey: Survey, cells: Iterable[tuple[int, int]]) -> list[Position]:
+    """Stated inputs, and figures outside spare rows. People hide notes, blank columns and spare rows with reason."""
+    title, in_use = survey.pages[sheet.key].title, survey.row_names.get(sheet.table)
+
+    def counts(position: Position) -> bool:
+        if (site := survey.site_at(position)) is None:
+            return False
         cell = survey.cell(site)
-        spare = site.number and sheet.part != "input" and in_use is not None and site.number not in in_use
-        if cell.role == "input" or (cell.role in ("formula", "number") and cell.quantity and not spare):
-            cells.append((row, column))
-    return cells
+        if cell.role == "input":
+            return not str(cell.content).endswith("notes")
+        spare = bool(site.number) and in_use is not None and site.number not in in_use
+        return cell.role in ("formula", "number") and bool(cell.quantity) and not spare
+
+    return list(filter(counts, ((title, row, column) for row, column in cells)))
 
 
-def _hidden_lines(title: str, cells: Iterable[tuple[int, int]], axis: int, how: str) -> Iterator[Finding]:
+def _runs(cells: list[Position], axis: int, message: str) -> Iterator[Finding]:
+    """A filter leaves hundreds of gaps, so beyond a few runs of lines they are one finding."""
     cells = sorted(cells, key=lambda cell: cell[axis])
-    ranks = {line: line - rank for rank, line in enumerate(dict.fromkeys(cell[axis] for cell in cells))}
-    for _, run in groupby(cells, key=lambda cell: ranks[cell[axis]]):
-        area = around([(title, *cell) for cell in run])
-        yield Finding("hidden-data", area, f"{('Rows', 'Columns')[axis]} of {title} that count are {how}")
+    lines = dict.fromkeys(int(cell[axis]) for cell in cells)
+    starts = {line: line - rank for rank, line in enumerate(lines)}
+    runs = [list(run) for _, run in groupby(cells, key=lambda cell: starts[int(cell[axis])])]
+    for run in [cells] if len(runs) > _MOST_RUNS else runs:
+        yield Finding("hidden-data", around(run), message)

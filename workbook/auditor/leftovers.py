@@ -4,70 +4,105 @@ from collections.abc import Iterator
 
 from ..excel.blueprint import MARKER, Sheet
 from ..excel.placement import Area
+from ..excel.sheets.inputs import PROVENANCE
+from ..model.declare import PAIRS
 from .alignment import folded
 from .baseline import manifest_page
-from .findings import Finding, Written, spelled
+from .findings import Finding, spelled
 from .inputs import Inputs
+from .inputs.entries import is_mark, mark_key
 from .survey import Survey
 
 _SHOWN = 5
 _LONGEST = 60
+# Names that spreadsheet programs define for themselves.
+_PROGRAMS_NAMES = (
+    "_xl",
+    "_filterdatabase",
+    "print_area",
+    "print_titles",
+    "sheet_title",
+    "excel_builtin",
+    "__anonymous",
+)
 
 
 def leftovers(survey: Survey, inputs: Inputs, findings: list[Finding]) -> Iterator[str]:
-    for finding in findings:
-        where = finding.area.address() if finding.area else ""
-        if finding.mended_as:
-            yield f"{where}: {finding.found or 'a blank'} could not stay; {finding.mended_as}"
-        elif finding.code == "rows-misaligned":
-            yield f"{where}: the values are back in the rows that they were issued for"
-        elif finding.fault.cells and finding.found and not finding.latent:
-            yield f"{where}: {_short(finding.found)} is replaced by what was built there"
-    for entry, why in inputs.unsound.items():
-        yield f"The row {entry.name} is left out ({why})"
+    yield from filter(None, map(_undone, findings))
+    yield from _unsound_values(inputs)
+    yield from _stray_marks(inputs)
     yield from inputs.provenance.unused()
     manifest = manifest_page(survey.book)
     for page in survey.book.pages:
         if page.title not in survey.keys and page is not manifest:
-            yield f"The sheet {page.title}, which this tool did not build"
+            yield f"The added sheet {page.title}"
         elif page.has_comments:
             yield f"The comments on {page.title}"
+    replaced = {position for finding in findings for position in finding.fault.cells}
     for sheet in survey.sheets():
-        yield from _free_cells(sheet, survey, inputs)
-    ours = survey.blueprint.names
-    if names := sorted(
-        {
-            name
-            for _, name in survey.book.names
-            if name not in ours and not name.startswith(("_xl", "print_", "sheet_title"))
-        }
-    ):
-        yield f"The defined names {', '.join(names)}"
+        title = survey.pages[sheet.key].title
+        notes = sorted(note for note in _notes(sheet, survey, inputs) if (title, *note[:2]) not in replaced)
+        for row, column, text in notes[:_SHOWN]:
+            yield f"{Area.cell(title, row, column).address()}: the note {_quoted(text)}"
+        if notes[_SHOWN:]:
+            yield f"{len(notes) - _SHOWN:,} more cells of notes on {title}"
+    added = {name for _, name in survey.book.names} - survey.blueprint.names.keys()
+    if names := sorted(name for name in added if not name.startswith(_PROGRAMS_NAMES)):
+        yield f"The defined name{'s' * (len(names) > 1)} {', '.join(names)}"
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 3]}..."
+def _quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= _LONGEST else f'"{text[: _LONGEST - 3]}..."'
 
 
-def _free_cells(sheet: Sheet, survey: Survey, inputs: Inputs) -> Iterator[str]:
+def _undone(finding: Finding) -> str:
+    """The edit that mending this finding takes back, if something was typed."""
+    where = finding.area.address() if finding.area else ""
+    if finding.mended_as:
+        return f"{where}: {_quoted(finding.found) if finding.found else 'a blank'} could not stay; {finding.mended_as}"
+    if finding.code == "rows-misaligned":
+        return f"{where}: the values are back in the rows that they were issued for"
+    if finding.fault.cells and finding.found and not finding.latent and finding.code != "bad-input":
+        return f"{where}: {_quoted(finding.found)} is replaced by what was built there"
+    return ""
+
+
+def _unsound_values(inputs: Inputs) -> Iterator[str]:
+    for entry, (why, kept) in inputs.unsound.items():
+        keys = [key for key in entry.values | kept if not is_mark(key) and entry.values.get(key) != kept.get(key)]
+        yield f"{entry.name or entry.table.section}: the edits to {', '.join(keys)} are left out ({why})"
+
+
+def _stray_marks(inputs: Inputs) -> Iterator[str]:
+    """Marks for an overlap or scenario that is gone, or for a scenario that says it restores all jobs."""
+    owners = (entry for table in PAIRS.values() for entry in inputs.tables[table].entries)
+    counted = {mark_key(owner.table.section, owner.marks) for owner in owners if owner.values.get("jobs") != "all"}
+    jobs = inputs.tables["jobs"]
+    for key in jobs.columns:
+        if is_mark(key) and key not in counted:
+            marked = [job for job in jobs.entries if key in job.values]
+            if marked and (first := marked[0].area(key)) and (last := marked[-1].area(key)):
+                yield f"{first._replace(bottom=last.bottom).address()}: marks that no overlap or scenario uses"
+
+
+def _notes(sheet: Sheet, survey: Survey, inputs: Inputs) -> Iterator[tuple[int, int, str]]:
+    """Row, column and content of the cells that are neither as built nor carried over as inputs."""
     page, place = survey.pages[sheet.key], survey.places[sheet.key]
     banner = {folded(text) for text in (sheet.banner or sheet.title, sheet.about, MARKER + sheet.key)}
-    table = inputs.tables.get(sheet.table) if sheet.part == "input" else None
-    carried = {entry.line for entry in table.entries} if table else set(place.body)
+    carried = set(place.body)
+    if sheet.key == PROVENANCE:
+        carried = inputs.provenance.rows
+    elif sheet.part == "input" and sheet.table:
+        carried = {entry.line for entry in inputs.tables[sheet.table].entries}
     columns = set(place.columns.values())
-    notes = []
     for row, column in page.filled():
         line, at = place.at(row, column)
         if line in carried and at in columns:
             continue
-        site, content = survey.site_at((page.title, row, column)), page.content(row, column)
-        cell = survey.cell(site) if site else None
-        ours = cell and (
-            cell.content != "" if cell.role == "text" else not (site and site.number and cell.role == "input")
-        )
-        if not ours and (isinstance(content, Written) or folded(spelled(content)) not in banner):
-            notes.append((row, column, content))
-    for row, column, content in sorted(notes, key=lambda note: note[:2])[:_SHOWN]:
-        yield f"{Area.cell(page.title, row, column).address()}: the note {_short(spelled(content))}"
-    if notes[_SHOWN:]:
-        yield f"{len(notes) - _SHOWN:,} more cells of notes on {page.title}"
+        if site := survey.site_at((page.title, row, column)):
+            cell = survey.cell(site)
+            is_free = cell.content == "" if cell.role == "text" else bool(site.number) and cell.role == "input"
+            if not is_free:
+                continue
+        if (text := folded(spelled(page.content(row, column)))) and text not in banner:
+            yield row, column, text

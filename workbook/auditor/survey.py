@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ..excel.blueprint import BODY, END, HEADING, Blueprint, Cell, Sheet
+from ..excel.blueprint import BODY, Blueprint, Cell, Sheet
 from ..excel.compiler import ROW_NAMES
 from ..excel.placement import Placement
 from .alignment import find_pages, find_place
@@ -27,8 +27,8 @@ class Survey:
         self.pages = find_pages(book, blueprint)
         places = {}
         for key, page in self.pages.items():
-            spans = (name for name, to in blueprint.names.items() if to.sheet == key and to.line == f"{HEADING}..{END}")
-            places[key] = find_place(blueprint.sheets[key], page, book, spans)
+            names = {name: target for name, target in blueprint.names.items() if target.sheet == key}
+            places[key] = find_place(blueprint.sheets[key], page, book, names)
         self.places = places
         self.placement = Placement(blueprint, places)
         self.keys = {page.title: key for key, page in self.pages.items()}

@@ -3,16 +3,22 @@
 import posixpath
 import re
 import zipfile
+from urllib.parse import unquote
 
 from lxml import etree
 
 Element = etree._Element
 
+BOOK_PART = "xl/workbook.xml"
+TRUE = ("1", "true")
+
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
 def parse_xml(xml: bytes) -> Element:
-    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True))
+    return etree.fromstring(
+        xml, etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True)
+    )
 
 
 def children(parent: Element, path: str) -> list[Element]:
@@ -28,11 +34,15 @@ def related_parts(package: zipfile.ZipFile, part: str) -> dict[str, tuple[str, s
     """The kind and path of each part that this one refers to, by id."""
     if relations_part(part) not in package.namelist():
         return {}
+    # A part's name takes no account of letter case, and may be percent-encoded on either side.
+    stored = {unquote(name).casefold(): name for name in package.namelist()}
+
+    def path(target: str) -> str:
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(part), target)).lstrip("/")
+        return stored.get(unquote(name).casefold(), name)
+
     return {
-        relation.get("Id", ""): (
-            relation.get("Type", "").rpartition("/")[2],
-            posixpath.normpath(posixpath.join(posixpath.dirname(part), relation.get("Target", ""))).lstrip("/"),
-        )
+        relation.get("Id", ""): (relation.get("Type", "").rpartition("/")[2], path(relation.get("Target", "")))
         for relation in children(parse_xml(package.read(relations_part(part))), "Relationship")
     }
 
@@ -46,6 +56,16 @@ def sheet_parts(book: Element, related: dict[str, tuple[str, str]]) -> dict[str,
     return sheets
 
 
+def plain_text(item: Element) -> str:
+    """Plain or formatted text, less any phonetic guide."""
+    if len(item) == 1 and str(item[0].tag).endswith("}t"):
+        return item[0].text or ""
+    return "".join(part.text or "" for part in (*children(item, "t"), *children(item, "r/t")))
+
+
 def unescaped(text: str) -> str:
     """Characters that XML cannot hold are written as `_x000D_`."""
-    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
+    if "_x" not in text:
+        return text
+    halves = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+    return halves.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

@@ -11,8 +11,9 @@ from lxml import etree
 
 from ..auditor.book import MAX_BYTES
 from ..auditor.findings import Audit
-from ..auditor.references import column_number
-from ..auditor.xml import Element, children, parse_xml, related_parts, relations_part, sheet_parts
+from ..auditor.sheet_xml import numbered_cells, numbered_rows
+from ..auditor.xml import BOOK_PART, Element, children, parse_xml, related_parts, relations_part, sheet_parts
+from ..errors import Problem, WorkbookError
 from ..excel.cell_xml import escaped
 from ..excel.heights import RowHeights
 from ..excel.placement import Area, letters
@@ -20,7 +21,6 @@ from ..excel.styles import BLUE, NAVY
 from ..inventory.package import open_package
 from .audit import change_words, effect_words, finding_details, verdict_line
 
-_BOOK = "xl/workbook.xml"
 _FILLS = {"error": "FFFF9C94", "warning": "FFFFD966", "change": "FFA9D3F5"}
 _COLUMNS = {"Cell": 24, "Finding": 17, "What": 44, "Expected": 44, "Found": 30, "Effect": 48, "Mend": 40}
 _LEGEND = "In this copy, drift is red, a warning yellow and a changed input blue. Click a cell's address to go there."
@@ -48,10 +48,18 @@ class _Styles:
         _add(_add(_add(self._fills, "fill"), "patternFill", patternType="solid"), "fgColor", rgb=colour)
         return self._number(self._fills)
 
+    def _in_black(self, font: str) -> str:
+        """A heading's white or a note's grey could not be read on a mark."""
+        self._fonts.append(made := copy.deepcopy(self._fonts[int(font)]))
+        for colour in children(made, "color"):
+            made.remove(colour)
+        return self._number(self._fonts)
+
     def marked(self, style: str, mark: str) -> str:
         """That style, filled."""
         if (style, mark) not in self._marked:
             self._formats.append(made := copy.deepcopy(self._formats[int(style)]))
+            made.attrib.update({"fontId": self._in_black(made.get("fontId", "0")), "applyFont": "1"})
             made.attrib.update({"fillId": self._fill(_FILLS[mark]), "applyFill": "1"})
             self._marked[style, mark] = self._number(self._formats)
         return self._marked[style, mark]
@@ -60,7 +68,9 @@ class _Styles:
         font = _add(self._fonts, "font")
         if look:
             _add(font, look)
-        _add(font, "sz", val="10"), _add(font, "color", rgb=f"FF{colour[1:]}"), _add(font, "name", val="Calibri")
+        _add(font, "sz", val="10")
+        _add(font, "color", rgb=f"FF{colour[1:]}")
+        _add(font, "name", val="Calibri")
         ids = {"fontId": self._number(self._fonts), "fillId": self._fill(f"FF{fill[1:]}") if fill else "0"}
         made = _add(
             self._formats, "xf", numFmtId="0", borderId="0", applyFont="1", applyFill="1", applyAlignment="1", **ids
@@ -72,12 +82,17 @@ class _Styles:
 def annotated_bytes(audit: Audit) -> bytes:
     with open_package(Path(audit.file), MAX_BYTES) as package:
         parts = {name: package.read(name) for name in package.namelist()}
-        book, related = parse_xml(parts[_BOOK]), related_parts(package, _BOOK)
+        book, related = parse_xml(parts[BOOK_PART]), related_parts(package, BOOK_PART)
     sheets = sheet_parts(book, related)
-    styles_part = next(part for kind, part in related.values() if kind == "styles")
+    styles_part = next((part for kind, part in related.values() if kind == "styles"), None)
+    if styles_part is None:
+        mend = "Open it in a spreadsheet program and save it again"
+        raise WorkbookError(Problem(audit.file, "cannot annotate a workbook that has no styles", mend))
     styles = _Styles(parse_xml(parts[styles_part]))
     marks = [(listed.area, "change") for listed in audit.input_changes]
-    marks += [(finding.area, finding.severity) for finding in reversed(audit.findings) if not finding.deleted]
+    # What is deleted or hidden cannot show a colour, and a fill would undo white on white.
+    visible = [finding for finding in audit.findings if not finding.deleted and finding.code != "hidden-data"]
+    marks += [(finding.area, finding.severity) for finding in reversed(visible)]
     for title, (_, _, part) in sheets.items():
         areas = [(area, mark) for area, mark in marks if area and area.sheet == title]
         if areas or _SELECTED.search(parts.get(part, b""), endpos=5000):
@@ -100,12 +115,10 @@ def _serialized(root: Element) -> bytes:
 def _mark(sheet: Element, areas: list[tuple[Area, str]], styles: _Styles) -> Element:
     for view in children(sheet, "sheetViews/sheetView"):
         view.set("tabSelected", "0")
-    rows = {int(row.get("r", "0")): row for row in children(sheet, "sheetData/row")}
+    rows = dict(numbered_rows(sheet))
     for area, mark in areas:
         for number in filter(rows.__contains__, range(area.top, area.bottom + 1)):
-            cells = {
-                column_number(cell.get("r", "").rstrip("0123456789")): cell for cell in children(rows[number], "c")
-            }
+            cells = dict(numbered_cells(rows[number]))
             for column in range(area.left, area.right + 1):
                 if column not in cells:  # cleared so thoroughly that the file has no such cell
                     cells[column] = _add(rows[number], "c", r=f"{letters(column)}{number}")
@@ -164,7 +177,7 @@ def _findings_sheet(audit: Audit, namespace: str, styles: _Styles, titles: set[s
 def _register(parts: dict[str, bytes], book: Element, part: str, titles: set[str]) -> None:
     """The new sheet goes first, so each name that belongs to a sheet moves one along."""
     sheets = children(book, "sheets")[0]
-    relations, types = parse_xml(parts[relations_part(_BOOK)]), parse_xml(parts["[Content_Types].xml"])
+    relations, types = parse_xml(parts[relations_part(BOOK_PART)]), parse_xml(parts["[Content_Types].xml"])
     kind = next(kind for found in relations if (kind := found.get("Type", "")).endswith("/worksheet"))
     id = part.rpartition("/")[2].removesuffix(".xml")
     _add(relations, "Relationship", Id=id, Type=kind, Target=part.removeprefix("xl/"))
@@ -179,7 +192,7 @@ def _register(parts: dict[str, bytes], book: Element, part: str, titles: set[str
     for view in children(book, "bookViews/workbookView"):
         view.attrib.update({"activeTab": "0", "firstSheet": "0"})
     parts |= {
-        _BOOK: _serialized(book),
-        relations_part(_BOOK): _serialized(relations),
+        BOOK_PART: _serialized(book),
+        relations_part(BOOK_PART): _serialized(relations),
         "[Content_Types].xml": _serialized(types),
     }

@@ -9,8 +9,9 @@ from ...inventory.records import Row, Scalar, row_name
 from ...model.declare import PAIRS
 from ...results.changes import Change, input_changes
 from ..findings import Fault, Finding, InputChange, Position, Written, around
-from . import Inputs, listed_jobs
-from .entries import Entry, Table
+from .entries import Table, mark_key
+from .issued import listed_jobs
+from .reading import Inputs
 
 _Cells = dict[Position, Value | Written]
 
@@ -23,27 +24,26 @@ class Changes:
     def __init__(self, inputs: Inputs) -> None:
         self._inputs = inputs
         self._entries = {(entry.table.section, entry.name): entry for entry in inputs.entries()}
-        self.listed = [self._locate(change) for change in input_changes(inputs.baseline, inputs.inventory)]
+        unchanged = inputs.inventory == inputs.baseline
+        changes = [] if unchanged else input_changes(inputs.baseline, inputs.inventory)
+        self.listed = [self._locate(change) for change in changes]
 
     def _locate(self, change: Change) -> InputChange:
         section, name, key = change.address
         table = self._inputs.tables[section]
         if change.kind == "removed":
-            issued = self._inputs.baseline.tables[section][self._inputs.baseline.names(section).index(name)]
-            return InputChange(change, None, self._put_back(table, issued))
+            return InputChange(change, None, self._put_back(table, self._inputs.issued.rows[section][name]))
         entry = self._entries[section, name]
         if change.kind == "provenance":
-            return InputChange(
-                change, self._inputs.provenance.area(change.address, self._inputs.issued_name(entry)), Fault()
-            )
+            return InputChange(change, self._inputs.provenance.area(change.address, entry.issued_name), Fault())
         undo: _Cells = {}
         area = entry.area(key)
         if change.kind == "added":
             undo = self._cells(table, entry.line, dict.fromkeys(entry.values)) | self._marks(section, entry.slot, ())
         elif change.kind == "value":
             undo = self._cells(table, entry.line, {key: typed_value(entry.issued, key)})
-            if key == "jobs":
-                marks = self._marks(section, entry.slot, listed_jobs(entry.issued))
+            if key == "jobs" and entry.marks:
+                marks = self._marks(section, entry.marks, listed_jobs(entry.issued))
                 undo, area = undo | marks, around(list(marks)) if marks else area
         return InputChange(change, area, Fault(undo))
 
@@ -54,9 +54,9 @@ class Changes:
     def _marks(self, owners: str, slot: int, issued_jobs: tuple[str, ...]) -> _Cells:
         """The marks that must change for an overlap or scenario to hold these jobs. Added jobs keep theirs."""
         cells: _Cells = {}
-        key, wanted = f"{owners}:{slot}", set(issued_jobs)
+        key, wanted = mark_key(owners, slot), set(issued_jobs)
         for job in self._inputs.tables["jobs"].entries if owners in PAIRS.values() else ():
-            marked = self._inputs.issued_name(job) in wanted
+            marked = job.issued_name in wanted
             if (job.issued or not wanted) and marked != (key in job.values) and (position := job.position(key)):
                 cells[position] = "yes" if marked else None
         return cells
@@ -70,25 +70,21 @@ class Changes:
             listing = (
                 owner for owner in self._inputs.tables[owners].entries if row_name(issued) in listed_jobs(owner.issued)
             )
-            values |= {f"{owners}:{owner.slot}": "yes" for owner in listing}
+            values |= {mark_key(owners, owner.marks): "yes" for owner in listing}
         return Fault(self._cells(table, line, values) | self._marks(table.section, slot, listed_jobs(issued)))
 
     def stale_provenance(self) -> Iterator[Finding]:
-        stated = (
-            {address: found.provenance for address, found in self._inputs.inventory.values()} if self.listed else {}
-        )
+        """Changed values that still claim to be what was measured or quoted on the same day."""
         for listed in self.listed:
-            address = listed.change.address
-            entry: Entry | None = self._entries.get(address[:2])
-            if listed.change.kind == "value" and entry and address in stated and address.name in entry.issued:
-                now, before = stated[address], entry.issued[address.name].provenance
-                if now.status in ("measured", "quoted") and (now.status, now.collected) == (
-                    before.status,
-                    before.collected,
-                ):
-                    whose, when = (
-                        f" of {address.row}" if address.row else "",
-                        f" on {now.collected}" if now.collected else "",
-                    )
-                    message = f"{address.field.label}{whose} has changed, but is still said to be {now.status}{when}"
-                    yield Finding("stale-provenance", listed.area, message, address.name, address.row)
+            kind, address, before, after = listed.change
+            if kind != "value" or before is None or after is None or not address.field.traced:
+                continue
+            entry = self._entries[address.section, address.row]
+            if address.name not in entry.issued:
+                continue
+            now, then = self._inputs.provenance.of(address, entry.issued_name), entry.issued[address.name].provenance
+            if now.status in ("measured", "quoted") and (now.status, now.collected) == (then.status, then.collected):
+                whose = f" of {address.row}" if address.row else ""
+                when = f" on {now.collected}" if now.collected else ""
+                message = f"{address.field.label}{whose} has changed, but is still said to be {now.status}{when}"
+                yield Finding("stale-provenance", listed.area, message, address.name, address.row)

@@ -1,9 +1,9 @@
 """The rows of inputs, as they stand in the workbook."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, field
 
-from ...excel.blueprint import BODY, END, HEADING, Sheet
+from ...excel.blueprint import END, Sheet
 from ...excel.engine import Value
 from ...excel.placement import Area, Place
 from ...excel.sheets.inputs import NUMBER
@@ -12,16 +12,29 @@ from ...model.catalog import catalog
 from ...model.fields import FIELDS, SINGLES, Field, Kind
 from ...model.fields.field import YES_NO
 from ...model.names import SCENARIO_JOBS
+from ..book import Page
 from ..findings import Position, Written, around
 from ..survey import Survey
+
+Contents = dict[str, Value | Written]  # a row's cells by key
+Values = dict[str, Scalar]  # what they mean
 
 _MARK = Field("jobs", "Membership", Kind.CHOICE, "", choices=YES_NO)
 _SCENARIO_JOBS = Field("jobs", "Jobs", Kind.CHOICE, "", choices=SCENARIO_JOBS)
 
 
+def mark_key(owners: str, number: int) -> str:
+    """The job table's column for the overlap or scenario of that number."""
+    return f"{owners}:{number}"
+
+
+def is_mark(key: str) -> bool:
+    return ":" in key
+
+
 @dataclass
 class Table:
-    """Where a section's inputs are. A key is a field's name, or `table:number` for a column of marks."""
+    """Where a section's inputs are. A key is a field's name, or a `mark_key`."""
 
     section: str
     place: Place | None = None
@@ -29,6 +42,7 @@ class Table:
     singles: dict[str, Position] = field(default_factory=dict)
     entries: list["Entry"] = field(default_factory=list)
     free: dict[int, int] = field(default_factory=dict)  # the empty lines, by the ledger line that each reaches
+    notes: dict[Position, Value] = field(default_factory=dict)  # past the end marker, where a check may count them
 
     def position(self, line: int, key: str) -> Position | None:
         if self.place is None or key not in self.columns:
@@ -39,7 +53,7 @@ class Table:
         return key in self.columns or key in self.singles
 
     def field_of(self, key: str) -> Field:
-        if ":" in key:
+        if is_mark(key):
             return _MARK
         return _SCENARIO_JOBS if (self.section, key) == ("recovery", "jobs") else FIELDS[self.section][key]
 
@@ -48,16 +62,22 @@ class Table:
 class Entry:
     table: Table = field(repr=False)
     line: int
-    raw: dict[str, Value | Written]
-    values: dict[str, Scalar] = field(default_factory=dict)  # as they are meant: typed, and mended where need be
+    raw: Contents
+    values: Values = field(default_factory=dict)  # as they are meant: typed, and mended where need be
     slot: int = 0  # the ledger line that it reaches; 0 if none
     beyond: bool = False  # past the end marker
     mended: set[str] = field(default_factory=set)  # keys that a finding already covers
     issued: Row = field(default_factory=dict)  # the same row in the baseline
+    built: Values = field(default_factory=dict)  # and its cells, as they were built
+    marks: int = 0  # the number of an overlap's or scenario's column of marks
 
     @property
     def name(self) -> str:
         return str(self.values.get("name", ""))
+
+    @property
+    def issued_name(self) -> str:
+        return str(self.built.get("name", ""))
 
     def mend(self, key: str, value: Scalar | None) -> None:
         self.mended.add(key)
@@ -91,52 +111,50 @@ def read_tables(survey: Survey) -> dict[str, Table]:
 
 
 def _read_rows(table: Table, sheet: Sheet, survey: Survey) -> None:
+    page = survey.pages[sheet.key]
     place = table.place = survey.places[sheet.key]
     table.columns = {str(cell.content): place.columns[key] for key, cell in survey.body_columns(sheet)}
-    rows = _contents(table, sheet, survey)
-    marker = sheet.cells[END]["name"].content
-    reach = max(
-        other.size for other in survey.blueprint.sheets.values() if other.table == sheet.table and other.part != "input"
-    )
-    start, end = place.lines.get(HEADING, min(place.body, default=1) - 1), max(place.body, default=0) + 1
+    rows = _contents(table.columns, page, place)
+    ledgers = (other for other in survey.blueprint.sheets.values() if other.part != "input")
+    reach = max(ledger.size for ledger in ledgers if ledger.table == sheet.table)
+    first = place.body[0] if place.body else place.lines.get(END, max(place.lines.values(), default=0) + 1)
+    end = first + len(place.body)
+    _drop_marker(rows, str(sheet.cells[END]["name"].content), end)
     taken: set[int] = set()
-    for line in sorted({*place.body, *(line for line in rows if line >= end)}):
+    for line in place.body:
         raw = rows.get(line, {})
-        number = raw.pop(NUMBER, None) if NUMBER in sheet.cells[BODY] else float(line - start)
+        number = raw.pop(NUMBER, None) if NUMBER in table.columns else float(line - first + 1)
         slot = int(number) if type(number) is float and number.is_integer() and 0 < number <= reach else 0
-        if line >= end or slot in taken:
-            slot = 0
+        slot = 0 if slot in taken else slot
         taken.add(slot)
-        if raw.get("name") == marker:
-            del raw["name"]
-        if line >= end and not _looks_like_a_row(table, raw):
-            continue
         if raw.keys() - {"notes"}:
-            table.entries.append(Entry(table, line, raw, slot=slot, beyond=line >= end))
+            table.entries.append(Entry(table, line, raw, slot=slot, marks=slot))
         elif slot:
             table.free[slot] = line
+    for line in sorted(line for line in rows if line >= end):
+        raw = {key: content for key, content in rows[line].items() if key != NUMBER}
+        # Past the end marker, a name with a typed number is a row; anything less is a note.
+        has_number = any(type(found) is float and table.field_of(key).kind.numeric for key, found in raw.items())
+        if "name" in raw and (has_number or line == end):
+            table.entries.append(Entry(table, line, raw, beyond=True))
+        else:
+            cells = (place.at(line, table.columns[key]) for key in raw)
+            table.notes |= {(page.title, row, column): page.values[column].get(row) for row, column in cells}
 
 
-def _contents(table: Table, sheet: Sheet, survey: Survey) -> dict[int, dict[str, Value | Written]]:
+def _contents(columns: dict[str, int], page: Page, place: Place) -> dict[int, Contents]:
     """What is filled in, by line and key."""
-    page, place = survey.pages[sheet.key], survey.places[sheet.key]
-    rows: dict[int, dict[str, Value | Written]] = {}
-    for key, at in table.columns.items():
-        for line in _filled_lines(at, place, survey, sheet):
-            rows.setdefault(line, {})[key] = page.content(*place.at(line, at))
+    rows: dict[int, Contents] = defaultdict(dict)
+    keys = {at: key for key, at in columns.items()}
+    for row, column in page.filled():
+        line, at = place.at(row, column)
+        if at in keys:
+            rows[line][keys[at]] = page.content(row, column)
     return rows
 
 
-def _filled_lines(column: int, place: Place, survey: Survey, sheet: Sheet) -> Iterator[int]:
-    page = survey.pages[sheet.key]
-    if place.across:
-        yield from (line for row, line in page.filled() if row == column)
-    else:
-        yield from page.values[column].keys() | page.formulas[column].keys()
-
-
-def _looks_like_a_row(table: Table, raw: dict[str, Value | Written]) -> bool:
-    """Past the end marker, a name with a typed number is a row; anything less is a note."""
-    return "name" in raw and any(
-        type(found) is float and table.field_of(key).kind.numeric for key, found in raw.items()
-    )
+def _drop_marker(rows: dict[int, Contents], marker: str, end: int) -> None:
+    """The marker names no row, even where a sort has taken it in among them."""
+    lines = [line for line, raw in rows.items() if raw.get("name") == marker]
+    if lines:
+        del rows[end if end in lines else max(lines)]["name"]

@@ -1,118 +1,145 @@
-"""Finds the issued values under other rows, as a sort or a shift of part of a table leaves them."""
+"""Issued values that stand under other rows, as a sort or a shift of part of a table leaves them.
 
-from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+Each check looks for the exact issued values in another order, which honest edits next to never give. It puts them
+back in the entries, and gives one finding for the table.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from ...inventory.records import Scalar
+from ...model.names import ROW_NOUNS
 from ..findings import Fault, Finding, around
-from .entries import Entry, Table
+from .entries import Entry, Table, Values, is_mark, mark_key
+from .issued import Issued, listed_jobs
 
-Values = Mapping[str, Scalar]
-_Move = tuple[Entry, str, Scalar | None]  # a cell, and what belongs in it
+Signature = frozenset[tuple[str, Hashable]]
+_KEYS_SHOWN = 6
+
+
+class _Move(NamedTuple):
+    entry: Entry
+    key: str
+    belongs: Scalar | None  # in that cell
+
+
+def _comparable(value: object) -> Hashable:
+    return (f"{value:.13g}",) if isinstance(value, float) else value
+
+
+def _same_values(found: Iterable[object], issued: Iterable[object]) -> bool:
+    """In any order."""
+    return Counter(map(_comparable, found)) == Counter(map(_comparable, issued))
+
+
+def signature(values: Values) -> Signature:
+    """What a row holds besides its name."""
+    return frozenset((key, _comparable(value)) for key, value in values.items() if key != "name")
 
 
 def misaligned_rows(table: Table, issued: Mapping[str, Values]) -> Iterator[Finding]:
-    """Puts the values back in the entries. `issued` holds each row's cells as built, by name."""
-    if all(entry.values == issued.get(entry.name) for entry in table.entries):
+    """`issued` holds each row's cells as built, by name."""
+    if any(entry.values != entry.built for entry in table.entries) and (
+        moves := _moved_names(table, issued) or _moved_columns(table)
+    ):
+        rows, noun = len({move.entry for move in moves}), ROW_NOUNS[table.section]
+        yield _put_back(moves, f"{rows:,} rows of the {noun} table hold values that were issued for other rows")
+
+
+def misaligned_overlaps(overlaps: Table, jobs: Table, issued: Issued) -> Iterator[Finding]:
+    """Names that were sorted without their numbers, so that each now owns another's column of marks."""
+    names = dict(enumerate(issued.rows["overlaps"], 1))
+    moved = [entry for entry in overlaps.entries if entry.issued and names.get(entry.marks) != entry.issued_name]
+    if not moved or not _same_values((names.get(entry.marks) for entry in moved), (entry.name for entry in moved)):
         return
-    moves = _moved_names(table, issued) or _moved_columns(table, issued)
-    if moves:
-        rows = len({entry.line for entry, _, _ in moves})
-        yield _mend(moves, f"{rows} rows of the {table.section} table hold values that were issued for other rows")
-
-
-def misaligned_singles(tables: Sequence[Table]) -> Iterator[Finding]:
-    """The same for single inputs, whose values were sorted without their labels."""
-    cells = [
-        (entry, key, entry.raw.get(key), stated.value if (stated := entry.issued.get(key)) else None)
-        for table in tables
-        for entry in table.entries
-        for key in table.singles
-    ]
-    changed = [cell for cell in cells if _same(cell[2]) != _same(cell[3]) and cell[0].values.get(cell[1]) != cell[3]]
-    numbers = [
-        [found for found in side if type(found) is float] for side in ([c[2] for c in changed], [c[3] for c in changed])
-    ]
-    if _is_permutation(*numbers) and len(numbers[0]) > 2:
-        yield _mend(
-            [(entry, key, issued) for entry, key, _, issued in changed],
-            "Single inputs stand beside each other's labels",
+    keys = [mark_key("overlaps", entry.marks) for entry in moved]
+    marks_stayed = all((key in job.values) == (key in job.built) for job in jobs.entries if job.issued for key in keys)
+    if marks_stayed and len({frozenset(listed_jobs(entry.issued)) for entry in moved}) > 1:
+        moves = [_Move(entry, "name", names[entry.marks]) for entry in moved]
+        yield _put_back(
+            moves, f"{len(moves)} overlaps stand beside each other's numbers, and so have each other's jobs"
         )
 
 
-def _same(value: object) -> Hashable:
-    return f"{value:.13g}" if isinstance(value, float) else value if isinstance(value, Hashable) else None
-
-
-def _is_permutation(found: Sequence[object], issued: Sequence[object]) -> bool:
-    return Counter(map(_same, found)) == Counter(map(_same, issued))
-
-
-def _signature(values: Values) -> frozenset[tuple[str, Hashable]]:
-    return frozenset((key, _same(value)) for key, value in values.items() if key != "name")
+def misaligned_singles(entries: Sequence[Entry]) -> Iterator[Finding]:
+    """Single inputs whose values were sorted without their labels. Two that swap are taken as meant."""
+    moves = [
+        _Move(entry, key, entry.built.get(key))
+        for entry in entries
+        for key in entry.table.singles
+        if entry.values.get(key) != entry.built.get(key)
+    ]
+    found = [number for move in moves if type(number := move.entry.raw.get(move.key)) is float]
+    if len(found) > 2 and _same_values(found, (move.belongs for move in moves if type(move.belongs) is float)):
+        yield _put_back(moves, "Single inputs stand beside each other's labels")
 
 
 def _moved_names(table: Table, issued: Mapping[str, Values]) -> list[_Move]:
-    """Rows that are whole, but carry another issued row's name, or have lost theirs to one."""
-    strays = [
-        entry for entry in table.entries if _signature(entry.values) != _signature(issued.get(entry.name, {"": ""}))
-    ]
-    settled = {entry.name for entry in table.entries} - {entry.name for entry in strays}
-    owners: dict[frozenset[tuple[str, Hashable]], list[str]] = {}
+    """Rows that are whole, but carry another issued row's name or have lost their own."""
+    settled = {entry.name for entry in table.entries if entry.built and entry.values == entry.built}
+    owners: dict[Signature, deque[str]] = defaultdict(deque)
     for name, values in issued.items():
         if name not in settled:
-            owners.setdefault(_signature(values), []).append(name)
-    moves: list[_Move] = []
-    for entry in strays:
-        if (entry.name in issued or not entry.name) and (names := owners.get(_signature(entry.values))):
-            moves.append((entry, "name", names.pop(0)))
-        elif entry.name in issued and not _signature(entry.values):
-            moves.append((entry, "name", None))
+            owners[signature(values)].append(name)
+    moves = []
+    for entry in table.entries:
+        if entry.values == entry.built or (entry.name and not entry.built):
+            continue
+        if names := owners[signature(entry.values)]:
+            moves.append(_Move(entry, "name", names.popleft()))
+        elif not signature(entry.values):  # a name that has been pushed into a spare row
+            moves.append(_Move(entry, "name", None))
+    return moves if len(moves) > 1 and _only_names_moved(table, moves) else []
+
+
+def _only_names_moved(table: Table, moves: list[_Move]) -> bool:
+    restored, moved = {move.belongs for move in moves}, {move.entry for move in moves}
+    displaced = [entry for entry in moved if entry.name]
+    none_lost = all(entry.name in restored for entry in displaced)
+    none_doubled = not any(entry.name in restored for entry in table.entries if entry not in moved)
     # Rows that differ in one value only may as well have swapped that value.
-    displaced = [entry for entry, _, _ in moves if entry.name]
-    differing = {key for entry in displaced for key, _ in _signature(entry.values) ^ _signature(issued[entry.name])}
-    restored, moved = {name for _, _, name in moves}, {entry for entry, _, _ in moves}
-    doubled = any(entry.name in restored for entry in table.entries if entry not in moved)
-    complete = all(entry.name in restored for entry in displaced) and not doubled
-    return moves if len(moves) > 1 and len(differing) > 1 and complete else []
+    differing = {key for entry in displaced for key, _ in signature(entry.values) ^ signature(entry.built)}
+    return none_lost and none_doubled and len(differing) > 1
 
 
-def _moved_columns(table: Table, issued: Mapping[str, Values]) -> list[_Move]:
-    known = [(entry, issued.get(entry.name, {})) for entry in table.entries if entry.name in issued or not entry.name]
-    moves: list[_Move] = []
-    marks: list[_Move] = []
+def _moved_columns(table: Table) -> list[_Move]:
+    """Columns that hold their issued values, in another order or shifted up by one."""
+    entries = [entry for entry in table.entries if entry.built or not entry.name]
+    edited = [entry for entry in entries if entry.values != entry.built]
+    moves = []
     for key in table.columns:
-        changed = [(entry, was.get(key)) for entry, was in known if _same(entry.values.get(key)) != _same(was.get(key))]
-        arrived = [entry.values[key] for entry, _ in changed if key in entry.values]
-        left = [value for _, value in changed if value is not None]
-        if key != "name" and arrived and (_is_permutation(arrived, left) or _is_shift(known, key, len(changed))):
-            (marks if ":" in key else moves).extend((entry, key, value) for entry, value in changed)
-    # One value typed in another row and cleared in its own is an ordinary edit, and so is moving a mark.
-    arrivals = [entry for entry, key, _ in moves if key in entry.values]
-    return moves + marks if len(arrivals) > 1 or any(not entry.name for entry in arrivals) else []
+        changed = [entry for entry in edited if entry.values.get(key) != entry.built.get(key)]
+        arrived = [entry.values[key] for entry in changed if key in entry.values]
+        left = [entry.built[key] for entry in changed if key in entry.built]
+        if key != "name" and arrived and (_same_values(arrived, left) or _shifted_up(entries, changed, key)):
+            moves += [_Move(entry, key, entry.built.get(key)) for entry in changed]
+    # One value typed in another job's row and cleared in its own is an ordinary edit, and so is moving marks.
+    arrivals = [entry for entry, key, _ in moves if key in entry.values and not is_mark(key)]
+    return moves if len(arrivals) > 1 or any(not entry.name for entry in arrivals) else []
 
 
-def _is_shift(known: Sequence[tuple[Entry, Values]], key: str, changed: int) -> bool:
+def _shifted_up(entries: list[Entry], changed: list[Entry], key: str) -> bool:
     """A cell was deleted, and those below it moved up."""
-    found = [_same(entry.values.get(key)) for entry, _ in known]
-    issued = [_same(was.get(key)) for _, was in known]
-    first = next(n for n, pair in enumerate(zip(found, issued, strict=True)) if pair[0] != pair[1])
-    moved = sum(value is not None and value != was for value, was in zip(found[first:], issued[first:], strict=True))
-    return changed > 2 and moved > 1 and found[first:] == [*issued[first + 1 :], None]
+    below = entries[entries.index(changed[0]) :]
+    found = [_comparable(entry.values.get(key)) for entry in below]
+    issued = [_comparable(entry.built.get(key)) for entry in below]
+    return len(changed) > 2 and found == [*issued[1:], None]
 
 
-def _mend(moves: list[_Move], message: str) -> Finding:
+def _put_back(moves: list[_Move], message: str) -> Finding:
     cells = {position: entry.raw.get(key) for entry, key, _ in moves if (position := entry.position(key))}
-    keys = list(dict.fromkeys(key for _, key, _ in moves))
-    for entry, key, value in moves:
-        entry.mend(key, value)
+    keys = list(dict.fromkeys(move.key for move in moves))
+    for entry, key, belongs in moves:
+        entry.mend(key, belongs)
+    columns = dict.fromkeys("the marks" if is_mark(key) else key for key in keys)
     return Finding(
         "rows-misaligned",
         around(list(cells)),
         message,
         "" if keys[1:] else keys[0],
         expected="each value in its own row",
-        found=f"other rows' values under {', '.join(keys[:6])}",
+        found=f"other rows' values under {', '.join(list(columns)[:_KEYS_SHOWN])}",
         fault=Fault(cells),
         of_inputs=True,
     )

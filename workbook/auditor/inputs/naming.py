@@ -5,28 +5,29 @@ from itertools import count
 
 from ...model.names import ROW_NOUNS
 from ..findings import Fault, Finding, around, spelled
-from .entries import Entry, Table
-from .misalignment import Values
+from .entries import Entry, Table, Values
+from .misalignment import signature
 
 
 def uncounted_rows(table: Table, issued: Mapping[str, Values]) -> Iterator[Finding]:
     """Gives each entry a name of its own on the way."""
     noun, taken = ROW_NOUNS[table.section], set()
     present = {entry.name.casefold() for entry in table.entries}
+    lost = {signature(was): name for name, was in issued.items() if name.casefold() not in present}
     # Of two rows with one name, the one that is as issued keeps it.
     for entry in sorted(table.entries, key=lambda entry: entry.values != issued.get(entry.name)):
         if not entry.name:
-            lost = (
-                name
-                for name, was in issued.items()
-                if name.casefold() not in present and was == entry.values | {"name": name}
-            )
-            name = next(lost, None) or _unused(f"Unnamed {noun}", present)
+            name = lost.pop(signature(entry.values), "") or _unused(f"Unnamed {noun}", present, entry.slot)
             yield _renamed(entry, name, f"A row of {noun} values has no name, so no ledger counts it")
         elif entry.name.casefold() in taken:
-            yield _renamed(entry, _unused(entry.name, present), f"Two {noun} rows are called {entry.name}")
+            yield _renamed(entry, _unused(entry.name, present, 2), f"Two {noun} rows are called {entry.name}")
         present.add(entry.name.casefold())
         taken.add(entry.name.casefold())
+    yield from _out_of_reach(table)
+
+
+def _out_of_reach(table: Table) -> Iterator[Finding]:
+    noun = ROW_NOUNS[table.section]
     for beyond, where in ((True, "past the end marker"), (False, "beyond the ledgers' last row")):
         missed = [entry for entry in table.entries if not entry.slot and entry.beyond == beyond]
         if positions := [position for entry in missed if (position := entry.position("name"))]:
@@ -44,8 +45,8 @@ def uncounted_rows(table: Table, issued: Mapping[str, Values]) -> Iterator[Findi
             )
 
 
-def _unused(name: str, present: set[str]) -> str:
-    return next(new for number in count(2) if (new := f"{name} ({number})").casefold() not in present)
+def _unused(name: str, present: set[str], first: int) -> str:
+    return next(new for number in count(first or 1) if (new := f"{name} ({number})").casefold() not in present)
 
 
 def _renamed(entry: Entry, name: str, message: str) -> Finding:

@@ -1,103 +1,115 @@
 """The Provenance sheet, read back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import cache
 
+from ...excel.engine import Value
 from ...excel.placement import Area
 from ...excel.sheets.inputs import PROVENANCE, PROVENANCE_KEYS
 from ...inventory.cells import key_of
-from ...inventory.records import STATUSES, Address, Inventory, Provenance, Scalar
-from ...model.fields import Field, Kind
+from ...inventory.records import Address, Inventory, Provenance
+from ...inventory.values import PROVENANCE_FIELDS
 from ..alignment import folded
-from ..findings import Finding, spelled
+from ..findings import Finding, Written, spelled
 from ..survey import Survey
-from .typing import Bad, as_issued, typed
+from .cell_value import Bad, as_issued, typed
 
-_FIELDS = {
-    key: Field(
-        key, key.title(), {"status": Kind.CHOICE, "collected": Kind.DATE}.get(key, Kind.TEXT), "", choices=STATUSES
-    )
-    for key in Provenance._fields
-}
-_Key = tuple[str, str, str]
+_NONE = Provenance()
+_plain = cache(key_of)
 
 
-def _key(section: str, row: str, name: str) -> _Key:
-    return key_of(section), folded(row).casefold(), key_of(name)
+def _loosely(address: Address) -> Address:
+    """As someone might type it, or a program might save it."""
+    return address._replace(row=folded(address.row).casefold())
 
 
 class ProvenanceSheet:
     def __init__(self, survey: Survey, baseline: Inventory) -> None:
         self.findings: list[Finding] = []
         self._survey = survey
-        self._issued = {
-            _key(*address): stated.provenance for address, stated in baseline.values() if address.field.traced
-        }
-        self._found: dict[_Key, tuple[Provenance, int]] = {}
-        self._used: set[_Key] = set()
+        self._issued = {address: stated.provenance for address, stated in baseline.values() if address.field.traced}
+        self._found: dict[Address, tuple[Provenance, int]] = {}  # with the row that says so
+        self._respelled: dict[Address, Address] = {}  # of the rows that name no issued value exactly
+        self._used: set[Address] = set()
+        self._columns: dict[str, int] = {}
+        self.rows: set[int] = set()  # those that have been read as a value's provenance
         place = survey.places.get(PROVENANCE)
-        if place is None or not all(key in place.columns for key in PROVENANCE_KEYS):  # reported as deleted
-            self._found = {key: (provenance, 0) for key, provenance in self._issued.items()}
-            return
-        page = survey.pages[PROVENANCE]
-        columns = {key: place.columns[key] for key in _FIELDS if key in place.columns}
-        keys = ([spelled(page.values[place.columns[key]].get(row)) for row in place.body] for key in PROVENANCE_KEYS)
-        contents = ([page.content(row, column) for row in place.body] for column in columns.values())
-        known: dict[object, Provenance] = {}
-        for row, address, content in zip(
-            place.body, zip(*keys, strict=True), zip(*contents, strict=True), strict=False
-        ):
-            if not (address[0] and address[2]):
-                continue
-            key = _key(*address)
-            issued = self._issued.get(key)
-            if (content, issued) not in known:
-                problems = len(self.findings)
-                provenance = self._read(row, Address(*address), columns, issued or Provenance())
-                if problems == len(self.findings):
-                    known[content, issued] = provenance
-            else:
-                provenance = known[content, issued]
-            # Where someone has added a second row for a value, the one that says something new is meant.
-            if key not in self._found or provenance != issued:
-                self._found[key] = provenance, row
+        if place and all(key in place.columns for key in PROVENANCE_KEYS):
+            self._columns = {key: place.columns[key] for key in PROVENANCE_FIELDS if key in place.columns}
+            self._read_rows(place.body, [place.columns[key] for key in PROVENANCE_KEYS])
+        else:  # reported as deleted
+            self._found = {address: (provenance, 0) for address, provenance in self._issued.items()}
 
-    def _read(self, row: int, address: Address, columns: Mapping[str, int], issued: Provenance) -> Provenance:
-        page, parts = self._survey.pages[PROVENANCE], issued._asdict()
-        for key, column in columns.items():
-            content, value = page.content(row, column), None
-            if content is not None:
-                value = typed(content, page.values[column].get(row), _FIELDS[key], self._survey.book.epoch)
-            if isinstance(value, Bad) and not value.readable:
-                message = f"The {key} of {address.name} {value.why}"
-                area, expected = Area.cell(page.title, row, column), str(parts[key] or "")
-                self.findings.append(
-                    Finding("bad-input", area, message, key, address.row, expected, spelled(content), of_inputs=True)
-                )
+    def _read_rows(self, rows: list[int], key_columns: list[int]) -> None:
+        page = self._survey.pages[PROVENANCE]
+        keys = zip(*([spelled(page.values[column].get(row)) for row in rows] for column in key_columns), strict=True)
+        columns = [[page.content(row, column) for row in rows] for column in self._columns.values()]
+        known: dict[object, Provenance] = {}  # thousands of rows say the same
+        loosely_issued: dict[Address, Provenance] = {}
+        for row, (section, name, field), *contents in zip(rows, keys, *columns, strict=True):
+            if not (section and field):
                 continue
-            meant: Scalar | None = value.meant if isinstance(value, Bad) else value
-            parts[key] = Provenance._field_defaults[key] if meant is None else as_issued(meant, parts[key])
-        return Provenance(**parts)
+            address = Address(_plain(section), name, _plain(field))
+            if (issued := self._issued.get(address)) is None:
+                loosely_issued = loosely_issued or {_loosely(key): found for key, found in self._issued.items()}
+                issued = loosely_issued.get(_loosely(address), _NONE)
+                self._respelled[_loosely(address)] = address
+            if (provenance := known.get(said := (issued, *contents))) is None:
+                provenance, sound = self._read(row, address, contents, issued)
+                if sound:
+                    known[said] = provenance
+            # Where someone has added a second row for a value, the one that says something new is meant.
+            if (earlier := self._found.get(address)) and earlier[0] != issued and provenance != issued:
+                self.rows.discard(earlier[1])
+            if not earlier or provenance != issued:
+                self._found[address] = provenance, row
+            self.rows.add(row)
+
+    def _read(
+        self, row: int, address: Address, contents: list[Value | Written], issued: Provenance
+    ) -> tuple[Provenance, bool]:
+        """Also says whether every part could be read. One that cannot stays as issued."""
+        page, parts, sound = self._survey.pages[PROVENANCE], issued._asdict(), True
+        for (key, column), content in zip(self._columns.items(), contents, strict=True):
+            stored, field = page.values[column].get(row), PROVENANCE_FIELDS[key]
+            value = None if content is None else typed(content, stored, field, self._survey.book.epoch)
+            if isinstance(value, Bad) and not value.readable:
+                sound, was = False, str(parts[key] or "")
+                area, message = Area.cell(page.title, row, column), f"The {key} of {address} {value.why}"
+                finding = Finding("bad-input", area, message, key, address.row, was, spelled(content), of_inputs=True)
+                finding.mended_as = f"it is {was or 'blank'}"
+                self.findings.append(finding)
+                continue
+            meant = value.meant if isinstance(value, Bad) else value
+            parts[key] = getattr(_NONE, key) if meant is None else as_issued(meant, parts[key])
+        return Provenance(**parts), sound
+
+    def _address(self, address: Address, issued_name: str) -> Address | None:
+        """As the sheet has it. A renamed row's provenance may still be under its old name."""
+        for wanted in (address, address._replace(row=issued_name)) if issued_name != address.row else (address,):
+            if wanted in self._found:
+                return wanted
+            if typed_as := self._respelled.get(_loosely(wanted)):
+                return typed_as
+        return None
 
     def of(self, address: Address, issued_name: str) -> Provenance:
-        """A value that has no row has no provenance. A renamed row's is still under its old name."""
-        for name in (address.row, issued_name):
-            if (key := _key(address.section, name, address.name)) in self._found:
-                self._used.add(key)
-                return self._found[key][0]
-        return Provenance()
+        """A value that has no row has no provenance."""
+        if (found := self._address(address, issued_name)) is None:
+            return _NONE
+        self._used.add(found)
+        return self._found[found][0]
 
     def area(self, address: Address, issued_name: str) -> Area | None:
-        keys = (_key(address.section, name, address.name) for name in (address.row, issued_name))
-        row = next((self._found[key][1] for key in keys if key in self._found), 0)
-        if not row:
+        found, columns = self._address(address, issued_name), self._columns.values()
+        if found is None or not columns:
             return None
-        place = self._survey.places[PROVENANCE]
-        columns = [place.columns[key] for key in _FIELDS if key in place.columns]
-        return Area(place.title, row, min(columns, default=1), row, max(columns, default=1))
+        row = self._found[found][1]
+        return Area(self._survey.pages[PROVENANCE].title, row, min(columns), row, max(columns))
 
     def unused(self) -> Iterator[str]:
         """Rows that were typed for a value which the workbook does not state."""
-        for key, (provenance, row) in self._found.items():
-            if key not in self._used and provenance != self._issued.get(key):
-                path = ".".join(filter(None, key))
-                yield f"Row {row} of {self._survey.pages[PROVENANCE].title}: no value is stated for {path}"
+        for address, (provenance, row) in self._found.items():
+            if address not in self._used and provenance != self._issued.get(address):
+                title = self._survey.pages[PROVENANCE].title
+                yield f"Row {row} of {title}: it is the provenance of {address}, for which no value is stated"

@@ -16,6 +16,7 @@ from ..impact.tested import constant_value
 from ..meaning import read_formula
 
 _PROTECTION = re.compile(r"\d+ ?\+ ?\d+|\d+[xX]")
+_TAKE_UNITS = (Kind.SIZE, Kind.DURATION, Kind.RATE, Kind.LINK, Kind.OPERATIONS)
 _LAST_DAY = 2_900_000
 
 
@@ -29,7 +30,7 @@ def typed(content: Value | Written, stored: Value, field: Field, epoch: date) ->
     if isinstance(content, Written):
         try:
             tree = read_formula(content.text)
-        except FormulaError:
+        except (FormulaError, RecursionError):
             return Bad("is a formula that cannot be read")
         if refs(tree):
             return Bad("takes its value from other cells")
@@ -45,20 +46,19 @@ def typed(content: Value | Written, stored: Value, field: Field, epoch: date) ->
         return epoch + timedelta(days=int(content))
     text = spelled(content)
     if kind is Kind.TEXT:
-        return text.strip() or None
+        only_space = text and not text.strip() and field.name != "notes"
+        return Bad("looks blank, but holds a space", True) if only_space else text.strip() or None
+    if not text:
+        return Bad("is a formula that gives an empty text", True)
     if kind is Kind.CHOICE and text.casefold() in field.choices:
         return text.casefold()
     try:
-        meant = parse_value(Cell(text, unit=kind.unit if kind.numeric and _takes_unit(kind) else ""), field)
+        meant = parse_value(Cell(text, unit=kind.unit if kind in _TAKE_UNITS else ""), field)
     except Unreadable as error:
         return Bad(f"is text, not a number: {error.message}" if kind.numeric else f"cannot be read: {error.message}")
     if kind is Kind.DATE or (kind is Kind.PROTECTION and _PROTECTION.fullmatch(text)):
         return meant
     return Bad("is text, not a number" if kind.numeric else "is not spelled as the formulas expect", True, meant)
-
-
-def _takes_unit(kind: Kind) -> bool:
-    return kind in (Kind.SIZE, Kind.DURATION, Kind.RATE, Kind.LINK, Kind.OPERATIONS)
 
 
 def as_issued(value: Scalar, issued: Scalar) -> Scalar:

@@ -1,0 +1,115 @@
+"""Reads the inputs step by step. A step mends what it must for the next, and each mend is a finding."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...inventory.records import Inventory
+from ...inventory.rules import Violation, check_inventory
+from ...model.fields import SINGLES, TABLES
+from ...results.changes import renamed_rows
+from ..findings import Finding
+from ..survey import Survey
+from .assembly import assemble
+from .cell_value import Bad, typed
+from .entries import Entry, is_mark, mark_key, read_tables
+from .issued import Issued
+from .misalignment import misaligned_overlaps, misaligned_rows, misaligned_singles
+from .naming import uncounted_rows
+from .provenance import ProvenanceSheet
+from .validity import Unsound, bad_table, mend_row, mended_input
+
+
+class Inputs:
+    def __init__(self, survey: Survey, baseline: Inventory) -> None:
+        self.survey, self.baseline, self.issued = survey, baseline, Issued(baseline)
+        self.tables = read_tables(survey)
+        self.provenance = ProvenanceSheet(survey, baseline)
+        self.findings: list[Finding] = []
+        self.unsound: dict[Entry, Unsound] = {}
+        for section in TABLES:
+            if not self.tables[section].has("name"):  # reported as deleted
+                self.tables[section] = self.issued.table(section)
+        unreadable = [(entry, key, bad) for entry in self.entries() for key, bad in self._type(entry)]
+        self._match()
+        self._realign()
+        self._name_rows()
+        for entry, key, bad in unreadable:
+            if key not in entry.mended:
+                meant = bad.meant if bad.readable else entry.built.get(key)
+                self.findings.append(mended_input(entry, key, bad.why, meant))
+        self.inventory = self._enforce_rules()
+        self.findings += self.provenance.findings
+        for section in TABLES:
+            survey.row_names[section] = {entry.slot: entry.name for entry in self.tables[section].entries if entry.slot}
+
+    def entries(self) -> Iterator[Entry]:
+        return (entry for table in self.tables.values() for entry in table.entries)
+
+    def sound_inventory(self) -> Inventory:
+        """The inventory, less the values that could not be mended."""
+        if not self.unsound:
+            return self.inventory
+        kept = assemble(self.tables, self.provenance, {entry: row.values for entry, row in self.unsound.items()})
+        return replace(self.inventory, singles=kept.singles, tables=kept.tables)
+
+    def _type(self, entry: Entry) -> Iterator[tuple[str, Bad]]:
+        """Sets the entry's values, and gives the cells that formulas would not take as they were meant."""
+        for key, content in entry.raw.items():
+            field = entry.table.field_of(key)
+            if type(content) is float and field.kind.numeric:
+                entry.values[key] = content
+            elif position := entry.position(key):
+                title, row, column = position
+                stored = self.survey.pages[self.survey.keys[title]].values[column].get(row)
+                value = typed(content, stored, field, self.survey.book.epoch)
+                if isinstance(value, Bad):
+                    yield key, value
+                    value = value.meant
+                if value is not None and not (value == "no" and is_mark(key)):
+                    entry.values[key] = value
+
+    def _match(self, renames: dict[str, dict[str, str]] | None = None) -> None:
+        for section, table in self.tables.items():
+            self.issued.match(table, (renames or {}).get(section, {}))
+
+    def _realign(self) -> None:
+        self.findings += misaligned_singles([self.tables[section].entries[0] for section in SINGLES])
+        self.findings += misaligned_overlaps(self.tables["overlaps"], self.tables["jobs"], self.issued)
+        for section in ("jobs", "data", "recovery"):
+            self.findings += misaligned_rows(self.tables[section], self.issued.cells[section])
+
+    def _name_rows(self) -> None:
+        """Afterwards every row has a name of its own, and is paired with its issued row under whatever name."""
+        overlaps = self.tables["overlaps"]
+        for slot, line in list(overlaps.free.items()):  # marks under a blank overlap are values without a name
+            if any(mark_key("overlaps", slot) in job.values for job in self.tables["jobs"].entries):
+                overlaps.entries.append(Entry(overlaps, line, {}, {"name": ""}, slot, marks=slot))
+                del overlaps.free[slot]
+        for section in TABLES:
+            table = self.tables[section]
+            table.entries = [entry for entry in table.entries if entry.values]
+            self.findings += uncounted_rows(table, self.issued.cells[section])
+        if self.findings:
+            self._match()
+        if any(not entry.issued for section in TABLES for entry in self.tables[section].entries):
+            self._match(renamed_rows(self.baseline, assemble(self.tables)))
+
+    def _enforce_rules(self) -> Inventory:
+        inventory = assemble(self.tables, self.provenance)
+        violations = check_inventory(inventory)
+        if broken := {error.address[:2] for error in _errors(violations)}:
+            for entry in self.entries():
+                if (entry.table.section, entry.name) in broken:
+                    self.findings += mend_row(entry, self.unsound)
+            inventory = assemble(self.tables, self.provenance)
+            violations = check_inventory(inventory)
+            reported = {(entry.table.section, entry.name) for entry in self.unsound}
+            left = (error for error in _errors(violations) if error.address[:2] not in reported)
+            self.findings += (bad_table(self.tables[error.address.section], error) for error in left)
+        file = str(self.survey.book.path)
+        warnings = tuple(violation.problem(file) for violation in violations if violation.severity == "warning")
+        return replace(inventory, file=file, sources=(file,), warnings=warnings)
+
+
+def _errors(violations: list[Violation]) -> Iterator[Violation]:
+    return (violation for violation in violations if violation.severity == "error")
