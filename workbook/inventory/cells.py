@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..errors import Problem
@@ -70,6 +71,12 @@ def is_blank(text: str) -> bool:
 def without_invisibles(text: str) -> str:
     """The text without marks that have no width, and with plain letters and brackets for wide ones."""
     return text if text.isascii() else text.translate(_PLAIN)
+
+
+@lru_cache(maxsize=1024)  # the same few owners and windows stand on every value
+def is_placeholder(text: str) -> bool:
+    """Whether the text says only that something is still to come, as `TBD` or `?` do. A blank does too."""
+    return len(text) < 30 and bool(_PLACEHOLDER.fullmatch(text))
 
 
 def key_of(text: str) -> str:
