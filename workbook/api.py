@@ -21,8 +21,8 @@ class Inventory:
 
     @property
     def warnings(self) -> list[str]:
-        """What the commands would warn of."""
-        return [str(warning) for warning in self._records.warnings]
+        """The warnings, then the notes, that the commands would print."""
+        return [str(problem) for problem in (*self._records.warnings, *self._records.notes)]
 
     def __repr__(self) -> str:
         return f"<Inventory {self._records.title!r}, inputs {self._records.fingerprint}>"

@@ -101,7 +101,7 @@ def test_bad_input_names_every_problem_and_writes_nothing(folder):
 
 
 def test_a_figure_beyond_calculation_is_refused(folder):
-    settings = ("--set", "site.planning_years=5000", "--set", "data.Training corpus.annual_growth=900%")
+    settings = ("--set", "site.planning_years=50", "--set", "data.Training corpus.annual_growth=1e12%")
     result = run("build", WORKED, *settings)
     assert result.exit_code == 2
     assert "beyond calculation" in result.stderr
@@ -189,3 +189,19 @@ def test_help_loads_nothing_heavy():
     heavy = {"pandas", "openpyxl", "xlsxwriter", "formualizer", "jinja2", "yaml", "lxml", "workbook.model"}
     assert "workbook.cli" in loaded
     assert not heavy.intersection(loaded)
+
+
+def test_a_what_if_does_not_pass_for_the_plan(folder):
+    for settings, marked in (((), False), (("--set", "jobs.A.hit_rate=90%"), True)):
+        run("build", WORKED, *settings)
+        files = written(folder)
+        titles = (
+            Cells(files["example-worked.xlsx"])["Summary!A1"],
+            files["example-worked-rfp.md"].decode().splitlines()[0],
+        )
+        assert ["what-if" in title for title in titles] == [marked, marked]
+
+
+@pytest.mark.parametrize("name", ["R01", "Read throughput"])
+def test_explain_knows_the_names_that_a_board_sees(name):
+    assert run("explain", WORKED, name).stdout == run("explain", WORKED, "read_required").stdout

@@ -1,4 +1,5 @@
 import math
+from datetime import date
 
 import pytest
 
@@ -61,7 +62,7 @@ def broken(**sections):
     ],
 )
 def test_rules_on_a_job(job, expected):
-    assert broken(jobs=job) == expected
+    assert broken(jobs={"write_rate": 1.0} | job) == expected
 
 
 @pytest.mark.parametrize(
@@ -85,3 +86,28 @@ def test_rules_on_other_sections(section, fields, expected):
 def test_no_example_gives_a_warning_or_a_note(name):
     inventory = read_inventory(examples()[name])
     assert inventory.warnings + inventory.notes == ()
+
+
+@pytest.mark.parametrize(
+    ("sections", "expected"),
+    [
+        ({"jobs": {"nodes": 512.0}}, ["warning missing-input name"]),
+        ({"jobs": {"nodes": 512.0, "read_rate": 0.0}}, []),
+        ({"jobs": SAVES | {"shared_until": 360.0}}, ["warning suspect shared_until"]),
+        ({"data": {"size": 1.0, "annual_growth": 0.5}}, ["warning unused annual_growth"]),
+        ({"data": {"size": 1.0, "annual_growth": 0.5}, "site": {"planning_years": 0.0}}, []),
+        ({"site": {"planning_years": 2029.0}}, ["error out-of-range planning_years"]),
+        ({"schedule": {"enforced_by": "Not enforced yet."}}, ["error conflict enforced_by"]),
+        ({"schedule": {"enforced_by": "Slurm partitions, planned for May"}}, ["warning conflict enforced_by"]),
+        ({"schedule": {"enforced_by": "No two partitions run at once in Slurm"}}, []),
+        ({"boundaries": {"cache_tier": "None", "commit_boundary": "TBD"}}, ["warning suspect commit_boundary"]),
+    ],
+)
+def test_slips_that_would_undersize_the_storage_are_told(sections, expected):
+    assert broken(**sections) == expected
+
+
+def test_a_placeholder_does_not_make_a_value_measured():
+    whole = Provenance("measured", "Data platform", date(2026, 10, 29), "7 days", "client")
+    assert whole.counts_as == "measured"
+    assert [whole._replace(window=text).counts_as for text in ("TBD", "?", "to be confirmed")] == ["assumed"] * 3

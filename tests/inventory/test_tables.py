@@ -1,8 +1,10 @@
 from datetime import date
 
+import openpyxl
 import pytest
 
 from tests.inventory.saving import TABLE_FORMATS, one_job, problems, save, values, write
+from workbook.errors import WorkbookError
 from workbook.inventory.read import read_inventory
 from workbook.inventory.records import Provenance
 
@@ -126,7 +128,7 @@ def test_a_table_that_could_be_misread_is_refused(tmp_path, text, place, says):
 
 
 def test_a_file_cut_short_gets_a_warning(tmp_path):
-    (warning,) = read_inventory(write(tmp_path, "name,nodes,gpus\nA,1,8\nB,1", "jobs.csv")).warnings
+    (warning,) = read_inventory(write(tmp_path, "name,open_rate,gpus\nA,1,8\nB,1", "jobs.csv")).warnings
     assert "only 2 of 3 cells" in warning.message
 
 
@@ -160,3 +162,33 @@ def test_a_row_that_may_be_miscounted_gets_a_warning(tmp_path, rows, says):
 )
 def test_a_heading_that_says_per(tmp_path, heading):
     assert values(read_inventory(save(tmp_path, one_job(**{heading: "120"}), "csv")))[0]["open_rate"] == 2
+
+
+def read_csv(folder, text):
+    (folder / "jobs.csv").write_text(text, encoding="utf-8")
+    return read_inventory(folder / "jobs.csv")
+
+
+def test_a_hash_may_mean_number_of_and_never_drops_a_count_unasked(tmp_path):
+    inventory = read_csv(tmp_path, "#,name,# of instances,## nodes,#hit_rate,read_rate\n1,a,4,16,75%,2 GB/s\n")
+    assert set(inventory.tables["jobs"][0]) == {"name", "instances", "read_rate"}
+    assert inventory.warnings + inventory.notes == ()
+    with pytest.raises(WorkbookError, match="may mean the number of instances"):
+        read_csv(tmp_path, "name,# instances,read_rate\na,4,2 GB/s\n")
+
+
+def test_an_unknown_column_with_a_unit_is_a_warning(tmp_path):
+    inventory = read_csv(tmp_path, "name,read_rate,Ckpt (TB),Every,Ticket\na,2 GB/s,3,15 min,4711\n")
+    assert ["Ckpt" in str(inventory.warnings[0]), "Every" in str(inventory.warnings[1])] == [True, True]
+    assert ["Ticket" in str(note) for note in inventory.notes] == [True]
+
+
+def test_a_sheet_of_values_under_another_name_is_a_warning(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.title = "Jobs"
+    for sheet, rows in ((book.active, [HEADER, A]), (book.create_sheet("Corpora"), [["name", "size"], ["x", "9 TB"]])):
+        for row in rows:
+            sheet.append(row)
+    book.save(tmp_path / "plan.xlsx")
+    (warning,) = read_inventory(tmp_path / "plan.xlsx").warnings
+    assert "a table of data" in warning.message and "Call it Data" in warning.mend

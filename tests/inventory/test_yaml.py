@@ -167,7 +167,7 @@ def test_plain_data_may_hold_numbers_dates_and_booleans():
 
 
 def test_one_cause_does_not_flood_the_warnings():
-    jobs = [{"name": f"j{n}", "nodes": 1, "gpus": 8} for n in range(100)]
+    jobs = [{"name": f"j{n}", "nodes": 1, "write_rate": "1 GB/s"} for n in range(100)]
     warnings = inventory_from_data({"provenance": {"status": "measured"}, "jobs": jobs}).warnings
     assert len(warnings) == 4
     assert "97 more" in warnings[-1].message

@@ -1,5 +1,6 @@
 """The commands that answer why, what matters, and what changed."""
 
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from .options import PATH, format_option, input_argument, set_option
 
 if TYPE_CHECKING:
     from ..results.evaluation import Evaluation
+    from ..results.trace import Spot
 
 
 @click.command()
@@ -57,12 +59,22 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
         raise click.UsageError(_needs_input(name, [*checks, *CODES]))
     else:
         explainer = Explainer(evaluate_input(source, settings))
-        spots = find_spots(explainer.evaluation, name, [*checks, *CODES])
+        spots = _required_by(explainer.evaluation, name) or find_spots(explainer.evaluation, name, [*checks, *CODES])
         emit(
             form,
             lambda: report.explanation_blocks(explainer, spots, depth),
             lambda: report.explanation_json(explainer, name, spots),
         )
+
+
+def _required_by(evaluation: "Evaluation", id: str) -> "list[Spot]":
+    """The figures behind a requirement of the appendix, such as R01."""
+    from ..procurement.requirements import requirements
+
+    if not re.match(r"R\d\d\b", id, re.IGNORECASE):
+        return []
+    named = (each for each in requirements(evaluation) if id.casefold() in (each.id.casefold(), each.id[:3].casefold()))
+    return [part.figure.spot for each in named for part in each.parts or [each] if part.figure]
 
 
 def _unless_drifted(source: Path, settings: tuple[str, ...]) -> "Evaluation | None":

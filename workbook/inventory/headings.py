@@ -12,6 +12,7 @@ from .suggest import nearest
 _BRACKETED = re.compile(r"(.+?) ?[(\[]([^()\[\]]*)[)\]][ *:]*")
 _BREAK = re.compile(r"[ ,:_-]+(?:in[ _])?|(?=[%/])")
 _PUNCTUATION = re.compile(r"[_.,:*?()\[\]]")
+_NUMBER_OF = re.compile(r"^# ?of ", re.IGNORECASE)
 _TO_IGNORE = "To have the column ignored, start its heading with #"
 _MAX_LENGTH = 120
 
@@ -45,6 +46,8 @@ class Headings:
         text = " ".join(without_invisibles(text).split())
         if len(text) > _MAX_LENGTH:
             return None
+        if text.startswith("#"):
+            return Heading(name) if (name := self._counted(text)) and _NUMBER_OF.match(text) else None
         if name := self._names.get(_squashed(text)):
             return Heading(name)
         if (found := _BRACKETED.fullmatch(text)) and (name := self._names.get(_squashed(found[1]))):
@@ -55,6 +58,11 @@ class Headings:
                 unit = re.sub("(^|_)per_|_", "/", text[gap.end() :])
                 return self._with_unit(name, unit)
         return None
+
+    def _counted(self, text: str) -> str | None:
+        """The count that a heading such as `# nodes` or `# of nodes` may mean."""
+        name = self._names.get(_squashed(_NUMBER_OF.sub("", text).removeprefix("#")))
+        return name if name and self.fields[name].kind is Kind.COUNT else None
 
     def _with_unit(self, name: str, unit: str) -> Heading:
         kind = self.fields[name].kind
@@ -69,6 +77,11 @@ class Headings:
 
     def refuse_near_miss(self, text: str) -> None:
         """Raise `Unreadable` if a heading that matches nothing is so like a field that to drop it may lose a value."""
+        if text.startswith("#"):
+            if name := self._counted(text):
+                mend = f"Write {name} or, to have the column ignored, start its heading with ##"
+                raise Unreadable(f"{quoted(text)} may mean the number of {name}, or a column to ignore", mend)
+            return
         bracketed = _BRACKETED.fullmatch(text := " ".join(text[:_MAX_LENGTH].split()))
         typed = key_of(bracketed[1] if bracketed else text)
         close = nearest(typed, self.fields, 0.8) or nearest(typed, self._spellings, 0.9)

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 from ..errors import Problem
 from ..model.fields import FIELDS, SINGLES, TABLES, Field, Kind
+from .cells import is_placeholder
 
 STATUSES = ("assumed", "quoted", "measured", "policy")  # weakest first
+WHAT_IF = "what-if"  # the source of a value from --set
 
 # A number is a float in its Kind's unit, a choice is one of its Field's choices, and a list of jobs is a tuple.
 Scalar = float | str | date | tuple[str, ...]
@@ -29,7 +31,7 @@ class Provenance(NamedTuple):
     @property
     def lacking(self) -> tuple[str, ...]:
         needed = ("owner", "collected") if self.status == "policy" else ("owner", "collected", "window", "boundary")
-        return tuple(name for name in needed if not getattr(self, name))
+        return tuple(name for name in needed if is_placeholder(str(getattr(self, name) or "")))
 
     @property
     def counts_as(self) -> str:
@@ -108,6 +110,10 @@ class Inventory:
     @property
     def currency(self) -> str:
         return self._plan_text("currency")
+
+    @property
+    def is_what_if(self) -> bool:
+        return any(stated.provenance.source == WHAT_IF for _, _, row in self.rows() for stated in row.values())
 
     @property
     def fingerprint(self) -> str:

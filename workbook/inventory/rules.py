@@ -1,14 +1,15 @@
 """Every rule on an inventory's typed values. Readers add the place in the file, and the audit adds the cell."""
 
 import math
+import re
 from collections.abc import Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
 from ..errors import Problem
-from ..model.fields import CHECKPOINT_SIGNS, FIELDS, TABLES, Field, Kind
+from ..model.fields import CHECKPOINT_SIGNS, FIELDS, TABLES, TIERS, Field, Kind
 from ..model.ledgers.coverage import NOT_A_POLICY
-from .cells import Unreadable, is_blank, quoted
+from .cells import Unreadable, is_blank, is_placeholder, quoted
 from .limits import LARGEST, MAX_ROWS, MAX_TEXT, SMALLEST
 from .records import STATUSES, Address, Inventory, Provenance, Row, Scalar, row_name
 from .suggest import did_you_mean
@@ -51,6 +52,20 @@ _MUST_BE_BELOW = (
 )
 _MUST_NOT_EXCEED = (("trainable_parameters", "parameters"), ("node_memory_in_use", "node_memory"))
 _FEWEST_PARAMETERS = 10_000
+_DEMANDS = {name for name, field in FIELDS["jobs"].items() if field.kind in (Kind.RATE, Kind.OPERATIONS)}
+_DEMANDS |= {
+    *CHECKPOINT_SIGNS,
+    *_OF_CHECKPOINTS,
+    "read_bytes",
+    "read_window",
+    "hit_rate",
+    "exports",
+    "replicas_per_day",
+}
+_DENIAL = re.compile(
+    r"((no|not|none|nobody|nothing|never|planned|yet|one|policy|enforced|in|place)\b\W*)+", re.IGNORECASE
+)
+_DOUBT = re.compile(r"\b(not enforced|unenforced|yet|planned|tb[cd]|hopefully|informal(ly)?|nobody)\b", re.IGNORECASE)
 _MAX_SUGGESTIONS = 20  # each one searches every job's name
 
 
@@ -65,12 +80,12 @@ def check_inventory(inventory: Inventory) -> list[Violation]:
         numbers = {key: value for key, (value, _) in row.items() if isinstance(value, float) and key not in wrong}
         breaches += _order_rules(numbers)
         if section == "jobs":
-            breaches += [*_read_rules(row, numbers), *_checkpoint_rules(row, numbers)]
+            breaches += [*_read_rules(row, numbers), *_checkpoint_rules(row, numbers), *_idle_rule(row)]
         else:
             breaches += _other_rules(section, row)
         breaches += _provenance_rules(row)
         found += [Violation(Address(section, name, b.name), b.message, b.mend, b.severity, b.code) for b in breaches]
-    return found + list(_list_rules(inventory))
+    return [*found, *_list_rules(inventory), *_growth_rule(inventory)]
 
 
 def too_many(section: str, count: int) -> Violation | None:
@@ -212,10 +227,28 @@ def _checkpoint_rules(row: Row, numbers: dict[str, float]) -> Iterator[_Breach]:
         if numbers.get(name, math.inf) < _FEWEST_PARAMETERS:
             mend = f"If it is in billions, write {numbers[name]:g}B"
             yield _Breach(name, "suspect", f"{numbers[name]:g} parameters are very few", mend, "warning")
+    for name in (f"{tier}_until" for tier in TIERS):
+        if 0 < numbers.get(name, 0) < numbers.get("checkpoint_interval", 0):
+            message = f"{numbers[name]:g} s is less than one interval, so it keeps nothing"
+            yield _Breach(name, "suspect", message, "Check its unit: m means minutes", "warning")
     counts_inflight = "retained_includes_inflight" in row and row["retained_includes_inflight"].value == "yes"
     if counts_inflight and numbers.get("retained") == 1:
         message = "the one generation kept is the one being written, so none survives a failure during a save"
         yield _Breach("retained", "suspect", message, "Keep at least 2", "warning")
+
+
+def _idle_rule(row: Row) -> Iterator[_Breach]:
+    if row.keys() - {"name", "notes"} and _DEMANDS.isdisjoint(row):
+        message = "the job gives no reads, writes, operations or checkpoints, so it adds 0 to every figure"
+        yield _Breach("name", "missing-input", message, "Add them, or write read_rate: 0 GB/s if that is so", "warning")
+
+
+def _growth_rule(inventory: Inventory) -> Iterator[Violation]:
+    growing = [row for row in inventory.tables["data"] if "annual_growth" in row and row["annual_growth"].value]
+    if growing and "planning_years" not in inventory.singles["site"]:
+        message = "it has no effect, since there is no planning horizon to grow over"
+        address = Address("data", row_name(growing[0]), "annual_growth")
+        yield Violation(address, message, "Add site.planning_years", "warning", "unused")
 
 
 def _other_rules(section: str, row: Row) -> Iterator[_Breach]:
@@ -227,9 +260,18 @@ def _other_rules(section: str, row: Row) -> Iterator[_Breach]:
         yield _Breach("jobs", "no-jobs", "the list names no job", "Name its jobs, or remove the row", "warning")
     if "enforced_by" in row:
         policy = str(row["enforced_by"].value)
-        if policy.casefold() in NOT_A_POLICY or is_blank(policy):
+        denied = (
+            policy.casefold() in NOT_A_POLICY or is_blank(policy) or is_placeholder(policy) or _DENIAL.fullmatch(policy)
+        )
+        if denied or _DOUBT.search(policy):
             message = f"any text here, even {quoted(policy)}, says that a scheduler keeps the overlaps apart"
-            yield _Breach("enforced_by", "conflict", message, "Name the policy, or leave the field empty")
+            mend = "Name the policy, or leave the field empty"
+            yield _Breach("enforced_by", "conflict", message, mend, "error" if denied else "warning")
+    for name in row if section == "boundaries" else ():
+        if name != "notes" and is_placeholder(text := str(row[name].value)):
+            yield _Breach(
+                name, "suspect", f"{quoted(text)} records no boundary", "Describe it, or leave it blank", "warning"
+            )
 
 
 def _provenance_rules(row: Row) -> Iterator[_Breach]:

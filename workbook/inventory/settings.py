@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..errors import Problem, WorkbookError
 from ..model.fields import FIELDS, SINGLES, TABLES, TIERS, Kind
 from .cells import Cell, Unreadable, key_of, quoted
-from .records import Address, Inventory, Provenance, Row, Scalar, Stated, row_name
+from .records import WHAT_IF, Address, Inventory, Provenance, Row, Scalar, Stated, row_name
 from .rules import check_inventory
 from .suggest import did_you_mean
 from .values import parse_names, parse_value, spellings
@@ -114,5 +114,5 @@ def _assign(inventory: Inventory, address: Address, value: Scalar | None) -> Non
     row = _row(inventory, address)
     old = row.pop(address.name, None)
     if value is not None:
-        provenance = (old.provenance if old else Provenance())._replace(status="assumed", source="what-if")
+        provenance = (old.provenance if old else Provenance())._replace(status="assumed", source=WHAT_IF)
         row[address.name] = Stated(value, provenance) if address.field.traced else Stated(value)

@@ -22,6 +22,9 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")  # the last thre
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES)
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _QUANTITY = re.compile(r"[0-9][0-9.,:]* ?[^\s0-9]*|n/a|-")
+_HAS_UNIT = re.compile(
+    r"(^[\d.,]+ ?|[(\[])([kmgtp]i?b(it)?(/s|ps)?|s|secs?|mins?|h|hrs?|ops/s|%)[)\]]?$", re.IGNORECASE
+)
 _UNIT_ROW_NAMES = ("unit", "units", "text")
 
 
@@ -126,15 +129,13 @@ def _columns(header: _Row, body: list[_Row], headings: Headings, findings: Findi
         filled |= {at: cell for at, cell in row.items() if at not in filled and not cell.blank}
     columns: dict[int, Heading] = {}
     for at, cell in header.items():
-        if cell.text.startswith("#") and not cell.fault:
-            continue
         try:
             if cell.fault:
                 raise Unreadable(*cell.fault)
             heading = headings.match(cell.text)
             if heading is None and at in filled:
                 headings.refuse_near_miss(cell.text)
-                findings.notes.append(problem_at(cell, f"the column {quoted(cell.text)} is no field, and is ignored"))
+                _ignore_column(cell, filled[at], findings)
         except Unreadable as error:
             if at in filled:
                 findings.error(cell, error.message, error.mend, cell.text[:60])
@@ -148,6 +149,18 @@ def _columns(header: _Row, body: list[_Row], headings: Headings, findings: Findi
             problem_at(filled[at], f"the column with {quoted(filled[at].text)} has no heading, and is ignored")
         )
     return columns
+
+
+def _ignore_column(heading: Cell, first: Cell, findings: Findings) -> None:
+    """A column of sizes, rates or times is most likely a field under another name."""
+    if heading.text.startswith("#"):
+        return
+    message = f"the column {quoted(heading.text)} is no field, and is ignored"
+    if _HAS_UNIT.search(heading.text) or _HAS_UNIT.search(first.text):
+        mend = "If it is meant to count, give it a field's name; if not, start its heading with #"
+        findings.warnings.append(problem_at(heading, f"{message}, though it has a unit", mend))
+    else:
+        findings.notes.append(problem_at(heading, message))
 
 
 def _looks_like_values(row: _Row, columns: dict[int, Heading], headings: Headings, key: str) -> bool:

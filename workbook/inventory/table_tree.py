@@ -108,12 +108,25 @@ def _ignore(grid: Grid, absent: list[str], findings: Findings) -> None:
     if close and find_headings(grid.rows, headings_of(close), "name" if close in _WITH_ROWS else "field")[1] > 1:
         mend = f"Call it {close.title()} or, to have it ignored, start its name with #"
         findings.errors.append(Problem(grid.file, "this sheet's values would be lost", mend, grid.sheet))
-    elif find_headings(grid.rows, headings_of("jobs"), "name")[1] > 2:
-        message = "this sheet looks like a second table of jobs, and is ignored"
-        mend = "Move its rows to the first, or start its name with #"
+    elif section := _likeliest_table(grid):
+        message = f"this sheet looks like a table of {section}, and is ignored"
+        mend = f"Call it {section.title()}" if section in absent else f"Move its rows to the sheet of {section}"
+        mend += ", or start its name with #"
         findings.warnings.append(Problem(grid.file, message, mend, grid.sheet))
     else:
         findings.notes.append(Problem(grid.file, "this sheet is no section, and is ignored", place=grid.sheet))
+
+
+def _likeliest_table(grid: Grid) -> str | None:
+    """The section with most of the sheet's headings, if one of them is for a number."""
+    likeness = {}
+    for section in TABLES:
+        headings = headings_of(section)
+        index, known = find_headings(grid.rows, headings, "name")
+        matched = (headings.match(cell.text) for cell in grid.rows[index].values() if headings.knows(cell.text))
+        if known and any(heading and headings.fields[heading.name].kind.numeric for heading in matched):
+            likeness[section] = known
+    return max(likeness, key=likeness.__getitem__, default=None)
 
 
 def _pair(name: str, node: Node) -> tuple[Cell, Node]:

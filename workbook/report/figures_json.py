@@ -75,4 +75,5 @@ def figures_json(evaluation: Evaluation) -> dict[str, Any]:
             for check in evaluation.checks
         ],
         "warnings": [str(warning) for warning in inventory.warnings],
+        "notes": [str(note) for note in inventory.notes],
     }

@@ -2,6 +2,7 @@
 
 import math
 from datetime import date
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 from ..model.declare import DASH
 from ..model.fields import Kind
@@ -12,7 +13,8 @@ def number(value: float, digits: int = 4) -> str:
     if value == 0 or not math.isfinite(value):
         return f"{value + 0:g}"
     places = min(15, max(0, digits - 1 - math.floor(math.log10(abs(value)))))
-    text = f"{value:,.{places}f}"
+    with localcontext(rounding=ROUND_HALF_UP):  # as a spreadsheet does
+        text = f"{Decimal(f'{value:.15g}'):,.{places}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 

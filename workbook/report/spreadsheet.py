@@ -21,7 +21,7 @@ def workbook_bytes(evaluation: Evaluation) -> bytes:
 def manifest_of(evaluation: Evaluation) -> Manifest:
     calculation, inventory = evaluation.calculation, evaluation.inventory
     sheets = calculation.blueprint.sheets
-    sheets[SUMMARY].banner = " ".join(inventory.title.split())
+    sheets[SUMMARY].banner = " ".join(inventory.title.split()) + " (what-if)" * inventory.is_what_if
     sheets[
         SUMMARY
     ].about = f"Storage to buy, and how far the figures can be trusted. Inputs as built: {inventory.fingerprint}"

@@ -10,11 +10,9 @@ def template_context(evaluation: Evaluation, internal: bool) -> dict[str, object
     inventory = evaluation.inventory
     requirements, gaps = requirements_and_gaps(evaluation)
     as_of = inventory.singles["plan"].get("as_of")
-    figures = [
-        each for each in evaluation.catalog.in_scope("site") if each.public and (internal or not each.kind.money)
-    ]
+    figures = [each for each in evaluation.catalog.listed("site") if internal or not each.kind.money]
     return {
-        "title": inventory.title,
+        "title": inventory.title + " (what-if)" * inventory.is_what_if,
         "fingerprint": inventory.fingerprint,
         "as_of": str(as_of.value) if as_of else "",
         "figures": {each.name: shown(evaluation.site(each.name), inventory.currency) for each in figures},

@@ -8,6 +8,7 @@ from ...inventory.settings import find_address
 from ...inventory.suggest import did_you_mean, nearest
 from ...model.catalog import Quantity, catalog
 from ...model.fields import SINGLES, TABLES
+from ...model.ledgers import HEADLINES
 from ...model.names import ROW_NOUNS
 from ..evaluation import Evaluation
 from ..trace import Spot
@@ -71,6 +72,9 @@ def _bare(evaluation: Evaluation, name: str, others: Collection[str]) -> list[Sp
     fields = [each for each in catalog().in_scope("site") if each.section in SINGLES and each.field]
     if alike := [Spot(each.id) for each in fields if each.field and each.field.name == key]:
         return alike  # as `free_fraction`, which each tier has
+    labels = {key_of(each.label): each.name for each in catalog().listed("site")}
+    if labelled := (labels | {key_of(label): figure for figure, label in HEADLINES.items()}).get(key):
+        return [Spot(f"site.{labelled}")]
     listed = [each for scope in scopes for each in _names(scope).values() if each.public or each.field]
     raise _unknown(evaluation, name, _suggestions(name, listed, others))
 
