@@ -1,14 +1,17 @@
 """Gathers the cells that differ from the blueprint into those that one fill, paste or deletion explains."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..excel.blueprint import BODY, Sheet
 from ..excel.engine import Value
-from .findings import Position, Written
+from .findings import Finding, Position, Written
+from .meaning import within
 from .references import shifted
 from .survey import Site
 
 LOST = ("pasted-value", "formula-cleared")
+_OF_ROWS = ("row-not-counted", "rows-misaligned")
 
 
 class Difference(NamedTuple):
@@ -31,6 +34,17 @@ def causes(differences: list[Difference], sheet: Sheet, *, has_formulas: bool) -
 def code_of(group: list[Difference]) -> str:
     codes = {difference.code for difference in group}
     return next((code for code in LOST if code in codes), group[0].code)
+
+
+def without_moved_markers(findings: Iterable[Finding], of_inputs: list[Finding]) -> Iterator[Finding]:
+    """A row typed on an end marker, or sorted with it, changes the marker too. That joins the row's own finding."""
+    rows = [(other, other.area) for other in of_inputs if other.area and other.code in _OF_ROWS]
+    for finding in findings:
+        label = finding.area if finding.code == "label-changed" else None
+        if cause := next((other for other, area in rows if label and within(label, area)), None):
+            cause.fault.cells = finding.fault.cells | cause.fault.cells
+        else:
+            yield finding
 
 
 def _neighbours(differences: list[Difference], sheet: Sheet) -> list[list[Difference]]:

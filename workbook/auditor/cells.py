@@ -112,7 +112,8 @@ class _Judge:
 
 def _finding(group: list[Difference], survey: Survey) -> Finding:
     code = code_of(group)
-    first = next(difference for difference in group if difference.code == code)
+    alike = [difference for difference in group if difference.code == code]
+    first = next((difference for difference in alike if difference.expected.startswith("=")), alike[0])
     cell = survey.cell(first.site)
     names = {survey.name(difference.site) for difference in group}
     subjects = {survey.subject(difference.site) for difference in group}
@@ -148,8 +149,10 @@ def _changed_titles(sheet: Sheet, survey: Survey) -> Iterator[Finding]:
     ]
     expected = [folded(text) for text in (sheet.banner or sheet.title, sheet.about)]
     others = sorted(found for found in above if folded(found[2]) not in expected and not found[2].startswith(MARKER))
-    for text in expected:
-        if others and text not in {folded(value) for *_, value in above}:
-            row, column, found = others.pop(0)
+    for number, text in enumerate(expected, 1):
+        if text in {folded(value) for *_, value in above}:
+            continue
+        if others or (sheet.part == "summary" and text == expected[1]):  # other titles may be cleared
+            row, column, found = others.pop(0) if others else (number, 1, "")
             message = f"The heading of {sheet.title} says something else"
             yield Finding("label-changed", Area.cell(page.title, row, column), message, expected=text, found=found)

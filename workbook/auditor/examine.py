@@ -9,6 +9,7 @@ from ..results.evaluation import read_outcome
 from ..results.provenance import PROVENANCE_CHECK, provenance_outcome
 from .baseline import Baseline
 from .book import Book
+from .causes import without_moved_markers
 from .cells import cell_findings
 from .findings import NO_IMPACT, Audit, Finding, Reading
 from .hidden import hidden_findings
@@ -37,8 +38,9 @@ class Comparison(NamedTuple):
 def compare(book: Book, manifest: Manifest) -> Comparison:
     survey = Survey(book, manifest.blueprint)
     inputs, meanings = Inputs(survey, manifest.inventory), Meanings(survey)
-    findings = [*deletions(survey), *inputs.findings, *cell_findings(survey, meanings), *plugs(survey)]
-    findings += name_findings(survey, meanings, inputs.findings)
+    of_cells = without_moved_markers(cell_findings(survey, meanings), inputs.findings)
+    findings = [*deletions(survey), *inputs.findings, *of_cells, *plugs(survey)]
+    findings += list(name_findings(survey, meanings, findings))
     return Comparison(survey, inputs, meanings, findings)
 
 

@@ -14,16 +14,22 @@ from .survey import Survey
 UNDEFINED = "#NAME?"
 
 
-def name_findings(survey: Survey, meanings: Meanings, of_inputs: list[Finding]) -> Iterator[Finding]:
-    """Shifting cells in a column stretches or shrinks its name too. That is the same cause, and joins its fault."""
-    shifted = [(other, other.area) for other in of_inputs if other.code == "rows-misaligned" and other.area]
+def name_findings(survey: Survey, meanings: Meanings, others: list[Finding]) -> Iterator[Finding]:
+    """A name follows its cells when they are shifted, or cut and pasted. That is one cause, so it joins that fault."""
+    moves = [(other, other.area) for other in others if other.area and other.code == "formula-cleared" and other.shown]
+    moves += [
+        (other, other.area._replace(top=1, bottom=LAST_ROW))
+        for other in others
+        if other.area and other.code == "rows-misaligned"
+    ]
     for finding in _wrong_names(survey, meanings):
-        for cause, area in shifted:
-            if finding.area and within(finding.area, area._replace(top=1, bottom=LAST_ROW)):
-                cause.fault.names |= finding.fault.names
-                break
-        else:
+        cause = next((other for other, area in moves if finding.area and within(finding.area, area)), None)
+        if cause is None or not parse_area(finding.found, ""):
             yield finding
+            continue
+        if cause.code == "formula-cleared" and not cause.fault.names:
+            cause.message += f", and its name now points at {finding.found}, as after a cut and paste"
+        cause.fault.names |= finding.fault.names
 
 
 def _wrong_names(survey: Survey, meanings: Meanings) -> Iterator[Finding]:

@@ -96,6 +96,9 @@ def plugs(survey: Survey) -> Iterator[Finding]:
             cells = {at: content for at in positions if (content := page.content(*at[1:])) is not None}
             if cells:
                 first = next(iter(cells.values()))
+                # Totals pass over text, but the summary counts whatever stands among the checks' results.
+                counted = sheet.key == "checks" and any(at == place.columns.get("result") for *_, at in cells)
+                counted = counted or any(isinstance(content, float | Written) for content in cells.values())
                 yield Finding(
                     "formula-changed",
                     around(list(cells)),
@@ -103,5 +106,5 @@ def plugs(survey: Survey) -> Iterator[Finding]:
                     expected="nothing",
                     found=spelled(first),
                     fault=Fault(dict(cells)),
-                    only_if_it_matters=not any(isinstance(content, float | Written) for content in cells.values()),
+                    only_if_it_matters=not counted,
                 )

@@ -24,9 +24,8 @@ def differences_in_words(
             old, new = unparse(before), unparse(after)
         return f"{'the whole formula' if before is expected and not isinstance(before, Ref) else old} became {new}"
 
-    if len(parts) > _MOST_PARTS:
-        parts = [(expected, found)]
-    return "; ".join(dict.fromkeys(sentence(*part) for part in parts))
+    sentences = dict.fromkeys(sentence(*part) for part in parts)
+    return "; ".join(sentences) if len(sentences) <= _MOST_PARTS else sentence(expected, found)
 
 
 def equation(site: Site, survey: Survey) -> str:

@@ -60,7 +60,8 @@ def _told_apart(audit: Audit, kind: str, *values: Value) -> list[str]:
 
 
 def _label(audit: Audit, name: str) -> str:
-    return HEADLINES.get(name) or audit.figures[name].label
+    label = audit.figures[name].label
+    return HEADLINES.get(name) or (f"{label} ({name})" if label in HEADLINES.values() else label)
 
 
 def _worth_listing(moved: Collection[str]) -> list[str]:

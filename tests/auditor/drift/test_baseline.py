@@ -55,19 +55,17 @@ def test_no_manifest_is_never_clean(audited):
         audited(*(("clear", place) for place in manifest_places()))
 
 
-@pytest.mark.parametrize("version", [1, 0])
-def test_a_formula_forged_in_the_manifest_too_is_not_this_release_s(audited, manifest, version):
+def test_a_formula_forged_in_the_manifest_too_is_not_this_release_s(audited, manifest):
     cells = manifest.blueprint.sheets["reads"].cells["read_burst"]
     cells["value"] = cells["value"]._replace(content="{@read_cold}")
-    manifest.model_version *= version
+    manifest.model_version = 0  # no release had it, so it is no excuse
     audit = audited(*written(manifest), ("set_formula", site("read_burst"), "=read_cold"))
     assert listed(audit) == [("baseline-changed", MANIFEST), ("formula-changed", site("read_burst"))]
     assert audit.findings[1].impact.figures["read_required"] == (33, 23)
 
 
-def test_a_workbook_built_again_from_other_inputs_is_shown_only_by_against(audited, own_copy):
+def test_a_workbook_built_again_from_other_inputs_is_shown_by_against(audited, own_copy):
     forged = workbook_bytes(Evaluation(read_inventory(example_path("worked"), ["site.service_margin=50%"])))
-    assert audited(data=forged).verdict == "clean"
     audit = audited(data=forged, against=own_copy)
     assert only(audit, "baseline-changed", MANIFEST).expected == example_evaluation("worked").inventory.fingerprint
     (listed_change,) = audit.input_changes

@@ -160,3 +160,22 @@ def test_a_deleted_sheet_is_one_finding(reviewed):
     audit = reviewed(("delete_sheet", "Network"))
     assert "network_read_burst_required" in only(audit, "formula-cleared", "Network!A1").impact.figures
     assert audit.intended.figures == audit.issued.figures
+
+
+def test_a_formula_cut_and_pasted_elsewhere_is_one_finding_that_costs_nothing(reviewed):
+    audit = reviewed(("move_cells", site("read_burst"), "Reads!J9"))
+    assert only(audit, "formula-cleared", site("read_burst")).impact.figures == {"read_burst": (33, None)}
+    assert audit.actual.figures["read_required"] == 33
+
+
+def test_a_result_slipped_in_among_the_checks(reviewed):
+    cell = area("checks", "result", "rto_met")
+    only(
+        reviewed(("insert_rows", "Checks", cell.top, 1), ("set_value", cell.address(), "pass")),
+        "formula-changed",
+        cell.address(),
+    )
+
+
+def test_the_fingerprint_cleared_from_the_summary(audited):
+    assert "Inputs as built" in only(audited(("clear", "Summary!A2")), "label-changed", "Summary!A2").expected

@@ -22,7 +22,7 @@ from workbook.model.fields import Kind
 from workbook.model.ledgers import MODEL_VERSION
 from workbook.results.changes import input_changes
 from workbook.results.evaluation import Evaluation
-from workbook.sources import audit_file, load_inventory
+from workbook.sources import audit_file
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 NEWEST = FIXTURES / f"model-{MODEL_VERSION}.xlsx"
@@ -43,11 +43,13 @@ def model_with(monkeypatch):
 
 
 def assert_clean_and_whole(path, tmp_path):
-    assert CliRunner().invoke(main, ["audit", str(path)]).stdout.startswith("CLEAN")
+    audit = audit_file(path)
+    assert (audit.verdict, audit.findings) == ("clean", [])
     assert CliRunner().invoke(main, ["extract", str(path), "-o", str(tmp_path / "again.yaml")]).exit_code == 0
     extracted, source = read_inventory(tmp_path / "again.yaml"), read_inventory(path.with_suffix(".yaml"))
     assert input_changes(source, extracted) == []
     assert to_data(extracted) == to_data(source)
+    return extracted
 
 
 def test_a_changed_formula_needs_a_new_model_version():
@@ -64,8 +66,7 @@ def test_it_audits_clean_and_extracts_whole(path, tmp_path):
 def test_also_after_the_model_gains_a_figure(model_with, tmp_path):
     gained = Figure("read_spread", "Cold less warm reads", Kind.RATE, "Cold − warm", "read_cold - read_warm")
     model_with(lambda entries: (*entries[:2], gained, *entries[2:]))
-    assert_clean_and_whole(NEWEST, tmp_path)
-    assert Evaluation(load_inventory(NEWEST)).site("read_spread").value > 0
+    assert Evaluation(assert_clean_and_whole(NEWEST, tmp_path)).site("read_spread").value > 0
     audit = audit_file(NEWEST, NEWEST.with_suffix(".yaml"))
     assert audit.verdict == "clean"
     assert "read_spread" in audit.notes[0]

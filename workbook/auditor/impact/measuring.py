@@ -4,6 +4,7 @@ from collections.abc import Container
 from typing import TypeVar
 
 from ...excel.engine import CellError
+from ..causes import LOST
 from ..findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, InputChange, Reading, Written
 from ..inputs import Inputs
 from ..meaning import Meanings
@@ -67,9 +68,13 @@ class Measurement:
         cells = finding.fault.cells
         if finding.shown:
             finding.shown.sound = self._rig.value(finding.shown.position)
-        if finding.code in ("pasted-value", "formula-cleared") and all(
-            not isinstance(found, Written) and same(self._rig.value(position), "" if found is None else found)
-            for position, found in cells.items()
+        if (
+            finding.code in LOST
+            and not finding.fault.names
+            and all(
+                not isinstance(found, Written) and same(self._rig.value(position), "" if found is None else found)
+                for position, found in cells.items()
+            )
         ):
             finding.latent, finding.impact = True, NO_IMPACT
         elif finding.code == "pasted-value" and len(cells) == 1:

@@ -126,13 +126,19 @@ class Rig:
     def read(self) -> Reading:
         return read_site(self._engine, self._placement)
 
-    def freeze(self, key: str) -> None:
-        """Put a table's values in place of its formulas, so that trials no longer pay for it."""
-        if place := self._survey.places.get(key):
-            self._engine.calculate()
-            for column in place.columns.values():
-                values = [self.value((place.title, row, column)) if row else None for row in place.body]
-                self._put_runs(place.title, column, place.body, values, False)
+    def body_values(self, key: str) -> dict[Position, Value]:
+        place = self._survey.places.get(key)
+        cells = (
+            ((place.title, *place.at(line, at)) for at in place.columns.values() for line in place.body if line)
+            if place
+            else ()
+        )
+        return {position: self.value(position) for position in cells}
+
+    def freeze(self, values: dict[Position, Value]) -> None:
+        """Put values in place of formulas for good, so that trials no longer pay for them."""
+        for position, value in values.items():
+            self._put(position, value)
 
     def is_summed(self, position: Position) -> bool:
         site = self._survey.site_at(position)

@@ -1,8 +1,8 @@
 """Which faults are tried on the rig. Each trial is a recalculation, so a workbook with very many gets a fixed amount.
 
-The largest changes come first. They are tried in full; the next ones without the drain queue's timeline, which is most
-of the work and feeds only its own figures; and the rest are left out. The limits count formulas, not seconds, so the
-same file gives the same report on any machine.
+If they cannot all be tried in full, only the largest is. The next ones are tried without the drain queue's timeline,
+which is most of the work and feeds only its own figures, and the rest are left out. The limits count formulas, not
+seconds, so the same file gives the same report on any machine.
 """
 
 import math
@@ -19,8 +19,8 @@ from .dependencies import Node
 from .effects import relative_change
 from .rig import Rig, reported_cells, short_name
 
-WORK_IN_FULL = 300_000
-WORK_WITHOUT_TIMELINE = 500_000
+WORK_IN_FULL = 1_000_000
+WORK_WITHOUT_TIMELINE = 2_000_000
 
 _TIMELINE = "timeline"
 _WORK_OF_READING = 200
@@ -45,6 +45,7 @@ class Schedule:
         self._reach, self._column_total = cache(self._reach_of), cache(self._total_of)
         cells = reported_cells(survey.placement).items()
         self._reported = {(cell.sheet, cell.line, cell.column): short_name(id) for id, cell in cells}
+        self._timeline = rig.body_values(_TIMELINE) if trials[1:] else {}
         self._trials = sorted(trials, key=self._size, reverse=True) if trials[1:] else trials
 
     def can_matter(self, fault: Fault) -> bool:
@@ -68,16 +69,14 @@ class Schedule:
 
     def __iter__(self) -> Iterator[tuple[Trial, tuple[str, ...]]]:
         """Each trial that is to be made, with the figures that it cannot tell. Afterwards the rig may be frozen."""
-        spent, trials = 0, self._trials
-        for number, trial in enumerate(trials):
-            spent += self._reach_from(trial.fault).work
-            if number and spent > WORK_IN_FULL:
-                yield from self._without_timeline(trials[number:])
-                return
-            yield trial, ()
+        affordable = sum(self._reach_from(trial.fault).work for trial in self._trials) <= WORK_IN_FULL
+        in_full = len(self._trials) if affordable else 1
+        yield from ((trial, ()) for trial in self._trials[:in_full])
+        if self._trials[in_full:]:
+            yield from self._without_timeline(self._trials[in_full:])
 
     def _without_timeline(self, trials: list[Trial]) -> Iterator[tuple[Trial, tuple[str, ...]]]:
-        self._rig.freeze(_TIMELINE)
+        self._rig.freeze(self._timeline)
         sheet = self._survey.blueprint.sheets[_TIMELINE]
         frozen = self._fed_by({(_TIMELINE, BODY, column) for column in sheet.columns})
         left = WORK_WITHOUT_TIMELINE
