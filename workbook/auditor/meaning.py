@@ -35,7 +35,8 @@ def _plain(node: Node) -> Node:
         return name == "TRUE"
     if name == "%" and type(args[0]) is float:
         return args[0] / 100
-    return args[0] if name in _NO_EFFECT and len(args) == 1 else Call(name, args)
+    picks_a_cell = name != "+" and any(isinstance(arg, Ref) and ":" in arg.name for arg in args)
+    return args[0] if name in _NO_EFFECT and len(args) == 1 and not picks_a_cell else Call(name, args)
 
 
 class Meanings:
@@ -52,9 +53,10 @@ class Meanings:
             return area._replace(sheet=self._titles.get(area.sheet.casefold(), area.sheet))
         scope, name = split_name(reference)
         name, names = name.casefold(), self._survey.book.names
-        if name in self._survey.blueprint.names:
+        scope = self._titles.get(scope.casefold(), sheet)
+        if name in self._survey.blueprint.names and (scope == sheet or (scope, name) not in names):
             return self._survey.placement.area(self._survey.blueprint.names[name]) or GONE
-        definition = names.get((self._titles.get(scope.casefold(), sheet), name)) or names.get(("", name))
+        definition = names.get((scope, name)) or names.get(("", name))
         return read_formula(definition) if definition else Ref(name)
 
     def of(self, node: Node, sheet: str, depth: int = 0) -> Hashable:

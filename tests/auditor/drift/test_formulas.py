@@ -179,3 +179,15 @@ def test_a_result_slipped_in_among_the_checks(reviewed):
 
 def test_the_fingerprint_cleared_from_the_summary(audited):
     assert "Inputs as built" in only(audited(("clear", "Summary!A2")), "label-changed", "Summary!A2").expected
+
+
+def test_changes_that_look_like_respellings(audited):
+    total, column = site("shared_data"), area("data_sizes", "on_shared", "*").address("$")
+    audit = audited(
+        ("set_value", "Manifest!B1", 5),
+        ("set_name", "read_cold", "Manifest!$B$1", "Manifest"),
+        ("set_formula", site("read_burst"), formula_at(site("read_burst")).replace("read_cold", "Manifest!read_cold")),
+        ("set_formula", total, formula_at(total).replace(f"SUM({column})", f"SUM(_xlfn.SINGLE({column}))")),
+    )
+    assert listed(audit) == [("formula-changed", total), ("formula-changed", site("read_burst"))]
+    assert audit.findings[1].impact.figures["read_required"] == (33, 5 + 10)
