@@ -1,12 +1,13 @@
 """Finds the blueprint's sheets, lines and columns in a workbook that people have rearranged."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TypeVar
 
 from ..excel.blueprint import BODY, END, HEADING, MARKER, Blueprint, Sheet, Target
-from ..excel.placement import Area, Place, as_built, quoted
+from ..excel.placement import Area, Place, as_built
 from .book import Book, Page
 from .references import LAST_ROW, parse_area
 
@@ -58,8 +59,10 @@ def _original(copies: list[Page], sheet: Sheet, book: Book) -> Page:
     def uses(page: Page) -> tuple[int, bool]:
         firsts = (next(iter(column.values()), "") for other in book.pages for column in other.formulas.values())
         shared = (definition for (scope, _), definition in book.names.items() if not scope)
-        prefix = f"{quoted(page.title)}!"
-        return sum(prefix in text for text in (*shared, *firsts)), page.title == sheet.title
+        # Programs differ on which names need quotes.
+        doubled = re.escape(page.title.replace("'", "''"))
+        prefix = re.compile(rf"(?:(?<![\w.]){re.escape(page.title)}|'{doubled}')!")
+        return sum(bool(prefix.search(text)) for text in (*shared, *firsts)), page.title == sheet.title
 
     return max(copies, key=uses) if copies[1:] else copies[0]
 
@@ -163,7 +166,7 @@ def _find_input_body(sheet: Sheet, page: Page, place: Place, spans: list[Area]) 
         place.lines[END] = named_end
     if not sheet.cells[END]:
         place.lines.pop(END, None)
-    end = place.lines.get(END) or 1 + max((place.at(*cell)[0] for cell in page.filled()), default=0)
+    end = place.lines.get(END) or 1 + place.at(*page.extent())[0]
     place.body = list(range(start + 1, end))
 
 

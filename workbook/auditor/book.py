@@ -48,6 +48,11 @@ class Page:
         for column in sorted(self.values.keys() | self.formulas.keys()):
             yield from ((row, column) for row in self.values[column].keys() | self.formulas[column].keys())
 
+    def extent(self) -> tuple[int, int]:
+        """The last row and the last column that hold anything."""
+        columns = [(at, cells) for kind in (self.values, self.formulas) for at, cells in kind.items() if cells]
+        return max((max(cells) for _, cells in columns), default=0), max((at for at, _ in columns), default=0)
+
     def texts(self) -> Iterator[tuple[int, int, str]]:
         """The text that is typed, not calculated."""
         for column, values in list(self.values.items()):

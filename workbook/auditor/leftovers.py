@@ -61,7 +61,7 @@ def _undone(finding: Finding) -> str:
     if finding.mended_as:
         return f"{where}: {_quoted(finding.found) if finding.found else 'a blank'} could not stay; {finding.mended_as}"
     if finding.code == "rows-misaligned":
-        return f"{where}: the values are back in the rows that they were issued for"
+        return f"{where}: what was out of line is back where it was issued"
     if finding.fault.cells and finding.found and not finding.latent and finding.code != "bad-input":
         return f"{where}: {_quoted(finding.found)} is replaced by what was built there"
     return ""

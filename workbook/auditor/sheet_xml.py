@@ -68,7 +68,7 @@ def _chunks(rows: bytes) -> Iterator[Chunk]:
             raise UnusualSpelling
         *plain, formulas, values = (pieces[group::stride] for group in range(1, stride))
         hidden = [int(row) for row, rest in _ROW.findall(between) if _is_hidden(attributes(rest))]
-        yield Chunk(zip(*plain, _decoded(formulas), _decoded(values), strict=True), hidden)  # type: ignore[arg-type]
+        yield Chunk(zip(*plain, _decoded(formulas), _decoded(values), strict=True), hidden)
         start = end
 
 

@@ -75,7 +75,7 @@ class _Styles:
         made = _add(
             self._formats, "xf", numFmtId="0", borderId="0", applyFont="1", applyFill="1", applyAlignment="1", **ids
         )
-        _add(made, "alignment", vertical="top", wrapText=str(int(wrap)))
+        _add(made, "alignment", horizontal="left", indent="1", vertical="top", wrapText=str(int(wrap)))
         return self._number(self._formats)
 
 
@@ -162,7 +162,8 @@ def _findings_sheet(audit: Audit, namespace: str, styles: _Styles, titles: set[s
         for number, cells in lines.items()
     )
     widths = "".join(
-        f'<col min="{n}" max="{n}" width="{width}" customWidth="1"/>' for n, width in enumerate(_COLUMNS.values(), 1)
+        f'<col min="{n}" max="{n}" width="{width + 2}" customWidth="1"/>'
+        for n, width in enumerate(_COLUMNS.values(), 1)
     )
     return (
         f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n<worksheet xmlns="{namespace}">'

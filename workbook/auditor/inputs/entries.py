@@ -43,6 +43,7 @@ class Table:
     entries: list["Entry"] = field(default_factory=list)
     free: dict[int, int] = field(default_factory=dict)  # the empty lines, by the ledger line that each reaches
     notes: dict[Position, Value] = field(default_factory=dict)  # past the end marker, where a check may count them
+    stray_marker: "Entry | None" = None  # the end marker, if it stands among the rows
 
     def position(self, line: int, key: str) -> Position | None:
         if self.place is None or key not in self.columns:
@@ -119,7 +120,7 @@ def _read_rows(table: Table, sheet: Sheet, survey: Survey) -> None:
     reach = max(ledger.size for ledger in ledgers if ledger.table == sheet.table)
     first = place.body[0] if place.body else place.lines.get(END, max(place.lines.values(), default=0) + 1)
     end = first + len(place.body)
-    _drop_marker(rows, str(sheet.cells[END]["name"].content), end)
+    _drop_marker(table, rows, str(sheet.cells[END]["name"].content), end)
     taken: set[int] = set()
     for line in place.body:
         raw = rows.get(line, {})
@@ -153,8 +154,10 @@ def _contents(columns: dict[str, int], page: Page, place: Place) -> dict[int, Co
     return rows
 
 
-def _drop_marker(rows: dict[int, Contents], marker: str, end: int) -> None:
+def _drop_marker(table: Table, rows: dict[int, Contents], marker: str, end: int) -> None:
     """The marker names no row, even where a sort has taken it in among them."""
-    lines = [line for line, raw in rows.items() if raw.get("name") == marker]
-    if lines:
-        del rows[end if end in lines else max(lines)]["name"]
+    if lines := [line for line, raw in rows.items() if raw.get("name") == marker]:
+        line = end if end in lines else max(lines)
+        del rows[line]["name"]
+        if line < end:
+            table.stray_marker = Entry(table, line, {"name": marker})

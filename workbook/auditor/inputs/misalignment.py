@@ -47,6 +47,17 @@ def misaligned_rows(table: Table, issued: Mapping[str, Values]) -> Iterator[Find
         yield _put_back(moves, f"{rows:,} rows of the {noun} table hold values that were issued for other rows")
 
 
+def misaligned_marker(table: Table) -> Iterator[Finding]:
+    """A sort took in the end marker, which the ledgers now count as a row."""
+    if (marker := table.stray_marker) and table.place:
+        message = f"The end marker of the {ROW_NOUNS[table.section]} table has been sorted in among its rows"
+        finding = _put_back([_Move(marker, "name", None)], message)
+        if (first := marker.position("name")) and (last := table.position(table.place.body[-1] + 1, "name")):
+            finding.area = around([first, last])
+        finding.expected, finding.found = "the marker after the last row", str(marker.raw["name"])
+        yield finding
+
+
 def misaligned_overlaps(overlaps: Table, jobs: Table, issued: Issued) -> Iterator[Finding]:
     """Names that were sorted without their numbers, so that each now owns another's column of marks."""
     names = dict(enumerate(issued.rows["overlaps"], 1))

@@ -45,13 +45,13 @@ class ProvenanceSheet:
         keys = zip(*([spelled(page.values[column].get(row)) for row in rows] for column in key_columns), strict=True)
         columns = [[page.content(row, column) for row in rows] for column in self._columns.values()]
         known: dict[object, Provenance] = {}  # thousands of rows say the same
-        loosely_issued: dict[Address, Provenance] = {}
-        for row, (section, name, field), *contents in zip(rows, keys, *columns, strict=True):
-            if not (section and field):
+        addresses = [Address(_plain(section), name, _plain(field)) for section, name, field in keys]
+        exact = set(addresses)
+        loosely_issued = {_loosely(address): said for address, said in self._issued.items() if address not in exact}
+        for row, address, *contents in zip(rows, addresses, *columns, strict=True):
+            if not (address.section and address.name):
                 continue
-            address = Address(_plain(section), name, _plain(field))
             if (issued := self._issued.get(address)) is None:
-                loosely_issued = loosely_issued or {_loosely(key): found for key, found in self._issued.items()}
                 issued = loosely_issued.get(_loosely(address), _NONE)
                 self._respelled[_loosely(address)] = address
             if (provenance := known.get(said := (issued, *contents))) is None:

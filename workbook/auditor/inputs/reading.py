@@ -13,7 +13,7 @@ from .assembly import assemble
 from .cell_value import Bad, typed
 from .entries import Entry, is_mark, mark_key, read_tables
 from .issued import Issued
-from .misalignment import misaligned_overlaps, misaligned_rows, misaligned_singles
+from .misalignment import misaligned_marker, misaligned_overlaps, misaligned_rows, misaligned_singles
 from .naming import uncounted_rows
 from .provenance import ProvenanceSheet
 from .validity import Unsound, bad_table, mend_row, mended_input
@@ -75,6 +75,8 @@ class Inputs:
     def _realign(self) -> None:
         self.findings += misaligned_singles([self.tables[section].entries[0] for section in SINGLES])
         self.findings += misaligned_overlaps(self.tables["overlaps"], self.tables["jobs"], self.issued)
+        for section in TABLES:
+            self.findings += misaligned_marker(self.tables[section])
         for section in ("jobs", "data", "recovery"):
             self.findings += misaligned_rows(self.tables[section], self.issued.cells[section])
 

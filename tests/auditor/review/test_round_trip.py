@@ -1,0 +1,77 @@
+"""A workbook gives back the inventory that it was built from, and a repair keeps what the reviewer meant."""
+
+import pytest
+
+from tests.inventory.test_write import AWKWARD, awkward_inventory
+from tests.support.examples import EXAMPLES, example_bytes, example_evaluation, random_evaluation
+from tests.support.reviewing import Reviewer, audited, plan
+from workbook.inventory.read import read_inventory
+from workbook.inventory.records import Stated
+from workbook.inventory.write import inventory_bytes
+from workbook.report.spreadsheet import workbook_bytes
+from workbook.results.evaluation import Evaluation
+from workbook.sources import is_built_workbook
+
+
+def assert_comes_back(folder, inventory, data, suffixes=(".yaml", ".json", ".xlsx")):
+    """Equal inventories hold the same values and provenance, and so give the same figures."""
+    audit = audited(data)
+    assert (audit.verdict, audit.findings, audit.not_carried()) == ("clean", [], [])
+    for suffix in suffixes:
+        (path := folder / f"extracted{suffix}").write_bytes(inventory_bytes(audit.inventory, suffix))
+        assert not is_built_workbook(path)
+        back = read_inventory(path)
+        assert (back, back.fingerprint) == (inventory, inventory.fingerprint)
+    return back
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_each_example_comes_back(tmp_path, name):
+    back = assert_comes_back(tmp_path, example_evaluation(name).inventory, example_bytes(name))
+    assert Evaluation(back).calculation.site_values() == example_evaluation(name).calculation.site_values()
+
+
+@pytest.mark.seeds(2)
+def test_a_random_inventory_comes_back(tmp_path, seed):
+    evaluation = random_evaluation(seed)
+    assert_comes_back(tmp_path, evaluation.inventory, workbook_bytes(evaluation))
+
+
+def test_awkward_text_comes_back(tmp_path, libreoffice):
+    inventory = awkward_inventory()
+    data = workbook_bytes(Evaluation(inventory))
+    assert_comes_back(tmp_path, inventory, data, (".yaml", ".json", ".xlsx", ".csv", ".tsv"))
+    inventory.tables["overlaps"].append({"name": Stated("End"), "jobs": Stated(tuple(AWKWARD[::2]))})
+    inventory.tables["recovery"].append({"name": Stated("End"), "jobs": Stated(())})
+    assert_comes_back(tmp_path, inventory, libreoffice.save(workbook_bytes(Evaluation(inventory))), [".yaml"])
+
+
+def test_a_repair_keeps_changes_makes_room_and_lists_the_rest(libreoffice):
+    reviewer = Reviewer()
+    jobs, data, provenance = (reviewer.sheets[sheet] for sheet in ("jobs", "data", "provenance"))
+    reviewer.type("jobs", "delta", "hit_rate", 0.5)
+    reviewer.vouch("jobs", "gamma", "retained", status="policy", owner="Board")
+    reviewer.insert("jobs", "lines", jobs.end, 8)
+    for number, line in enumerate(jobs.spare):
+        reviewer.add("jobs", line, f"new {number}", read_rate=number + 1.0)
+    reviewer.do("set_value", figure := reviewer.evaluation.cell(reviewer.evaluation.site("read_burst")), 1)
+    reviewer.do("set_value", size := reviewer.cell("data", "logs", "size"), "18 TB")
+    reviewer.do("set_value", note := data.cell(data.end + 3, "name"), "Ask Ops")
+    reviewer.do("set_value", remark := provenance.cell(provenance.spare[2], "section"), "To do")
+    reviewer.edits += [("comment", size, "Sure?"), ("add_sheet", "Mine"), ("set_name", "my_cell", "Mine!$A$1")]
+    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    assert sorted(audit.not_carried()) == sorted(
+        [
+            f'{figure}: "1" is replaced by what was built there',
+            f'{size}: "18 TB" could not stay; it is 18',
+            f'{note}: the note "Ask Ops"',
+            f'{remark}: the note "To do"',
+            "The comments on Data",
+            "The added sheet Mine",
+            "The defined name my_cell",
+        ]
+    )
+    again = audited(workbook_bytes(Evaluation(audit.inventory)))
+    assert (again.verdict, again.findings) == ("clean", [])
+    assert again.inventory.fingerprint == reviewer.inventory.fingerprint
+    assert again.issued.figures == pytest.approx(audit.intended.figures)

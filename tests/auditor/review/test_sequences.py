@@ -1,0 +1,281 @@
+"""Harmless edits and input changes, made in LibreOffice: each kind, and seeded sequences of them."""
+
+import copy
+import io
+import random
+from datetime import date
+
+import openpyxl
+import pytest
+
+from tests.support.reviewing import SHEETS, Reviewer, assert_figures, audited, plan
+from workbook.inventory.records import Inventory
+
+ODD_TITLES = ["It's work", "A1", "R2C3", "2027", "été & <hiver>", 'a "b"', "x!y", "学习", "a,b (c)", "TRUE"]
+
+
+def insert_anywhere(reviewer, dice, sheets=None):
+    for sheet in sheets or dice.sample(list(reviewer.sheets), 4):
+        layout = reviewer.sheets[sheet]
+        for axis in ("lines", "columns"):
+            reviewer.insert(sheet, axis, dice.randint(1, len(getattr(layout, axis)) + 1))
+
+
+def insert_on_every_sheet(reviewer, dice):
+    insert_anywhere(reviewer, dice, list(reviewer.sheets))
+
+
+def insert_above_titles(reviewer, dice):
+    for sheet in reviewer.sheets:
+        reviewer.insert(sheet, "lines", 1)
+        reviewer.insert(sheet, "columns", 1)
+
+
+def insert_at_edges(reviewer, dice):
+    """Before the end, before the first row, and among the headings."""
+    for sheet, layout in reviewer.sheets.items():
+        if "key" in layout.lines and "end" in layout.lines:
+            for line in (layout.end, layout.end - 1, layout.line("key") + 1, layout.line("key"), layout.line("unit")):
+                reviewer.insert(sheet, "lines", line)
+
+
+def delete_spare_rows(reviewer, dice):
+    for sheet in ("jobs", "data", "provenance"):
+        reviewer.delete(sheet, "lines", reviewer.sheets[sheet].end - dice.choice((3, 6)), 3)
+
+
+def rename_sheets(reviewer, dice):
+    for sheet, title in zip(["jobs", *dice.sample(list(reviewer.sheets), 9)], dice.sample(ODD_TITLES, 10), strict=True):
+        reviewer.rename_sheet(sheet, title)
+
+
+def move_sheets(reviewer, dice):
+    for layout in dice.sample(list(reviewer.sheets.values()), 5):
+        reviewer.do("move_sheet", layout.title, dice.randint(1, len(reviewer.sheets)))
+
+
+def copy_sheets(reviewer, dice):
+    for number, sheet in enumerate(["jobs", *dice.sample(list(reviewer.sheets), 2)]):
+        reviewer.do("copy_sheet", reviewer.sheets[sheet].title, f"Copy {number}")
+        reviewer.do("move_sheet", f"Copy {number}", 1)
+
+
+def add_sheet(reviewer, dice):
+    reviewer.do("add_sheet", "Mine", 1)
+    reviewer.do("set_formula", "Mine!A1", "=read_required*2")
+    reviewer.do("set_name", "my_total", "Mine!$A$1")
+
+
+def add_notes(reviewer, dice):
+    """In a column of their own, beside a sheet's cells and under them."""
+    for sheet in {*SHEETS.values(), "site", "provenance", *dice.sample(list(reviewer.sheets), 4)}:
+        layout = reviewer.sheets[sheet]
+        reviewer.insert(sheet, "columns", column := dice.randint(6, len(layout.columns) + 6))
+        layout.columns += [None] * (column - len(layout.columns))
+        lines = layout.rows or [len(layout.lines) - 1]
+        reviewer.do("set_value", layout.cell(layout.line("label") if layout.rows else 6, column), "Notes")
+        reviewer.do("set_value", layout.cell(dice.choice(lines), column), dice.choice((42, "ask Ops", "name")))
+        reviewer.do("set_value", layout.cell(len(layout.lines) + 3, column), "Checked")
+    jobs = reviewer.sheets["jobs"]
+    reviewer.do("set_value", jobs.cell(jobs.end + 2, "name"), "All of these were reviewed")
+
+
+def keep_a_copy_of_a_column(reviewer, dice):
+    jobs = reviewer.sheets["jobs"]
+    reviewer.insert("jobs", "columns", column := jobs.column("read_window"))
+    reviewer.do("copy_cells", jobs.cell("words", "read_window", jobs.end), jobs.cell("words", column))
+
+
+def reformat(reviewer, dice):
+    jobs = reviewer.sheets["jobs"]
+    cell = jobs.cell(jobs.rows[0], "read_bytes")
+    reviewer.edits += [("highlight", cell), ("comment", cell, "Sure?"), ("number_format", cell, '0.000" TB"')]
+    reviewer.do("column_width", cell, 60)
+    reviewer.do("hide_columns", jobs.cell(1, "queue_depth"))
+
+
+def sort_tables(reviewer, dice):
+    for sheet in ("jobs", "data", "provenance"):
+        reviewer.sort(sheet, dice)
+
+
+def change_values(reviewer, dice):
+    reviewer.type("jobs", "delta", "hit_rate", dice.choice((0.0, 0.6, 1.0)))
+    reviewer.type("jobs", "delta", "instances", 2.0)
+    reviewer.type("site", "", "network_margin", 0.4)
+    reviewer.type("site", "", "service_margin", None)
+    reviewer.type("shared", "", "protection", "3x")
+    reviewer.type("recovery", "rack", "rto", 700.0)
+
+
+def type_constant_formulas(reviewer, dice):
+    reviewer.type("jobs", "delta", "read_bytes", 2.4, formula="=1.2*2")
+    reviewer.type("site", "", "network_efficiency", 0.8, formula="=ROUND(4/5,2)")
+
+
+def add_rows(reviewer, dice):
+    reviewer.add("jobs", reviewer.sheets["jobs"].spare[dice.randint(0, 3)], "spare*", write_rate=7.0)
+    reviewer.insert("data", "lines", line := dice.choice(reviewer.sheets["data"].rows))
+    reviewer.add("data", line, "007", size=55.0, tier="archive")
+
+
+def insert_a_job(reviewer, dice):
+    reviewer.insert("jobs", "lines", line := dice.choice(reviewer.sheets["jobs"].rows))
+    reviewer.add("jobs", line, "name", read_rate=11.0, nodes=2.0)
+    reviewer.mark("overlaps", "day", "name")
+    reviewer.changes.pop()  # a new job's marks come with it
+
+
+def add_overlap_and_scenario(reviewer, dice):
+    for table, name, values in (("overlaps", "weekend", {}), ("recovery", "End", {"rto": 50.0, "restore_rate": 99.0})):
+        reviewer.add(table, reviewer.sheets[SHEETS[table]].lines.index("third") + 1, name, **values)
+    reviewer.mark("overlaps", "weekend", "delta")
+    reviewer.mark("overlaps", "weekend", "alpha", "Yes")
+
+
+def remove_rows(reviewer, dice):
+    reviewer.remove("jobs", "beta", clear=dice.random() < 0.5)
+    reviewer.remove("data", "logs", clear=dice.random() < 0.5)
+
+
+def remove_overlap_and_scenario(reviewer, dice):
+    reviewer.remove("overlaps", "night", clear=dice.random() < 0.5)
+    reviewer.remove("recovery", "site", clear=dice.random() < 0.5)
+
+
+def rename_rows(reviewer, dice):
+    reviewer.rename("jobs", "gamma", dice.choice(("Gamma", "g?", "=g")))
+    reviewer.rename("data", "corpus", "corpus v2")
+
+
+def rename_overlap_and_scenario(reviewer, dice):
+    reviewer.rename("overlaps", "night", "late")
+    reviewer.rename("recovery", "site", "hall")
+
+
+def change_marks(reviewer, dice):
+    reviewer.mark("overlaps", "day", "eval", dice.choice((None, "no")))
+    reviewer.mark("recovery", "rack", "alpha")
+
+
+def change_provenance(reviewer, dice):
+    reviewer.vouch("jobs", "delta", "retained", status="policy", owner="Board")
+    reviewer.type("jobs", "alpha", "hit_rate", 0.55)
+    reviewer.vouch("jobs", "alpha", "hit_rate", collected=date(2026, 11, 30), source="Ticket 7")
+
+
+HARMLESS = [
+    *(insert_on_every_sheet, insert_above_titles, insert_at_edges, delete_spare_rows, rename_sheets, move_sheets),
+    *(copy_sheets, add_sheet, add_notes, keep_a_copy_of_a_column, reformat, sort_tables),
+]
+CHANGES = [
+    *(change_values, type_constant_formulas, add_rows, insert_a_job, add_overlap_and_scenario, remove_rows),
+    *(remove_overlap_and_scenario, rename_rows, change_marks, change_provenance, rename_overlap_and_scenario),
+]
+
+
+def start():
+    reviewer = Reviewer()
+    for sheet in ("schedule", "recovery_inputs"):  # the first spare line, which has the number 3
+        reviewer.sheets[sheet].lines[reviewer.sheets[sheet].spare[0] - 1] = "third"
+    return reviewer
+
+
+def sequence(dice):
+    reviewer = start()
+    # The last change renames the rows that another removes.
+    actions = [*dice.sample(HARMLESS, 4), insert_anywhere, *dice.sample(CHANGES[:-1], 4)]
+    for action in dice.sample(actions, len(actions)):
+        action(reviewer, dice)
+    return reviewer
+
+
+def by_openpyxl(data):
+    saved = io.BytesIO()
+    openpyxl.load_workbook(io.BytesIO(data)).save(saved)
+    return saved.getvalue()
+
+
+@pytest.mark.seeds(2)
+def test_one_kind_of_edit_gives_only_its_input_changes(libreoffice, seed):
+    """`--campaign 12` reaches every kind."""
+    reviewer, action = start(), (HARMLESS + CHANGES)[seed % len(HARMLESS + CHANGES)]
+    action(reviewer, random.Random(seed))
+    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    reviewer.assert_found(audit)
+    assert audit.verdict == ("clean" if action in HARMLESS else "inputs-changed")
+
+
+@pytest.mark.parametrize("actions", [HARMLESS, CHANGES[:-1], CHANGES[-1:]], ids=["harmless", "changes", "renames"])
+def test_every_kind_of_edit_together(libreoffice, actions):
+    reviewer, dice = start(), random.Random(0)
+    for action in actions:
+        action(reviewer, dice)
+    reviewer.assert_found(audited(libreoffice.save(plan()[1], reviewer.edits)))
+
+
+@pytest.mark.seeds(4)
+def test_a_sequence_gives_only_its_input_changes(libreoffice, gnumeric, seed):
+    """Seeds take turns to pass the file on through .ods, Gnumeric and openpyxl."""
+    reviewer = sequence(random.Random(seed))
+    for sheet, layout in reviewer.sheets.items():
+        if seed % 4 == 2 and "'" in layout.title:  # Gnumeric itself loses the formulas that read such a sheet
+            reviewer.rename_sheet(sheet, "Its work")
+    if seed % 4 == 1:
+        saved = libreoffice.save(libreoffice.save(plan()[1], reviewer.edits, to="ods"), source="ods")
+    else:
+        saved = {0: bytes, 2: gnumeric.save, 3: by_openpyxl}[seed % 4](libreoffice.save(plan()[1], reviewer.edits))
+    reviewer.assert_found(audited(saved))
+
+
+@pytest.mark.seeds(2)
+def test_one_drift_in_a_sequence_is_the_only_finding(libreoffice, seed):
+    reviewer = sequence(random.Random(1000 + seed))
+    home = reviewer.evaluation.calculation.blueprint.quantities["site.read_burst"].home
+    figure, jobs = reviewer.sheets[home.sheet].cell(home.line, home.column), reviewer.sheets["jobs"]
+    code, cell, edit = [
+        ("pasted-value", figure, ("set_value", 1)),
+        ("formula-changed", figure, ("set_formula", "=read_cold*3")),
+        ("bad-input", reviewer.cell("jobs", "delta", "checkpoint_size"), ("set_value", "2")),
+        ("label-changed", jobs.cell("unit", "read_bytes"), ("set_value", "GB")),
+    ][seed % 4]
+    reviewer.do(edit[0], cell, edit[1])
+    reviewer.assert_found(audited(libreoffice.save(plan()[1], reviewer.edits)), [(code, cell)])
+
+
+def test_the_effect_of_a_change_is_that_of_taking_it_back_alone(libreoffice):
+    reviewer, issued = start(), plan()[0].inventory
+    reviewer.type("jobs", "gamma", "hit_rate", 0.1)
+    reviewer.remove("data", "logs")
+    reviewer.mark("overlaps", "night", "delta")
+    add_rows(reviewer, random.Random(0))
+    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    assert len(audit.input_changes) == 5
+    for listed in audit.input_changes:
+        section, name, _ = listed.change.address
+        tables = copy.deepcopy(reviewer.inventory.tables)
+        others = [row for row in tables[section] if row["name"].value != name]
+        tables[section] = others + [row for row in issued.tables[section] if row["name"].value == name]
+        before = audit.intended.figures | {figure: pair[0] for figure, pair in listed.impact.figures.items()}
+        assert before != audit.intended.figures
+        assert_figures(before, Inventory(reviewer.inventory.singles, tables))
+
+
+def test_programs_spell_odd_sheet_names_in_their_own_ways(libreoffice, gnumeric):
+    reviewer = Reviewer()
+    for sheet, title in zip(
+        ["jobs", "data", "site", "envelopes"], ["学习", "2027", "A1", "été & <hiver>"], strict=True
+    ):
+        reviewer.rename_sheet(sheet, title)
+        reviewer.edits += [("copy_sheet", title, f"Old {sheet}"), ("move_sheet", f"Old {sheet}", 1)]
+    saved = libreoffice.save(plan()[1], reviewer.edits)
+    reviewer.assert_found(audited(saved))
+    reviewer.assert_found(audited(gnumeric.save(saved)))
+
+
+def test_a_total_under_a_table_is_a_note(libreoffice):
+    reviewer = Reviewer()
+    data = reviewer.sheets["data"]
+    reviewer.do("set_value", data.cell(data.end + 2, "name"), "Total")
+    reviewer.do("set_formula", data.cell(data.end + 2, "size"), "=SUM(data_size)")
+    reviewer.assert_found(audited(libreoffice.save(plan()[1], reviewer.edits)))
