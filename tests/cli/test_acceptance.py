@@ -40,11 +40,31 @@ def test_exit_status(results, options, status):
     assert run("accept", WORKED, RESULTS / results, *options).exit_code == status
 
 
-def test_strict_is_content_when_everything_passed(tmp_path):
-    (tmp_path / "plan.yaml").write_text("jobs: [{name: idle}]\ndata: [{name: d, size: 80 TB}]\n")
+@pytest.mark.parametrize(
+    ("change", "timings", "status", "headline"),
+    [
+        ({}, "", 0, "Passed as far as judged: 1 pass; 1 not judged"),
+        ({"jobs": [{"name": "idle", "open_rate": 0}]}, "", 0, "Passed: 1 pass."),
+        ({"jobs": [{"name": "j", "read_bytes": "5 TB"}]}, "", 1, "Incomplete: 1 pass; 7 not judged"),
+        ({}, "stranger,recovery,3000\n", 1, "Incomplete: 1 pass"),
+        ({"boundaries": {}}, "", 1, "Passed as far as judged"),
+    ],
+)
+def test_strict_is_content_only_when_nothing_essential_is_open(tmp_path, change, timings, status, headline):
+    worked = yaml.safe_load(WORKED.read_text(encoding="utf-8"))
+    plan = {name: worked[name] for name in ("provenance", "boundaries")}
+    plan |= {"jobs": [{"name": "idle"}], "data": [{"name": "d", "size": "80 TB"}], **change}
+    (tmp_path / "plan.yaml").write_text(yaml.safe_dump(plan))
     (tmp_path / "seen.csv").write_text("requirement,observed,how\nR12,100 TB,df\n")
-    result = run("accept", tmp_path / "plan.yaml", tmp_path / "seen.csv", "--strict")
-    assert result.exit_code == 0 and "Passed: 1 pass" in result.stdout
+    (tmp_path / "times.csv").write_text("job,event,duration (s)\n" + timings)
+    result = run("accept", tmp_path / "plan.yaml", tmp_path / "seen.csv", tmp_path / "times.csv", "--strict")
+    assert result.exit_code == status and headline in result.stdout
+
+
+def test_kit_says_that_the_plan_cannot_be_met(tmp_path):
+    result = run("kit", WORKED, "-o", tmp_path, "--set", "recovery.Full restart.detection=20 min")
+    assert "fails these checks: rto_met" in result.stderr and "R17-full_restart has no threshold" in result.stderr
+    assert "no rate can meet the RTO" in (tmp_path / "README.md").read_text(encoding="utf-8")
 
 
 def test_json_has_every_run_and_the_predictions():

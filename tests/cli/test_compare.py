@@ -87,3 +87,11 @@ def test_a_bid_is_never_written_over(tmp_path):
     assert "an input is never written over" in compare(bid, "-o", link, "--force").stderr
     assert "end its name with .xlsx" in compare(bid, "-o", bid).stderr
     assert bid.read_bytes() == A.read_bytes()
+
+
+def test_no_bid_passes_while_a_core_rate_has_no_threshold(tmp_path):
+    (plan := tmp_path / "plan.yaml").write_text("jobs: [{name: j, read_bytes: 5 TB}]\ndata: [{name: d, size: 80 TB}]\n")
+    (bid := tmp_path / "bid.csv").write_text("ID,Offered,Unit\nR12,130,TB\nR12.basis,usable,\n")
+    result = CliRunner().invoke(main, ["compare", str(plan), str(bid), "--format", "json"])
+    judged = json.loads(result.stdout)["bids"][0]
+    assert (result.exit_code, judged["passed"], judged["result"]) == (0, 1, "incomplete")

@@ -138,7 +138,7 @@ def test_a_measured_rate_replaces_bytes_and_keeps_the_cold_demand():
     ],
 )
 def test_the_state_that_was_not_measured_is_never_lowered(job, rate, flags, warm, cold):
-    into(traffic(job, [rate, rate]), *flags)
+    into(traffic(job, [rate] * 12), *flags)
     values = {name: stated.value for name, stated in written(job).items()}
     assert (values["read_rate"], values.get("cold_read_rate")) == (warm, cold)
 
@@ -164,6 +164,37 @@ def test_rates_are_for_one_instance():
         assert written("many")["open_rate"].value == rate
 
 
+def test_some_nodes_do_not_stand_for_the_job():
+    Path("plan.yaml").write_text(PLAN.replace("name: C,", "name: C, nodes: 8,"))
+    trace = traffic("C,n1", [0.5, 0.5], "node,read_rate (GB/s)")
+    refused(into(trace, "--force"), "it holds 1 of 8 nodes of C")
+    for others, rate in (("alike", 4), ("idle", 0.5)):
+        into(trace, "--other-nodes", others, "--force")
+        value, provenance = written("C")["read_rate"]
+        assert value == rate and "1 of 8 nodes" in provenance.source
+
+
+@pytest.mark.parametrize(
+    ("column", "level", "message"),
+    [("read_bytes", 4000, "never rises"), ("write_bytes", 4000, "never rises"), ("read_bytes", 0, "no read traffic")],
+)
+def test_a_counter_that_never_rises_is_no_measured_zero(column, level, message):
+    refused(into(traffic("C", [level] * 3, column)), message)
+    into("traffic.csv", "--allow-idle")
+    assert written("C")[column.replace("bytes", "rate")].value == 0
+
+
+def test_zeros_confirm_that_a_job_has_no_such_traffic():
+    into(traffic("C", [0] * 3, "write_bytes"))
+    assert written("C")["write_rate"].value == 0
+
+
+def test_a_short_trace_does_not_replace_a_read_window():
+    refused(into(traffic("A", [1] * 11)), "it holds 110 s of the reads of A, whose read_window is 2 min")
+    into("traffic.csv", "--allow-short")
+    assert written("A")["read_rate"].value == 1
+
+
 def test_checkpoints_are_not_counted_again_as_steady_writes():
     writes = traffic("A", [90, 90, 1, 1, 1, 1, 90, 90, 1, 1, 1, 1, 90, 90], "write_rate (GB/s)")
     refused(into(writes), "would count twice")
@@ -186,7 +217,7 @@ def test_a_background_save_writes_until_its_drain_ends():
 def test_a_restore_gives_its_slowest_rate_and_is_no_dataset_read():
     restores = [("Rack lost", "restore", 0, 20, 0.5), ("Rack lost", "restore", 500, 100, 0.8)]
     others = [("Rack lost", "detection", 400, 45, ""), ("Rack lost", "recovery", 400, 700, "")]
-    into(traffic("A", [25, 25, 3, 3]), timings(*restores, *others))
+    into(traffic("A", [25, 25] + [3] * 12), timings(*restores, *others))
     assert [written("Rack lost")[name].value for name in ("restore_rate", "detection", "rto")] == [8, 45, 900]
     assert written("A")["read_rate"].value == 3
 
@@ -260,6 +291,7 @@ def test_an_edit_that_would_change_another_value_is_refused():
     [
         (["--into", "plan.yaml", "-o", "new.yaml"], "--into needs --owner and --boundary"),
         (["--into", "plan.yaml", "-o", "new.yaml", "--owner", "n/a", "--boundary", "x"], "says nothing"),
+        (["--into", "plan.yaml", "-o", "new.yaml", "--owner", "TBD", "--boundary", "client"], "says nothing"),
         (["--cold"], "--cold has no effect without --into"),
         (["--sustained", "60"], "needs a unit"),
     ],

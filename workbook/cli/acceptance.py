@@ -26,14 +26,13 @@ def kit(source: Path, folder: Path, scale: float, settings: tuple[str, ...], for
     """
     from ..procurement.kit.package import make_kit, write_kit
     from ..report.escape import markdown
-    from ..results.evaluation import Evaluation
-    from ..sources import load_inventory
-    from .output import say, say_warnings
+    from .output import say
+    from .steps import evaluate_input, say_failed_checks
 
-    inventory = load_inventory(source, settings)
-    say_warnings(inventory)
-    made = make_kit(Evaluation(inventory), scale, markdown)
-    write_kit(made, folder, inputs=inventory.sources, force=force)
+    evaluation = evaluate_input(source, settings)
+    made = make_kit(evaluation, scale, markdown)
+    write_kit(made, folder, inputs=evaluation.inventory.sources, force=force)
+    say_failed_checks(evaluation)
     for warning in made.warnings:
         say(f"warning: {warning}.")
     say(f"Wrote a response sheet and {len(made.tests)} tests to {folder}. Start with {folder / 'README.md'}")
@@ -44,7 +43,7 @@ def kit(source: Path, folder: Path, scale: float, settings: tuple[str, ...], for
 @click.argument("results", metavar="RESULTS...", nargs=-1, required=True, type=PATH)
 @format_option
 @set_option
-@click.option("--strict", is_flag=True, help="Exit 1 unless every requirement passed and no run failed.")
+@click.option("--strict", is_flag=True, help="Also exit 1 on an incomplete result, a warning or a failed check.")
 def accept(source: Path, results: tuple[Path, ...], form: str, settings: tuple[str, ...], strict: bool) -> None:
     """Give each requirement of INPUT a verdict: pass, fail, not tested or not comparable. The worst run counts.
 
@@ -58,16 +57,17 @@ def accept(source: Path, results: tuple[Path, ...], form: str, settings: tuple[s
     """
     from ..procurement.acceptance.judge import judge
     from ..report.acceptance import acceptance_blocks, acceptance_json
-    from ..results.evaluation import Evaluation
-    from ..sources import load_inventory
-    from .output import emit, say_warnings
+    from .output import emit
+    from .steps import evaluate_input, hold_to_strict, say_failed_checks
 
-    inventory = load_inventory(source, settings)
-    say_warnings(inventory)
-    acceptance = judge(Evaluation(inventory), results)
+    evaluation = evaluate_input(source, settings)
+    acceptance = judge(evaluation, results)
+    say_failed_checks(evaluation)
     emit(form, lambda: acceptance_blocks(acceptance), lambda: acceptance_json(acceptance))
     if acceptance.failed or (strict and not acceptance.complete):
         sys.exit(1)
+    if strict:
+        hold_to_strict(evaluation)
 
 
 COMMANDS: list[click.Command] = [kit, accept]

@@ -14,7 +14,7 @@ from .options import PATH, force_option, format_option, input_argument, set_opti
 @click.option("-o", "--output", metavar="FILE.xlsx", type=PATH, help="Also write a workbook with live formulas.")
 @set_option
 @format_option
-@click.option("--strict", is_flag=True, help="Also exit 1 on a warning, a flag, a failed check or a missing answer.")
+@click.option("--strict", is_flag=True, help="Also exit 1 on a warning, a flag, a failed check or anything unjudged.")
 @force_option
 def compare(
     source: Path,
@@ -37,13 +37,14 @@ def compare(
     from ..procurement.bids.comparison import Comparison
     from ..report.bids import comparison_blocks, comparison_json
     from .output import emit, progress, say
-    from .steps import evaluate_input, hold_to_strict
+    from .steps import evaluate_input, hold_to_strict, say_failed_checks
 
     if output and output.suffix.lower() != ".xlsx":
         raise click.UsageError("-o writes a workbook: end its name with .xlsx. For Markdown, use --format markdown.")
     evaluation = evaluate_input(source, settings)
     with progress("Comparing"):
         comparison = Comparison(evaluation, responses)
+    say_failed_checks(evaluation)
     for bid in (each.bid for each in comparison.judged):
         for message in (*(f"note: {note}" for note in bid.notes), *(f"warning: {each}" for each in bid.warnings)):
             say(message)

@@ -31,6 +31,13 @@ from .options import PATH, force_option, format_option
     type=click.Choice(["one-instance", "all-instances"]),
     help="What the traffic of a job with several instances covers.",
 )
+@click.option(
+    "--other-nodes",
+    type=click.Choice(["alike", "idle"]),
+    help="What a job's nodes did that the trace lacks: the same as those in it, or nothing.",
+)
+@click.option("--allow-idle", is_flag=True, help="A trace that shows no traffic is right: write 0.")
+@click.option("--allow-short", is_flag=True, help="A trace shorter than a job's read_window is typical of it.")
 @click.option("--as", "supply", metavar="PATH", help="The supply that a benchmark shows, such as site.write_service.")
 @force_option
 def evidence(

@@ -28,10 +28,9 @@ def rfp(
     """
     from ..errors import Problem, WorkbookError
     from ..files import write_files
-    from ..model.declare import FAIL
     from ..report.appendix import SUFFIXES, appendix_bytes, is_untouched_appendix
     from .output import progress, say
-    from .steps import evaluate_input
+    from .steps import evaluate_input, say_failed_checks
 
     suffix = ".md" if output is None else output.suffix.lower()
     if suffix not in SUFFIXES:
@@ -45,8 +44,7 @@ def rfp(
     else:
         write_files({output: data}, inputs=evaluation.inventory.sources, force=force, replaceable=is_untouched_appendix)
         say(f"Wrote {output}." + " It holds prices, costs and owners: do not send it to suppliers." * internal)
-    if failed := [name for name in evaluation.catalog.checks if evaluation.check(name).result == FAIL]:
-        say(f"note: the plan fails these checks: {', '.join(failed)}. `workbook show` says by how much.")
+    say_failed_checks(evaluation)
 
 
 COMMANDS: list[click.Command] = [rfp]

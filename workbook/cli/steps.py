@@ -7,7 +7,7 @@ from pathlib import Path
 from ..model.declare import FAIL
 from ..results.evaluation import Evaluation
 from ..sources import load_inventory
-from .output import progress, say_warnings
+from .output import progress, say, say_warnings
 
 
 def evaluate_input(source: Path, settings: Sequence[str] = ()) -> Evaluation:
@@ -16,6 +16,11 @@ def evaluate_input(source: Path, settings: Sequence[str] = ()) -> Evaluation:
     say_warnings(inventory)
     with progress("Calculating"):
         return Evaluation(inventory)
+
+
+def say_failed_checks(evaluation: Evaluation) -> None:
+    if failed := [name for name in evaluation.catalog.checks if evaluation.check(name).result == FAIL]:
+        say(f"note: the plan fails these checks: {', '.join(failed)}. `workbook show` says by how much.")
 
 
 def hold_to_strict(evaluation: Evaluation) -> None:

@@ -10,6 +10,7 @@ from ..procurement.acceptance.judge import Acceptance
 from ..procurement.acceptance.trial import Measure, Trial
 from ..procurement.acceptance.verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, shown
 from ..procurement.kit.tag import Tag
+from ..procurement.requirements import listed
 from .document import Block, Bullets, Heading, Paragraph, Table
 from .numbers import amount, number
 
@@ -27,13 +28,15 @@ def acceptance_blocks(acceptance: Acceptance) -> Iterator[Block]:
     if acceptance.gaps:
         yield Paragraph("Not judged, since the inventory gives them no threshold:")
         yield Bullets([(0, f"{gap.id} {gap.title}: {gap.reason}") for gap in acceptance.gaps])
+        if essential := [gap.id for gap in acceptance.gaps if gap.essential]:
+            yield Paragraph(f"Without {listed(essential)} the result cannot be a pass. Mend the inventory.")
     if acceptance.failures:
         yield Heading("Failed runs")
         rows = [[each.file, each.tag.test if each.tag else "unknown", each.message] for each in acceptance.failures]
         yield Table(["File", "Test", "What happened"], rows)
-    if acceptance.notes:
+    if remarks := [*acceptance.warnings, *acceptance.notes]:
         yield Heading("About the files")
-        yield Bullets([(0, str(note)) for note in acceptance.notes])
+        yield Bullets([(0, str(note)) for note in remarks])
     if acceptance.timings:
         yield Heading("Measured and predicted times")
         yield _timings(acceptance)
@@ -49,18 +52,18 @@ def acceptance_blocks(acceptance: Acceptance) -> Iterator[Block]:
 def _headline(acceptance: Acceptance) -> Paragraph:
     counts = Counter(verdict.result for verdict in acceptance.verdicts)
     tally = ", ".join(f"{counts[each]} {each}" for each in (PASS, FAIL, NOT_COMPARABLE, NOT_TESTED) if counts[each])
-    unset = f"; {len(acceptance.gaps)} without a threshold" if acceptance.gaps else ""
+    unset = f"; {len(acceptance.gaps)} not judged, for want of a threshold" if acceptance.gaps else ""
     facts = f"{tally or 'nothing to judge'}{unset}. Inventory {acceptance.fingerprint}."
     if acceptance.failed:
         return Paragraph(f"Failed: {facts}", "bad")
-    return (
-        Paragraph(f"Passed: {facts}", "good") if acceptance.complete else Paragraph(f"Incomplete: {facts}", "warning")
-    )
+    if not acceptance.complete:
+        return Paragraph(f"Incomplete: {facts}", "warning")
+    return Paragraph(f"Passed{' as far as judged' if acceptance.gaps else ''}: {facts}", "good")
 
 
 def _row(verdict: Verdict) -> list[str]:
     requirement, worst = verdict.requirement, verdict.worst
-    needs_name = worst and (requirement.parts or worst.what == "payload")
+    needs_name = worst and (requirement.parts or requirement.pause or worst.what == "payload")
     figure = f"{shown(worst)} {worst.what if needs_name else ''}".strip() if worst else ""
     return [requirement.id, requirement.title, requirement.limit, figure, verdict.result]
 
@@ -116,11 +119,15 @@ def acceptance_json(acceptance: Acceptance) -> dict[str, Any]:
         "verdict": FAIL if acceptance.failed else PASS if acceptance.complete else "incomplete",
         "fingerprint": acceptance.fingerprint,
         "requirements": list(map(_verdict_json, acceptance.verdicts)),
-        "without_threshold": [{"id": gap.id, "title": gap.title, "reason": gap.reason} for gap in acceptance.gaps],
+        "without_threshold": [
+            {"id": gap.id, "title": gap.title, "reason": gap.reason, "essential": gap.essential}
+            for gap in acceptance.gaps
+        ],
         "timings": [timing._asdict() for timing in acceptance.timings],
         "failed_runs": [
             {"file": each.file, "message": each.message, "kit": _tag_json(each.tag)} for each in acceptance.failures
         ],
+        "warnings": [{"file": each.file, "message": each.message} for each in acceptance.warnings],
         "notes": [{"file": note.file, "message": note.message} for note in acceptance.notes],
         "other_runs": list(map(_other_json, acceptance.others)),
     }

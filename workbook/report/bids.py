@@ -7,6 +7,7 @@ from ..model.declare import DASH, PASS
 from ..procurement.bids.comparison import Comparison, Judged
 from ..procurement.bids.questions import TIER_TERMS, Question
 from ..procurement.bids.tables import Row
+from ..procurement.requirements import listed
 from .document import Block, Bullets, Heading, Paragraph, Table
 from .numbers import number
 
@@ -26,8 +27,10 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     yield Heading("Requirements")
     yield _verdicts(comparison)
     if comparison.gaps:
-        gaps = "; ".join(f"{gap.id} {gap.title}" for gap in comparison.gaps)
-        yield Paragraph(f"Not compared, since the inventory lacks their inputs: {gaps}.")
+        yield Paragraph("Not compared, since the inventory gives them no threshold:")
+        yield Bullets([(0, f"{gap.id} {gap.title}: {gap.reason}") for gap in comparison.gaps])
+        if essential := [gap.id for gap in comparison.gaps if gap.essential]:
+            yield Paragraph(f"Without {listed(essential)} no bid can pass. Mend the inventory.")
     yield Heading("Figures")
     yield Paragraph("Measured means that the supplier gives a source, a date and a window. Capacity is as usable.")
     for start in range(0, len(comparison.judged), _SIDE_BY_SIDE):

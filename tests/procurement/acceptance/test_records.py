@@ -2,13 +2,15 @@
 
 import pytest
 
-from tests.support.examples import example_evaluation
+from tests.procurement.acceptance.simulated import EVERYTHING
+from tests.support.examples import evaluate, example_evaluation
 from workbook.errors import WorkbookError
 from workbook.procurement.acceptance.judge import judge
 
 TIMINGS = "job,scenario,event,duration (s),size (TB)\n"
 OBSERVATIONS = "requirement,observed,unit,how\n"
 SAVE = "A,,checkpoint,100,2\n"
+RECOVERY = ",Full restart,recovery,500,\n"
 
 
 @pytest.fixture
@@ -54,9 +56,54 @@ def test_a_real_checkpoint_may_be_as_much_smaller_as_the_estimate_allows(judged)
     assert outcome(judged(TIMINGS + rows, "cluster-512"), "R19-multimodal-8b") == "pass"
 
 
-def test_timings_of_an_unknown_job_are_named(judged):
-    (note,) = judged(TIMINGS + SAVE + "AA,,checkpoint,500,2\n").notes
-    assert "pause of “AA”" in note.message
+def test_an_unknown_name_might_hold_the_worst_run_of_its_kind(judged):
+    acceptance = judged(TIMINGS + SAVE * 10 + RECOVERY + ",Full restart 2,recovery,3000,\n")
+    assert outcome(acceptance, "R18-full_restart").startswith("not comparable: the recovery of “Full restart 2”")
+    assert (outcome(acceptance, "R19-a"), len(acceptance.warnings)) == ("pass", 1)
+    assert "pause of “AA”" in outcome(judged(TIMINGS + SAVE * 10 + "AA,,checkpoint,500,2\n"), "R19-a")
+
+
+@pytest.mark.parametrize(
+    ("id", "rows", "expected"),
+    [
+        ("R18-full_restart", RECOVERY + "A,,recovery,3000,\n", "fail: recovery of A: 3,000 s"),
+        ("R18-full_restart", RECOVERY + "a,,recovery,400,\n", "pass"),
+        ("R18-full_restart", "A,,recovery,400,\n", "not comparable: it times job “A” alone"),
+        ("R18-full_restart", RECOVERY + "C,,recovery,3000,\n", "not comparable: the recovery of “C” is of a job"),
+        ("R17-full_restart", "B,,restore,600,1\n", "fail: restore at best, by the time of B: 5 GB/s"),  # 3 TB in all
+        ("R17-full_restart", "B,,restore,200,1\n", "not comparable"),  # 5 GB/s, beside A's share
+    ],
+)
+def test_a_jobs_restart_counts_for_its_only_scenario(judged, id, rows, expected):
+    assert outcome(judged(TIMINGS + rows), id).startswith(expected)
+
+
+def test_a_jobs_restart_is_in_doubt_among_its_scenarios(tmp_path):
+    rows = ",all,recovery,50,\n,node,recovery,50,\nbig,,recovery,3000,\n"
+    (tmp_path / "times.csv").write_text(TIMINGS + rows)
+    acceptance = judge(evaluate(EVERYTHING), [tmp_path])
+    for id in ("R18-all", "R18-node"):
+        assert outcome(acceptance, id).startswith("not comparable: the recovery of “big” could be of “all”, “node”")
+
+
+@pytest.mark.parametrize(
+    ("pauses", "expected"),
+    [
+        ([5] * 10, "pass"),
+        ([5] * 9 + [605], "fail: pause: 605 s, where at most 5 s is needed"),
+        ([5] * 9, "not comparable: the drains suffice, but the pause is not shown: too few repeats"),
+        ([], "not comparable: the drains suffice, but the pause is not shown: give the checkpoint rows"),
+    ],
+)
+def test_a_save_that_drains_is_held_to_its_pause_too(tmp_path, pauses, expected):
+    rows = "small,,drain,99,0.3\n" * 10 + "".join(f"small,,checkpoint,{pause},0.3\n" for pause in pauses)
+    (tmp_path / "times.csv").write_text(TIMINGS + rows)
+    assert outcome(judge(evaluate(EVERYTHING), [tmp_path]), "R20-small").startswith(expected)
+
+
+def test_an_observation_in_bytes_beside_a_column_of_bits_is_refused(judged):
+    with pytest.raises(WorkbookError, match="contradicts the unit"):
+        judged(OBSERVATIONS + "R09,100 GB/s,Gb/s,bill of materials\n")
 
 
 @pytest.mark.parametrize(
@@ -67,6 +114,7 @@ def test_timings_of_an_unknown_job_are_named(judged):
         ("R12,310,TB,df\n", "fail: observed: 310 TB, where at least 338 TB is needed"),
         ("R12,400,TB,datasheet\nR12,337.9,TB,df\n", "fail"),
         ("R12,400,TB,\n", "not comparable: the observation does not say how it was made"),
+        ("R12,400,TB,TBD\n", "not comparable: the observation does not say how it was made"),
         ("R12,,TB,\n", "not tested"),
     ],
 )

@@ -49,7 +49,14 @@ def test_a_capacity_that_cannot_be_converted_is_not_answered(judge, terms, reaso
 
 def test_overheads_taken_as_nothing_are_flagged(judge):
     assert "taken as 0" in judge(tier(500, basis="raw", protection="8+2"))["answers"]["R12"]["flags"]
-    assert judge(tier(500, basis="raw", **OVERHEADS))["answers"]["R12"]["flags"] is None
+    assert judge(tier(500, basis="raw", **OVERHEADS, reduction=1))["answers"]["R12"]["flags"] is None
+
+
+def test_silence_on_data_reduction_is_flagged(judge):
+    flags = [
+        judge(tier(500, basis="usable", includes_reduction=said))["answers"]["R12"]["flags"] for said in (None, "no")
+    ]
+    assert flags == ["Data reduction is not answered, and is taken as none.", None]
 
 
 @pytest.mark.parametrize(

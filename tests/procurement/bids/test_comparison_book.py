@@ -96,13 +96,14 @@ def test_quoted_measured_and_required_rates_share_no_column(tmp_path):
 
 @pytest.mark.parametrize("text", ["=1+1", "<r>x</r>", "#N/A!", '"&A1&"', "*"])
 def test_a_suppliers_text_stays_text(tmp_path, libreoffice, text):
-    offer = {"offered": 12, **EVIDENCE, "source": text, "notes": text, "required": text}
+    offer = {"offered": 12, **EVIDENCE, "source": f"{text} report", "notes": text, "required": text}
     comparison = compared(tmp_path, {"supplier": text, "R01": offer, "R02": text, **tier(1, basis=text)})
     data = comparison_bytes(comparison)
     saved = Cells(libreoffice.save(data))
     assert_same(Cells(data), saved)
     source = comparison.judged[0].offers["R01"].address("source")
-    assert saved["Comparison!F4"].strip() == saved[source].strip() == text
+    assert saved["Comparison!F4"].strip() == text
+    assert saved[source].strip() == f"{text} report"  # a bare mark would be a placeholder
     assert comparison.judged[0].results["R01"].number("measured") == 12
 
 

@@ -12,6 +12,11 @@ from tests.support.bids import EVIDENCE, MIXED
         ("R01", 0, "fail", "100% short"),
         ("R01", {"offered": 72, "unit": "Gb/s"}, "fail", "10% short"),
         ("R01", {"offered": 9.5, "unit": "GiB/s"}, "pass", "2% to spare"),  # 10.2005 GB/s
+        ("R01", {"offered": "42 GB/s", "unit": "Gb/s"}, "not answered", '"42 GB/s Gb/s" cannot be read'),
+        ("R01", {"offered": "42 GB/s", "unit": "MB/s"}, "not answered", '"42 GB/s MB/s" cannot be read'),
+        ("R09", "800 GB/s", "not answered", '"800 GB/s Gb/s" cannot be read'),
+        ("R01", {"offered": "96 Gbps", "unit": "Gb/s"}, "pass", "20% to spare"),
+        ("R01", "9.5 GiB/s", "pass", "2% to spare"),
         ("R01", "n/a", "not answered", "no figure given"),
         ("R01", "up to 40", "not answered", '"up to 40 GB/s" cannot be read'),
         ("R01", -12, "not answered", '"-12 GB/s" cannot be read'),
@@ -34,6 +39,8 @@ def test_an_offer_against_its_threshold(judge, id, offered, result, reason):
         ({"status": "quoted"}, "quoted", None),
         ({"status": None}, "quoted", None),
         ({"source": "TBD"}, "quoted", "Said to be measured, with no source: counts as quoted."),
+        ({"window": "to be confirmed"}, "quoted", "Said to be measured, with no window: counts as quoted."),
+        ({"source": "None"}, "quoted", "Said to be measured, with no source: counts as quoted."),
         ({"date": None, "window": "-"}, "quoted", "Said to be measured, with no date, no window: counts as quoted."),
         ({"date": "March 2026"}, "measured", None),
         ({"clients": 15}, "measured", "Shown with 15 of the 16 clients required."),
@@ -75,6 +82,20 @@ def test_maxima_copied_into_the_mixed_rows_are_flagged(judge):
     bid = judge({"R01": 11, "R02": 21, "R03": 6000, **MIXED})
     assert "equals its separate maximum" in bid["answers"]["R04"]["flags"]
     assert bid["flagged"] == 1
+
+
+def test_a_mixed_rate_above_its_own_maximum_is_flagged(judge):
+    answers = judge({"R01": 11, "R02": 20, **MIXED})["answers"]
+    assert answers["R04.write"]["flags"] == "It is above the rate that is offered with no other load."
+    assert [answers[id]["flags"] for id in ("R04.read", "R04.metadata")] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("rate", "pause", "flags"),
+    [(25, 79, "At its own write burst rate, this save takes 80 s."), (25, 80, None), (None, 5, None), (25, None, None)],
+)
+def test_a_pause_that_its_own_write_rate_cannot_give_is_flagged(judge, rate, pause, flags):
+    assert judge({"R02": rate, "R19-train": pause})["answers"]["R19-train"]["flags"] == flags
 
 
 def test_the_mixed_rates_share_one_run(judge):

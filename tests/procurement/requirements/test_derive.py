@@ -109,6 +109,22 @@ def test_an_rto_that_no_rate_meets_leaves_a_gap():
     assert "R18-s" in found
 
 
+@pytest.mark.parametrize(("detection", "sound"), [("59 s", True), ("60 s", False), ("90 s", False)])
+def test_a_stated_restore_rate_does_not_stand_beside_an_rto_that_no_rate_meets(detection, sound):
+    scenario = {"name": "s", "rto": "60 s", "detection": detection, "restore_rate": "1 GB/s"}
+    found, gaps = derived(evaluate({"jobs": [{"name": "j", **SAVES}], "recovery": [scenario]}))
+    assert ("R17-s" in found, "no storage can meet this" not in found["R18-s"].shall) == (sound, sound)
+    assert sound or "no rate can meet the RTO" in gaps["R17-s"]
+
+
+def test_a_drain_requirement_limits_a_known_pause():
+    job = {"checkpoint_mode": "async", "checkpoint_size": "1 TB", "checkpoint_interval": "1000 s", "retained": 2}
+    jobs = [{"name": "a", "snapshot_pause": "15.19 s", **job}, {"name": "b", "drain_window": "300 s", **job}]
+    found, _ = derived(evaluate({"jobs": jobs}))
+    assert found["R20-a"].shall.endswith("in at most 984 s. It shall stop the job for at most 15.1 s.")
+    assert found["R20-b"].shall.endswith("in at most 300 s.")
+
+
 @pytest.mark.seeds(8)
 def test_thresholds_are_safe_and_row_order_changes_none(seed):
     data = random_inventory(seed)

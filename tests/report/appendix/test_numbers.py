@@ -84,6 +84,10 @@ def check_everywhere(evaluation, cells):
             step = each.threshold - exact if each.direction is Direction.AT_LEAST else exact - each.threshold
             assert -1e-9 * exact <= step <= 0.01 * exact
             derived.add(each.threshold)
+        if each.pause:
+            exact = stored(evaluation, cells, evaluation.row("jobs", each.job, "foreground_pause"))
+            assert -1e-9 * exact <= exact - each.pause <= 0.01 * exact
+            derived.add(each.pause)
         derived |= {count.stated for count in (each.load.clients, each.load.readers, each.load.writers)}
         derived |= {round(share, 3) for share in each.mix.values()} | ({0.001} if each.mix else set())
     inventory = evaluation.inventory

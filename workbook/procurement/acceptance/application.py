@@ -10,7 +10,7 @@ from ..kit.plan import TB
 from ..kit.words import size_words
 from ..requirements import Direction, Requirement, Topic
 from .benchmark import Result
-from .trial import SLACK, Trial, measure_of
+from .trial import SLACK, Measure, Trial, measure_of
 
 if TYPE_CHECKING:
     from ..evidence.timings import Events
@@ -43,33 +43,35 @@ class Timing(NamedTuple):
     benchmark: float | None  # the slowest that a benchmark took to move the same bytes
 
 
-def subject_of(evaluation: Evaluation, events: "Events") -> str | None:
-    """The job or scenario that they are of, in any letter case."""
-    if events.operation not in _PREDICTED:
-        return None
-    names = evaluation.names(_PREDICTED[events.operation][0])
-    if events.name in names:
-        return events.name
-    alike = [name for name in names if name.casefold() == events.name.casefold()]
-    return alike[0] if len(alike) == 1 else None
-
-
 def application_trials(evaluation: Evaluation, requirement: Requirement, events: Iterable["Events"]) -> Iterator[Trial]:
-    """`events` are those of the requirement's own subject and kind."""
+    """`events` are of the requirement's own subject."""
     for each in events:
         seconds, sizes = each.durations.tolist(), each.sizes.tolist()
-        values = seconds
+        # One job's time is the least that its whole scenario took: it can fail that, but never pass it.
+        partial = each.name.casefold() != requirement.subject.casefold() and len(requirement.load.jobs) > 1
+        values, what = seconds, f"{each.operation} of {each.name}" if partial else each.operation
         if requirement.topic is Topic.RESTORE_RATE:
+            if partial and (whole := evaluation.row("recovery", requirement.subject, "restore_needed").number):
+                sizes, what = [whole] * len(sizes), f"restore at best, by the time of {each.name}"
             values = [size * 1000 / took for size, took in zip(sizes, seconds, strict=True) if size > 0 and took > 0]
-        worst = (min if requirement.direction is Direction.AT_LEAST else max)(values, default=None)
-        measures = () if worst is None else (measure_of(requirement, each.operation, worst, values),)
+        measures = _measures(requirement, what, values)
         shortfalls = list(_shortfalls(evaluation, requirement, sizes, seconds))
         met = all(measure.met for measure in measures)
         if requirement.topic is not Topic.RESTORE_RATE:
             shortfalls = shortfalls if met else []  # a save that took too long has failed, whatever its size
         elif met and evaluation.row("recovery", requirement.subject, "restore_from").value == "shared":
             shortfalls.append("timings do not show that nothing was cached")
+        if partial and met:
+            shortfalls.append(f"it times job “{each.name}” alone, and the scenario restores others too")
         yield Trial((each.file,), "application", measures, len(seconds), shortfalls=tuple(shortfalls))
+
+
+def _measures(requirement: Requirement, what: str, values: list[float]) -> tuple[Measure, ...]:
+    if not values:
+        return ()
+    worst = (min if requirement.direction is Direction.AT_LEAST else max)(values)
+    measure = measure_of(requirement, what, worst, values)
+    return (measure._replace(threshold=requirement.pause) if requirement.pause and what == "pause" else measure,)
 
 
 def _shortfalls(
@@ -98,7 +100,10 @@ def timings(
 ) -> Iterator[Timing]:
     """One for each required or measured time. `events` go by kind and subject, and the kit's `results` by test."""
     required = {(EVENT_OF[each.topic], each.subject): each.id for each in requirements if each.topic in EVENT_OF}
-    for event, subject in sorted({*required, *events}, key=lambda key: (list(_PREDICTED).index(key[0]), key[1])):
+    pauses = {("pause", each.subject) for each in requirements if each.pause}
+    for event, subject in sorted(
+        {*required, *pauses, *events}, key=lambda key: (list(_PREDICTED).index(key[0]), key[1])
+    ):
         table, figure = _PREDICTED[event]
         seconds = [took for each in events.get((event, subject), []) for took in each.durations.tolist()]
         operation = "read" if event == "restore" else "write"

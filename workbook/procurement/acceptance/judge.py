@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...errors import Problem
 from ...results.evaluation import Evaluation
@@ -12,18 +11,16 @@ from ..kit.forms import OBSERVATIONS, OBSERVED, TIMED, TIMINGS
 from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks, client_memory
 from ..kit.words import size_words
 from ..requirements import Gap, Requirement, Topic, requirements_and_gaps
-from .application import EVENT_OF, Timing, application_trials, subject_of, timings
+from .application import EVENT_OF, Timing, application_trials, timings
 from .benchmark import Result
 from .gather import Failure, Gathered, gather
 from .metadata import metadata_trials
 from .mixed import mixed_trials
 from .network import network_trials
+from .placing import place
 from .transfers import transfer_trials
 from .trial import Trial, measure_of
 from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, decide
-
-if TYPE_CHECKING:
-    from ..evidence.timings import Events
 
 
 @dataclass(frozen=True)
@@ -36,6 +33,7 @@ class Acceptance:
     failures: list[Failure]
     others: list[Result]  # runs that decide no requirement
     notes: list[Problem]
+    warnings: list[Problem]  # timings that could not be placed
 
     @property
     def failed(self) -> bool:
@@ -43,14 +41,16 @@ class Acceptance:
 
     @property
     def complete(self) -> bool:
-        return not self.failures and {verdict.result for verdict in self.verdicts} == {PASS}
+        if self.failures or self.warnings or any(gap.essential for gap in self.gaps):
+            return False
+        return {verdict.result for verdict in self.verdicts} == {PASS}
 
 
 def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
     requirements, gaps = requirements_and_gaps(evaluation)
     found = gather(paths, requirements)
     bench = _Bench(evaluation, requirements, found)
-    verdicts = [bench.verdict(requirement) for requirement in requirements]
+    verdicts = [bench.unless_strays(bench.verdict(requirement)) for requirement in requirements]
     judged = {file for verdict in verdicts for trial in verdict.trials for file in trial.files}
     return Acceptance(
         evaluation.inventory.title,
@@ -61,6 +61,7 @@ def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
         found.failures,
         [result for result in found.results if result.reading.file not in judged],
         found.notes,
+        [stray.problem for stray in bench.strays],
     )
 
 
@@ -71,13 +72,20 @@ class _Bench:
         self.by_test: dict[str, list[Result]] = defaultdict(list)  # "" for those that no kit made
         for result in found.results:
             self.by_test[result.tag.test if result.tag else ""].append(result)
-        self.events: dict[tuple[str, str], list[Events]] = defaultdict(list)
-        for events in found.events:
-            if subject := subject_of(evaluation, events):
-                self.events[events.operation, subject].append(events)
-            elif events.operation in EVENT_OF.values():
-                message = f"left out: {events.operation} of “{events.name}”, which the inventory does not have"
-                found.notes.append(Problem(events.file, message, "Name a save's job, and a restore's scenario"))
+        self.events, self.strays = place(evaluation, found.events)
+
+    def unless_strays(self, verdict: Verdict) -> Verdict:
+        """Nothing passes while a timing that might be its worst is not placed."""
+        requirement = verdict.requirement
+        operations = (EVENT_OF.get(requirement.topic), "pause" if requirement.pause else None)
+        doubts = tuple(
+            stray.problem.message
+            for stray in self.strays
+            if stray.operation in operations and requirement.subject in stray.subjects
+        )
+        if doubts and verdict.result in (PASS, NOT_TESTED):
+            return replace(verdict, result=NOT_COMPARABLE, reasons=(f"{doubts[0]}, and might be the worst run",))
+        return verdict
 
     def verdict(self, requirement: Requirement) -> Verdict:
         benchmark = self.benchmarks.get(requirement.id)
@@ -98,7 +106,21 @@ class _Bench:
                 1 if requirement.topic is Topic.RTO else CHECKPOINT_RUNS,
             )
             how = f"give the application's {TIMED[requirement.topic]} rows in {TIMINGS}"
-        return decide(requirement, trials, self.found.failures, runs, how)
+        verdict = decide(requirement, trials, self.found.failures, runs, how)
+        return self._with_pause(verdict) if requirement.pause else verdict
+
+    def _with_pause(self, drained: Verdict) -> Verdict:
+        """A save that drains in time may still have stopped its job for too long."""
+        requirement = drained.requirement
+        trials = application_trials(self.evaluation, requirement, self.events.get(("pause", requirement.subject), []))
+        paused = decide(requirement, list(trials), [], CHECKPOINT_RUNS, f"give the checkpoint rows in {TIMINGS} too")
+        both = replace(drained, trials=(*drained.trials, *paused.trials))
+        if paused.result == FAIL:
+            return replace(both, result=FAIL, reasons=paused.reasons + drained.reasons * (drained.result == FAIL))
+        if drained.result == PASS and paused.result != PASS:
+            reasons = tuple(f"the drains suffice, but the pause is not shown: {each}" for each in paused.reasons)
+            return replace(both, result=NOT_COMPARABLE, reasons=reasons)
+        return both
 
     def _application_trials(self, requirement: Requirement) -> list[Trial]:
         events = self.events.get((EVENT_OF.get(requirement.topic, ""), requirement.subject), [])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...inventory.cells import Cell, Unreadable, problem_at, quoted
+from ...inventory.cells import Cell, Unreadable, is_placeholder, problem_at, quoted
 from ...inventory.conventions import Conventions
 from ...inventory.delimited import delimited_grid
 from ...inventory.findings import Findings
@@ -14,6 +14,7 @@ from ...inventory.table import Record, find_headings, read_table
 from ...model.fields import Field, Kind
 from ..kit.forms import OBSERVED
 from ..requirements import Requirement
+from ..unit_column import check_units_agree
 
 _COLUMNS = ("requirement", "title", "required", "observed", "unit", "how")
 _HEADINGS = Headings({name: Field(name, name, Kind.TEXT, "") for name in _COLUMNS})
@@ -61,7 +62,9 @@ def _observation(record: Record, known: dict[str, Requirement], conventions: Con
     if requirement.topic not in OBSERVED:
         raise Unreadable(f"{requirement.id} is not met by an observation", "Give its test's results or timings")
     own_unit = "" if requirement.kind is Kind.COUNT or unit.blank else unit.text
+    check_units_agree(record["observed"].text, own_unit, requirement.kind)
     value = parse_quantity(record["observed"].text, requirement.kind, unit=own_unit, conventions=conventions)
     if value < 0 or (value == 0 and requirement.kind is Kind.DURATION):
         raise Unreadable(f"{quoted(record['observed'].text)} cannot have been observed", "Leave it empty if unknown")
-    return Observation(record["observed"].file, requirement.id, value, "" if how.blank else how.text)
+    method = "" if how.blank or is_placeholder(how.text) else how.text
+    return Observation(record["observed"].file, requirement.id, value, method)

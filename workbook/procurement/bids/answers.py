@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from ...errors import Problem
-from ...inventory.cells import Cell, Unreadable, key_of, problem_at, quoted
+from ...inventory.cells import Cell, Unreadable, is_placeholder, key_of, problem_at, quoted
 from ...inventory.conventions import Conventions
 from ...inventory.limits import LARGEST, SMALLEST
 from ...inventory.table import Record
 from ...inventory.values import parse_value
 from ...model.fields import Field, Kind
+from ..unit_column import check_units_agree
 from .pages import plain
 from .questions import COLUMNS, EVIDENCE, MONTH, ONE_OFF, PER_EFFECTIVE, PER_RAW, PER_USABLE, WHOLE_TIER, YEAR, Question
 
@@ -28,8 +29,8 @@ _SPELLINGS = {
         "spare_fraction": {"none": "0"},
         "format_overhead": {"none": "0"},
         "currency": {"€ euro euros": "EUR", "£": "GBP", "us$": "USD"},
-        "source": {"none tbd tbc ?": ""},
-        "window": {"none tbd tbc ?": ""},
+        "source": {"none": ""},
+        "window": {"none": ""},
     }.items()
 }
 _WORDS = re.compile("[A-Za-z0-9]+")
@@ -69,6 +70,7 @@ class AnswerReader:
             if "unit" in record and not record["unit"].blank:
                 cell = cell._replace(unit=record["unit"].text)
             try:
+                check_units_agree(cell.text, cell.unit, question.field.kind)
                 answer.value = self._value(cell, question.field, currency)
             except Unreadable as error:
                 answer.unread = plain(f"{cell.text} {cell.unit}")
@@ -79,6 +81,8 @@ class AnswerReader:
         return answer
 
     def _evidence(self, cell: Cell, name: str, question: Question) -> float | str | None:
+        if not cell.fault and is_placeholder(cell.text):
+            return None
         try:
             return self._value(cell, COLUMNS[name])
         except Unreadable as error:

@@ -9,6 +9,7 @@ _FACTOR = (
     f"IF(ISNUMBER({_PLUS}),1+VALUE(MID({{protection}},{_PLUS}+1,9))/VALUE(LEFT({{protection}},{_PLUS}-1)),"
     'VALUE(SUBSTITUTE(LOWER({protection}),"x","")))'
 )
+_SILENT_ON_REDUCTION = 'AND({reduction}="",{includes_reduction}="")'
 _SAME_TERMS = "({all.tier}={tier})*({all.terms}={terms})"
 
 # fmt: off
@@ -45,7 +46,8 @@ CAPACITY = (
                          TRIM(ROUND({stated},2)&" TB "&{basis})
                          &IF(AND({basis}="raw",{protection}<>""),", "&{protection},"")
                          &IF({includes_reduction}="yes",", with "&IF(ISNUMBER({reduction}),{reduction}&":1 ","")
-                                                        &"reduction",""),"")"""),
+                                                        &"reduction","")"""
+                   f'&IF({_SILENT_ON_REDUCTION},", reduction not stated",""),"")'),
     Column("per_usable", "Units priced in a usable TB", digits="0.0####",
            words="Whole tier: 1 ÷ usable. Raw TB: 1 ÷ usable share. Effective TB: the reduction",
            formula=f"""IF({{price_basis}}="{WHOLE_TIER}",IF(N({{usable}})>0,1/{{usable}},""),
@@ -79,6 +81,8 @@ CAPACITY = (
            formula=f"""IF(AND(OR({{basis}}="raw",{{price_basis}}="{PER_RAW}"),ISNUMBER({{yield}}),
                               OR({{spare_fraction}}="",{{format_overhead}}="")),
                           "A spare fraction or format overhead is not given, and is taken as 0. ","")
+                       &IF(AND(ISNUMBER({{usable}}),{_SILENT_ON_REDUCTION}),
+                           "Data reduction is not answered, and is taken as none. ","")
                        &IF(AND({{includes_reduction}}="yes",N({{reduction}})>1,{{price_basis}}="{PER_USABLE}"),
                            "The capacity includes reduction, but the price is taken as for a TB before it. ","")"""),
 )

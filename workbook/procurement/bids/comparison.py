@@ -9,14 +9,16 @@ from ...errors import Problem, WorkbookError
 from ...excel.engine import Value
 from ...inventory.cells import quoted
 from ...results.evaluation import Evaluation
-from ..requirements import requirements_and_gaps
+from ..requirements import Topic, requirement_id, requirements_and_gaps
 from .answers import Answer
 from .capacity import CAPACITY
 from .pages import plain
 from .questions import MEASURED, TIER_OF, TIER_TERMS, Question, questions, term_id
 from .read import Bid, read_bid
 from .tables import Row, Span, Table, calculate
-from .verdicts import BIDS, CAPACITY_ROW, FIGURE, MIXED, OFFERS, PART, REQUIRED, RESULTS
+from .verdicts import BIDS, CAPACITY_ROW, FIGURE, MIXED, OFFERS, PART, REQUIRED, RESULTS, SAVE
+
+_WRITE_BURST = requirement_id(Topic.WRITE_BURST)
 
 
 @dataclass
@@ -63,8 +65,8 @@ class Comparison:
 
     @property
     def in_doubt(self) -> bool:
-        """Whether a bid has a warning, a flag or a requirement that is not answered."""
-        return any(
+        """Whether a bid has a warning, a flag or a requirement that is not answered, or cannot be judged in full."""
+        return any(gap.essential for gap in self.gaps) or any(
             each.bid.warnings or each.summary.number("flagged") or each.summary.number("not_answered")
             for each in self.judged
         )
@@ -80,36 +82,46 @@ class Comparison:
             "unit": line.unit,
             "clients": float(count) or None,
             "under_load": "yes" if line.under_load else "no",
+            "size": line.requirement.size,
         }
         links = {}
         if line.limit:
             values |= {"direction": line.limit.direction.value, "threshold": line.limit.threshold}
             links = {} if line.is_numbered else {"alone": self.required[line.limit.id]}
-        self.required[line.id] = self._required.add(values, _variant(line), **links)
+        self.required[line.id] = self._required.add(values, self._variant(line), **links)
+
+    def _variant(self, line: Question) -> str:
+        if not line.limit:
+            return MIXED
+        if line.limit.size and _WRITE_BURST in self.required:
+            return SAVE
+        return PART if not line.is_numbered else CAPACITY_ROW if line.limit.topic in TIER_OF else FIGURE
 
     def _judge(self, bid: Bid) -> Judged:
         judged = Judged(bid)
         for line in self.lines:
             names: dict[str, Value] = {"supplier": bid.supplier, "id": line.id, "unit": line.unit}
-            offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line, self.lines), _variant(line))
+            variant = self._variant(line)
+            offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line, self.lines), variant)
             judged.results[line.id] = self._results.add(
                 names | {"numbered": float(line.is_numbered)},
-                _variant(line),
+                variant,
                 offer=offer,
                 required=self.required[line.id],
             )
             self._link(judged, line)
         about = {"supplier": bid.supplier, "product": bid.product, "file": plain(Path(bid.file).name)}
+        gaps = {"gaps": float(len(self.gaps)), "essential": float(sum(gap.essential for gap in self.gaps))}
         first, last = self.lines[0].id, self.lines[-1].id
         judged.summary = self._bids.add(
-            about | {"fingerprint": bid.fingerprint, "ours": self.fingerprint},
+            {**about, **gaps, "fingerprint": bid.fingerprint, "ours": self.fingerprint},
             offers=Span(judged.offers[first], judged.offers[last]),
             results=Span(judged.results[first], judged.results[last]),
         )
         return judged
 
     def _link(self, judged: Judged, line: Question) -> None:
-        """Tie a capacity to its tier's terms, and a part of the mixed load to the whole."""
+        """Tie a capacity to its tier's terms, a save to the write rate, and a part of the mixed load to the whole."""
         requirement, result = line.requirement, judged.results[line.id]
         assert requirement
         if tier := TIER_OF.get(requirement.topic):
@@ -118,6 +130,8 @@ class Comparison:
                 {"supplier": judged.bid.supplier, "tier": tier, **terms}, offer=judged.offers[line.id]
             )
             result.links["tier"] = judged.tiers[tier] = row
+        elif result.variant == SAVE:
+            result.links["writes"] = judged.results[_WRITE_BURST]
         elif line.limit and not line.is_numbered:
             whole = judged.results[requirement.id]
             result.links |= {"whole": judged.offers[requirement.id], "alone": judged.results[line.limit.id]}
@@ -141,12 +155,6 @@ def _read_all(paths: Sequence[Path], asked: list[Question], fingerprint: str) ->
         return replace(bid, supplier=plain(f"{bid.supplier} ({name if files[name] == 1 else bid.file})"))
 
     return [bid if named[bid.supplier] == 1 else told_apart(bid) for bid in bids]
-
-
-def _variant(line: Question) -> str:
-    if not line.limit:
-        return MIXED
-    return PART if not line.is_numbered else CAPACITY_ROW if line.limit.topic in TIER_OF else FIGURE
 
 
 def _offer(bid: Bid, line: Question, lines: list[Question]) -> dict[str, Value]:

@@ -10,7 +10,7 @@ from ...model.declare import FAIL, PASS
 from .comparison import Comparison
 from .pages import LEFT, RIGHT, Book, Page, plain
 from .tables import HEADING_ROW, Column, Row, Table
-from .verdicts import NOT_ANSWERED
+from .verdicts import INCOMPLETE, NOT_ANSWERED
 
 _LEAD = {"ID": 19, "Requirement": 30, "": 8, "Required": 13, "Unit": 6}
 _EACH_BID = {"quoted": 12, "measured": 12, "verdict": 19}
@@ -38,7 +38,7 @@ def _show(page: Page, row: int, column: int, source: Row, name: str, style: str,
 
 def _colour_verdicts(page: Page, *area: int) -> None:
     corner = xl_rowcol_to_cell(*area[:2])
-    for word, colour in ((PASS, GOOD), (FAIL, BAD), (NOT_ANSWERED, WARNING)):
+    for word, colour in ((PASS, GOOD), (FAIL, BAD), (NOT_ANSWERED, WARNING), (INCOMPLETE, WARNING)):
         starts_so = f'=LEFT({corner},{len(word)})="{word}"'
         page.sheet.conditional_format(
             *area, {"type": "formula", "criteria": starts_so, "format": page.book.ink(colour)}
@@ -93,7 +93,7 @@ class _Front:
             self._price("Price of all that is offered", rows, "tier_price", "label")
             self._wide("Rank by price per TB, among prices on the same terms", rows, "ranking")
         if gaps := ", ".join(gap.id for gap in self.comparison.gaps):
-            words = plain(f"Not compared, since the inventory lacks their inputs: {gaps}.")
+            words = plain(f"Not compared, since the inventory gives them no threshold: {gaps}.")
             self.page.put(self.row + 1, 0, words, "words", span=len(_LEAD), bottom=0)
         about = "The next sheet gives the reason for each result and flag. To try another offer, change it on Offers."
         _finish(self.page, about, len(_LEAD))

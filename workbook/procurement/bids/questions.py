@@ -128,7 +128,8 @@ def _asked_of(requirement: Requirement) -> Iterator[Question]:
         return
     # A time of 0 is a placeholder, and would pass.
     bounds = POSITIVE if requirement.direction is Direction.AT_MOST else Bounds()
-    offer = Field("offered", requirement.title, requirement.kind, requirement.shall, bounds=bounds)
+    about = requirement.shall + (" Offer the drain time, and put the pause under Notes." if requirement.pause else "")
+    offer = Field("offered", requirement.title, requirement.kind, about, bounds=bounds)
     yield Question(requirement.id, offer, requirement, requirement)
     if requirement.topic in TIER_OF:
         for name, field in TIER_TERMS.items():

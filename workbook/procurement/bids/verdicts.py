@@ -1,14 +1,14 @@
-"""How an offer is judged. A row is a plain figure, a capacity, the mixed load, or a part of the mixed load."""
+"""How an offer is judged. A row is a plain figure, a save's time, a capacity, the mixed load, or a part of that."""
 
 from ...model.declare import FAIL, PASS
 from ...model.fields.field import YES_NO
 from ..requirements import Direction
 from .tables import AMOUNT, Column
 
-NOT_ANSWERED = "not answered"
-FIGURE, CAPACITY_ROW, MIXED, PART = "figure", "capacity", "mixed", "part"
+NOT_ANSWERED, INCOMPLETE = "not answered", "incomplete"
+FIGURE, SAVE, CAPACITY_ROW, MIXED, PART = "figure", "save", "capacity", "mixed", "part"
 
-_WITH_A_NUMBER = (FIGURE, CAPACITY_ROW, PART)
+_WITH_A_NUMBER = (FIGURE, SAVE, CAPACITY_ROW, PART)
 _SUPPLIER = Column("supplier", "Supplier", width=16, fixed=True)
 _ID = Column("id", "ID", width=17, fixed=True)
 _UNIT = Column("unit", "Unit", width=7, fixed=True)
@@ -49,6 +49,14 @@ _FLAGS = f"""
               "Shown with "&{{offer.clients}}&" clients, but required of a single one. ","")),
         IF(AND(ISNUMBER({{offer.claimed}}),N({{required.clients}})>0),"Measured with no client count. ","")),"")
     &{_ALTERED}"""
+_WRITE_RATE = "(N({writes.quoted})+N({writes.measured}))"
+_TOO_QUICK = f"""
+    IF(AND(ISNUMBER({{margin}}),{_WRITE_RATE}>0),
+       IF(ROUND((N({{quoted}})+N({{measured}}))*{_WRITE_RATE}/({{required.size}}*1000),2)<1,
+          "At its own write burst rate, this save takes "&ROUND({{required.size}}*1000/{_WRITE_RATE},1)&" s. ",
+          ""),"")"""
+_ABOVE_ALONE = """IF(AND(ISNUMBER({margin}),ISNUMBER({alone.margin})),
+    IF({margin}>{alone.margin},"It is above the rate that is offered with no other load. ",""),"")"""
 
 # fmt: off
 REQUIRED = (
@@ -59,6 +67,7 @@ REQUIRED = (
     _UNIT,
     Column("clients", "Clients", digits="#,##0", words="Of the jobs that state their nodes"),
     Column("under_load", "Needs a window and clients", width=14, fixed=True),
+    Column("size", "Size of a save (TB)", digits="0.0##", fixed=True),
 )
 
 OFFERS = (
@@ -116,9 +125,11 @@ RESULTS = (
     Column("flags", "Flags", width=44,
            formula={
                FIGURE: f"TRIM({_FLAGS})",
+               SAVE: f"TRIM({_FLAGS}&{_TOO_QUICK})",
                CAPACITY_ROW: f"TRIM({_FLAGS}&{{tier.doubts}})",
-               PART: f"""TRIM({_FLAGS}&IF(OR({{offer.source}}<>{{whole.source}},{{offer.date}}<>{{whole.date}}),
-                                          "Its source or date is not that of the other rates: is it one run?",""))""",
+               PART: f"""TRIM({_FLAGS}&{_ABOVE_ALONE}
+                              &IF(OR({{offer.source}}<>{{whole.source}},{{offer.date}}<>{{whole.date}}),
+                                  "Its source or date is not that of the other rates: is it one run?",""))""",
                MIXED: f"""TRIM({_ALTERED}&IF(
                    AND({{offer.together}}="yes",SUM({{parts.as_alone}})=ROWS({{parts.as_alone}})),
                    "Every rate equals its separate maximum: ask for the mixed run.",""))""",
@@ -147,9 +158,14 @@ BIDS = (
       for name, label, result in (("passed", "Passed", PASS), ("failed", "Failed", FAIL),
                                   ("not_answered", "Not answered", NOT_ANSWERED))),
     Column("flagged", "Flagged", "COUNTIFS({results.flagged},1,{results.numbered},1)", digits="0"),
-    Column("result", "Result", f'IF({{failed}}>0,"{FAIL}",IF({{not_answered}}>0,"{NOT_ANSWERED}","{PASS}"))',
-           words="The worst of its requirements"),
+    Column("gaps", "Not compared", digits="0", words="The inventory gives them no threshold", fixed=True),
+    Column("essential", "Of those, essential", digits="0", words="No bid passes without them", fixed=True),
+    Column("result", "Result", words="The worst of its requirements",
+           formula=f"""IF({{failed}}>0,"{FAIL}",IF({{not_answered}}>0,"{NOT_ANSWERED}",
+                       IF({{essential}}>0,"{INCOMPLETE}","{PASS}")))"""),
     Column("tally", "Requirements",
-           '{passed}&" pass, "&{failed}&" fail, "&{not_answered}&" not answered; "&{flagged}&" flagged"'),
+           formula="""{passed}&" pass, "&{failed}&" fail, "&{not_answered}&" not answered"
+                      &IF({gaps}>0,", "&{gaps}&" not compared","")&"; "&{flagged}&" flagged"
+                   """),
 )
 # fmt: on

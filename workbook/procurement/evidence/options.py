@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...errors import Problem, WorkbookError
-from ...inventory.cells import Unreadable, is_blank, quoted
+from ...inventory.cells import Unreadable, is_blank, is_placeholder, quoted
 from ...inventory.dates import parse_date
 from ...inventory.quantities import parse_quantity
 from ...model.fields import Kind
@@ -26,7 +26,7 @@ def context_from(owner: str, boundary: str, window: str | None, collected: str |
     problems = [
         Problem(f"--{name}", f"{quoted(text)} says nothing", "A measured value needs a real one")
         for name, text in texts.items()
-        if text is not None and is_blank(text.lstrip("'"))
+        if text is not None and (is_blank(text.lstrip("'")) or is_placeholder(text))
     ]
     day = None
     try:

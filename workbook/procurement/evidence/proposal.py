@@ -27,6 +27,9 @@ class Context:
     statistic: str = "p95"  # or mean, or peak
     cold: bool = False  # the caches were cold
     covers: str | None = None  # one-instance or all-instances
+    other_nodes: str | None = None  # what the nodes that a trace lacks did: alike or idle
+    allow_idle: bool = False  # a trace without traffic is right
+    allow_short: bool = False  # a trace shorter than the read window is typical of it
     supply: str | None = None  # the path of the field that a benchmark measured
 
 

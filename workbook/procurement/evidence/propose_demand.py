@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ...errors import Problem
 from ...inventory.records import STATUSES, Provenance, Row, Stated, row_name
 from ...model.fields import CHECKPOINT_SIGNS, FIELDS
+from .coverage import number_in, refuse_if_idle, refuse_if_short, share_of_job
 from .proposal import Proposal, address_in
 from .source import Source
 
@@ -38,12 +39,16 @@ def propose_demand(proposal: Proposal, source: Source, demand: "Demand", events:
             proposal.note(address_in("jobs", job, name), "not written: the trace holds only restores")
     if not series:
         return
+    refuse_if_idle(proposal, job, demand)
+    if operation == "read":
+        refuse_if_short(proposal, job, demand, float(series.lengths.sum()))
+    seen, of_nodes = share_of_job(proposal, job, demand, shares)
     value, statistic = _statistic(series, proposal.context.statistic)
     proposal.measure(
         address_in("jobs", job, name),
-        value / shares,
+        value / seen / shares,
         source,
-        method=f"{statistic}{without}{f', shared by {shares} instances' if shares > 1 else ''}",
+        method=f"{statistic}{without}{of_nodes}{f', shared by {shares} instances' if shares > 1 else ''}",
         window=demand.clock.span(series.starts[0], series.ends[-1]),
         when=demand.clock.moment(series.ends[-1]),
     )
@@ -59,12 +64,8 @@ def drains(job: Row) -> bool:
     return "checkpoint_mode" in job and job["checkpoint_mode"].value != "sync"
 
 
-def _number(stated: Stated | None) -> float | None:
-    return stated.value if stated and isinstance(stated.value, float) else None
-
-
 def _shares(proposal: Proposal, job: Row, source: Source) -> int:
-    instances = int(_number(job.get("instances")) or 1)
+    instances = int(number_in(job.get("instances")) or 1)
     if instances > 1 and proposal.context.covers is None:
         message = f"{row_name(job)} runs as {instances} instances, and an inventory's rates are for one"
         proposal.problems.append(Problem(source.file, message, "Give --covers one-instance or --covers all-instances"))
@@ -121,7 +122,7 @@ def _between_saves(proposal: Proposal, job: Row, demand: "Demand", events: "Sequ
 
 def _settle_reads(proposal: Proposal, job: Row, measured: str) -> None:
     """A rate behind the cache replaces bytes and hit rates, and the state that was not measured keeps its demand."""
-    rate = _number(proposal.values[address_in("jobs", job, measured)]) or 0
+    rate = number_in(proposal.values[address_in("jobs", job, measured)]) or 0
     if removed := [name for name in _REQUESTS if name in job]:
         proposal.values.update({address_in("jobs", job, name): None for name in removed})
         message = f"it replaces {', '.join(removed)}, since a rate at shared storage already has the cache in it"
@@ -138,7 +139,7 @@ def _settle_reads(proposal: Proposal, job: Row, measured: str) -> None:
     kept = job.get("cold_read_rate") or _former(proposal, job, "dataset_cold", "cold_hit_rate")
     if kept is None:
         return
-    if (_number(kept) or 0) < rate:
+    if (number_in(kept) or 0) < rate:
         proposal.note(cold, f"cold reads rise from {kept.value:.6g} GB/s to the measured read_rate")
         if "cold_read_rate" in job:
             proposal.values[cold] = None

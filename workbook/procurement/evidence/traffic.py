@@ -27,6 +27,7 @@ class Demand:
     clock: Clock
     nodes: int | None
     warnings: tuple[str, ...]
+    all_zero: bool  # every sample is 0, which a counter that stands at a total is not
 
     def reading(self, sustained: float) -> Reading:
         series, clock = self.series, self.clock
@@ -76,7 +77,8 @@ def read_traffic(table: TraceTable) -> list[Demand]:
             if series:
                 count = len(samples) if "node" in table.columns else None
                 warnings = tuple(_warnings(measure, samples, series))
-                demands.append(Demand(table.file, job, measure, series, clock, count, warnings))
+                all_zero = not (column[rows] > 0).any()
+                demands.append(Demand(table.file, job, measure, series, clock, count, warnings, all_zero))
             elif not np.isnan(column[rows]).all():
                 table.note(name, f"{quoted(job)} has too few samples to give a rate")
     table.raise_errors()

@@ -37,7 +37,10 @@ def make_kit(evaluation: Evaluation, scale: float, markdown: Callable[[str], str
         OBSERVATIONS: observations_form(requirements),
         **{name: text.encode() for name, text in scripts.files()},
     }
-    warnings = [crowding(evaluation, scripts)]
+    warnings = [
+        f"{gap.id} has no threshold, so nothing can pass in full: {gap.reason}" for gap in gaps if gap.essential
+    ]
+    warnings.append(crowding(evaluation, scripts))
     if lacking := sorted({field for test in tests.values() for field, _ in test.assumed}):
         warnings.append(f"Some jobs do not give {', '.join(lacking)}. README.md says what the tests assume")
     if scripts.data_per_client is None and any(test.part("read") for test in tests.values()):

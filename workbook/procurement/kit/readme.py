@@ -62,6 +62,8 @@ def _shown_by(requirement: Requirement, test: Benchmark | None) -> str:
     ways = [f"test `{test.id}`"] if test and test.decides else []
     if requirement.topic in OBSERVED:
         ways.append("a row in `observations.csv`")
+    elif requirement.pause:
+        ways.append(f"`drain` rows in `timings.csv`, and `checkpoint` rows of at most {requirement.pause:g} s")
     elif not ways:
         ways.append(f"`{TIMED[requirement.topic]}` rows in `timings.csv`")
     support = f"; test `{test.id}` supports it" if test and not test.decides else ""

@@ -1,7 +1,8 @@
 """Which requirements an inventory gives rise to. Every threshold is a figure or an input of its evaluation."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from ...inventory.records import STATUSES
 from ...model.fields import OPERATIONS, TIERS, Kind
@@ -48,25 +49,16 @@ class _Deriver:
         return self.evaluation.row("recovery", scenario, name)
 
     def _require(
-        self,
-        topic: Topic,
-        figure: Reading,
-        load: Load,
-        *,
-        subject: str = "",
-        scenario: str = "",
-        job: str = "",
-        detail: str = "",
-        mix: Mapping[str, float] | None = None,
+        self, topic: Topic, figure: Reading, load: Load, *, subject: str = "", scenario: str = "", **others: Any
     ) -> Found:
-        """Nothing for a figure of 0, which asks for nothing."""
+        """Nothing for a figure of 0, which asks for nothing. `others` are further fields of the requirement."""
         if figure.number is None:
             yield Gap(topic, subject, f"needs {figure.quantity.name}" if figure.quantity.field else figure.reason)
         elif figure.number > 0:
             status = self.evaluation.status(figure) or "assumed"
             # Where a restore is all that is read, the overlaps tie at 0 and none of them drives anything.
             overlap = "" if scenario and self.site("read_cold").number == 0 else figure.driver
-            yield Requirement(topic, subject, figure, status, load, overlap, scenario, job, detail, (), mix or {})
+            yield Requirement(topic, subject, figure, status, load, overlap, scenario, **others)
 
     def _adding_to(self, total: str, figure: str) -> list[str]:
         """The jobs that have this figure, in the overlap that drives a site total."""
@@ -176,28 +168,48 @@ class _Deriver:
             return
         load = load_of(self.evaluation, reading=jobs, one_node_of=one_node)
         source = RESTORE_SOURCES[str(self._scenario(scenario, "restore_from").value)]
-        for topic, name in ((Topic.RESTORE_RATE, "restore_demand"), (Topic.RTO, "rto")):
-            figure = self._scenario(scenario, name)
-            yield from self._require(topic, figure, load, subject=scenario, scenario=scenario, detail=source)
+        demand, rto, instant, budget = (
+            self._scenario(scenario, name) for name in ("restore_demand", "rto", "instant_time", "read_budget")
+        )
+        rider = ""
+        if budget.number is None and None not in (rto.number, instant.number):
+            yield Gap(Topic.RESTORE_RATE, scenario, f"no rate can meet the RTO, since {budget.reason}")
+            rider = "As the buyer's plan stands, no storage can meet this: the other stages leave no time to read."
+        else:
+            yield from self._require(
+                Topic.RESTORE_RATE, demand, load, subject=scenario, scenario=scenario, detail=source
+            )
+        yield from self._require(Topic.RTO, rto, load, subject=scenario, scenario=scenario, rider=rider)
 
     def _of_job(self, job: str) -> Found:
         if self._job(job, "saves").number:
-            waits = self._job(job, "checkpoint_mode").value == "sync"
-            topic, name = (
-                (Topic.CHECKPOINT_PAUSE, "checkpoint_pause") if waits else (Topic.DRAIN_DEADLINE, "drain_window")
-            )
-            size = self._job(job, "generation_size")
-            if size.number is None:
-                yield Gap(topic, job, size.reason)
-            else:
-                load = load_of(self.evaluation, writing=[job], one_instance=True)
-                detail = _size(safe_round(size.number, Direction.AT_LEAST))
-                yield from self._require(topic, self._job(job, name), load, subject=job, job=job, detail=detail)
+            yield from self._of_saves(job)
         if (latency := self._job(job, "batch_latency_p99")).number:
             load = load_of(self.evaluation, reading=[job])
             yield from self._require(Topic.BATCH_LATENCY, latency, load, subject=job, job=job)
         if (files := self._job(job, "file_count")).number:
             yield from self._require(Topic.FILE_COUNT, files, Load((job,)), subject=job, job=job)
+
+    def _of_saves(self, job: str) -> Found:
+        waits = self._job(job, "checkpoint_mode").value == "sync"
+        topic, name = (Topic.CHECKPOINT_PAUSE, "checkpoint_pause") if waits else (Topic.DRAIN_DEADLINE, "drain_window")
+        size = self._job(job, "generation_size")
+        if size.number is None:
+            yield Gap(topic, job, size.reason)
+            return
+        snapshot = None if waits else self._job(job, "foreground_pause").number
+        pause = safe_round(snapshot, Direction.AT_MOST) if snapshot else None
+        yield from self._require(
+            topic,
+            self._job(job, name),
+            load_of(self.evaluation, writing=[job], one_instance=True),
+            subject=job,
+            job=job,
+            detail=_size(safe_round(size.number, Direction.AT_LEAST)),
+            size=size.number,
+            pause=pause,
+            rider=f"It shall stop the job for at most {with_unit(pause, Kind.DURATION.unit)}." if pause else "",
+        )
 
 
 def _size(terabytes: float) -> str:

@@ -15,6 +15,8 @@ from .topics import Direction, Topic
 _SIGNIFICANT = 3
 _WITHOUT_NOISE = Context(prec=12)
 _LONGEST_SLUG = 24
+# Many sound plans give no operation rates, nodes or uplink speed. The mixed load lacks only what its parts lack.
+_OPTIONAL = (Topic.METADATA, Topic.MIXED, Topic.CLIENT_READ, Topic.CLIENT_WRITE, Topic.UPLINKS)
 
 
 def safe_round(value: float, direction: Direction) -> float:
@@ -58,9 +60,14 @@ class _Numbered:
 
 @dataclass(frozen=True)
 class Gap(_Numbered):
-    """A requirement that applies, but has no threshold because the inventory lacks an input."""
+    """A requirement that applies, but has no threshold because the inventory lacks an input or contradicts itself."""
 
     reason: str
+
+    @property
+    def essential(self) -> bool:
+        """Whether no bid and no delivery can be said to pass without it."""
+        return self.topic not in _OPTIONAL
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,9 @@ class Requirement(_Numbered):
     detail: str = ""
     parts: tuple["Requirement", ...] = ()  # what the mixed requirement holds at the same time
     mix: Mapping[str, float] = field(default_factory=dict, hash=False)  # each metadata operation's share
+    size: float | None = None  # TB that one save writes
+    pause: float | None = None  # seconds for which a save that drains may stop its job
+    rider: str = ""  # a sentence after the "shall"
 
     @property
     def direction(self) -> Direction:
@@ -106,7 +116,8 @@ class Requirement(_Numbered):
 
     @property
     def shall(self) -> str:
-        return self.topic.shall.format(limit=self.limit, load=self.load.words, subject=self.subject, detail=self.detail)
+        main = self.topic.shall.format(limit=self.limit, load=self.load.words, subject=self.subject, detail=self.detail)
+        return f"{main} {self.rider}" if self.rider else main
 
     @property
     def test(self) -> str:

@@ -154,7 +154,8 @@ class Topic(Enum):
         20,
         "Drain deadline",
         "A save of job “{subject}” ({detail} from {load}) shall drain from staging to the commit boundary in {limit}.",
-        "Time ten consecutive drains in the application, while the jobs that overlap it run. The longest counts.",
+        "Time ten consecutive saves in the application, both pause and drain, while the jobs that overlap it run. The "
+        "longest of each counts.",
     )
     BATCH_LATENCY = (
         21,
