@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from ..auditor.codes import CODES
-from ..auditor.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Audit, Finding, InputChange, Reading, spelled
+from ..auditor.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Audit, Finding, InputChange, Reading, and_more, spelled
 from ..auditor.impact.effects import same
 from ..excel.engine import Value
 from ..inventory.records import Provenance
@@ -90,7 +90,9 @@ def effect_words(audit: Audit, item: Finding | InputChange) -> str:
         wrong = shown and shown.found is not None and not same(shown.sound, shown.found)
         nothing = f"no {'other' if impact.left_out else 'site'} figure or check moves today"
         parts = [f"the cell is wrong, but {nothing}" if wrong else nothing]
-    return "; ".join(parts + [f"{UNVERIFIED}: {', '.join(impact.left_out)}"] * bool(impact.left_out))
+    if impact.left_out:
+        parts.append(f"{UNVERIFIED}: {impact.left_out[0]}{and_more(impact.left_out)}")
+    return "; ".join(parts)
 
 
 def _figures_table(audit: Audit) -> Table:

@@ -85,3 +85,11 @@ def test_beyond_both_the_largest_is_kept_and_every_finding_stands(three_pastes, 
 def test_a_number_pasted_as_text_under_a_total(audited):
     place = area("members", "read_warm", number=1).address()
     assert "number stored as text" in only(audited(("set_value", place, "5")), "pasted-value", place).unverified
+
+
+def test_what_an_error_reaches_through_a_count_is_not_given_as_a_number(audited):
+    place = area("scenarios", "name", number=1).address()
+    audit = audited(("set_formula", place, '="Full restart"+7'))
+    assert {"recovery_time", "rto_met"} <= set(only(audit, "broken-formula", place).impact.left_out)
+    assert "recovery_time" not in audit.actual.figures
+    assert audit.actual.figures["shared_usable"] == 337.5

@@ -7,6 +7,7 @@ import pytest
 import xlsxwriter
 
 from tests.support.cells import Cells
+from tests.support.examples import ROOT
 from tests.support.mutations import agree
 from workbook.auditor.impact.second_opinion import opinions
 from workbook.auditor.impact.tested import OPERATORS, TESTED_FUNCTIONS, untested
@@ -100,3 +101,10 @@ def test_every_listed_function_and_operator_is_among_them(verdicts):
 )
 def test_other_forms_are_not_trusted(formula, reason):
     assert reason in untested(read_formula(formula), lambda reference: parse_area(reference, ""))
+
+
+def test_the_manual_lists_them():
+    listed = (
+        (ROOT / "docs/audit-evidence.md").read_text(encoding="utf-8").partition("these functions:")[2].partition(".")[0]
+    )
+    assert listed.replace(",", " ").split() == sorted(TESTED_FUNCTIONS)

@@ -19,6 +19,7 @@ class Dependencies:
         self._users: dict[str, set[Node]] = defaultdict(set)
         self._far_readers: dict[Node, set[Node]] = defaultdict(set)  # every row of these reads it, not just its own
         self._steps: dict[Node, float] = {}  # the work of one cell
+        self.searches: set[Node] = set()  # they count or look up matches in a range
         self.sum_products: set[Node] = set()
         self.in_sum_products: set[Node] = set()  # the columns that those take
         for key, sheet in blueprint.sheets.items():
@@ -29,6 +30,8 @@ class Dependencies:
 
     def _add(self, node: Node, template: str) -> None:
         self._steps[node] = 1
+        if "COUNTIF" in template or "MATCH(" in template:
+            self.searches.add(node)
         if "SUMPRODUCT(" in template:
             self.sum_products.add(node)
         for placeholder in _PLACEHOLDER.findall(template):

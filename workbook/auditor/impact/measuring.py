@@ -29,6 +29,7 @@ class Measurement:
     def __init__(self, survey: Survey, inputs: Inputs, meanings: Meanings, rig: Rig) -> None:
         self._survey, self._inputs, self._rig = survey, inputs, rig
         self._screening = Screening(survey, meanings, rig)
+        self._disputed: set[str] = set()  # figures and checks whose actual value depends on the program
 
     def run(self, findings: list[Finding], changes: list[InputChange]) -> tuple[Reading, Reading | None]:
         """Gives the intended figures, and the actual ones if they can be trusted. It leaves the rig unsound."""
@@ -53,14 +54,14 @@ class Measurement:
         for trial in trials:
             trial.subject.unverified = LEFT_OUT
         for trial, left_out in schedule:
-            reading = self._try(trial, left_out + schedule.disputed(trial.fault))
+            reading = self._try(trial, left_out, schedule)
             actual = reading if alone else actual
         for trial in trials:
             if trial.subject.unverified == LEFT_OUT and not schedule.can_matter(trial.fault):
                 trial.subject.impact, trial.subject.unverified = NO_IMPACT, ""
         if actual is None or any(finding.unverified == CIRCULAR for finding in faulty):
             return intended, None
-        disputed = {name for finding in faulty for name in schedule.disputed(finding.fault)}
+        disputed = self._disputed | {name for finding in faulty for name in schedule.disputed(finding.fault)}
         return intended, Reading(*(_without(values, disputed) for values in actual))
 
     def _compare_in_place(self, finding: Finding) -> None:
@@ -121,16 +122,25 @@ class Measurement:
             reading = self._rig.read()
         return None if _CYCLE in (*reading.figures.values(), *reading.checks.values()) else reading
 
-    def _try(self, trial: Trial, left_out: tuple[str, ...]) -> Reading:
+    def _try(self, trial: Trial, left_out: tuple[str, ...], schedule: Schedule) -> Reading:
         subject, rig = trial.subject, self._rig
         with rig.trying([trial.fault]):
             reading = rig.read()
-            results = [rig.value(at) for at, content in trial.fault.cells.items() if isinstance(content, Written)]
+            results = [
+                rig.value(at) for at, content in trial.fault.cells.items() if isinstance(content, Written | CellError)
+            ]
+        values, disputed = reading.figures | reading.checks, schedule.disputed(trial.fault)
+        if isinstance(subject, Finding) and any(isinstance(each, CellError) for each in (*results, *values.values())):
+            disputed += tuple(
+                name for name in schedule.past_searches(trial.fault) if not isinstance(values[name], CellError)
+            )
+            self._disputed.update(disputed)
+        left_out = tuple(dict.fromkeys(left_out + disputed))
         sides = (reading, rig.sound) if isinstance(subject, InputChange) else (rig.sound, reading)
         figures, checks, _ = impact_between(*sides)
         subject.impact = Impact(_without(figures, left_out), _without(checks, left_out), left_out)
         subject.unverified = ""
-        if _CYCLE in (*results, *reading.figures.values(), *reading.checks.values()):
+        if _CYCLE in (*results, *values.values()):
             subject.impact, subject.unverified = None, CIRCULAR
         errors = [result for result in results if isinstance(result, CellError)]
         if errors and isinstance(subject, Finding) and subject.code == "formula-changed":

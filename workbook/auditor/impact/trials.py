@@ -63,8 +63,13 @@ class Schedule:
             {user for name in resized for user in dependencies.users_of(name)} & dependencies.sum_products
         )
 
+    def past_searches(self, fault: Fault) -> tuple[str, ...]:
+        """What a fault reaches by way of a count or a lookup. Programs differ on whether an error value matches."""
+        dependencies, origins = self._rig.dependencies, self._rig.origins(fault)
+        return self._fed_by((origins | dependencies.downstream(origins)) & dependencies.searches)
+
     def _fed_by(self, nodes: set[Node]) -> tuple[str, ...]:
-        fed = self._rig.dependencies.downstream(nodes)
+        fed = nodes | self._rig.dependencies.downstream(nodes)
         return tuple(name for node, name in self._reported.items() if node in fed)
 
     def __iter__(self) -> Iterator[tuple[Trial, tuple[str, ...]]]:
