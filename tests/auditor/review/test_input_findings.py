@@ -99,6 +99,12 @@ def test_marks_of_a_deleted_overlap_are_listed_as_left_behind(libreoffice, revie
     assert audit.not_carried() == [f"{marks}: marks that no overlap or scenario uses"]
 
 
+def test_single_values_sorted_without_their_labels_are_put_back(reviewer):
+    values = {"network_efficiency": 0.1, "network_margin": 0.7, "service_margin": 0.25}
+    audit = typed(*(("set_value", reviewer.cell("site", "", field), value) for field, value in values.items()))
+    assert (codes(audit), as_issued(audit)) == (["rows-misaligned"], True)
+
+
 def test_overlaps_sorted_without_their_numbers_are_put_back(reviewer):
     night, day = (reviewer.cell("overlaps", name, "name") for name in ("night", "day"))
     audit = typed(("set_value", night, "day"), ("set_value", day, "night"))
