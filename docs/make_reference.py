@@ -6,7 +6,7 @@ from pathlib import Path
 from workbook.model.catalog import catalog
 from workbook.model.declare import Constant, Figure, Ledger
 from workbook.model.fields import FIELDS, Bounds, Field, Kind
-from workbook.report.escape import markdown
+from workbook.text.escape import markdown
 
 PAGE = Path(__file__).with_name("reference.md")
 

@@ -8,9 +8,9 @@ from tests.support.examples import evaluate, example_evaluation, example_path
 from tests.support.generate import random_inventory
 from workbook.inventory.settings import apply_settings
 from workbook.report.changes import difference_blocks, difference_json
-from workbook.report.render import as_markdown, as_text
 from workbook.results.difference import difference
 from workbook.results.evaluation import Evaluation
+from workbook.text.render import as_markdown, as_text
 
 
 def text_of(old, new):

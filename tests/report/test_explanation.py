@@ -8,9 +8,9 @@ from tests.support.examples import EXAMPLES, evaluate, example_evaluation
 from tests.support.generate import random_inventory
 from workbook.errors import WorkbookError
 from workbook.report.explanation import check_blocks, check_json, explanation_blocks, explanation_json
-from workbook.report.render import as_markdown, as_text
 from workbook.results.explanation import Explainer, find_spots
 from workbook.results.trace import Spot
+from workbook.text.render import as_markdown, as_text
 
 UNIT = r" (?:GB/TB|bits/byte|h/day|s/day|bytes/TB|G[Bb]/s|ops/s|TB/day|TB|s|bytes|years|per day|[A-Z]{3}[\w/-]*)(?!\w)"
 SPELLINGS = {

@@ -9,11 +9,11 @@ from workbook.inventory.records import Address
 from workbook.inventory.settings import apply_settings
 from workbook.inventory.spelling import spell
 from workbook.report.figures_json import figures_json
-from workbook.report.render import as_text
 from workbook.report.sensitivity import sensitivity_blocks, sensitivity_json
 from workbook.results.evaluation import Evaluation
 from workbook.results.sensitivity import study
 from workbook.results.sensitivity.plausible import DOWN, UP, Mover
+from workbook.text.render import as_text
 
 SAVER = {"name": "A", "checkpoint_size": "1 TB", "checkpoint_interval": "10 min", "checkpoint_pause": "100 s"}
 SAVER |= {"retained": 3}

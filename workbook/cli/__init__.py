@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from . import acceptance, answers, bids, evidence, plan, rfp, review, start
+from . import acceptance, answers, bids, evidence, plan, review, rfp, start
 
 COULD_NOT_RUN = 2
 

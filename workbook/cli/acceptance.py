@@ -25,7 +25,7 @@ def kit(source: Path, folder: Path, scale: float, settings: tuple[str, ...], for
       workbook kit plan.yaml -o smoke --scale 0.00001
     """
     from ..procurement.kit.package import make_kit, write_kit
-    from ..report.escape import markdown
+    from ..text.escape import markdown
     from .output import say
     from .steps import evaluate_input, say_failed_checks
 

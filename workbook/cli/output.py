@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..report.document import Block
-from ..report.escape import visible
-from ..report.render import as_markdown, as_text
+from ..text.document import Block
+from ..text.escape import visible
+from ..text.render import as_markdown, as_text
 
 if TYPE_CHECKING:
     from ..inventory.records import Inventory

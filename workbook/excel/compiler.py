@@ -200,14 +200,18 @@ class Compiler:
     def _worst(self, ids: list[str], context: _Context) -> Node:
         hosted = {id: self._hosted(Ref(id), context) for id in ids}
 
-        def count(id: str, pattern: str, of: str = "") -> Node:
-            return call("COUNTIF", self._reference(of or id, hosted[id]), pattern)
+        def count(id: str, pattern: str) -> Node:
+            return call("COUNTIF", self._reference(id, hosted[id]), pattern)
+
+        def rows_in_use(id: str) -> Node:
+            names = self._reference(ROW_NAMES[self.catalog[id].scope], hosted[id])
+            return call("SUMPRODUCT", call("*", 1.0, call("<>", names, "")))
 
         passes = call("SUM", *(count(id, PASS) for id in ids))
         outcome: Node = call("IF", call(">", passes, 0.0), PASS, NOT_APPLICABLE)
         # COUNTIF skips error values, which must not read as a pass.
         judged = call("SUM", passes, *(count(id, NOT_APPLICABLE) for id in ids))
-        rows = call("SUM", *(count(id, "?*", ROW_NAMES[self.catalog[id].scope]) for id in ids))
+        rows = call("SUM", *map(rows_in_use, ids))
         outcome = call("IF", call("<", judged, rows), f"{DASH} a cell shows an error", outcome)
         for start in (DASH, FAIL):
             for id in reversed(ids):

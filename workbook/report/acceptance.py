@@ -11,8 +11,8 @@ from ..procurement.acceptance.trial import Measure, Trial
 from ..procurement.acceptance.verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, shown
 from ..procurement.kit.tag import Tag
 from ..procurement.requirements import listed
-from .document import Block, Bullets, Heading, Paragraph, Table
-from .numbers import amount, number
+from ..text.document import Block, Bullets, Heading, Paragraph, Table
+from ..text.numbers import amount, number
 
 _EVENTS = {"pause": "Pause", "drain": "Drain", "restore": "Restore read", "recovery": "Recovery"}
 _FILES_SHOWN = 2

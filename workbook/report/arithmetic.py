@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ..results.explanation.expression import Expression, Operation, Tally, Term, Terms
 from ..results.trace import Spot
-from .numbers import number
+from ..text.numbers import number
 
 DIGITS = 6  # enough for a reader to redo a subtraction
 

@@ -11,8 +11,8 @@ from ..inventory.records import Provenance
 from ..model.declare import DASH
 from ..model.fields import Kind
 from ..model.ledgers import HEADLINES
-from .document import Block, Bullets, Details, Heading, Paragraph, Table
-from .numbers import amount
+from ..text.document import Block, Bullets, Details, Heading, Paragraph, Table
+from ..text.numbers import amount
 
 UNVERIFIED = "unverified"
 _EFFECTS_SHOWN = 4

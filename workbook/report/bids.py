@@ -8,8 +8,8 @@ from ..procurement.bids.comparison import Comparison, Judged
 from ..procurement.bids.questions import TIER_TERMS, Question
 from ..procurement.bids.tables import Row
 from ..procurement.requirements import listed
-from .document import Block, Bullets, Heading, Paragraph, Table
-from .numbers import number
+from ..text.document import Block, Bullets, Heading, Paragraph, Table
+from ..text.numbers import number
 
 _SIDE_BY_SIDE = 3  # bids in one table of figures, which has two columns for each
 _DIGITS = 6  # enough that an offer just short of its threshold does not look equal to it

@@ -12,9 +12,9 @@ from ..results.changes import Change
 from ..results.difference import CheckChange, Difference, FigureChange, Side
 from ..results.evaluation import CheckResult, Evaluation, Reading
 from ..results.explanation.working import is_moment
-from .document import Block, Bullets, Heading, Paragraph, Table
+from ..text.document import Block, Bullets, Heading, Paragraph, Table
+from ..text.numbers import amount, number
 from .figures_json import JSON_VERSION, plain
-from .numbers import amount, number
 from .wording import as_typed, counted, percent, signed, some, unit_size
 
 _MOST_ROWS = 20  # of one table, whose figures are listed; every changed input always is

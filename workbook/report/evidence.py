@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from ..inventory.records import Address, Stated
 from ..model.declare import DASH
 from ..procurement.evidence import Reading
-from .document import Block, Bullets, Details, Heading, Paragraph, Table, Verbatim
-from .numbers import amount, number
+from ..text.document import Block, Bullets, Details, Heading, Paragraph, Table, Verbatim
+from ..text.numbers import amount, number
 
 if TYPE_CHECKING:
     from ..procurement.evidence.update import Update

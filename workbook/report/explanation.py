@@ -11,7 +11,7 @@ from ..results.explanation import Explainer
 from ..results.explanation.steps import is_outcome
 from ..results.provenance import provenance_gaps
 from ..results.trace import Spot
-from .document import Block, Bullets, Details, Heading, Paragraph, Table
+from ..text.document import Block, Bullets, Details, Heading, Paragraph, Table
 from .explanation_tree import MOST_ROWS, Sentences, Tree
 from .figures_json import JSON_VERSION, reading_json
 from .wording import counted, some

@@ -10,9 +10,9 @@ from ..results.explanation import Explainer, Step
 from ..results.explanation.expression import Operation
 from ..results.explanation.steps import is_outcome
 from ..results.trace import Spot
+from ..text.document import Block, Paragraph, Table
+from ..text.numbers import amount
 from .arithmetic import DIGITS, SIGNS, Arithmetic
-from .document import Block, Paragraph, Table
-from .numbers import amount
 from .wording import as_typed, some
 
 MOST_ROWS = 8  # jobs or other rows that one value spells out

@@ -6,8 +6,8 @@ from ..model.catalog import Quantity
 from ..model.declare import DASH, FAIL, PASS, Figure
 from ..model.ledgers import HEADLINES, MAIN_LEDGERS
 from ..results.evaluation import WORST_FIRST, CheckResult, Evaluation, Reading
-from .document import Block, Heading, Paragraph, Table
-from .numbers import amount
+from ..text.document import Block, Heading, Paragraph, Table
+from ..text.numbers import amount
 
 _BY_ROW = {
     "jobs": (

@@ -8,9 +8,9 @@ from ..model.ledgers import HEADLINES
 from ..results.sensitivity import Factor, Study, Trial
 from ..results.sensitivity.bench import Verdict
 from ..results.sensitivity.study import MOST_ALONE
-from .document import Block, Bullets, Heading, Paragraph, Table
+from ..text.document import Block, Bullets, Heading, Paragraph, Table
+from ..text.numbers import amount
 from .figures_json import JSON_VERSION
-from .numbers import amount
 from .wording import as_typed, counted, percent, signed, some
 
 _MOST_RANKED = 15

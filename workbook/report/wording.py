@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..inventory.spelling import natural
 from ..inventory.units import unit_worth
 from ..model.fields import Kind
-from .numbers import amount, number
+from ..text.numbers import amount, number
 
 _RESCALED = (Kind.SIZE, Kind.DURATION, Kind.RATE, Kind.PARAMETERS)
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from workbook.errors import WorkbookError
 from workbook.procurement.evidence import read_evidence
 from workbook.report.evidence import evidence_blocks, evidence_json
-from workbook.report.render import as_text
+from workbook.text.render import as_text
 
 OUTPUT = Path(__file__).parent / "output"
 SAMPLES = [

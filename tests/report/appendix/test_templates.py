@@ -7,7 +7,7 @@ from tests.support.appendix import markdown_of, on_github, page_texts
 from tests.support.examples import ROOT, evaluate, example_evaluation
 from workbook.errors import WorkbookError
 from workbook.report.appendix.context import template_context
-from workbook.report.document import Table
+from workbook.text.document import Table
 
 
 def rendered(folder, files, evaluation=None, **options):

@@ -62,7 +62,7 @@ def _table(table: str) -> Iterator[Figure | str]:
         f"{table}_reached",
         f"Rows that reach the ledgers, {noun}",
         "Ledger rows that show a name",
-        f'COUNTIF({table}.name, "?*")',
+        f'SUMPRODUCT(1 * ({table}.name <> ""))',
     )
     yield _count(
         f"{table}_missed",

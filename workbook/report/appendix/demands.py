@@ -5,8 +5,8 @@ from itertools import groupby
 
 from ...model.fields import Kind
 from ...procurement.requirements import MIXED_PARTS, Gap, Requirement, Topic, listed, requirement_id
-from ..document import Table
-from ..numbers import amount
+from ...text.document import Table
+from ...text.numbers import amount
 from .tables import in_words, lowered, some_of
 
 _MOST_IN_SUMMARY = 8  # of one topic

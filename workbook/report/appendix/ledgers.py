@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...model.fields import TIERS
 from ...model.ledgers.network import FLOWS
 from ...results.evaluation import Evaluation
-from ..document import Table
+from ...text.document import Table
 from .tables import equations, job_table, jobs_stating, lowered, row_table, shown, site_table
 
 _READS = ("read_warm", "read_cold", "restore_demand", "read_burst", "service_margin", "read_required")

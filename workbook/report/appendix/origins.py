@@ -7,7 +7,7 @@ from ...model.declare import DASH, PASS
 from ...model.fields import FIELDS, TIERS, Kind
 from ...procurement.requirements import Requirement
 from ...results.evaluation import Evaluation
-from ..document import Table
+from ...text.document import Table
 from .tables import lowered, row_table, shown, site_table
 from .workload import saving_jobs
 

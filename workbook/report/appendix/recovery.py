@@ -5,8 +5,8 @@ from ...model.fields import STAGES
 from ...model.ledgers.recovery import duration_of
 from ...procurement.requirements import RESTORE_SOURCES
 from ...results.evaluation import Evaluation, Reading
-from ..document import Table
-from ..numbers import amount
+from ...text.document import Table
+from ...text.numbers import amount
 from .tables import equations, explained, lowered, row_table, some_of
 from .workload import saving_jobs
 

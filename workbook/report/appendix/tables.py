@@ -7,8 +7,8 @@ from ...model.declare import DASH
 from ...model.fields import FIELDS, Kind
 from ...procurement.requirements import listed
 from ...results.evaluation import Evaluation, Reading
-from ..document import Table
-from ..numbers import amount, number
+from ...text.document import Table
+from ...text.numbers import amount, number
 
 NOT_COMPUTED = "not computed"
 _MOST_NAMED = 8

@@ -14,9 +14,9 @@ from ...files import read_bytes
 from ...inventory.suggest import did_you_mean
 from ...inventory.text import decode
 from ...resources import data_folder
-from ..document import Table
-from ..escape import markdown
-from ..render import as_markdown
+from ...text.document import Table
+from ...text.escape import markdown
+from ...text.render import as_markdown
 
 _ROOT = "appendix.md.j2"
 _SHIPPED = "default/"  # an override reaches the template that it replaces under this prefix

@@ -9,7 +9,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor, Twips
 
-from ..escape import visible
+from ...text.escape import visible
 from .seal import sealed_package
 from .word_body import Body, run
 from .word_table import TEXT_WIDTH

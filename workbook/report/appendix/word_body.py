@@ -6,7 +6,7 @@ from html import escape
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from ..escape import visible
+from ...text.escape import visible
 from .word_table import Cell, table
 
 # In the order that the schema wants.

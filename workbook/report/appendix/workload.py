@@ -3,7 +3,7 @@
 from ...model.fields import FIELDS, OPERATIONS
 from ...procurement.requirements import listed
 from ...results.evaluation import Evaluation
-from ..document import Table
+from ...text.document import Table
 from .tables import equations, job_table, lowered, row_table, shown
 
 _CLIENTS = ("class", "instances", "nodes", "gpus", "readers", "writers", "queue_depth")

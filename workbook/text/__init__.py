@@ -1,0 +1,1 @@
+"""Numbers, users' text and report blocks, as a terminal or Markdown shows them."""
