@@ -1,4 +1,4 @@
-"""Time whole commands beside LibreOffice and sheetdelta: uv run python -m benchmarks.speed [--jobs N...] [--repeats N]
+"""Time whole commands beside LibreOffice and sheetdelta: uv run python -m benchmarks.speed
 
 Needs Linux with GNU time, LibreOffice, and uv to fetch sheetdelta.
 """
@@ -24,6 +24,7 @@ from workbook.inventory.read import read_inventory
 from workbook.results.evaluation import Evaluation
 
 PEER = "sheetdelta==0.6.0"
+PEERS = ("LibreOffice", "sheetdelta")
 WORKBOOK = str(Path(sys.executable).with_name("workbook"))
 ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Calc/Formula/Load">
@@ -131,10 +132,11 @@ def print_table(corner: str, columns: list[int], rows: dict[str, list[str]]) -> 
 
 def report(found: dict[int, dict[str, Timing]]) -> None:
     sizes, ours = list(found), ("build", "audit, clean", "audit, drifted")
-    names = (*ours, "LibreOffice", "sheetdelta")
+    names = [name for name in (*ours, *PEERS) if name in found[sizes[0]]]
     timings = {name: [f"{t[name].seconds:.2f} s, {t[name].megabytes:.0f} MB" for t in found.values()] for name in names}
     print_table("Time, peak memory", sizes, timings)
     pairs = [*((name, "LibreOffice") for name in ours), ("audit, clean", "sheetdelta")]
+    pairs = [pair for pair in pairs if pair[1] in names]
     ratios = {f"{a} ÷ {b}": [f"{t[a].seconds / t[b].seconds:.2f}" for t in found.values()] for a, b in pairs}
     print_table("Ratio", sizes, ratios)
     print()
@@ -153,12 +155,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, nargs="+", default=[3, 100, 1000])
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument(
+        "--without", nargs="+", default=[], choices=PEERS, help="sheetdelta takes minutes at 1,000 jobs"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), options.repeats)
         bench.warm_up()
         print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-        report({jobs: bench.side_by_side(bench.prepare(jobs)) for jobs in options.jobs})
+        found = {}
+        for jobs in options.jobs:
+            commands = bench.prepare(jobs)
+            found[jobs] = bench.side_by_side({name: commands[name] for name in commands if name not in options.without})
+        report(found)
         bench.repeats = 15
         start = bench.side_by_side(
             {"help": Command([WORKBOOK, "--help"]), "click": Command([sys.executable, "-c", "import click"])}
