@@ -12,6 +12,8 @@ from .excel.blueprint import MARKER
 from .inventory.records import Inventory
 
 if TYPE_CHECKING:
+    from .auditor.baseline import Baseline
+    from .auditor.book import Book
     from .auditor.findings import Audit
 
 # What every built workbook holds and no inventory does, by part. Any one will do: the others may have been deleted.
@@ -31,30 +33,55 @@ def is_built_workbook(path: Path) -> bool:
 
 
 def audit_file(path: Path, against: Path | None = None) -> "Audit":
-    from .auditor.baseline import find_baseline, manifest_page, read_manifest
+    from .auditor.baseline import find_baseline
     from .auditor.book import read_book
     from .auditor.examine import examine
+    from .inventory.read import read_inventory
 
-    book, manifest, is_workbook = read_book(path), None, False
-    sources = [str(path)]
-    if against and (is_workbook := is_built_workbook(against)):
-        original = read_book(against)
-        page = manifest_page(original)
-        manifest = read_manifest(original, page) if page else None
-        if not (manifest and manifest.intact):
-            raise WorkbookError(Problem(str(against), "its manifest is gone or altered", "Give the inventory instead"))
+    book, sources = read_book(path), [str(path)]
+    if against is None:
+        baseline = find_baseline(book, None, against_is_workbook=False)
+    elif is_built_workbook(against):
+        baseline = _as_sent(book, against)
         sources.append(str(against))
-    elif against:
-        from .inventory.read import read_inventory
-        from .report.spreadsheet import manifest_of
-        from .results.evaluation import Evaluation
-
-        manifest = manifest_of(Evaluation(read_inventory(against)))
-        sources += manifest.inventory.sources
-    audit = examine(book, find_baseline(book, manifest, against_is_workbook=is_workbook))
+    else:
+        inventory = read_inventory(against)
+        baseline = _as_built_from(book, inventory)
+        sources += inventory.sources
+    audit = examine(book, baseline)
     if audit.inventory:
         audit.inventory = replace(audit.inventory, sources=tuple(sources))
     return audit
+
+
+def _as_built_from(book: "Book", inventory: Inventory) -> "Baseline":
+    from .auditor.baseline import find_baseline
+    from .report.spreadsheet import manifest_of
+    from .results.evaluation import Evaluation
+
+    return find_baseline(book, manifest_of(Evaluation(inventory)), against_is_workbook=False)
+
+
+def _as_sent(book: "Book", path: Path) -> "Baseline":
+    """The buyer may have changed inputs in their copy before sending it, and then those are the issued ones."""
+    from .auditor.baseline import find_baseline, manifest_page, read_manifest, reissued
+    from .auditor.book import read_book
+    from .auditor.examine import examine
+    from .excel.seal import is_untouched_workbook
+
+    copy = read_book(path)
+    page = manifest_page(copy)
+    manifest = read_manifest(copy, page) if page else None
+    if not (manifest and manifest.intact):
+        raise WorkbookError(Problem(str(path), "its manifest is gone or altered", "Give the inventory instead"))
+    baseline = find_baseline(book, manifest, against_is_workbook=True)
+    if is_untouched_workbook(path):
+        return baseline
+    sent = examine(copy, find_baseline(copy, None, against_is_workbook=False))
+    inventory = refuse_drift(sent)
+    if not sent.input_changes:
+        return baseline
+    return _as_built_from(book, inventory) if baseline.findings else reissued(baseline, inventory, sent.intended)
 
 
 def refuse_drift(audit: "Audit", *, only_of_inputs: bool = False) -> Inventory:

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, field, replace
 
 from ..errors import Problem, WorkbookError
-from ..excel.blueprint import BODY, Blueprint, Cell
+from ..excel.blueprint import BODY, CHECK, Blueprint, Cell
 from ..excel.manifest import MANIFEST_MARKER, Damaged, Manifest, NewerFormat
 from ..excel.placement import Area
 from ..excel.sheets import lay_out
+from ..inventory.records import Inventory
 from ..model.ledgers import MODEL_VERSION
 from ..results.changes import input_changes
 from .book import Book, Page
-from .findings import Finding, and_more
+from .findings import Finding, Reading, and_more
 
 _Key = tuple[str, str, str]  # sheet, line, column
 _Content = tuple[str, str | float]  # a cell's role, and its template, number or text
@@ -77,6 +78,16 @@ def find_baseline(book: Book, against: Manifest | None, *, against_is_workbook: 
             finding.expected, finding.found = against.inventory.fingerprint, own.inventory.fingerprint
         baseline.findings.append(finding)
     return baseline
+
+
+def reissued(baseline: Baseline, inventory: Inventory, figures: Reading) -> Baseline:
+    """The same formulas, issued with other inputs."""
+    assert baseline.manifest
+    values = {f"site.{name}": value for name, value in figures.figures.items()}
+    values |= {CHECK + name: result for name, result in figures.checks.items()}
+    issued = {id: value if isinstance(value, float) else str(value) for id, value in values.items()}
+    note = "The copy given as --against has changed inputs of its own. Issued means as they stand there."
+    return Baseline(replace(baseline.manifest, inventory=inventory, issued=issued), notes=[*baseline.notes, note])
 
 
 def _unlike_the_original(own: Manifest, original: Manifest) -> list[str]:

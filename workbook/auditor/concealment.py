@@ -6,6 +6,7 @@ from .xml import Element, children
 
 _LITERAL = re.compile(r'"[^"]*"|\\.|_.|\*.|\[(?![hms]+\])[^\]]*\]')
 _SHOWS_DIGITS = re.compile(r"[0#?@dmyhs]|general", re.IGNORECASE)
+_IN_THOUSANDS = re.compile(r"[0#?],+(?![0#?,])")  # shows 1,013 as 1
 _WHITE = "FFFFFF"
 _PLAIN_COLOURS = {("theme", "0"): _WHITE, ("theme", "1"): "000000", ("indexed", "9"): _WHITE, ("indexed", "1"): _WHITE}
 
@@ -22,7 +23,10 @@ def concealing_styles(styles: Element) -> dict[str, tuple[bool, bool]]:
             for colours, attribute in ((inks, "fontId"), (papers, "fillId"))
         )
         sections = _LITERAL.sub("", codes.get(style.get("numFmtId")) or "General").split(";")
-        positive, negative = (not _SHOWS_DIGITS.search(part) for part in (sections[0], sections[:2][-1]))
+        positive, negative = (
+            not _SHOWS_DIGITS.search(part) or bool(_IN_THOUSANDS.search(part))
+            for part in (sections[0], sections[:2][-1])
+        )
         if ink and ink == paper:
             positive = negative = True
         if positive or negative:

@@ -55,7 +55,8 @@ class Engine:
         self._book.set_values_batch(sheet, row, column, plain)
 
     def put_formulas(self, sheet: str, row: int, column: int, formulas: Sequence[object]) -> None:
-        self._book.set_formulas_batch(sheet, row, column, [[formula] for formula in formulas])
+        # The engine counts one row in an error value, where a spreadsheet passes the error on.
+        self._book.set_formulas_batch(sheet, row, column, [[str(text).replace("ROWS(#", "(#")] for text in formulas])
 
     def calculate(self) -> None:
         self._book.evaluate_all()

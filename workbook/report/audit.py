@@ -8,7 +8,7 @@ from ..auditor.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Audit, Finding, In
 from ..auditor.impact.effects import same
 from ..excel.engine import Value
 from ..inventory.records import Provenance
-from ..model.declare import DASH
+from ..model.declare import DASH, FAIL
 from ..model.fields import Kind
 from ..model.ledgers import HEADLINES
 from ..text.document import Block, Bullets, Details, Heading, Paragraph, Table
@@ -187,6 +187,8 @@ def audit_blocks(audit: Audit) -> Iterator[Block]:
             "Issued: as built. Intended: the original formulas on today's inputs. Actual: the workbook's own formulas. "
             f"Inputs as built: {audit.baseline.fingerprint}{now}."
         )
+    if failed := [name for name, result in audit.intended.checks.items() if result == FAIL]:
+        yield Paragraph(f"On today's inputs the plan fails these checks: {', '.join(failed)}.")
     yield from map(Paragraph, audit.notes)
     for number, finding in enumerate(audit.findings, 1):
         where = f" at {finding.area.address()}" if finding.area else ""
@@ -196,6 +198,8 @@ def audit_blocks(audit: Audit) -> Iterator[Block]:
     if audit.input_changes:
         yield Heading("Input changes")
         yield _changes_table(audit)
+        if audit.input_changes[1:]:
+            yield Paragraph("Each effect runs from today's inputs with that one change taken back, to today's.")
 
 
 def not_carried_blocks(not_carried: list[str]) -> Iterator[Block]:
