@@ -140,6 +140,8 @@ class _CellReader:
                     values[column][row] = value
                     if concealing and type(value) is float and _is_concealed(value, concealing.get(style or "0")):
                         page.concealed.append((row, column))
+                elif concealing and formula and kind != "str" and _is_concealed(1, concealing.get(style or "0")):
+                    page.concealed.append((row, column))  # no value is stored, and most figures are positive
         _spell_out(special, formulas)
         return page
 

@@ -41,7 +41,7 @@ def _that_count(sheet: Sheet, survey: Survey, cells: Iterable[tuple[int, int]]) 
         if cell.role == "input":
             return not str(cell.content).endswith("notes")
         if sheet.part == "summary" and cell.role == "formula" and not cell.quantity:  # a line of checks, if in use
-            return site.line == "checks" or position[_ROW] in survey.pages[sheet.key].values[position[_COLUMN]]
+            return site.line == "checks" or position[1] in survey.pages[sheet.key].values[position[2]]
         spare = bool(site.number) and in_use is not None and site.number not in in_use
         return cell.role in ("formula", "number") and bool(cell.quantity) and not spare
 
