@@ -45,6 +45,10 @@ def write_copies(
 
 
 def _repairable(audit: "Audit") -> Inventory:
+    from .auditor.inputs.doubts import doubts
+
+    if problems := list(doubts(audit)):
+        raise WorkbookError(problems)
     if audit.inventory is None:
         raise WorkbookError(Problem(audit.file, "cannot repair without a manifest", "Give --against the inventory"))
     if errors := [violation for violation in check_inventory(audit.inventory) if violation.severity == "error"]:

@@ -6,7 +6,7 @@ from itertools import count
 from ...model.names import ROW_NOUNS
 from ..findings import Fault, Finding, around, spelled
 from .entries import Entry, Table, Values
-from .misalignment import signature
+from .moves import signature
 
 
 def uncounted_rows(table: Table, issued: Mapping[str, Values]) -> Iterator[Finding]:

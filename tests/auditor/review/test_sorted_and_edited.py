@@ -1,0 +1,98 @@
+"""Partial sorts beside other edits, and what a repair may then do."""
+
+import pytest
+
+from tests.support.reviewing import Reviewer, audited, changes, found, plan
+from tests.support.xml_edit import edited
+from workbook.errors import WorkbookError
+from workbook.outputs import write_copies
+
+JOBS = Reviewer().sheets["jobs"]
+NAMES = ["delta", "alpha", "gamma", "beta", "eval"]
+MARKS = {"overlap_1": "..xxx", "overlap_2": "xx..x", "recovery_1": "x.x.."}
+
+
+def typed(*edits):
+    return audited(edited(plan()[1], *edits, ("drop_stored_values",)))
+
+
+def column(key, values):
+    return [("set_value", JOBS.cell(line, key), value) for line, value in enumerate(values, JOBS.rows[0])]
+
+
+def marks(key, pattern):
+    return column(key, ["yes" if sign == "x" else None for sign in pattern])
+
+
+def rows_sorted_without_marks():
+    rows = sorted(plan()[0].inventory.tables["jobs"], key=lambda row: row["name"].value)
+    keys = {key for row in rows for key in row}
+    return [edit for key in keys for edit in column(key, [row[key].value if key in row else None for row in rows])]
+
+
+def codes(audit):
+    return [finding.code for finding in audit.drift]
+
+
+def repair(audit, folder):
+    write_copies(audit, None, folder / "sound.xlsx", inputs=[], force=False)
+
+
+def test_an_edit_and_an_added_row_ride_along_with_sorted_names(tmp_path):
+    added = ("set_value", JOBS.cell(JOBS.spare[0], "read_rate"), 7)
+    audit = typed(*column("retained", [9]), added, *column("name", sorted([*NAMES, "batch"])))
+    assert codes(audit) == ["rows-misaligned"]
+    assert changes(audit) == [("added", "jobs.batch.name"), ("value", "jobs.delta.retained")]
+    assert list(audit.inventory.names("jobs")) == [*NAMES, "batch"]
+    repair(audit, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [*column("hit_rate", [0.2, 0.5, 0.75, 0.9]), *column("retained", [2, 3, 4, 9])],
+        [*column("name", sorted([*NAMES, "a", "b"])), *column("read_rate", [None] * 4 + [3, 7, 8])],
+        [*column("name", ["alpha", "gamma", "delta"]), *column("retained", [2, 5, 3]), *column("nodes", [4])],
+    ],
+    ids=["columns sorted and edited", "two added rows", "a column went with the names"],
+)
+def test_a_repair_does_not_guess_which_row_a_change_belongs_to(edits, tmp_path):
+    audit = typed(*edits)
+    assert "rows-misaligned" in codes(audit)
+    with pytest.raises(WorkbookError, match="Undo the sort"):
+        repair(audit, tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        rows_sorted_without_marks(),
+        [edit for key, pattern in MARKS.items() for edit in marks(key, "." + pattern)],
+        [edit for key, pattern in MARKS.items() for edit in marks(key, pattern[1:] + ".")],
+    ],
+    ids=["left behind", "shifted down", "shifted up"],
+)
+def test_marks_out_of_line_are_put_back(edits):
+    audit = typed(*edits)
+    assert (codes(audit), changes(audit)) == (["rows-misaligned"], [])
+
+
+def test_two_marks_moved_by_hand_are_input_changes():
+    audit = typed(*marks("overlap_2", "x..xx"), *marks("recovery_1", ".xx.."))
+    assert (found(audit), len(changes(audit))) == ([], 2)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "unit", "value"),
+    [
+        ("data", (Reviewer().sheets["data"].line("key") - 1, "size"), ("data", "logs", "size")),
+        ("site", ("site_uplinks", "unit"), ("site", "", "uplinks")),
+    ],
+)
+def test_a_repair_does_not_put_a_unit_back_over_converted_values(sheet, unit, value, tmp_path):
+    reviewer = Reviewer()
+    relabel = ("set_value", reviewer.sheets[sheet].cell(*unit), "GB")
+    with pytest.raises(WorkbookError, match='now says "GB" and its values have changed'):
+        repair(typed(relabel, ("set_value", reviewer.cell(*value), 18000)), tmp_path)
+    repair(typed(relabel, ("set_value", reviewer.cell("data", "logs", "annual_growth"), 0.2)), tmp_path)
