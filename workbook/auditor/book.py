@@ -15,7 +15,7 @@ from ..errors import Problem, WorkbookError
 from ..excel.cell_xml import EPOCH
 from ..excel.engine import CellError, Value
 from ..inventory.package import DAMAGE, open_package
-from .concealment import concealing_styles
+from .concealment import concealing_styles, time_styles
 from .findings import Written
 from .references import column_number, shifted
 from .sheet_xml import Chunk, UnusualSpelling, attributes, by_parser, by_pattern
@@ -38,6 +38,7 @@ class Page:
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: list[range] = field(default_factory=list)
     concealed: list[tuple[int, int]] = field(default_factory=list)  # row and column of numbers that a format hides
+    times: list[tuple[int, int]] = field(default_factory=list)  # and of those that it shows as a time
     has_comments: bool = False
 
     def content(self, row: int, column: int) -> Value | Written:
@@ -88,10 +89,10 @@ def _read(package: zipfile.ZipFile, path: Path) -> Book:
         strings = [
             unescaped(plain_text(item)) for item in children(parse_xml(package.read(by_kind["sharedStrings"])), "si")
         ]
-    concealing = concealing_styles(parse_xml(package.read(by_kind["styles"]))) if "styles" in by_kind else {}
+    styles = parse_xml(package.read(by_kind["styles"])) if "styles" in by_kind else None
     from_1904 = any(found.get("date1904") in TRUE for found in children(root, "workbookPr"))
     epoch = _EPOCH_1904 if from_1904 else EPOCH
-    reader = _CellReader(strings, concealing, epoch)
+    reader = _CellReader(strings, styles, epoch)
     pages, sheets = [], sheet_parts(root, parts)
     titles = list(sheets)
     for title, (sheet, kind, part) in sheets.items():
@@ -110,8 +111,10 @@ def _read(package: zipfile.ZipFile, path: Path) -> Book:
 class _CellReader:
     """Puts each sheet's records in its page."""
 
-    def __init__(self, strings: list[str], concealing: dict[str, tuple[bool, bool]], epoch: date) -> None:
-        self._strings, self._concealing, self._epoch = strings, concealing, epoch
+    def __init__(self, strings: list[str], styles: Element | None, epoch: date) -> None:
+        self._strings, self._epoch = strings, epoch
+        self._concealing = {} if styles is None else concealing_styles(styles)
+        self._times = set() if styles is None else time_styles(styles)
         # Ledgers repeat a few values and row numbers a million times: each is converted once, and held once.
         self._row = cache(int)
         self._value = cache(self._converted)
@@ -126,7 +129,7 @@ class _CellReader:
         for columns in children(sheet, "cols/col"):
             if columns.get("hidden") in TRUE or float(columns.get("width", _THIN)) < _THIN:
                 page.hidden_columns.append(range(int(columns.get("min", "0")), int(columns.get("max", "0")) + 1))
-        values, formulas, concealing = page.values, page.formulas, self._concealing
+        values, formulas, concealing, times = page.values, page.formulas, self._concealing, self._times
         special: list[tuple[int, int, dict[str, str]]] = []
         for chunk in chunks:
             page.hidden_rows.update(chunk.hidden_rows)
@@ -140,6 +143,8 @@ class _CellReader:
                     values[column][row] = value
                     if concealing and type(value) is float and _is_concealed(value, concealing.get(style or "0")):
                         page.concealed.append((row, column))
+                    if times and style in times:
+                        page.times.append((row, column))
                 elif concealing and formula and kind != "str" and _is_concealed(1, concealing.get(style or "0")):
                     page.concealed.append((row, column))  # no value is stored, and most figures are positive
         _spell_out(special, formulas)

@@ -1,4 +1,4 @@
-"""Cell styles under which a number cannot be seen."""
+"""Cell styles under which a number cannot be seen, or is shown as a time."""
 
 import re
 
@@ -7,13 +7,15 @@ from .xml import Element, children
 _LITERAL = re.compile(r'"[^"]*"|\\.|_.|\*.|\[(?![hms]+\])[^\]]*\]')
 _SHOWS_DIGITS = re.compile(r"[0#?@dmyhs]|general", re.IGNORECASE)
 _IN_THOUSANDS = re.compile(r"[0#?],+(?![0#?,])")  # shows 1,013 as 1
+_TIME = re.compile(r"[hm]\]?:[ms]|\[[hms]+\]", re.IGNORECASE)
+_BUILT_IN_TIMES = ("18", "19", "20", "21", "45", "46", "47")
 _WHITE = "FFFFFF"
 _PLAIN_COLOURS = {("theme", "0"): _WHITE, ("theme", "1"): "000000", ("indexed", "9"): _WHITE, ("indexed", "1"): _WHITE}
 
 
 def concealing_styles(styles: Element) -> dict[str, tuple[bool, bool]]:
     """By a style's number: whether it hides positive numbers, and whether negative ones. Others are left out."""
-    codes = {code.get("numFmtId"): code.get("formatCode", "") for code in children(styles, "numFmts/numFmt")}
+    codes = _format_codes(styles)
     inks = [_colour(font, "color") for font in children(styles, "fonts/font")]
     papers = [_paper(fill) for fill in children(styles, "fills/fill")]
     found = {}
@@ -32,6 +34,18 @@ def concealing_styles(styles: Element) -> dict[str, tuple[bool, bool]]:
         if positive or negative:
             found[str(number)] = positive, negative
     return found
+
+
+def time_styles(styles: Element) -> set[str]:
+    """The numbers of the styles that show hours, minutes or seconds."""
+    own = (id for id, code in _format_codes(styles).items() if _TIME.search(_LITERAL.sub("", code)))
+    formats = {*_BUILT_IN_TIMES, *own}
+    numbered = enumerate(children(styles, "cellXfs/xf"))
+    return {str(number) for number, style in numbered if style.get("numFmtId") in formats}
+
+
+def _format_codes(styles: Element) -> dict[str | None, str]:
+    return {code.get("numFmtId"): code.get("formatCode", "") for code in children(styles, "numFmts/numFmt")}
 
 
 def _colour(parent: Element, path: str) -> str:

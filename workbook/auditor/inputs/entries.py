@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import date
 
 from ...excel.blueprint import END, Sheet
 from ...excel.engine import Value
@@ -15,6 +16,7 @@ from ...model.names import SCENARIO_JOBS
 from ..book import Page
 from ..findings import Position, Written, around
 from ..survey import Survey
+from .cell_value import Bad, typed
 
 Contents = dict[str, Value | Written]  # a row's cells by key
 Values = dict[str, Scalar]  # what they mean
@@ -42,7 +44,8 @@ class Table:
     singles: dict[str, Position] = field(default_factory=dict)
     entries: list["Entry"] = field(default_factory=list)
     free: dict[int, int] = field(default_factory=dict)  # the empty lines, by the ledger line that each reaches
-    notes: dict[Position, Value] = field(default_factory=dict)  # past the end marker, where a check may count them
+    # What formulas read as it stands, though no input holds it so: notes past the end marker, spaces around a name.
+    notes: dict[Position, Value] = field(default_factory=dict)
     stray_marker: "Entry | None" = None  # the end marker, if it stands among the rows
 
     def position(self, line: int, key: str) -> Position | None:
@@ -134,13 +137,21 @@ def _read_rows(table: Table, sheet: Sheet, survey: Survey) -> None:
             table.free[slot] = line
     for line in sorted(line for line in rows if line >= end):
         raw = {key: content for key, content in rows[line].items() if key != NUMBER}
-        # Past the end marker, a name with a typed number is a row; anything less is a note.
-        has_number = any(type(found) is float and table.field_of(key).kind.numeric for key, found in raw.items())
+        # Past the end marker, a name with a number of its own is a row; anything less, or a total, is a note.
+        has_number = any(_states_number(found, table.field_of(key), survey.book.epoch) for key, found in raw.items())
         if "name" in raw and (has_number or line == end):
             table.entries.append(Entry(table, line, raw, beyond=True))
         else:
             cells = (place.at(line, table.columns[key]) for key in raw)
             table.notes |= {(page.title, row, column): page.values[column].get(row) for row, column in cells}
+
+
+def _states_number(content: Value | Written, field: Field, epoch: date) -> bool:
+    """Typed, worked out from constants, or as a text such as `500 TB`."""
+    if not field.kind.numeric:
+        return False
+    value = typed(content, None, field, epoch)
+    return (value.meant if isinstance(value, Bad) else value) is not None
 
 
 def _contents(columns: dict[str, int], page: Page, place: Place) -> dict[int, Contents]:

@@ -76,6 +76,7 @@ class ProvenanceSheet:
             if isinstance(value, Bad) and not value.readable:
                 sound, was = False, str(parts[key] or "")
                 area, message = Area.cell(page.title, row, column), f"The {key} of {address} {value.why}"
+                message += f" ({', '.join(field.choices)})" if field.choices else ""
                 finding = Finding("bad-input", area, message, key, address.row, was, spelled(content), of_inputs=True)
                 finding.mended_as = f"it is {was or 'blank'}"
                 self.findings.append(finding)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...inventory.records import Inventory
 from ...inventory.rules import Violation, check_inventory
-from ...model.fields import SINGLES, TABLES
+from ...model.fields import SINGLES, TABLES, Kind
 from ...results.changes import renamed_rows
 from ..findings import Finding
 from ..survey import Survey
@@ -17,6 +17,8 @@ from .misalignment import misaligned_marker, misaligned_overlaps, misaligned_row
 from .naming import uncounted_rows
 from .provenance import ProvenanceSheet
 from .validity import Unsound, bad_table, mend_row, mended_input
+
+_DAY = 86_400  # seconds
 
 
 class Inputs:
@@ -37,7 +39,9 @@ class Inputs:
             if key not in entry.mended:
                 meant = bad.meant if bad.readable else entry.built.get(key)
                 self.findings.append(mended_input(entry, key, bad.why, meant))
+        self._read_times()
         self.inventory = self._enforce_rules()
+        self._keep_spaces()
         self.findings += self.provenance.findings
         for section in TABLES:
             survey.row_names[section] = {entry.slot: entry.name for entry in self.tables[section].entries if entry.slot}
@@ -95,6 +99,24 @@ class Inputs:
             self._match()
         if any(not entry.issued for section in TABLES for entry in self.tables[section].entries):
             self._match(renamed_rows(self.baseline, assemble(self.tables)))
+
+    def _read_times(self) -> None:
+        """A spreadsheet stores `00:15:00` in days. A time format over the issued number is only a format."""
+        times = {(page.title, *cell) for page in self.survey.pages.values() for cell in page.times}
+        for entry in self.entries() if times else ():
+            for key, days in list(entry.values.items()):
+                is_new = key not in entry.mended and days != entry.built.get(key)
+                is_time = entry.table.field_of(key).kind is Kind.DURATION and entry.position(key) in times
+                if is_new and is_time and isinstance(days, float):
+                    why = "is typed as a time, which is stored in days; the formulas take it as seconds"
+                    self.findings.append(mended_input(entry, key, why, round(days * _DAY, 3)))
+
+    def _keep_spaces(self) -> None:
+        """Spaces around a name are no change, but the texts that formulas make of it hold them."""
+        for entry in self.entries():
+            name, position = entry.raw.get("name"), entry.position("name")
+            if position and isinstance(name, str) and name != name.strip() and "name" not in entry.mended:
+                entry.table.notes[position] = name
 
     def _enforce_rules(self) -> Inventory:
         inventory = assemble(self.tables, self.provenance)
