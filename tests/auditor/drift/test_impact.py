@@ -90,6 +90,8 @@ def test_a_number_pasted_as_text_under_a_total(audited):
 def test_what_an_error_reaches_through_a_count_is_not_given_as_a_number(audited):
     place = area("scenarios", "name", number=1).address()
     audit = audited(("set_formula", place, '="Full restart"+7'))
-    assert {"recovery_time", "rto_met"} <= set(only(audit, "broken-formula", place).impact.left_out)
-    assert "recovery_time" not in audit.actual.figures
+    impact = only(audit, "broken-formula", place).impact
+    assert "rto_met" in impact.left_out
+    assert str(impact.figures["recovery_time"][1]) == "#VALUE!"  # it gets there by arithmetic too
+    assert "rto_met" not in audit.actual.checks
     assert audit.actual.figures["shared_usable"] == 337.5
