@@ -138,7 +138,8 @@ def report(found: dict[int, dict[str, Timing]]) -> None:
     pairs = [*((name, "LibreOffice") for name in ours), ("audit, clean", "sheetdelta")]
     pairs = [pair for pair in pairs if pair[1] in names]
     ratios = {f"{a} ÷ {b}": [f"{t[a].seconds / t[b].seconds:.2f}" for t in found.values()] for a, b in pairs}
-    print_table("Ratio", sizes, ratios)
+    if ratios:
+        print_table("Ratio", sizes, ratios)
     print()
     for small, large in ((100, 1000), (500, 5000)):
         for name in ours if small in found and large in found else ():

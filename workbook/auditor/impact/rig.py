@@ -54,7 +54,7 @@ class Rig:
             for key, value in entry.values.items()
             if (position := entry.position(key))
         }
-        for table in inputs.tables.values():  # the workbook's own checks count what stands past an end marker
+        for table in inputs.tables.values():  # as typed: what stands past an end marker, and spaces around a name
             self._typed |= {at: note for at, note in table.notes.items() if isinstance(note, float | str | bool)}
         # Where a name's cells are partly gone, the spreadsheet has shrunk it, and that is what the ledgers now read.
         for name, target in survey.blueprint.names.items():
