@@ -4,6 +4,7 @@ import ast
 import re
 import shlex
 import shutil
+import tomllib
 
 import pytest
 from click.testing import CliRunner
@@ -53,6 +54,14 @@ def test_links_lead_somewhere_and_the_readme_links_every_page():
 def test_the_interface_page_names_every_command():
     page = (ROOT / "docs/interface.md").read_text(encoding="utf-8")
     assert [name for name in main.commands if f"`{name}" not in page] == []
+
+
+def test_uv_takes_the_versions_of_the_lock_file():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    locked = re.findall(r"^(\w.*) \\$", (ROOT / "requirements.lock").read_text(encoding="utf-8"), re.MULTILINE)
+    assert settings["tool"]["uv"]["constraint-dependencies"] == locked, ".ci/lock writes both"
+    needed = [*settings["project"]["dependencies"], *settings["dependency-groups"]["dev"]]
+    assert {re.split("[<>=]", each)[0] for each in needed} <= {each.partition("==")[0] for each in locked}
 
 
 def test_imports_point_one_way():
