@@ -14,7 +14,7 @@ from .inventory.records import Inventory
 if TYPE_CHECKING:
     from .auditor.baseline import Baseline
     from .auditor.book import Book
-    from .auditor.findings import Audit
+    from .auditor.findings import Audit, Effects
 
 # What every built workbook holds and no inventory does, by part. Any one will do: the others may have been deleted.
 _SIGNS = {
@@ -32,7 +32,7 @@ def is_built_workbook(path: Path) -> bool:
         return False
 
 
-def audit_file(path: Path, against: Path | None = None) -> "Audit":
+def audit_file(path: Path, against: Path | None = None, effects: "Effects" = "largest") -> "Audit":
     from .auditor.baseline import find_baseline
     from .auditor.book import read_book
     from .auditor.examine import examine
@@ -48,7 +48,7 @@ def audit_file(path: Path, against: Path | None = None) -> "Audit":
         inventory = read_inventory(against)
         baseline = _as_built_from(book, inventory)
         sources += inventory.sources
-    audit = examine(book, baseline)
+    audit = examine(book, baseline, effects)
     if audit.inventory:
         audit.inventory = replace(audit.inventory, sources=tuple(sources))
     return audit
@@ -77,7 +77,7 @@ def _as_sent(book: "Book", path: Path) -> "Baseline":
     baseline = find_baseline(book, manifest, against_is_workbook=True)
     if is_untouched_workbook(path):
         return baseline
-    sent = examine(copy, find_baseline(copy, None, against_is_workbook=False))
+    sent = examine(copy, find_baseline(copy, None, against_is_workbook=False), "of drift")
     inventory = refuse_drift(sent)
     if not sent.input_changes:
         return baseline
@@ -101,7 +101,7 @@ def load_inventory(path: Path, settings: Sequence[str] = ()) -> Inventory:
 
     if not is_built_workbook(path):
         return read_inventory(path, settings)
-    audit = audit_file(path)
+    audit = audit_file(path, effects="of drift")
     inventory = refuse_drift(audit)
     warnings = (
         Problem(audit.file, finding.message, place=finding.area.address() if finding.area else "")

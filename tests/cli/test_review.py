@@ -63,6 +63,14 @@ def test_a_repair_audits_clean_and_the_original_is_untouched(saved, tmp_path):
     assert (again.verdict, again.inventory.tables["jobs"][0]["hit_rate"].value) == ("clean", 0.5)
 
 
+def test_a_repair_that_cannot_be_written_still_gives_the_report(saved, tmp_path):
+    taken = saved(b"someone's work", "sound.xlsx")
+    result = run("audit", saved(drifted()), "--repair", taken)
+    assert (result.exit_code, taken.read_bytes()) == (2, b"someone's work")
+    assert f"pasted-value at {figure_cell()}" in result.stdout
+    assert "--force" in result.stderr
+
+
 @pytest.mark.parametrize("command", [("audit", "--repair"), ("audit", "--annotate"), ("extract", "-o")])
 def test_no_copy_is_written_over_the_workbook(saved, command):
     path = saved(plan()[1])

@@ -11,13 +11,14 @@ from .baseline import Baseline
 from .book import Book
 from .causes import without_moved_markers
 from .cells import cell_findings
-from .findings import NO_IMPACT, Audit, Finding, Reading
+from .findings import NO_IMPACT, Audit, Effects, Finding, Reading
 from .hidden import hidden_findings
 from .impact.effects import weight
 from .impact.measuring import Measurement
 from .impact.rig import Rig
 from .inputs import Inputs
 from .inputs.changes import Changes
+from .left_behind import gather_left_behind
 from .leftovers import leftovers
 from .meaning import Meanings
 from .names import name_findings
@@ -41,17 +42,18 @@ def compare(book: Book, manifest: Manifest) -> Comparison:
     of_cells = without_moved_markers(cell_findings(survey, meanings), inputs.findings)
     findings = [*deletions(survey), *inputs.findings, *of_cells, *plugs(survey)]
     findings += list(name_findings(survey, meanings, findings))
-    return Comparison(survey, inputs, meanings, findings)
+    return Comparison(survey, inputs, meanings, gather_left_behind(findings, survey))
 
 
-def examine(book: Book, baseline: Baseline) -> Audit:
+def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Audit:
     if (manifest := baseline.manifest) is None:
         baseline.findings[0].unverified = "there is nothing to compare the workbook with"
         return Audit(str(book.path), baseline.findings, notes=baseline.notes)
     survey, inputs, meanings, found = compare(book, manifest)
     changes, rig = Changes(inputs), Rig(survey, inputs)
     stored = StoredValues(survey, rig)  # before any fault is tried on the rig
-    intended, actual = Measurement(survey, inputs, meanings, rig).run(found, changes.listed)
+    measurement = Measurement(survey, inputs, meanings, rig, limited=effects != "all")
+    intended, actual = measurement.run(found, [] if effects == "of drift" else changes.listed)
 
     found = [finding for finding in found if not (finding.only_if_it_matters and finding.impact == NO_IMPACT)]
     found += stored.findings(found, inputs_changed=bool(changes.listed))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sized
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..excel.blueprint import Described
 from ..excel.engine import Value
@@ -12,6 +12,8 @@ from ..results.changes import Change
 from .codes import CODES
 
 Position = tuple[str, int, int]  # sheet title, row, column
+# Which effects to work out. Whoever only wants the inputs needs none of their changes'.
+Effects = Literal["of drift", "largest", "all"]
 
 
 class Written(NamedTuple):
@@ -45,7 +47,7 @@ class Impact(NamedTuple):
 
 NO_IMPACT = Impact({}, {})
 CIRCULAR = "it depends on itself, and spreadsheet programs differ on what that gives"
-LEFT_OUT = "not worked out, as the workbook has too many larger changes; mend those and audit again"
+LEFT_OUT = "not worked out, as the workbook has many larger changes; --all-effects takes the time"
 
 
 @dataclass

@@ -102,7 +102,8 @@ def _sorted_block(findings: list[tuple[Finding, Area]], title: str) -> Iterator[
     yield Finding(
         "name-changed",
         around([(area.sheet, area.top, area.left) for area in areas]),
-        f"{len(findings)} names on {title} are no longer beside their labels, as after a sort; {first.name} is one",
+        f"{len(findings)} names on {title} are no longer beside their labels, as after a sort or a shift; "
+        f"{first.name} is one",
         expected=first.expected,
         found=first.found,
         fault=Fault(names={key: to for finding, _ in findings for key, to in finding.fault.names.items()}),

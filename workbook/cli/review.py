@@ -23,6 +23,7 @@ def _xlsx_only(ctx: click.Context, param: click.Parameter, path: Path | None) ->
 @click.option(
     "--repair", type=PATH, metavar="FILE", callback=_xlsx_only, help="Write a sound workbook with today's inputs."
 )
+@click.option("--all-effects", is_flag=True, help="Work out every effect, even of hundreds of changes. Slower.")
 @format_option
 @strict_option
 @force_option
@@ -31,6 +32,7 @@ def audit(
     against: Path | None,
     annotate: Path | None,
     repair: Path | None,
+    all_effects: bool,
     form: str,
     strict: bool,
     force: bool,
@@ -43,6 +45,7 @@ def audit(
       workbook audit reviewed.xlsx
       workbook audit reviewed.xlsx --against plan.yaml --annotate marked.xlsx --repair sound.xlsx
     """
+    from ..errors import WorkbookError
     from ..model.declare import FAIL
     from ..report.audit import audit_blocks, not_carried_blocks
     from ..report.audit_json import audit_json
@@ -52,12 +55,16 @@ def audit(
     if annotate and repair and annotate.resolve() == repair.resolve():
         raise click.UsageError("--annotate and --repair need a file each")
     with progress(f"Auditing {workbook.name}"):
-        found = audit_file(workbook, against)
+        found = audit_file(workbook, against, "all" if all_effects else "largest")
     if annotate or repair:
         from ..outputs import write_copies
 
-        with progress("Writing"):
-            write_copies(found, annotate, repair, inputs=[workbook, *filter(None, [against])], force=force)
+        try:
+            with progress("Writing"):
+                write_copies(found, annotate, repair, inputs=[workbook, *filter(None, [against])], force=force)
+        except WorkbookError:  # the findings tell what to undo before a repair can be made
+            emit(form, lambda: audit_blocks(found), lambda: audit_json(found))
+            raise
     lost = found.not_carried() if repair else []
     emit(
         form,
@@ -88,7 +95,7 @@ def extract(workbook: Path, output: Path, against: Path | None, force: bool) -> 
     from .output import progress, say, say_warnings
 
     with progress(f"Reading {workbook.name}"):
-        found = audit_file(workbook, against)
+        found = audit_file(workbook, against, "of drift")
         inventory = refuse_drift(found, only_of_inputs=True)
         write_files({output: inventory_bytes(inventory, output.suffix)}, inputs=inventory.sources, force=force)
     say_warnings(inventory)

@@ -1,14 +1,18 @@
 """An impact is a number only if it can be trusted, and a great many cost a fixed amount of work."""
 
+import json
 import sys
 
 import pytest
+from click.testing import CliRunner
 from pytest import approx
 
 from tests.support.drift import area, job, listed, only, site
 from workbook.auditor.findings import LEFT_OUT
 from workbook.auditor.impact import second_opinion, trials
+from workbook.cli import main
 from workbook.report.audit import effect_words
+from workbook.sources import audit_file
 
 STAND_IN = """
 import json, os, sys, time
@@ -80,6 +84,22 @@ def test_beyond_both_the_largest_is_kept_and_every_finding_stands(three_pastes, 
         ("generation_size", LEFT_OUT),
         ("goodput", ""),
     ]
+
+
+def test_all_effects_lifts_the_limit(saved, monkeypatch):
+    monkeypatch.setattr(trials, "WORK_IN_FULL", 0)
+    monkeypatch.setattr(trials, "WORK_WITHOUT_TIMELINE", 0)
+    path = saved(
+        ("set_value", job("C", "read_cold"), 100),
+        ("set_value", job("A", "write_burst"), 20),
+        ("set_value", area("timeline", "level", number=200).address(), 4),
+    )
+    result = CliRunner().invoke(main, ["audit", str(path), "--all-effects", "--format", "json"])
+    impacts = {finding["name"]: finding["impact"] for finding in json.loads(result.stdout)["findings"]}
+    assert impacts["read_cold"]["read_cold"] == {"from": 23, "to": 10 + 10 + 100}
+    assert impacts["write_burst"]["write_burst"] == approx({"from": 25, "to": 20 + 1000 / 120})
+    assert impacts["level"] != "unverified"
+    assert [each.unverified for each in audit_file(path).findings].count(LEFT_OUT) == 2
 
 
 def test_a_number_pasted_as_text_under_a_total(audited):

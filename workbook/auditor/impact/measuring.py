@@ -26,8 +26,8 @@ def _without(values: dict[str, _Item], names: Container[str]) -> dict[str, _Item
 
 
 class Measurement:
-    def __init__(self, survey: Survey, inputs: Inputs, meanings: Meanings, rig: Rig) -> None:
-        self._survey, self._inputs, self._rig = survey, inputs, rig
+    def __init__(self, survey: Survey, inputs: Inputs, meanings: Meanings, rig: Rig, *, limited: bool) -> None:
+        self._survey, self._inputs, self._rig, self._limited = survey, inputs, rig, limited
         self._screening = Screening(survey, meanings, rig)
         self._disputed: set[str] = set()  # figures and checks whose actual value depends on the program
 
@@ -47,7 +47,7 @@ class Measurement:
             trials = []
         if not (faulty or trials):
             return intended, self._rig.sound
-        schedule = Schedule(self._survey, self._rig, trials)
+        schedule = Schedule(self._survey, self._rig, trials, limited=self._limited)
         # One fault is tried once: alone, it gives the actual figures too.
         alone = len(faulty) == 1 and [trial.subject for trial in trials] == faulty
         actual = self._together(faulty) if trusted and not alone else None

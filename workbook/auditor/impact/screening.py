@@ -16,7 +16,7 @@ from .rig import Rig
 from .second_opinion import Operand, Opinion, opinions
 from .tested import untested
 
-_TRIED = 20  # formulas of one finding; the rest are the same formula, filled down
+_TRIED = 20  # formulas of one finding, evenly spread; the rest are the same ones, filled down
 _NUMBER = re.compile(r"\s*[-+]?[\d.]+(e[-+]?\d+)?\s*%?\s*", re.IGNORECASE)
 
 
@@ -47,7 +47,7 @@ class Screening:
             except (FormulaError, RecursionError):
                 finding.unverified = "the formula cannot be read, or is beyond a spreadsheet's limits"
             else:
-                trials += [(finding, tree) for tree in trees[:_TRIED]]
+                trials += [(finding, tree) for tree in trees[:: len(trees) // _TRIED + 1]]
         for (finding, _), opinion in zip(trials, self._second_opinions(trials), strict=True):
             finding.unverified = finding.unverified or opinion.objection
             if finding.shown and finding.shown.found is None and not finding.unverified:

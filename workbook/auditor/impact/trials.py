@@ -1,8 +1,8 @@
 """Which faults are tried on the rig. Each trial is a recalculation, so a workbook with very many gets a fixed amount.
 
 If they cannot all be tried in full, only the largest is. The next ones are tried without the drain queue's timeline,
-which is most of the work and feeds only its own figures, and the rest are left out. The limits count formulas, not
-seconds, so the same file gives the same report on any machine.
+which is most of the work and feeds only its own figures, and the rest are left out unless the limit is lifted. The
+limits count formulas, not seconds, so the same file gives the same report on any machine.
 """
 
 import math
@@ -39,9 +39,9 @@ class _Reach(NamedTuple):
 
 
 class Schedule:
-    def __init__(self, survey: Survey, rig: Rig, trials: list[Trial]) -> None:
+    def __init__(self, survey: Survey, rig: Rig, trials: list[Trial], *, limited: bool) -> None:
         """The rig must be sound."""
-        self._survey, self._rig = survey, rig
+        self._survey, self._rig, self._limited = survey, rig, limited
         self._reach, self._column_total = cache(self._reach_of), cache(self._total_of)
         cells = reported_cells(survey.placement).items()
         self._reported = {(cell.sheet, cell.line, cell.column): short_name(id) for id, cell in cells}
@@ -75,20 +75,25 @@ class Schedule:
     def __iter__(self) -> Iterator[tuple[Trial, tuple[str, ...]]]:
         """Each trial that is to be made, with the figures that it cannot tell. Afterwards the rig may be frozen."""
         affordable = sum(self._reach_from(trial.fault).work for trial in self._trials) <= WORK_IN_FULL
-        in_full = len(self._trials) if affordable else 1
-        yield from ((trial, ()) for trial in self._trials[:in_full])
-        if self._trials[in_full:]:
-            yield from self._without_timeline(self._trials[in_full:])
+        others = []
+        for number, trial in enumerate(self._trials):
+            in_timeline = any(sheet == _TIMELINE for sheet, _, _ in self._rig.origins(trial.fault))
+            if affordable or not number or (in_timeline and not self._limited):
+                yield trial, ()
+            elif not in_timeline:
+                others.append(trial)
+        if others:
+            yield from self._without_timeline(others)
 
     def _without_timeline(self, trials: list[Trial]) -> Iterator[tuple[Trial, tuple[str, ...]]]:
         self._rig.freeze(self._timeline)
         sheet = self._survey.blueprint.sheets[_TIMELINE]
         frozen = self._fed_by({(_TIMELINE, BODY, column) for column in sheet.columns})
-        left = WORK_WITHOUT_TIMELINE
+        left = WORK_WITHOUT_TIMELINE if self._limited else math.inf
         for trial in trials:
             reach = self._reach_from(trial.fault)
             work = reach.work - reach.work_in_timeline
-            if work <= left and not any(sheet == _TIMELINE for sheet, _, _ in self._rig.origins(trial.fault)):
+            if work <= left:
                 left -= work
                 yield trial, frozen if reach.work_in_timeline else ()
 

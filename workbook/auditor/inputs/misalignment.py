@@ -64,7 +64,7 @@ def _moved_again(table: Table, moves: list[Move], issued: Mapping[str, Values]) 
 def misaligned_marker(table: Table) -> Iterator[Finding]:
     """A sort took in the end marker, which the ledgers now count as a row."""
     if (marker := table.stray_marker) and table.place:
-        message = f"The end marker of the {ROW_NOUNS[table.section]} table has been sorted in among its rows"
+        message = f"The end marker of the {ROW_NOUNS[table.section]} table has been sorted or shifted in among its rows"
         finding = _put_back([Move(marker, "name", None)], message)
         if (first := marker.position("name")) and (last := table.position(table.place.body[-1] + 1, "name")):
             finding.area = around([first, last])
