@@ -34,18 +34,20 @@ COLUMNS = ("id", "question", "required", "offered", "unit", "status", "source", 
 
 
 @cache
-def plan():
-    return evaluate(PLAN)
+def plan(drains=False):
+    """If it drains, a save may stop the job for 20 s and take 500 s more: 4 GB/s."""
+    draining = {"checkpoint_mode": "async", "snapshot_pause": "20 s", "drain_window": "500 s"}
+    return evaluate(PLAN | {"jobs": [PLAN["jobs"][0] | draining]} if drains else PLAN)
 
 
 @cache
-def blank_sheet():
-    return response_sheet_bytes(plan())
+def blank_sheet(drains=False):
+    return response_sheet_bytes(plan(drains))
 
 
-def filled(answers):
+def filled(answers, drains=False):
     """The response sheet with these answers, by id: a value for Offered, or a dict by column."""
-    book = openpyxl.load_workbook(io.BytesIO(blank_sheet()))
+    book = openpyxl.load_workbook(io.BytesIO(blank_sheet(drains)))
     rows = {row[0].value: row for row in book.active.iter_rows()}
     for id, answer in {"supplier": "Supplier A", **answers}.items():
         for column, value in (answer if isinstance(answer, dict) else {"offered": answer}).items():
@@ -74,8 +76,8 @@ def priced(price, basis="per usable TB", period="one-off", currency="USD"):
     return {"price": price, "price_basis": basis, "period": period, "currency": currency}
 
 
-def compared(folder, *bids):
+def compared(folder, *bids, drains=False):
     paths = [folder / f"{number}.xlsx" for number in range(len(bids))]
     for path, letter, answers in zip(paths, "ABCDEFGH", bids, strict=False):
-        filled({"supplier": f"Supplier {letter}", **answers}).save(path)
-    return Comparison(plan(), paths)
+        filled({"supplier": f"Supplier {letter}", **answers}, drains).save(path)
+    return Comparison(plan(drains), paths)

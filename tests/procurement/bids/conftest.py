@@ -7,4 +7,4 @@ from workbook.report.bids import comparison_json
 @pytest.fixture
 def judge(tmp_path):
     """One bid, as the JSON gives it."""
-    return lambda answers: comparison_json(compared(tmp_path, answers))["bids"][0]
+    return lambda answers, **plan: comparison_json(compared(tmp_path, answers, **plan))["bids"][0]

@@ -109,3 +109,11 @@ def test_a_suppliers_text_stays_text(tmp_path, libreoffice, text):
 
 def test_the_same_bids_give_the_same_bytes(tmp_path):
     assert comparison_bytes(compared(tmp_path, FIRST)) == comparison_bytes(compared(tmp_path, FIRST))
+
+
+def test_libreoffice_agrees_on_drains_with_pauses(tmp_path, libreoffice):
+    bids = [
+        {"R02": 4, "R20-train": drain, "R20-train.pause": pause} for drain in (400, None) for pause in (9, 30, None)
+    ]
+    data = comparison_bytes(compared(tmp_path, *bids, drains=True))
+    assert_same(Cells(data), Cells(libreoffice.save(data)))

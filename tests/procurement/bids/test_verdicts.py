@@ -121,3 +121,27 @@ def test_a_sheet_for_another_inventory_says_so(judge, fingerprint, said):
     assert bid["sheet"].startswith(said)
     assert bid["result"] == "fail"
     assert "judged by this inventory's thresholds" in bid["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("drain", "pause", "result", "reason"),
+    [
+        (400, 20, "pass", "20% to spare"),
+        (400, 25, "fail", "the pause: 25% over the limit"),
+        (400, None, "not answered", "the pause: no figure given"),
+        (600, 10, "fail", "20% over the limit"),
+        (600, None, "fail", "20% over the limit"),
+        (None, 10, "not answered", "no figure given"),
+        (None, 30, "fail", "the pause: 50% over the limit"),
+    ],
+)
+def test_a_drain_passes_only_with_its_pause(judge, drain, pause, result, reason):
+    bid = judge({"R20-train": drain, "R20-train.pause": pause}, drains=True)
+    answer = bid["answers"]["R20-train"]
+    assert (answer["result"], answer["reason"]) == (result, reason)
+    assert (bid["passed"], bid["failed"]) == (result == "pass", result == "fail")
+
+
+def test_a_pause_has_the_evidence_of_its_drain(judge):
+    answers = judge({"R20-train": {"offered": 400, **EVIDENCE}, "R20-train.pause": 15}, drains=True)["answers"]
+    assert (answers["R20-train.pause"]["quoted"], answers["R20-train.pause"]["measured"]) == (None, 15)

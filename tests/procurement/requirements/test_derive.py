@@ -42,30 +42,30 @@ def test_counts_are_those_of_the_jobs_that_drive_a_requirement():
     reads, writes, metadata = found["R01"], found["R02"], found["R03"]
     assert (reads.overlap, reads.scenario) == ("weekends", "Rack lost")
     assert reads.load.jobs == ("continue-70b", "ingest", "multimodal-8b", "pretrain-405b")  # not the remote reader
-    assert (reads.clients, reads.readers, reads.writers) == (48 + 8 + 8 + 2, None, 0)
-    assert writes.writers is None
+    assert (reads.load.clients.total, reads.load.readers.total, reads.load.writers.total) == (48 + 8 + 8 + 2, None, 0)
+    assert writes.load.writers.total is None
     assert "66 clients running at least 384 writers" in writes.shall
-    assert metadata.clients == 48 + 8 + 2
+    assert metadata.load.clients.total == 48 + 8 + 2
     assert metadata.mix == pytest.approx({"open": 40040 / 85040, "stat": 40000 / 85040, "create": 5000 / 85040})
     assert found["R04"].parts == (reads, writes, metadata)
-    assert (found["R17-rack_lost"].clients, found["R17-node_replaced"].clients) == (56, 1)
+    assert (found["R17-rack_lost"].load.clients.total, found["R17-node_replaced"].load.clients.total) == (56, 1)
     assert (found["R07"].threshold, found["R07"].scenario) == (8, "Node replaced")
-    assert found["R19-adapters"].clients == 1  # one of its eight instances
-    assert (found["R20-pretrain-405b"].threshold, found["R20-pretrain-405b"].writers) == (600, 384)
+    assert found["R19-adapters"].load.clients.total == 1  # one of its eight instances
+    assert (found["R20-pretrain-405b"].threshold, found["R20-pretrain-405b"].load.writers.total) == (600, 384)
     assert found["R18-rack_lost"].status == "policy"
 
 
 def test_instances_multiply_counts_and_a_client_is_counted_once():
     job = {"name": "j", "instances": 3, "nodes": 4, "readers": 16, "writers": 8, "read_rate": "1 GB/s", **SAVES}
     mixed = derived(evaluate({"jobs": [job]}))[0]["R04"]
-    assert (mixed.clients, mixed.readers, mixed.writers) == (12, 48, 24)
+    assert (mixed.load.clients.total, mixed.load.readers.total, mixed.load.writers.total) == (12, 48, 24)
     assert "at least 3 GB/s of reads and at least 30 GB/s of committed writes at the same time" in mixed.shall
 
 
 def test_a_job_without_nodes_makes_the_total_unknown_not_smaller():
     jobs = [{"name": "a", "nodes": 4, "read_rate": "1 GB/s"}, {"name": "b", "read_rate": "1 GB/s"}]
     found, gaps = derived(evaluate({"jobs": jobs}))
-    assert found["R01"].clients is None
+    assert found["R01"].load.clients.total is None
     assert found["R01"].load.clients.silent == ("b",)
     assert "at least 4 clients" in found["R01"].shall
     assert "“b”" in gaps["R07"]
@@ -85,14 +85,14 @@ def test_one_restored_node_is_that_of_the_largest_shard():
     found, _ = derived(evaluate({"jobs": jobs, "recovery": [{"name": "n", "scope": "node", "rto": "100 s"}]}))
     for id in ("R01", "R17-n"):
         assert (found[id].threshold, found[id].load.jobs) == (5, ("dense",))
-        assert (found[id].clients, found[id].readers) == (1, 8)
+        assert (found[id].load.clients.total, found[id].load.readers.total) == (1, 8)
     assert found["R01"].driver == "scenario “n”"
 
 
 def test_ageing_alone_still_has_clients():
     job = {"name": "j", "nodes": 4, **SAVES, "archive_until": "1 d"}
     found, _ = derived(evaluate({"jobs": [job]}))
-    assert (found["R01"].threshold, found["R01"].clients, found["R16"].threshold) == (1, 4, 1)
+    assert (found["R01"].threshold, found["R01"].load.clients.total, found["R16"].threshold) == (1, 4, 1)
 
 
 def test_latency_and_file_count_where_stated():

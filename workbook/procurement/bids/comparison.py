@@ -16,7 +16,7 @@ from .pages import plain
 from .questions import MEASURED, TIER_OF, TIER_TERMS, Question, questions, term_id
 from .read import Bid, read_bid
 from .tables import Row, Span, Table, calculate
-from .verdicts import BIDS, CAPACITY_ROW, FIGURE, MIXED, OFFERS, PART, REQUIRED, RESULTS, SAVE
+from .verdicts import BIDS, CAPACITY_ROW, DRAIN, FIGURE, MIXED, OFFERS, PART, REQUIRED, RESULTS, SAVE
 
 _WRITE_BURST = requirement_id(Topic.WRITE_BURST)
 
@@ -82,26 +82,19 @@ class Comparison:
             "unit": line.unit,
             "clients": float(count) or None,
             "under_load": "yes" if line.under_load else "no",
-            "size": line.requirement.size,
+            "size": line.limit.size if line.limit else None,
         }
-        links = {}
+        variant, links = _variant(line), {}
         if line.limit:
             values |= {"direction": line.limit.direction.value, "threshold": line.limit.threshold}
-            links = {} if line.is_numbered else {"alone": self.required[line.limit.id]}
-        self.required[line.id] = self._required.add(values, self._variant(line), **links)
-
-    def _variant(self, line: Question) -> str:
-        if not line.limit:
-            return MIXED
-        if line.limit.size and _WRITE_BURST in self.required:
-            return SAVE
-        return PART if not line.is_numbered else CAPACITY_ROW if line.limit.topic in TIER_OF else FIGURE
+            links = {"alone": self.required[line.limit.id]} if variant == PART else {}
+        self.required[line.id] = self._required.add(values, variant, **links)
 
     def _judge(self, bid: Bid) -> Judged:
         judged = Judged(bid)
         for line in self.lines:
             names: dict[str, Value] = {"supplier": bid.supplier, "id": line.id, "unit": line.unit}
-            variant = self._variant(line)
+            variant = _variant(line)
             offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line, self.lines), variant)
             judged.results[line.id] = self._results.add(
                 names | {"numbered": float(line.is_numbered)},
@@ -121,7 +114,7 @@ class Comparison:
         return judged
 
     def _link(self, judged: Judged, line: Question) -> None:
-        """Tie a capacity to its tier's terms, a save to the write rate, and a part of the mixed load to the whole."""
+        """Tie a capacity to its tier's terms, a save to the write rate, and a part of a requirement to the whole."""
         requirement, result = line.requirement, judged.results[line.id]
         assert requirement
         if tier := TIER_OF.get(requirement.topic):
@@ -130,12 +123,24 @@ class Comparison:
                 {"supplier": judged.bid.supplier, "tier": tier, **terms}, offer=judged.offers[line.id]
             )
             result.links["tier"] = judged.tiers[tier] = row
-        elif result.variant == SAVE:
-            result.links["writes"] = judged.results[_WRITE_BURST]
-        elif line.limit and not line.is_numbered:
+        elif result.variant in (SAVE, DRAIN):
+            result.links["writes"] = judged.results.get(_WRITE_BURST)
+        elif requirement.pause:
+            judged.results[requirement.id].links["pause"] = result
+        elif line.limit and result.variant == PART:
             whole = judged.results[requirement.id]
             result.links |= {"whole": judged.offers[requirement.id], "alone": judged.results[line.limit.id]}
             whole.links["parts"] = Span(self._results.rows[whole.index + 1], result)
+
+
+def _variant(line: Question) -> str:
+    if not line.limit:
+        return MIXED
+    if line.requirement and line.requirement.parts:
+        return PART
+    if line.limit.size:
+        return DRAIN if line.limit.pause else SAVE
+    return CAPACITY_ROW if line.limit.topic in TIER_OF else FIGURE
 
 
 def _read_all(paths: Sequence[Path], asked: list[Question], fingerprint: str) -> list[Bid]:
@@ -175,9 +180,9 @@ def _offer(bid: Bid, line: Question, lines: list[Question]) -> dict[str, Value]:
 
 
 def _evidence(bid: Bid, line: Question, lines: list[Question]) -> dict[str, float | str]:
-    """A row's own evidence. A part of the mixed load also has the whole's, and the whole has its first part's."""
+    """A row's own evidence. A part of a requirement also has the whole's, and the whole has its first part's."""
     rows = [line.id]
-    if line.requirement and line.requirement.parts:
+    if line.requirement and (line.requirement.parts or line.requirement.pause):
         group = [other.id for other in lines if other.requirement is line.requirement]
         rows += group[1:2] if line.is_numbered else group[:1]
     return {

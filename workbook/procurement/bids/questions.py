@@ -100,7 +100,7 @@ class Question:
 
     @property
     def asks(self) -> tuple[str, ...]:
-        """The columns of evidence to fill in. The parts of the mixed load share those of its own row: it is one run."""
+        """The columns of evidence to fill in. A requirement's parts share those of its own row: it is one run."""
         if not self.is_numbered:
             return ()
         return EVIDENCE if self.under_load else EVIDENCE[:3]
@@ -128,9 +128,14 @@ def _asked_of(requirement: Requirement) -> Iterator[Question]:
         return
     # A time of 0 is a placeholder, and would pass.
     bounds = POSITIVE if requirement.direction is Direction.AT_MOST else Bounds()
-    about = requirement.shall + (" Offer the drain time, and put the pause under Notes." if requirement.pause else "")
+    pause = requirement.of_pause
+    about = requirement.shall + (" Offer the drain time here, and the pause in the next row." if pause else "")
     offer = Field("offered", requirement.title, requirement.kind, about, bounds=bounds)
     yield Question(requirement.id, offer, requirement, requirement)
+    if pause:
+        about = f"How long the save stops the job. Its evidence is that of row {requirement.id}"
+        offer = Field("offered", f"Pause: {requirement.subject}", pause.kind, about, bounds=bounds)
+        yield Question(term_id(requirement, "pause"), offer, requirement, pause)
     if requirement.topic in TIER_OF:
         for name, field in TIER_TERMS.items():
             yield Question(term_id(requirement, name), field, requirement)

@@ -1,7 +1,7 @@
 """Tables of inputs and formulas, which the engine works out and the comparison workbook shows.
 
 A formula is spreadsheet text over columns in braces: `{name}` in the same row, `{offers.name}` in the row that this
-one links to as `offers`, and `{all.name}` for the whole column.
+one links to as `offers`, and `{all.name}` for the whole column. Through a link to nothing, every column is empty.
 """
 
 import re
@@ -46,7 +46,7 @@ class Row:
     index: int
     variant: str
     values: dict[str, Value]
-    links: dict[str, "Row | Span"]
+    links: dict[str, "Row | Span | None"]
 
     def position(self, name: str) -> tuple[int, int]:
         """The cell's row and column, from 0."""
@@ -69,6 +69,8 @@ class Row:
         link, name = reference.groups()
         rows = self.table.rows
         target = self if not link else Span(rows[0], rows[-1]) if link == "all" else self.links[link]
+        if target is None:
+            return '""'
         if isinstance(target, Row):
             return target.address(name, self.table)
         return f"{target.first.address(name, self.table)}:{target.last.address(name, target.last.table)}"
@@ -106,7 +108,7 @@ class Table:
         self.places = {name: place for place, name in enumerate(self.columns)}
 
     def add(self, values: Mapping[str, Value], variant: str = "", **links: Row | Span) -> Row:
-        self.rows.append(Row(self, len(self.rows), variant, dict(values), links))
+        self.rows.append(Row(self, len(self.rows), variant, dict(values), dict(links)))
         return self.rows[-1]
 
 

@@ -1,4 +1,4 @@
-"""How an offer is judged. A row is a plain figure, a save's time, a capacity, the mixed load, or a part of that."""
+"""How an offer is judged. A row is a plain figure, a save, a drain, a capacity, the mixed load, or a part of that."""
 
 from ...model.declare import FAIL, PASS
 from ...model.fields.field import YES_NO
@@ -6,9 +6,10 @@ from ..requirements import Direction
 from .tables import AMOUNT, Column
 
 NOT_ANSWERED, INCOMPLETE = "not answered", "incomplete"
-FIGURE, SAVE, CAPACITY_ROW, MIXED, PART = "figure", "save", "capacity", "mixed", "part"
+# A drain is a save that must keep to a pause as well.
+FIGURE, SAVE, DRAIN, CAPACITY_ROW, MIXED, PART = "figure", "save", "drain", "capacity", "mixed", "part"
 
-_WITH_A_NUMBER = (FIGURE, SAVE, CAPACITY_ROW, PART)
+_WITH_A_NUMBER = (FIGURE, SAVE, DRAIN, CAPACITY_ROW, PART)
 _SUPPLIER = Column("supplier", "Supplier", width=16, fixed=True)
 _ID = Column("id", "ID", width=17, fixed=True)
 _UNIT = Column("unit", "Unit", width=7, fixed=True)
@@ -106,6 +107,7 @@ RESULTS = (
     Column("result", "Result", width=13,
            formula=_numeric(
                _RESULT,
+               drain=f"""IF(OR({{pause.result}}="{PASS}",N({{margin}})<0),{_RESULT},{{pause.result}})""",
                part=f"""IF(OR({{whole.together}}="yes",N({{margin}})<0),{_RESULT},
                            IF(AND({{whole.together}}="no",ISNUMBER({{margin}})),"{FAIL}","{NOT_ANSWERED}"))""",
                mixed=f"""IF(OR({{offer.together}}="no",COUNTIF({{parts.result}},"{FAIL}")>0),"{FAIL}",
@@ -113,6 +115,7 @@ RESULTS = (
     Column("reason", "Reason", width=32,
            formula=_numeric(
                _REASON,
+               drain=f'IF({{result}}={_RESULT},{_REASON},"the pause: "&{{pause.reason}})',
                capacity=f'IF({{tier.obstacle}}="",{_REASON},{{tier.obstacle}})',
                part=f"""IF(AND(ISNUMBER({{margin}}),N({{margin}})>=0,{{whole.together}}<>"yes"),
                            "not said to be held at the same time as the others",{_REASON})""",
@@ -125,7 +128,7 @@ RESULTS = (
     Column("flags", "Flags", width=44,
            formula={
                FIGURE: f"TRIM({_FLAGS})",
-               SAVE: f"TRIM({_FLAGS}&{_TOO_QUICK})",
+               **dict.fromkeys((SAVE, DRAIN), f"TRIM({_FLAGS}&{_TOO_QUICK})"),
                CAPACITY_ROW: f"TRIM({_FLAGS}&{{tier.doubts}})",
                PART: f"""TRIM({_FLAGS}&{_ABOVE_ALONE}
                               &IF(OR({{offer.source}}<>{{whole.source}},{{offer.date}}<>{{whole.date}}),
@@ -137,8 +140,9 @@ RESULTS = (
     Column("as_alone", "Same as alone", width=8, digits="0", words="1 if above the limit by as much", printed=False,
            formula=_numeric('""', part="IF(AND(N({margin})>0,{margin}={alone.margin}),1,0)")),
     Column("flagged", "Flagged", width=8, digits="0", printed=False,
-           formula=_numeric('IF({flags}="",0,1)', mixed='IF(AND({flags}="",SUM({parts.flagged})=0),0,1)')),
-    Column("numbered", "Counts", width=8, digits="0", words="0 for a part of the mixed load", fixed=True,
+           formula=_numeric('IF({flags}="",0,1)', drain='IF({flags}&{pause.flags}="",0,1)',
+                            mixed='IF(AND({flags}="",SUM({parts.flagged})=0),0,1)')),
+    Column("numbered", "Counts", width=8, digits="0", words="0 for a part of a requirement", fixed=True,
            printed=False),
     Column("verdict", "Verdict", '{result}&IF({flagged}=1,", flagged","")', width=14, printed=False),
     Column("in_full", "In full", 'TRIM({result}&": "&{reason}&". "&{flags})', width=70, printed=False),

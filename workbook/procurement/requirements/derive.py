@@ -197,8 +197,7 @@ class _Deriver:
         if size.number is None:
             yield Gap(topic, job, size.reason)
             return
-        snapshot = None if waits else self._job(job, "foreground_pause").number
-        pause = safe_round(snapshot, Direction.AT_MOST) if snapshot else None
+        pause = self._job(job, "foreground_pause")
         yield from self._require(
             topic,
             self._job(job, name),
@@ -207,8 +206,7 @@ class _Deriver:
             job=job,
             detail=_size(safe_round(size.number, Direction.AT_LEAST)),
             size=size.number,
-            pause=pause,
-            rider=f"It shall stop the job for at most {with_unit(pause, Kind.DURATION.unit)}." if pause else "",
+            snapshot=pause if pause.number and not waits else None,
         )
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from ...model.fields import Kind
@@ -84,7 +84,7 @@ class Requirement(_Numbered):
     parts: tuple["Requirement", ...] = ()  # what the mixed requirement holds at the same time
     mix: Mapping[str, float] = field(default_factory=dict, hash=False)  # each metadata operation's share
     size: float | None = None  # TB that one save writes
-    pause: float | None = None  # seconds for which a save that drains may stop its job
+    snapshot: Reading | None = None  # of a save that drains: how long it stops its job, if that is known
     rider: str = ""  # a sentence after the "shall"
 
     @property
@@ -98,6 +98,15 @@ class Requirement(_Numbered):
     @property
     def threshold(self) -> float | None:
         return None if self.exact is None else safe_round(self.exact, self.direction)
+
+    @property
+    def of_pause(self) -> "Requirement | None":
+        """The second limit of a save that drains, as a requirement of its own."""
+        return replace(self, figure=self.snapshot, snapshot=None, size=None) if self.snapshot else None
+
+    @property
+    def pause(self) -> float | None:
+        return self.of_pause.threshold if self.of_pause else None
 
     @property
     def kind(self) -> Kind:
@@ -117,7 +126,8 @@ class Requirement(_Numbered):
     @property
     def shall(self) -> str:
         main = self.topic.shall.format(limit=self.limit, load=self.load.words, subject=self.subject, detail=self.detail)
-        return f"{main} {self.rider}" if self.rider else main
+        rider = f"It shall stop the job for {self.of_pause.limit}." if self.of_pause else self.rider
+        return f"{main} {rider}" if rider else main
 
     @property
     def test(self) -> str:
@@ -133,18 +143,6 @@ class Requirement(_Numbered):
             if (name := getattr(each, what))
         ]
         return listed(list(dict.fromkeys(drivers))) or "all jobs and data"
-
-    @property
-    def clients(self) -> int | None:
-        return self.load.clients.total
-
-    @property
-    def readers(self) -> int | None:
-        return self.load.readers.total
-
-    @property
-    def writers(self) -> int | None:
-        return self.load.writers.total
 
 
 def listed(items: list[str]) -> str:
