@@ -1,0 +1,63 @@
+"""The rules that a value must keep by itself."""
+
+import math
+from datetime import date
+
+from ...model.fields import Field, Kind
+from ..cells import Unreadable, quoted
+from ..limits import LARGEST, MAX_TEXT, SMALLEST
+from ..records import Scalar
+from ..suggest import did_you_mean
+from ..values import parse_protection
+from .violation import Breach
+
+
+def value_rule(field: Field, value: Scalar) -> Breach | None:
+    kind, name = field.kind, field.name
+    if isinstance(value, float | int) and kind.numeric:
+        return _number_rule(field, value)
+    expected = {Kind.DATE: date, Kind.NAMES: tuple}.get(kind, str)
+    if kind.numeric or not isinstance(value, expected):
+        return Breach(name, "wrong-type", f"{quoted(str(value))} is no {kind.noun}", "Type the value again")
+    if not isinstance(value, str):
+        return None
+    if kind is Kind.CHOICE and value not in field.choices:
+        return Breach(name, "bad-choice", f"{quoted(value)} is not one of the choices", did_you_mean("", field.choices))
+    if kind is Kind.PROTECTION:
+        try:
+            parse_protection(value)
+        except Unreadable as error:
+            return Breach(name, "bad-choice", error.message, error.mend)
+    if name == "name" and not value.strip():
+        return Breach(name, "required", "this row has no name", "Give it a name")
+    return text_rule(name, value)
+
+
+def _number_rule(field: Field, value: float) -> Breach | None:
+    kind, name = field.kind, field.name
+    if not math.isfinite(value) or abs(value) > LARGEST or 0 < abs(value) < SMALLEST:
+        return Breach(name, "out-of-range", f"{_shown(value, kind)} is out of range", "Check the number and its unit")
+    if value not in field.bounds:
+        mend = f"Give a value that is {field.bounds.words(kind)}"
+        return Breach(name, "out-of-range", f"{_shown(value, kind)} has no meaning here", mend)
+    if kind is Kind.COUNT and value % 1:
+        return Breach(name, "not-whole", f"{_shown(value, kind)} is not a whole number", "Give a whole number")
+    return None
+
+
+def text_rule(name: str, text: str) -> Breach | None:
+    if text.isascii() and len(text) <= MAX_TEXT:
+        return None
+    try:
+        length = len(text.encode("utf-16-le")) // 2  # as a spreadsheet counts
+    except UnicodeEncodeError:
+        return Breach(name, "bad-text", "the text holds half of a character", "Type it again")
+    if length > MAX_TEXT:
+        return Breach(name, "too-long", f"{length:,} characters do not fit a cell", f"Shorten it to {MAX_TEXT:,}")
+    return None
+
+
+def _shown(value: float, kind: Kind) -> str:
+    if kind is Kind.FRACTION:
+        return f"{value * 100:.12g}%"
+    return f"{value:.12g} {kind.unit}" if kind in (Kind.SIZE, Kind.DURATION, Kind.RATE, Kind.LINK) else f"{value:.12g}"

@@ -1,0 +1,60 @@
+"""The rules that look past one row."""
+
+from collections.abc import Iterator
+
+from ...model.fields import TABLES
+from ..cells import quoted
+from ..limits import MAX_ROWS
+from ..records import Address, Inventory, row_name
+from ..suggest import did_you_mean
+from .violation import Violation
+
+_MAX_SUGGESTIONS = 20  # each one searches every job's name
+
+
+def too_many(section: str, count: int) -> Violation | None:
+    if count <= MAX_ROWS[section]:
+        return None
+    mend = "Put like jobs in one row, with `instances`" if section == "jobs" else "Merge rows, or split the plan"
+    message = f"there are more rows than the limit of {MAX_ROWS[section]:,}"
+    return Violation(Address(section, "", "name"), message, mend, "error", "too-many")
+
+
+def table_rules(inventory: Inventory) -> Iterator[Violation]:
+    if not inventory.tables["jobs"]:
+        yield Violation(Address("jobs", "", "name"), "there are no jobs", "List at least one job", "error", "required")
+    for section in TABLES:
+        if excess := too_many(section, len(inventory.tables[section])):
+            yield excess
+        seen = set()
+        for name in inventory.names(section):
+            if name.casefold() in seen:
+                message = f"the name {quoted(name)} is used twice (letter case does not count)"
+                yield Violation(Address(section, name, "name"), message, "Rename one of them", "error", "duplicate")
+            seen.add(name.casefold())
+
+
+def list_rules(inventory: Inventory) -> Iterator[Violation]:
+    jobs = dict.fromkeys(inventory.names("jobs"))
+    unknown = 0
+    for section in ("overlaps", "recovery"):
+        for row in inventory.tables[section]:
+            address = Address(section, row_name(row), "jobs")
+            names = row["jobs"].value if "jobs" in row else ()
+            seen = set()
+            for name in names if isinstance(names, tuple) else ():
+                if name in seen:
+                    yield Violation(address, f"{quoted(name)} is listed twice", "List it once", "error", "duplicate")
+                elif name not in jobs:
+                    unknown += 1
+                    mend = did_you_mean(name, jobs) if jobs and unknown <= _MAX_SUGGESTIONS else "Add it to the jobs"
+                    yield Violation(address, f"there is no job called {quoted(name)}", mend, "error", "unknown-job")
+                seen.add(name)
+
+
+def growth_rule(inventory: Inventory) -> Iterator[Violation]:
+    growing = [row for row in inventory.tables["data"] if "annual_growth" in row and row["annual_growth"].value]
+    if growing and "planning_years" not in inventory.singles["site"]:
+        message = "it has no effect, since there is no planning horizon to grow over"
+        address = Address("data", row_name(growing[0]), "annual_growth")
+        yield Violation(address, message, "Add site.planning_years", "warning", "unused")
