@@ -173,3 +173,9 @@ def test_other_dates_or_the_heading_settle_day_and_month():
     conventions.learn_date("29/10/2026")
     with pytest.raises(Unreadable):
         parse_date("03/04/2026", conventions)
+
+
+@pytest.mark.parametrize("typed", ["1y6m", "2 years 3m"])
+def test_m_after_years_may_be_months(typed):
+    with pytest.raises(Unreadable, match="minutes or months"):
+        parse_quantity(typed, Kind.DURATION)

@@ -94,6 +94,7 @@ def test_no_example_gives_a_warning_or_a_note(name):
         ({"jobs": {"nodes": 512.0}}, ["warning missing-input name"]),
         ({"jobs": {"nodes": 512.0, "read_rate": 0.0}}, []),
         ({"jobs": SAVES | {"shared_until": 360.0}}, ["warning suspect shared_until"]),
+        ({"jobs": SAVES | {"run_length": 180.0}}, ["warning suspect run_length"]),
         ({"data": {"size": 1.0, "annual_growth": 0.5}}, ["warning unused annual_growth"]),
         ({"data": {"size": 1.0, "annual_growth": 0.5}, "site": {"planning_years": 0.0}}, []),
         ({"site": {"planning_years": 2029.0}}, ["error out-of-range planning_years"]),
@@ -110,4 +111,6 @@ def test_slips_that_would_undersize_the_storage_are_told(sections, expected):
 def test_a_placeholder_does_not_make_a_value_measured():
     whole = Provenance("measured", "Data platform", date(2026, 10, 29), "7 days", "client")
     assert whole.counts_as == "measured"
-    assert [whole._replace(window=text).counts_as for text in ("TBD", "?", "to be confirmed")] == ["assumed"] * 3
+    assert [whole._replace(window=text).counts_as for text in ("TBD", "?", "to be confirmed", "None")] == [
+        "assumed"
+    ] * 4

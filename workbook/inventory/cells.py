@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..errors import Problem
 
 _BLANKS = {"", "n/a", "n.a.", "n.a", "na", "null", "~", "not applicable"}
-_PLACEHOLDER = re.compile(r"\W*(tb[acd]|to ?do|to be \w+|unknown|pending|xx+|n/?a)?\W*", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"\W*(tb[acd]|to ?do|to be \w+|unknown|none|nobody|pending|xx+|n/?a)?\W*", re.IGNORECASE)
 _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 _SEPARATORS = re.compile(rf"[{_DASHES}\s_]+")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
@@ -75,7 +75,7 @@ def without_invisibles(text: str) -> str:
 
 @lru_cache(maxsize=1024)  # the same few owners and windows stand on every value
 def is_placeholder(text: str) -> bool:
-    """Whether the text says only that something is still to come, as `TBD` or `?` do. A blank does too."""
+    """Whether the text says only that something is still to come, as `TBD` or `?` do. So do a blank and `none`."""
     return len(text) < 30 and bool(_PLACEHOLDER.fullmatch(text))
 
 

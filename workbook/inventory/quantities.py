@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from fractions import Fraction
+from itertools import pairwise
 
 from ..model.fields import Kind
 from .cells import Unreadable, quoted, without_invisibles
@@ -132,5 +133,7 @@ def _compound(typed: str, conventions: Conventions) -> Fraction | None:
     worths = [unit_worth(unit.lower(), Kind.DURATION) for _, unit in parts]
     if not parts or worths != sorted(set(worths), reverse=True):
         return None
+    if any(unit.lower() == "m" and before[0] in "yY" for (_, before), (_, unit) in pairwise(parts)):
+        raise Unreadable(f"in {quoted(typed)}, m could be minutes or months", "Give the time in days")
     numbers = [conventions.number(number, exact=bool(iso)) for number, _ in parts]
     return sum((number * worth for number, worth in zip(numbers, worths, strict=True)), Fraction(0))

@@ -67,9 +67,9 @@ def checkpoint_rules(row: Row, numbers: dict[str, float]) -> Iterator[Breach]:
         if numbers.get(name, math.inf) < _FEWEST_PARAMETERS:
             mend = f"If it is in billions, write {numbers[name]:g}B"
             yield Breach(name, "suspect", f"{numbers[name]:g} parameters are very few", mend, "warning")
-    for name in (f"{tier}_until" for tier in TIERS):
+    for name in (*(f"{tier}_until" for tier in TIERS), "run_length"):
         if 0 < numbers.get(name, 0) < numbers.get("checkpoint_interval", 0):
-            message = f"{numbers[name]:g} s is less than one interval, so it keeps nothing"
+            message = f"{numbers[name]:g} s is less than one interval, so nothing is kept by age"
             yield Breach(name, "suspect", message, "Check its unit: m means minutes", "warning")
     counts_inflight = "retained_includes_inflight" in row and row["retained_includes_inflight"].value == "yes"
     if counts_inflight and numbers.get("retained") == 1:

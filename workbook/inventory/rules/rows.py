@@ -50,7 +50,8 @@ def other_rules(section: str, row: Row) -> Iterator[Breach]:
             mend = "Name the policy, or leave the field empty"
             yield Breach("enforced_by", "conflict", message, mend, "error" if denied else "warning")
     for name in row if section == "boundaries" else ():
-        if name != "notes" and is_placeholder(text := str(row[name].value)):
+        text = str(row[name].value)
+        if name != "notes" and is_placeholder(text) and "none" not in text.lower():  # there may well be no cache
             yield Breach(
                 name, "suspect", f"{quoted(text)} records no boundary", "Describe it, or leave it blank", "warning"
             )

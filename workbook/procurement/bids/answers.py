@@ -29,8 +29,6 @@ _SPELLINGS = {
         "spare_fraction": {"none": "0"},
         "format_overhead": {"none": "0"},
         "currency": {"€ euro euros": "EUR", "£": "GBP", "us$": "USD"},
-        "source": {"none": ""},
-        "window": {"none": ""},
     }.items()
 }
 _WORDS = re.compile("[A-Za-z0-9]+")
