@@ -14,12 +14,13 @@ from lxml import etree
 from ..errors import Problem, WorkbookError
 from ..excel.cell_xml import EPOCH
 from ..excel.engine import CellError, Value
+from ..inventory.markup import unescaped
 from ..inventory.package import DAMAGE, open_package
 from .concealment import concealing_styles, time_styles
 from .findings import Written
 from .references import column_number, shifted
 from .sheet_xml import Chunk, UnusualSpelling, attributes, by_parser, by_pattern
-from .xml import BOOK_PART, TRUE, Element, children, parse_xml, plain_text, related_parts, sheet_parts, unescaped
+from .xml import BOOK_PART, TRUE, Element, children, parse_xml, plain_text, related_parts, sheet_parts
 
 MAX_BYTES = 100_000_000
 

@@ -9,15 +9,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..excel.placement import letters
+from ..inventory.markup import needs_its_blanks, without_blanks
 from .references import column_number
 from .xml import TRUE, Element, children, parse_xml, plain_text
 
 # Column letters, row, style, type, the formula's attributes, formula, value. What is absent is empty or None.
 Record = tuple[str, str, str, str, str, str, str]
 
-# A sheet may be formatted down to its last row. Cells and rows that hold nothing go before they cost any parsing.
-_EMPTY_CELL = re.compile(rb'<c r="[^>]*+(?<=/)>')
-_EMPTY_ROW = re.compile(rb'<row r="[^>]*+(?:(?<=/)>|>\s*+</row>)')
 _CELL = re.compile(
     r'<c r="([A-Z]{1,3})(\d++)"(?: s="(\d++)")?+(?: t="(\w++)")?+>\s*+'
     r'(?:<f((?: \w++="[^"<>]*+")*+) ?(?:/>|>([^<]*+)</f>)\s*+)?+'
@@ -60,7 +58,7 @@ def _chunks(rows: bytes) -> Iterator[Chunk]:
         end = rows.find(b"<row ", start + _CHUNK)
         end = end if end > 0 else len(rows)
         try:
-            pieces = _CELL.split(_without_blanks(rows[start:end]).decode())
+            pieces = _CELL.split(without_blanks(rows[start:end]).decode())
         except UnicodeDecodeError:
             raise UnusualSpelling from None
         between = "".join(pieces[::stride])
@@ -70,10 +68,6 @@ def _chunks(rows: bytes) -> Iterator[Chunk]:
         hidden = [int(row) for row, rest in _ROW.findall(between) if _is_hidden(attributes(rest))]
         yield Chunk(zip(*plain, _decoded(formulas), _decoded(values), strict=True), hidden)
         start = end
-
-
-def _without_blanks(xml: bytes) -> bytes:
-    return _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", xml))
 
 
 def _decoded(texts: list[str]) -> list[str]:
@@ -95,8 +89,7 @@ def _is_hidden(row: dict[str, str]) -> bool:
 
 
 def by_parser(xml: bytes) -> tuple[Element, Iterator[Chunk]]:
-    # Blanks must stay where they give the next cell its place.
-    root = parse_xml(xml if re.search(rb"<(?:c|row)(?:/?>|\s(?!r=))", xml) else _without_blanks(xml))
+    root = parse_xml(xml if needs_its_blanks(xml) else without_blanks(xml))
     return root, (
         Chunk(_records(row, number), [number] * _is_hidden({str(key): str(value) for key, value in row.items()}))
         for number, row in numbered_rows(root)

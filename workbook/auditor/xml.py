@@ -1,18 +1,17 @@
 """The XML parts of a workbook, in whichever namespace they are written."""
 
 import posixpath
-import re
 import zipfile
 from urllib.parse import unquote
 
 from lxml import etree
 
+from ..inventory.markup import unescaped
+
 Element = etree._Element
 
 BOOK_PART = "xl/workbook.xml"
 TRUE = ("1", "true")
-
-_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
 def parse_xml(xml: bytes) -> Element:
@@ -61,11 +60,3 @@ def plain_text(item: Element) -> str:
     if len(item) == 1 and str(item[0].tag).endswith("}t"):
         return item[0].text or ""
     return "".join(part.text or "" for part in (*children(item, "t"), *children(item, "r/t")))
-
-
-def unescaped(text: str) -> str:
-    """Characters that XML cannot hold are written as `_x000D_`."""
-    if "_x" not in text:
-        return text
-    halves = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
-    return halves.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

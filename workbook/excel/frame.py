@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from ..inventory.markup import A4
 from ..model.declare import DASH, FAIL, PASS, UNKNOWN
 from .blueprint import BANNER_ROWS, BODY, END, HEADING, Sheet
 from .calculation import Calculation
@@ -19,7 +20,6 @@ _WIDTHS_ACROSS = {"label": 42, "unit": 8, HEADING: 23, END: 4, "words": 54}
 _SLOT_WIDTH = 18
 _PAGE_WIDTH, _PORTRAIT_WIDTH = 205, 165  # the most characters across a page that stay readable
 _ROWS_IN_LANDSCAPE = 40
-_A4 = 9
 
 
 def _corners(area: Area) -> tuple[int, int, int, int]:
@@ -122,7 +122,7 @@ class Frame:
         rows = self._place.lines[HEADING] if down else BANNER_ROWS + 1 + sheet.across
         columns = 1 + (down and next(iter(sheet.body.values())).role == "index")  # the name, and any number before it
         page.freeze_panes(rows, columns if sheet.table else 0)
-        page.set_paper(_A4)
+        page.set_paper(A4)
         page.set_margins(0.5, 0.5, 0.75, 0.65)
         page.set_footer("&L&8&A&R&8Page &P of &N")
         page.repeat_rows(BANNER_ROWS, rows - 1)

@@ -45,13 +45,13 @@ _ROLES: dict[str, dict[str, Any]] = {
     "spare": {**_INPUT, "bg_color": "#FFFEF8", "border_color": "#E3DFD0"},
 }
 
-_FINE = "[=0]0;[<0.1]0.0000;#,##0.00"
+AMOUNT, MONEY = "[=0]0;[<0.1]0.0000;#,##0.00", "#,##0.00"
 _WHOLE = "#,##0"
 _RESULT_FORMATS = {
-    **dict.fromkeys((Kind.SIZE, Kind.RATE, Kind.DAILY_SIZE), _FINE),
+    **dict.fromkeys((Kind.SIZE, Kind.RATE, Kind.DAILY_SIZE), AMOUNT),
     **dict.fromkeys((Kind.OPERATIONS, Kind.COUNT, Kind.PARAMETERS, Kind.FLAG), _WHOLE),
     **dict.fromkeys((Kind.DAILY_COST, Kind.MONTHLY_COST), _WHOLE),
-    **dict.fromkeys((Kind.COST, Kind.GPU_PRICE, Kind.TRANSFER_PRICE, Kind.STORAGE_PRICE), "#,##0.00"),
+    **dict.fromkeys((Kind.COST, Kind.GPU_PRICE, Kind.TRANSFER_PRICE, Kind.STORAGE_PRICE), MONEY),
     **dict.fromkeys((Kind.LINK, Kind.DURATION), "#,##0.0"),
     Kind.FRACTION: "0.0%",
     Kind.RATIO: "0.0####",

@@ -14,6 +14,7 @@ from ..model.fields import FIELDS, TABLES, TIERS, Field, Kind
 from .field_help import help_text
 from .hoist import differences
 from .limits import MAX_ROWS, MAX_TEXT, VERSION
+from .markup import A4, not_rich
 from .records import Inventory, Row, Scalar, Stated
 from .spelling import in_unit, natural, spell
 from .table_tree import TIER_FIELDS
@@ -64,7 +65,6 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 _HEADING_ROW = 3
 _SPARE_ROWS = 12
-_A4 = 9
 _LINE_HEIGHT = 15
 _MAX_LINES = 12
 _PAGE_WIDTH = 240  # characters across a printed page
@@ -125,7 +125,7 @@ class _Sheet:
         sheet.hide_gridlines(2)
         sheet.freeze_panes(_HEADING_ROW + 1, 1)
         sheet.set_landscape()
-        sheet.set_paper(_A4)
+        sheet.set_paper(A4)
         sheet.set_margins(0.5, 0.5, 0.6, 0.7)
         sheet.set_footer("&L&A&RPage &P of &N")
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
@@ -209,8 +209,7 @@ class _Sheet:
 
     def _text(self, row: int, column: int, text: str, role: str) -> None:
         """Write text, and make its row tall enough for it."""
-        # XlsxWriter takes text between <r> and </r> for its own markup. A space is not read back.
-        self.sheet.write_string(row, column, f"{text} " if text.endswith("</r>") else text, self.styles[role])
+        self.sheet.write_string(row, column, not_rich(text), self.styles[role])
         scale = _STYLES[role].get("font_size", 11) / 11
         lines = _lines(text, self.widths[column] / scale - 1)
         height = min(lines, _MAX_LINES) * _LINE_HEIGHT * scale + 3

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from ..errors import Problem
-from ..model.fields import FIELDS, SINGLES, TABLES, Field, Kind
+from ..model.fields import FIELDS, SINGLES, TABLES, TIERS, Field, Kind
 from .cells import is_placeholder
 
 STATUSES = ("assumed", "quoted", "measured", "policy")  # weakest first
@@ -62,7 +62,7 @@ class Address(NamedTuple):
 
     def __str__(self) -> str:
         """The path as `--set` takes it."""
-        head = {"plan": "", **{tier: f"tiers.{tier}" for tier in ("shared", "nearline", "archive")}}
+        head = {"plan": "", **{tier: f"tiers.{tier}" for tier in TIERS}}
         return ".".join(part for part in (head.get(self.section, self.section), self.row, self.name) if part)
 
 

@@ -17,14 +17,12 @@ from ..errors import Problem, WorkbookError
 from .cells import Cell
 from .grid import Grid
 from .limits import MAX_CELLS, MAX_TABLE_ROWS
+from .markup import needs_its_blanks, unescaped, without_blanks
 from .package import open_package
 
-_EMPTY_CELL = re.compile(rb'<c r="[^<>]*(?:/>|></c>)')
-_EMPTY_ROW = re.compile(rb'<row r="[^<>]*(?:/>|></row>)')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 _HIDDEN_ROW = re.compile(rb'<row [^<>]*hidden="(?:1|true)"')
-_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)')
 _NOT_STORED = (
     "this formula has no stored value",
@@ -104,9 +102,8 @@ class _Book:
 
 
 def _prepared(part: bytes) -> bytes:
-    """A part without its empty cells and rows, which would cost openpyxl seconds on a sheet formatted to the end."""
-    if b"<sheetData" in part and not re.search(rb"<(c|row)(>| (?!r=))", part):
-        part = _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", part))
+    if b"<sheetData" in part and not needs_its_blanks(part):
+        part = without_blanks(part)
     return part.replace(b"_x005F_", b"_x005f_")  # openpyxl undoes this escape, but not the ones that it protects
 
 
@@ -129,7 +126,7 @@ def _content(cell: Any) -> tuple[str, bool, tuple[str, str] | None]:
     if cell.data_type == "e":
         return str(value), False, (f"the cell shows the error {value}", "Mend its formula, or type the value")
     if isinstance(value, str | bool):
-        return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), str(value)).strip(), False, None
+        return unescaped(str(value)).strip(), False, None
     form = cell.number_format.partition(";")[0]
     if isinstance(value, time | timedelta):
         return _duration(value, form.lower()), True, None

@@ -11,7 +11,7 @@ from .cells import Cell, Items, Node, Pairs, key_of, problem_at
 from .limits import MAX_DEPTH, MAX_NODES
 from .rules import too_many
 
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _CORE_TAGS = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|timestamp|map|seq|merge)")
 _MENDS = {
     "cannot start any token": "Indent with spaces, not tabs, and put quotes around text that starts with @, % or `",
@@ -38,7 +38,7 @@ def yaml_tree(text: str, file: str) -> Node:
     try:
         return _Composer(file).compose(text)
     except yaml.MarkedYAMLError as error:
-        if "block sequence entries" in str(error.problem) and (mended := _quote_dashes(text)) != text:
+        if "block sequence entries" in str(error.problem) and (mended := quote_dashes(text)) != text:
             return yaml_tree(mended, file)
         mend = next((mend for sign, mend in _MENDS.items() if sign in str(error.problem)), "")
         if not mend:
@@ -53,7 +53,7 @@ def yaml_tree(text: str, file: str) -> Node:
         raise WorkbookError(Problem(file, "YAML cannot hold a control character", mend, f"line {line}")) from None
 
 
-def _quote_dashes(text: str) -> str:
+def quote_dashes(text: str) -> str:
     return re.sub(r"(?m)^([ -]*[\w -]+: +)-(?= *\r?$| +#)", r'\1"-"', text)
 
 
@@ -69,7 +69,7 @@ class _Composer:
 
     def compose(self, text: str) -> Node:
         children = self.stack[0].children
-        for event in iter(_Loader(text).get_event, None):
+        for event in iter(Loader(text).get_event, None):
             kind = type(event)
             if kind is yaml.ScalarEvent:
                 cell = Cell(event.value, self.file, f"line {event.start_mark.line + 1}")

@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
+from tests.support.evidence import read_evidence
 from workbook.errors import WorkbookError
-from workbook.procurement.evidence import FailedRun, read_evidence
+from workbook.procurement.evidence import FailedRun
 
 OUTPUT = Path(__file__).parent / "output"
 MIB = 2**20

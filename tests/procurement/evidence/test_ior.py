@@ -3,8 +3,9 @@ from datetime import datetime
 import pytest
 from pytest import approx
 
+from tests.support.evidence import read_evidence
 from workbook.errors import WorkbookError
-from workbook.procurement.evidence import FailedRun, read_evidence
+from workbook.procurement.evidence import FailedRun
 
 GB = 2**20 / 1e9  # in one MiB
 BANNER = """IOR-4.0.0: MPI Coordinated Test of Parallel I/O

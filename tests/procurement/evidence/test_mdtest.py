@@ -2,8 +2,9 @@ from datetime import datetime
 
 import pytest
 
+from tests.support.evidence import read_evidence
 from workbook.errors import WorkbookError
-from workbook.procurement.evidence import FailedRun, read_evidence
+from workbook.procurement.evidence import FailedRun
 
 LAUNCH = """-- started at 03/04/2026 10:00:00 --
 

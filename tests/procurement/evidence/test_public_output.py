@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from workbook.procurement.evidence import read_evidence
+from tests.support.evidence import read_evidence
 
 FOLDER = Path(__file__).parents[4] / "shared" / "evidence"
 pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="the public benchmark output is not beside the checkout")

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.evidence import read_evidence
 from workbook.errors import WorkbookError
-from workbook.procurement.evidence import read_evidence
 from workbook.report.evidence import evidence_blocks, evidence_json
 from workbook.text.render import as_text
 

@@ -1,8 +1,8 @@
 import pytest
 from pytest import approx
 
+from tests.support.evidence import read_evidence
 from workbook.errors import WorkbookError
-from workbook.procurement.evidence import read_evidence
 
 
 @pytest.fixture

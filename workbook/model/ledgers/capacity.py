@@ -83,10 +83,16 @@ BY_DATA = Ledger("data_sizes", "Data by row", "Each data row at the end of the p
 ))
 
 
-def _protection_factor(tier: str) -> str:
-    scheme, plus = f"{tier}_protection", f'FIND("+", {tier}_protection)'
-    factor = f"""IF(ISNUMBER({plus}), 1 + VALUE(MID({scheme}, {plus} + 1, 9)) / VALUE(LEFT({scheme}, {plus} - 1)),
-                    VALUE(SUBSTITUTE(LOWER({scheme}), "x", "")))"""
+def protection_factor(scheme: str) -> str:
+    """Raw ÷ usable, from a text such as 8+2 or 3x."""
+    plus = f'FIND("+", {scheme})'
+    return f"""IF(ISNUMBER({plus}), 1 + VALUE(MID({scheme}, {plus} + 1, 9)) / VALUE(LEFT({scheme}, {plus} - 1)),
+                  VALUE(SUBSTITUTE(LOWER({scheme}), "x", "")))"""
+
+
+def _factor_of(tier: str) -> str:
+    scheme = f"{tier}_protection"
+    factor = protection_factor(scheme)
     missing = f'MISSING("needs {tier} protection")'
     return f'IF({scheme} = "", {missing}, IF(ISNUMBER({factor}), {factor}, {missing}))'
 
@@ -113,7 +119,7 @@ def _tier(tier: str) -> Iterator[Figure | Used | str]:
         usable_formula = f"MAX({usable_formula}, shared_live + shared_landing)"
     yield Used(f"{tier}_free_fraction")
     yield working(f"{tier}_protection_factor", f"{title} protection factor", Kind.RATIO,
-                  "(Data + parity) ÷ data, or the number of copies", _protection_factor(tier))
+                  "(Data + parity) ÷ data, or the number of copies", _factor_of(tier))
     yield Figure(live, f"{title} live", Kind.SIZE, live_words, live_formula)
     yield Figure(usable, f"{title} usable", Kind.SIZE, usable_words, usable_formula)
     yield Figure(raw, f"{title} raw", Kind.SIZE,

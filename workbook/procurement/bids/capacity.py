@@ -1,14 +1,12 @@
 """From a capacity and a price as a supplier states them to usable TB before data reduction, and the price of one."""
 
+from ...excel.styles import AMOUNT, MONEY
+from ...model.ledgers.capacity import protection_factor
 from .questions import MONTH, ONE_OFF, PER_EFFECTIVE, PER_RAW, PER_USABLE, TIER_TERMS, WHOLE_TIER, YEAR
-from .tables import AMOUNT, MONEY, Column
+from .tables import Column
 
 _DIGITS = {"spare_fraction": "0.0#%", "format_overhead": "0.0#%", "reduction": "0.0#", "price": MONEY}
-_PLUS = 'FIND("+",{protection})'
-_FACTOR = (
-    f"IF(ISNUMBER({_PLUS}),1+VALUE(MID({{protection}},{_PLUS}+1,9))/VALUE(LEFT({{protection}},{_PLUS}-1)),"
-    'VALUE(SUBSTITUTE(LOWER({protection}),"x","")))'
-)
+_FACTOR = protection_factor("{protection}")
 _SILENT_ON_REDUCTION = 'AND({reduction}="",{includes_reduction}="")'
 _SAME_TERMS = "({all.tier}={tier})*({all.terms}={terms})"
 

@@ -10,11 +10,11 @@ import xlsxwriter
 from ...excel.engine import Value
 from ...excel.heights import RowHeights
 from ...excel.styles import BASE, cell_format
+from ...inventory.markup import A4, not_rich
 
 LEFT: dict[str, Any] = {"align": "left", "indent": 1}
 RIGHT: dict[str, Any] = {"align": "right", "indent": 1}
 _JOINERS = "\u200c\u200d"  # unseen, but part of the spelling in some scripts
-_A4 = 9
 _LONGEST_TEXT = 2000
 
 
@@ -45,7 +45,7 @@ class Book:
         sheet = self._book.add_worksheet(name)
         sheet.hide_gridlines(2)
         sheet.set_landscape()
-        sheet.set_paper(_A4)
+        sheet.set_paper(A4)
         sheet.set_margins(0.4, 0.4, 0.5, 0.65)
         sheet.fit_to_pages(pages_wide, 0)
         sheet.set_footer("&L&8&A&R&8Page &P of &N")
@@ -80,8 +80,7 @@ class Page:
         elif isinstance(value, float):
             self.sheet.write_number(row, column, value, look)
         elif text := str(value or ""):
-            # XlsxWriter takes text between <r> and </r> for its own markup.
-            self.sheet.write_string(row, column, f"{text} " if text.endswith("</r>") else text, look)
+            self.sheet.write_string(row, column, not_rich(text), look)
         else:
             self.sheet.write_blank(row, column, None, look)
         self.fit(row, sum(self._widths[column : column + span]) - changes.get("indent", 0), value, style)

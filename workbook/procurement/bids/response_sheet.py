@@ -1,9 +1,9 @@
 """The sheet that a supplier fills in. It is made from the requirements alone, so it holds no price and no owner."""
 
-import re
 from dataclasses import replace
 from itertools import groupby
 
+from ...inventory.markup import ESCAPE
 from ...model.fields import Field, Kind
 from ...results.evaluation import Evaluation
 from ..requirements import Direction, requirements
@@ -28,7 +28,6 @@ _UNITS = {
     Kind.OPERATIONS: ("ops/s", "kops/s"),
 }
 _TOGETHER = "Yes only if the rates in the next rows are held at the same time"
-_ESCAPE = re.compile("_x[0-9A-Fa-f]{4}_")  # XlsxWriter garbles such a name in rich text
 _CURRENCIES = ("USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD")
 _SECTIONS = ("Your bid", "Rates", "Times and counts", *(f"{tier.title()} tier" for tier in TIER_OF.values()))
 
@@ -80,7 +79,7 @@ def _ask(page: Page, row: int, question: Question) -> None:
     label, about = map(plain, question.wording)
     look = page.book.look
     fragments = look("strong"), f"{label}\n", look("words", font_color="#333333"), about
-    if _ESCAPE.search(label + about):
+    if ESCAPE.search(label + about):  # XlsxWriter garbles such a name in rich text
         page.put(row, _PLACES["question"], f"{label}\n{about}", "label")
     else:
         page.sheet.write_rich_string(row, _PLACES["question"], *fragments, look("label"))

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from ...excel.engine import Engine, Value
+from ...excel.styles import AMOUNT
 from ...model.fields import Kind
 
 HEADING_ROW = 3  # counted from 0, as XlsxWriter does
-AMOUNT, MONEY = "[=0]0;[<0.1]0.0000;#,##0.00", "#,##0.00"
 _REFERENCE = re.compile(r"\{(?:(\w+)\.)?(\w+)\}")
 
 

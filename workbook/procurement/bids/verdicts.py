@@ -1,9 +1,10 @@
 """How an offer is judged. A row is a plain figure, a save, a drain, a capacity, the mixed load, or a part of that."""
 
+from ...excel.styles import AMOUNT
 from ...model.declare import FAIL, PASS
 from ...model.fields.field import YES_NO
 from ..requirements import Direction
-from .tables import AMOUNT, Column
+from .tables import Column
 
 NOT_ANSWERED, INCOMPLETE = "not answered", "incomplete"
 # A drain is a save that must keep to a pause as well.

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ...inventory.records import Address
+from ...inventory.yaml_tree import quote_dashes
 from .yaml_nodes import Node, field_key, parse, scalar
 
 ValueMap = Mapping[str, str]  # `value` and the parts of its provenance
@@ -23,8 +24,7 @@ def edit_yaml(text: str, edits: Edits) -> str:
     """Raises LookupError if a row cannot be found. The caller must read the result again to prove it."""
     newline = "\r\n" if "\r\n" in text else "\n"
     text = re.sub(r"\r\n?", "\n", text)
-    # A bare dash for "nothing" is no YAML, so the reader puts it in quotes too.
-    text = re.sub(r"(?m)^([ -]*[\w -]+: +)-(?= *$| +#)", r'\1"-"', text)
+    text = quote_dashes(text)
     text += "" if text.endswith("\n") else "\n"
     text = _with_sections(text, {address.section for address in edits if not address.row})
     while (freed := _unshared(text, edits)) != text:

@@ -9,8 +9,8 @@ from typing import Any, Literal
 import yaml
 
 from ...inventory.cells import key_of
+from ...inventory.yaml_tree import Loader
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PLAIN = re.compile(r"\w[\w .%/+()-]*(?<! )")
 
 
@@ -97,7 +97,7 @@ def parse(text: str) -> Node:
     parents = [top]
     anchors: dict[str, Node] = {}
     event: Any
-    for event in yaml.parse(text, _LOADER):
+    for event in yaml.parse(text, Loader):
         start, end = event.start_mark.index, event.end_mark.index
         if isinstance(event, yaml.CollectionEndEvent):
             done = parents.pop()

@@ -1,0 +1,5 @@
+from workbook.procurement.evidence.source import read_source
+
+
+def read_evidence(path):
+    return read_source(path).readings
