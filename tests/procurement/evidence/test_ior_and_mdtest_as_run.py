@@ -1,5 +1,6 @@
 """What IOR and mdtest 4.0.0 really printed, two files of it for the kit's own commands."""
 
+import json
 from pathlib import Path
 
 from pytest import approx
@@ -23,6 +24,11 @@ def test_json_of_reads_on_the_node_that_wrote():
     write, read = read_evidence(OUTPUT / "ior.json")
     assert (write.runs, write.durable) == (approx((461.3466 * MIB, 469.4897 * MIB, 468.0539 * MIB)), True)
     assert (read.lowest, read.cached) == (approx(11428.6213 * MIB), True)
+
+
+def test_json_on_one_line(tmp_path):
+    (path := tmp_path / "ior.json").write_text(json.dumps(json.loads((OUTPUT / "ior.json").read_text())))
+    assert [each.lowest for each in read_evidence(path)] == approx([461.3466 * MIB, 11428.6213 * MIB])
 
 
 def test_the_kits_renames_are_those_of_directories_and_the_rest_those_of_files():

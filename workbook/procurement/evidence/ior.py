@@ -10,7 +10,7 @@ from ...errors import Problem, WorkbookError
 from .reading import FailedRun, Reading, cautions, local_time, over_runs
 
 _MIB = 2**20
-_BANNER = re.compile(r'^(?=IOR-\S+: MPI Coordinated|\s*"Version"\s*:)', re.MULTILINE)
+_BANNER = re.compile(r'(?=^IOR-\S+: MPI Coordinated|"Version"\s*:)', re.MULTILINE)
 _FAILURE = re.compile(r"^(?:ior )?ERROR\b.*|^.*(?:FAILED in |MPI_ABORT|[Ii]ncorrect data on ).*", re.MULTILINE)
 _NO_FSYNC = re.compile(r"WARNING: fsync\(\) (not supported|only available)")
 _SETTING = re.compile(r"\s*([A-Za-z][\w ]*?)\s*[:=]\s*(.*?)\s*")
@@ -42,7 +42,7 @@ def read_ior(file: str, text: str) -> list[Reading]:
         raise FailedRun(file, "IOR", failed[0])
     readings = []
     for run in _BANNER.split(text):
-        tests = _json_tests(run) if run.lstrip().startswith('"Version"') else _text_tests(run)
+        tests = _json_tests(run) if run.startswith('"Version"') else _text_tests(run)
         for test in tests:
             if test.count("dryrun") or test.setting("api").upper() == "DUMMY":
                 raise WorkbookError(Problem(file, "this is a dry run, which moves no data", "Run IOR on the storage"))
