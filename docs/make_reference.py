@@ -21,7 +21,10 @@ A name here is the same in an inventory, the workbook and the JSON. The units ar
 - [Fields](#fields): a default marked † is a judgement, and counts as an assumption.
 - [Figures](#figures): under the workbook's sheet that works them out. A job's figures are for one instance.
 - [Constants](#constants)
-- [Checks](#checks)"""
+- [Checks](#checks)
+
+An inventory may also state `version: 1`, and write a scenario's `STAGE_after` fields as one map:
+`starts_after: {loader_preparation: allocation}`."""
 
 SECTIONS = {
     "plan": "Top level",

@@ -103,8 +103,11 @@ def load_inventory(path: Path, settings: Sequence[str] = ()) -> Inventory:
         return read_inventory(path, settings)
     audit = audit_file(path, effects="of drift")
     inventory = refuse_drift(audit)
-    warnings = (
+    warnings = [
         Problem(audit.file, finding.message, place=finding.area.address() if finding.area else "")
         for finding in audit.findings
-    )
+    ]
+    if count := len(audit.input_changes):
+        message = f"it has {count:,} input change{'s' * (count > 1)} since it was built"
+        warnings.append(Problem(audit.file, message, "`workbook audit` has the list"))
     return apply_settings(replace(inventory, warnings=(*inventory.warnings, *warnings)), settings)

@@ -105,3 +105,20 @@ def test_diff_fails_only_when_strict(folder):
     assert run("diff", "plan.yaml", "plan-v2.yaml").exit_code == 0
     assert run("diff", "plan.yaml", "plan-v2.yaml", "--strict").exit_code == 1
     assert as_json("diff", "plan.yaml", "reviewed.xlsx", "--strict")["changed"] is False
+
+
+@pytest.mark.parametrize(
+    ("id", "paths"),
+    [
+        ("R01", ["read_required"]),
+        ("r04", ["read_required", "write_required"]),
+        ("R03", ["metadata_required"]),
+        ("R07", ["jobs.A.node_read"]),
+    ],
+)
+def test_explain_takes_a_requirement_with_or_without_a_threshold(id, paths):
+    assert as_json("explain", WORKED, id)["paths"] == paths
+
+
+def test_the_mixed_load_is_headed_by_all_its_parts():
+    assert run("explain", WORKED, "R04").stdout.startswith("Reads required; Writes required")

@@ -54,6 +54,13 @@ def test_an_input_change_exits_0_unless_strict(saved):
     assert run("audit", path, "--strict").exit_code == 1
 
 
+def test_other_commands_tell_of_input_changes_too(saved):
+    warnings = [
+        json.loads(run("show", saved(data), "--format", "json").stdout)["warnings"] for data in (plan()[1], changed())
+    ]
+    assert ["1 input change since it was built" in str(each) for each in warnings] == [False, True]
+
+
 def test_a_repair_audits_clean_and_the_original_is_untouched(saved, tmp_path):
     path = saved(data := drifted())
     result = run("audit", path, "--repair", tmp_path / "sound.xlsx", "--format", "json")

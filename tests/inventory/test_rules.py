@@ -18,7 +18,7 @@ def row(fields):
 
 def broken(**sections):
     inventory = Inventory()
-    for section, fields in ({"jobs": {}} | sections).items():
+    for section, fields in ({"jobs": {"read_rate": 0.0}} | sections).items():
         if section in inventory.tables:
             inventory.tables[section].append(row({"name": "A", **fields}))
         else:
@@ -91,6 +91,7 @@ def test_no_example_gives_a_warning_or_a_note(name):
 @pytest.mark.parametrize(
     ("sections", "expected"),
     [
+        ({"jobs": {}}, ["warning missing-input name"]),
         ({"jobs": {"nodes": 512.0}}, ["warning missing-input name"]),
         ({"jobs": {"nodes": 512.0, "read_rate": 0.0}}, []),
         ({"jobs": SAVES | {"shared_until": 360.0}}, ["warning suspect shared_until"]),

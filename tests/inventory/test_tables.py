@@ -140,7 +140,8 @@ def test_mixed_encodings_are_refused(tmp_path):
 
 def test_a_title_among_the_rows_gets_a_warning(tmp_path):
     (warning,) = read_inventory(save(tmp_path, [HEADER, ["Training jobs"], A, B], "csv")).warnings
-    assert (warning.place, warning.message) == ("line 2", 'the row "Training jobs" has a name and nothing else')
+    assert (warning.place, warning.field) == ("line 2", "jobs.Training jobs.name")
+    assert warning.mend.endswith("start a title or a remark with #")
 
 
 def test_a_very_long_table_is_refused_rather_than_cut(tmp_path):
@@ -192,3 +193,9 @@ def test_a_sheet_of_values_under_another_name_is_a_warning(tmp_path):
     book.save(tmp_path / "plan.xlsx")
     (warning,) = read_inventory(tmp_path / "plan.xlsx").warnings
     assert "a table of data" in warning.message and "Call it Data" in warning.mend
+
+
+def test_one_field_down_the_side(tmp_path):
+    (path := tmp_path / "side.csv").write_text("name,training,evaluation\nread_rate (GB/s),10,2\n")
+    jobs = read_inventory(path).tables["jobs"]
+    assert [(job["name"].value, job["read_rate"].value) for job in jobs] == [("training", 10), ("evaluation", 2)]

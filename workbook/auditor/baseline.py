@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ..errors import Problem, WorkbookError
 from ..excel.blueprint import BODY, CHECK, Blueprint, Cell
-from ..excel.manifest import MANIFEST_MARKER, Damaged, Manifest, NewerFormat
+from ..excel.manifest import MANIFEST_MARKER, Damaged, LaterRelease, Manifest
 from ..excel.placement import Area
 from ..excel.sheets import lay_out
 from ..inventory.records import Inventory
@@ -34,16 +34,13 @@ def manifest_page(book: Book) -> Page | None:
 
 
 def read_manifest(book: Book, page: Page) -> Manifest | None:
-    upgrade = Problem(str(book.path), "a later release built this workbook", "Upgrade gpu-storage-workbook")
     try:
-        manifest = Manifest.from_cells((text for *_, text in page.texts()), str(book.path))
-    except NewerFormat:
+        return Manifest.from_cells((text for *_, text in page.texts()), str(book.path))
+    except LaterRelease:
+        upgrade = Problem(str(book.path), "a later release built this workbook", "Upgrade gpu-storage-workbook")
         raise WorkbookError(upgrade) from None
     except Damaged:
         return None
-    if manifest.intact and manifest.model_version > MODEL_VERSION:
-        raise WorkbookError(upgrade)
-    return manifest
 
 
 def find_baseline(book: Book, against: Manifest | None, *, against_is_workbook: bool) -> Baseline:
@@ -135,7 +132,7 @@ def _hold_to_fresh_build(own: Manifest, fresh: Manifest, book: Book, notes: list
             own.blueprint = fresh.blueprint
             return [f"The workbook shows {_named(key)}, but its manifest lacks the formula"]
     if names := list(dict.fromkeys(map(_named, lacking))):
-        notes.append(f"This release works out {names[0]}{and_more(names)}, which the workbook lacks; --repair adds it.")
+        notes.append(f"This release works out {names[0]}{and_more(names)}, which the workbook lacks until --repair.")
     return altered
 
 

@@ -69,12 +69,14 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
 
 def _required_by(evaluation: "Evaluation", id: str) -> "list[Spot]":
     """The figures behind a requirement of the appendix, such as R01."""
-    from ..procurement.requirements import requirements
+    from ..procurement.requirements import requirements_and_gaps
 
     if not re.match(r"R\d\d\b", id, re.IGNORECASE):
         return []
-    named = (each for each in requirements(evaluation) if id.casefold() in (each.id.casefold(), each.id[:3].casefold()))
-    return [part.figure.spot for each in named for part in each.parts or [each] if part.figure]
+    wanted, (required, gaps) = id.casefold(), requirements_and_gaps(evaluation)
+    figures = [(each.id, part.figure) for each in required for part in each.parts or [each]]
+    figures += [(gap.id, gap.figure) for gap in gaps]
+    return [figure.spot for own, figure in figures if figure and wanted in (own.casefold(), own[:3].casefold())]
 
 
 def _unless_drifted(source: Path, settings: tuple[str, ...]) -> "Evaluation | None":

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..inventory.records import Inventory, from_plain, to_plain
+from ..model.ledgers import MODEL_VERSION
 from .blueprint import MARKER, Blueprint
 
 FORMAT_VERSION = 1
@@ -27,7 +28,7 @@ _PART = re.compile(r"part (\d+): (\S+)")
 Issued = dict[str, float | str]  # site figures and checks by id; text where there is no number
 
 
-class NewerFormat(Exception):
+class LaterRelease(Exception):
     """A later release built the workbook."""
 
 
@@ -64,12 +65,14 @@ class Manifest:
         texts = list(texts)
         head = next(filter(None, map(_HEAD.fullmatch, texts)), None)
         if head and int(head[1]) > FORMAT_VERSION:
-            raise NewerFormat
+            raise LaterRelease
         parts = sorted((int(found[1]), found[2]) for found in map(_PART.fullmatch, texts) if found)
         packed = "".join(part for _, part in parts)
         intact = head is not None and head[2] == hashlib.sha256(packed.encode()).hexdigest()
         try:
             data: dict[str, Any] = json.loads(zlib.decompressobj().decompress(base64.b64decode(packed), _LARGEST))
+            if intact and data["model"] > MODEL_VERSION:  # it may have fields that this release does not know
+                raise LaterRelease
             blueprint, inventory = Blueprint.from_plain(data["blueprint"]), from_plain(data["inventory"], file)
             return cls(data["model"], blueprint, inventory, dict(data["issued"]), intact)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, zlib.error) as error:

@@ -86,7 +86,7 @@ def read_table(grid: Grid, headings: Headings, key: str, findings: Findings) -> 
 
 
 def _has_fields_down_the_side(rows: list[_Row], headings: Headings) -> bool:
-    return sum(headings.knows(row[min(row)].text) for row in rows[:200] if row) > 2
+    return sum(headings.knows(row[min(row)].text) for row in rows[:200] if row) > 1
 
 
 def _transposed(rows: list[_Row]) -> list[_Row]:

@@ -91,7 +91,7 @@ def table_rows(grid: Grid, section: str, findings: Findings) -> Items:
     records = read_table(grid, headings_of(section), "name", findings)
     if excess := too_many(section, len(records)):
         raise WorkbookError(excess.problem(grid.file, grid.sheet))
-    bare = [record["name"] for record in records if list(record) == ["name"]]
+    bare = [record["name"] for record in records if list(record) == ["name"] and section != "jobs"]  # see idle_rule
     for name in bare[:3] if len(bare) < len(records) else ():
         message = f"the row {quoted(name.text)} has a name and nothing else"
         findings.warnings.append(problem_at(name, message, "If it is a title or a remark, start it with #", section))

@@ -5,9 +5,8 @@ from typing import Any
 from ..auditor.codes import CODES
 from ..auditor.findings import Audit, Finding, InputChange, spelled
 from ..excel.engine import Value
-from ..inventory.records import Provenance
 from .audit import UNVERIFIED
-from .figures_json import JSON_VERSION, plain, provenance_json
+from .figures_json import JSON_VERSION, change_json
 
 
 def _number(value: Value) -> float | None:
@@ -44,22 +43,16 @@ def _finding(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _change(listed: InputChange) -> dict[str, Any]:
-    kind, address, *sides = listed.change
-    before, after = (provenance_json(side) if isinstance(side, Provenance) else plain(side) for side in sides)
-    return {
-        "kind": kind,
-        "cell": listed.area.address() if listed.area else None,
-        "section": address.section,
-        "name": address.name,
-        "subject": address.row or None,
-        "from": before,
-        "to": after,
-        **_effects(listed),
-    }
+def _change(listed: InputChange, currency: str) -> dict[str, Any]:
+    return (
+        change_json(listed.change, currency)
+        | {"cell": listed.area.address() if listed.area else None}
+        | _effects(listed)
+    )
 
 
 def audit_json(audit: Audit) -> dict[str, Any]:
+    currency = audit.inventory.currency if audit.inventory else ""
     readings = {"issued": audit.issued, "intended": audit.intended, "actual": audit.actual}
     return {
         "version": JSON_VERSION,
@@ -67,7 +60,7 @@ def audit_json(audit: Audit) -> dict[str, Any]:
         "fingerprint": audit.baseline.fingerprint if audit.baseline else None,
         "fingerprint_now": audit.inventory.fingerprint if audit.inventory else None,
         "findings": [_finding(finding) for finding in audit.findings],
-        "input_changes": [_change(listed) for listed in audit.input_changes],
+        "input_changes": [_change(listed, currency) for listed in audit.input_changes],
         "figures": {
             name: {key: _number(reading.figures.get(name)) if reading else None for key, reading in readings.items()}
             for name in audit.figures

@@ -14,7 +14,7 @@ from ..results.evaluation import CheckResult, Evaluation, Reading
 from ..results.explanation.working import is_moment
 from ..text.document import Block, Bullets, Heading, Paragraph, Table
 from ..text.numbers import amount, number
-from .figures_json import JSON_VERSION, plain
+from .figures_json import JSON_VERSION, change_json
 from .wording import as_typed, counted, percent, signed, some, unit_size
 
 _MOST_ROWS = 20  # of one table, whose figures are listed; every changed input always is
@@ -228,31 +228,13 @@ def difference_json(difference: Difference) -> dict[str, Any]:
         "version": JSON_VERSION,
         **{key: {"file": side.file, "fingerprint": side.fingerprint} for key, side in sides.items()},
         "changed": bool(difference.inputs),
-        "input_changes": [_change_json(difference, change) for change in difference.inputs],
+        "input_changes": [change_json(change, difference.new.inventory.currency) for change in difference.inputs],
         "figures": figures,
         **tables,
         "checks": [
             {"name": name, "subject": subject, "from": _result_json(before), "to": _result_json(after)}
             for name, subject, before, after in difference.checks
         ],
-    }
-
-
-def _change_json(difference: Difference, change: Change) -> dict[str, Any]:
-    def side(value: object) -> Any:
-        if isinstance(value, Provenance):
-            return {part: plain(stated) or None for part, stated in value._asdict().items()}
-        return plain(value)
-
-    address = change.address
-    return {
-        "kind": change.kind,
-        "path": str(address._replace(name="") if change.kind in _ROW_KINDS else address),
-        "name": address.name,
-        "subject": address.row or None,
-        "unit": address.field.kind.unit_in(difference.new.inventory.currency) if change.kind == "value" else "",
-        "from": side(change.before),
-        "to": side(change.after),
     }
 
 

@@ -31,8 +31,13 @@ def explanation_blocks(explainer: Explainer, spots: Sequence[Spot], depth: int |
     else:
         if len(steps) > MOST_ROWS:
             steps.sort(key=lambda step: (step.reading.value is not None, -(step.reading.number or 0)))
-        yield Heading(quantity.label if first.subject or not quantity.field else quantity.field.label, 1)
-        yield Paragraph(quantity.words)
+        quantities = list(dict.fromkeys(step.reading.quantity for step in steps))
+        if quantity.field or len(quantities) == 1:
+            yield Heading(quantity.label if first.subject or not quantity.field else quantity.field.label, 1)
+            yield Paragraph(quantity.words)
+        else:
+            tree.worded.clear()
+            yield Heading("; ".join(each.label for each in quantities), 1)
         rows = [
             [step.path, sentences.result(step).lstrip(" =:"), evaluation.status(step.reading) or ""]
             for step in steps[:_MOST_LISTED]

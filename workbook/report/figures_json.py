@@ -6,6 +6,7 @@ from typing import Any
 from ..inventory.records import Provenance
 from ..model.fields import FIELDS, TABLES, TIERS
 from ..model.names import input_id
+from ..results.changes import Change
 from ..results.evaluation import Evaluation, Reading
 from ..results.trace import Spot
 
@@ -20,6 +21,21 @@ def plain(value: object) -> Any:
 
 def provenance_json(provenance: Provenance) -> dict[str, Any]:
     return {key: plain(part) or None for key, part in provenance._asdict().items()}
+
+
+def change_json(change: Change, currency: str) -> dict[str, Any]:
+    """An input change, as `audit` and `diff` both give it."""
+    kind, address, *sides = change
+    before, after = (provenance_json(side) if isinstance(side, Provenance) else plain(side) for side in sides)
+    return {
+        "kind": kind,
+        "path": str(address if kind in ("value", "provenance") else address._replace(name="")),
+        "name": address.name,
+        "subject": address.row or None,
+        "unit": address.field.kind.unit_in(currency) if kind == "value" else "",
+        "from": before,
+        "to": after,
+    }
 
 
 def reading_json(evaluation: Evaluation, reading: Reading) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from tests.support.examples import example_bytes, example_evaluation, example_pa
 from workbook.errors import WorkbookError
 from workbook.excel.blueprint import text
 from workbook.inventory.read import read_inventory
+from workbook.inventory.records import Stated
 from workbook.report.spreadsheet import manifest_of, workbook_bytes
 from workbook.results.evaluation import Evaluation
 
@@ -90,3 +91,11 @@ def test_a_status_restated_in_the_manifest_too_is_shown_by_against(audited, mani
 def test_an_untouched_workbook_is_clean_against_its_own_copy(audited, own_copy):
     audit = audited(against=own_copy)
     assert (audit.verdict, audit.findings, audit.notes) == ("clean", [], [])
+
+
+def test_a_later_release_is_told_apart_even_if_it_states_a_new_field(audited, manifest):
+    jobs = [row | {"prefetch_rate": Stated(1.0)} for row in manifest.inventory.tables["jobs"]]
+    manifest.inventory = replace(manifest.inventory, tables={**manifest.inventory.tables, "jobs": jobs})
+    manifest.model_version += 1
+    with pytest.raises(WorkbookError, match="a later release built this workbook"):
+        audited(*written(manifest))

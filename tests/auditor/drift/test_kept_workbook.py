@@ -11,8 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.drift import listed
-from tests.support.examples import example_bytes, example_path
+from tests.support.examples import example_bytes, example_evaluation, example_path
 from workbook.auditor import baseline
+from workbook.auditor.book import read_book
 from workbook.cli import main
 from workbook.inventory.read import read_inventory
 from workbook.inventory.write_data import to_data
@@ -42,6 +43,11 @@ def model_with(monkeypatch):
     catalog_module.catalog.cache_clear()
 
 
+def inputs_of(blueprint):
+    cells = (cell for sheet in blueprint.sheets.values() for line in sheet.cells.values() for cell in line.values())
+    return {cell.quantity for cell in cells if cell.role == "input"}
+
+
 def assert_clean_and_whole(path, tmp_path):
     audit = audit_file(path)
     assert (audit.verdict, audit.findings) == ("clean", [])
@@ -52,8 +58,12 @@ def assert_clean_and_whole(path, tmp_path):
     return extracted
 
 
-def test_a_changed_formula_needs_a_new_model_version():
+def test_a_new_field_or_a_changed_formula_needs_a_new_model_version():
     assert NEWEST.exists(), "Keep a workbook of this MODEL_VERSION too: this file's docstring says how."
+    book = read_book(NEWEST)
+    kept = baseline.read_manifest(book, baseline.manifest_page(book)).blueprint
+    added = inputs_of(example_evaluation("cluster-512").calculation.blueprint) - inputs_of(kept)
+    assert not added, f"New fields: {added}. Raise MODEL_VERSION, or earlier releases will not know them."
     messages = [finding.message for finding in audit_file(NEWEST).findings if finding.code == "baseline-changed"]
     assert not messages, f"{messages[0]}. Raise MODEL_VERSION, or every workbook in circulation will audit as drift."
 
@@ -69,7 +79,7 @@ def test_also_after_the_model_gains_a_figure(model_with, tmp_path):
     assert Evaluation(assert_clean_and_whole(NEWEST, tmp_path)).site("read_spread").value > 0
     audit = audit_file(NEWEST, NEWEST.with_suffix(".yaml"))
     assert audit.verdict == "clean"
-    assert "read_spread" in audit.notes[0]
+    assert "which the workbook lacks" in audit.notes[0]
 
 
 def test_a_changed_formula_is_drift_until_the_model_version_is_raised(model_with, monkeypatch):

@@ -78,6 +78,8 @@ def checkpoint_rules(row: Row, numbers: dict[str, float]) -> Iterator[Breach]:
 
 
 def idle_rule(row: Row) -> Iterator[Breach]:
-    if row.keys() - {"name", "notes"} and _DEMANDS.isdisjoint(row):
+    if _DEMANDS.isdisjoint(row):
         message = "the job gives no reads, writes, operations or checkpoints, so it adds 0 to every figure"
-        yield Breach("name", "missing-input", message, "Add them, or write read_rate: 0 GB/s if that is so", "warning")
+        mend = "Add them, or write read_rate: 0 GB/s if that is so"
+        remark = ". In a table, start a title or a remark with #" * (len(row) == 1)
+        yield Breach("name", "missing-input", message, mend + remark, "warning")

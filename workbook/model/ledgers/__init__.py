@@ -2,7 +2,7 @@
 
 from . import capacity, checkpoints, checks, constants, coverage, network, overlaps, queue, reads, recovery
 
-# Raise this when an existing formula changes. The audit holds a workbook of the same version to these formulas.
+# Raise this for a new field or a changed formula. The audit holds a workbook of the same version to these formulas.
 MODEL_VERSION = 1
 
 MAIN_LEDGERS = (reads.SITE, checkpoints.SITE, network.SITE, capacity.SITE, recovery.SITE, queue.SITE)

@@ -53,7 +53,8 @@ class _Deriver:
     ) -> Found:
         """Nothing for a figure of 0, which asks for nothing. `others` are further fields of the requirement."""
         if figure.number is None:
-            yield Gap(topic, subject, f"needs {figure.quantity.name}" if figure.quantity.field else figure.reason)
+            reason = f"needs {figure.quantity.name}" if figure.quantity.field else figure.reason
+            yield Gap(topic, subject, reason, figure)
         elif figure.number > 0:
             status = self.evaluation.status(figure) or "assumed"
             # Where a restore is all that is read, the overlaps tie at 0 and none of them drives anything.
@@ -145,8 +146,10 @@ class _Deriver:
         ]
         writes = [("job", job, self._job(job, "node_write")) for job in self.jobs]
         for topic, rates in ((Topic.CLIENT_READ, reads), (Topic.CLIENT_WRITE, writes)):
-            if unknown := [f"{what} “{name}” {rate.reason}" for what, name, rate in rates if rate.number is None]:
-                yield Gap(topic, "", unknown[0] + (", and others lack inputs too" if unknown[1:] else ""))
+            if unknown := [each for each in rates if each[2].number is None]:
+                what, name, rate = unknown[0]
+                others = ", and others lack inputs too" if unknown[1:] else ""
+                yield Gap(topic, "", f"{what} “{name}” {rate.reason}{others}", rate)
             elif rates:
                 what, name, rate = max(rates, key=lambda each: each[2].number or 0)
                 job = name if what == "job" else self._restored(name)[0][0]
@@ -173,7 +176,7 @@ class _Deriver:
         )
         rider = ""
         if budget.number is None and None not in (rto.number, instant.number):
-            yield Gap(Topic.RESTORE_RATE, scenario, f"no rate can meet the RTO, since {budget.reason}")
+            yield Gap(Topic.RESTORE_RATE, scenario, f"no rate can meet the RTO, since {budget.reason}", budget)
             rider = "As the buyer's plan stands, no storage can meet this: the other stages leave no time to read."
         else:
             yield from self._require(
@@ -195,7 +198,7 @@ class _Deriver:
         topic, name = (Topic.CHECKPOINT_PAUSE, "checkpoint_pause") if waits else (Topic.DRAIN_DEADLINE, "drain_window")
         size = self._job(job, "generation_size")
         if size.number is None:
-            yield Gap(topic, job, size.reason)
+            yield Gap(topic, job, size.reason, size)
             return
         pause = self._job(job, "foreground_pause")
         yield from self._require(
@@ -225,4 +228,5 @@ def _mixed(bursts: Sequence[Requirement | Gap], load: Load) -> Found:
         detail = listed([f"{part.limit} of {MIXED_PARTS[part.topic]}" for part in parts])
         yield Requirement(Topic.MIXED, "", None, status, load, detail=detail, parts=parts)
     elif len(bursts) > 1:
-        yield Gap(Topic.MIXED, "", f"needs {listed([each.id for each in bursts if isinstance(each, Gap)])}")
+        gaps = [each for each in bursts if isinstance(each, Gap)]
+        yield Gap(Topic.MIXED, "", f"needs {listed([each.id for each in gaps])}", gaps[0].figure)

@@ -63,6 +63,7 @@ class Gap(_Numbered):
     """A requirement that applies, but has no threshold because the inventory lacks an input or contradicts itself."""
 
     reason: str
+    figure: Reading | None  # the first that is not computed
 
     @property
     def essential(self) -> bool:

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...model.declare import FAIL
 from ...model.ledgers import HEADLINES
 from ..evaluation import Assumption, Evaluation
+from ..provenance import PROVENANCE_CHECK
 from .bench import Bench, State, Verdict
 from .plausible import DOWN, UP, Mover
 
@@ -80,7 +82,10 @@ def study(evaluation: Evaluation, change: float = 0.2) -> Study:
         factors = [trials.factor(group) for group in _groups(numbers)]
     factors.sort(key=lambda factor: factor.weight, reverse=True)
     unmoved = [each for each in assumptions if not each.reading.quantity.kind.numeric]
-    return Study(evaluation, change, trials.requirements, tuple(trials.base.failing), factors, unmoved)
+    failing = list(trials.base.failing)
+    if evaluation.check(PROVENANCE_CHECK).result == FAIL:  # it has no formula, so no trial sees it
+        failing.append(Verdict(PROVENANCE_CHECK, None))
+    return Study(evaluation, change, trials.requirements, tuple(failing), factors, unmoved)
 
 
 def _groups(assumptions: Sequence[Assumption]) -> list[tuple[Assumption, ...]]:
