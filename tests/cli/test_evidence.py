@@ -309,3 +309,58 @@ def test_the_manuals_traces_go_into_the_worked_example():
     figures = json.loads(CliRunner().invoke(main, ["show", "new.yaml", "--format", "json"]).stdout)["figures"]
     # A now reads 2.6 GB/s beside B's 2.5 and C's 3, and cold reads are what they were.
     assert (figures["read_warm"]["value"], figures["read_cold"]["value"]) == approx((8.1, 23))
+
+
+def two_nodes(samples, heading="node"):
+    """`samples` holds each node's seconds from START, and its rate in GB/s."""
+    Path("plan.yaml").write_text(PLAN.replace("name: C,", "name: C, nodes: 2,"))
+    rows = [f"{START + at},C,{node},{rate}\n" for node, (times, rate) in samples.items() for at in times]
+    Path("traffic.csv").write_text(f"time,job,{heading},read_rate (GB/s)\n" + "".join(rows))
+    return "traffic.csv"
+
+
+EACH_MINUTE, A_LITTLE_LATER = range(0, 3600, 60), range(13, 3600, 60)
+
+
+def test_hosts_that_are_scraped_in_turn_are_added_or_refused_and_never_averaged():
+    hosts = {"n1": (EACH_MINUTE, 2), "n2": (A_LITTLE_LATER, 2)}
+    refused(into(two_nodes(hosts, "mount")), "its values take turns")
+    into(two_nodes(hosts, "instance"))
+    assert written("C")["read_rate"].value == 4
+
+
+def test_a_node_that_stops_reporting_is_missing_from_then_on():
+    trace = two_nodes({"n1": (EACH_MINUTE, 2), "n2": (EACH_MINUTE[:6], 2)})
+    refused(into(trace), "it holds 1.1 of 2 nodes on average")
+    into(trace, "--other-nodes", "alike")
+    assert written("C")["read_rate"].value == 4
+
+
+def test_a_node_that_takes_over_from_another_is_not_one_too_many():
+    into(two_nodes({"n1": (EACH_MINUTE, 2), "n2": (EACH_MINUTE[:30], 2), "n3": (EACH_MINUTE[30:], 2)}))
+    assert written("C")["read_rate"].value == 4
+
+
+def test_a_sum_of_the_nodes_is_not_added_to_them():
+    nodes = {"n1": (EACH_MINUTE, 2), "n2": (EACH_MINUTE, 2)}
+    refused(into(two_nodes(nodes | {"both": (EACH_MINUTE, 4)})), "it holds 3 nodes, and C has 2")
+    into(two_nodes(nodes | {"Total": (EACH_MINUTE, 4)}))
+    assert written("C")["read_rate"].value == 4
+
+
+@pytest.mark.parametrize(("refreshed", "warned"), [(1, False), (4, True)])
+def test_a_counter_that_is_refreshed_less_often_than_sampled_is_told(refreshed, warned):
+    totals = [4e10 * (n - n % refreshed) for n in range(100)]
+    assert ("stands still and jumps" in said(run(traffic("C", totals, "read_bytes")))) == warned
+
+
+def test_a_save_that_the_timings_lack_does_not_become_steady_writes():
+    trace = traffic("A", [100.1 if n % 90 < 2 else 0.1 for n in range(182)], "write_rate (GB/s)")
+    saves = [("A", "checkpoint", start, 20, 2) for start in (0, 900, 1800)]
+    refused(into(trace, timings(*saves[::2])), "a checkpoint's worth in a wait of 30 min")
+    into(trace, timings(*saves))
+    assert written("A")["write_rate"].value == approx(0.1)
+
+
+def test_a_smoke_test_measures_no_site():
+    refused(into(OUTPUT / "ior-kit.txt", "--as", "site.write_service"), "is a smoke test")

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ..errors import Problem
 
 _BLANKS = {"", "n/a", "n.a.", "n.a", "na", "null", "~", "not applicable"}
-_PLACEHOLDER = re.compile(r"\W*(tb[acd]|to ?do|to be \w+|unknown|none|nobody|pending|xx+|n/?a)?\W*", re.IGNORECASE)
+_NOT_DONE = r"(not (yet )?|un)(known|measured|tested|checked|recorded|done|available)( yet)?|not yet"
+_PLACEHOLDER = re.compile(rf"\W*(tb[acd]|to ?do|to be \w+|{_NOT_DONE}|none|nobody|pending|xx+|n/?a)?\W*", re.IGNORECASE)
 _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 _SEPARATORS = re.compile(rf"[{_DASHES}\s_]+")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))

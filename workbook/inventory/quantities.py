@@ -100,7 +100,7 @@ def _without_currency(text: str, currency: str) -> str:
         if plan and not set(meant) & set(plan):
             raise Unreadable(
                 f"this price is in {mark}, but the currency is {currency}",
-                f"Nothing is converted: give it in {currency}, or state `currency: {meant[0]}`",
+                f"Nothing is converted: give it in {currency}, or make the currency {meant[0]}",
             )
     return re.sub(pattern, "", text, flags=re.IGNORECASE).strip()
 

@@ -1,5 +1,7 @@
 """A value with a unit of its own, beside a Unit column that we filled in and the other side may change."""
 
+import re
+
 from ..inventory.cells import Unreadable, quoted
 from ..inventory.conventions import NUMBER
 from ..inventory.quantities import parse_quantity
@@ -13,7 +15,7 @@ def check_units_agree(text: str, column: str, kind: Kind) -> None:
     own = text[number.end() :].strip() if number else ""
     if not (own and column) or kind not in (Kind.RATE, Kind.LINK, Kind.SIZE, Kind.DURATION):
         return
-    if column == kind.unit and own.casefold() != column.casefold():
+    if column == kind.unit and re.sub("ps$", "/s", own.casefold()) != column.casefold():
         return
     try:
         agree = parse_quantity(f"1 {own}", kind) == parse_quantity("1", kind, unit=column)

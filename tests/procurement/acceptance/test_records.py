@@ -41,6 +41,14 @@ def outcome(acceptance, id):
         ("R19-b", SAVE * 10, "not tested"),
         ("R18-full_restart", ",Full restart,recovery,899,\n", "pass"),
         ("R18-full_restart", ",Full restart,recovery,500,\n,Full restart,recovery,901,\n", "fail: recovery: 901 s"),
+        ("R18-full_restart", "all,Full restart,recovery,899,\n", "pass"),
+        ("R18-full_restart", "A,Full restart,recovery,500,\n", "not comparable: it times job “A” alone"),
+        ("R18-full_restart", "A,Full restart,recovery,901,\n" + RECOVERY, "fail: recovery of A: 901 s"),
+        (
+            "R18-full_restart",
+            "C,Full restart,recovery,50,\n",
+            "not comparable: the recovery of “Full restart” names job",
+        ),
         ("R18-full_restart", ",Full restart,recovery,0,\n", "not comparable: an event took no time"),
         ("R17-full_restart", ",Full restart,restore,400,3\n", "fail: restore: 7.5 GB/s"),
         ("R17-full_restart", ",Full restart,restore,1,0.001\n", "not comparable: a smaller checkpoint"),
@@ -132,3 +140,29 @@ def test_every_bad_observation_is_told_at_once(judged):
         judged(OBSERVATIONS + "R01,99,GB/s,datasheet\nR77,1,TB,df\nR12,plenty,TB,df\nR09,-5,Gb/s,list\n")
     assert [problem.place.split(",")[0] for problem in error.value.problems] == [f"line {n}" for n in range(2, 6)]
     assert "R01 is not met by an observation" in str(error.value)
+
+
+@pytest.mark.parametrize("heading", ["start", "# start"])
+def test_saves_that_a_later_export_repeats_count_once(judged, tmp_path, heading):
+    rows = [
+        f"job,event,{heading},duration (s),size (TB)\n",
+        *(f"A,checkpoint,{900 * n},{100 + n},2\n" for n in range(6)),
+    ]
+    (tmp_path / "monday.csv").write_text("".join(rows[:-1]))
+    acceptance = judged("".join(rows))
+    assert outcome(acceptance, "R19-a") == "not comparable: too few repeats: 6 of 10"
+    assert [note.file for note in acceptance.notes] == [str(tmp_path / "monday.csv")]
+
+
+def test_a_duration_that_contradicts_its_start_and_end_is_refused(judged):
+    row = (
+        "scenario,event,start,end,duration (s),status\nFull restart,recovery,2026-03-13 10:00,2026-03-13 10:12,{},ok\n"
+    )
+    assert outcome(judged(row.format(741)), "R18-full_restart") == "pass"
+    with pytest.raises(WorkbookError, match="not the time from start to end"):
+        judged(row.format(12))
+
+
+@pytest.mark.parametrize("how", ["not measured", "Not tested yet", "untested", "none"])
+def test_saying_that_it_was_not_observed_is_no_method(judged, how):
+    assert outcome(judged(f"{OBSERVATIONS}R12,400,TB,{how}\n"), "R12").startswith("not comparable")

@@ -1,6 +1,8 @@
+import io
 import random
 import re
 
+import openpyxl
 import pytest
 
 from tests.support.bids import EVIDENCE, MIXED, compared, priced, tier
@@ -117,3 +119,10 @@ def test_libreoffice_agrees_on_drains_with_pauses(tmp_path, libreoffice):
     ]
     data = comparison_bytes(compared(tmp_path, *bids, drains=True))
     assert_same(Cells(data), Cells(libreoffice.save(data)))
+
+
+def test_a_long_number_widens_its_column(tmp_path):
+    data = comparison_bytes(compared(tmp_path, {"R03": 5000}, {"R03": 2_000_000_000}))
+    sheet = openpyxl.load_workbook(io.BytesIO(data), data_only=True)["Comparison"]
+    (cell,) = (cell for row in sheet.iter_rows() for cell in row if cell.value == 2e9)
+    assert sheet.column_dimensions[cell.column_letter].width > len("2,000,000,000") + 2

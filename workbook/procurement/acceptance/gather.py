@@ -134,11 +134,12 @@ def _read_evidence(path: Path, text: str, found: Gathered) -> None:
 def _drop_copies(found: Gathered) -> None:
     """A run that is handed in twice is no repeat."""
     results: dict[tuple[object, ...], Result] = {}
-    events: dict[tuple[object, ...], Events] = {}
     copies = [each.reading.file for each in found.results if results.setdefault(each.identity, each) is not each]
-    for each in found.events:
-        identity = each.name, each.operation, each.durations.tobytes(), each.starts.tobytes(), each.sizes.tobytes()
-        if events.setdefault(identity, each) is not each:
-            copies.append(each.file)
-    found.results, found.events = list(results.values()), list(events.values())
+    events: dict[tuple[str, str], list[Events]] = {}
+    for each in sorted(found.events, key=lambda each: -len(each.durations)):
+        earlier = events.setdefault((each.name.casefold(), each.operation), [])
+        fresh = each.not_among(earlier)
+        copies += [each.file] * (len(fresh.durations) < len(each.durations))
+        earlier += [fresh] * bool(len(fresh.durations))
+    found.results, found.events = list(results.values()), [each for group in events.values() for each in group]
     found.notes += [Problem(file, "it repeats a run that is counted already") for file in dict.fromkeys(copies)]

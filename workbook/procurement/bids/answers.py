@@ -36,7 +36,7 @@ _WORDS = re.compile("[A-Za-z0-9]+")
 
 @dataclass
 class Answer:
-    """`value` is None if the cell is empty, and also if it cannot be read: then `unread` holds what was typed."""
+    """`value` is None if the cell is empty, and also if it cannot be read: then `unread` says why."""
 
     value: float | str | None = None
     unread: str = ""
@@ -71,7 +71,8 @@ class AnswerReader:
                 check_units_agree(cell.text, cell.unit, question.field.kind)
                 answer.value = self._value(cell, question.field, currency)
             except Unreadable as error:
-                answer.unread = plain(f"{cell.text} {cell.unit}")
+                named = not cell.text or cell.text in error.message
+                answer.unread = plain(error.message if named else f"{quoted(cell.text)}: {error.message}")
                 self._warn(cell, error, question.id)
         for name in EVIDENCE:
             if name in record and (value := self._evidence(record[name], name, question)) is not None:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ...errors import Problem, WorkbookError
 from ...excel.engine import Value
-from ...inventory.cells import quoted
 from ...results.evaluation import Evaluation
 from ..requirements import Topic, requirement_id, requirements_and_gaps
 from .answers import Answer
@@ -172,7 +171,7 @@ def _offer(bid: Bid, line: Question, lines: list[Question]) -> dict[str, Value]:
     return {
         **evidence,
         column: answer.value,
-        "unread": answer.unread and f"{quoted(answer.unread)} cannot be read",
+        "unread": answer.unread,
         "notes": answer.notes,
         "altered": answer.altered,
         "place": plain(answer.place),
@@ -193,5 +192,5 @@ def _evidence(bid: Bid, line: Question, lines: list[Question]) -> dict[str, floa
 def _term(answer: Answer | None) -> Value:
     """What cannot be read stays in its cell as text, so that no formula takes it for a blank."""
     if answer and answer.unread:
-        return f"unclear: {quoted(answer.unread)}"
+        return f"unclear: {answer.unread}"
     return answer.value if answer else None

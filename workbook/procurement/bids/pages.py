@@ -15,6 +15,7 @@ from ...inventory.markup import A4, not_rich
 LEFT: dict[str, Any] = {"align": "left", "indent": 1}
 RIGHT: dict[str, Any] = {"align": "right", "indent": 1}
 _JOINERS = "\u200c\u200d"  # unseen, but part of the spelling in some scripts
+_AROUND_A_NUMBER = 3  # characters, for the indent and a margin
 _LONGEST_TEXT = 2000
 
 
@@ -66,7 +67,7 @@ class Page:
     """A sheet on which text stays text, and each row is tall enough for it."""
 
     def __init__(self, book: Book, sheet: Any, widths: Sequence[int]) -> None:
-        self.book, self.sheet, self._widths = book, sheet, widths
+        self.book, self.sheet, self._widths = book, sheet, list(widths)
         self._heights: dict[int, float] = {}
 
     def put(
@@ -83,6 +84,11 @@ class Page:
             self.sheet.write_string(row, column, not_rich(text), look)
         else:
             self.sheet.write_blank(row, column, None, look)
+        if isinstance(value, float) and span == 1:  # a number does not wrap, but turns into ###
+            digits = len(f"{value:,.2f}" if "." in changes.get("num_format", ".") else f"{value:,.0f}")
+            if digits + _AROUND_A_NUMBER > self._widths[column]:
+                self._widths[column] = digits + _AROUND_A_NUMBER
+                self.sheet.set_column(column, column, self._widths[column])
         self.fit(row, sum(self._widths[column : column + span]) - changes.get("indent", 0), value, style)
 
     def fit(self, row: int, width: int, value: Value, style: str, extra: float = 0) -> None:

@@ -1,15 +1,19 @@
 """Whether a trace saw enough of a job to stand for it."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...errors import Problem
 from ...inventory.records import Row, Stated, row_name
+from ...text.numbers import number
 from .clock import spoken
 from .proposal import Proposal
 
 if TYPE_CHECKING:
+    from .series import Numbers, Series
     from .traffic import Demand
 
+_MOSTLY_THERE = 0.95  # nodes join and leave a job a little apart
 _NEARLY = 0.99  # samples seldom fall on a window's edges
 
 
@@ -17,18 +21,26 @@ def number_in(stated: Stated | None) -> float | None:
     return stated.value if stated and isinstance(stated.value, float) else None
 
 
-def share_of_job(proposal: Proposal, job: Row, demand: "Demand", instances: int) -> tuple[float, str]:
-    """The share of these instances' traffic that the trace holds, and words for the method if nodes are missing."""
+def of_all_nodes(proposal: Proposal, job: Row, demand: "Demand", instances: int) -> tuple["Demand", str]:
+    """The traffic of these instances' nodes, and words for the method if the trace lacks some."""
     nodes = int(number_in(job.get("nodes")) or 0) * instances
-    if demand.nodes is None or demand.nodes >= nodes:
-        return 1, ""
-    seen = f"{demand.nodes:,} of {nodes:,} nodes"
+    if demand.nodes is None or not nodes:
+        return demand, ""
+    series, name = demand.series, row_name(job)
+    at_once = replace(series, rates=demand.reporting).mean()
+    if at_once >= nodes + 0.5:
+        mend = f"Remove rows that are sums or of other hosts, or correct the nodes of {name}"
+        proposal.problems.append(Problem(demand.file, f"it holds {at_once:,.0f} nodes, and {name} has {nodes:,}", mend))
+    if demand.nodes >= nodes and at_once >= nodes * _MOSTLY_THERE:
+        return demand, ""
+    seen = f"{number(at_once, 3)} of {nodes:,} nodes" + " on average" * (round(at_once, 6) < demand.nodes)
     if proposal.context.other_nodes == "alike":
-        return demand.nodes / nodes, f", scaled up from {seen}"
+        scaled = replace(series, rates=series.rates * nodes / demand.reporting)
+        return replace(demand, series=scaled), f", scaled up from {seen}"
     if proposal.context.other_nodes is None:
         mend = "Trace them all, or say what the others did: --other-nodes alike or --other-nodes idle"
-        proposal.problems.append(Problem(demand.file, f"it holds {seen} of {row_name(job)}", mend))
-    return 1, f", on {seen}, the others idle"
+        proposal.problems.append(Problem(demand.file, f"it holds {seen} of {name}", mend))
+    return demand, f", on {seen}, the others idle"
 
 
 def refuse_if_idle(proposal: Proposal, job: Row, demand: "Demand") -> None:
@@ -53,3 +65,21 @@ def refuse_if_short(proposal: Proposal, job: Row, demand: "Demand", seconds: flo
         message = f"it holds {spoken(seconds)} of the reads of {row_name(job)}, whose read_window is {spoken(window)}"
         mend = "Trace a whole window. If this part is typical of one, give --allow-short"
         proposal.problems.append(Problem(demand.file, message, mend))
+
+
+def refuse_untimed_saves(proposal: Proposal, job: Row, file: str, between: "Series", starts: "Numbers") -> None:
+    """`between` holds the writes outside the saves that began at `starts`. A long wait with a burst in it lacks one."""
+    interval = number_in(job.get("checkpoint_interval"))
+    late = (starts[1:] - starts[:-1] > 1.5 * interval).nonzero()[0] if interval else ()
+    size = proposal.evaluation.row("jobs", row_name(job), "generation_size").number if len(late) else None
+    usual = between.percentile(50)
+    for at in late if size else ():
+        wait = between.where((between.starts >= starts[at]) & (between.ends <= starts[at + 1]))
+        if size and ((wait.rates - usual) * wait.lengths).sum() / 1000 >= size / 2:
+            message = (
+                f"{row_name(job)} wrote about a checkpoint's worth in a wait of {spoken(starts[at + 1] - starts[at])} "
+                "between two timed saves, which would count as steady writes"
+            )
+            mend = "Add the save that is missing from the timings, or correct checkpoint_interval"
+            proposal.problems.append(Problem(file, message, mend))
+            return

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...errors import Problem
 from ...inventory.records import STATUSES, Provenance, Row, Stated, row_name
 from ...model.fields import CHECKPOINT_SIGNS, FIELDS
-from .coverage import number_in, refuse_if_idle, refuse_if_short, share_of_job
+from .coverage import number_in, of_all_nodes, refuse_if_idle, refuse_if_short, refuse_untimed_saves
 from .proposal import Proposal, address_in
 from .source import Source
 
@@ -28,6 +28,7 @@ def propose_demand(proposal: Proposal, source: Source, demand: "Demand", events:
     if name not in FIELDS["jobs"]:
         return
     shares = _shares(proposal, job, source)
+    demand, of_nodes = of_all_nodes(proposal, job, demand, shares)
     own = [each for each in events if each.name.casefold() == demand.job.casefold()]
     series, without = demand.series, ""
     if operation == "write" and (saves_checkpoints(job) or any(each.operation == "pause" for each in own)):
@@ -42,11 +43,10 @@ def propose_demand(proposal: Proposal, source: Source, demand: "Demand", events:
     refuse_if_idle(proposal, job, demand)
     if operation == "read":
         refuse_if_short(proposal, job, demand, float(series.lengths.sum()))
-    seen, of_nodes = share_of_job(proposal, job, demand, shares)
     value, statistic = _statistic(series, proposal.context.statistic)
     proposal.measure(
         address_in("jobs", job, name),
-        value / seen / shares,
+        value / shares,
         source,
         method=f"{statistic}{without}{of_nodes}{f', shared by {shares} instances' if shares > 1 else ''}",
         window=demand.clock.span(series.starts[0], series.ends[-1]),
@@ -110,7 +110,9 @@ def _between_saves(proposal: Proposal, job: Row, demand: "Demand", events: "Sequ
     series = series.where((series.starts >= first) & (series.ends <= last))
     for each in saves:
         series = series.outside(each.starts, each.ends)
-    if not series:
+    if series:
+        refuse_untimed_saves(proposal, job, demand.file, series, (drained or pauses)[0].starts)
+    else:
         event = "drain" if drains(job) else "checkpoint"
         proposal.note(
             address_in("jobs", job, "write_rate"),

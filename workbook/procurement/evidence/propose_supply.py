@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...errors import Problem
 from ...inventory.settings import find_address
+from ..kit.tag import find_tag
 from .clock import spoken
 from .proposal import Proposal
 from .reading import Reading
@@ -51,6 +52,8 @@ def _flaws(reading: Reading, *, one_client: bool) -> Iterator[tuple[str, str]]:
         yield "does not show that its writes were synced", "Run it with end_fsync=1 (fio) or -e (IOR)"
     if reading.operation == "read" and reading.cached is not False:
         yield "may have read from a cache", "Run it with direct=1 (fio) or --posix.odirect (IOR)"
+    if (tag := find_tag(f"{reading.description} {reading.target}")) and tag.scale != 1:
+        yield "is a smoke test", "Run a kit that was made without --scale"
     if reading.stonewalled:
         yield "leaves stragglers out", "Run it with -O stoneWallingWearOut=1"
     if one_client and reading.clients != 1:

@@ -105,10 +105,10 @@ def from_rates(times: Numbers, rates: Numbers) -> Sampled:
     return Sampled(Series(starts, times, rates), 0, steps[gaps] - usual)
 
 
-def added(nodes: Sequence[Series]) -> Series:
-    """The sum over nodes, wherever each node is known from its first sample to its last."""
+def added(nodes: Sequence[Series]) -> tuple[Series, Numbers]:
+    """The sum over nodes, wherever each is known from its first sample to its last, and how many are in each span."""
     if len(nodes) == 1:
-        return nodes[0]
+        return nodes[0], np.ones(len(nodes[0]))
     starts, ends, rates = (np.concatenate([getattr(n, part) for n in nodes]) for part in ("starts", "ends", "rates"))
     joins, leaves = np.array([node.starts[0] for node in nodes]), np.array([node.ends[-1] for node in nodes])
     # Nodes are sampled in turn, so the first and last step of the trace would see only some of them.
@@ -122,4 +122,5 @@ def added(nodes: Sequence[Series]) -> Series:
 
     known, total = level(starts, ends), level(starts, ends, rates)
     total[total < 1e-9 * total.max()] = 0  # what rounding leaves of rates that have ended
-    return Series(edges[:-1], edges[1:], total).where((known > 0) & (known == level(joins, leaves)))
+    whole = (known > 0) & (known == level(joins, leaves))
+    return Series(edges[:-1], edges[1:], total).where(whole), known[whole]

@@ -1,9 +1,11 @@
 """A trace of checkpoints and restores, as the spread of their times for each job or scenario."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...model.fields import STAGES, Kind
 from .clock import Clock
@@ -37,6 +39,24 @@ class Events:
     durations: Numbers
     sizes: Numbers
     clock: Clock
+    jobs: NDArray[Any]  # the job that each row names, beside its scenario or in its place; else empty
+
+    def where(self, keep: NDArray[np.bool_]) -> "Events":
+        parts = {name: getattr(self, name)[keep] for name in ("starts", "durations", "sizes", "jobs")}
+        return replace(self, **parts)
+
+    def not_among(self, others: Sequence["Events"]) -> "Events":
+        """An event is known by its start and length. Without starts, a file that begins another is an old export."""
+        keep = np.ones(len(self.durations), dtype=bool)
+        for other in others:
+            if self.placed and other.placed:
+                keep &= ~np.isin(self.starts + 1j * self.durations, other.starts + 1j * other.durations)
+            elif all(
+                np.array_equal(own, theirs[: len(own)], equal_nan=True)
+                for own, theirs in ((self.durations, other.durations), (self.sizes, other.sizes))
+            ):
+                keep[:] = False
+        return self.where(keep)
 
     @property
     def ends(self) -> Numbers:
@@ -90,14 +110,14 @@ def read_timings(table: TraceTable) -> list[Events]:
     operations = np.array([_EVENTS.get(event, "") for event in table.choices("event", tuple(_EVENTS))])
     table.raise_errors()
 
-    found = []
+    found, jobs = [], table.texts("job")
     for operation in map(str, dict.fromkeys(operations)):
         rows = np.flatnonzero(operations == operation)
         # Where both columns stand, a save belongs to its job and a restore to its scenario, if it names one.
         order = ("job", "scenario") if operation in SAVES else ("scenario", "job")
         for name, each in table.groups(order[0], rows, otherwise=order[1]).items():
             each = each if np.isnan(starts[each]).any() else each[np.argsort(starts[each], kind="stable")]
-            events = Events(table.file, name, operation, starts[each], durations[each], sizes[each], clock)
+            events = Events(table.file, name, operation, starts[each], durations[each], sizes[each], clock, jobs[each])
             if operation == "pause" and (clash := events.starts[1:] < events.ends[:-1] - 1e-6).any():
                 mend = "Give one row for each save of one instance, from its first rank's start to its last rank's end"
                 table.refuse(each[1 + np.argmax(clash)], "start", "this save starts before the last one ended", mend)
@@ -119,6 +139,12 @@ def _periods(table: TraceTable) -> tuple[Numbers, Numbers, Clock]:
             starts, clock = ends - durations, end_clock
         elif clock is not end_clock and not np.isnan(ends).all():
             table.refuse(None, "end", f"it has {end_clock.value}, but {start} has {clock.value}", "Write both alike")
+        # Times that are given to the minute may be a minute out.
+        leeway = np.where((starts % 60 == 0) & (ends % 60 == 0), 60, 2) + 0.01 * durations
+        contradicts = np.abs(ends - starts - durations) > leeway
+        table.refuse_rows(
+            contradicts, "duration", "it is not the time from start to end", "Check its unit, or give one"
+        )
         durations = np.where(np.isnan(durations), ends - starts, durations)
     table.raise_errors()
     table.refuse_rows(np.isnan(durations), "duration", "the event has no length", "Give a duration, or start and end")

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -44,7 +45,7 @@ _TIMES = ("time", "start", "end")
 _ALIASES = {
     **dict.fromkeys(("timestamp", "datetime", "date time", "elapsed"), "time"),
     **dict.fromkeys(("job name", "job id", "name"), "job"),
-    **dict.fromkeys(("host", "hostname", "client"), "node"),
+    **dict.fromkeys(("host", "hostname", "client", "instance", "pod"), "node"),
     **dict.fromkeys(("start time", "started"), "start"),
     **dict.fromkeys(("end time", "ended"), "end"),
     **{f"{name}_total": name for name, measure in MEASURES.items() if measure.counts},
@@ -67,6 +68,7 @@ def _headings(times: Kind) -> Headings:
 
 # A time's heading may give a zone or a date's pattern, as `time (UTC)`, or a unit, as `time_ms`.
 _DATED, _ELAPSED = _headings(Kind.DATE), _headings(Kind.DURATION)
+_OF_WORDS = Headings({name: field for name, field in _DATED.fields.items() if not field.kind.numeric})
 
 
 def match(text: str) -> Heading | None:
@@ -80,8 +82,9 @@ def match(text: str) -> Heading | None:
     return None
 
 
-def refuse_near_miss(text: str) -> None:
-    _DATED.refuse_near_miss(text)
+def refuse_near_miss(text: str, cells: Iterable[str]) -> None:
+    """A column of words, such as `status`, is no count of stats, however like it its heading is."""
+    (_DATED if any(cell[:1].isdigit() for cell in cells) else _OF_WORDS).refuse_near_miss(text)
 
 
 def _name(text: str) -> str | None:

@@ -44,6 +44,7 @@ class TraceTable:
         self._units: dict[str, str] = {}
         self._distinct: dict[str, tuple[Rows, list[str]]] = {}
         self.columns: dict[str, NDArray[Any]] = {}
+        self.ignored: dict[str, NDArray[Any]] = {}  # by heading
         self.all_rows = np.arange(len(cells))
         self._name_columns(cells)
         self.raise_errors()
@@ -75,7 +76,8 @@ class TraceTable:
                 continue
             try:
                 if (heading := match(text)) is None:
-                    refuse_near_miss(text)
+                    refuse_near_miss(text, cells[:_SAMPLE, at])
+                    self.ignored[text] = cells[:, at]
                     self.note("", f"the column {quoted(text)} is not one of a trace, and is ignored")
                 elif heading.name in self.columns:
                     self.refuse(None, heading.name, f"two columns mean {heading.name}", "Keep one")
@@ -101,6 +103,13 @@ class TraceTable:
             merged, _ = pd.factorize(np.array([name.casefold() for name in names], dtype=object))
             self._distinct[column] = merged[codes], [names[at] for at in np.unique(merged, return_index=True)[1]]
         return self._distinct[column]
+
+    def texts(self, column: str) -> NDArray[Any]:
+        """Each row's name in a column; empty without one."""
+        if column not in self.columns:
+            return np.full(len(self.all_rows), "", dtype=object)
+        codes, names = self._names(column)
+        return np.array(names, dtype=object)[codes]
 
     def groups(self, column: str, rows: Rows, otherwise: str = "") -> dict[str, Rows]:
         """These rows by the name in a column, or else in another. With neither column, the file's name stands in."""

@@ -11,8 +11,10 @@ from .clock import Clock, spoken
 from .reading import TRACE, Reading
 from .series import Numbers, Sampled, Series, added, from_counter, from_rates
 from .trace_columns import MEASURES, Measure
-from .trace_table import TraceTable
+from .trace_table import Rows, TraceTable
 
+_SUMS = ("total", "totals", "sum", "all")
+_LOOKED_AT = 2000  # rows
 _MOSTLY = 0.2  # a counter that falls in more of its steps than this is no running total
 
 
@@ -26,6 +28,7 @@ class Demand:
     series: Series
     clock: Clock
     nodes: int | None
+    reporting: Numbers  # how many of them there are in each span
     warnings: tuple[str, ...]
     all_zero: bool  # every sample is 0, which a counter that stands at a total is not
 
@@ -69,20 +72,40 @@ def read_traffic(table: TraceTable) -> list[Demand]:
 
     demands = []
     for job, rows in jobs.items():
-        nodes = [each[np.argsort(times[each], kind="stable")] for each in table.groups("node", rows).values()]
+        nodes = [each[np.argsort(times[each], kind="stable")] for each in _of_each_node(table, rows)]
+        _refuse_interleaved(table, nodes[0])
         for name, measure in measured.items():
             column = values[name] * (1000 if measure.kind is Kind.SIZE else 1)  # TB to GB
             samples = [found for each in nodes if (found := _sampled(table, name, each, times, column))]
-            series = added([sample.series for sample in samples]) if samples else None
+            series, reporting = added([sample.series for sample in samples]) if samples else (None, np.ones(0))
             if series:
                 count = len(samples) if "node" in table.columns else None
                 warnings = tuple(_warnings(measure, samples, series))
                 all_zero = not (column[rows] > 0).any()
-                demands.append(Demand(table.file, job, measure, series, clock, count, warnings, all_zero))
+                demands.append(Demand(table.file, job, measure, series, clock, count, reporting, warnings, all_zero))
             elif not np.isnan(column[rows]).all():
                 table.note(name, f"{quoted(job)} has too few samples to give a rate")
     table.raise_errors()
     return demands
+
+
+def _of_each_node(table: TraceTable, rows: Rows) -> list[Rows]:
+    nodes = table.groups("node", rows)
+    sums = [name for name in nodes if name.casefold() in _SUMS] if "node" in table.columns else []
+    for name in sums if len(sums) < len(nodes) else ():
+        table.note("node", f"{quoted(name)} is taken for a sum of the other nodes, and is ignored")
+        del nodes[name]
+    return list(nodes.values()) or [rows]
+
+
+def _refuse_interleaved(table: TraceTable, rows: Rows) -> None:
+    """Rows that take turns between a few labels are several series. Read as one, they would be averaged, not added."""
+    for heading, column in table.ignored.items():
+        labels = column[rows[:_LOOKED_AT]]
+        words = any(any(map(str.isalpha, label)) and not label[:1].isdigit() for label in labels)
+        if words and len(set(labels)) <= len(labels) / 2 and np.mean(labels[1:] != labels[:-1]) > 0.75:
+            mend = "If each is a part of the job's traffic, head the column `node`; if not, start its heading with #"
+            table.refuse(None, heading[:60], "its values take turns, as those of several series do", mend)
 
 
 def _sampled(table: TraceTable, name: str, rows: np.ndarray, times: Numbers, column: Numbers) -> Sampled | None:
@@ -115,5 +138,17 @@ def _warnings(measure: Measure, samples: list[Sampled], series: Series) -> Itera
     if len(gaps):
         effect = "Each counts at its mean rate, which hides any peak in it" if measure.counts else "They are left out"
         yield f"Gaps between samples: {len(gaps):,}, the longest {spoken(gaps.max())}. {effect}"
+    if measure.counts and any(_stutters(sample.series) for sample in samples):
+        yield (
+            "The counter stands still and jumps by turns. If it is refreshed less often than it is sampled, or was "
+            "rounded, only the mean is right: use --statistic mean"
+        )
     if measure.counts and not series.rates.any():
         yield "The counter never rises. If it holds the amount of each interval, give a rate instead"
+
+
+def _stutters(series: Series) -> bool:
+    """Whether many steps are 0, and either those or the others come one at a time."""
+    moving = series.rates > 0
+    halts, rarer = int(np.sum(moving[:-1] & ~moving[1:])), min(int(moving.sum()), int((~moving).sum()))
+    return halts >= 5 and rarer > 0.05 * len(series) and rarer <= 1.25 * halts
