@@ -167,7 +167,7 @@ def test_rates_are_for_one_instance():
 def test_some_nodes_do_not_stand_for_the_job():
     Path("plan.yaml").write_text(PLAN.replace("name: C,", "name: C, nodes: 8,"))
     trace = traffic("C,n1", [0.5, 0.5], "node,read_rate (GB/s)")
-    refused(into(trace, "--force"), "it holds 1 of 8 nodes of C")
+    refused(into(trace, "--force"), "it holds 1 of 8 nodes for C")
     for others, rate in (("alike", 4), ("idle", 0.5)):
         into(trace, "--other-nodes", others, "--force")
         value, provenance = written("C")["read_rate"]

@@ -1,1 +1,3 @@
 """Results as text, JSON, Markdown and docx."""
+
+JSON_VERSION = 1

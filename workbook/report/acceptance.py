@@ -13,6 +13,7 @@ from ..procurement.kit.tag import Tag
 from ..procurement.requirements import listed
 from ..text.document import Block, Bullets, Heading, Paragraph, Table
 from ..text.numbers import amount, number
+from . import JSON_VERSION
 
 _EVENTS = {"pause": "Pause", "drain": "Drain", "restore": "Restore read", "recovery": "Recovery"}
 _FILES_SHOWN = 2
@@ -115,7 +116,7 @@ def _other(result: Result) -> list[str]:
 
 def acceptance_json(acceptance: Acceptance) -> dict[str, Any]:
     return {
-        "version": 1,
+        "version": JSON_VERSION,
         "verdict": FAIL if acceptance.failed else PASS if acceptance.complete else "incomplete",
         "fingerprint": acceptance.fingerprint,
         "requirements": list(map(_verdict_json, acceptance.verdicts)),

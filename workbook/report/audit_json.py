@@ -5,8 +5,9 @@ from typing import Any
 from ..auditor.codes import CODES
 from ..auditor.findings import Audit, Finding, InputChange, spelled
 from ..excel.engine import Value
+from . import JSON_VERSION
 from .audit import UNVERIFIED
-from .figures_json import JSON_VERSION, change_json
+from .figures_json import change_json
 
 
 def _number(value: Value) -> float | None:

@@ -10,6 +10,7 @@ from ..procurement.bids.tables import Row
 from ..procurement.requirements import listed
 from ..text.document import Block, Bullets, Heading, Paragraph, Table
 from ..text.numbers import number
+from . import JSON_VERSION
 
 _SIDE_BY_SIDE = 3  # bids in one table of figures, which has two columns for each
 _DIGITS = 6  # enough that an offer just short of its threshold does not look equal to it
@@ -113,7 +114,7 @@ def _remarks(judged: Judged) -> list[str]:
 
 def comparison_json(comparison: Comparison) -> dict[str, Any]:
     return {
-        "version": 1,
+        "version": JSON_VERSION,
         "fingerprint": comparison.fingerprint,
         "requirements": {line.id: _requirement(comparison.required[line.id], line) for line in comparison.lines},
         "not_compared": {gap.id: gap.reason for gap in comparison.gaps},

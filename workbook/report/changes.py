@@ -14,7 +14,8 @@ from ..results.evaluation import CheckResult, Evaluation, Reading
 from ..results.explanation.working import is_moment
 from ..text.document import Block, Bullets, Heading, Paragraph, Table
 from ..text.numbers import amount, number
-from .figures_json import JSON_VERSION, change_json
+from . import JSON_VERSION
+from .figures_json import change_json
 from .wording import as_typed, counted, percent, signed, some, unit_size
 
 _MOST_ROWS = 20  # of one table, whose figures are listed; every changed input always is

@@ -8,6 +8,7 @@ from ..model.declare import DASH
 from ..procurement.evidence import Reading
 from ..text.document import Block, Bullets, Details, Heading, Paragraph, Table, Verbatim
 from ..text.numbers import amount, number
+from . import JSON_VERSION
 
 if TYPE_CHECKING:
     from ..procurement.evidence.update import Update
@@ -105,7 +106,7 @@ def _update(update: "Update") -> Iterator[Block]:
 
 
 def evidence_json(readings: Sequence[Reading], update: "Update | None" = None) -> dict[str, Any]:
-    data: dict[str, Any] = {"version": 1, "results": [_result(reading) for reading in readings]}
+    data: dict[str, Any] = {"version": JSON_VERSION, "results": [_result(reading) for reading in readings]}
     if update:
         data["update"] = {
             "file": str(update.output),

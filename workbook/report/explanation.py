@@ -12,8 +12,9 @@ from ..results.explanation.steps import is_outcome
 from ..results.provenance import provenance_gaps
 from ..results.trace import Spot
 from ..text.document import Block, Bullets, Details, Heading, Paragraph, Table
+from . import JSON_VERSION
 from .explanation_tree import MOST_ROWS, Sentences, Tree
-from .figures_json import JSON_VERSION, reading_json
+from .figures_json import reading_json
 from .wording import counted, some
 
 _MOST_LISTED = 30

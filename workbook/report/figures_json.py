@@ -9,8 +9,7 @@ from ..model.names import input_id
 from ..results.changes import Change
 from ..results.evaluation import Evaluation, Reading
 from ..results.trace import Spot
-
-JSON_VERSION = 1
+from . import JSON_VERSION
 
 
 def plain(value: object) -> Any:

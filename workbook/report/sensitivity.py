@@ -10,7 +10,7 @@ from ..results.sensitivity.bench import Verdict
 from ..results.sensitivity.study import MOST_ALONE
 from ..text.document import Block, Bullets, Heading, Paragraph, Table
 from ..text.numbers import amount
-from .figures_json import JSON_VERSION
+from . import JSON_VERSION
 from .wording import as_typed, counted, percent, signed, some
 
 _MOST_RANKED = 15

@@ -39,7 +39,7 @@ def of_all_nodes(proposal: Proposal, job: Row, demand: "Demand", instances: int)
         return replace(demand, series=scaled), f", scaled up from {seen}"
     if proposal.context.other_nodes is None:
         mend = "Trace them all, or say what the others did: --other-nodes alike or --other-nodes idle"
-        proposal.problems.append(Problem(demand.file, f"it holds {seen} of {name}", mend))
+        proposal.problems.append(Problem(demand.file, f"it holds {seen} for {name}", mend))
     return demand, f", on {seen}, the others idle"
 
 
