@@ -1,6 +1,7 @@
 """The formula engine. Only this module and the parser know which one it is."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any, NamedTuple
@@ -46,6 +47,7 @@ class Engine:
         config = formualizer.WorkbookConfig(eval_config=settings, enable_changelog=False)
         self._book = formualizer.Workbook(config=config)
         self._book.register_function("INT", _floor, min_args=1, max_args=1, allow_override_builtin=True)
+        self._value_rows: dict[tuple[str, int], set[int]] = defaultdict(set)
         for title in titles:
             self._book.add_sheet(title)
 
@@ -53,10 +55,17 @@ class Engine:
         """Set cells from that one downwards."""
         plain = [[str(value) if isinstance(value, date | CellError) else value] for value in values]
         self._book.set_values_batch(sheet, row, column, plain)
+        self._value_rows[sheet, column].update(range(row, row + len(plain)))
 
     def put_formulas(self, sheet: str, row: int, column: int, formulas: Sequence[object]) -> None:
         # The engine counts one row in an error value, where a spreadsheet passes the error on.
-        self._book.set_formulas_batch(sheet, row, column, [[str(text).replace("ROWS(#", "(#")] for text in formulas])
+        texts = [str(text).replace("ROWS(#", "(#") for text in formulas]
+        self._book.set_formulas_batch(sheet, row, column, [[text] for text in texts])
+        # A batch can leave a cell's earlier value standing in front of its formula's. Setting the one cell clears it.
+        value_rows = self._value_rows[sheet, column]
+        for at in sorted(value_rows.intersection(range(row, row + len(texts)))):
+            self._book.set_formula(sheet, at, column, texts[at - row])
+            value_rows.remove(at)
 
     def calculate(self) -> None:
         self._book.evaluate_all()
