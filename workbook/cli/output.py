@@ -1,6 +1,5 @@
 """Results to stdout, messages to stderr."""
 
-import json
 import os
 import shutil
 import sys
@@ -14,6 +13,7 @@ import click
 
 from ..text.document import Block
 from ..text.escape import visible
+from ..text.json_text import as_json
 from ..text.render import as_markdown, as_text
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def emit(form: str, blocks: Callable[[], Iterable[Block]], data: Callable[[], An
     """Print a report. Only the form that was asked for is made."""
     if form == "json":
         with progress("Reporting"):
-            text = json.dumps(data(), indent=2, allow_nan=False)
+            text = as_json(data())
         click.echo(text)
     elif form == "markdown":
         click.echo(as_markdown(blocks()).encode(), nl=False)
