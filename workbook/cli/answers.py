@@ -69,10 +69,10 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
 
 def _required_by(evaluation: "Evaluation", id: str) -> "list[Spot]":
     """The figures behind a requirement of the appendix, such as R01."""
-    from ..procurement.requirements import requirements_and_gaps
-
     if not re.match(r"R\d\d\b", id, re.IGNORECASE):
         return []
+    from ..procurement.requirements import requirements_and_gaps
+
     wanted, (required, gaps) = id.casefold(), requirements_and_gaps(evaluation)
     figures = [(each.id, part.figure) for each in required for part in each.parts or [each]]
     figures += [(gap.id, gap.figure) for gap in gaps]

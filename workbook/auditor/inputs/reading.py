@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...inventory.records import Inventory
-from ...inventory.rules import Violation, check_inventory
+from ...inventory.rules import check_inventory
 from ...model.fields import SINGLES, TABLES, Kind
 from ...results.changes import renamed_rows
 from ..findings import Finding
@@ -16,7 +16,7 @@ from .issued import Issued
 from .misalignment import misaligned_marker, misaligned_overlaps, misaligned_rows, misaligned_singles
 from .naming import uncounted_rows
 from .provenance import ProvenanceSheet
-from .validity import Unsound, bad_table, mend_row, mended_input
+from .validity import Unsound, bad_table, errors_among, mend_row, mended_input
 
 _DAY = 86_400  # seconds
 
@@ -121,19 +121,15 @@ class Inputs:
     def _enforce_rules(self) -> Inventory:
         inventory = assemble(self.tables, self.provenance)
         violations = check_inventory(inventory)
-        if broken := {error.address[:2] for error in _errors(violations)}:
+        if broken := {error.address[:2] for error in errors_among(violations)}:
             for entry in self.entries():
                 if (entry.table.section, entry.name) in broken:
                     self.findings += mend_row(entry, self.unsound)
             inventory = assemble(self.tables, self.provenance)
             violations = check_inventory(inventory)
             reported = {(entry.table.section, entry.name) for entry in self.unsound}
-            left = (error for error in _errors(violations) if error.address[:2] not in reported)
+            left = (error for error in errors_among(violations) if error.address[:2] not in reported)
             self.findings += (bad_table(self.tables[error.address.section], error) for error in left)
         file = str(self.survey.book.path)
         warnings = tuple(violation.problem(file) for violation in violations if violation.severity == "warning")
         return replace(inventory, file=file, sources=(file,), warnings=warnings)
-
-
-def _errors(violations: list[Violation]) -> Iterator[Violation]:
-    return (violation for violation in violations if violation.severity == "error")

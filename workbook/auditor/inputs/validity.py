@@ -61,6 +61,10 @@ def mend_row(entry: Entry, unsound: dict[Entry, Unsound]) -> Iterator[Finding]:
         unsound[entry] = Unsound(f"{errors[0].address.name}: {errors[0].message}", _sound_part(entry))
 
 
+def errors_among(violations: list[Violation]) -> Iterator[Violation]:
+    return (violation for violation in violations if violation.severity == "error")
+
+
 def _errors(entry: Entry, values: Values) -> list[Violation]:
     """The rules that a row with these values breaks by itself."""
     section, trial = entry.table.section, Inventory()
@@ -69,8 +73,7 @@ def _errors(entry: Entry, values: Values) -> list[Violation]:
         trial.singles[section].update(row)
     else:
         trial.tables[section].append(row | ({"jobs": Stated(())} if section == "overlaps" else {}))
-    errors = (violation for violation in check_inventory(trial) if violation.severity == "error")
-    return [error for error in errors if error.address[:2] == (section, entry.name)]
+    return [error for error in errors_among(check_inventory(trial)) if error.address[:2] == (section, entry.name)]
 
 
 def _edited(entry: Entry) -> list[str]:
