@@ -1,8 +1,12 @@
 import shutil
 
 import pytest
+from hypothesis import settings
 
 from tests.support import office
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):

@@ -140,9 +140,6 @@ def test_over_20_mb_is_refused(tmp_path, form):
 
 @each_format
 @settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
     max_examples=100,
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )

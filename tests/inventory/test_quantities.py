@@ -11,7 +11,6 @@ from workbook.inventory.dates import parse_date
 from workbook.inventory.quantities import parse_quantity
 from workbook.model.fields import FIELDS, Kind
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 KINDS = sorted({f.kind for fields in FIELDS.values() for f in fields.values() if f.kind.numeric}, key=str)
 
 SPELLINGS = {
@@ -112,7 +111,7 @@ def test_a_separator_that_nothing_settles_is_refused(text, conventions):
         parse_quantity(text, Kind.RATIO, conventions=conventions)
 
 
-@seeded
+@settings(max_examples=300)
 @given(
     st.integers(0, 10**13),
     st.integers(0, 4),
@@ -136,7 +135,7 @@ def test_a_number_in_any_locale_is_read_right_or_refused(digits, places, locale,
 PIECES = [*"0123456789.,:-+/%$ eEhmsdPT'", "GB", "Gb", "per", "000", "٣", "²", "Oct", "2026", "\n"]
 
 
-@settings(seeded, max_examples=1000)
+@settings(max_examples=1000)
 @given(st.lists(st.sampled_from(PIECES), max_size=9).map("".join) | st.text(max_size=12))
 def test_any_text_gives_a_value_or_a_reason_with_a_mend(text):
     for parse in (parse_date, *(lambda text, kind=kind: parse_quantity(text, kind) for kind in KINDS)):

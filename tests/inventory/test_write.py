@@ -97,9 +97,6 @@ rows = st.fixed_dictionaries(
 
 @pytest.mark.parametrize("suffix", ALL)
 @settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
     max_examples=25,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )

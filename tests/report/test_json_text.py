@@ -2,7 +2,7 @@ import json
 import math
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from workbook.text.json_text import as_json
@@ -15,7 +15,6 @@ VALUES = st.recursive(
 )
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(VALUES)
 def test_the_text_is_that_of_the_standard_library(value):
     assert as_json(value) == json.dumps(value, indent=2)

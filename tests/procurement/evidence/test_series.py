@@ -8,7 +8,7 @@ from pytest import approx
 from workbook.procurement.evidence.series import Series
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(st.lists(st.tuples(st.booleans(), st.integers(1, 9), st.integers(0, 50)), min_size=1), st.integers(1, 30))
 def test_statistics(spans, window):
     stretches, rows, now = [[]], [], 0

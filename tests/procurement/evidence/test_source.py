@@ -25,7 +25,7 @@ SAMPLES = [
 DAMAGE = ["", "0", "-1", "1e999", "1e-320", "1e300", "nan", "null", '"', "\n", ",", "x", "[]", "2026-03-03T10:00Z"]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.sampled_from(SAMPLES), st.lists(st.tuples(st.floats(0, 0.999), st.sampled_from(DAMAGE)), max_size=3))
 def test_damage(tmp_path_factory, sample, damage):
     parts = re.split(r"([\w.]+)", sample)

@@ -2,7 +2,7 @@ import re
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from workbook.inventory.records import Address
@@ -73,7 +73,6 @@ def test_a_missing_section_is_made(text):
     assert yaml.safe_load(edited) == {"jobs": [], "site": {"write_service": NEW}}
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(st.text(min_size=1), st.sampled_from(["jobs: [{name: A}]", "jobs:\n- name: A"]))
 def test_any_text_stays_text(owner, text):
     edited = edit_yaml(text, {Address("jobs", "A", "read_rate"): {"owner": owner}})
