@@ -14,8 +14,8 @@ from tests.support.examples import evaluate
 from tests.support.generate import large_inventory
 from tests.support.xml_edit import edited, split
 from workbook.auditor.findings import LEFT_OUT
-from workbook.report.spreadsheet import workbook_bytes
-from workbook.results.evaluation import Evaluation
+from workbook.calculation.evaluation import Evaluation
+from workbook.sheets.build import workbook_bytes
 
 JOBS = 1000
 # Neighbouring jobs take different columns, so that no two changes are one finding.

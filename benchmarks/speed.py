@@ -20,8 +20,8 @@ import yaml
 from tests.support.cells import Cells
 from tests.support.generate import large_inventory
 from tests.support.xml_edit import edited
+from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.read import read_inventory
-from workbook.results.evaluation import Evaluation
 
 PEER = "sheetdelta==0.6.0"
 PEERS = ("LibreOffice", "sheetdelta")

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from workbook.model.catalog import catalog
+from workbook.formats.kinds import Kind
+from workbook.formats.report.escape import markdown
 from workbook.model.declare import Constant, Figure, Ledger
-from workbook.model.fields import FIELDS, Bounds, Field, Kind
-from workbook.text.escape import markdown
+from workbook.model.fields import FIELDS, Bounds, Field
+from workbook.model.model import catalog
 
 PAGE = Path(__file__).with_name("reference.md")
 

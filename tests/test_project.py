@@ -14,7 +14,18 @@ from tests.support.examples import ROOT
 from workbook.cli import main
 
 PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = ["model", "text", "inventory", "excel", "results", "auditor", "procurement", "report", "cli"]
+LAYERS = [
+    "formats",
+    "model",
+    "inventory",
+    "calculation",
+    "sheets",
+    "analysis",
+    "auditor",
+    "evidence",
+    "procurement",
+    "cli",
+]
 
 
 def blocks(page, language):

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from .auditor.findings import Audit
+    from .calculation.evaluation import Evaluation
     from .inventory import records
-    from .results.evaluation import Evaluation
 
 
 class Inventory:
@@ -53,13 +53,13 @@ class Result:
         The site's figures: reads, checkpoints, network, capacity, recovery, queue.
         A row for each: jobs, data, overlaps, scenarios, timeline, checks.
         """
-        from .report.frames import ledger_frame
+        from .analysis.show.frames import ledger_frame
 
         return ledger_frame(self._evaluation, name)
 
     def to_dict(self) -> dict[str, Any]:
         """What `workbook show --format json` prints."""
-        from .report.figures_json import figures_json
+        from .analysis.show.json_report import figures_json
 
         return figures_json(self._evaluation)
 
@@ -80,7 +80,7 @@ class AuditResult:
 
     def to_dict(self) -> dict[str, Any]:
         """What `workbook audit --format json` prints."""
-        from .report.audit_json import audit_json
+        from .auditor.json_report import audit_json
 
         return audit_json(self._audit)
 
@@ -97,7 +97,7 @@ def load(path: str | PathLike[str], *, settings: Iterable[str] = ()) -> Inventor
 
 def evaluate(source: Inventory | str | PathLike[str]) -> Result:
     """Work out every figure and check."""
-    from .results.evaluation import Evaluation
+    from .calculation.evaluation import Evaluation
 
     return Result(Evaluation((source if isinstance(source, Inventory) else load(source))._records))
 

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .calculation.evaluation import Evaluation
 from .errors import Problem, WorkbookError
-from .excel.seal import is_untouched_workbook
 from .files import write_files
+from .formats.xlsx.seal import is_untouched_workbook
 from .inventory.records import Inventory
 from .inventory.rules import check_inventory
-from .report.appendix import appendix_bytes, is_untouched_appendix
-from .report.spreadsheet import workbook_bytes
-from .results.evaluation import Evaluation
+from .procurement.appendix import appendix_bytes, is_untouched_appendix
+from .sheets.build import workbook_bytes
 
 if TYPE_CHECKING:
     from .auditor.findings import Audit
@@ -35,7 +35,7 @@ def write_build(
 def write_copies(
     audit: "Audit", annotated: Path | None, repaired: Path | None, *, inputs: list[Path], force: bool
 ) -> None:
-    from .report.annotation import annotated_bytes
+    from .auditor.annotation import annotated_bytes
 
     outputs = {annotated: annotated_bytes(audit)} if annotated else {}
     if repaired:

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import Problem, WorkbookError
-from .excel.blueprint import MARKER
 from .inventory.records import Inventory
+from .sheets.blueprint import MARKER
 
 if TYPE_CHECKING:
     from .auditor.baseline import Baseline
-    from .auditor.book import Book
     from .auditor.findings import Audit, Effects
+    from .formats.xlsx.book import Book
 
 # What every built workbook holds and no inventory does, by part. Any one will do: the others may have been deleted.
 _SIGNS = {
@@ -34,8 +34,8 @@ def is_built_workbook(path: Path) -> bool:
 
 def audit_file(path: Path, against: Path | None = None, effects: "Effects" = "largest") -> "Audit":
     from .auditor.baseline import find_baseline
-    from .auditor.book import read_book
     from .auditor.examine import examine
+    from .formats.xlsx.book import read_book
     from .inventory.read import read_inventory
 
     book, sources = read_book(path), [str(path)]
@@ -56,8 +56,8 @@ def audit_file(path: Path, against: Path | None = None, effects: "Effects" = "la
 
 def _as_built_from(book: "Book", inventory: Inventory) -> "Baseline":
     from .auditor.baseline import find_baseline
-    from .report.spreadsheet import manifest_of
-    from .results.evaluation import Evaluation
+    from .calculation.evaluation import Evaluation
+    from .sheets.build import manifest_of
 
     return find_baseline(book, manifest_of(Evaluation(inventory)), against_is_workbook=False)
 
@@ -65,9 +65,9 @@ def _as_built_from(book: "Book", inventory: Inventory) -> "Baseline":
 def _as_sent(book: "Book", path: Path) -> "Baseline":
     """The buyer may have changed inputs in their copy before sending it, and then those are the issued ones."""
     from .auditor.baseline import find_baseline, manifest_page, read_manifest, reissued
-    from .auditor.book import read_book
     from .auditor.examine import examine
-    from .excel.seal import is_untouched_workbook
+    from .formats.xlsx.book import read_book
+    from .formats.xlsx.seal import is_untouched_workbook
 
     copy = read_book(path)
     page = manifest_page(copy)

@@ -85,7 +85,7 @@ def test_json_has_every_run_and_the_predictions():
 
 
 def test_a_failed_run_is_listed():
-    failed = ROOT / "tests/procurement/evidence/output/fio-failed.json"
+    failed = ROOT / "tests/evidence/output/fio-failed.json"
     assert "fio reported a failure" in " ".join(run("accept", WORKED, failed).stdout.split())
     assert json.loads(run("accept", WORKED, failed, "--format", "json").stdout)["failed_runs"][0]["file"] == str(failed)
 

@@ -14,7 +14,7 @@ from workbook.cli import main
 from workbook.inventory.read import read_inventory
 from workbook.inventory.records import Provenance
 
-OUTPUT = Path(__file__).parents[1] / "procurement" / "evidence" / "output"
+OUTPUT = Path(__file__).parents[1] / "evidence" / "output"
 PLAN = """\
 # The plan
 provenance: {status: assumed, owner: Planning, collected: 2026-01-05, source: Workshop}
@@ -107,7 +107,7 @@ def test_every_bad_file_is_told_at_once():
 
 
 def test_a_benchmark_is_read_without_pandas():
-    code = "import sys, workbook.report.evidence, workbook.procurement.evidence.update; print('pandas' in sys.modules)"
+    code = "import sys, workbook.evidence.report, workbook.evidence.update; print('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
 
 

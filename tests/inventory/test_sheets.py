@@ -9,7 +9,7 @@ import xlsxwriter
 from tests.inventory.saving import one_job, problems, save, save_sheets, values
 from tests.support import office
 from workbook.errors import WorkbookError
-from workbook.inventory.package import open_package
+from workbook.formats.xlsx.package import open_package
 from workbook.inventory.read import read_inventory
 from workbook.inventory.starter import examples
 from workbook.inventory.write import inventory_bytes

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.cells import Cells
 from tests.support.examples import evaluate
-from workbook.report.spreadsheet import workbook_bytes
+from workbook.sheets.build import workbook_bytes
 
 SAVER = {"name": "a", "checkpoint_size": "1 TB", "checkpoint_interval": "1000 s", "checkpoint_pause": "50 s"}
 SAVER |= {"retained": 1}

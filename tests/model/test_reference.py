@@ -1,8 +1,8 @@
 import runpy
 
 from tests.support.examples import ROOT
-from workbook.model.catalog import catalog
 from workbook.model.fields import FIELDS
+from workbook.model.model import catalog
 
 MAKER = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
 

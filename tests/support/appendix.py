@@ -8,7 +8,7 @@ import docx
 import lxml.html
 from cmarkgfm.cmark import Options
 
-from workbook.report.appendix import appendix_bytes
+from workbook.procurement.appendix import appendix_bytes
 
 
 def markdown_of(evaluation, **options):

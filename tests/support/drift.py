@@ -5,7 +5,7 @@ from functools import cache
 from tests.support.cells import Cells
 from tests.support.examples import example_bytes, example_evaluation
 from tests.support.xml_edit import split
-from workbook.excel.blueprint import OWN, Target
+from workbook.sheets.blueprint import OWN, Target
 
 
 def area(sheet, column, line=OWN, number=0):

@@ -1,4 +1,4 @@
-from workbook.procurement.evidence.source import read_source
+from workbook.evidence.source import read_source
 
 
 def read_evidence(path):

@@ -4,9 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from tests.support.generate import random_inventory
+from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.read import inventory_from_data, read_inventory
-from workbook.report.spreadsheet import workbook_bytes
-from workbook.results.evaluation import Evaluation
+from workbook.sheets.build import workbook_bytes
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = tuple(sorted(path.stem.removeprefix("example-") for path in ROOT.glob("inventories/example-*.yaml")))

@@ -3,7 +3,8 @@
 import random
 from datetime import date, timedelta
 
-from workbook.model.fields import FIELDS, OPERATIONS, STAGES, TIERS, Kind, stages_before
+from workbook.formats.kinds import Kind
+from workbook.model.fields import FIELDS, OPERATIONS, STAGES, TIERS, stages_before
 
 _UNITS = {
     Kind.SIZE: "TB",

@@ -17,11 +17,11 @@ from tests.support.cells import Cells, ErrorValue
 from tests.support.examples import example_bytes, example_evaluation
 from tests.support.xml_edit import edited, split
 from workbook.auditor.baseline import find_baseline
-from workbook.auditor.book import read_book
 from workbook.auditor.examine import compare
 from workbook.auditor.impact.rig import reported_cells, short_name
-from workbook.excel.blueprint import BELOW, BODY, OWN, Target
-from workbook.excel.engine import CellError
+from workbook.formats.xlsx.book import read_book
+from workbook.formats.xlsx.engine import CellError
+from workbook.sheets.blueprint import BELOW, BODY, OWN, Target
 from workbook.sources import audit_file
 
 _TOKEN = re.compile(

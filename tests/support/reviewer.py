@@ -3,7 +3,7 @@
 from tests.support.cells import Cells
 from tests.support.examples import evaluate
 from tests.support.figures import check_results, differences, figure_values
-from workbook.excel.placement import Area
+from workbook.formats.xlsx.addresses import Area
 from workbook.inventory.write_data import to_data
 from workbook.model.names import defined_name
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from tests.support.examples import ROOT, evaluate
 from tests.support.figures import same
-from workbook.excel.placement import Area
+from workbook.calculation.evaluation import Evaluation
+from workbook.formats.xlsx.addresses import Area
 from workbook.inventory.records import Inventory, Provenance, Stated, row_name
 from workbook.model.names import defined_name
-from workbook.report.spreadsheet import workbook_bytes
-from workbook.results.evaluation import Evaluation
+from workbook.sheets.build import workbook_bytes
 from workbook.sources import audit_file
 
 SHEETS = {"jobs": "jobs", "data": "data", "overlaps": "schedule", "recovery": "recovery_inputs"}

@@ -1,8 +1,8 @@
 from tests.support.examples import evaluate
 from tests.support.generate import large_inventory, random_inventory
+from workbook.analysis.show.json_report import figures_json
 from workbook.inventory.read import inventory_from_data
 from workbook.model.fields import FIELDS
-from workbook.report.figures_json import figures_json
 
 
 def test_random_inventories_are_valid_and_between_them_use_every_field():

@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TypeVar
 
-from ..excel.blueprint import BODY, END, HEADING, MARKER, Blueprint, Sheet, Target
-from ..excel.placement import Area, Place, as_built
-from .book import Book, Page
-from .references import LAST_ROW, parse_area
+from ..formats.xlsx.addresses import LAST_ROW, Area, parse_area
+from ..formats.xlsx.book import Book, Page
+from ..sheets.blueprint import BODY, END, HEADING, MARKER, Blueprint, Sheet, Target
+from ..sheets.placement import Place, as_built
 
 Key = TypeVar("Key", bound=Hashable)
 _ENOUGH = 0.5  # of a vote; a text that stands in n places gives each 1/n

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field, replace
 
 from ..errors import Problem, WorkbookError
-from ..excel.blueprint import BODY, CHECK, Blueprint, Cell
-from ..excel.manifest import MANIFEST_MARKER, Damaged, LaterRelease, Manifest
-from ..excel.placement import Area
-from ..excel.sheets import lay_out
+from ..formats.xlsx.addresses import Area
+from ..formats.xlsx.book import Book, Page
+from ..inventory.changes import input_changes
 from ..inventory.records import Inventory
 from ..model.ledgers import MODEL_VERSION
-from ..results.changes import input_changes
-from .book import Book, Page
+from ..sheets.blueprint import BODY, CHECK, Blueprint, Cell
+from ..sheets.layout import lay_out
+from ..sheets.manifest import MANIFEST_MARKER, Damaged, LaterRelease, Manifest
 from .findings import Finding, Reading, and_more
 
 _Key = tuple[str, str, str]  # sheet, line, column

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..excel.blueprint import BODY, Sheet
-from ..excel.engine import Value
-from .findings import Finding, Position, Written
+from ..formats.xlsx.addresses import shifted
+from ..formats.xlsx.book import Written
+from ..formats.xlsx.engine import Value
+from ..sheets.blueprint import BODY, Sheet
+from .findings import Finding, Position
 from .meaning import within
-from .references import shifted
 from .survey import Site
 
 LOST = ("pasted-value", "formula-cleared")

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..excel.blueprint import BODY, MARKER, Cell, Sheet
-from ..excel.placement import GONE, Area
-from ..model.formula import FormulaError
+from ..formats.formula import FormulaError
+from ..formats.xlsx.addresses import GONE, Area, error_in, links_out
+from ..formats.xlsx.book import Written
+from ..sheets.blueprint import BODY, MARKER, Cell, Sheet
 from .alignment import folded
 from .causes import Difference, causes, code_of
-from .findings import CIRCULAR, Fault, Finding, Shown, Written, and_more, around, spelled
+from .findings import CIRCULAR, Fault, Finding, Shown, and_more, around, spelled
 from .meaning import Meanings, read_formula
-from .references import error_in, links_out
 from .survey import Site, Survey
 from .wording import differences_in_words, equation
 

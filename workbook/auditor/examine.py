@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from ..excel.blueprint import CHECK
-from ..excel.manifest import Issued, Manifest
+from ..calculation.evaluation import read_outcome
+from ..calculation.provenance import PROVENANCE_CHECK, provenance_outcome
+from ..formats.xlsx.book import Book
 from ..inventory.records import Inventory
-from ..results.evaluation import read_outcome
-from ..results.provenance import PROVENANCE_CHECK, provenance_outcome
+from ..sheets.blueprint import CHECK
+from ..sheets.manifest import Issued, Manifest
 from .baseline import Baseline
-from .book import Book
 from .causes import without_moved_markers
 from .cells import cell_findings
 from .findings import NO_IMPACT, Audit, Effects, Finding, Reading

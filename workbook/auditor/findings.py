@@ -4,22 +4,17 @@ from collections.abc import Callable, Sized
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from ..excel.blueprint import Described
-from ..excel.engine import Value
-from ..excel.placement import Area
+from ..formats.xlsx.addresses import Area
+from ..formats.xlsx.book import Written
+from ..formats.xlsx.engine import Value
+from ..inventory.changes import Change
 from ..inventory.records import Inventory
-from ..results.changes import Change
+from ..sheets.blueprint import Described
 from .codes import CODES
 
 Position = tuple[str, int, int]  # sheet title, row, column
 # Which effects to work out. Whoever only wants the inputs needs none of their changes'.
 Effects = Literal["of drift", "largest", "all"]
-
-
-class Written(NamedTuple):
-    """A formula as someone wrote it."""
-
-    text: str
 
 
 @dataclass

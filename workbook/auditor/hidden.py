@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from ..excel.blueprint import Sheet
-from ..excel.placement import Area
+from ..formats.xlsx.addresses import Area
+from ..sheets.blueprint import Sheet
 from .findings import Finding, Position, around
 from .survey import Survey
 

@@ -2,8 +2,10 @@
 
 from collections import Counter
 
-from ..excel.placement import GONE, Placement
-from .findings import Fault, Finding, Position, Written, around
+from ..formats.xlsx.addresses import GONE
+from ..formats.xlsx.book import Written
+from ..sheets.placement import Placement
+from .findings import Fault, Finding, Position, around
 from .survey import Survey
 
 

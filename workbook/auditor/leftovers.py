@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..excel.blueprint import MARKER, Sheet
-from ..excel.placement import Area
-from ..excel.sheets.inputs import PROVENANCE
+from ..formats.xlsx.addresses import Area
 from ..model.declare import PAIRS
+from ..sheets.blueprint import MARKER, Sheet
+from ..sheets.layout.inputs import PROVENANCE
 from .alignment import folded
 from .baseline import manifest_page
 from .findings import Finding, spelled

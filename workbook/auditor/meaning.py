@@ -3,9 +3,8 @@
 from collections.abc import Hashable, Iterator
 from functools import cache
 
-from ..excel.placement import GONE, Area
-from ..model.formula import Call, FormulaError, Node, Ref, parse
-from .references import nesting, parse_area, split_name
+from ..formats.formula import Call, FormulaError, Node, Ref, parse
+from ..formats.xlsx.addresses import GONE, Area, nesting, parse_area, split_name
 from .survey import Survey
 
 LONGEST, DEEPEST = 8192, 64  # Excel's own limits; the parser is not safe far beyond them

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..excel.blueprint import BELOW, Target
-from ..excel.placement import Area
-from ..model.formula import FormulaError, Ref
+from ..formats.formula import FormulaError, Ref
+from ..formats.xlsx.addresses import LAST_ROW, Area, error_in, links_out, parse_area
+from ..sheets.blueprint import BELOW, Target
 from .findings import Fault, Finding, around
 from .meaning import Meanings, read_formula, within
-from .references import LAST_ROW, error_in, links_out, parse_area
 from .survey import Survey
 
 UNDEFINED = "#NAME?"

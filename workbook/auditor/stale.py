@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..excel.blueprint import BODY
-from ..excel.engine import CellError, Value
+from ..formats.xlsx.engine import CellError, Value
+from ..sheets.blueprint import BODY
 from .alignment import folded
 from .findings import NO_IMPACT, Finding, Impact, Position, Shown, and_more, around, spelled
 from .impact.dependencies import Node

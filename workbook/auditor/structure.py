@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ..excel.blueprint import BODY, END, WHOLE, Sheet
-from ..excel.placement import Area, as_built
-from .findings import Fault, Finding, Written, around, spelled
+from ..formats.xlsx.addresses import Area
+from ..formats.xlsx.book import Written
+from ..sheets.blueprint import BODY, END, WHOLE, Sheet
+from ..sheets.placement import as_built
+from .findings import Fault, Finding, around, spelled
 from .survey import Survey
 
 _WHOLE_COLUMN = re.compile(rf"\{{([^|{{}}]+)\|([^|]+)\|{re.escape(WHOLE)}\}}")

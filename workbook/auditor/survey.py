@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ..excel.blueprint import BODY, Blueprint, Cell, Sheet
-from ..excel.compiler import ROW_NAMES
-from ..excel.placement import Placement
+from ..formats.xlsx.book import Book
+from ..sheets.blueprint import BODY, Blueprint, Cell, Sheet
+from ..sheets.compiler import ROW_NAMES
+from ..sheets.placement import Placement
 from .alignment import find_pages, find_place
-from .book import Book
 from .findings import Position
 
 

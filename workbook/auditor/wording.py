@@ -1,9 +1,8 @@
 """The parts of a formula in the model's words: `read_warm[B]`, not `'Reads by job'!S9`."""
 
-from ..excel.placement import Area
-from ..model.formula import Node, Ref, map_refs, unparse
+from ..formats.formula import Node, Ref, map_refs, unparse
+from ..formats.xlsx.addresses import Area, parse_area
 from .meaning import UNCHANGED
-from .references import parse_area
 from .survey import Site, Survey
 
 _MOST_PARTS = 3  # with more, it is another formula

@@ -24,8 +24,8 @@ def kit(source: Path, folder: Path, scale: float, settings: tuple[str, ...], for
       workbook kit plan.yaml -o kit
       workbook kit plan.yaml -o smoke --scale 0.00001
     """
+    from ..formats.report.escape import markdown
     from ..procurement.kit.package import make_kit, write_kit
-    from ..text.escape import markdown
     from .output import say
     from .steps import evaluate_input, say_failed_checks
 
@@ -56,7 +56,7 @@ def accept(source: Path, results: tuple[Path, ...], form: str, settings: tuple[s
       workbook accept plan.yaml results --strict --format markdown > acceptance.md
     """
     from ..procurement.acceptance.judge import judge
-    from ..report.acceptance import acceptance_blocks, acceptance_json
+    from ..procurement.acceptance.report import acceptance_blocks, acceptance_json
     from .output import emit
     from .steps import evaluate_input, hold_to_strict, say_failed_checks
 

@@ -10,8 +10,8 @@ import click
 from .options import PATH, format_option, input_argument, set_option
 
 if TYPE_CHECKING:
-    from ..results.evaluation import Evaluation
-    from ..results.trace import Spot
+    from ..calculation.dependencies import Spot
+    from ..calculation.evaluation import Evaluation
 
 
 @click.command()
@@ -34,11 +34,10 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
       workbook explain plan.yaml rto_met
       workbook explain pasted-value
     """
+    from ..analysis.explain import Explainer, find_spots, report
     from ..auditor.codes import CODES
-    from ..inventory.cells import key_of
-    from ..model.catalog import catalog
-    from ..report import explanation as report
-    from ..results.explanation import Explainer, find_spots
+    from ..formats.cells import key_of
+    from ..model.model import catalog
     from .output import emit
     from .steps import evaluate_input
 
@@ -97,7 +96,7 @@ def _unless_drifted(source: Path, settings: tuple[str, ...]) -> "Evaluation | No
 
 
 def _needs_input(name: str, known: list[str]) -> str:
-    from ..inventory.suggest import nearest
+    from ..formats.suggest import nearest
 
     if Path(name).is_file():
         return "NAME is missing. Add a figure, an input or a check, such as read_required."
@@ -108,9 +107,9 @@ def _needs_input(name: str, known: list[str]) -> str:
 
 
 def _share(context: click.Context, parameter: click.Parameter, text: str) -> float:
-    from ..inventory.cells import Unreadable
-    from ..inventory.quantities import parse_quantity
-    from ..model.fields import Kind
+    from ..formats.cells import Unreadable
+    from ..formats.kinds import Kind
+    from ..formats.quantities import parse_quantity
 
     try:
         share = parse_quantity(text, Kind.FRACTION)
@@ -138,8 +137,8 @@ def sensitivity(source: Path, change: float, settings: tuple[str, ...], form: st
       workbook sensitivity plan.yaml --change 10% --format markdown
       workbook sensitivity plan.yaml --set site.write_service=30GB/s
     """
-    from ..report.sensitivity import sensitivity_blocks, sensitivity_json
-    from ..results.sensitivity import study
+    from ..analysis.sensitivity import study
+    from ..analysis.sensitivity.report import sensitivity_blocks, sensitivity_json
     from .output import emit, progress
     from .steps import evaluate_input
 
@@ -164,9 +163,9 @@ def diff(old: Path, new: Path, strict: bool, form: str) -> None:
       workbook diff plan.yaml reviewed.xlsx --format markdown
       workbook diff approved.yaml plan.yaml --strict
     """
+    from ..analysis.diff.difference import difference
+    from ..analysis.diff.report import difference_blocks, difference_json
     from ..errors import Problem, WorkbookError
-    from ..report.changes import difference_blocks, difference_json
-    from ..results.difference import difference
     from .output import emit, progress
     from .steps import evaluate_input
 

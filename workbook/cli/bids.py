@@ -35,7 +35,7 @@ def compare(
       workbook compare plan.yaml a.xlsx b.csv -o comparison.xlsx
     """
     from ..procurement.bids.comparison import Comparison
-    from ..report.bids import comparison_blocks, comparison_json
+    from ..procurement.bids.report import comparison_blocks, comparison_json
     from .output import emit, progress, say
     from .steps import evaluate_input, hold_to_strict, say_failed_checks
 
@@ -49,8 +49,8 @@ def compare(
         for message in (*(f"note: {note}" for note in bid.notes), *(f"warning: {each}" for each in bid.warnings)):
             say(message)
     if output:
-        from ..excel.seal import is_untouched_workbook, sealed
         from ..files import write_files
+        from ..formats.xlsx.seal import is_untouched_workbook, sealed
         from ..procurement.bids.comparison_book import comparison_bytes
 
         with progress("Writing"):

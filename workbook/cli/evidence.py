@@ -60,9 +60,9 @@ def evidence(
       workbook evidence traffic.csv saves.csv --into plan.yaml -o measured.yaml \\
           --owner "ML platform" --boundary "shared storage client"
     """
-    from ..procurement.evidence.options import context_from, window_from
-    from ..procurement.evidence.source import read_sources
-    from ..report.evidence import evidence_blocks, evidence_json
+    from ..evidence.options import context_from, window_from
+    from ..evidence.report import evidence_blocks, evidence_json
+    from ..evidence.source import read_sources
     from .output import emit, say
 
     _check_usage(inventory, output, told)
@@ -72,7 +72,7 @@ def evidence(
         say(f"note: {note}")
     update = None
     if inventory and output and context:
-        from ..procurement.evidence.update import update_inventory
+        from ..evidence.update import update_inventory
 
         update = update_inventory(inventory, output, sources, context, force=force)
         for warning in update.warnings:

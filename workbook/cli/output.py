@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..text.document import Block
-from ..text.escape import visible
-from ..text.json_text import as_json
-from ..text.render import as_markdown, as_text
+from ..formats.report.blocks import Block
+from ..formats.report.escape import visible
+from ..formats.report.json_text import as_json
+from ..formats.report.render import as_markdown, as_text
 
 if TYPE_CHECKING:
     from ..inventory.records import Inventory

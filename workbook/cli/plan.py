@@ -34,9 +34,9 @@ def build(
       workbook build plan.yaml
       workbook build plan.yaml -o what-if --set jobs.A.hit_rate=90%
     """
+    from ..analysis.show.json_report import figures_json
+    from ..analysis.show.report import headline_blocks
     from ..outputs import write_build
-    from ..report.figures import headline_blocks
-    from ..report.figures_json import figures_json
     from .output import emit, progress, say
     from .steps import evaluate_input, hold_to_strict
 
@@ -62,8 +62,8 @@ def show(source: Path, settings: tuple[str, ...], form: str, strict: bool) -> No
       workbook show plan.yaml
       workbook show plan.yaml --set site.write_service=20GB/s --format json
     """
-    from ..report.figures import ledger_blocks
-    from ..report.figures_json import figures_json
+    from ..analysis.show.json_report import figures_json
+    from ..analysis.show.report import ledger_blocks
     from .output import emit
     from .steps import evaluate_input, hold_to_strict
 

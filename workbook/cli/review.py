@@ -45,10 +45,10 @@ def audit(
       workbook audit reviewed.xlsx
       workbook audit reviewed.xlsx --against plan.yaml --annotate marked.xlsx --repair sound.xlsx
     """
+    from ..auditor.json_report import audit_json
+    from ..auditor.report import audit_blocks, not_carried_blocks
     from ..errors import WorkbookError
     from ..model.declare import FAIL
-    from ..report.audit import audit_blocks, not_carried_blocks
-    from ..report.audit_json import audit_json
     from ..sources import audit_file
     from .output import emit, progress, say
 

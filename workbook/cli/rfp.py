@@ -28,7 +28,7 @@ def rfp(
     """
     from ..errors import Problem, WorkbookError
     from ..files import write_files
-    from ..report.appendix import SUFFIXES, appendix_bytes, is_untouched_appendix
+    from ..procurement.appendix import SUFFIXES, appendix_bytes, is_untouched_appendix
     from .output import progress, say
     from .steps import evaluate_input, say_failed_checks
 

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..calculation.evaluation import Evaluation
 from ..model.declare import FAIL
-from ..results.evaluation import Evaluation
 from ..sources import load_inventory
 from .output import progress, say, say_warnings
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import Problem
-from ..model.fields import FIELDS, SINGLES, TABLES, Field, Kind
-from .cells import Cell, Items, Unreadable
-from .conventions import Conventions
+from ..formats.cells import Cell, Items, Unreadable
+from ..formats.conventions import Conventions
+from ..formats.kinds import Kind
+from ..model.fields import FIELDS, SINGLES, TABLES, Field
 from .findings import Findings
 from .outline import Cover, Draft
 from .records import Inventory, Provenance, Row, Scalar, Stated

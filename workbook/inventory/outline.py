@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ..errors import WorkbookError
-from ..model.fields import FIELDS, STAGES, TABLES, TIERS, Kind
-from .cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
+from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
+from ..formats.kinds import Kind
+from ..formats.limits import VERSION
+from ..formats.suggest import did_you_mean, nearest
+from ..model.fields import FIELDS, STAGES, TABLES, TIERS
 from .findings import Findings
-from .limits import VERSION
 from .records import Address
 from .rules import too_many
-from .suggest import did_you_mean, nearest
 from .values import PROVENANCE_FIELDS
 
 Cover = tuple[tuple[str, Cell], ...]  # parts of a provenance, the nearest last

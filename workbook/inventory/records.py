@@ -8,8 +8,9 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from ..errors import Problem
-from ..model.fields import FIELDS, SINGLES, TABLES, TIERS, Field, Kind
-from .cells import is_placeholder
+from ..formats.cells import is_placeholder
+from ..formats.kinds import Kind
+from ..model.fields import FIELDS, SINGLES, TABLES, TIERS, Field
 
 STATUSES = ("assumed", "quoted", "measured", "policy")  # weakest first
 WHAT_IF = "what-if"  # the source of a value from --set

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..errors import Problem, WorkbookError
-from ..model.fields import FIELDS, SINGLES, TABLES, TIERS, Kind
-from .cells import Cell, Unreadable, key_of, quoted
+from ..formats.cells import Cell, Unreadable, key_of, quoted
+from ..formats.kinds import Kind
+from ..formats.suggest import did_you_mean
+from ..model.fields import FIELDS, SINGLES, TABLES, TIERS
 from .records import WHAT_IF, Address, Inventory, Provenance, Row, Scalar, Stated, row_name
 from .rules import check_inventory
-from .suggest import did_you_mean
 from .values import parse_names, parse_value, spellings
 
 _OPTION = "--set"

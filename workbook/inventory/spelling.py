@@ -6,10 +6,11 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from ..model.fields import Field, Kind
-from .cells import is_blank
+from ..formats.cells import is_blank
+from ..formats.kinds import Kind
+from ..formats.units import unit_worth
+from ..model.fields import Field
 from .records import Scalar
-from .units import unit_worth
 from .values import kept_as_text
 
 # Smallest first.

@@ -4,13 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import Problem, WorkbookError
-from ..model.fields import FIELDS, Field, Kind
+from ..formats.cells import key_of, quoted
+from ..formats.kinds import Kind
+from ..formats.units import example_of
+from ..model.fields import FIELDS, Field
 from ..resources import data_folder
-from .cells import key_of, quoted
 from .field_help import help_text
 from .read import inventory_from_yaml, read_inventory
 from .records import Inventory
-from .units import example_of
 from .values import PROVENANCE_FIELDS
 from .write import DELIMITERS, YAML_SUFFIXES, inventory_bytes
 from .write_table import job_table_bytes

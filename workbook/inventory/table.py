@@ -5,15 +5,15 @@ from pathlib import Path
 
 from ..errors import Problem, WorkbookError
 from ..files import read_bytes
-from ..model.fields import Kind
-from .cells import Cell, Unreadable, is_blank, problem_at, quoted
-from .delimited import delimited_grid
+from ..formats.cells import Cell, Unreadable, is_blank, problem_at, quoted
+from ..formats.delimited import delimited_grid
+from ..formats.grid import TITLE_ROWS, Grid
+from ..formats.kinds import Kind
+from ..formats.limits import MAX_ROWS
+from ..formats.quantities import check_unit
+from ..formats.text import decode
 from .findings import Findings
-from .grid import TITLE_ROWS, Grid
 from .headings import Heading, Headings
-from .limits import MAX_ROWS
-from .quantities import check_unit
-from .text import decode
 
 Record = dict[str, Cell]  # a row's filled cells by field, each with its column's unit
 _Row = dict[int, Cell]
@@ -31,7 +31,7 @@ _UNIT_ROW_NAMES = ("unit", "units", "text")
 def read_grids(path: Path, headings: Headings, max_bytes: int) -> list[Grid]:
     """The one grid of a text table, or those of a workbook's sheets."""
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        from .sheets import sheet_grids  # openpyxl is slow to import
+        from ..formats.xlsx.grids import sheet_grids
 
         return sheet_grids(path, max_bytes)
     notes: list[Problem] = []

@@ -4,14 +4,15 @@ import re
 from functools import cache
 
 from ..errors import Problem, WorkbookError
-from ..model.fields import FIELDS, TABLES, Field, Kind
+from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
+from ..formats.grid import Grid
+from ..formats.kinds import Kind
+from ..formats.suggest import nearest
+from ..model.fields import FIELDS, TABLES, Field
 from ..model.fields.field import name_field
-from .cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
 from .findings import Findings
-from .grid import Grid
 from .headings import Headings
 from .rules import too_many
-from .suggest import nearest
 from .table import Record, find_headings, read_table
 from .values import PROVENANCE_FIELDS
 

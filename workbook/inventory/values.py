@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..model.fields import Field, Kind
-from .cells import Cell, Unreadable, is_blank, key_of, quoted
-from .conventions import Conventions
-from .dates import parse_date
-from .quantities import parse_quantity
+from ..formats.cells import Cell, Unreadable, is_blank, key_of, quoted
+from ..formats.conventions import Conventions
+from ..formats.dates import parse_date
+from ..formats.kinds import Kind
+from ..formats.quantities import parse_quantity
+from ..formats.suggest import did_you_mean
+from ..model.fields import Field
 from .records import STATUSES, Scalar
-from .suggest import did_you_mean
 
 # The parts of a provenance are read like any other field.
 PROVENANCE_FIELDS = {

@@ -19,7 +19,7 @@ def inventory_bytes(inventory: Inventory, suffix: str) -> bytes:
     if suffix in DELIMITERS:
         return job_table_bytes(inventory, DELIMITERS[suffix])
     if suffix == ".xlsx":
-        from .form import form_bytes  # XlsxWriter is slow to import
+        from .form import form_bytes
 
         return form_bytes(inventory)
     message = f"an inventory cannot be written as {suffix}" if suffix else "the file's name does not say its format"

@@ -6,10 +6,11 @@ from typing import Any
 
 import yaml
 
-from ..model.fields import FIELDS, TIERS, Kind
-from .cells import key_of
+from ..formats.cells import key_of
+from ..formats.kinds import Kind
+from ..formats.limits import VERSION
+from ..model.fields import FIELDS, TIERS
 from .hoist import NOTHING, common, differences, provenances
-from .limits import VERSION
 from .records import Inventory, Provenance, Row
 from .spelling import spell
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from ..errors import Problem, WorkbookError
+from ..formats.delimited import delimited_bytes
 from ..model.fields import FIELDS, Field
-from .delimited import delimited_bytes
 from .hoist import common, differences
 from .records import Inventory, Row
 from .spelling import spell

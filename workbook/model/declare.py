@@ -20,14 +20,13 @@ A formula never tests whether its operands are computed: guards.py adds that.
 from dataclasses import dataclass
 from typing import Literal
 
-from .fields import Kind
+from ..formats.kinds import Kind
 
 # A pair scope has a value for each job and each row of another table.
 PAIRS = {"members": "overlaps", "restores": "recovery"}
 QUEUE_STEPS = 240
 
 PASS, FAIL, UNKNOWN, NOT_APPLICABLE = "pass", "fail", "unknown", "n/a"
-DASH = "–"  # starts the text of whatever is not computed
 
 
 @dataclass(frozen=True)

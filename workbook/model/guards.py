@@ -1,8 +1,9 @@
 """Makes a formula pass on *not computed*, with the reason, where it would otherwise fail or count a gap as 0."""
 
-from .catalog import Catalog, Quantity, rows_of
-from .declare import DASH, PAIRS
-from .formula import Call, Node, Ref, call, is_call, walk
+from ..formats.formula import Call, Node, Ref, call, is_call, walk
+from ..formats.kinds import DASH
+from .declare import PAIRS
+from .model import Catalog, Quantity, rows_of
 
 AGGREGATES = ("TOTAL", "HIGHEST", "LOWEST", "PICK", "WORST")
 _LOOK_ONLY = ("ISNUMBER", "ISTEXT", "GIVEN", "EACH", "PREVIOUS")  # their arguments may be anything

@@ -1,1 +1,1 @@
-"""Requirements, bids, acceptance tests and evidence."""
+"""Requirements, the appendix, bids, the test kit and acceptance."""

@@ -2,10 +2,10 @@
 
 import re
 
-from ..inventory.cells import Unreadable, quoted
-from ..inventory.conventions import NUMBER
-from ..inventory.quantities import parse_quantity
-from ..model.fields import Kind
+from ..formats.cells import Unreadable, quoted
+from ..formats.conventions import NUMBER
+from ..formats.kinds import Kind
+from ..formats.quantities import parse_quantity
 
 
 def check_units_agree(text: str, column: str, kind: Kind) -> None:

@@ -8,12 +8,12 @@ import pytest
 from tests.support.cells import Cells
 from tests.support.drift import area, listed, only, site
 from tests.support.examples import example_bytes, example_evaluation, example_path
+from workbook.calculation.evaluation import Evaluation
 from workbook.errors import WorkbookError
-from workbook.excel.blueprint import text
 from workbook.inventory.read import read_inventory
 from workbook.inventory.records import Stated
-from workbook.report.spreadsheet import manifest_of, workbook_bytes
-from workbook.results.evaluation import Evaluation
+from workbook.sheets.blueprint import text
+from workbook.sheets.build import manifest_of, workbook_bytes
 
 MANIFEST = "Manifest!A1"
 SUMMARY = area("summary", "value", "shared_usable").address()

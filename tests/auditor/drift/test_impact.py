@@ -10,8 +10,8 @@ from pytest import approx
 from tests.support.drift import area, job, listed, only, site
 from workbook.auditor.findings import LEFT_OUT
 from workbook.auditor.impact import second_opinion, trials
+from workbook.auditor.report import effect_words
 from workbook.cli import main
-from workbook.report.audit import effect_words
 from workbook.sources import audit_file
 
 STAND_IN = """

@@ -13,16 +13,16 @@ from click.testing import CliRunner
 from tests.support.drift import listed
 from tests.support.examples import example_bytes, example_evaluation, example_path
 from workbook.auditor import baseline
-from workbook.auditor.book import read_book
+from workbook.calculation.evaluation import Evaluation
 from workbook.cli import main
+from workbook.formats.kinds import Kind
+from workbook.formats.xlsx.book import read_book
+from workbook.inventory.changes import input_changes
 from workbook.inventory.read import read_inventory
 from workbook.inventory.write_data import to_data
-from workbook.model import catalog as catalog_module
+from workbook.model import model as catalog_module
 from workbook.model.declare import Figure
-from workbook.model.fields import Kind
 from workbook.model.ledgers import MODEL_VERSION
-from workbook.results.changes import input_changes
-from workbook.results.evaluation import Evaluation
 from workbook.sources import audit_file
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

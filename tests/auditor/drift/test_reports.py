@@ -12,7 +12,7 @@ from tests.support.drift import area, job, site
 from tests.support.examples import evaluate, example_bytes
 from workbook.auditor.codes import CODES
 from workbook.cli import main
-from workbook.report.spreadsheet import workbook_bytes
+from workbook.sheets.build import workbook_bytes
 
 MARGIN = ("set_value", site("service_margin"), 0.5), ("drop_stored_values",)
 

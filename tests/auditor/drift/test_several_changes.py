@@ -10,7 +10,7 @@ from tests.support.generate import large_inventory
 from tests.support.mutations import agree
 from tests.support.xml_edit import edited, split
 from workbook.auditor.impact.rig import reported_cells, short_name
-from workbook.report.spreadsheet import workbook_bytes
+from workbook.sheets.build import workbook_bytes
 from workbook.sources import audit_file
 
 JOBS = 70

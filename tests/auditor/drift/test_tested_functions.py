@@ -12,8 +12,8 @@ from tests.support.mutations import agree
 from workbook.auditor.impact.second_opinion import opinions
 from workbook.auditor.impact.tested import OPERATORS, TESTED_FUNCTIONS, untested
 from workbook.auditor.meaning import read_formula
-from workbook.auditor.references import parse_area
-from workbook.excel.engine import CellError
+from workbook.formats.xlsx.addresses import parse_area
+from workbook.formats.xlsx.engine import CellError
 
 # What a ledger's cells hold, and what gets pasted among them. A1:A10 of the sheet `in`; B holds plain numbers.
 AWKWARD = (2.5, -2.5, 0.0, 3.0, 0.1 + 0.2, 1e15, None, "", "– needs nodes", "Pass")

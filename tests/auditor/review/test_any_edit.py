@@ -7,11 +7,11 @@ import pytest
 
 from tests.support.reviewing import Reviewer, audited, plan
 from tests.support.xml_edit import Package
+from workbook.auditor.annotation import annotated_bytes
+from workbook.auditor.json_report import audit_json
+from workbook.auditor.report import audit_blocks
 from workbook.errors import WorkbookError
 from workbook.inventory.rules import check_inventory
-from workbook.report.annotation import annotated_bytes
-from workbook.report.audit import audit_blocks
-from workbook.report.audit_json import audit_json
 from workbook.sources import audit_file
 
 VALUES = [None, 0, -1, 2, 0.5, 1e300, 1e-300, 46000, "", " ", "yes", "all", "marked", "delta", "End", "5 TB", "#N/A"]

@@ -5,11 +5,11 @@ import pytest
 from tests.inventory.test_write import AWKWARD, awkward_inventory
 from tests.support.examples import EXAMPLES, example_bytes, example_evaluation, random_evaluation
 from tests.support.reviewing import Reviewer, audited, plan
+from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.read import read_inventory
 from workbook.inventory.records import Stated
 from workbook.inventory.write import inventory_bytes
-from workbook.report.spreadsheet import workbook_bytes
-from workbook.results.evaluation import Evaluation
+from workbook.sheets.build import workbook_bytes
 from workbook.sources import is_built_workbook
 
 

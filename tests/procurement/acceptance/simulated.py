@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 
 from tests.support.office import require
+from workbook.formats.report.escape import markdown
 from workbook.procurement.kit.package import make_kit, write_kit
-from workbook.text.escape import markdown
 
 # An inventory with every kind of test.
 # By hand: reads 6 + 1 of ageing + 5 of restore = 12 GB/s; writes 600 GB / 60 s + 300 GB / 100 s = 13 GB/s.

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.bids import compared
-from workbook.report.bids import comparison_json
+from workbook.procurement.bids.report import comparison_json
 
 
 @pytest.fixture

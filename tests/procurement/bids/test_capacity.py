@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.bids import compared, priced, tier
-from workbook.report.bids import comparison_json
+from workbook.procurement.bids.report import comparison_json
 
 OVERHEADS = {"protection": "8+2", "spare_fraction": 10, "format_overhead": "5%"}  # 0.8 × 0.9 × 0.95 = 0.684
 

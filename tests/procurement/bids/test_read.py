@@ -5,7 +5,7 @@ import pytest
 from tests.support.bids import EVIDENCE, MIXED, filled, plan, priced, save_table, table, tier
 from workbook.errors import WorkbookError
 from workbook.procurement.bids.comparison import Comparison
-from workbook.report.bids import comparison_json
+from workbook.procurement.bids.report import comparison_json
 
 BID = {
     "R01": {"offered": 12.5, **EVIDENCE, "notes": "Größe, as tested"},

@@ -8,8 +8,8 @@ from tests.support.bids import PLAN, blank_sheet, plan
 from tests.support.examples import EXAMPLES, evaluate, example_evaluation
 from workbook.procurement.bids import response_sheet_bytes
 from workbook.procurement.bids.comparison import Comparison
+from workbook.procurement.bids.report import comparison_json
 from workbook.procurement.requirements import requirements
-from workbook.report.bids import comparison_json
 
 
 def test_thresholds_and_the_fingerprint_are_on_the_sheet():

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Set
 
-from ...excel.blueprint import BODY, OWN, WHOLE, Blueprint, Target
+from ...sheets.blueprint import BODY, OWN, WHOLE, Blueprint, Target
 
 Node = tuple[str, str, str]  # sheet, line, column
 

@@ -2,8 +2,8 @@
 
 import math
 
-from ...excel.engine import Value
-from ...model.declare import DASH
+from ...formats.kinds import DASH
+from ...formats.xlsx.engine import Value
 from ...model.ledgers import HEADLINES
 from ..findings import LEFT_OUT, Finding, Impact, Reading
 

@@ -3,9 +3,10 @@
 from collections.abc import Container
 from typing import TypeVar
 
-from ...excel.engine import CellError
+from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import CellError
 from ..causes import LOST
-from ..findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, InputChange, Reading, Written
+from ..findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, InputChange, Reading
 from ..inputs import Inputs
 from ..meaning import Meanings
 from ..survey import Survey

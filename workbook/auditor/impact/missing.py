@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...excel.blueprint import Blueprint
-from ...excel.calculation import Calculation
-from ...excel.sheets import lay_out, ledger_sizes, table_sizes
 from ...inventory.records import Address, Inventory
 from ...model.declare import PAIRS
+from ...sheets.blueprint import Blueprint
+from ...sheets.cell_values import Calculation
+from ...sheets.layout import lay_out, ledger_sizes, table_sizes
 from ..findings import Finding, Reading
 from .effects import impact_between
 from .rig import read_site

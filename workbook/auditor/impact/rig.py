@@ -5,16 +5,17 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import groupby
 
-from ...excel.blueprint import BODY, CHECK, Sheet, Target
-from ...excel.compiler import VALUE
-from ...excel.engine import CellError, Engine, Value
-from ...excel.placement import GONE, Placement
-from ...excel.sheets.inputs import PROVENANCE
-from ...excel.sheets.summary import SUMMARY
-from ..findings import Fault, Position, Reading, Written
+from ...formats.xlsx.addresses import GONE, parse_area
+from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import CellError, Engine, Value
+from ...sheets.blueprint import BODY, CHECK, Sheet, Target
+from ...sheets.compiler import VALUE
+from ...sheets.layout.inputs import PROVENANCE
+from ...sheets.layout.summary import SUMMARY
+from ...sheets.placement import Placement
+from ..findings import Fault, Position, Reading
 from ..inputs import Inputs
 from ..inputs.changes import for_engine
-from ..references import parse_area
 from ..survey import Site, Survey
 from .dependencies import Dependencies, Node
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from ...excel.engine import CellError
-from ...excel.placement import Area
-from ...excel.sheets.inputs import PROVENANCE
-from ...model.formula import Call, FormulaError, Node, Ref, map_refs, refs, unparse
-from ..findings import Fault, Finding, Position, Written
+from ...formats.formula import Call, FormulaError, Node, Ref, map_refs, refs, unparse
+from ...formats.xlsx.addresses import Area, error_in, links_out, parse_area
+from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import CellError
+from ...sheets.layout.inputs import PROVENANCE
+from ..findings import Fault, Finding, Position
 from ..meaning import NAME_DEPTH, Meanings, read_formula
-from ..references import error_in, links_out, parse_area
 from ..survey import Survey
 from .rig import Rig
 from .second_opinion import Operand, Opinion, opinions

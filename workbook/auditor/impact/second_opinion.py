@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from ...excel.engine import CellError, Engine, Value
-from ...model.formula import Node, unparse
+from ...formats.formula import Node, unparse
+from ...formats.xlsx.engine import CellError, Engine, Value
 from .tested import doubts
 
 PATIENCE = 20  # seconds for one formula

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from ...excel.engine import Engine, Value
-from ...excel.placement import Area
-from ...model.formula import COMPARISONS, Call, Node, Ref, unparse, walk
-from ..references import LAST_ROW
+from ...formats.formula import COMPARISONS, Call, Node, Ref, unparse, walk
+from ...formats.xlsx.addresses import LAST_ROW, Area
+from ...formats.xlsx.engine import Engine, Value
 
 OPERATORS = {*COMPARISONS, "+", "-", "*", "/", "^", "&", "%"}
 # fmt: off

@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ...excel.blueprint import BODY
-from ...excel.engine import Value
-from ..findings import Fault, Finding, InputChange, Position, Written
-from ..references import parse_area
+from ...formats.xlsx.addresses import parse_area
+from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import Value
+from ...sheets.blueprint import BODY
+from ..findings import Fault, Finding, InputChange, Position
 from ..survey import Survey
 from .dependencies import Node
 from .effects import relative_change

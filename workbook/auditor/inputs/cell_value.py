@@ -4,14 +4,16 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from ...excel.engine import CellError, Value
-from ...inventory.cells import Cell, Unreadable
+from ...formats.cells import Cell, Unreadable
+from ...formats.formula import FormulaError, refs
+from ...formats.kinds import Kind
+from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import CellError, Value
 from ...inventory.records import Scalar
 from ...inventory.values import parse_value
-from ...model.fields import Field, Kind
-from ...model.formula import FormulaError, refs
+from ...model.fields import Field
 from ..alignment import folded
-from ..findings import Written, spelled
+from ..findings import spelled
 from ..impact.tested import constant_value
 from ..meaning import read_formula
 

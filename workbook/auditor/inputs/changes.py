@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from datetime import date
 
-from ...excel.contents import typed_value
-from ...excel.engine import Value
+from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import Value
+from ...inventory.changes import Change, input_changes
 from ...inventory.records import Row, Scalar, row_name
 from ...model.declare import PAIRS
-from ...results.changes import Change, input_changes
-from ..findings import Fault, Finding, InputChange, Position, Written, around
+from ...sheets.contents import typed_value
+from ..findings import Fault, Finding, InputChange, Position, around
 from .entries import Table, mark_key
 from .issued import listed_jobs
 from .reading import Inputs

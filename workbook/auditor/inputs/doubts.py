@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...errors import Problem
-from ...excel.placement import Area
+from ...formats.xlsx.addresses import Area
 from ..findings import Audit, Finding, InputChange
 
 

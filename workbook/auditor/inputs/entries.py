@@ -4,17 +4,19 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
 
-from ...excel.blueprint import END, Sheet
-from ...excel.engine import Value
-from ...excel.placement import Area, Place
-from ...excel.sheets.inputs import NUMBER
+from ...formats.kinds import Kind
+from ...formats.xlsx.addresses import Area
+from ...formats.xlsx.book import Page, Written
+from ...formats.xlsx.engine import Value
 from ...inventory.records import Row, Scalar
-from ...model.catalog import catalog
-from ...model.fields import FIELDS, SINGLES, Field, Kind
+from ...model.fields import FIELDS, SINGLES, Field
 from ...model.fields.field import YES_NO
+from ...model.model import catalog
 from ...model.names import SCENARIO_JOBS
-from ..book import Page
-from ..findings import Position, Written, around
+from ...sheets.blueprint import END, Sheet
+from ...sheets.layout.inputs import NUMBER
+from ...sheets.placement import Place
+from ..findings import Position, around
 from ..survey import Survey
 from .cell_value import Bad, typed
 

@@ -3,10 +3,10 @@
 from collections import defaultdict, deque
 from collections.abc import Mapping
 
-from ...excel.contents import typed_value
 from ...inventory.records import Inventory, Row, row_name
 from ...model.declare import PAIRS
 from ...model.fields import SINGLES, TABLES
+from ...sheets.contents import typed_value
 from ..alignment import folded
 from .cell_value import as_issued
 from .entries import Entry, Table, Values, mark_key

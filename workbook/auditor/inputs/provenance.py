@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from functools import cache
 
-from ...excel.engine import Value
-from ...excel.placement import Area
-from ...excel.sheets.inputs import PROVENANCE, PROVENANCE_KEYS
-from ...inventory.cells import key_of
+from ...formats.cells import key_of
+from ...formats.xlsx.addresses import Area
+from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import Value
 from ...inventory.records import Address, Inventory, Provenance
 from ...inventory.values import PROVENANCE_FIELDS
+from ...sheets.layout.inputs import PROVENANCE, PROVENANCE_KEYS
 from ..alignment import folded
-from ..findings import Finding, Written, spelled
+from ..findings import Finding, spelled
 from ..survey import Survey
 from .cell_value import Bad, as_issued, typed
 

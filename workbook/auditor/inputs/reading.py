@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...formats.kinds import Kind
+from ...inventory.changes import renamed_rows
 from ...inventory.records import Inventory
 from ...inventory.rules import check_inventory
-from ...model.fields import SINGLES, TABLES, Kind
-from ...results.changes import renamed_rows
+from ...model.fields import SINGLES, TABLES
 from ..findings import Finding
 from ..survey import Survey
 from .assembly import assemble

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from ...model.fields import CHECKPOINT_SIGNS, FIELDS, TIERS, Kind
+from ...formats.kinds import Kind
+from ...model.fields import CHECKPOINT_SIGNS, FIELDS, TIERS
 from ..records import Row
 from .violation import Breach, missing
 

@@ -3,11 +3,12 @@
 import math
 from datetime import date
 
-from ...model.fields import Field, Kind
-from ..cells import Unreadable, quoted
-from ..limits import LARGEST, MAX_TEXT, SMALLEST
+from ...formats.cells import Unreadable, quoted
+from ...formats.kinds import Kind
+from ...formats.limits import LARGEST, MAX_TEXT, SMALLEST
+from ...formats.suggest import did_you_mean
+from ...model.fields import Field
 from ..records import Scalar
-from ..suggest import did_you_mean
 from ..values import parse_protection
 from .violation import Breach
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from ...formats.cells import is_blank, is_placeholder, quoted
+from ...formats.suggest import did_you_mean
 from ...model.ledgers.coverage import NOT_A_POLICY
-from ..cells import is_blank, is_placeholder, quoted
 from ..records import STATUSES, Provenance, Row
-from ..suggest import did_you_mean
 from .one_value import text_rule
 from .violation import Breach, missing
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from ...formats.cells import quoted
+from ...formats.limits import MAX_ROWS
+from ...formats.suggest import did_you_mean
 from ...model.fields import TABLES
-from ..cells import quoted
-from ..limits import MAX_ROWS
 from ..records import Address, Inventory, row_name
-from ..suggest import did_you_mean
 from .violation import Violation
 
 _MAX_SUGGESTIONS = 20  # each one searches every job's name

@@ -1,6 +1,6 @@
 """Every input of an inventory, by section."""
 
-from .field import TIERS, Bounds, Field, Kind
+from .field import TIERS, Bounds, Field
 from .jobs import CHECKPOINT_SIGNS, JOB_FIELDS, OPERATIONS
 from .rows import DATA_FIELDS, OVERLAP_FIELDS, RECOVERY_FIELDS, STAGES, stages_before
 from .site import BOUNDARY_FIELDS, PLAN_FIELDS, SCHEDULE_FIELDS, SITE_FIELDS, tier_fields
@@ -15,7 +15,6 @@ __all__ = [
     "TIERS",
     "Bounds",
     "Field",
-    "Kind",
     "stages_before",
 ]
 

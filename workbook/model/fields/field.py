@@ -1,52 +1,8 @@
 """What an input is."""
 
 from dataclasses import dataclass
-from enum import Enum
 
-
-class Kind(Enum):
-    """What a value measures. `unit` is the one unit it has once read."""
-
-    SIZE = ("size", "TB")
-    DURATION = ("duration", "s")
-    RATE = ("data rate", "GB/s")
-    LINK = ("link speed", "Gb/s")
-    OPERATIONS = ("operation rate", "ops/s")
-    FRACTION = ("percentage", "fraction")
-    COUNT = ("whole number", "count")
-    RATIO = ("number", "ratio")
-    PARAMETERS = ("parameter count", "parameters")
-    BYTES = ("number of bytes", "bytes")
-    YEARS = ("number of years", "years")
-    DAILY = ("number a day", "per day")
-    GPU_PRICE = ("price for a GPU-hour", "¤/GPU-hour")
-    TRANSFER_PRICE = ("price for an amount moved", "¤/TB")
-    STORAGE_PRICE = ("price for an amount stored", "¤/TB-month")
-    COST = ("cost", "¤")
-    DAILY_COST = ("cost a day", "¤/day")
-    MONTHLY_COST = ("cost a month", "¤/month")
-    DAILY_SIZE = ("size a day", "TB/day")
-    FLAG = ("1 for yes or 0 for no", "1 or 0")
-    TEXT = ("text", "")
-    CHOICE = ("choice", "")
-    DATE = ("date", "")
-    PROTECTION = ("protection scheme", "")
-    NAMES = ("list of job names", "")
-
-    def __init__(self, noun: str, unit: str) -> None:
-        self.noun = noun
-        self.unit = unit  # ¤ stands for the inventory's currency
-
-    @property
-    def numeric(self) -> bool:
-        return bool(self.unit)
-
-    @property
-    def money(self) -> bool:
-        return "¤" in self.unit
-
-    def unit_in(self, currency: str) -> str:
-        return self.unit.replace("¤", currency)
+from ...formats.kinds import Kind
 
 
 @dataclass(frozen=True)

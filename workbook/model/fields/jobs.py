@@ -1,6 +1,7 @@
 """The fields of a job. Values are for one instance."""
 
-from .field import AT_LEAST_ONE, NOTES, POSITIVE, SHARE, TIERS, YES_NO, Field, Kind, name_field
+from ...formats.kinds import Kind
+from .field import AT_LEAST_ONE, NOTES, POSITIVE, SHARE, TIERS, YES_NO, Field, name_field
 
 CLASSES = ("training", "fine-tuning", "evaluation", "preparation", "ingestion", "restore", "other")
 OPERATIONS = ("open", "stat", "create", "rename", "delete")

@@ -1,6 +1,7 @@
 """The fields of a data row, an overlap and a recovery scenario."""
 
-from .field import NOTES, POSITIVE, TIERS, Bounds, Field, Kind, name_field
+from ...formats.kinds import Kind
+from .field import NOTES, POSITIVE, TIERS, Bounds, Field, name_field
 
 STAGES = {
     "detection": "Detection",

@@ -1,6 +1,7 @@
 """The fields that an inventory has one of: the plan, its boundaries, the site and the tiers."""
 
-from .field import AT_LEAST_ONE, BELOW_WHOLE, NOTES, POSITIVE, YES_NO, Bounds, Field, Kind
+from ...formats.kinds import Kind
+from .field import AT_LEAST_ONE, BELOW_WHOLE, NOTES, POSITIVE, YES_NO, Bounds, Field
 
 # fmt: off
 PLAN_FIELDS = (

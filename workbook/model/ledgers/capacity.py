@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, rounded, working
-from ..fields import TIERS, Kind
+from ..fields import TIERS
 from .checkpoints import if_saves
 
 _FLOW = "generation_size * 1000 / checkpoint_interval"

@@ -1,7 +1,8 @@
 """Checkpoint writes, and what saving costs a job."""
 
+from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, rounded, working
-from ..fields import CHECKPOINT_SIGNS, Kind
+from ..fields import CHECKPOINT_SIGNS
 from .overlaps import highest_overlap
 
 

@@ -1,7 +1,8 @@
 """The checks, and their outcome for each job and scenario."""
 
+from ...formats.kinds import Kind
 from ..declare import Check, Figure, Ledger, rounded, working
-from ..fields import FIELDS, TIERS, Kind
+from ..fields import FIELDS, TIERS
 from .coverage import INVALID, UNCOUNTED
 
 STALE_AFTER_DAYS = 180

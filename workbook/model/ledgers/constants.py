@@ -1,7 +1,8 @@
 """Numbers of the model. They stand in cells, so that no formula hides one."""
 
+from ...formats.kinds import Kind
 from ..declare import Constant, Ledger
-from ..fields import FIELDS, Kind
+from ..fields import FIELDS
 from ..names import defined_name
 
 _NVIDIA = "NVIDIA's B200 SuperPOD guidance, September 2026"

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, working
-from ..fields import FIELDS, SINGLES, TABLES, TIERS, Field, Kind
+from ..fields import FIELDS, SINGLES, TABLES, TIERS, Field
 from ..names import ROW_NOUNS, SCENARIO_JOBS, defined_name
 
 _COUNTED_IN_RANGE = 1  # a column's defined name takes in its heading

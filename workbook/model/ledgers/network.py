@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, rounded, working
-from ..fields import Kind
 
 FLOWS = {
     "read_warm": "Warm reads",

@@ -1,7 +1,7 @@
 """Which jobs run together, and the envelope of each such overlap."""
 
+from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, rounded, working
-from ..fields import Kind
 
 EVERY_JOB = "All jobs"  # the one overlap there is when no schedule is enforced
 

@@ -1,7 +1,7 @@
 """The drain queue: the saves of the busiest overlap as they really arrive."""
 
+from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, rounded, working
-from ..fields import Kind
 
 
 def _column(name: str, label: str, kind: Kind, words: str, formula: str, *needs: str) -> Figure:

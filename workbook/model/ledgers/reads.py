@@ -1,7 +1,8 @@
 """Reads and metadata."""
 
+from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, working
-from ..fields import OPERATIONS, Kind
+from ..fields import OPERATIONS
 from .overlaps import highest_overlap
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, rounded, working
-from ..fields import STAGES, Kind, stages_before
+from ..fields import STAGES, stages_before
 from .checks import SCENARIO_OUTCOMES
 from .overlaps import odd_marks, slot_position
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...results.evaluation import Evaluation
+from ...calculation.evaluation import Evaluation
 from ..kit.plan import TB
 from ..kit.words import size_words
 from ..requirements import Direction, Requirement, Topic
@@ -13,7 +13,7 @@ from .benchmark import Result
 from .trial import SLACK, Measure, Trial, measure_of
 
 if TYPE_CHECKING:
-    from ..evidence.timings import Events
+    from ...evidence.timings import Events
 
 # An event, its table, and the figure that predicts it.
 _PREDICTED = {

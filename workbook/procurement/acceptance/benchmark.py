@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from ..evidence import Reading
-from ..evidence.documents import JsonObject, json_documents
-from ..evidence.fio_jobs import Job, jobs_of
-from ..evidence.reading import local_time
+from ...evidence import Reading
+from ...evidence.documents import JsonObject, json_documents
+from ...evidence.fio_jobs import Job, jobs_of
+from ...evidence.reading import local_time
 from ..kit.tag import Tag, find_tag
 
 _SIZE = re.compile(r"(\d+)(?:([kmgtp])(i?)b?|b)?", re.IGNORECASE)

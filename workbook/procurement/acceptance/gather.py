@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...errors import Problem, WorkbookError
+from ...evidence import FailedRun
+from ...evidence.source import MAX_BYTES, read_source
 from ...files import read_bytes
-from ...inventory.text import decode
-from ..evidence import FailedRun
-from ..evidence.source import MAX_BYTES, read_source
+from ...formats.text import decode
 from ..kit.tag import Tag, find_tag
 from ..requirements import Requirement
 from .benchmark import Result, results_of
 from .observations import Observation, holds_observations, read_observations
 
 if TYPE_CHECKING:
-    from ..evidence.timings import Events
+    from ...evidence.timings import Events
 
 _KIT_OWN = (".fio", ".stderr", ".sh", ".sha256")  # job files and logs
 _MUST_BE_READ = (".json", ".txt", ".out", ".log", ".csv", ".tsv", ".failed")

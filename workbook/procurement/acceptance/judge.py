@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...calculation.evaluation import Evaluation
 from ...errors import Problem
-from ...results.evaluation import Evaluation
 from ..kit.forms import OBSERVATIONS, OBSERVED, TIMED, TIMINGS
 from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks, client_memory
 from ..kit.words import size_words

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...model.fields import Kind
+from ...formats.kinds import Kind
 from ..kit.plan import Benchmark
 from ..requirements import Topic
 from .benchmark import Result

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...inventory.cells import Cell, Unreadable, is_placeholder, problem_at, quoted
-from ...inventory.conventions import Conventions
-from ...inventory.delimited import delimited_grid
+from ...formats.cells import Cell, Unreadable, is_placeholder, problem_at, quoted
+from ...formats.conventions import Conventions
+from ...formats.delimited import delimited_grid
+from ...formats.kinds import Kind
+from ...formats.quantities import parse_quantity
+from ...formats.suggest import did_you_mean
 from ...inventory.findings import Findings
 from ...inventory.headings import Headings
-from ...inventory.quantities import parse_quantity
-from ...inventory.suggest import did_you_mean
 from ...inventory.table import Record, find_headings, read_table
-from ...model.fields import Field, Kind
+from ...model.fields import Field
 from ..kit.forms import OBSERVED
 from ..requirements import Requirement
 from ..unit_column import check_units_agree

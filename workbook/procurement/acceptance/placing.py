@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from ...calculation.evaluation import Evaluation
 from ...errors import Problem
-from ...inventory.cells import is_blank
-from ...inventory.suggest import did_you_mean
-from ...results.evaluation import Evaluation
+from ...formats.cells import is_blank
+from ...formats.suggest import did_you_mean
 from ..requirements import listed
 
 if TYPE_CHECKING:
-    from ..evidence.timings import Events
+    from ...evidence.timings import Events
 
 _TABLE_OF = {"pause": "jobs", "drain": "jobs", "restore": "recovery", "recovery": "recovery"}
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...model.fields import Kind
-from ..evidence import Reading
+from ...evidence import Reading
+from ...formats.kinds import Kind
 from ..kit.plan import Benchmark
 from ..kit.tag import Tag
 from ..kit.words import rounded_words

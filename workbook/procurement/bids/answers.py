@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from ...errors import Problem
-from ...inventory.cells import Cell, Unreadable, is_placeholder, key_of, problem_at, quoted
-from ...inventory.conventions import Conventions
-from ...inventory.limits import LARGEST, SMALLEST
+from ...formats.cells import Cell, Unreadable, is_placeholder, key_of, problem_at, quoted
+from ...formats.conventions import Conventions
+from ...formats.kinds import Kind
+from ...formats.limits import LARGEST, SMALLEST
 from ...inventory.table import Record
 from ...inventory.values import parse_value
-from ...model.fields import Field, Kind
+from ...model.fields import Field
 from ..unit_column import check_units_agree
 from .pages import plain
 from .questions import COLUMNS, EVIDENCE, MONTH, ONE_OFF, PER_EFFECTIVE, PER_RAW, PER_USABLE, WHOLE_TIER, YEAR, Question

@@ -1,6 +1,6 @@
 """From a capacity and a price as a supplier states them to usable TB before data reduction, and the price of one."""
 
-from ...excel.styles import AMOUNT, MONEY
+from ...formats.xlsx.styles import AMOUNT, MONEY
 from ...model.ledgers.capacity import protection_factor
 from .questions import MONTH, ONE_OFF, PER_EFFECTIVE, PER_RAW, PER_USABLE, TIER_TERMS, WHOLE_TIER, YEAR
 from .tables import Column

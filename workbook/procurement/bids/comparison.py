@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ...calculation.evaluation import Evaluation
 from ...errors import Problem, WorkbookError
-from ...excel.engine import Value
-from ...results.evaluation import Evaluation
+from ...formats.xlsx.engine import Value
 from ..requirements import Topic, requirement_id, requirements_and_gaps
 from .answers import Answer
 from .capacity import CAPACITY

@@ -5,7 +5,7 @@ from typing import Any
 
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from ...excel.styles import BAD, GOOD, WARNING
+from ...formats.xlsx.styles import BAD, GOOD, WARNING
 from ...model.declare import FAIL, PASS
 from .comparison import Comparison
 from .pages import LEFT, RIGHT, Book, Page, plain

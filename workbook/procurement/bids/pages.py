@@ -7,10 +7,10 @@ from typing import Any
 
 import xlsxwriter
 
-from ...excel.engine import Value
-from ...excel.heights import RowHeights
-from ...excel.styles import BASE, cell_format
-from ...inventory.markup import A4, not_rich
+from ...formats.xlsx.engine import Value
+from ...formats.xlsx.heights import RowHeights
+from ...formats.xlsx.markup import A4, not_rich
+from ...formats.xlsx.styles import BASE, cell_format
 
 LEFT: dict[str, Any] = {"align": "left", "indent": 1}
 RIGHT: dict[str, Any] = {"align": "right", "indent": 1}

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ...model.fields import FIELDS, Bounds, Field, Kind
+from ...formats.kinds import Kind
+from ...model.fields import FIELDS, Bounds, Field
 from ...model.fields.field import AT_LEAST_ONE, POSITIVE, YES_NO
 from ..requirements import Direction, Requirement, Topic
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...errors import Problem, WorkbookError
-from ...inventory.cells import problem_at, quoted, without_invisibles
-from ...inventory.conventions import Conventions
+from ...formats.cells import problem_at, quoted, without_invisibles
+from ...formats.conventions import Conventions
+from ...formats.grid import Grid
+from ...formats.limits import MAX_BYTES
 from ...inventory.findings import Findings
-from ...inventory.grid import Grid
 from ...inventory.headings import Headings
-from ...inventory.limits import MAX_BYTES
 from ...inventory.table import TABLE_SUFFIXES, Record, find_headings, read_grids, read_table
 from .answers import Answer, AnswerReader
 from .pages import plain

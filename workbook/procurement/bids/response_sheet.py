@@ -3,9 +3,10 @@
 from dataclasses import replace
 from itertools import groupby
 
-from ...inventory.markup import ESCAPE
-from ...model.fields import Field, Kind
-from ...results.evaluation import Evaluation
+from ...calculation.evaluation import Evaluation
+from ...formats.kinds import Kind
+from ...formats.xlsx.markup import ESCAPE
+from ...model.fields import Field
 from ..requirements import Direction, requirements
 from .pages import LEFT, Book, Page, plain
 from .questions import COLUMNS, TIER_OF, Question, questions

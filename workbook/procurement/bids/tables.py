@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from ...excel.engine import Engine, Value
-from ...excel.styles import AMOUNT
-from ...model.fields import Kind
+from ...formats.kinds import Kind
+from ...formats.xlsx.engine import Engine, Value
+from ...formats.xlsx.styles import AMOUNT
 
 HEADING_ROW = 3  # counted from 0, as XlsxWriter does
 _REFERENCE = re.compile(r"\{(?:(\w+)\.)?(\w+)\}")

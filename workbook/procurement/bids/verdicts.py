@@ -1,6 +1,6 @@
 """How an offer is judged. A row is a plain figure, a save, a drain, a capacity, the mixed load, or a part of that."""
 
-from ...excel.styles import AMOUNT
+from ...formats.xlsx.styles import AMOUNT
 from ...model.declare import FAIL, PASS
 from ...model.fields.field import YES_NO
 from ..requirements import Direction

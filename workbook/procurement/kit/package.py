@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ...calculation.evaluation import Evaluation
 from ...errors import Problem, WorkbookError
 from ...files import write_files
-from ...results.evaluation import Evaluation
 from ..bids import response_sheet_bytes
 from ..requirements import requirements_and_gaps
 from .forms import OBSERVATIONS, TIMINGS, observations_form, timings_form

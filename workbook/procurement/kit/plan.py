@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from ...results.evaluation import Evaluation
+from ...calculation.evaluation import Evaluation
 from ..requirements import Headcount, Requirement, Topic
 
 GB, TB = 10**9, 10**12

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from ...results.evaluation import Evaluation
+from ...calculation.evaluation import Evaluation
 from ..requirements import Gap, Requirement, Topic
 from . import plan
 from .forms import OBSERVED, TIMED

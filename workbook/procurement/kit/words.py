@@ -1,6 +1,6 @@
 """Sizes and measured values in a sentence."""
 
-from ...model.fields import Kind
+from ...formats.kinds import Kind
 from ..requirements.requirement import with_unit
 
 _SIZES = ((1e15, "PB"), (1e12, "TB"), (1e9, "GB"), (1e6, "MB"))

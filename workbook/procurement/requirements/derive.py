@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...calculation.evaluation import Evaluation, Reading
+from ...formats.kinds import Kind
 from ...inventory.records import STATUSES
-from ...model.fields import OPERATIONS, TIERS, Kind
-from ...results.evaluation import Evaluation, Reading
+from ...model.fields import OPERATIONS, TIERS
 from .load import Load, load_of
 from .requirement import Gap, Requirement, listed, safe_round, with_unit
 from .topics import Direction, Topic

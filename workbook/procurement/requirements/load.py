@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...results.evaluation import Evaluation
+from ...calculation.evaluation import Evaluation
 
 
 @dataclass(frozen=True)

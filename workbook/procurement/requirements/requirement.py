@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
-from ...model.fields import Kind
+from ...calculation.evaluation import Reading
+from ...formats.kinds import Kind
 from ...model.ledgers.overlaps import EVERY_JOB
-from ...results.evaluation import Reading
 from .load import Load
 from .topics import Direction, Topic
 

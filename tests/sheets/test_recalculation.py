@@ -1,0 +1,62 @@
+"""Every stored value is what a real spreadsheet program works out."""
+
+import io
+import re
+import zipfile
+
+import pandas
+import pytest
+
+from tests.support.cells import Cells
+from tests.support.examples import evaluate, example_bytes, example_evaluation, random_evaluation
+from tests.support.figures import differences, figure_readings
+from workbook.sheets.build import workbook_bytes
+
+
+def disagreements(program, data):
+    """Formula cells whose stored value differs from the program's. A program may save empty text as a blank."""
+    built, saved = Cells(data), Cells(program.save(data))
+    assert len(built.formulas) > 5000 and built.errors() == {}
+    stored = {key: built.values[key] for key in built.formulas}
+    return differences(stored, {key: "" if saved.values.get(key) is None else saved.values[key] for key in stored})
+
+
+@pytest.mark.parametrize("name", ["worked", "cluster-512", "overloaded"])
+def test_libreoffice_agrees_on_the_examples(libreoffice, name):
+    assert disagreements(libreoffice, example_bytes(name)) == {}
+
+
+@pytest.mark.seeds(3)
+def test_libreoffice_agrees_on_random_inventories(libreoffice, seed):
+    assert disagreements(libreoffice, workbook_bytes(random_evaluation(seed))) == {}
+
+
+@pytest.mark.seeds(1)
+def test_gnumeric_agrees_on_random_inventories(gnumeric, seed):
+    assert disagreements(gnumeric, workbook_bytes(random_evaluation(seed))) == {}
+
+
+def test_a_wrong_stored_value_would_be_noticed(libreoffice):
+    planted = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(example_bytes("worked"))) as built, zipfile.ZipFile(planted, "w") as copy:
+        for name in built.namelist():
+            copy.writestr(name, re.sub(rb"</f><v>337\.5</v>", b"</f><v>337.6</v>", built.read(name)))
+    assert set(disagreements(libreoffice, planted.getvalue()).values()) == {(337.6, 337.5)}
+
+
+def test_pandas_reads_numbers_from_the_file_as_built():
+    evaluation = example_evaluation("worked")
+    sheets = pandas.read_excel(io.BytesIO(example_bytes("worked")), sheet_name=None, header=None)
+    read = {}
+    for key, reading in figure_readings(evaluation).items():
+        if reading.value is not None:
+            area = evaluation.calculation.cell(reading.spot.id, reading.spot.row)
+            read[key] = sheets[area.sheet].iat[area.top - 1, area.left - 1]
+    assert (read["site", "", "read_warm"], read["site", "", "shared_usable"]) == (8, 337.5)
+    assert differences(read, {key: reading.value for key, reading in figure_readings(evaluation).items()}) == {}
+
+
+def test_gnumeric_counts_a_job_whose_name_has_a_line_break(gnumeric):
+    evaluation = evaluate({"jobs": [{"name": "two\nlines", "read_rate": "1 GB/s"}]})
+    recalculated = Cells(gnumeric.save(workbook_bytes(evaluation)))
+    assert recalculated[evaluation.calculation.cell("site.check_ledgers_cover_jobs").address()] == "pass"

@@ -1,0 +1,1 @@
+"""Questions about a plan: its figures, why they are so, what moves them and what changed."""

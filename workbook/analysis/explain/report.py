@@ -1,0 +1,148 @@
+"""What `explain` prints."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...calculation.dependencies import Spot
+from ...calculation.evaluation import Evaluation, Reading, read_outcome
+from ...calculation.provenance import provenance_gaps
+from ...formats.report import JSON_VERSION
+from ...formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table
+from ...model.declare import PASS, Check
+from ...model.ledgers import HEADLINES
+from ..phrases import counted, some
+from ..show.json_report import reading_json
+from . import Explainer
+from .steps import is_outcome
+from .tree import MOST_ROWS, Sentences, Tree
+
+_MOST_LISTED = 30
+
+
+def explanation_blocks(explainer: Explainer, spots: Sequence[Spot], depth: int | None) -> Iterator[Block]:
+    evaluation, tree = explainer.evaluation, Tree(explainer, depth)
+    sentences, steps = Sentences(explainer, MOST_ROWS), [explainer.step(spot) for spot in spots]
+    first = steps[0]
+    quantity = first.reading.quantity
+    tree.worded.update(spot.id for spot in spots)
+    if len(steps) == 1:
+        yield Heading(f"{quantity.label}{f' ({first.subject})' * bool(first.subject)}{sentences.result(first)}", 1)
+        yield Details([("Meaning", quantity.words), *_about(evaluation, first.reading)])
+    else:
+        if len(steps) > MOST_ROWS:
+            steps.sort(key=lambda step: (step.reading.value is not None, -(step.reading.number or 0)))
+        quantities = list(dict.fromkeys(step.reading.quantity for step in steps))
+        if quantity.field or len(quantities) == 1:
+            yield Heading(quantity.label if first.subject or not quantity.field else quantity.field.label, 1)
+            yield Paragraph(quantity.words)
+        else:
+            tree.worded.clear()
+            yield Heading("; ".join(each.label for each in quantities), 1)
+        rows = [
+            [step.path, sentences.result(step).lstrip(" =:"), evaluation.status(step.reading) or ""]
+            for step in steps[:_MOST_LISTED]
+        ]
+        rest = [[f"and {len(steps) - _MOST_LISTED:,} more", "", ""]] * (len(steps) > _MOST_LISTED)
+        yield Table(["Path", "Value", "Status"], rows + rest)
+    yield Bullets(list(tree.items([step.reading.spot for step in steps])))
+    yield from tree.closing()
+
+
+def _about(evaluation: Evaluation, reading: Reading) -> Iterator[tuple[str, str]]:
+    figure = reading.quantity.figure
+    if figure and reading.driver:
+        yield "Set by", f"the {figure.driver_is} {reading.driver}"
+    if figure and (status := evaluation.status(reading)):
+        assumed, total = evaluation.assumed_share(reading)
+        yield "Status", f"{status}: it rests on {counted(total, 'input')}, {assumed:,} of them assumed"
+    if reading.quantity.field and evaluation.tracer.inputs(reading.spot):
+        figures = [evaluation.site(each.name) for each in evaluation.catalog.in_scope("site") if each.public]
+        computed = (each for each in figures if each.value is not None)
+        fed = [each.quantity.name for each in computed if reading.spot in evaluation.tracer.inputs(each.spot)]
+        required = [name for name in HEADLINES if name in fed]
+        yield (
+            "Feeds",
+            ", ".join(required) or (f"no headline requirement, but {some(fed, 3)}" if fed else "no site figure"),
+        )
+
+
+def explanation_json(explainer: Explainer, name: str, spots: Sequence[Spot]) -> dict[str, Any]:
+    return {"version": JSON_VERSION, "name": name, "kind": "value"} | _values_json(explainer, spots)
+
+
+def _values_json(explainer: Explainer, spots: Sequence[Spot]) -> dict[str, Any]:
+    sentences, values = Sentences(explainer, None), {}
+    for step in explainer.everything(spots):
+        quantity = step.reading.quantity
+        values[step.path] = {
+            "label": quantity.label,
+            "subject": step.subject or None,
+            **reading_json(explainer.evaluation, step.reading),
+            "words": quantity.words,
+            "arithmetic": sentences.arithmetic(step),
+            "since": sentences.since(step),
+            "operands": [explainer.step(operand).path for operand in step.operands],
+        }
+    return {"paths": [explainer.step(spot).path for spot in spots], "values": values}
+
+
+def check_blocks(check: Check, explainer: Explainer | None, depth: int | None) -> Iterator[Block]:
+    """Without an explainer, only what the check means."""
+    yield Heading(f"{check.name}: {check.label}", 1)
+    facts = [("Passes when", check.words), ("If it fails", check.mend)]
+    if explainer is None:
+        yield Details(facts)
+        return
+    outcome = explainer.evaluation.check(check.name)
+    yield Details([("Result", ": ".join(filter(None, (outcome.result, outcome.message)))), *facts])
+    if not check.formula:
+        gaps = [(0, f"{address} {why}") for address, why in provenance_gaps(explainer.evaluation.inventory)]
+        rest = [(0, f"and {len(gaps) - _MOST_LISTED:,} more")] * (len(gaps) > _MOST_LISTED)
+        yield from [Bullets(gaps[:_MOST_LISTED] + rest)] * bool(gaps)
+        return
+    step = explainer.step(Spot(f"site.check_{check.name}"))
+    by_row = bool(step.operands) and is_outcome(explainer.evaluation.catalog[step.operands[0].id])
+    tree = Tree(explainer, 1 if depth is None else depth)
+    tree.worded.add(step.reading.spot.id)
+    opened = list(step.operands) if by_row else [step.reading.spot]
+    if opened[1:]:
+        yield _subjects(explainer, opened)
+        if depth is None:
+            opened = [spot for spot in opened if explainer.evaluation.tracer.value(spot) != PASS]
+    if opened:
+        yield Bullets(list(tree.items(opened)))
+    yield from tree.closing()
+
+
+def _subjects(explainer: Explainer, outcomes: Sequence[Spot]) -> Table:
+    sentences, rows = Sentences(explainer, MOST_ROWS), []
+    for step in map(explainer.step, outcomes[:_MOST_LISTED]):
+        result, message = read_outcome(str(step.reading.value))
+        rows.append([step.subject, step.reading.quantity.label, result, sentences.comparison(step) or message])
+    if rest := outcomes[_MOST_LISTED:]:
+        results = Counter(read_outcome(explainer.evaluation.tracer.value(spot))[0] for spot in rest)
+        rows.append([f"and {len(rest):,} more", "", "", ", ".join(f"{n:,} {each}" for each, n in results.items())])
+    return Table(["Of", "Test", "Result", "Detail"], rows)
+
+
+def check_json(check: Check, explainer: Explainer | None) -> dict[str, Any]:
+    data = {"version": JSON_VERSION, "name": check.name, "kind": "check", "meaning": check.words, "mend": check.mend}
+    if explainer is None:
+        return data
+    evaluation = explainer.evaluation
+    data["result"] = evaluation.check(check.name).result
+    data["subjects"] = [each._asdict() for each in evaluation.checks if each.name == check.name]
+    if not check.formula:
+        return data | {"gaps": {str(address): why for address, why in provenance_gaps(evaluation.inventory)}}
+    return data | _values_json(explainer, [Spot(f"site.check_{check.name}")])
+
+
+def finding_blocks(code: str, severity: str, meaning: str, mend: str) -> list[Block]:
+    facts = [("Severity", severity), ("Meaning", meaning), ("Mend", mend)]
+    return [Heading(f"{code}: a finding of the audit", 1), Details(facts)]
+
+
+def finding_json(code: str, severity: str, meaning: str, mend: str) -> dict[str, Any]:
+    facts = {"severity": severity, "meaning": meaning, "mend": mend}
+    return {"version": JSON_VERSION, "name": code, "kind": "finding", **facts}

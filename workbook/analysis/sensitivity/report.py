@@ -1,0 +1,224 @@
+"""What `sensitivity` prints."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ...formats.kinds import DASH
+from ...formats.numbers import amount
+from ...formats.report import JSON_VERSION
+from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
+from ...model.ledgers import HEADLINES
+from ..phrases import as_typed, counted, percent, signed, some
+from . import Factor, Study, Trial
+from .outcomes import Verdict
+from .study import MOST_ALONE
+
+_MOST_RANKED = 15
+_MOST_FOR_EACH = 5
+_DIGITS = 4
+
+
+def _method(study: Study) -> str:
+    change = percent(study.change)
+    text = (
+        f"Each assumed number is moved down and up by {change} of itself, one at a time: a hit rate by {change} of its "
+        f"miss rate, a count by at least 1, a stage budgeted at 0 by {change} of its scenario's longest budget, and "
+        "another 0 by a small step. A move stops short where the inventory's rules would refuse it."
+    )
+    if study.grouped:
+        text += (
+            f" There are over {MOST_ALONE} of them, so a path with * moves that field in all rows where it is assumed, "
+            "together. That moves a requirement further than one row would; `workbook explain` names its largest rows."
+        )
+    return text
+
+
+def sensitivity_blocks(study: Study) -> Iterator[Block]:
+    yield Heading(f"{study.evaluation.inventory.title}: what to measure first", 1)
+    ranked = [factor for factor in study.factors if factor.matters]
+    if study.factors:
+        yield Paragraph(_method(study))
+    if ranked:
+        yield from _ranking(study, ranked)
+        yield from _checks(study, ranked)
+        yield from _by_requirement(study, ranked)
+    elif study.factors:
+        yield Paragraph("No such move changes a requirement or a check.")
+    else:
+        yield Paragraph("No requirement or check rests on an assumed number.", "good")
+    if notes := list(_notes(study)):
+        yield Heading("Notes")
+        yield Bullets([(0, note) for note in notes])
+
+
+def _ranking(study: Study, ranked: list[Factor]) -> Iterator[Block]:
+    yield Heading("Ranking")
+    rows = [
+        [
+            str(rank),
+            factor.path,
+            _now(study, factor),
+            _span(study, factor),
+            _largest_move(factor),
+            some(list(dict.fromkeys(verdict.check for trial in factor.trials for verdict in trial.fails)), 2),
+        ]
+        for rank, factor in enumerate(ranked[:_MOST_RANKED], 1)
+    ]
+    header = ["No.", "Assumption", "Now", "Moved to", "Largest effect", "Can fail"]
+    width = len(header) if any(row[-1] for row in rows) else -1
+    yield Table(header[:width], [row[:width] for row in rows], numeric=[0])
+    if rest := ranked[_MOST_RANKED:]:
+        yield Paragraph(f"{len(rest):,} more have an effect; --format json ranks them all.")
+
+
+def _now(study: Study, factor: Factor) -> str:
+    if factor.assumptions[1:]:
+        return counted(len(factor.assumptions), "row")
+    reading = factor.assumptions[0].reading
+    return _input(study, factor, reading.number) + (" (default)" if reading.is_default else "")
+
+
+def _input(study: Study, factor: Factor, value: float | None) -> str:
+    reading = factor.assumptions[0].reading
+    return as_typed(value, reading.quantity.kind, study.evaluation.inventory.currency, _DIGITS, like=reading.number)
+
+
+def _tried(study: Study, factor: Factor, trial: Trial) -> str:
+    if factor.assumptions[1:]:
+        return "lower" if trial is factor.down else "higher"
+    return _input(study, factor, trial.values[0])
+
+
+def _span(study: Study, factor: Factor) -> str:
+    """The values tried, without the unit where it is that of the value as it stands."""
+    unit = _input(study, factor, factor.assumptions[0].reading.number).partition(" ")[2]
+    tried = [_tried(study, factor, trial) for trial in factor.trials]
+    bare = all(text.endswith(f" {unit}") for text in tried)
+    return " / ".join(text.removesuffix(f" {unit}") if bare else text for text in tried)
+
+
+def _largest_move(factor: Factor) -> str:
+    name = max(HEADLINES, key=factor.reach)
+    if not factor.reach(name):
+        return DASH
+    shares = sorted(round(trial.shares[name], 9) for trial in factor.trials if name in trial.shares)
+    if shares[1:] and shares[0] == -shares[1]:
+        moves = f"±{percent(shares[1])}"
+    else:
+        moves = "/".join(signed(share, percent(abs(share))) for share in shares)
+    return f"{name} {moves}{' of RTO' * (name == 'recovery_slack')}"
+
+
+def _named(verdict: Verdict) -> str:
+    return f"{verdict.check} ({verdict.subject})" if verdict.subject else verdict.check
+
+
+def _checks(study: Study, ranked: list[Factor]) -> Iterator[Block]:
+    failing, passing = [], []
+    for factor in ranked:
+        for trial in factor.trials:
+            at = f"{factor.path} {'' if factor.assumptions[1:] else 'at '}{_tried(study, factor, trial)}"
+            if trial.fails:
+                failing.append(f"{at} fails {some([f'{_named(v)}: {why}' for v, why in trial.fails.items()], 2, '; ')}")
+            if trial.passes:
+                passing.append(f"{at} passes {some([_named(verdict) for verdict in trial.passes], 3)}")
+    for title, lines in (("Checks that would fail", failing), ("Failed checks that would pass", passing)):
+        if lines:
+            rest = [f"and {len(lines) - _MOST_RANKED:,} more"] * (len(lines) > _MOST_RANKED)
+            yield Heading(title)
+            yield Bullets([(0, line) for line in lines[:_MOST_RANKED] + rest])
+
+
+def _by_requirement(study: Study, ranked: list[Factor]) -> Iterator[Block]:
+    for name in study.requirements:
+        movers = [factor for factor in ranked if any(name in trial.figures for trial in factor.trials)]
+        movers.sort(key=lambda factor: -factor.reach(name))
+        if movers:
+            now = _figure(study, name, study.requirements[name])
+            yield Heading(f"{HEADLINES[name]}: {now} ({name})")
+            rows = [
+                [factor.path, *(_effect(study, factor, trial, name) for trial in (factor.down, factor.up))]
+                for factor in movers[:_MOST_FOR_EACH]
+            ]
+            rest = [[f"and {len(movers) - _MOST_FOR_EACH:,} more", "", ""]] * (len(movers) > _MOST_FOR_EACH)
+            yield Table(["Assumption", "If lower", "If higher"], rows + rest)
+
+
+def _figure(study: Study, name: str, value: float) -> str:
+    kind = study.evaluation.catalog[f"site.{name}"].kind
+    return amount(value, kind, study.evaluation.inventory.currency, _DIGITS)
+
+
+def _effect(study: Study, factor: Factor, trial: Trial | None, name: str) -> str:
+    if trial is None:
+        return "not moved"
+    at = "" if factor.assumptions[1:] else f" at {_tried(study, factor, trial)}"
+    if name not in trial.figures:
+        return f"no change{at}"
+    if (value := trial.figures[name]) is None:
+        return f"not computed{at}"
+    if trial.scenario and name.startswith("recovery_"):
+        return f"{_figure(study, name, value)} (in {trial.scenario}){at}"
+    delta = value - study.requirements[name]
+    by_share = name != "recovery_slack" and study.requirements[name]
+    move = percent(abs(trial.shares[name])) if by_share else _figure(study, name, abs(delta))
+    return f"{_figure(study, name, value)} ({signed(delta, move)}){at}"
+
+
+def _notes(study: Study) -> Iterator[str]:
+    groups = {
+        "Change no requirement or check when moved this far": [
+            factor.path for factor in study.factors if not factor.matters
+        ],
+        "Assumed, but not numbers; try others with --set": [str(each.address) for each in study.unmoved],
+        "Requirements that are not computed": [name for name in HEADLINES if name not in study.requirements],
+        "Checks that fail as things stand": [_named(verdict) for verdict in study.failing],
+    }
+    yield from (f"{title}: {some(names)}" for title, names in groups.items() if names)
+
+
+def sensitivity_json(study: Study) -> dict[str, Any]:
+    evaluation = study.evaluation
+    return {
+        "version": JSON_VERSION,
+        "change": study.change,
+        "method": _method(study),
+        "requirements": {
+            name: {"value": value, "unit": evaluation.site(name).unit} for name, value in study.requirements.items()
+        },
+        "failing": _verdicts(study.failing),
+        "assumptions": [_factor_json(factor) for factor in study.factors],
+        "not_moved": [str(each.address) for each in study.unmoved],
+    }
+
+
+def _verdicts(verdicts: Iterable[Verdict]) -> list[dict[str, Any]]:
+    return [{"name": check, "subject": subject} for check, subject in verdicts]
+
+
+def _factor_json(factor: Factor) -> dict[str, Any]:
+    paths = [str(each.address) for each in factor.assumptions]
+
+    def outcome(trial: Trial | None) -> dict[str, Any] | None:
+        if trial is None:
+            return None
+        return {
+            "inputs": dict(zip(paths, trial.values, strict=True)),
+            "requirements": trial.figures,
+            "scenario": trial.scenario or None,
+            "fails": [
+                verdict | {"message": why}
+                for verdict, why in zip(_verdicts(trial.fails), trial.fails.values(), strict=True)
+            ],
+            "passes": _verdicts(trial.passes),
+        }
+
+    return {
+        "path": factor.path,
+        "unit": factor.assumptions[0].reading.unit,
+        "inputs": {path: each.reading.number for path, each in zip(paths, factor.assumptions, strict=True)},
+        "default": all(each.reading.is_default for each in factor.assumptions),
+        "largest_effect": max(map(factor.reach, HEADLINES)),
+        "lower": outcome(factor.down),
+        "higher": outcome(factor.up),
+    }

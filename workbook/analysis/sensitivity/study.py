@@ -1,0 +1,140 @@
+"""Moves each assumption down and up, and ranks them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...calculation.evaluation import Assumption, Evaluation
+from ...calculation.provenance import PROVENANCE_CHECK
+from ...model.declare import FAIL
+from ...model.ledgers import HEADLINES
+from .outcomes import Bench, State, Verdict
+from .plausible import DOWN, UP, Mover
+
+MOST_ALONE = 400  # with more assumptions than this, each field is moved in all rows of its table at once
+_NOISE = 1e-9
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What moving one way did."""
+
+    values: tuple[float, ...]  # one for each of the factor's assumptions
+    figures: dict[str, float | None]  # the requirements that moved; None if one is then not computed
+    shares: dict[str, float]  # how far each moved, signed
+    scenario: str  # the scenario with the least slack, if it became another
+    fails: dict[Verdict, str]
+    passes: tuple[Verdict, ...]  # those that failed before
+
+
+@dataclass(frozen=True)
+class Factor:
+    """An assumption, or the same field in several rows."""
+
+    assumptions: tuple[Assumption, ...]
+    down: Trial | None
+    up: Trial | None
+
+    @property
+    def path(self) -> str:
+        address = self.assumptions[0].address
+        return str(address._replace(row="*") if self.assumptions[1:] else address)
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [trial for trial in (self.down, self.up) if trial]
+
+    @property
+    def matters(self) -> bool:
+        return any(trial.figures or trial.fails or trial.passes for trial in self.trials)
+
+    def reach(self, requirement: str) -> float:
+        """The larger of its two moves of that requirement, as a share."""
+        return round(max((abs(trial.shares.get(requirement, 0)) for trial in self.trials), default=0), 9)
+
+    @property
+    def weight(self) -> tuple[bool, list[float]]:
+        """Failing a check outranks any move; then the largest move counts, then the next."""
+        return any(trial.fails for trial in self.trials), sorted(map(self.reach, HEADLINES), reverse=True)
+
+
+@dataclass(frozen=True)
+class Study:
+    evaluation: Evaluation
+    change: float
+    requirements: dict[str, float]  # those that are computed, as they stand
+    failing: tuple[Verdict, ...]  # as things stand
+    factors: list[Factor]  # weightiest first
+    unmoved: list[Assumption]  # choices, lists and texts
+
+    @property
+    def grouped(self) -> bool:
+        return any(factor.assumptions[1:] for factor in self.factors)
+
+
+def study(evaluation: Evaluation, change: float = 0.2) -> Study:
+    names = [each.name for each in evaluation.catalog.in_scope("site") if each.public or each.ledger == "checks"]
+    assumptions = evaluation.assumptions([evaluation.site(name) for name in names])
+    numbers = [each for each in assumptions if each.reading.number is not None]
+    trials = _Trials(evaluation, change)
+    with trials.bench.open():
+        factors = [trials.factor(group) for group in _groups(numbers)]
+    factors.sort(key=lambda factor: factor.weight, reverse=True)
+    unmoved = [each for each in assumptions if not each.reading.quantity.kind.numeric]
+    failing = list(trials.base.failing)
+    if evaluation.check(PROVENANCE_CHECK).result == FAIL:  # it has no formula, so no trial sees it
+        failing.append(Verdict(PROVENANCE_CHECK, None))
+    return Study(evaluation, change, trials.requirements, tuple(failing), factors, unmoved)
+
+
+def _groups(assumptions: Sequence[Assumption]) -> list[tuple[Assumption, ...]]:
+    """Each alone. While they are too many, the table with the most of them is moved field by field."""
+    by_section: dict[str, list[tuple[Assumption, ...]]] = defaultdict(list)
+    for assumption in assumptions:
+        by_section[assumption.address.section].append((assumption,))
+    for section in sorted(by_section, key=lambda section: -len(by_section[section])):
+        if sum(map(len, by_section.values())) > MOST_ALONE:
+            by_field: dict[str, list[Assumption]] = defaultdict(list)
+            for (assumption,) in by_section[section]:
+                by_field[assumption.address.name].append(assumption)
+            by_section[section] = list(map(tuple, by_field.values()))
+    return [group for groups in by_section.values() for group in groups]
+
+
+class _Trials:
+    def __init__(self, evaluation: Evaluation, change: float) -> None:
+        self.bench, self._mover = Bench(evaluation), Mover(evaluation.inventory, change)
+        self.base = self.bench.state()
+        self.requirements = {name: value for name, value in self.base.figures.items() if value is not None}
+        # Slack may be next to nothing, which would make any move of it look vast.
+        self._scales = self.requirements | {"recovery_slack": evaluation.site("tightest_rto").number or 0}
+
+    def factor(self, group: tuple[Assumption, ...]) -> Factor:
+        return Factor(group, self._trial(group, DOWN), self._trial(group, UP))
+
+    def _trial(self, group: tuple[Assumption, ...], direction: int) -> Trial | None:
+        now = {address: reading.number or 0.0 for address, reading in group}
+        moved = {
+            address: other
+            for address, value in now.items()
+            if (other := self._mover.moved(address, value, direction)) is not None
+        }
+        if not moved:
+            return None
+        state = self.bench.attempt(moved)
+        figures = {name: state.figures[name] for name in self.requirements if self._has_moved(name, state)}
+        scenario = state.scenario if state.scenario != self.base.scenario else ""
+        shares = {
+            name: (value - self.requirements[name]) / self._scales[name] if self._scales[name] else 1.0
+            for name, value in figures.items()
+            # Another scenario's recovery time is no move of this one's. The slack tells what happened.
+            if value is not None and not (scenario and name == "recovery_time")
+        }
+        fails = {verdict: why for verdict, why in state.failing.items() if verdict not in self.base.failing}
+        passes = tuple(verdict for verdict in self.base.failing if verdict in state.passing)
+        return Trial(tuple((now | moved).values()), figures, shares, scenario, fails, passes)
+
+    def _has_moved(self, name: str, state: State) -> bool:
+        before, after = self.requirements[name], state.figures[name]
+        return after is None or not math.isclose(before, after, rel_tol=_NOISE)

@@ -1,0 +1,1 @@
+"""A plan's figures and checks, as `show`, `build` and the Python interface give them."""

@@ -1,0 +1,49 @@
+"""Ledgers as pandas DataFrames. What is not computed is NaN."""
+
+from pandas import DataFrame, Index
+
+from ...calculation.evaluation import CheckResult, Evaluation
+from ...model.ledgers import MAIN_LEDGERS
+
+_TABLES = {"jobs": "jobs", "data": "data", "overlaps": "overlaps", "scenarios": "recovery"}
+_TIMELINE = ("start", "level", "remaining", "overdue")
+
+
+def ledger_frame(evaluation: Evaluation, name: str) -> DataFrame:
+    ledgers = [ledger.key for ledger in MAIN_LEDGERS]
+    if name in ledgers:
+        return _site_frame(evaluation, name)
+    if name in _TABLES:
+        return _table_frame(evaluation, _TABLES[name])
+    if name == "timeline":
+        columns = {key: evaluation.calculation.column(f"steps.{key}") for key in _TIMELINE}
+        numbers = {key: [v if isinstance(v, float) else None for v in values] for key, values in columns.items()}
+        return DataFrame(numbers, dtype=float)
+    if name == "checks":
+        return DataFrame(evaluation.checks, columns=list(CheckResult._fields))
+    raise KeyError(f"no ledger is called {name!r}; there are {', '.join([*ledgers, *_TABLES])}, timeline and checks")
+
+
+def _site_frame(evaluation: Evaluation, ledger: str) -> DataFrame:
+    readings = [evaluation.site(figure.name) for figure in evaluation.catalog.listed("site") if figure.ledger == ledger]
+    rows = [
+        (
+            found.quantity.label,
+            found.number,
+            found.unit,
+            evaluation.status(found),
+            found.driver or None,
+            found.reason or None,
+        )
+        for found in readings
+    ]
+    names = Index([found.quantity.name for found in readings], name="name")
+    return DataFrame(rows, names, ["label", "value", "unit", "status", "driven_by", "reason"]).astype({"value": float})
+
+
+def _table_frame(evaluation: Evaluation, table: str) -> DataFrame:
+    names, figures = evaluation.names(table), evaluation.catalog.listed(table)
+    columns = {figure.name: [evaluation.row(table, row, figure.name).number for row in names] for figure in figures}
+    frame = DataFrame(columns, Index(names, name="name"), dtype=float)
+    frame.attrs["units"] = {figure.name: figure.kind.unit_in(evaluation.inventory.currency) for figure in figures}
+    return frame

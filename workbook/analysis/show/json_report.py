@@ -1,0 +1,94 @@
+"""The JSON that `show` prints."""
+
+from datetime import date
+from typing import Any
+
+from ...calculation.dependencies import Spot
+from ...calculation.evaluation import Evaluation, Reading
+from ...formats.report import JSON_VERSION
+from ...inventory.changes import Change
+from ...inventory.records import Provenance
+from ...model.fields import FIELDS, TABLES, TIERS
+from ...model.names import input_id
+
+
+def plain(value: object) -> Any:
+    if isinstance(value, date):
+        return value.isoformat()
+    return list(value) if isinstance(value, tuple) else value
+
+
+def provenance_json(provenance: Provenance) -> dict[str, Any]:
+    return {key: plain(part) or None for key, part in provenance._asdict().items()}
+
+
+def change_json(change: Change, currency: str) -> dict[str, Any]:
+    """An input change, as `audit` and `diff` both give it."""
+    kind, address, *sides = change
+    before, after = (provenance_json(side) if isinstance(side, Provenance) else plain(side) for side in sides)
+    return {
+        "kind": kind,
+        "path": str(address if kind in ("value", "provenance") else address._replace(name="")),
+        "name": address.name,
+        "subject": address.row or None,
+        "unit": address.field.kind.unit_in(currency) if kind == "value" else "",
+        "from": before,
+        "to": after,
+    }
+
+
+def reading_json(evaluation: Evaluation, reading: Reading) -> dict[str, Any]:
+    entry = {
+        "value": plain(reading.value),
+        "unit": reading.unit,
+        "status": evaluation.status(reading),
+        "cell": evaluation.cell(reading),
+    }
+    if reading.value is None:
+        entry["reason"] = reading.reason
+    if reading.quantity.field:
+        stated = reading.provenance
+        entry["provenance"] = provenance_json(stated) if stated else None
+        entry["default"] = reading.is_default
+    elif (figure := reading.quantity.figure) and figure.driver:
+        entry[figure.driver_is] = reading.driver or None
+    return entry
+
+
+def _inputs(evaluation: Evaluation, section: str, row: int = 0) -> dict[str, Any]:
+    readings = {name: evaluation.read(Spot(input_id(section, name), row)) for name in FIELDS[section]}
+    return {name: reading_json(evaluation, reading) for name, reading in readings.items()}
+
+
+def _figures(evaluation: Evaluation, scope: str, row: int = 0) -> dict[str, Any]:
+    listed = evaluation.catalog.listed(scope)
+    return {quantity.name: reading_json(evaluation, evaluation.read(Spot(quantity.id, row))) for quantity in listed}
+
+
+def _table(evaluation: Evaluation, table: str) -> dict[str, Any]:
+    # The one overlap of all jobs, which stands in where no schedule is enforced, has no inputs of its own.
+    declared = table != "overlaps" or evaluation.site("schedule_counts").value == 1
+    return {
+        name: (_inputs(evaluation, table, row) if declared else {}) | _figures(evaluation, table, row)
+        for row, name in enumerate(evaluation.names(table), 1)
+    }
+
+
+def figures_json(evaluation: Evaluation) -> dict[str, Any]:
+    inventory = evaluation.inventory
+    return {
+        "version": JSON_VERSION,
+        "title": inventory.title,
+        "currency": inventory.currency,
+        "fingerprint": inventory.fingerprint,
+        "figures": _figures(evaluation, "site"),
+        **{section: _inputs(evaluation, section) for section in ("site", "boundaries", "schedule")},
+        "tiers": {tier: _inputs(evaluation, tier) for tier in TIERS},
+        **{table: _table(evaluation, table) for table in TABLES},
+        "checks": [
+            check._asdict() | {"message": check.message or evaluation.catalog.checks[check.name].words}
+            for check in evaluation.checks
+        ],
+        "warnings": [str(warning) for warning in inventory.warnings],
+        "notes": [str(note) for note in inventory.notes],
+    }

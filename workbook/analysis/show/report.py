@@ -1,0 +1,84 @@
+"""What `build` and `show` print."""
+
+from collections.abc import Iterable, Iterator
+
+from ...calculation.evaluation import WORST_FIRST, CheckResult, Evaluation, Reading
+from ...formats.kinds import DASH
+from ...formats.numbers import amount
+from ...formats.report.blocks import Block, Heading, Paragraph, Table
+from ...model.declare import FAIL, PASS, Figure
+from ...model.ledgers import HEADLINES, MAIN_LEDGERS
+from ...model.model import Quantity
+
+_BY_ROW = {
+    "jobs": (
+        "Jobs, for one instance",
+        ("read_warm", "read_cold", "generation_size", "write_average", "write_drain", "write_burst", "goodput"),
+    ),
+    "overlaps": ("Overlaps", ("read_warm", "read_cold", "write_average", "write_burst", "backlog_peak")),
+    "recovery": (
+        "Recovery scenarios",
+        ("restore_size", "restore_read_time", "recovery_time", "rto", "recovery_slack", "restore_rate_required"),
+    ),
+}
+
+
+def _shown(evaluation: Evaluation, reading: Reading) -> str:
+    return amount(reading.value, reading.quantity.kind, evaluation.inventory.currency)
+
+
+def _site_table(evaluation: Evaluation, labels: dict[str, str]) -> Table:
+    def row(name: str, label: str) -> list[str]:
+        reading = evaluation.site(name)
+        remark = reading.reason if reading.value is None else reading.driver
+        return [label, _shown(evaluation, reading), evaluation.status(reading) or "", remark, name]
+
+    header = ("Figure", "Value", "Status", f"Driven by, or why {DASH}", "Name")
+    return Table(header, [row(name, label) for name, label in labels.items()], numeric=(1,))
+
+
+def _checks_table(checks: Iterable[CheckResult]) -> Table:
+    ordered = sorted(checks, key=lambda check: WORST_FIRST.index(check.result))
+    rows = [[check.name, check.subject or "", check.result, check.message] for check in ordered]
+    return Table(("Check", "Subject", "Result", "Detail"), rows)
+
+
+def _tally(checks: list[CheckResult]) -> Paragraph:
+    failed, unknown, passed = (sum(check.result == result for check in checks) for result in WORST_FIRST)
+    text = f"Checks: {failed} failed, {unknown} unknown for want of an input, {passed} passed."
+    return Paragraph(text, "bad" if failed else "plain")
+
+
+def _title(evaluation: Evaluation) -> Heading:
+    return Heading(f"{evaluation.inventory.title} (inputs {evaluation.inventory.fingerprint})", 1)
+
+
+def headline_blocks(evaluation: Evaluation) -> Iterator[Block]:
+    checks = [evaluation.check(name) for name in evaluation.catalog.checks]
+    yield _title(evaluation)
+    yield _site_table(evaluation, HEADLINES)
+    yield _tally(checks)
+    if failed := [[check.name, check.result, check.message] for check in checks if check.result == FAIL]:
+        yield Table(("Check", "Result", "Detail"), failed)
+
+
+def ledger_blocks(evaluation: Evaluation) -> Iterator[Block]:
+    yield _title(evaluation)
+    for ledger in MAIN_LEDGERS:
+        figures = (entry for entry in ledger.entries if isinstance(entry, Figure) and not entry.working)
+        yield Heading(ledger.title)
+        yield _site_table(evaluation, {figure.name: figure.label for figure in figures})
+    for table, (title, names) in _BY_ROW.items():
+        quantities: list[Quantity] = [evaluation.catalog[f"{table}.{name}"] for name in names]
+        rows = [
+            [row, *(_shown(evaluation, evaluation.row(table, row, name)) for name in names)]
+            for row in evaluation.names(table)
+        ]
+        if rows:
+            yield Heading(title)
+            yield Table(("Name", *(quantity.label for quantity in quantities)), rows, range(1, len(names) + 1))
+    yield Heading("Checks")
+    worst = [evaluation.check(name) for name in evaluation.catalog.checks]
+    yield _tally(worst)
+    passed = [check for check in worst if check.result == PASS]
+    yield _checks_table([*(check for check in evaluation.checks if check.result != PASS), *passed])

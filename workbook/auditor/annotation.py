@@ -1,0 +1,199 @@
+"""A copy of an audited workbook with the cells marked and a sheet of findings. All else in it stays byte for byte."""
+
+import copy
+import io
+import re
+import zipfile
+from itertools import count
+from pathlib import Path
+
+from lxml import etree
+
+from ..errors import Problem, WorkbookError
+from ..formats.xlsx.addresses import Area, letters
+from ..formats.xlsx.book import MAX_BYTES
+from ..formats.xlsx.cell_xml import escaped
+from ..formats.xlsx.heights import RowHeights
+from ..formats.xlsx.package import open_package
+from ..formats.xlsx.sheet_xml import numbered_cells, numbered_rows
+from ..formats.xlsx.styles import BLUE, NAVY
+from ..formats.xlsx.xml import BOOK_PART, Element, children, parse_xml, related_parts, relations_part, sheet_parts
+from .findings import Audit
+from .report import change_words, effect_words, finding_details, verdict_line
+
+_FILLS = {"error": "FFFF9C94", "warning": "FFFFD966", "change": "FFA9D3F5"}
+_COLUMNS = {"Cell": 24, "Finding": 17, "What": 44, "Expected": 44, "Found": 30, "Effect": 48, "Mend": 40}
+_LEGEND = "In this copy, drift is red, a warning yellow and a changed input blue. Click a cell's address to go there."
+_WORKSHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
+_SELECTED = re.compile(b'tabSelected="(1|true)"')
+_FIRST_ROW = 5
+_LONGEST = 1000
+
+
+def _add(parent: Element, tag: str, **attributes: str) -> Element:
+    return etree.SubElement(parent, f"{{{etree.QName(parent).namespace}}}{tag}", attributes)
+
+
+class _Styles:
+    def __init__(self, root: Element) -> None:
+        self.root = root
+        self._fonts, self._fills, self._formats = (children(root, tag)[0] for tag in ("fonts", "fills", "cellXfs"))
+        self._marked: dict[tuple[str, str], str] = {}
+
+    def _number(self, parent: Element) -> str:
+        parent.set("count", str(len(parent)))
+        return str(len(parent) - 1)
+
+    def _fill(self, colour: str) -> str:
+        _add(_add(_add(self._fills, "fill"), "patternFill", patternType="solid"), "fgColor", rgb=colour)
+        return self._number(self._fills)
+
+    def _in_black(self, font: str) -> str:
+        """A heading's white or a note's grey could not be read on a mark."""
+        self._fonts.append(made := copy.deepcopy(self._fonts[int(font)]))
+        for colour in children(made, "color"):
+            made.remove(colour)
+        return self._number(self._fonts)
+
+    def marked(self, style: str, mark: str) -> str:
+        """That style, filled."""
+        if (style, mark) not in self._marked:
+            self._formats.append(made := copy.deepcopy(self._formats[int(style)]))
+            made.attrib.update({"fontId": self._in_black(made.get("fontId", "0")), "applyFont": "1"})
+            made.attrib.update({"fillId": self._fill(_FILLS[mark]), "applyFill": "1"})
+            self._marked[style, mark] = self._number(self._formats)
+        return self._marked[style, mark]
+
+    def new(self, colour: str = "#000000", fill: str = "", *, look: str = "", wrap: bool = True) -> str:
+        font = _add(self._fonts, "font")
+        if look:
+            _add(font, look)
+        _add(font, "sz", val="10")
+        _add(font, "color", rgb=f"FF{colour[1:]}")
+        _add(font, "name", val="Calibri")
+        ids = {"fontId": self._number(self._fonts), "fillId": self._fill(f"FF{fill[1:]}") if fill else "0"}
+        made = _add(
+            self._formats, "xf", numFmtId="0", borderId="0", applyFont="1", applyFill="1", applyAlignment="1", **ids
+        )
+        _add(made, "alignment", horizontal="left", indent="1", vertical="top", wrapText=str(int(wrap)))
+        return self._number(self._formats)
+
+
+def annotated_bytes(audit: Audit) -> bytes:
+    with open_package(Path(audit.file), MAX_BYTES) as package:
+        parts = {name: package.read(name) for name in package.namelist()}
+        book, related = parse_xml(parts[BOOK_PART]), related_parts(package, BOOK_PART)
+    sheets = sheet_parts(book, related)
+    styles_part = next((part for kind, part in related.values() if kind == "styles"), None)
+    if styles_part is None:
+        mend = "Open it in a spreadsheet program and save it again"
+        raise WorkbookError(Problem(audit.file, "cannot annotate a workbook that has no styles", mend))
+    styles = _Styles(parse_xml(parts[styles_part]))
+    marks = [(listed.area, "change") for listed in audit.input_changes]
+    # What is deleted or hidden cannot show a colour, and a fill would undo white on white.
+    visible = [finding for finding in audit.findings if not finding.deleted and finding.code != "hidden-data"]
+    marks += [(finding.area, finding.severity) for finding in reversed(visible)]
+    for title, (_, _, part) in sheets.items():
+        areas = [(area, mark) for area, mark in marks if area and area.sheet == title]
+        if areas or _SELECTED.search(parts.get(part, b""), endpos=5000):
+            parts[part] = _serialized(_mark(parse_xml(parts[part]), areas, styles))
+    part = next(name for n in count(1) if (name := f"xl/worksheets/findings{n}.xml") not in parts)
+    parts[part] = _findings_sheet(audit, str(etree.QName(book).namespace), styles, set(sheets)).encode()
+    parts[styles_part] = _serialized(styles.root)
+    _register(parts, book, part, {title.casefold() for title in sheets})
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _serialized(root: Element) -> bytes:
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
+
+
+def _mark(sheet: Element, areas: list[tuple[Area, str]], styles: _Styles) -> Element:
+    for view in children(sheet, "sheetViews/sheetView"):
+        view.set("tabSelected", "0")
+    rows = dict(numbered_rows(sheet))
+    for area, mark in areas:
+        for number in filter(rows.__contains__, range(area.top, area.bottom + 1)):
+            cells = dict(numbered_cells(rows[number]))
+            for column in range(area.left, area.right + 1):
+                if column not in cells:  # cleared so thoroughly that the file has no such cell
+                    cells[column] = _add(rows[number], "c", r=f"{letters(column)}{number}")
+                    rows[number].insert(sorted(cells).index(column), cells[column])
+                cells[column].set("s", styles.marked(cells[column].get("s", "0"), mark))
+    return sheet
+
+
+def _rows(audit: Audit) -> list[tuple[Area | None, list[str]]]:
+    rows = []
+    for finding in audit.findings:
+        details = dict(finding_details(audit, finding))
+        details["Found"] = "\n".join(filter(None, (details.get("Found"), details.get("Differs"))))
+        rows.append((finding.area, [finding.code, *(details.get(label, "") for label in list(_COLUMNS)[2:])]))
+    for listed in audit.input_changes:
+        rows.append((listed.area, ["input change", *change_words(audit, listed), effect_words(audit, listed), ""]))
+    return rows
+
+
+def _findings_sheet(audit: Audit, namespace: str, styles: _Styles, titles: set[str]) -> str:
+    plain, link = styles.new(), styles.new(BLUE, look="u")
+    header, verdict = styles.new("#FFFFFF", NAVY, look="b"), styles.new(NAVY, look="b", wrap=False)
+    lines = {1: [(verdict_line(audit).text, verdict)], 2: [(_LEGEND, styles.new(wrap=False))]}
+    lines[_FIRST_ROW - 1] = [(title, header) for title in _COLUMNS]
+    heights, links = RowHeights(dict(enumerate(_COLUMNS.values(), 1))), ""
+    for number, (area, texts) in enumerate(_rows(audit), _FIRST_ROW):
+        lines[number] = [(area.address() if area else "", link), *((text[:_LONGEST], plain) for text in texts)]
+        for column, (text, _) in enumerate(lines[number], 1):
+            heights.fit(number, column, "label", [text])
+        if area and area.sheet in titles:
+            location = escaped(area.address()).replace('"', "&quot;")
+            links += f'<hyperlink ref="A{number}" location="{location}"/>'
+    data = "".join(
+        f'<row r="{number}" ht="{heights.fitted.get(number, 15) + 3:g}">'
+        + "".join(
+            f'<c r="{letters(column)}{number}" s="{style}" t="inlineStr">'
+            f'<is><t xml:space="preserve">{escaped(text)}</t></is></c>'
+            for column, (text, style) in enumerate(cells, 1)
+        )
+        + "</row>"
+        for number, cells in lines.items()
+    )
+    widths = "".join(
+        f'<col min="{n}" max="{n}" width="{width + 2}" customWidth="1"/>'
+        for n, width in enumerate(_COLUMNS.values(), 1)
+    )
+    return (
+        f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n<worksheet xmlns="{namespace}">'
+        '<sheetPr><pageSetUpPr fitToPage="1"/></sheetPr><sheetViews><sheetView tabSelected="1" workbookViewId="0">'
+        f'<pane ySplit="{_FIRST_ROW - 1}" topLeftCell="A{_FIRST_ROW}" activePane="bottomLeft" state="frozen"/>'
+        f"</sheetView></sheetViews><cols>{widths}</cols><sheetData>{data}</sheetData>"
+        + (f"<hyperlinks>{links}</hyperlinks>" if links else "")
+        + '<pageSetup paperSize="9" orientation="landscape" fitToHeight="0"/></worksheet>'
+    )
+
+
+def _register(parts: dict[str, bytes], book: Element, part: str, titles: set[str]) -> None:
+    """The new sheet goes first, so each name that belongs to a sheet moves one along."""
+    sheets = children(book, "sheets")[0]
+    relations, types = parse_xml(parts[relations_part(BOOK_PART)]), parse_xml(parts["[Content_Types].xml"])
+    kind = next(kind for found in relations if (kind := found.get("Type", "")).endswith("/worksheet"))
+    id = part.rpartition("/")[2].removesuffix(".xml")
+    _add(relations, "Relationship", Id=id, Type=kind, Target=part.removeprefix("xl/"))
+    _add(types, "Override", PartName=f"/{part}", ContentType=_WORKSHEET_TYPE)
+    title = next(name for n in count(1) if (name := f"Findings {n}".removesuffix(" 1")).casefold() not in titles)
+    id_attribute = next(str(key) for key in sheets[0].attrib if str(key).endswith("}id"))
+    number = max(int(sheet.get("sheetId", "0")) for sheet in sheets) + 1
+    sheets.insert(0, _add(sheets, "sheet", name=title, sheetId=str(number), **{id_attribute: id}))
+    for defined in children(book, "definedNames/definedName"):
+        if (scope := defined.get("localSheetId")) is not None:
+            defined.set("localSheetId", str(int(scope) + 1))
+    for view in children(book, "bookViews/workbookView"):
+        view.attrib.update({"activeTab": "0", "firstSheet": "0"})
+    parts |= {
+        BOOK_PART: _serialized(book),
+        relations_part(BOOK_PART): _serialized(relations),
+        "[Content_Types].xml": _serialized(types),
+    }

@@ -1,0 +1,207 @@
+"""The audit's report, as blocks for text and Markdown."""
+
+from collections.abc import Collection, Iterator
+from itertools import groupby
+
+from ..formats.kinds import DASH, Kind
+from ..formats.numbers import amount
+from ..formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table
+from ..formats.xlsx.engine import Value
+from ..inventory.records import Provenance
+from ..model.declare import FAIL
+from ..model.ledgers import HEADLINES
+from .codes import CODES
+from .findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Audit, Finding, InputChange, Reading, and_more, spelled
+from .impact.effects import same
+
+UNVERIFIED = "unverified"
+_EFFECTS_SHOWN = 4
+_LONGEST, _SHORT_FORMULA = 200, 60
+# The effect of findings that move no figure by themselves.
+_OF_TRUST = {
+    "label-changed": "no figure moves, but a reader may take one for something else",
+    "baseline-changed": "the workbook's own record of how it was built cannot be trusted",
+}
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def verdict_line(audit: Audit) -> Paragraph:
+    drift, changes = len(audit.drift), len(audit.input_changes)
+    counts = [
+        _count(n, noun)
+        for n, noun in ((drift, "finding"), (changes, "input change"), (len(audit.findings) - drift, "warning"))
+        if n
+    ]
+    if drift:
+        return Paragraph(f"DRIFT: {audit.file} no longer computes what it did. {', '.join(counts)}.", "bad")
+    if changes:
+        return Paragraph(f"INPUTS CHANGED: every formula in {audit.file} is as built. {', '.join(counts)}.", "warning")
+    warned = f" {counts[0]}." if counts else ""
+    return Paragraph(f"CLEAN: every formula and input in {audit.file} is as built.{warned}", "good")
+
+
+def _shown(audit: Audit, kind: str, value: Value, digits: int = 4) -> str:
+    if isinstance(value, str) and value.startswith(DASH):
+        return "not computed"
+    if type(value) is not float or kind not in Kind.__members__:
+        return _clipped(spelled(value)) or "nothing"
+    return amount(value, Kind[kind], audit.inventory.currency if audit.inventory else "", digits)
+
+
+def _told_apart(audit: Audit, kind: str, *values: Value) -> list[str]:
+    """With enough digits to show that they differ."""
+    distinct = sum(not any(same(value, other) for other in values[:n]) for n, value in enumerate(values))
+    spellings = ([_shown(audit, kind, value, digits) for value in values] for digits in (4, 6, 9, 12))
+    exact = [spelled(value) or "nothing" for value in values]
+    return next((shown for shown in spellings if len(set(shown)) >= distinct), exact)
+
+
+def _label(audit: Audit, name: str) -> str:
+    label = audit.figures[name].label
+    return HEADLINES.get(name) or (f"{label} ({name})" if label in HEADLINES.values() else label)
+
+
+def _worth_listing(moved: Collection[str]) -> list[str]:
+    """Headlines first. Line rates follow their flows, so listing them would say everything four times."""
+    others = [name for name in moved if name not in HEADLINES]
+    flows = [name for name in others if not name.startswith("network_")]
+    return [name for name in HEADLINES if name in moved] + flows or others
+
+
+def effect_words(audit: Audit, item: Finding | InputChange) -> str:
+    impact, finding = item.impact, item if isinstance(item, Finding) else None
+    if impact is None:
+        return item.unverified if item.unverified == LEFT_OUT else f"{UNVERIFIED}: {item.unverified}"
+    if finding and finding.latent:
+        return "latent: none today, but the cell will not follow the inputs"
+    names = _worth_listing(impact.figures)
+    parts = [
+        f"{_label(audit, name)} {' → '.join(_told_apart(audit, audit.figures[name].kind, *impact.figures[name]))}"
+        for name in names[:_EFFECTS_SHOWN]
+    ]
+    if names[_EFFECTS_SHOWN:]:
+        parts.append(_count(len(names) - _EFFECTS_SHOWN, "more figure"))
+    parts += [f"check {name} {spelled(before)} → {spelled(after)}" for name, (before, after) in impact.checks.items()]
+    if not parts:
+        shown = finding.shown if finding else None
+        wrong = shown and shown.found is not None and not same(shown.sound, shown.found)
+        nothing = f"no {'other' if impact.left_out else 'site'} figure or check moves today"
+        parts = [f"the cell is wrong, but {nothing}" if wrong else nothing]
+    if impact.left_out:
+        parts.append(f"{UNVERIFIED}: {impact.left_out[0]}{and_more(impact.left_out)}")
+    return "; ".join(parts)
+
+
+def _figures_table(audit: Audit) -> Table:
+    """What is bought, and whatever else differs. What cannot be verified is absent from the actual reading."""
+    readings = audit.issued, audit.intended, audit.actual or Reading({}, {})
+    figures = {name: [each.figures[name] for each in readings if name in each.figures] for name in audit.figures}
+    moved = [name for name, values in figures.items() if not all(same(value, values[0]) for value in values)]
+    bought = [name for name in HEADLINES if name in moved or (name in figures and type(figures[name][0]) is float)]
+
+    def row(label: str, values: list[str], name: str) -> list[str]:
+        return [label, *values, *[UNVERIFIED] * (len(readings) - len(values)), name]
+
+    rows = [
+        row(_label(audit, name), _told_apart(audit, audit.figures[name].kind, *figures[name]), name)
+        for name in dict.fromkeys(bought + _worth_listing(moved))
+    ]
+    for name in audit.intended.checks:
+        results = [spelled(each.checks[name]) or "blank" for each in readings if name in each.checks]
+        if len(set(results)) > 1:
+            rows.append(row("Check", results, name))
+    return Table(("Figure", "Issued", "Intended", "Actual", "Name"), rows, numeric=(1, 2, 3))
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+
+
+def _expected_and_found(audit: Audit, finding: Finding) -> tuple[str, str]:
+    """A built formula is mostly guards against missing inputs, so its value and its equation stand for it."""
+    if (shown := finding.shown) is None:
+        return _clipped(finding.expected), _clipped(finding.found) or ("an empty cell" if finding.expected else "")
+    expected, found = _told_apart(audit, shown.kind, shown.sound, shown.found)
+    if finding.expected.startswith("="):
+        expected = f"a formula that gives {expected}"
+    expected += f" ({shown.equation})" if shown.equation else ""
+    if not finding.found.startswith("=") or shown.found == finding.found:
+        return expected, found if finding.found else "an empty cell"
+    formula = "a formula" if finding.differs and len(finding.found) > _SHORT_FORMULA else _clipped(finding.found)
+    return (
+        expected,
+        formula if shown.found is None or finding.unverified == CIRCULAR else f"{formula} that gives {found}",
+    )
+
+
+def finding_details(audit: Audit, finding: Finding) -> list[tuple[str, str]]:
+    expected, found = _expected_and_found(audit, finding)
+    moves_figures = finding.severity == "error" and (finding.code not in _OF_TRUST or finding.impact != NO_IMPACT)
+    details = [
+        ("What", finding.message),
+        ("Expected", expected),
+        ("Found", found),
+        ("Differs", _clipped(finding.differs)),
+        ("Taken as", finding.mended_as),
+        ("Effect", effect_words(audit, finding) if moves_figures else _OF_TRUST.get(finding.code, "")),
+        ("Mend", CODES[finding.code].mend),
+    ]
+    return [(label, text) for label, text in details if text]
+
+
+def change_words(audit: Audit, listed: InputChange) -> tuple[str, str, str]:
+    """What changed, from what, and to what."""
+    kind, address, before, after = listed.change
+    if isinstance(before, Provenance) and isinstance(after, Provenance):
+        keys = [key for key, old, new in zip(Provenance._fields, before, after, strict=True) if old != new]
+        old, new = ("; ".join(f"{key} {getattr(side, key) or 'blank'}" for key in keys) for side in (before, after))
+        return f"provenance of {address}", old, new
+    if kind != "value":
+        return f"{address.section}: row {kind}", str(before or ""), str(after or "")
+    currency = audit.inventory.currency if audit.inventory else ""
+    old, new = ("blank" if side is None else amount(side, address.field.kind, currency, 12) for side in (before, after))
+    return str(address), old, new
+
+
+def _changes_table(audit: Audit) -> Table:
+    rows = []
+    worded = [(listed, change_words(audit, listed)) for listed in audit.input_changes]
+    # One new owner for a whole row is one line.
+    for _, run in groupby(worded, key=lambda pair: pair[1][1:] if pair[0].change.kind == "provenance" else id(pair)):
+        (listed, (what, old, new)), *others = run
+        more = f" and {len(others):,} more" if others else ""
+        effect = "" if listed.change.kind == "provenance" else effect_words(audit, listed)
+        rows.append([listed.area.address() if listed.area else "", what + more, old, new, effect])
+    return Table(("Cell", "Input", "From", "To", "Effect"), rows)
+
+
+def audit_blocks(audit: Audit) -> Iterator[Block]:
+    yield verdict_line(audit)
+    if audit.baseline and audit.inventory:
+        yield _figures_table(audit)
+        now = f"; now {audit.inventory.fingerprint}" if audit.input_changes else ""
+        yield Paragraph(
+            "Issued: as built. Intended: the original formulas on today's inputs. Actual: the workbook's own formulas. "
+            f"Inputs as built: {audit.baseline.fingerprint}{now}."
+        )
+    if failed := [name for name, result in audit.intended.checks.items() if result == FAIL]:
+        yield Paragraph(f"On today's inputs the plan fails these checks: {', '.join(failed)}.")
+    yield from map(Paragraph, audit.notes)
+    for number, finding in enumerate(audit.findings, 1):
+        where = f" at {finding.area.address()}" if finding.area else ""
+        warning = " (warning)" if finding.severity == "warning" else ""
+        yield Heading(f"{number}. {finding.code}{where}{warning}", 3)
+        yield Details(finding_details(audit, finding))
+    if audit.input_changes:
+        yield Heading("Input changes")
+        yield _changes_table(audit)
+        if audit.input_changes[1:]:
+            yield Paragraph("Each effect runs from today's inputs with that one change taken back, to today's.")
+
+
+def not_carried_blocks(not_carried: list[str]) -> Iterator[Block]:
+    yield Heading("Not carried over by the repair")
+    yield Bullets([(0, line) for line in not_carried]) if not_carried else Paragraph("Nothing but cell formatting.")

@@ -1,0 +1,241 @@
+"""Which inputs a figure really rests on: those of the branches that its formulas took.
+
+Where a test cannot be decided, both of its branches count.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ..formats.formula import Call, Node, Ref, call, refs
+from ..formats.xlsx.engine import Value
+from ..inventory.records import STATUSES, Address, Row, Stated
+from ..model.declare import PAIRS
+from ..model.guards import is_column
+from ..model.model import Catalog
+from ..sheets.cell_values import Calculation
+from .branches import Branches, Within
+from .rowsets import Rows, has, only, row_numbers, rows_where
+
+_NO_DEPENDENCE = ("GIVEN", "ISNUMBER", "ISTEXT", "PREVIOUS")  # that a value is there says nothing of how good it is
+
+
+class Spot(NamedTuple):
+    """One value: a quantity, its row's number and, for a pair, the overlap's or scenario's. Unused numbers are 0."""
+
+    id: str
+    row: int = 0
+    slot: int = 0
+
+
+class _Edge(NamedTuple):
+    """These rows of a formula rest on a quantity: on those rows of it, or each on its own row."""
+
+    sources: Rows
+    id: str
+    slot: int = 0
+    targets: Rows | None = None
+
+
+class Tracer:
+    def __init__(self, catalog: Catalog, calculation: Calculation) -> None:
+        self._catalog, self._calculation = catalog, calculation
+        self._branches = Branches(catalog, calculation)
+        self._edges: dict[tuple[str, int], list[_Edge]] = {}
+        self._own: dict[str, dict[str, Rows]] = {}
+        self._resting: dict[tuple[str, int], dict[str, Rows]] = {}
+        self._inputs: dict[Spot, frozenset[Spot]] = {}
+
+    def rows(self, scope: str) -> range:
+        """The numbers of the ledger rows in use."""
+        return self._branches.rows(scope)
+
+    def value(self, spot: Spot) -> Value:
+        return self._calculation.column(spot.id, spot.slot)[max(spot.row - 1, 0)]
+
+    def _stated_row(self, spot: Spot) -> Row:
+        section, inventory = self._catalog[spot.id].section, self._calculation.inventory
+        if not spot.row:
+            return inventory.singles[section]
+        return inventory.tables[section][spot.row - 1] if spot.row <= len(inventory.tables[section]) else {}
+
+    def stated(self, spot: Spot) -> Stated | None:
+        field = self._catalog[spot.id].field
+        return self._stated_row(spot).get(field.name) if field else None
+
+    def address(self, spot: Spot) -> Address:
+        """Which input this is."""
+        quantity, name = self._catalog[spot.id], self._stated_row(spot).get("name")
+        assert quantity.field
+        return Address(quantity.section, str(name.value) if name else "", quantity.field.name)
+
+    def _within(self, spot: Spot) -> Within:
+        return Within(self._catalog[spot.id].scope, spot.slot)
+
+    def locate(self, id: str, within: Spot) -> Spot:
+        """The one value that a name means in this spot's formula."""
+        row = self._branches.fixed_row(id, self._within(within))
+        return Spot(id, within.row if row is None else row, self._branches.slot_of(id, self._within(within)))
+
+    def taken(self, spot: Spot) -> Node | None:
+        """The branch of its formula that gave the value; None for a stated input, a constant or a blank."""
+        if not self._catalog[spot.id].formula or self.stated(spot):
+            return None
+        return self._branch(self._catalog.tree(spot.id), spot)
+
+    def _branch(self, node: Node, spot: Spot) -> Node:
+        if not isinstance(node, Call):
+            return node
+        if node.name == "IF":
+            for rows, branch in zip(
+                self._branches.decide(node.args[0], self._within(spot)), node.args[1:], strict=True
+            ):
+                if has(rows, spot.row):
+                    return self._branch(branch, spot)
+        return Call(node.name, tuple(self._branch(arg, spot) for arg in node.args))
+
+    def operands(self, spot: Spot) -> tuple[Spot, ...]:
+        """The values that it directly rests on, those that chose a branch included."""
+        row = self._standing_for(spot)
+        found = (
+            Spot(edge.id, target, edge.slot)
+            for edge in self._edges_of(spot.id, spot.slot)
+            if has(edge.sources, row)
+            for target in ([spot.row] if edge.targets is None else row_numbers(edge.targets))
+        )
+        return tuple(dict.fromkeys(found))
+
+    def _standing_for(self, spot: Spot) -> int:
+        return 1 if self._catalog[spot.id].scope == "steps" else spot.row
+
+    def status(self, spot: Spot) -> str | None:
+        """The weakest among the inputs that it rests on; None if there are none."""
+        resting, row = self._resting_on(spot.id, spot.slot), self._standing_for(spot)
+        return next((status for status in STATUSES if has(resting[status], row)), None)
+
+    def inputs(self, spot: Spot) -> frozenset[Spot]:
+        """The stated inputs, and the defaults that are judgements, at the bottom of it all."""
+        if spot not in self._inputs:
+            found = self.inputs_by_status([spot]).values()
+            self._inputs[spot] = frozenset(
+                Spot(id, row) for each in found for id, rows in each.items() for row in row_numbers(rows)
+            )
+        return self._inputs[spot]
+
+    def inputs_by_status(self, spots: Iterable[Spot]) -> dict[str, dict[str, Rows]]:
+        """The same for several values together: by status, the rows of each input."""
+        reached: dict[tuple[str, int], Rows] = defaultdict(int)
+        todo = [(spot.id, spot.slot, only(self._standing_for(spot))) for spot in spots]
+        while todo:
+            id, slot, rows = todo.pop()
+            if rows := rows & ~reached[id, slot]:
+                reached[id, slot] |= rows
+                edges = (edge for edge in self._edges_of(id, slot) if edge.sources & rows)
+                todo += [(e.id, e.slot, e.sources & rows if e.targets is None else e.targets) for e in edges]
+        return {
+            status: {id: found for (id, _), rows in reached.items() if (found := rows & self._own_status(id)[status])}
+            for status in STATUSES
+        }
+
+    def _own_status(self, id: str) -> dict[str, Rows]:
+        """The rows in which an input itself has each status."""
+        if id not in self._own:
+            quantity, statuses = self._catalog[id], []
+            if quantity.field and quantity.field.traced:
+                blank = "assumed" if quantity.field.judgement else ""
+                statuses = [stated.provenance.counts_as if stated else blank for stated in self._branches.stated(id)]
+            first = self.rows(quantity.scope).start
+            self._own[id] = {status: rows_where([found == status for found in statuses], first) for status in STATUSES}
+        return self._own[id]
+
+    def _resting_on(self, id: str, slot: int) -> dict[str, Rows]:
+        """The rows in which a quantity rests on some input of each status."""
+        if (id, slot) not in self._resting:
+            resting = dict(self._own_status(id))
+            for edge in self._edges_of(id, slot):
+                for status, rows in self._resting_on(edge.id, edge.slot).items():
+                    if edge.targets is None:
+                        resting[status] |= edge.sources & rows
+                    elif edge.targets & rows:
+                        resting[status] |= edge.sources
+            self._resting[id, slot] = resting
+        return self._resting[id, slot]
+
+    def _edges_of(self, id: str, slot: int) -> list[_Edge]:
+        if (id, slot) not in self._edges:
+            quantity = self._catalog[id]
+            stated = rows_where(self._branches.stated(id), self.rows(quantity.scope).start)
+            rows = self._branches.every(quantity.scope) & ~stated
+            found = self._used(self._catalog.tree(id), rows, Within(quantity.scope, slot)) if quantity.formula else ()
+            self._edges[id, slot] = list(found)
+        return self._edges[id, slot]
+
+    def _used(self, node: Node, rows: Rows, within: Within) -> Iterator[_Edge]:
+        if rows and isinstance(node, Ref) and not node.name.startswith("raw."):
+            yield from self._named(node.name, rows, within)
+        if not rows or not isinstance(node, Call) or node.name in _NO_DEPENDENCE:
+            return
+        ids = [arg.name for arg in node.args if isinstance(arg, Ref)]
+        match node.name:
+            case "MARK":
+                yield _Edge(rows, f"{PAIRS[within.scope]}.jobs", targets=only(within.slot))
+            case "MARKS":
+                yield _Edge(rows, f"{within.scope}.jobs")
+            case "TOTAL":
+                yield from self._terms(ids, rows)
+            case "PICK":
+                yield from self._named(ids[1], rows, within)
+                flagged = [row for row, flag in enumerate(self._calculation.column(ids[1]), 1) if flag == 1]
+                yield from (_Edge(rows, ids[0], targets=only(row)) for row in flagged[:1])
+            case "EACH":
+                pair = next(scope for id in refs(node) if (scope := self._catalog[id].scope) in PAIRS)
+                for slot in self.rows(PAIRS[pair]):
+                    yield from self._used(node.args[0], rows, Within(pair, slot))
+            case _:
+                for arg, counts in zip(node.args, self._where_each_counts(node, within), strict=True):
+                    yield from self._used(arg, rows & counts, within)
+
+    def _where_each_counts(self, node: Call, within: Within) -> list[Rows]:
+        """For each argument, the rows in which the result depends on it."""
+        every, decide = self._branches.every(within.scope), self._branches.decide
+        match node.name:
+            case "IF":
+                holds, fails = decide(node.args[0], within)
+                return [every, ~fails, ~holds]
+            case "AND":
+                return _first_that_settles([decide(arg, within).fails for arg in node.args])
+            case "OR":
+                return _first_that_settles([decide(arg, within).holds for arg in node.args])
+            case "*":
+                return _first_that_settles([decide(call("=", arg, 0.0), within).holds for arg in node.args])
+        return [every] * len(node.args)
+
+    def _named(self, id: str, rows: Rows, within: Within) -> Iterator[_Edge]:
+        scope = self._catalog[id].scope
+        if not is_column(scope, within.scope):
+            row = self._branches.fixed_row(id, within)
+            yield _Edge(rows, id, self._branches.slot_of(id, within), None if row is None else only(row))
+        elif scope in PAIRS:  # each overlap or scenario reads its own column
+            yield from (_Edge(only(row), id, row, self._branches.every(scope)) for row in row_numbers(rows))
+        else:
+            yield _Edge(rows, id, targets=self._branches.every(scope))
+
+    def _terms(self, ids: list[str], rows: Rows) -> Iterator[_Edge]:
+        """A term that one factor makes 0 rests on that factor alone."""
+        for row in row_numbers(rows):
+            columns = [Within(scope, row if scope in PAIRS else 0) for scope in (self._catalog[id].scope for id in ids)]
+            zeros = [
+                self._branches.decide(call("=", Ref(id), 0.0), column).holds
+                for id, column in zip(ids, columns, strict=True)
+            ]
+            for id, column, counts in zip(ids, columns, _first_that_settles(zeros), strict=True):
+                yield _Edge(only(row), id, column.slot, counts & self._branches.every(column.scope))
+
+
+def _first_that_settles(settling: list[Rows]) -> list[Rows]:
+    """Where an argument settles the result, the first that does counts alone. Elsewhere they all count."""
+    settled, alone = 0, []
+    for rows in settling:
+        alone.append(rows & ~settled)
+        settled |= rows
+    return [rows | ~settled for rows in alone]

@@ -1,0 +1,77 @@
+"""iperf3's JSON. The rate is what arrived, named as the client sees it."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from ..errors import Problem, WorkbookError
+from .documents import JsonObject, json_documents
+from .reading import FailedRun, Reading, over_runs
+
+
+def read_iperf3(file: str, text: str) -> list[Reading]:
+    readings = []
+    for test in _tests(json_documents(file, text)[0]):
+        # Before 3.14 iperf3 exits 0 on an error, so this key is the only sign of one.
+        if test.get("error") or not test.get("end"):
+            raise FailedRun(file, "iperf3", str(test.get("error") or "the test did not finish"))
+        end = test["end"]
+        both_ways = "sum_received_bidir_reverse" in end
+        operation = "receive" if test["start"]["test_start"].get("reverse") else "send"
+        readings.append(_reading(file, test, operation, _arrived(end), both_ways))
+        if both_ways:
+            readings.append(_reading(file, test, "receive", end["sum_received_bidir_reverse"], both_ways))
+    return readings
+
+
+def _tests(documents: list[JsonObject]) -> list[dict[str, Any]]:
+    """One document is one test, but `--json-stream` spreads a test over a document for each event."""
+    tests: list[dict[str, Any]] = []
+    for document in documents:
+        if "event" not in document:
+            tests.append(document)
+            continue
+        if document["event"] == "start" or not tests:
+            tests.append({})
+        tests[-1][document["event"]] = document["data"]
+    return tests
+
+
+def _arrived(end: dict[str, Any]) -> dict[str, Any]:
+    if "sum_received" in end:
+        return dict(end["sum_received"])
+    sent = end["sum"]  # older versions report UDP as what was sent and the share that was lost
+    kept = 1 - sent["lost_percent"] / 100
+    return {**sent, "bits_per_second": sent["bits_per_second"] * kept, "bytes": sent["bytes"] * kept}
+
+
+def _reading(file: str, test: dict[str, Any], operation: str, arrived: dict[str, Any], both_ways: bool) -> Reading:
+    start = test["start"]
+    if not arrived["bits_per_second"] > 0:
+        if "accepted_connection" in start:
+            message = "a server's report does not say what the client received"
+            raise WorkbookError(Problem(file, message, "Give the client's output"))
+        raise FailedRun(file, "iperf3", "nothing arrived")
+    peer = start["connected"][0].get("remote_host", "") if start.get("connected") else ""
+    warnings = []
+    if peer.startswith("127.") or peer == "::1":
+        warnings.append("This ran on loopback and crossed no network")
+    if start["test_start"].get("target_bitrate"):
+        warnings.append("The sender's rate was capped, so the link may carry more")
+    began = start.get("timestamp", {}).get("timesecs")
+    return Reading(
+        file,
+        "iperf3",
+        operation,
+        "Gb/s",
+        **over_runs([arrived["bits_per_second"] / 1e9]),
+        name=str(test.get("title") or start.get("title", "")),
+        description=str(test.get("extra_data", "")),
+        target=str(start.get("connecting_to", {}).get("host", "")),
+        clients=1,
+        processes=int(start["test_start"]["num_streams"]),
+        duration=float(arrived["seconds"]),
+        bytes_moved=float(arrived["bytes"]),
+        started=datetime.fromtimestamp(began, UTC) if began else None,
+        mixed=both_ways,
+        warnings=tuple(warnings),
+    )

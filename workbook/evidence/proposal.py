@@ -1,0 +1,93 @@
+"""The changes to an inventory that evidence supports, gathered with what must be said about them."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import Problem
+from ..formats.suggest import did_you_mean
+from ..inventory.records import Address, Inventory, Provenance, Row, Stated, row_name
+from ..inventory.values import spellings
+from .source import Source
+
+if TYPE_CHECKING:
+    from ..calculation.evaluation import Evaluation
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a file of evidence cannot tell."""
+
+    owner: str
+    boundary: str
+    collected: date | None = None
+    window: str = ""
+    statistic: str = "p95"  # or mean, or peak
+    cold: bool = False  # the caches were cold
+    covers: str | None = None  # one-instance or all-instances
+    other_nodes: str | None = None  # what the nodes that a trace lacks did: alike or idle
+    allow_idle: bool = False  # a trace without traffic is right
+    allow_short: bool = False  # a trace shorter than the read window is typical of it
+    supply: str | None = None  # the path of the field that a benchmark measured
+
+
+@dataclass
+class Proposal:
+    inventory: Inventory
+    context: Context
+    values: dict[Address, Stated | None] = field(default_factory=dict)  # None removes a value
+    notes: list[Problem] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    _measured_in: dict[Address, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._rows = {(section, name.casefold()): row for section, name, row in self.inventory.rows()}
+
+    def row(self, section: str, name: str = "") -> Row | None:
+        return self._rows.get((section, name.casefold()))
+
+    def old(self, address: Address) -> Stated | None:
+        return (self.row(address.section, address.row) or {}).get(address.name)
+
+    @cached_property
+    def evaluation(self) -> "Evaluation":
+        """The figures of the inventory as it stands. Few changes need them, and the engine is slow to load."""
+        from ..calculation.evaluation import Evaluation
+
+        return Evaluation(self.inventory)
+
+    def named(self, section: str, name: str, file: str) -> Row | None:
+        """The job or scenario that a trace names, or None with a note."""
+        row = self.row(section, name)
+        if row is None:
+            known = spellings(self.inventory.names(section)).values()
+            message = f"{name} is not written: the inventory has no such {'job' if section == 'jobs' else 'scenario'}"
+            mend = did_you_mean(name, known) if known and len(self.notes) < 20 else "Add it to the inventory"
+            self.notes.append(Problem(file, message, mend))
+        return row
+
+    def note(self, address: Address, message: str, mend: str = "") -> None:
+        self.notes.append(Problem(self.inventory.file, message, mend, field=str(address)))
+
+    def measure(
+        self, address: Address, value: float, source: Source, *, method: str, window: str, when: datetime | None
+    ) -> None:
+        collected = self.context.collected or (when and when.date())
+        if not collected:
+            self.problems.append(Problem(source.file, "it does not say when it was collected", "Give --collected"))
+        other = self._measured_in.setdefault(address, source.file)
+        if other != source.file and address.name != "checkpoint_size":  # of sizes, the largest stands
+            message = f"{other} measures it too"
+            self.problems.append(Problem(source.file, message, "Join the two files, or give one", field=str(address)))
+        origin = f"{method}; {Path(source.file).name}, sha256:{source.digest}"
+        context = self.context
+        provenance = Provenance(
+            "measured", context.owner, collected, context.window or window, context.boundary, origin
+        )
+        self.values[address] = Stated(float(f"{value:.6g}"), provenance)
+
+
+def address_in(section: str, row: Row, name: str) -> Address:
+    return Address(section, row_name(row), name)

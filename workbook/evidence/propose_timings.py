@@ -1,0 +1,67 @@
+"""Timings of checkpoints and restores, as inputs. What the buyer permits is a policy, and is never overwritten."""
+
+from typing import TYPE_CHECKING
+
+from ..errors import Problem
+from ..inventory.records import Row
+from ..model.fields import STAGES
+from .proposal import Proposal, address_in
+from .propose_demand import drains, saves_checkpoints
+from .reading import Reading
+from .source import Source
+
+if TYPE_CHECKING:
+    from .timings import Events
+
+
+def propose_timings(proposal: Proposal, source: Source, events: "Events") -> None:
+    of_job = events.operation in ("pause", "drain")
+    section = "jobs" if of_job else "recovery"
+    if not of_job and not proposal.row(section, events.name) and proposal.row("jobs", events.name):
+        message = f"the {events.operation} times of {events.name} are not written: they belong to a recovery scenario"
+        proposal.notes.append(Problem(source.file, message, "Name it in a scenario column"))
+        return
+    row = proposal.named(section, events.name, source.file)
+    if row is None:
+        return
+    if of_job and not saves_checkpoints(row):
+        mend = "Add its checkpoint_interval, checkpoint_pause and retained first"
+        proposal.note(address_in(section, row, "checkpoint_size"), "not written: the job lists no checkpoints", mend)
+        return
+
+    when = events.clock.moment(events.ends.max()) if events.placed else None
+    for reading in events.readings():
+        if policy := _policy(reading, row):
+            stated = row.get(policy)
+            allows = f"it allows {stated.value:.6g} s, and " if stated else ""
+            message = f"a policy, so not changed: {allows}the longest {reading.operation} took {reading.highest:.6g} s"
+            proposal.note(address_in(section, row, policy), message)
+        elif found := _input(reading):
+            name, value, method = found
+            address = address_in(section, row, name)
+            earlier = proposal.values.get(address)
+            if name == "checkpoint_size" and earlier and isinstance(earlier.value, float) and earlier.value >= value:
+                continue  # a save's pause and its drain may both give its size
+            proposal.measure(address, value, source, method=method, window=reading.windows["mean"], when=when)
+
+
+def _policy(reading: Reading, row: Row) -> str | None:
+    if reading.operation == "pause" and not drains(row):
+        return "checkpoint_pause"
+    return {"drain": "drain_window", "recovery": "rto"}.get(reading.operation)
+
+
+def _input(reading: Reading) -> tuple[str, float, str] | None:
+    """The field, its value, and how that was chosen."""
+    match reading.operation:
+        case "pause":
+            return "snapshot_pause", reading.percentiles[95], "95th percentile"
+        case "checkpoint_size":
+            return "checkpoint_size", reading.highest, "Largest"
+        case "checkpoint_interval":
+            return "checkpoint_interval", reading.percentiles[50], "Median"
+        case "restore_rate":
+            return "restore_rate", reading.lowest, "Slowest"
+        case stage if stage in STAGES:
+            return stage, reading.highest, "Longest"
+    return None

@@ -1,0 +1,95 @@
+"""A trace's times as seconds: dates with a time of day, Unix time, or time elapsed."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..formats.cells import Unreadable, is_blank, quoted
+from ..formats.conventions import Conventions
+from ..formats.dates import parse_date
+from .clock import Clock
+from .series import Numbers
+
+_UNIX = (1e9, 7e9)  # the years 2001 to 2191
+_SPREADSHEET_DAYS = (36_526, 73_051)  # the years 2000 to 2099
+_TIME_OF_DAY = re.compile(
+    r"[ T]?([01]?\d|2[0-3]):([0-5]\d)(?::([0-6]\d(?:[.,]\d+)?))? ?([AP]M)? ?(Z|UTC|GMT|([-+]\d\d):?(\d\d)?)?\s*",
+    re.IGNORECASE,
+)
+_MEND = "Write times as 2026-03-03T10:00:00Z"
+
+
+def clock_of_numbers(seconds: Numbers, *, unit_given: bool) -> tuple[Numbers, Clock]:
+    """Large numbers count from 1970, in seconds or, with no unit in the heading, in whichever finer unit fits."""
+    known = seconds[~np.isnan(seconds)]
+    if not len(known):
+        return seconds, Clock.ELAPSED
+    low, high = known.min(), known.max()
+    for scale in (1,) if unit_given else (1, 1e3, 1e6, 1e9):
+        if _UNIX[0] <= low / scale and high / scale < _UNIX[1]:
+            return seconds / scale, Clock.UTC
+    if max(high, -low) >= _UNIX[0]:
+        raise Unreadable(f"times from {low:.15g} to {high:.15g} s are neither Unix time nor time elapsed", _MEND)
+    if not unit_given and _SPREADSHEET_DAYS[0] <= low and high < _SPREADSHEET_DAYS[1]:
+        raise Unreadable(f"{low:.15g} could be seconds or a spreadsheet's date", f"{_MEND}, or head them `time (s)`")
+    return seconds, Clock.ELAPSED
+
+
+def dated_times(
+    cells: NDArray[Any], heading: str, conventions: Conventions, refuse: Callable[[int, Unreadable], None]
+) -> tuple[Numbers, Clock]:
+    """`heading` is what the column's heading has in brackets: UTC, or the pattern of its dates."""
+    codes, texts = pd.factorize(cells)
+    # Days and times of day repeat, so each is read once. The hour ends at the first colon.
+    cuts = [colon - 2 if (colon := text.find(":")) > 2 else len(text) for text in texts]
+    day_codes, days = pd.factorize(np.array([text[:cut] for text, cut in zip(texts, cuts, strict=True)], dtype=object))
+    time_codes, times = pd.factorize(
+        np.array([text[cut:] for text, cut in zip(texts, cuts, strict=True)], dtype=object)
+    )
+    day_codes, time_codes = day_codes[codes], time_codes[codes]
+    for day in days:
+        conventions.learn_date(day)
+
+    def midnight(day: str) -> float:
+        if is_blank(day):
+            return np.nan
+        parsed = parse_date(re.sub(r"(T|,? at|,)? *$", "", day), conventions, pattern=heading)
+        return (parsed - date(1970, 1, 1)).total_seconds()
+
+    def each(read: Callable[[str], Any], typed: Iterable[str], of_row: NDArray[Any]) -> Numbers | None:
+        values = []
+        for code, text in enumerate(typed):
+            try:
+                values.append(read(text))
+            except Unreadable as error:
+                refuse(int(np.argmax(of_row == code)), error)
+                return None
+        return np.array(values, dtype=np.float64).take(of_row, axis=0)
+
+    midnights, clock_times = each(midnight, days, day_codes), each(_time_of_day, times, time_codes)
+    if midnights is None or clock_times is None:
+        return np.full(len(cells), np.nan), Clock.LOCAL
+    zoned = (clock_times[:, 1] > 0) | (heading.upper() == "UTC")
+    known = ~np.isnan(midnights)
+    first_zoned = zoned[np.argmax(known)]
+    if (odd := known & (zoned != first_zoned)).any():
+        refuse(int(np.argmax(odd)), Unreadable("some times have a zone and some have none", _MEND))
+    return midnights + clock_times[:, 0], Clock.UTC if first_zoned else Clock.LOCAL
+
+
+def _time_of_day(text: str) -> tuple[float, bool]:
+    """Seconds since midnight, in UTC if the text has a zone, and whether it has."""
+    found = _TIME_OF_DAY.fullmatch(text or "0:00")
+    if not found:
+        raise Unreadable(f"{quoted(text.strip())} is not a time of day", _MEND)
+    hour, minute, second, half, zone, zone_hours, zone_minutes = found.groups("")
+    hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
+    minutes = hours * 60 + int(minute)
+    if zone_hours:
+        minutes -= int(zone_hours) * 60 + int(zone_hours[0] + (zone_minutes or "0"))
+    return minutes * 60 + float(second.replace(",", ".") or 0), bool(zone)

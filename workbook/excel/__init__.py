@@ -1,1 +1,0 @@
-"""The workbook: its layout, its calculation, and the file."""

@@ -1,0 +1,1 @@
+"""Reading, calculating and writing .xlsx files, whoever made them."""

@@ -1,0 +1,124 @@
+"""Every input and figure under one id, `scope.name`, with its formula's names resolved."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from ..formats.formula import Node, Ref, map_refs, parse
+from ..formats.kinds import Kind
+from .declare import PAIRS, Check, Constant, Figure, Ledger
+from .fields import FIELDS, Field
+from .ledgers import CHECKS, MAIN_LEDGERS, WORKING_LEDGERS
+from .ledgers.constants import DEFAULTS
+from .names import input_id
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """An input, a figure, a constant or a check's outcome."""
+
+    scope: str
+    name: str
+    label: str
+    kind: Kind
+    words: str
+    formula: str = ""  # of a figure, or of an input's default
+    ledger: str = ""  # the sheet that computes it; inputs have none
+    source: Field | Figure | Constant | Check | None = None
+    section: str = ""  # of an input
+
+    @cached_property
+    def id(self) -> str:
+        return f"{self.scope}.{self.name}"
+
+    @cached_property
+    def field(self) -> Field | None:
+        return self.source if isinstance(self.source, Field) else None
+
+    @cached_property
+    def figure(self) -> Figure | None:
+        return self.source if isinstance(self.source, Figure) else None
+
+    @property
+    def public(self) -> bool:
+        """A figure that results list."""
+        return self.figure is not None and not self.figure.working
+
+
+def rows_of(scope: str) -> str:
+    """The table that gives a scope its rows."""
+    return "jobs" if scope in PAIRS else scope
+
+
+class Catalog:
+    """The model, indexed."""
+
+    def __init__(self, ledgers: Iterable[Ledger], checks: Iterable[Check]) -> None:
+        self.ledgers = {ledger.key: ledger for ledger in ledgers}
+        self.checks = {check.name: check for check in checks}
+        self.quantities: dict[str, Quantity] = {}
+        self._trees: dict[str, Node] = {}
+        for quantity in (*_inputs(), *self._declared()):
+            if self.quantities.setdefault(quantity.id, quantity) is not quantity:
+                raise ValueError(f"{quantity.id} is declared twice")
+
+    def __getitem__(self, id: str) -> Quantity:
+        return self.quantities[id]
+
+    def in_scope(self, scope: str) -> list[Quantity]:
+        return [quantity for quantity in self.quantities.values() if quantity.scope == scope]
+
+    def listed(self, scope: str) -> list[Quantity]:
+        """The figures of a scope that results list."""
+        return [quantity for quantity in self.in_scope(scope) if quantity.public]
+
+    def tree(self, id: str) -> Node:
+        """The quantity's formula, each name in it a full id."""
+        if id not in self._trees:
+            quantity = self[id]
+            self._trees[id] = map_refs(parse(quantity.formula), lambda name: self._resolve(name, quantity))
+        return self._trees[id]
+
+    def _resolve(self, name: str, within: Quantity) -> Ref:
+        for id in (name, f"{within.scope}.{name}", f"{rows_of(within.scope)}.{name}"):
+            if id in self.quantities or id.startswith("raw."):
+                return Ref(id)
+        raise ValueError(f"the formula of {within.id} names {name}, which is not declared")
+
+    def _declared(self) -> Iterator[Quantity]:
+        for scope in sorted({ledger.scope for ledger in self.ledgers.values()} - {"site"}):
+            yield Quantity(scope, "index", "No.", Kind.COUNT, "")
+        for key, ledger in self.ledgers.items():
+            for entry in ledger.entries:
+                if isinstance(entry, Constant):
+                    yield Quantity("site", entry.name, entry.label, entry.kind, entry.words, "", key, entry)
+                elif isinstance(entry, Figure):
+                    scope = entry.pair or ledger.scope
+                    yield Quantity(scope, entry.name, entry.label, entry.kind, entry.words, entry.formula, key, entry)
+                    if entry.driver:
+                        label, words = f"What drives {entry.label.lower()}", f"The {entry.driver_is} that sets it"
+                        yield Quantity(scope, f"{entry.name}_driver", label, Kind.TEXT, words, entry.driver, key)
+        for name, check in self.checks.items():
+            if check.formula:
+                yield Quantity(
+                    "site", f"check_{name}", check.label, Kind.TEXT, check.words, check.formula, "checks", check
+                )
+
+
+def _inputs() -> Iterator[Quantity]:
+    for section, fields in FIELDS.items():
+        for field in fields.values():
+            scope, name = input_id(section, field.name).split(".")
+            default = field.derived
+            if (section, field.name) in DEFAULTS:
+                default = f"site.{DEFAULTS[section, field.name].name}"
+            elif field.default is not None:
+                default = f'"{field.default}"' if isinstance(field.default, str) else str(field.default)
+            label = field.label if name == field.name or section in ("plan", "boundaries", "schedule") else ""
+            label = label or f"{section.title()} {field.label.lower()}"
+            yield Quantity(scope, name, label, field.kind, field.about, default, source=field, section=section)
+
+
+@cache
+def catalog() -> Catalog:
+    return Catalog((*MAIN_LEDGERS, *WORKING_LEDGERS), CHECKS)

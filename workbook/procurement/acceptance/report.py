@@ -1,0 +1,186 @@
+"""The verdicts of an acceptance, with every run behind them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...formats.kinds import Kind
+from ...formats.numbers import amount, number
+from ...formats.report import JSON_VERSION
+from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
+from ..kit.tag import Tag
+from ..requirements import listed
+from .benchmark import Result
+from .judge import Acceptance
+from .trial import Measure, Trial
+from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, shown
+
+_EVENTS = {"pause": "Pause", "drain": "Drain", "restore": "Restore read", "recovery": "Recovery"}
+_FILES_SHOWN = 2
+
+
+def acceptance_blocks(acceptance: Acceptance) -> Iterator[Block]:
+    yield Heading(f"Acceptance: {acceptance.title}", 1)
+    yield _headline(acceptance)
+    yield Table(["Id", "Requirement", "Required", "Worst run", "Verdict"], list(map(_row, acceptance.verdicts)))
+    told = [(each.requirement.id, (*each.reasons, *each.notes)) for each in acceptance.verdicts]
+    if why := [(0, f"{id}: {'; '.join(words)}") for id, words in told if words]:
+        yield Bullets(why)
+    if acceptance.gaps:
+        yield Paragraph("Not judged, since the inventory gives them no threshold:")
+        yield Bullets([(0, f"{gap.id} {gap.title}: {gap.reason}") for gap in acceptance.gaps])
+        if essential := [gap.id for gap in acceptance.gaps if gap.essential]:
+            yield Paragraph(f"Without {listed(essential)} the result cannot be a pass. Mend the inventory.")
+    if acceptance.failures:
+        yield Heading("Failed runs")
+        rows = [[each.file, each.tag.test if each.tag else "unknown", each.message] for each in acceptance.failures]
+        yield Table(["File", "Test", "What happened"], rows)
+    if remarks := [*acceptance.warnings, *acceptance.notes]:
+        yield Heading("About the files")
+        yield Bullets([(0, str(note)) for note in remarks])
+    if acceptance.timings:
+        yield Heading("Measured and predicted times")
+        yield _timings(acceptance)
+    runs = [_run(verdict, trial) for verdict in acceptance.verdicts for trial in verdict.trials]
+    if runs:
+        yield Heading("Every run")
+        yield Table(["Id", "File", "Tool", "Clients", "Result", "Standing"], runs, numeric=[3])
+    if acceptance.others:
+        yield Heading("Runs that decide no requirement")
+        yield Table(["Test", "File", "Tool", "Result"], list(map(_other, acceptance.others)))
+
+
+def _headline(acceptance: Acceptance) -> Paragraph:
+    counts = Counter(verdict.result for verdict in acceptance.verdicts)
+    tally = ", ".join(f"{counts[each]} {each}" for each in (PASS, FAIL, NOT_COMPARABLE, NOT_TESTED) if counts[each])
+    unset = f"; {len(acceptance.gaps)} not judged, for want of a threshold" if acceptance.gaps else ""
+    facts = f"{tally or 'nothing to judge'}{unset}. Inventory {acceptance.fingerprint}."
+    if acceptance.failed:
+        return Paragraph(f"Failed: {facts}", "bad")
+    if not acceptance.complete:
+        return Paragraph(f"Incomplete: {facts}", "warning")
+    return Paragraph(f"Passed{' as far as judged' if acceptance.gaps else ''}: {facts}", "good")
+
+
+def _row(verdict: Verdict) -> list[str]:
+    requirement, worst = verdict.requirement, verdict.worst
+    needs_name = worst and (requirement.parts or requirement.pause or worst.what == "payload")
+    figure = f"{shown(worst)} {worst.what if needs_name else ''}".strip() if worst else ""
+    return [requirement.id, requirement.title, requirement.limit, figure, verdict.result]
+
+
+def _timings(acceptance: Acceptance) -> Table:
+    rows = [
+        [
+            _EVENTS[each.event],
+            each.subject,
+            amount(each.predicted, Kind.DURATION),
+            amount(each.median, Kind.DURATION),
+            amount(each.longest, Kind.DURATION),
+            f"{each.events:,}",
+            amount(each.benchmark, Kind.DURATION),
+        ]
+        for each in acceptance.timings
+    ]
+    header = ["Time", "Of", "Predicted", "Measured, median", "Measured, longest", "Events", "Benchmark, slowest"]
+    return Table(header, rows, numeric=range(2, 7))
+
+
+def _run(verdict: Verdict, trial: Trial) -> list[str]:
+    more = len(trial.files) - _FILES_SHOWN
+    files = ", ".join(trial.files[:_FILES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    figures = list(map(_figures, trial.measures))
+    if trial.latency:
+        figures.append(f"p99 of a request {number(trial.latency * 1000)} ms")
+    standing = "; ".join(trial.shortfalls) or (PASS if trial.met else FAIL)
+    result = "; ".join(filter(None, [*figures, trial.source]))
+    return [verdict.requirement.id, files, trial.tool, f"{trial.clients:,}" if trial.clients else "", result, standing]
+
+
+def _figures(measure: Measure) -> str:
+    if len(measure.runs) < 2:
+        return f"{measure.what} {shown(measure)}" + (f" ({measure.detail})" if measure.detail else "")
+    return f"{measure.what} {_listed(measure.runs)} {measure.kind.unit}"
+
+
+def _listed(runs: Sequence[float]) -> str:
+    return ", ".join(map(number, runs))
+
+
+def _other(result: Result) -> list[str]:
+    reading = result.reading
+    figures = _listed(reading.runs) if reading.runs else f"lowest {number(reading.lowest)}"
+    test = result.tag.test if result.tag else ""
+    return [test, reading.file, reading.tool, f"{reading.operation} {figures} {reading.unit}"]
+
+
+def acceptance_json(acceptance: Acceptance) -> dict[str, Any]:
+    return {
+        "version": JSON_VERSION,
+        "verdict": FAIL if acceptance.failed else PASS if acceptance.complete else "incomplete",
+        "fingerprint": acceptance.fingerprint,
+        "requirements": list(map(_verdict_json, acceptance.verdicts)),
+        "without_threshold": [
+            {"id": gap.id, "title": gap.title, "reason": gap.reason, "essential": gap.essential}
+            for gap in acceptance.gaps
+        ],
+        "timings": [timing._asdict() for timing in acceptance.timings],
+        "failed_runs": [
+            {"file": each.file, "message": each.message, "kit": _tag_json(each.tag)} for each in acceptance.failures
+        ],
+        "warnings": [{"file": each.file, "message": each.message} for each in acceptance.warnings],
+        "notes": [{"file": note.file, "message": note.message} for note in acceptance.notes],
+        "other_runs": list(map(_other_json, acceptance.others)),
+    }
+
+
+def _verdict_json(verdict: Verdict) -> dict[str, Any]:
+    requirement = verdict.requirement
+    return {
+        "id": requirement.id,
+        "title": requirement.title,
+        "threshold": requirement.threshold,
+        "unit": requirement.unit,
+        "result": verdict.result,
+        "reasons": list(verdict.reasons),
+        "notes": list(verdict.notes),
+        "worst": _measure_json(verdict.worst) if verdict.worst else None,
+        "runs": list(map(_trial_json, verdict.trials)),
+    }
+
+
+def _trial_json(trial: Trial) -> dict[str, Any]:
+    return {
+        "files": list(trial.files),
+        "tool": trial.tool,
+        "clients": trial.clients,
+        "repeats": trial.count,
+        "comparable": trial.counts,
+        "reasons": list(trial.shortfalls),
+        "measures": list(map(_measure_json, trial.measures)),
+        "latency_p99": trial.latency,
+        "how": trial.source or None,
+        "kit": _tag_json(trial.tag),
+    }
+
+
+def _measure_json(measure: Measure) -> dict[str, Any]:
+    return {
+        "name": measure.what,
+        "value": measure.worst,
+        "unit": measure.kind.unit,
+        "threshold": measure.threshold,
+        "met": measure.met,
+        "values": list(measure.runs),
+        "detail": measure.detail or None,
+    }
+
+
+def _other_json(result: Result) -> dict[str, Any]:
+    reading = result.reading
+    facts = {name: getattr(reading, name) for name in ("file", "tool", "operation", "unit", "lowest")}
+    return {**facts, "values": list(reading.runs), "kit": _tag_json(result.tag)}
+
+
+def _tag_json(tag: Tag | None) -> dict[str, Any] | None:
+    return {name: getattr(tag, name) for name in ("test", "fingerprint", "scale", "session", "run")} if tag else None

@@ -1,0 +1,117 @@
+"""The requirements, for the templates."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from ...formats.kinds import Kind
+from ...formats.numbers import amount
+from ...formats.report.blocks import Table
+from ..requirements import MIXED_PARTS, Gap, Requirement, Topic, listed, requirement_id
+from .tables import in_words, lowered, some_of
+
+_MOST_IN_SUMMARY = 8  # of one topic
+
+TEST_STEPS = {
+    "materials": (Topic.UPLINKS, Topic.SHARED_CAPACITY, Topic.NEARLINE_CAPACITY, Topic.ARCHIVE_CAPACITY),
+    "bulk": (
+        Topic.READ_BURST,
+        Topic.WRITE_BURST,
+        Topic.CLIENT_READ,
+        Topic.CLIENT_WRITE,
+        Topic.NETWORK_READ,
+        Topic.NETWORK_WRITE,
+    ),
+    "metadata": (Topic.METADATA, Topic.FILE_COUNT),
+    "mixed": (Topic.MIXED, Topic.NEARLINE_WRITE, Topic.ARCHIVE_WRITE),
+    "windows": (
+        Topic.READ_SUSTAINED,
+        Topic.WRITE_SUSTAINED,
+        Topic.CHECKPOINT_PAUSE,
+        Topic.DRAIN_DEADLINE,
+        Topic.BATCH_LATENCY,
+    ),
+    "restore": (Topic.RESTORE_RATE, Topic.RTO),
+}
+
+
+def _by_topic(requirements: Sequence[Requirement]) -> list[tuple[Topic, list[Requirement]]]:
+    return [(topic, list(group)) for topic, group in groupby(requirements, lambda each: each.topic)]
+
+
+def summary(requirements: Sequence[Requirement]) -> Table | None:
+    rows = []
+    for topic, group in _by_topic(requirements):
+        if len(group) > _MOST_IN_SUMMARY:
+            what = "scenario" if group[0].scenario else "job"
+            statuses = ", ".join(sorted({each.status for each in group}))
+            rows.append([requirement_id(topic), topic.title, f"one for each {what}", f"its {what}", statuses])
+        else:
+            rows += [[each.id, topic.title, each.limit, each.driver, each.status] for each in group]
+    return Table(["Id", "Requirement", "Threshold", "Driven by", "Status"], rows) if rows else None
+
+
+def topics(requirements: Sequence[Requirement], gaps: Sequence[Gap]) -> list[dict[str, object]]:
+    """Requirements of one topic share a heading and a test."""
+    found: list[dict[str, object]] = []
+    for topic, group in _by_topic(requirements):
+        first = group[0]
+        rows = [[each.id, each.shall, each.status] for each in group]
+        found.append(
+            {
+                "id": requirement_id(topic),
+                "title": topic.title,
+                "test": topic.test,
+                "basis": _basis(first, gaps),
+                "table": Table(["Id", "Requirement", "Status"], rows) if first.subject else None,
+                "requirements": [
+                    {
+                        "id": each.id,
+                        "shall": each.shall,
+                        "limit": each.limit,
+                        "driver": each.driver,
+                        "status": each.status,
+                    }
+                    for each in group
+                ],
+            }
+        )
+    return found
+
+
+def _basis(requirement: Requirement, gaps: Sequence[Gap]) -> str:
+    if requirement.figure is None:
+        later = "".join(f". {gap.id} joins them once it has a threshold" for gap in gaps if gap.topic in MIXED_PARTS)
+        return f"{listed([part.id for part in requirement.parts])}, each at its own threshold{later}"
+    quantity = requirement.figure.quantity
+    words = lowered(quantity.words)
+    if quantity.field:
+        return f"each {'job' if requirement.job else 'scenario'}'s {lowered(quantity.label)} in the buyer's plan"
+    if requirement.subject:
+        return words
+    if quantity.kind is Kind.LINK:
+        words = f"{words}, for the {lowered(quantity.label.partition(',')[0])}"
+    # A digit more than the tables have, so that 51.103 does not read as 51.1 beside a threshold of 51.2.
+    return f"{words}. This gives {amount(requirement.exact, quantity.kind, digits=5)}"
+
+
+def uncounted(requirements: Sequence[Requirement]) -> str:
+    """Which counts the requirements lack: `clients and readers of “A”; writers of “B”`."""
+    nouns: dict[tuple[str, ...], list[str]] = {}
+    for noun in ("clients", "readers", "writers"):
+        if silent := sorted({job for each in requirements for job in getattr(each.load, noun).silent}):
+            nouns.setdefault(tuple(silent), []).append(noun)
+    return "; ".join(f"{listed(names)} of {some_of(silent)}" for silent, names in nouns.items())
+
+
+def gap_table(gaps: Sequence[Gap]) -> Table | None:
+    rows = [[gap.id, gap.title, in_words(gap.reason)] for gap in gaps]
+    return Table(["Id", "Requirement", "Why it has no threshold"], rows) if rows else None
+
+
+def by_test_step(requirements: Sequence[Requirement]) -> dict[str, str]:
+    """The ids that each step of the acceptance sequence tests."""
+    present = {each.topic for each in requirements}
+    return {
+        step: listed([requirement_id(topic) for topic in tested if topic in present])
+        for step, tested in TEST_STEPS.items()
+    }

@@ -1,0 +1,76 @@
+"""The restart timelines, for the templates."""
+
+from ...calculation.evaluation import Evaluation, Reading
+from ...formats.kinds import DASH
+from ...formats.numbers import amount
+from ...formats.report.blocks import Table
+from ...model.declare import FAIL
+from ...model.fields import STAGES
+from ...model.ledgers.recovery import duration_of
+from ..requirements import RESTORE_SOURCES
+from .tables import equations, explained, lowered, row_table, some_of
+from .workload import saving_jobs
+
+_FIGURES = (
+    "read_amplification",
+    "restore_size",
+    "restore_rate",
+    "restore_read_time",
+    "recovery_time",
+    "rto",
+    "recovery_slack",
+    "restore_rate_required",
+)
+_LOST_WORK = ("commit_time", "lost_work_mean", "lost_work_worst")
+
+
+def timelines(evaluation: Evaluation) -> dict[str, object]:
+    saving = saving_jobs(evaluation)
+    uncovered = [job for job in saving if evaluation.row("jobs", job, "full_scenarios").number == 0]
+    lost_work = row_table(evaluation, "jobs", _LOST_WORK, saving)
+    return {
+        "scenarios": [_scenario(evaluation, name) for name in evaluation.names("recovery")],
+        "uncovered": some_of(uncovered),
+        "lost_work": lost_work,
+        "lost_work_equations": equations(evaluation, lost_work, _LOST_WORK),
+    }
+
+
+def _seconds(reading: Reading) -> str:
+    """A timeline is added up by eye, so it keeps to one unit."""
+    return amount(reading.value, reading.quantity.kind)
+
+
+def _scenario(evaluation: Evaluation, name: str) -> dict[str, object]:
+    def read(figure: str) -> Reading:
+        return evaluation.row("recovery", name, figure)
+
+    stages = []
+    for place, (stage, label) in enumerate(STAGES.items()):
+        duration, after = read(duration_of(stage)), read(f"{stage}_after").value if place else None
+        notes = ["not budgeted"] if duration.is_default else []
+        if after:
+            notes.append(f"starts after {lowered(STAGES[str(after)])}")
+        times = map(_seconds, (read(f"{stage}_start"), duration, read(f"{stage}_end")))
+        stages.append([label, *times, "; ".join(notes)])
+    figures = [
+        [each.quantity.label, explained(each), each.quantity.words, evaluation.status(each) or DASH]
+        for each in map(read, _FIGURES)
+        if not each.is_default
+    ]
+    rto, instant = read("rto").number, read("instant_time").number
+    slack = read("recovery_slack").number
+    return {
+        "name": name,
+        "event": read("event").value or "",
+        "topology": read("topology").value or "",
+        "jobs": ", ".join(evaluation.members("recovery", name)),
+        "one_node": read("scope").value == "node",
+        "source": RESTORE_SOURCES[str(read("restore_from").value)],
+        "stages": Table(["Stage", "Starts", "Takes", "Ends", "Note"], stages, [1, 2, 3]),
+        "figures": Table(["Figure", "Value", "Equation or meaning", "Status"], figures, [1]),
+        "unbudgeted": any(read(duration_of(stage)).is_default for stage in STAGES),
+        "overruns": slack is not None and slack < 0,
+        "out_of_reach": None not in (rto, instant, read("restore_size").number) and read("read_budget").number is None,
+        "source_fails": str(read("survives_outcome").value).startswith(FAIL),
+    }

@@ -1,0 +1,113 @@
+"""Readings as table cells, and the two shapes of table that the appendix has."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from ...calculation.evaluation import Evaluation, Reading
+from ...formats.kinds import DASH, Kind
+from ...formats.numbers import amount, number
+from ...formats.report.blocks import Table
+from ...model.fields import FIELDS
+from ..requirements import listed
+
+NOT_COMPUTED = "not computed"
+_MOST_NAMED = 8
+# Numbers whose default a reader cannot be expected to guess. Any other that is not given is a dash.
+_DEFAULTS_SHOWN = ("instances", "snapshot_pause", "drain_window")
+
+# The value from which a unit is used, and what that unit is worth in the Kind's own.
+_SCALES = {
+    Kind.SIZE: ((1, "TB", 1), (1e-3, "GB", 1e-3), (1e-6, "MB", 1e-6), (0, "kB", 1e-9)),
+    Kind.DURATION: ((172_800, "days", 86_400), (7_200, "h", 3_600), (1, "s", 1), (0, "ms", 1e-3)),
+    Kind.PARAMETERS: ((1e9, "billion", 1e9), (1e6, "million", 1e6)),
+}
+
+
+def shown(reading: Reading, currency: str = "") -> str:
+    """The value, in a unit that suits its size. An input that is not given is a dash."""
+    kind = reading.quantity.kind
+    if reading.value is None:
+        return DASH if reading.quantity.field else NOT_COMPUTED
+    if value := reading.number:
+        for least, unit, worth in _SCALES.get(kind, ()):
+            if abs(value) >= least:
+                return f"{number(value / worth)} {unit}"
+    return amount(reading.value, kind, currency)
+
+
+def in_words(reason: str) -> str:
+    """A reason without the underscores of field names. A row's name, quoted or in brackets, stays as it is."""
+    name, mark, rest = reason.partition("” ") if reason.startswith(("job “", "scenario “")) else ("", "", reason)
+    words, bracket, row = rest.partition(" (")
+    return name + mark + re.sub(r"\brto\b", "RTO", words.replace("_", " ")) + bracket + row
+
+
+def some_of(names: Sequence[str]) -> str:
+    return listed([f"“{name}”" for name in names[:_MOST_NAMED]] + ["others"] * (len(names) > _MOST_NAMED))
+
+
+def explained(reading: Reading, currency: str = "") -> str:
+    """The value, or why there is none."""
+    if reading.value is None and not reading.quantity.field:
+        return f"{NOT_COMPUTED}: {in_words(reading.reason)}"
+    return shown(reading, currency)
+
+
+def lowered(label: str) -> str:
+    """A label inside a sentence: `RTO` and `GPUs` keep their capitals."""
+    return label[0].lower() + label[1:] if label[1:2].islower() or label.startswith("A ") else label
+
+
+def site_table(evaluation: Evaluation, names: Sequence[str], *, drivers: bool = False) -> Table:
+    """A row for each figure or input of the site, with its equation."""
+    rows = []
+    for reading in map(evaluation.site, names):
+        status = evaluation.status(reading) or DASH
+        value, words = explained(reading, evaluation.inventory.currency), reading.quantity.words
+        rows.append([reading.quantity.label, value, words, *[reading.driver or DASH] * drivers, status])
+    return Table(["Figure", "Value", "Equation or meaning", *["Driven by"] * drivers, "Status"], rows, [1])
+
+
+def row_table(
+    evaluation: Evaluation, section: str, names: Sequence[str], rows: Sequence[str], keep: Collection[str] = ()
+) -> Table | None:
+    """A row for each job, data row or overlap. Beside `keep`, a column that says nothing of any row is left out."""
+    stated = dict(zip(evaluation.inventory.names(section), evaluation.inventory.tables[section], strict=True))
+    quantities, columns = [], []
+    for name in names:
+        quantity = evaluation.catalog[f"{section}.{name}"]
+        given = {row for row in rows if name in stated[row]} if quantity.field else set()
+        if quantity.field and not given and name not in keep:
+            continue
+        only_given = quantity.field and quantity.kind.numeric and name not in _DEFAULTS_SHOWN
+        readings = [None if only_given and row not in given else evaluation.row(section, row, name) for row in rows]
+        if quantity.field or any(each and each.value for each in readings):
+            quantities.append(quantity)
+            columns.append([shown(each, evaluation.inventory.currency) if each else DASH for each in readings])
+    if not rows or not columns:
+        return None
+    return Table(
+        [FIELDS[section]["name"].label, *(quantity.label for quantity in quantities)],
+        list(zip(rows, *columns, strict=True)),
+        [place for place, quantity in enumerate(quantities, 1) if quantity.kind.numeric],
+    )
+
+
+def jobs_stating(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
+    jobs = zip(evaluation.names("jobs"), evaluation.inventory.tables["jobs"], strict=True)
+    return [job for job, stated in jobs if not stated.keys().isdisjoint(names)]
+
+
+def job_table(evaluation: Evaluation, names: Sequence[str], keep: Collection[str] = ()) -> Table | None:
+    """The jobs that state any of these inputs."""
+    return row_table(evaluation, "jobs", names, jobs_stating(evaluation, names), keep)
+
+
+def equations(evaluation: Evaluation, table: Table | None, names: Sequence[str]) -> list[dict[str, str]]:
+    """In words, those of these figures of a job that the table has."""
+    quantities = [evaluation.catalog[f"jobs.{name}"] for name in names]
+    return [
+        {"label": quantity.label, "words": lowered(quantity.words)}
+        for quantity in quantities
+        if table and quantity.figure and quantity.label in table.header
+    ]

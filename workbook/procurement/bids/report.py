@@ -1,0 +1,166 @@
+"""Bids side by side. Every verdict and figure is read from the comparison's formulas."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ...formats.kinds import DASH
+from ...formats.numbers import number
+from ...formats.report import JSON_VERSION
+from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
+from ...model.declare import PASS
+from ..requirements import listed
+from .comparison import Comparison, Judged
+from .questions import TIER_TERMS, Question
+from .tables import Row
+
+_SIDE_BY_SIDE = 3  # bids in one table of figures, which has two columns for each
+_DIGITS = 6  # enough that an offer just short of its threshold does not look equal to it
+
+
+def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+    yield Heading(f"Bids against the requirements of inventory {comparison.fingerprint}", 1)
+    yield Table(
+        ["Supplier", "Result", "Requirements", "Sheet"],
+        [
+            [each.summary.text(name) for name in ("supplier", "result", "tally", "standing")]
+            for each in comparison.judged
+        ],
+    )
+    yield Heading("Requirements")
+    yield _verdicts(comparison)
+    if comparison.gaps:
+        yield Paragraph("Not compared, since the inventory gives them no threshold:")
+        yield Bullets([(0, f"{gap.id} {gap.title}: {gap.reason}") for gap in comparison.gaps])
+        if essential := [gap.id for gap in comparison.gaps if gap.essential]:
+            yield Paragraph(f"Without {listed(essential)} no bid can pass. Mend the inventory.")
+    yield Heading("Figures")
+    yield Paragraph("Measured means that the supplier gives a source, a date and a window. Capacity is as usable.")
+    for start in range(0, len(comparison.judged), _SIDE_BY_SIDE):
+        yield _figures(comparison, comparison.judged[start : start + _SIDE_BY_SIDE])
+    for tier in comparison.tiers:
+        yield Heading(f"{tier.title()} tier")
+        yield _tier(comparison, tier)
+    for each in comparison.judged:
+        if remarks := _remarks(each):
+            yield Heading(f"To take up with {each.bid.supplier}")
+            yield Bullets([(0, remark) for remark in remarks])
+
+
+def _verdicts(comparison: Comparison) -> Table:
+    rows = [
+        [
+            line.id,
+            line.field.label,
+            line.requirement.limit,
+            *(each.results[line.id].text("verdict") for each in comparison.judged),
+        ]
+        for line in comparison.lines
+        if line.requirement and line.is_numbered
+    ]
+    return Table(["ID", "Requirement", "Required", *(each.bid.supplier for each in comparison.judged)], rows)
+
+
+def _figures(comparison: Comparison, judged: list[Judged]) -> Table:
+    columns = [(each, name) for each in judged for name in ("quoted", "measured")]
+    header = ["ID", "Required", *(f"{each.bid.supplier}\n{name}" for each, name in columns)]
+    rows = [
+        [
+            line.id,
+            _threshold(comparison.required[line.id]),
+            *(_shown(each.results[line.id].number(name)) for each, name in columns),
+        ]
+        for line in comparison.lines
+        if line.limit
+    ]
+    return Table(header, rows, numeric=range(1, len(header)))
+
+
+def _threshold(row: Row) -> str:
+    return f"{_shown(row.number('threshold'))} {row.text('unit')}".strip()
+
+
+def _shown(value: float | None) -> str:
+    return DASH if value is None else number(value, _DIGITS)
+
+
+def _tier(comparison: Comparison, tier: str) -> Table:
+    def usable(row: Row) -> str:
+        return row.text("obstacle") if row.number("usable") is None else f"{_shown(row.number('usable'))} TB"
+
+    def priced(name: str) -> Callable[[Row], str]:
+        return lambda row: "" if row.number(name) is None else f"{row.number(name):,.2f} {row.text('terms')}"
+
+    lines: dict[str, Callable[[Row], str]] = {
+        "Stated as": lambda row: row.text("stated_as"),
+        "Usable before reduction": usable,
+        "Price per usable TB": priced("unit_price"),
+        "Price of all that is offered": priced("tier_price"),
+        "Rank by price per TB": lambda row: row.text("ranking"),
+    }
+    rows = [[label, *(show(each.tiers[tier]) or DASH for each in comparison.judged)] for label, show in lines.items()]
+    return Table(["", *(each.bid.supplier for each in comparison.judged)], rows)
+
+
+def _remarks(judged: Judged) -> list[str]:
+    """Why each row did not pass, then its flags and notes. Rows with the same remark share a line."""
+    results, ids = judged.results.items(), dict[str, list[str]]()
+    for id, remark in (
+        *((id, f"{row.text('result')}: {row.text('reason')}.") for id, row in results if row.text("result") != PASS),
+        *((id, f"flagged: {row.text('flags')}") for id, row in results if row.text("flags")),
+        *((id, f"their note: {answer.notes}") for id, answer in judged.bid.answers.items() if answer.notes),
+    ):
+        ids.setdefault(remark, []).append(id)
+    return [f"{', '.join(rows)} {DASH} {remark}" for remark, rows in ids.items()]
+
+
+def comparison_json(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "version": JSON_VERSION,
+        "fingerprint": comparison.fingerprint,
+        "requirements": {line.id: _requirement(comparison.required[line.id], line) for line in comparison.lines},
+        "not_compared": {gap.id: gap.reason for gap in comparison.gaps},
+        "bids": [_bid(each) for each in comparison.judged],
+    }
+
+
+def _picked(row: Row, *names: str) -> dict[str, Any]:
+    return {name: None if row.values.get(name) == "" else row.values.get(name) for name in names}
+
+
+def _count(row: Row, name: str) -> int | None:
+    value = row.number(name)
+    return None if value is None else int(value)
+
+
+def _requirement(row: Row, line: Question) -> dict[str, Any]:
+    return {
+        **_picked(row, "title", "direction", "threshold", "unit"),
+        "clients": _count(row, "clients"),
+        "part_of": line.requirement.id if line.requirement and not line.is_numbered else None,
+    }
+
+
+def _bid(judged: Judged) -> dict[str, Any]:
+    summary = judged.summary
+    return {
+        **_picked(summary, "supplier", "product", "fingerprint", "result"),
+        "file": judged.bid.file,
+        "sheet": summary.text("standing"),
+        **{name: _count(summary, name) for name in ("passed", "failed", "not_answered", "flagged")},
+        "answers": {
+            id: {
+                **_picked(row, "result", "reason", "flags", "quoted", "measured", "margin"),
+                **_picked(judged.offers[id], "source", "date", "window", "notes"),
+                "clients": _count(judged.offers[id], "clients"),
+            }
+            for id, row in judged.results.items()
+        },
+        "tiers": {
+            tier: {
+                **_picked(row, "stated", *TIER_TERMS, "usable", "unit_price", "tier_price", "terms", "ranking"),
+                "rank": _count(row, "rank"),
+            }
+            for tier, row in judged.tiers.items()
+        },
+        "warnings": [str(warning) for warning in judged.bid.warnings],
+    }

@@ -1,3 +1,0 @@
-"""Results as text, JSON, Markdown and docx."""
-
-JSON_VERSION = 1

@@ -1,1 +1,0 @@
-"""An inventory's figures and checks, with what each rests on."""

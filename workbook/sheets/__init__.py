@@ -1,0 +1,1 @@
+"""The workbook: its layout, its charts, its manifest and the file."""

@@ -1,0 +1,98 @@
+"""Native charts, bound to the ledgers' cells."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..formats.xlsx.styles import BLUE, GREY, NAVY, RULE
+from .blueprint import WHOLE, Target
+from .cell_values import Calculation
+from .compiler import VALUE
+
+CHART_ROWS = 17  # that a chart covers
+_SIZE = {"width": 780, "height": 310}
+_FONT = {"name": "Calibri", "size": 9, "color": "#333333"}
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    unit: str
+    values: Target
+    labels: Target
+    starts: Target | None = None  # bars float from here, as on a timeline
+    along: str = ""  # the title of a numeric horizontal axis, which makes it a line
+    strong: int = 0  # how many of the last bars stand out
+
+
+def _bars(sheet: str, lines: str, title: str, unit: str, strong: int = 1, starts: str = "") -> Chart:
+    start = Target(sheet, VALUE, starts) if starts else None
+    return Chart(title, unit, Target(sheet, VALUE, lines), Target(sheet, "label", lines), start, strong=strong)
+
+
+CHARTS = {
+    "reads": _bars("reads", "read_warm..read_required", "Read envelopes", "GB/s"),
+    "checkpoints": _bars("checkpoints", "write_average..write_required", "Write envelopes", "GB/s"),
+    "capacity": _bars("capacity", "shared_live..shared_raw", "Shared capacity, from live to raw", "TB", strong=0),
+    "recovery": _bars(
+        "recovery",
+        "tightest_detection..tightest_rto",
+        "Recovery timeline against the RTO",
+        "Seconds since the failure",
+        strong=2,
+        starts="tightest_detection_start..tightest_validation_start",
+    ),
+    "queue": Chart(
+        "Checkpoint backlog",
+        "TB",
+        Target("timeline", "level", WHOLE),
+        Target("timeline", "start", WHOLE),
+        along="Seconds",
+    ),
+}
+
+
+def _bound(calculation: Calculation, role: str, target: Target) -> dict[str, Any]:
+    """A series' cells, with their values for programs that show a chart without calculating."""
+    area = calculation.placement.area(target)
+    assert area
+    values = calculation.engine.get(area.sheet, area.top, area.left, area.bottom - area.top + 1)
+    if target.column != "label":
+        values = [value if isinstance(value, float) else "" for value in values]
+    return {role: f"={area.address('$')}", f"{role}_data": values}
+
+
+def make_chart(book: Any, chart: Chart, calculation: Calculation) -> Any:
+    kind = {"type": "scatter", "subtype": "straight"} if chart.along else {"type": "bar", "subtype": "stacked"}
+    made = book.add_chart(kind if chart.along or chart.starts else {"type": "bar"})
+    labels = _bound(calculation, "categories", chart.labels)
+    series = labels | _bound(calculation, "values", chart.values) | {"name": chart.title}
+    grid = {"visible": True, "line": {"color": RULE}}
+    amounts: dict[str, Any] = {
+        "name": chart.unit,
+        "name_font": _FONT | {"bold": False},
+        "num_font": _FONT,
+        "major_gridlines": grid,
+    }
+    amounts |= {"num_format": "General", "min": 0, "line": {"none": True}}
+    if chart.along:
+        made.add_series(series | {"line": {"color": BLUE, "width": 1.75}})
+        made.set_x_axis(amounts | {"name": chart.along, "major_gridlines": {"visible": False}, "line": {"color": GREY}})
+        made.set_y_axis(amounts)
+    else:
+        if chart.starts:
+            unseen = {"name": "Start", "fill": {"none": True}, "border": {"none": True}}
+            made.add_series(labels | _bound(calculation, "values", chart.starts) | unseen)
+        plain = len(series["values_data"]) - chart.strong
+        points = [None] * plain + [{"fill": {"color": NAVY}}] * chart.strong
+        # A figure that is not computed plots as 0, so a 0 gets no label.
+        shown = {"value": True, "num_format": "#,##0.0#;;;", "font": _FONT}
+        if chart.starts:
+            shown = {"value": True, "num_format": "#,##0;;;", "font": _FONT | {"color": "#FFFFFF"}}
+        made.add_series(series | {"fill": {"color": BLUE}, "gap": 45, "points": points, "data_labels": shown})
+        made.set_x_axis(amounts | {"label_position": "high"})
+        made.set_y_axis({"reverse": True, "num_font": _FONT, "line": {"color": GREY}, "interval_unit": 1})
+    made.set_title({"name": chart.title, "name_font": _FONT | {"size": 12, "color": NAVY}})
+    made.set_legend({"none": True})
+    made.set_chartarea({"border": {"color": RULE}})
+    made.set_size(_SIZE)
+    return made

@@ -1,0 +1,222 @@
+"""Turns the model's formulas into cell templates, and works out which operands each sheet must show."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ..formats.formula import Call, Node, Ref, call, is_call, refs, unparse
+from ..formats.kinds import DASH
+from ..model.declare import FAIL, NOT_APPLICABLE, PAIRS, PASS, Used
+from ..model.guards import AGGREGATES, Guards, is_column, reason_missing
+from ..model.model import Catalog, Quantity, rows_of
+from ..model.names import defined_name, marks_column
+from .blueprint import ABOVE, OWN, WHOLE, Target, named
+
+OTHER_INPUTS = "constants"  # the sheet for site inputs that no ledger asks to show
+VALUE, DRIVER = "value", "driver"  # columns of a site ledger
+
+# The quantity whose being blank marks a ledger row as unused.
+ROW_NAMES = {"jobs": "jobs.name", "data": "data.name", "overlaps": "overlaps.envelope", "recovery": "recovery.name"}
+_OVER_COLUMNS = (*AGGREGATES, "SUMPRODUCT", "COUNTIF", "COUNTIFS", "SUM", "MAX")
+
+
+@dataclass(frozen=True)
+class _Context:
+    sheet: str
+    scope: str
+    slot: int = 0  # which overlap or scenario, in a pair's column
+    host: str = ""  # the sheet whose columns the enclosing function reads; they must line up
+
+
+def cell_name(quantity: Quantity) -> str:
+    """The defined name of a site quantity's cell in a ledger."""
+    return f"used_{quantity.name}" if quantity.field else quantity.name
+
+
+def _nth(cells: Node, position: Node, id: str, *, typed: bool = False) -> Node:
+    """One of a quantity's cells. Where they run across the page, Gnumeric needs the row as well."""
+    scope = id.partition(".")[0]
+    across = scope in PAIRS.values() and not (scope == "overlaps" and typed)
+    return call("INDEX", cells, 1.0, position) if across else call("INDEX", cells, position)
+
+
+def _own_refs(node: Node) -> list[str]:
+    """The names in a function's arguments, less those that an inner function over columns takes."""
+    if not isinstance(node, Call):
+        return refs(node)
+    return [id for arg in node.args if not is_call(arg, *_OVER_COLUMNS) for id in _own_refs(arg)]
+
+
+class Compiler:
+    def __init__(self, catalog: Catalog, slots: Mapping[str, int]) -> None:
+        self.catalog, self.slots = catalog, slots
+        self._guards = Guards(catalog)
+        self.homes = {id: quantity.ledger for id, quantity in catalog.quantities.items() if quantity.ledger}
+        self.templates: dict[str, dict[tuple[str, int], str]] = defaultdict(dict)  # by sheet, then id and slot
+        for key, ledger in catalog.ledgers.items():
+            self.homes |= {f"site.{entry.name}": key for entry in ledger.entries if isinstance(entry, Used)}
+        for id, sheet in list(self.homes.items()):
+            self._show(id, sheet)
+
+    def slot_numbers(self, scope: str) -> range:
+        return range(1, self.slots[PAIRS[scope]] + 1) if scope in PAIRS else range(1)
+
+    def single(self, id: str) -> str:
+        """The defined name of a site quantity, which is given a cell if it has none."""
+        self._show(id, self.homes.get(id, OTHER_INPUTS))
+        return named(cell_name(self.catalog[id]))
+
+    def _show(self, id: str, sheet: str) -> None:
+        """Give the sheet a cell or column for this quantity: its own formula, or a link to where that is."""
+        quantity = self.catalog[id]
+        if quantity.name == "index" or not (quantity.formula or quantity.field):
+            return
+        home = self.homes.setdefault(id, sheet)
+        fetched = quantity.field and not quantity.field.derived  # reading the input again is as short as a link
+        for slot in self.slot_numbers(quantity.scope):
+            if (id, slot) not in self.templates[sheet]:
+                self.templates[sheet][id, slot] = ""  # a timeline's column reads its own row above
+                context = _Context(sheet, quantity.scope, slot)
+                linked = Ref(str(Target(home, quantity.name, OWN)))
+                node = self._formula(quantity, context) if home == sheet or fetched else linked
+                self.templates[sheet][id, slot] = unparse(node)
+
+    def _formula(self, quantity: Quantity, context: _Context) -> Node:
+        body = self._lower(self._guards.guarded(quantity.id), context) if quantity.formula else DASH
+        if quantity.field:
+            typed = self._typed(quantity, context)
+            if quantity.name == "name":
+                position, column = self._position(context), Ref(named(defined_name(quantity.section, "name")))
+                numbered = quantity.scope in PAIRS.values()
+                within = call(">", position, 0.0) if numbered else call("<", position, call("ROWS", column))
+                return call("IF", within, call("&", typed, ""), "")
+            plain_text = not quantity.kind.numeric and not quantity.formula
+            body = call("&", typed, "") if plain_text else call("IF", call("=", typed, ""), body, typed)
+        unused = quantity.figure.unused_row if quantity.figure else "blank"
+        if unused == "same" or rows_of(quantity.scope) not in ROW_NAMES:
+            return body
+        name = self._reference(ROW_NAMES[rows_of(quantity.scope)], context)
+        return call("IF", call("=", name, ""), 0.0 if unused == "zero" else "", body)
+
+    def _position(self, context: _Context) -> Node:
+        """Where this row is in the input table, whose defined names take in the heading."""
+        if context.scope in PAIRS.values():
+            return self._reference(f"{context.scope}.position", context)
+        return call("+", self._reference(f"{rows_of(context.scope)}.index", context), 1.0)
+
+    def _typed(self, quantity: Quantity, context: _Context) -> Node:
+        """The cell in which an input is typed."""
+        assert quantity.field
+        column = Ref(named(defined_name(quantity.section, quantity.field.name)))
+        return column if quantity.scope == "site" else _nth(column, self._position(context), quantity.id, typed=True)
+
+    def _sheet_of(self, id: str) -> str:
+        scope = self.catalog[id].scope
+        return self.homes.get(id) or next(key for key, ledger in self.catalog.ledgers.items() if ledger.scope == scope)
+
+    def _reference(self, id: str, context: _Context, line: str = OWN) -> Ref:
+        if id.startswith("raw."):
+            return Ref(named(id.removeprefix("raw.")))
+        quantity = self.catalog[id]
+        if quantity.scope == "site":
+            return Ref(self.single(id))
+        sheet, slot = context.sheet, str(context.slot)
+        if is_column(quantity.scope, context.scope):
+            sheet, line, slot = context.host, WHOLE, "#"
+            if not sheet or self.catalog.ledgers[sheet].scope != rows_of(quantity.scope):
+                raise ValueError(f"{id} is a whole column: it needs a function such as SUM, over its table alone")
+        elif quantity.scope == PAIRS.get(context.scope):
+            sheet, line = self._sheet_of(id), slot
+        elif quantity.scope in PAIRS:
+            sheet = self.homes[id]
+        self._show(id, sheet)
+        return Ref(str(Target(sheet, f"{quantity.name}_{slot}" if quantity.scope in PAIRS else quantity.name, line)))
+
+    def _hosted(self, node: Node, context: _Context) -> _Context:
+        columns = [id for id in _own_refs(node) if id in self.catalog.quantities]
+        columns = [id for id in columns if is_column(self.catalog[id].scope, context.scope)]
+        if not columns:
+            return context
+        return replace(context, host=self._sheet_of(max(columns, key=lambda id: self.catalog[id].scope in PAIRS)))
+
+    def _lower(self, node: Node, context: _Context) -> Node:
+        if isinstance(node, Ref):
+            return self._reference(node.name, context)
+        if not isinstance(node, Call):
+            return node
+        ids = [arg.name for arg in node.args if isinstance(arg, Ref)]
+        if node.name == "WORST":
+            return self._worst(ids, context)
+        if node.name in _OVER_COLUMNS:
+            context = self._hosted(node, context)
+        match node.name:
+            case "GIVEN":
+                return self._given(self.catalog[ids[0]], context)
+            case "PREVIOUS":
+                return call("N", self._reference(ids[0], context, ABOVE))
+            case "MARKS":
+                return Ref(named(marks_column(context.scope, "#")))
+            case "MARK":
+                column = Ref(named(marks_column(PAIRS[context.scope], context.slot)))
+                return call("INDEX", column, self._position(context))
+            case "PICK":
+                values, flags = (self._reference(id, context) for id in ids)
+                return _nth(values, call("MATCH", 1.0, flags, 0.0), ids[0])
+            case "TOTAL" | "HIGHEST" | "LOWEST":
+                return self._aggregate(node.name, ids, context)
+        return Call(node.name, tuple(part for arg in node.args for part in self._arguments(arg, context)))
+
+    def _arguments(self, node: Node, context: _Context) -> list[Node]:
+        if not (isinstance(node, Call) and node.name == "EACH"):
+            return [self._lower(node, context)]
+        pair = next(scope for id in refs(node) if (scope := self.catalog[id].scope) in PAIRS)
+        return [self._lower(node.args[0], replace(context, scope=pair, slot=n)) for n in self.slot_numbers(pair)]
+
+    def _given(self, quantity: Quantity, context: _Context) -> Node:
+        if quantity.scope != "site" and quantity.kind.numeric and not quantity.formula:
+            return call("<>", self._reference(quantity.id, context), DASH)
+        return call("<>", self._typed(quantity, context), "")
+
+    def _aggregate(self, how: str, ids: list[str], context: _Context) -> Node:
+        columns = tuple(self._reference(id, context) for id in ids)
+        result = Call({"HIGHEST": "MAX", "LOWEST": "MIN"}.get(how, "SUMPRODUCT" if ids[1:] else "SUM"), columns)
+        if not self._guards.may_lack(ids[0]):
+            return result
+        quantity = self.catalog[ids[0]]
+        chosen = [column for id, column in zip(ids[1:], columns[1:], strict=True) if self.catalog[id].scope in PAIRS]
+        gaps = call("COUNTIFS", columns[0], f"{DASH}*", chosen[0], 1.0) if chosen else None
+        reason = reason_missing(quantity) if quantity.field else self._first(ids[0], DASH, context)
+        return call("IF", call(">", gaps or call("COUNTIF", columns[0], f"{DASH}*"), 0.0), reason, result)
+
+    def _first(self, id: str, start: str, context: _Context) -> Node:
+        """The first text in a column that starts so, with the name of its row."""
+        column, table = self._reference(id, context), rows_of(self.catalog[id].scope)
+        row = call("MATCH", f"{start}*", column, 0.0)
+        found = _nth(column, row, id)
+        if table not in ROW_NAMES or table == "overlaps":  # an overlap's reason names its job already
+            return found
+        name = _nth(self._reference(ROW_NAMES[table], context), row, id)
+        return call("&", call("&", call("&", found, " ("), name), ")")
+
+    def _worst(self, ids: list[str], context: _Context) -> Node:
+        hosted = {id: self._hosted(Ref(id), context) for id in ids}
+
+        def count(id: str, pattern: str) -> Node:
+            return call("COUNTIF", self._reference(id, hosted[id]), pattern)
+
+        def rows_in_use(id: str) -> Node:
+            names = self._reference(ROW_NAMES[self.catalog[id].scope], hosted[id])
+            return call("SUMPRODUCT", call("*", 1.0, call("<>", names, "")))
+
+        passes = call("SUM", *(count(id, PASS) for id in ids))
+        outcome: Node = call("IF", call(">", passes, 0.0), PASS, NOT_APPLICABLE)
+        # COUNTIF skips error values, which must not read as a pass.
+        judged = call("SUM", passes, *(count(id, NOT_APPLICABLE) for id in ids))
+        rows = call("SUM", *map(rows_in_use, ids))
+        outcome = call("IF", call("<", judged, rows), f"{DASH} a cell shows an error", outcome)
+        for start in (DASH, FAIL):
+            for id in reversed(ids):
+                outcome = call(
+                    "IF", call(">", count(id, f"{start}*"), 0.0), self._first(id, start, hosted[id]), outcome
+                )
+        return outcome

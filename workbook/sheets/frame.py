@@ -1,0 +1,138 @@
+"""Everything on a sheet but its cells: widths, panes, validation, links, protection and print set-up."""
+
+import math
+from typing import Any
+
+from ..formats.kinds import DASH
+from ..formats.xlsx.addresses import Area, letters, quoted
+from ..formats.xlsx.heights import RowHeights
+from ..formats.xlsx.markup import A4
+from ..formats.xlsx.styles import BAD, BLUE, GOOD, GREY, NAVY, RULE, WARNING
+from ..model.declare import FAIL, PASS, UNKNOWN
+from .blueprint import BANNER_ROWS, BODY, END, HEADING, Sheet
+from .cell_values import Calculation
+from .charts import CHART_ROWS, CHARTS, make_chart
+from .compiler import VALUE
+from .layout.inputs import DEFAULTS
+from .validation import validation_of
+
+_TAB_COLOURS = {"summary": NAVY, "ledger": BLUE, "input": "#E0B400", "working": "#BFC5CE"}
+_WIDTHS_ACROSS = {"label": 42, "unit": 8, HEADING: 23, END: 4, "words": 54}
+_SLOT_WIDTH = 18
+_PAGE_WIDTH, _PORTRAIT_WIDTH = 205, 165  # the most characters across a page that stay readable
+_ROWS_IN_LANDSCAPE = 40
+
+
+def _corners(area: Area) -> tuple[int, int, int, int]:
+    return area.top - 1, area.left - 1, area.bottom - 1, area.right - 1
+
+
+class Frame:
+    def __init__(self, book: Any, sheet: Sheet, calculation: Calculation) -> None:
+        self._book, self._sheet, self._calculation = book, sheet, calculation
+        self._place = place = calculation.placement.places[sheet.key]
+        self._page = book.add_worksheet(sheet.title)
+        self._widths = {place.columns[key]: width for key, width in sheet.columns.items()}
+        if sheet.across:
+            self._widths = {place.lines[line]: width for line, width in _WIDTHS_ACROSS.items()}
+            self._widths |= dict.fromkeys(place.body, _SLOT_WIDTH)
+        last_line = max(*place.lines.values(), *place.body)
+        self._whole = place.area(1, last_line, 1, max(place.columns.values()))
+        # A list's names, and what follows them, serve formulas and the audit rather than a reader of paper.
+        self._last_printed = self._whole.right if sheet.table else place.columns["key"] - 1
+        self.heights = RowHeights(self._widths)
+        self.heights.fixed |= {1: 26, BANNER_ROWS: 11}
+
+    def draw(self) -> None:
+        page, sheet = self._page, self._sheet
+        for column, width in sorted(self._widths.items()):
+            page.set_column(column - 1, column - 1, width)
+        page.hide_gridlines(2)
+        page.set_tab_color(_TAB_COLOURS[sheet.part])
+        page.write_string(0, 0, sheet.title)  # these two set the sheet's dimension; cell_xml writes the real cells
+        page.write_string(self._whole.bottom - 1, self._whole.right - 1, sheet.title)
+        self._merge_and_link()
+        self._highlight()
+        if sheet.part == "input":
+            self._validate()
+        else:
+            page.protect("", {"format_columns": True, "format_rows": True, "format_cells": True})
+        bottom = self._whole.bottom
+        if sheet.key in CHARTS:
+            chart = CHARTS[sheet.key]
+            page.insert_chart(
+                bottom + 1, 0, make_chart(self._book, chart, self._calculation), {"description": chart.title}
+            )
+            bottom += CHART_ROWS + 1
+        self._freeze_and_print(bottom)
+
+    def _merge_and_link(self) -> None:
+        for line, cells in self._sheet.cells.items():
+            for key, cell in cells.items():
+                if cell.style.startswith("wide"):
+                    row, column = self._place.lines[line], self._place.columns[key]
+                    self._page.merge_range(row - 1, column - 1, row - 1, self._last_printed - 1, "")
+                    self.heights.merged[row, column] = sum(
+                        self._widths[n] for n in range(column, self._last_printed + 1)
+                    )
+                elif cell.style == "link":
+                    row, column = self._place.lines[line], self._place.columns[key]
+                    self._page.write_url(row - 1, column - 1, f"internal:{quoted(str(cell.content))}!A1")
+                elif cell.style == "heading":
+                    self.heights.fixed[self._place.lines[line]] = 18
+
+    def _highlight(self) -> None:
+        """Colour follows the value, so it stays true when an input changes."""
+        if self._sheet.part == "input" or self._sheet.key == DEFAULTS:
+            return
+        rules = [(DASH, {"italic": True, "bold": False, "font_color": GREY})]
+        if self._sheet.key in ("summary", "checks", "job_checks", "scenarios"):
+            rules += [
+                (word, {"font_color": colour}) for word, colour in ((FAIL, BAD), (UNKNOWN, WARNING), (PASS, GOOD))
+            ]
+        area = self._whole._replace(top=BANNER_ROWS + 1)
+        if not self._sheet.table:
+            column = self._place.columns["result" if self._sheet.key == "checks" else VALUE]
+            area = area._replace(left=column, right=column)
+        elif not self._sheet.across:
+            area = area._replace(top=self._place.body[0], left=3)
+            if "name" in self._place.columns:  # some columns hold 0 in spare rows
+                spare = f'=${letters(self._place.columns["name"])}{area.top}=""'
+                faint = self._book.add_format({"font_color": RULE})
+                self._page.conditional_format(*_corners(area), {"type": "formula", "criteria": spare, "format": faint})
+        for start, look in rules:
+            rule = {"type": "text", "criteria": "begins with", "value": start, "format": self._book.add_format(look)}
+            self._page.conditional_format(*_corners(area), rule)
+
+    def _validate(self) -> None:
+        sheet, place = self._sheet, self._place
+        for line, cells in sheet.cells.items():
+            for key, cell in cells.items():
+                if cell.role == "input":
+                    first, last = (place.body[0], place.body[-1]) if line == BODY else (place.lines[line],) * 2
+                    words = sheet.cells["words"][key] if line == BODY else cells["words"]
+                    area = place.area(first, last, place.columns[key], place.columns[key])
+                    self._page.data_validation(*_corners(area), validation_of(cell, str(words.content)))
+        if sheet.table in ("jobs", "data", "provenance"):
+            # One spare row short, or Excel would stretch the filter over the end marker and sort it in.
+            self._page.autofilter(*_corners(self._whole._replace(top=place.lines[HEADING], bottom=place.body[-2])))
+
+    def _freeze_and_print(self, bottom: int) -> None:
+        page, sheet = self._page, self._sheet
+        down = bool(sheet.table) and not sheet.across
+        rows = self._place.lines[HEADING] if down else BANNER_ROWS + 1 + sheet.across
+        columns = 1 + (down and next(iter(sheet.body.values())).role == "index")  # the name, and any number before it
+        page.freeze_panes(rows, columns if sheet.table else 0)
+        page.set_paper(A4)
+        page.set_margins(0.5, 0.5, 0.75, 0.65)
+        page.set_footer("&L&8&A&R&8Page &P of &N")
+        page.repeat_rows(BANNER_ROWS, rows - 1)
+        width = sum(width for column, width in self._widths.items() if column <= self._last_printed)
+        pages_wide, long = math.ceil(width / _PAGE_WIDTH), bottom > _ROWS_IN_LANDSCAPE
+        if pages_wide > 1:
+            # Repeated with the first columns, the line under the title would be cut off.
+            page.set_header(f"&L&B&12&A&B&9   {sheet.about}")
+            page.repeat_columns(0, columns - 1)
+        page.print_area(BANNER_ROWS if pages_wide > 1 else 0, 0, bottom - 1, self._last_printed - 1)
+        page.set_portrait() if sheet.part == "summary" or (long and width < _PORTRAIT_WIDTH) else page.set_landscape()
+        page.fit_to_pages(pages_wide, 0 if sheet.table and long else 1)

@@ -1,0 +1,45 @@
+"""Lays the model out as sheets."""
+
+from collections.abc import Mapping
+
+from ...inventory.records import Inventory
+from ...model.declare import PAIRS, QUEUE_STEPS
+from ...model.ledgers import MAIN_LEDGERS
+from ...model.model import catalog
+from ..blueprint import Blueprint
+from ..compiler import Compiler
+from .checks import draw_checks
+from .drawing import Drawing
+from .inputs import draw_inputs
+from .ledgers import draw_ledger
+from .summary import add_contents, draw_summary
+
+SPARE_ROWS = 20
+SPARE_SLOTS = 2  # for overlaps and scenarios; each costs columns as long as the job table
+_INSERTED_ROWS = 5  # ledgers are longer than input tables, so that inserting a row pushes no spare one out of reach
+
+
+def table_sizes(inventory: Inventory) -> dict[str, int]:
+    """Rows of each input table, spare ones included."""
+    spare = {table: SPARE_SLOTS if table in PAIRS.values() else SPARE_ROWS for table in inventory.tables}
+    sizes = {table: len(rows) + spare[table] for table, rows in inventory.tables.items()}
+    return sizes | {"provenance": sum(address.field.traced for address, _ in inventory.values()) + SPARE_ROWS}
+
+
+def ledger_sizes(sizes: Mapping[str, int]) -> dict[str, int]:
+    return {**sizes, **{table: sizes[table] + _INSERTED_ROWS for table in ("jobs", "data")}, "steps": QUEUE_STEPS}
+
+
+def lay_out(sizes: Mapping[str, int], provenance_outcome: str) -> Blueprint:
+    """Every sheet, less the few texts that need results: `stamp` adds those."""
+    model = catalog()
+    drawing = Drawing(Compiler(model, sizes))
+    main = [ledger.key for ledger in MAIN_LEDGERS]
+    draw_summary(drawing)
+    for key, ledger in model.ledgers.items():
+        draw_ledger(drawing, ledger, "ledger" if key in main else "working", ledger_sizes(sizes).get(ledger.scope, 0))
+    draw_checks(drawing, provenance_outcome)
+    draw_inputs(drawing, sizes)
+    blueprint = drawing.finish()
+    add_contents(blueprint)
+    return blueprint

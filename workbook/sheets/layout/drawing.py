@@ -1,0 +1,71 @@
+"""A blueprint while it is being drawn, and what all sheets share."""
+
+from ...formats.kinds import Kind
+from ...model.model import Quantity
+from ..blueprint import BODY, END, HEADING, Blueprint, Cell, Described, Sheet, Target, formula, text
+from ..compiler import Compiler
+
+_PARTS = ("summary", "ledger", "input", "working")
+_TABLE_LINES = ("words", "label", "unit", HEADING, BODY, END)
+_TABLE_LINES_ACROSS = ("label", "unit", HEADING, BODY, END, "words")
+_UNITS_SHOWN = {Kind.FRACTION: "%", Kind.COUNT: "count", Kind.RATIO: "×"}
+
+
+class Drawing:
+    def __init__(self, compiler: Compiler) -> None:
+        self.compiler = compiler
+        self.catalog = compiler.catalog
+        self.blueprint = Blueprint({}, {}, {})
+        self._currency = compiler.single("site.plan_currency")
+
+    def add(self, sheet: Sheet) -> Sheet:
+        if sheet.table:
+            for line in _TABLE_LINES_ACROSS if sheet.across else _TABLE_LINES:
+                sheet.add(line)
+        self.blueprint.sheets[sheet.key] = sheet
+        return sheet
+
+    def describe(self, quantity: Quantity, home: Target) -> None:
+        self.blueprint.quantities[quantity.id] = Described(quantity.label, quantity.kind.name, home, quantity.public)
+
+    def unit(self, kind: Kind, style: str) -> Cell:
+        """Money follows the currency cell, so its unit is a formula."""
+        if not kind.money:
+            return text(_UNITS_SHOWN.get(kind, kind.unit), style)
+        per = kind.unit.removeprefix("¤")
+        return formula(f'{self._currency}&"{per}"' if per else self._currency, style)
+
+    def column(self, sheet: Sheet, key: str, width: int, body: Cell, label: Cell, unit: Cell, words: str) -> None:
+        """Add a column to a table. Across the page, its heading cells are a row's labels and look like them."""
+        first = not sheet.columns
+        sheet.columns[key] = width
+        cells = {"label": label, "unit": unit, "words": text(words), HEADING: text(key)}
+        for line, cell in cells.items():
+            style = ("header" if first else line) if sheet.across else f"column-{line}"
+            sheet.cells[line][key] = cell._replace(style=style)
+        if sheet.across:  # numbers and text share a column, and line up on its right
+            body = body._replace(style="header-right" if first else body.style.replace(":", "-right:"))
+        sheet.cells[BODY][key] = body
+
+    def finish(self) -> Blueprint:
+        ordered = sorted(self.blueprint.sheets.values(), key=lambda sheet: _PARTS.index(sheet.part))
+        self.blueprint.sheets = {sheet.key: sheet for sheet in ordered}
+        return self.blueprint
+
+
+def header(sheet: Sheet, **titles: str) -> None:
+    styles = {"value": "header-right", "unit": "header-unit"} if "unit" in titles else {}
+    sheet.add("header", **{key: text(title, styles.get(key, "header")) for key, title in titles.items()})
+
+
+def heading(sheet: Sheet, title: str) -> None:
+    """A band across a list."""
+    first, *rest = sheet.columns
+    sheet.add(f"heading {title}", **{first: text(title, "heading")}, **dict.fromkeys(rest, text("", "heading")))
+
+
+def column_width(key: str, kind: Kind) -> int:
+    """Wide enough for the key in small type, and for the longest likely value."""
+    if kind is Kind.TEXT:
+        return 26
+    return max(16 if kind is Kind.PARAMETERS else 13, round(0.72 * len(key)) + 2)

@@ -1,0 +1,139 @@
+"""The sheets that a reviewer types in."""
+
+from collections.abc import Mapping
+
+from ...formats.kinds import Kind
+from ...inventory.records import Provenance
+from ...model.declare import PAIRS
+from ...model.fields import FIELDS, TIERS, Field
+from ...model.names import ROW_NOUNS, defined_name, input_id, marks_column
+from ..blueprint import BELOW, END, HEADING, Cell, Sheet, Target, formula, text
+from ..compiler import VALUE
+from .drawing import Drawing, column_width, header, heading
+
+INPUT_SHEETS = {"jobs": "jobs", "data": "data", "overlaps": "schedule", "recovery": "recovery_inputs"}  # by table
+PROVENANCE, DEFAULTS = "provenance", "defaults"
+PROVENANCE_KEYS = ("section", "row", "field")
+NUMBER = "number"  # the column that ties an overlap or scenario to its column in the job table
+
+_SPAN = f"{HEADING}..{END}"
+_TABLES = {
+    "jobs": ("Jobs", "One row for each class of job; values are for one instance. Use a spare row, or insert one."),
+    "data": ("Data", "What is stored besides checkpoints. Use a spare row, or insert one."),
+    "overlaps": ("Schedule", "Sets of jobs that may run together. Mark their jobs in the last columns of Jobs."),
+    "recovery": (
+        "Scenarios",
+        "One column for each failure to recover from. Mark its jobs in the last columns of Jobs.",
+    ),
+}
+_SITE_GROUPS = {
+    "plan": "Plan",
+    "site": "Site",
+    "schedule": "Schedule",
+    **{tier: f"{tier.title()} tier" for tier in TIERS},
+}
+_PROVENANCE_COLUMNS = {
+    "section": (11, "Which part of the inventory"),
+    "row": (20, "The job, data row, overlap or scenario"),
+    "field": (26, "The input's name"),
+    "status": (11, "assumed, quoted, measured or policy"),
+    "owner": (24, "Who stands behind the value"),
+    "collected": (12, "When it was collected"),
+    "window": (22, "The time that it was observed over"),
+    "boundary": (30, "Where it was measured"),
+    "source": (30, "Free text or a link"),
+}
+
+
+def draw_inputs(drawing: Drawing, sizes: Mapping[str, int]) -> None:
+    for table in ("jobs", "data"):
+        _draw_table(drawing, table, sizes)
+    about = "The cluster, its network and the storage tiers. A blank takes the default."
+    _draw_singles(drawing, "site", "Site", about, _SITE_GROUPS, 26)
+    for table in PAIRS.values():
+        _draw_table(drawing, table, sizes)
+    about = "Where each rate is measured, and when a checkpoint counts as safe."
+    _draw_singles(drawing, "boundaries", "Boundaries", about, {"boundaries": ""}, 64)
+    _draw_provenance(drawing, sizes[PROVENANCE])
+    about = "Judgements that stand in for inputs which nobody gave, as built. Each counts as an assumption."
+    columns = {"label": 32, "default": 36, "rows": 50, "key": 28}
+    sheet = drawing.add(Sheet(DEFAULTS, "Defaults used", about, "ledger", columns))
+    header(sheet, label="Input", default="Taken to be", rows="For", key="Name")
+
+
+def _input(section: str, field: Field) -> Cell:
+    return Cell("input", field.name, f"input:{field.kind.name}", input_id(section, field.name))
+
+
+def _help(field: Field) -> str:
+    if field.kind is Kind.NAMES:
+        return "all, or those marked on Jobs. If blank: those marked, or all if none is"
+    default = f". If blank: {field.default_words}" if field.default_words else ""
+    return field.about + default + (" (an assumption)" if field.judgement else "")
+
+
+def _draw_singles(drawing: Drawing, key: str, title: str, about: str, groups: Mapping[str, str], width: int) -> None:
+    columns = {"label": 32, VALUE: width, "unit": 14, "words": max(50, 100 - width), "key": 28}
+    titles = {"label": "Input", VALUE: "Value", "unit": "Unit", "words": "What it means", "key": "Name"}
+    if not any(field.kind.numeric for section in groups for field in FIELDS[section].values()):
+        del columns["unit"], titles["unit"]
+    sheet = drawing.add(Sheet(key, title, about, "input", columns))
+    header(sheet, **titles)
+    for section, group in groups.items():
+        if group:
+            heading(sheet, group)
+        for field in FIELDS[section].values():
+            name, cell = defined_name(section, field.name), _input(section, field)
+            label, unit = text(drawing.catalog[cell.quantity].label), drawing.unit(field.kind, "unit")
+            cells = {"label": label, VALUE: cell, "unit": unit, "words": text(_help(field), "words")}
+            sheet.add(name, **{column: cells[column] for column in cells if column in columns}, key=text(name, "key"))
+            drawing.blueprint.names[name] = Target(key, VALUE, name)
+
+
+def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
+    title, about = _TABLES[table]
+    key, names = INPUT_SHEETS[table], drawing.blueprint.names
+    sheet = drawing.add(
+        Sheet(key, title, about, "input", {}, table=table, size=sizes[table], across=table == "recovery")
+    )
+    if table in PAIRS.values():
+        words = "The number ties it to a column on Jobs"
+        drawing.column(sheet, NUMBER, 14, Cell("index", NUMBER, "index"), text("No."), text(""), words)
+        names[defined_name(table, NUMBER)] = Target(key, NUMBER, _SPAN)
+    for field in FIELDS[table].values():
+        if (table, field.name) == ("overlaps", "jobs"):
+            continue
+        if (table, field.name) == ("jobs", "notes"):
+            _draw_marks(drawing, sheet, sizes)
+        width = column_width(field.name, field.kind) + (14 if field.name == "notes" else 1)
+        unit = drawing.unit(field.kind, "")
+        drawing.column(sheet, field.name, width, _input(table, field), text(field.label), unit, _help(field))
+        names[defined_name(table, field.name)] = Target(key, field.name, _SPAN)
+    sheet.cells[END]["name"] = text("End" if sheet.across else "End of table: add rows above", "end")
+    if numbers := [name for name, field in FIELDS[table].items() if field.kind.numeric]:
+        names[defined_name(table, "below")] = Target(key, f"{numbers[0]}..{numbers[-1]}", BELOW)
+        names[defined_name(table, "below_names")] = Target(key, "name", BELOW)
+
+
+def _draw_marks(drawing: Drawing, sheet: Sheet, sizes: Mapping[str, int]) -> None:
+    """The schedule and the scenarios as a matrix, on each job's own row so that it follows a sort."""
+    for table, words in (
+        ("overlaps", "yes if the job runs in this overlap. A job marked in none is in all"),
+        ("recovery", "yes if this scenario restores the job"),
+    ):
+        for number in range(1, sizes[table] + 1):
+            name = marks_column(table, number)
+            owner = Target(drawing.compiler.homes[f"{table}.name"], "name", str(number))
+            label = formula(f'IF({owner}="","(spare)",{owner})', "")
+            key, cell = name, Cell("input", f"{table}:{number}", "input:CHOICE", f"{table}.jobs")
+            drawing.column(sheet, key, 14, cell, label, text(f"{ROW_NOUNS[table]} {number}"), words)
+            drawing.blueprint.names[name] = Target(sheet.key, key, _SPAN)
+
+
+def _draw_provenance(drawing: Drawing, size: int) -> None:
+    about = "Where each stated value came from. Change a value's row here when you change the value."
+    sheet = drawing.add(Sheet(PROVENANCE, "Provenance", about, "input", {}, table=PROVENANCE, size=size))
+    for key in (*PROVENANCE_KEYS, *Provenance._fields):
+        width, words = _PROVENANCE_COLUMNS[key]
+        cell = Cell("input", key, "input:DATE" if key == "collected" else "input:TEXT")
+        drawing.column(sheet, key, width, cell, text(key.title()), text(""), words)

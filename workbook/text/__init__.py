@@ -1,1 +1,0 @@
-"""Numbers, users' text and report blocks, as a terminal or Markdown shows them."""
