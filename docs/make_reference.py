@@ -7,7 +7,7 @@ from workbook.formats.kinds import Kind
 from workbook.formats.report.escape import markdown
 from workbook.model.declare import Constant, Figure, Ledger
 from workbook.model.fields import FIELDS, Bounds, Field
-from workbook.model.model import catalog
+from workbook.model.model import current_model
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -67,7 +67,7 @@ def figure_tables(ledgers: Iterable[Ledger]) -> Iterator[str]:
 
 
 def blocks() -> Iterator[str]:
-    model = catalog()
+    model = current_model()
     yield INTRODUCTION
     yield "## Fields"
     for section, title in SECTIONS.items():

@@ -39,13 +39,13 @@ class Result:
         """The site's figures by name; None where one is not computed."""
         return {
             quantity.name: self._evaluation.site(quantity.name).number
-            for quantity in self._evaluation.catalog.listed("site")
+            for quantity in self._evaluation.model.listed("site")
         }
 
     @property
     def checks(self) -> dict[str, str]:
         """Each check's worst result: "pass", "fail" or "unknown"."""
-        return {name: self._evaluation.check(name).result for name in self._evaluation.catalog.checks}
+        return {name: self._evaluation.check(name).result for name in self._evaluation.model.checks}
 
     def ledger(self, name: str) -> "DataFrame":
         """A ledger as a table.

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support.examples import EXAMPLES, evaluate, example_evaluation
 from tests.support.generate import random_inventory
-from workbook.analysis.explain import Explainer, find_spots
+from workbook.analysis.explain import Explainer, find_value_keys
 from workbook.analysis.explain.report import check_blocks, check_json, explanation_blocks, explanation_json
-from workbook.calculation.dependencies import Spot
+from workbook.calculation.dependencies import ValueKey
 from workbook.errors import WorkbookError
 from workbook.formats.report.render import as_markdown, as_text
 
@@ -47,19 +47,19 @@ def gives(arithmetic, result):
     return worked_out(arithmetic) == pytest.approx(result, rel=5e-5, abs=slack)
 
 
-def listed_spots(evaluation):
-    for quantity in evaluation.catalog.quantities.values():
+def listed_value_keys(evaluation):
+    for quantity in evaluation.model.quantities.values():
         if quantity.public:
-            rows = [0] if quantity.scope == "site" else evaluation.tracer.rows(quantity.scope)
-            yield from (Spot(quantity.id, row) for row in rows)
+            rows = [0] if quantity.scope == "site" else evaluation.dependencies.rows(quantity.scope)
+            yield from (ValueKey(quantity.id, row) for row in rows)
 
 
 def text_of(evaluation, name, depth=None):
-    return as_text(explanation_blocks(Explainer(evaluation), find_spots(evaluation, name), depth), 10_000)
+    return as_text(explanation_blocks(Explainer(evaluation), find_value_keys(evaluation, name), depth), 10_000)
 
 
 def check_text(evaluation, name):
-    return as_text(check_blocks(evaluation.catalog.checks[name], Explainer(evaluation), None), 10_000)
+    return as_text(check_blocks(evaluation.model.checks[name], Explainer(evaluation), None), 10_000)
 
 
 def printed_sums(text):
@@ -72,9 +72,9 @@ def printed_sums(text):
 
 
 def assert_all_explained(evaluation):
-    explainer, spots = Explainer(evaluation), list(listed_spots(evaluation))
-    values = explanation_json(explainer, "", spots)["values"]
-    for name, check in evaluation.catalog.checks.items():
+    explainer, keys = Explainer(evaluation), list(listed_value_keys(evaluation))
+    values = explanation_json(explainer, "", keys)["values"]
+    for name, check in evaluation.model.checks.items():
         values |= check_json(check, explainer).get("values", {})
         assert name in as_text(check_blocks(check, explainer, None))
     json.dumps(values, allow_nan=False)
@@ -86,17 +86,17 @@ def assert_all_explained(evaluation):
             left, sign, right = re.split(" ([≤≥<>]) ", entry["arithmetic"])
             assert worked_out(entry["arithmetic"]) or worked_out(left) == pytest.approx(worked_out(right), rel=1e-4)
             assert (sign in "≤<") == (entry["value"] == "pass")
-    return explainer, spots
+    return explainer, keys
 
 
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_every_figure_of_every_example_adds_up_as_printed(example):
     evaluation = example_evaluation(example)
-    explainer, spots = assert_all_explained(evaluation)
+    explainer, keys = assert_all_explained(evaluation)
     sums = set()
-    for spot in spots:
-        assert find_spots(evaluation, explainer.step(spot).path) == [spot]
-        text = as_text(explanation_blocks(explainer, [spot], None), 10_000)
+    for key in keys:
+        assert find_value_keys(evaluation, explainer.step(key).path) == [key]
+        text = as_text(explanation_blocks(explainer, [key], None), 10_000)
         assert not re.search(r"[A-Z]{2,}\(|leads_|tightest|\.(saves|member|position|covers)\b", text), text
         sums.update(printed_sums(text))
     assert len(sums) > 10
@@ -112,20 +112,20 @@ def test_random_inventories_add_up(seed):
 def test_every_path_that_is_printed_can_be_explained(example):
     evaluation = example_evaluation(example)
     explainer = Explainer(evaluation)
-    for step in explainer.everything(listed_spots(evaluation)):
+    for step in explainer.everything(listed_value_keys(evaluation)):
         if step.reading.quantity.scope != "steps":  # shown by cell alone
-            assert find_spots(evaluation, step.path) == [step.reading.spot]
+            assert find_value_keys(evaluation, step.path) == [step.reading.key]
 
 
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_a_figure_that_is_not_computed_leads_to_an_input_that_is_not_given(example):
     evaluation = example_evaluation(example)
     explainer = Explainer(evaluation)
-    for spot in listed_spots(evaluation):
-        needed = re.match(r"needs (\w+_\w+|nodes|gpus|mtbi)", evaluation.read(spot).reason)
+    for key in listed_value_keys(evaluation):
+        needed = re.match(r"needs (\w+_\w+|nodes|gpus|mtbi)", evaluation.read(key).reason)
         if needed:
-            missing = [step.path for step in explainer.everything([spot]) if step.reading.reason == "not given"]
-            assert any(path.endswith(needed[1]) for path in missing), (spot, missing)
+            missing = [step.path for step in explainer.everything([key]) if step.reading.reason == "not given"]
+            assert any(path.endswith(needed[1]) for path in missing), (key, missing)
 
 
 def test_a_sum_goes_down_to_inputs_with_their_provenance_and_cells():
@@ -172,7 +172,7 @@ def test_many_jobs_show_the_largest_and_gather_the_rest_but_json_is_whole():
     assert "= 100 GB/s [j100] + 99 GB/s [j99]" in text
     assert "93 GB/s [j93] + 4,278 GB/s [92 more]" in text  # 92 × 93 ÷ 2
     assert len(text.splitlines()) < 80
-    values = explanation_json(Explainer(evaluation), "read_warm", find_spots(evaluation, "read_warm"))["values"]
+    values = explanation_json(Explainer(evaluation), "read_warm", find_value_keys(evaluation, "read_warm"))["values"]
     assert values["jobs.j1.read_rate"]["value"] == 1
     assert "and 70 more" in text_of(evaluation, "jobs.read_warm")
 
@@ -200,9 +200,9 @@ def test_a_check_shows_each_subject_with_its_numbers():
 )
 def test_names(name, paths):
     evaluation = evaluate({"jobs": [{"name": "llama-3.1", "read_rate": "1 GB/s"}, {"name": "*b*"}]})
-    explainer, spots = Explainer(evaluation), find_spots(evaluation, name)
-    assert [explainer.step(spot).path for spot in spots] == paths
-    assert "*b*" not in as_markdown(explanation_blocks(explainer, spots, None))
+    explainer, keys = Explainer(evaluation), find_value_keys(evaluation, name)
+    assert [explainer.step(key).path for key in keys] == paths
+    assert "*b*" not in as_markdown(explanation_blocks(explainer, keys, None))
 
 
 @pytest.mark.parametrize(
@@ -219,11 +219,11 @@ def test_names(name, paths):
 )
 def test_unknown_names_get_a_suggestion(name, mend):
     with pytest.raises(WorkbookError) as raised:
-        find_spots(example_evaluation("worked"), name)
+        find_value_keys(example_evaluation("worked"), name)
     assert mend in raised.value.problems[0].mend
 
 
 def test_an_overlap_that_is_not_enforced_says_so():
     evaluation = evaluate({"jobs": [{"name": "A"}], "schedule": {"overlaps": {"day": ["A"]}}})
     with pytest.raises(WorkbookError, match="nothing enforces the schedule"):
-        find_spots(evaluation, "overlaps.day.read_warm")
+        find_value_keys(evaluation, "overlaps.day.read_warm")

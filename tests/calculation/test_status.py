@@ -21,7 +21,10 @@ def statuses(evaluation, *names):
 
 
 def rests_on(evaluation, name):
-    return {str(evaluation.tracer.address(spot)) for spot in evaluation.tracer.inputs(evaluation.site(name).spot)}
+    return {
+        str(evaluation.dependencies.address(value_key))
+        for value_key in evaluation.dependencies.inputs(evaluation.site(name).key)
+    }
 
 
 @pytest.fixture(scope="module")
@@ -92,8 +95,8 @@ def assert_no_input_is_overlooked(evaluation):
     readings = {key: each for key, each in figure_readings(evaluation).items() if not key[2].startswith("timeline_")}
     overlooked, moved = [], 0
     for address, stated in evaluation.inventory.values():
-        spot, section = evaluation.spot_of(address), given[address.section]
-        row = section[spot.row - 1] if spot.row else section
+        value_key, section = evaluation.key_at(address), given[address.section]
+        row = section[value_key.row - 1] if value_key.row else section
         for value in other_values(address.field, stated.value):
             row[address.name] = value
             oracle = Oracle(given)
@@ -101,7 +104,7 @@ def assert_no_input_is_overlooked(evaluation):
                 after = getattr(getattr(oracle, table)[name] if name else oracle.site, figure)
                 if reading.value is not None and not isnan(after) and not same(after, reading.value):
                     moved += 1
-                    if spot not in evaluation.tracer.inputs(reading.spot):
+                    if value_key not in evaluation.dependencies.inputs(reading.key):
                         overlooked.append((str(address), table, name, figure))
         row[address.name] = stated.value
     assert moved and overlooked == []

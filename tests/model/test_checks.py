@@ -8,7 +8,7 @@ import pytest
 from tests.support.examples import evaluate
 from tests.support.figures import check_results
 from workbook.inventory.records import Address
-from workbook.model.model import catalog
+from workbook.model.model import current_model
 
 # Every check applies to this plan, and most pass with nothing to spare.
 # Writes: 2 + 1 GB/s in the long run, 4 + 2 draining, 20 + 2 in a burst. The burst is 176 Gb/s.
@@ -97,7 +97,7 @@ def changed(changes):
 
 
 def test_every_check_passes_on_the_sound_plan_and_none_for_lack_of_anything_to_judge():
-    assert {changed("").check(name)[2:] for name in catalog().checks} == {("pass", "")}
+    assert {changed("").check(name)[2:] for name in current_model().checks} == {("pass", "")}
 
 
 @pytest.mark.parametrize(("check", "changes", "message"), FAILING)
@@ -129,7 +129,7 @@ def test_what_no_reader_lets_through_fails_once_it_is_typed_in_the_workbook():
 
 
 def test_every_check_has_a_failing_case():
-    assert {check for check, _, _ in FAILING} | {"ledgers_cover_jobs", "inputs_valid"} == set(catalog().checks)
+    assert {check for check, _, _ in FAILING} | {"ledgers_cover_jobs", "inputs_valid"} == set(current_model().checks)
 
 
 def test_a_check_with_nothing_to_judge_passes_and_says_so():

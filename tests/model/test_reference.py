@@ -2,7 +2,7 @@ import runpy
 
 from tests.support.examples import ROOT
 from workbook.model.fields import FIELDS
-from workbook.model.model import catalog
+from workbook.model.model import current_model
 
 MAKER = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
 
@@ -13,11 +13,13 @@ def test_the_reference_is_current():
 
 def test_it_covers_every_section_figure_and_check():
     assert set(FIELDS) - set(MAKER["SECTIONS"]) == {"archive"} and FIELDS["archive"] == FIELDS["nearline"]
-    names = [quantity.name for quantity in catalog().quantities.values() if quantity.public] + list(catalog().checks)
+    names = [quantity.name for quantity in current_model().quantities.values() if quantity.public] + list(
+        current_model().checks
+    )
     page = MAKER["reference"]()
     assert [name for name in names if f"| `{name}` |" not in page] == []
 
 
 def test_every_quantity_is_described():
-    described = [each for each in catalog().quantities.values() if each.name != "index"]
+    described = [each for each in current_model().quantities.values() if each.name != "index"]
     assert [each.id for each in described if not (each.label and each.words)] == []

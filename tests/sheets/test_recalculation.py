@@ -50,7 +50,7 @@ def test_pandas_reads_numbers_from_the_file_as_built():
     read = {}
     for key, reading in figure_readings(evaluation).items():
         if reading.value is not None:
-            area = evaluation.calculation.cell(reading.spot.id, reading.spot.row)
+            area = evaluation.calculation.cell(reading.key.id, reading.key.row)
             read[key] = sheets[area.sheet].iat[area.top - 1, area.left - 1]
     assert (read["site", "", "read_warm"], read["site", "", "shared_usable"]) == (8, 337.5)
     assert differences(read, {key: reading.value for key, reading in figure_readings(evaluation).items()}) == {}

@@ -9,7 +9,7 @@ def figure_readings(evaluation):
     """Every figure that results list, by (table, row, name). The site's table is "site", and its row is ""."""
     found = {}
     for table in ("site", *TABLES):
-        for name in [quantity.name for quantity in evaluation.catalog.in_scope(table) if quantity.public]:
+        for name in [quantity.name for quantity in evaluation.model.in_scope(table) if quantity.public]:
             if table == "site":
                 found[table, "", name] = evaluation.site(name)
             else:
@@ -22,7 +22,7 @@ def figure_values(evaluation):
 
 
 def check_results(evaluation):
-    return {name: evaluation.check(name).result for name in evaluation.catalog.checks}
+    return {name: evaluation.check(name).result for name in evaluation.model.checks}
 
 
 def same(one, other):

@@ -8,7 +8,7 @@ from ..formats.xlsx.book import Book, Page
 from ..inventory.changes import input_changes
 from ..inventory.records import Inventory
 from ..model.ledgers import MODEL_VERSION
-from ..sheets.blueprint import BODY, CHECK, Blueprint, Cell
+from ..sheets.blueprint import BODY, CHECK, Blueprint, BlueprintCell
 from ..sheets.layout import lay_out
 from ..sheets.manifest import MANIFEST_MARKER, Damaged, LaterRelease, Manifest
 from .findings import Finding, Reading, and_more
@@ -136,7 +136,7 @@ def _hold_to_fresh_build(own: Manifest, fresh: Manifest, book: Book, notes: list
     return altered
 
 
-def _cells(blueprint: Blueprint) -> dict[_Key, Cell]:
+def _cells(blueprint: Blueprint) -> dict[_Key, BlueprintCell]:
     return {
         (key, line, column): cell
         for key, sheet in blueprint.sheets.items()

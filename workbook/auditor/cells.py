@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..formats.formula import FormulaError
 from ..formats.xlsx.addresses import GONE, Area, error_in, links_out
 from ..formats.xlsx.book import Written
-from ..sheets.blueprint import BODY, MARKER, Cell, Sheet
+from ..sheets.blueprint import BODY, MARKER, BlueprintCell, Sheet
 from .alignment import folded
 from .causes import Difference, causes, code_of
 from .findings import CIRCULAR, Fault, Finding, Shown, and_more, around, spelled
@@ -35,7 +35,7 @@ def cell_findings(survey: Survey, meanings: Meanings) -> Iterator[Finding]:
         yield from _changed_titles(sheet, survey)
 
 
-def _cells_to_compare(sheet: Sheet, survey: Survey) -> Iterator[tuple[Site, Cell, str | float]]:
+def _cells_to_compare(sheet: Sheet, survey: Survey) -> Iterator[tuple[Site, BlueprintCell, str | float]]:
     """With what each should hold. Of a table's many formulas, only those that are not spelled as built."""
     page, place = survey.pages[sheet.key], survey.places[sheet.key]
     for site, cell in survey.fixed_sites(sheet):
@@ -62,7 +62,7 @@ class _Judge:
         lost = {name for name in names if ("", name) not in survey.book.names or not placement.area(names[name])}
         self._lost_names = lost | {re.sub(r"\d+$", "#", name) for name in lost}
 
-    def difference(self, site: Site, cell: Cell, expected: str | float) -> Difference | None:
+    def difference(self, site: Site, cell: BlueprintCell, expected: str | float) -> Difference | None:
         position = _, row, column = self._survey.position(site)
         found = self._survey.pages[site.sheet].content(row, column)
         code, differs = "", ""

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..formats.xlsx.book import Book
-from ..sheets.blueprint import BODY, Blueprint, Cell, Sheet
+from ..sheets.blueprint import BODY, Blueprint, BlueprintCell, Sheet
 from ..sheets.compiler import ROW_NAMES
 from ..sheets.placement import Placement
 from .alignment import find_pages, find_place
@@ -37,7 +37,7 @@ class Survey:
     def sheets(self) -> Iterator[Sheet]:
         return (sheet for key, sheet in self.blueprint.sheets.items() if key in self.pages)
 
-    def cell(self, site: Site) -> Cell:
+    def cell(self, site: Site) -> BlueprintCell:
         return self.blueprint.sheets[site.sheet].cells[site.line][site.column]
 
     def position(self, site: Site) -> Position:
@@ -45,7 +45,7 @@ class Survey:
         line = place.body[site.number - 1] if site.number else place.lines[site.line]
         return place.title, *place.at(line, place.columns[site.column])
 
-    def fixed_sites(self, sheet: Sheet) -> Iterator[tuple[Site, Cell]]:
+    def fixed_sites(self, sheet: Sheet) -> Iterator[tuple[Site, BlueprintCell]]:
         """The cells outside a table's body that are still there."""
         place = self.places[sheet.key]
         for line in sheet.lines:
@@ -54,7 +54,7 @@ class Survey:
                     if column in place.columns:
                         yield Site(sheet.key, line, column), cell
 
-    def body_columns(self, sheet: Sheet) -> Iterator[tuple[str, Cell]]:
+    def body_columns(self, sheet: Sheet) -> Iterator[tuple[str, BlueprintCell]]:
         return ((key, cell) for key, cell in sheet.body.items() if key in self.places[sheet.key].columns)
 
     @cached_property

@@ -12,7 +12,7 @@ from ..formats.formula import Call, Node, Ref
 from ..inventory.records import Row, Stated
 from ..model.declare import PAIRS
 from ..model.guards import is_column
-from ..model.model import Catalog, rows_of
+from ..model.model import Model, rows_of
 from ..sheets.cell_values import Calculation
 from ..sheets.compiler import ROW_NAMES
 from .rowsets import Rows, rows_where
@@ -42,8 +42,8 @@ class Decision(NamedTuple):
 
 
 class Branches:
-    def __init__(self, catalog: Catalog, calculation: Calculation) -> None:
-        self._catalog, self._calculation = catalog, calculation
+    def __init__(self, model: Model, calculation: Calculation) -> None:
+        self._model, self._calculation = model, calculation
         self._decisions: dict[tuple[Node, Within], Decision] = {}
         counts = {table: sum(map(bool, calculation.column(name))) for table, name in ROW_NAMES.items()}
         # Every step rests on the same inputs, so the first stands for all.
@@ -59,23 +59,23 @@ class Branches:
 
     def _stated_rows(self, id: str) -> Sequence[Row]:
         """The inventory's rows for an input, in step with `rows`."""
-        quantity, inventory = self._catalog[id], self._calculation.inventory
+        quantity, inventory = self._model[id], self._calculation.inventory
         if quantity.scope == "site":
             return [inventory.singles[quantity.section]]
         count = len(self.rows(quantity.scope))
         return [*inventory.tables[quantity.section], {}][:count]  # the overlap of all jobs may have no row
 
     def stated(self, id: str) -> list[Stated | None]:
-        field = self._catalog[id].field
+        field = self._model[id].field
         return [row.get(field.name) for row in self._stated_rows(id)] if field else []
 
     def fixed_row(self, id: str, within: Within) -> int | None:
         """The one row that a name means in every row of a formula; None if it means each row's own."""
-        scope = self._catalog[id].scope
+        scope = self._model[id].scope
         return 0 if scope == "site" else within.slot if scope == PAIRS.get(within.scope) else None
 
     def slot_of(self, id: str, within: Within) -> int:
-        return within.slot if self._catalog[id].scope in PAIRS else 0
+        return within.slot if self._model[id].scope in PAIRS else 0
 
     def _for_each_row(self, id: str, column: Sequence[object], within: Within) -> Sequence[object]:
         count, row = len(self.rows(within.scope)), self.fixed_row(id, within)
@@ -87,7 +87,7 @@ class Branches:
             return [node] * len(self.rows(within.scope))
         if isinstance(node, Call) or node.name not in self._calculation.blueprint.quantities:
             return None
-        scope = self._catalog[node.name].scope
+        scope = self._model[node.name].scope
         if scope == "steps" or is_column(scope, within.scope):
             return None
         return self._for_each_row(

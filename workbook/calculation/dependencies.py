@@ -12,7 +12,7 @@ from ..formats.xlsx.engine import Value
 from ..inventory.records import STATUSES, Address, Row, Stated
 from ..model.declare import PAIRS
 from ..model.guards import is_column
-from ..model.model import Catalog
+from ..model.model import Model
 from ..sheets.cell_values import Calculation
 from .branches import Branches, Within
 from .rowsets import Rows, has, only, row_numbers, rows_where
@@ -20,7 +20,7 @@ from .rowsets import Rows, has, only, row_numbers, rows_where
 _NO_DEPENDENCE = ("GIVEN", "ISNUMBER", "ISTEXT", "PREVIOUS")  # that a value is there says nothing of how good it is
 
 
-class Spot(NamedTuple):
+class ValueKey(NamedTuple):
     """One value: a quantity, its row's number and, for a pair, the overlap's or scenario's. Unused numbers are 0."""
 
     id: str
@@ -37,95 +37,93 @@ class _Edge(NamedTuple):
     targets: Rows | None = None
 
 
-class Tracer:
-    def __init__(self, catalog: Catalog, calculation: Calculation) -> None:
-        self._catalog, self._calculation = catalog, calculation
-        self._branches = Branches(catalog, calculation)
+class Dependencies:
+    def __init__(self, model: Model, calculation: Calculation) -> None:
+        self._model, self._calculation = model, calculation
+        self._branches = Branches(model, calculation)
         self._edges: dict[tuple[str, int], list[_Edge]] = {}
         self._own: dict[str, dict[str, Rows]] = {}
         self._resting: dict[tuple[str, int], dict[str, Rows]] = {}
-        self._inputs: dict[Spot, frozenset[Spot]] = {}
+        self._inputs: dict[ValueKey, frozenset[ValueKey]] = {}
 
     def rows(self, scope: str) -> range:
         """The numbers of the ledger rows in use."""
         return self._branches.rows(scope)
 
-    def value(self, spot: Spot) -> Value:
-        return self._calculation.column(spot.id, spot.slot)[max(spot.row - 1, 0)]
+    def value(self, key: ValueKey) -> Value:
+        return self._calculation.column(key.id, key.slot)[max(key.row - 1, 0)]
 
-    def _stated_row(self, spot: Spot) -> Row:
-        section, inventory = self._catalog[spot.id].section, self._calculation.inventory
-        if not spot.row:
+    def _stated_row(self, key: ValueKey) -> Row:
+        section, inventory = self._model[key.id].section, self._calculation.inventory
+        if not key.row:
             return inventory.singles[section]
-        return inventory.tables[section][spot.row - 1] if spot.row <= len(inventory.tables[section]) else {}
+        return inventory.tables[section][key.row - 1] if key.row <= len(inventory.tables[section]) else {}
 
-    def stated(self, spot: Spot) -> Stated | None:
-        field = self._catalog[spot.id].field
-        return self._stated_row(spot).get(field.name) if field else None
+    def stated(self, key: ValueKey) -> Stated | None:
+        field = self._model[key.id].field
+        return self._stated_row(key).get(field.name) if field else None
 
-    def address(self, spot: Spot) -> Address:
+    def address(self, key: ValueKey) -> Address:
         """Which input this is."""
-        quantity, name = self._catalog[spot.id], self._stated_row(spot).get("name")
+        quantity, name = self._model[key.id], self._stated_row(key).get("name")
         assert quantity.field
         return Address(quantity.section, str(name.value) if name else "", quantity.field.name)
 
-    def _within(self, spot: Spot) -> Within:
-        return Within(self._catalog[spot.id].scope, spot.slot)
+    def _within(self, key: ValueKey) -> Within:
+        return Within(self._model[key.id].scope, key.slot)
 
-    def locate(self, id: str, within: Spot) -> Spot:
-        """The one value that a name means in this spot's formula."""
+    def locate(self, id: str, within: ValueKey) -> ValueKey:
+        """The one value that a name means in this value's formula."""
         row = self._branches.fixed_row(id, self._within(within))
-        return Spot(id, within.row if row is None else row, self._branches.slot_of(id, self._within(within)))
+        return ValueKey(id, within.row if row is None else row, self._branches.slot_of(id, self._within(within)))
 
-    def taken(self, spot: Spot) -> Node | None:
+    def taken(self, key: ValueKey) -> Node | None:
         """The branch of its formula that gave the value; None for a stated input, a constant or a blank."""
-        if not self._catalog[spot.id].formula or self.stated(spot):
+        if not self._model[key.id].formula or self.stated(key):
             return None
-        return self._branch(self._catalog.tree(spot.id), spot)
+        return self._branch(self._model.tree(key.id), key)
 
-    def _branch(self, node: Node, spot: Spot) -> Node:
+    def _branch(self, node: Node, key: ValueKey) -> Node:
         if not isinstance(node, Call):
             return node
         if node.name == "IF":
-            for rows, branch in zip(
-                self._branches.decide(node.args[0], self._within(spot)), node.args[1:], strict=True
-            ):
-                if has(rows, spot.row):
-                    return self._branch(branch, spot)
-        return Call(node.name, tuple(self._branch(arg, spot) for arg in node.args))
+            for rows, branch in zip(self._branches.decide(node.args[0], self._within(key)), node.args[1:], strict=True):
+                if has(rows, key.row):
+                    return self._branch(branch, key)
+        return Call(node.name, tuple(self._branch(arg, key) for arg in node.args))
 
-    def operands(self, spot: Spot) -> tuple[Spot, ...]:
+    def operands(self, key: ValueKey) -> tuple[ValueKey, ...]:
         """The values that it directly rests on, those that chose a branch included."""
-        row = self._standing_for(spot)
+        row = self._standing_for(key)
         found = (
-            Spot(edge.id, target, edge.slot)
-            for edge in self._edges_of(spot.id, spot.slot)
+            ValueKey(edge.id, target, edge.slot)
+            for edge in self._edges_of(key.id, key.slot)
             if has(edge.sources, row)
-            for target in ([spot.row] if edge.targets is None else row_numbers(edge.targets))
+            for target in ([key.row] if edge.targets is None else row_numbers(edge.targets))
         )
         return tuple(dict.fromkeys(found))
 
-    def _standing_for(self, spot: Spot) -> int:
-        return 1 if self._catalog[spot.id].scope == "steps" else spot.row
+    def _standing_for(self, key: ValueKey) -> int:
+        return 1 if self._model[key.id].scope == "steps" else key.row
 
-    def status(self, spot: Spot) -> str | None:
+    def status(self, key: ValueKey) -> str | None:
         """The weakest among the inputs that it rests on; None if there are none."""
-        resting, row = self._resting_on(spot.id, spot.slot), self._standing_for(spot)
+        resting, row = self._resting_on(key.id, key.slot), self._standing_for(key)
         return next((status for status in STATUSES if has(resting[status], row)), None)
 
-    def inputs(self, spot: Spot) -> frozenset[Spot]:
+    def inputs(self, key: ValueKey) -> frozenset[ValueKey]:
         """The stated inputs, and the defaults that are judgements, at the bottom of it all."""
-        if spot not in self._inputs:
-            found = self.inputs_by_status([spot]).values()
-            self._inputs[spot] = frozenset(
-                Spot(id, row) for each in found for id, rows in each.items() for row in row_numbers(rows)
+        if key not in self._inputs:
+            found = self.inputs_by_status([key]).values()
+            self._inputs[key] = frozenset(
+                ValueKey(id, row) for each in found for id, rows in each.items() for row in row_numbers(rows)
             )
-        return self._inputs[spot]
+        return self._inputs[key]
 
-    def inputs_by_status(self, spots: Iterable[Spot]) -> dict[str, dict[str, Rows]]:
+    def inputs_by_status(self, keys: Iterable[ValueKey]) -> dict[str, dict[str, Rows]]:
         """The same for several values together: by status, the rows of each input."""
         reached: dict[tuple[str, int], Rows] = defaultdict(int)
-        todo = [(spot.id, spot.slot, only(self._standing_for(spot))) for spot in spots]
+        todo = [(key.id, key.slot, only(self._standing_for(key))) for key in keys]
         while todo:
             id, slot, rows = todo.pop()
             if rows := rows & ~reached[id, slot]:
@@ -140,7 +138,7 @@ class Tracer:
     def _own_status(self, id: str) -> dict[str, Rows]:
         """The rows in which an input itself has each status."""
         if id not in self._own:
-            quantity, statuses = self._catalog[id], []
+            quantity, statuses = self._model[id], []
             if quantity.field and quantity.field.traced:
                 blank = "assumed" if quantity.field.judgement else ""
                 statuses = [stated.provenance.counts_as if stated else blank for stated in self._branches.stated(id)]
@@ -163,10 +161,10 @@ class Tracer:
 
     def _edges_of(self, id: str, slot: int) -> list[_Edge]:
         if (id, slot) not in self._edges:
-            quantity = self._catalog[id]
+            quantity = self._model[id]
             stated = rows_where(self._branches.stated(id), self.rows(quantity.scope).start)
             rows = self._branches.every(quantity.scope) & ~stated
-            found = self._used(self._catalog.tree(id), rows, Within(quantity.scope, slot)) if quantity.formula else ()
+            found = self._used(self._model.tree(id), rows, Within(quantity.scope, slot)) if quantity.formula else ()
             self._edges[id, slot] = list(found)
         return self._edges[id, slot]
 
@@ -188,7 +186,7 @@ class Tracer:
                 flagged = [row for row, flag in enumerate(self._calculation.column(ids[1]), 1) if flag == 1]
                 yield from (_Edge(rows, ids[0], targets=only(row)) for row in flagged[:1])
             case "EACH":
-                pair = next(scope for id in refs(node) if (scope := self._catalog[id].scope) in PAIRS)
+                pair = next(scope for id in refs(node) if (scope := self._model[id].scope) in PAIRS)
                 for slot in self.rows(PAIRS[pair]):
                     yield from self._used(node.args[0], rows, Within(pair, slot))
             case _:
@@ -211,7 +209,7 @@ class Tracer:
         return [every] * len(node.args)
 
     def _named(self, id: str, rows: Rows, within: Within) -> Iterator[_Edge]:
-        scope = self._catalog[id].scope
+        scope = self._model[id].scope
         if not is_column(scope, within.scope):
             row = self._branches.fixed_row(id, within)
             yield _Edge(rows, id, self._branches.slot_of(id, within), None if row is None else only(row))
@@ -223,7 +221,7 @@ class Tracer:
     def _terms(self, ids: list[str], rows: Rows) -> Iterator[_Edge]:
         """A term that one factor makes 0 rests on that factor alone."""
         for row in row_numbers(rows):
-            columns = [Within(scope, row if scope in PAIRS else 0) for scope in (self._catalog[id].scope for id in ids)]
+            columns = [Within(scope, row if scope in PAIRS else 0) for scope in (self._model[id].scope for id in ids)]
             zeros = [
                 self._branches.decide(call("=", Ref(id), 0.0), column).holds
                 for id, column in zip(ids, columns, strict=True)

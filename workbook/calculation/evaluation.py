@@ -12,11 +12,11 @@ from ..inventory.records import Address, Inventory, Provenance, Scalar
 from ..model.declare import FAIL, NOT_APPLICABLE, PASS, UNKNOWN
 from ..model.fields import FIELDS
 from ..model.guards import worst_of
-from ..model.model import Quantity, catalog
+from ..model.model import Quantity, current_model
 from ..model.names import input_id
 from ..sheets.cell_values import Calculation
 from ..sheets.layout import lay_out, table_sizes
-from .dependencies import Spot, Tracer
+from .dependencies import Dependencies, ValueKey
 from .provenance import provenance_outcome
 from .rowsets import row_numbers
 
@@ -28,7 +28,7 @@ class Reading:
     """An input or a figure, in one row."""
 
     quantity: Quantity
-    spot: Spot
+    key: ValueKey
     value: Scalar | None  # None if it is not computed, or not given and without a default
     unit: str
     reason: str = ""  # why it is None
@@ -70,14 +70,14 @@ def read_outcome(outcome: Value) -> tuple[str, str]:
 
 class Evaluation:
     def __init__(self, inventory: Inventory) -> None:
-        self.inventory, self.catalog = inventory, catalog()
+        self.inventory, self.model = inventory, current_model()
         self._provenance_outcome = provenance_outcome(inventory)
         self.calculation = Calculation(lay_out(table_sizes(inventory), self._provenance_outcome), inventory)
-        self.tracer = Tracer(self.catalog, self.calculation)
+        self.dependencies = Dependencies(self.model, self.calculation)
         self._refuse_overflow()
 
     def _refuse_overflow(self) -> None:
-        for quantity in self.catalog.quantities.values():
+        for quantity in self.model.quantities.values():
             for number, value in enumerate(self.calculation.column(quantity.id) if quantity.public else (), 1):
                 if isinstance(value, CellError):
                     row = self.names(quantity.scope)[number - 1 : number] if quantity.scope != "site" else []
@@ -99,34 +99,34 @@ class Evaluation:
 
     def site(self, name: str) -> Reading:
         """A site figure or input; those of tiers, boundaries and the schedule by their prefix, as `shared_price`."""
-        return self.read(Spot(f"site.{name}"))
+        return self.read(ValueKey(f"site.{name}"))
 
     def row(self, table: str, row: str, name: str) -> Reading:
         """A figure or input of a job, data row, overlap or scenario."""
-        return self.read(Spot(f"{table}.{name}", self._numbers[table][row]))
+        return self.read(ValueKey(f"{table}.{name}", self._numbers[table][row]))
 
-    def spot_of(self, address: Address) -> Spot:
+    def key_at(self, address: Address) -> ValueKey:
         number = self.inventory.names(address.section).index(address.row) + 1 if address.row else 0
-        return Spot(input_id(address.section, address.name), number)
+        return ValueKey(input_id(address.section, address.name), number)
 
-    def read(self, spot: Spot) -> Reading:
-        quantity = self.catalog[spot.id]
+    def read(self, key: ValueKey) -> Reading:
+        quantity = self.model[key.id]
         unit = quantity.kind.unit_in(self.inventory.currency)
-        if quantity.field and (stated := self.tracer.stated(spot)):
-            return Reading(quantity, spot, stated.value, unit, provenance=stated.provenance)
+        if quantity.field and (stated := self.dependencies.stated(key)):
+            return Reading(quantity, key, stated.value, unit, provenance=stated.provenance)
         value: Value = quantity.field.default if quantity.field else None
-        if spot.id in self.calculation.blueprint.quantities:
-            value = self.tracer.value(spot)
+        if key.id in self.calculation.blueprint.quantities:
+            value = self.dependencies.value(key)
         if isinstance(value, int | float):
             value = float(value)
         elif quantity.field and (quantity.kind.numeric or not value):
-            return Reading(quantity, spot, None, unit, "not given")
+            return Reading(quantity, key, None, unit, "not given")
         elif quantity.kind.numeric:
-            return Reading(quantity, spot, None, unit, str(value).removeprefix(DASH).strip())
-        driver = self.tracer.value(Spot(f"{spot.id}_driver")) if quantity.figure and quantity.figure.driver else ""
-        return Reading(
-            quantity, spot, value if isinstance(value, float) else str(value), unit, driver=str(driver or "")
+            return Reading(quantity, key, None, unit, str(value).removeprefix(DASH).strip())
+        driver = (
+            self.dependencies.value(ValueKey(f"{key.id}_driver")) if quantity.figure and quantity.figure.driver else ""
         )
+        return Reading(quantity, key, value if isinstance(value, float) else str(value), unit, driver=str(driver or ""))
 
     def members(self, table: str, row: str) -> list[str]:
         """The jobs that count in an overlap, or that a scenario restores."""
@@ -138,46 +138,46 @@ class Evaluation:
     def cell(self, reading: Reading) -> str:
         """Where `build` puts the value."""
         if reading.quantity.field:
-            return self.calculation.input_cell(self.tracer.address(reading.spot)).address()
-        return self.calculation.cell(reading.spot.id, reading.spot.row).address()
+            return self.calculation.input_cell(self.dependencies.address(reading.key)).address()
+        return self.calculation.cell(reading.key.id, reading.key.row).address()
 
     def status(self, reading: Reading) -> str | None:
         """The weakest status among the inputs that it rests on; None if there are none, or it has no value."""
-        return None if reading.value is None else self.tracer.status(reading.spot)
+        return None if reading.value is None else self.dependencies.status(reading.key)
 
     def assumed_share(self, reading: Reading) -> tuple[int, int]:
         """How many of the inputs that it rests on are assumed, and how many there are."""
-        found = self.tracer.inputs_by_status([reading.spot])
+        found = self.dependencies.inputs_by_status([reading.key])
         counts = {status: sum(rows.bit_count() for rows in inputs.values()) for status, inputs in found.items()}
         return counts["assumed"], sum(counts.values())
 
     def assumptions(self, readings: Iterable[Reading] | None = None) -> list[Assumption]:
         """The assumed inputs and judged defaults behind these figures; by default, behind any site figure."""
         if readings is None:
-            readings = [self.read(Spot(quantity.id)) for quantity in self.catalog.listed("site")]
-        assumed = self.tracer.inputs_by_status(each.spot for each in readings if each.value is not None)["assumed"]
+            readings = [self.read(ValueKey(quantity.id)) for quantity in self.model.listed("site")]
+        assumed = self.dependencies.inputs_by_status(each.key for each in readings if each.value is not None)["assumed"]
         sections = {section: place for place, section in enumerate(FIELDS)}
-        spots = [Spot(id, row) for id in self.catalog.quantities if id in assumed for row in row_numbers(assumed[id])]
-        spots.sort(key=lambda spot: (sections[self.catalog[spot.id].section], spot.row))
-        return [Assumption(self.tracer.address(spot), self.read(spot)) for spot in spots]
+        keys = [ValueKey(id, row) for id in self.model.quantities if id in assumed for row in row_numbers(assumed[id])]
+        keys.sort(key=lambda key: (sections[self.model[key.id].section], key.row))
+        return [Assumption(self.dependencies.address(key), self.read(key)) for key in keys]
 
     def check(self, name: str) -> CheckResult:
         """A check's worst result, as the workbook shows it."""
-        live = self.catalog.checks[name].formula
-        outcome = self.tracer.value(Spot(f"site.check_{name}")) if live else self._provenance_outcome
+        live = self.model.checks[name].formula
+        outcome = self.dependencies.value(ValueKey(f"site.check_{name}")) if live else self._provenance_outcome
         return CheckResult(name, None, *read_outcome(outcome))
 
     @cached_property
     def checks(self) -> list[CheckResult]:
         """Each check, for each job or scenario that it applies to."""
-        return [result for name in self.catalog.checks for result in list(self._by_subject(name)) or [self.check(name)]]
+        return [result for name in self.model.checks for result in list(self._by_subject(name)) or [self.check(name)]]
 
     def _by_subject(self, name: str) -> Iterator[CheckResult]:
-        if not self.catalog.checks[name].formula:
+        if not self.model.checks[name].formula:
             return
         outcomes: dict[tuple[str, str], list[tuple[str, str]]] = {}
-        for id in worst_of(self.catalog.tree(f"site.check_{name}")):
-            table = self.catalog[id].scope
+        for id in worst_of(self.model.tree(f"site.check_{name}")):
+            table = self.model[id].scope
             for subject, outcome in zip(self.names(table), self.calculation.column(id), strict=False):
                 if outcome != NOT_APPLICABLE:
                     outcomes.setdefault((table, subject), []).append(read_outcome(outcome))

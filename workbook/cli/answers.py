@@ -10,7 +10,7 @@ import click
 from .options import PATH, format_option, input_argument, set_option
 
 if TYPE_CHECKING:
-    from ..calculation.dependencies import Spot
+    from ..calculation.dependencies import ValueKey
     from ..calculation.evaluation import Evaluation
 
 
@@ -34,10 +34,10 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
       workbook explain plan.yaml rto_met
       workbook explain pasted-value
     """
-    from ..analysis.explain import Explainer, find_spots, report
+    from ..analysis.explain import Explainer, find_value_keys, report
     from ..auditor.codes import CODES
     from ..formats.cells import key_of
-    from ..model.model import catalog
+    from ..model.model import current_model
     from .output import emit
     from .steps import evaluate_input
 
@@ -46,7 +46,7 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
             'Give one INPUT and one NAME. Put a name with spaces in quotes: "recovery.Rack lost.rto"'
         )
     source, name = Path(arguments[0]) if arguments[1:] else None, arguments[-1]
-    checks = catalog().checks
+    checks = current_model().checks
     if code := {key_of(code): code for code in CODES}.get(key_of(name)):
         facts = code, CODES[code].severity, CODES[code].meaning, CODES[code].mend
         emit(form, lambda: report.finding_blocks(*facts), lambda: report.finding_json(*facts))
@@ -58,15 +58,17 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
         raise click.UsageError(_needs_input(name, [*checks, *CODES]))
     else:
         explainer = Explainer(evaluate_input(source, settings))
-        spots = _required_by(explainer.evaluation, name) or find_spots(explainer.evaluation, name, [*checks, *CODES])
+        keys = _required_by(explainer.evaluation, name) or find_value_keys(
+            explainer.evaluation, name, [*checks, *CODES]
+        )
         emit(
             form,
-            lambda: report.explanation_blocks(explainer, spots, depth),
-            lambda: report.explanation_json(explainer, name, spots),
+            lambda: report.explanation_blocks(explainer, keys, depth),
+            lambda: report.explanation_json(explainer, name, keys),
         )
 
 
-def _required_by(evaluation: "Evaluation", id: str) -> "list[Spot]":
+def _required_by(evaluation: "Evaluation", id: str) -> "list[ValueKey]":
     """The figures behind a requirement of the appendix, such as R01."""
     if not re.match(r"R\d\d\b", id, re.IGNORECASE):
         return []
@@ -75,7 +77,7 @@ def _required_by(evaluation: "Evaluation", id: str) -> "list[Spot]":
     wanted, (required, gaps) = id.casefold(), requirements_and_gaps(evaluation)
     figures = [(each.id, part.figure) for each in required for part in each.parts or [each]]
     figures += [(gap.id, gap.figure) for gap in gaps]
-    return [figure.spot for own, figure in figures if figure and wanted in (own.casefold(), own[:3].casefold())]
+    return [figure.key for own, figure in figures if figure and wanted in (own.casefold(), own[:3].casefold())]
 
 
 def _unless_drifted(source: Path, settings: tuple[str, ...]) -> "Evaluation | None":

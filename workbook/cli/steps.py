@@ -19,7 +19,7 @@ def evaluate_input(source: Path, settings: Sequence[str] = ()) -> Evaluation:
 
 
 def say_failed_checks(evaluation: Evaluation) -> None:
-    if failed := [name for name in evaluation.catalog.checks if evaluation.check(name).result == FAIL]:
+    if failed := [name for name in evaluation.model.checks if evaluation.check(name).result == FAIL]:
         say(f"note: the plan fails these checks: {', '.join(failed)}. `workbook show` says by how much.")
 
 

@@ -3,7 +3,7 @@
 from ..formats.formula import Call, Node, Ref, call, is_call, walk
 from ..formats.kinds import DASH
 from .declare import PAIRS
-from .model import Catalog, Quantity, rows_of
+from .model import Model, Quantity, rows_of
 
 AGGREGATES = ("TOTAL", "HIGHEST", "LOWEST", "PICK", "WORST")
 _LOOK_ONLY = ("ISNUMBER", "ISTEXT", "GIVEN", "EACH", "PREVIOUS")  # their arguments may be anything
@@ -22,8 +22,8 @@ def is_column(target: str, context: str) -> bool:
 
 
 class Guards:
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self, model: Model) -> None:
+        self._model = model
         self._lacks: dict[str, bool] = {}
         self._guarded: dict[str, Node] = {}
 
@@ -31,14 +31,14 @@ class Guards:
         """Whether a number can be missing here."""
         if id not in self._lacks:
             self._lacks[id] = False
-            quantity = self._catalog.quantities.get(id)
+            quantity = self._model.quantities.get(id)
             if quantity and quantity.kind.numeric:
                 self._lacks[id] = self._gives_text(self.guarded(id)) if quantity.formula else bool(quantity.field)
         return self._lacks[id]
 
     def guarded(self, id: str) -> Node:
         if id not in self._guarded:
-            self._guarded[id] = self._guard(self._catalog.tree(id), self._catalog[id], frozenset())
+            self._guarded[id] = self._guard(self._model.tree(id), self._model[id], frozenset())
         return self._guarded[id]
 
     def _gives_text(self, node: Node) -> bool:
@@ -53,7 +53,7 @@ class Guards:
             return " ".join([DASH, *map(str, node.args)])
         if is_call(node, *AGGREGATES):
             return node
-        if isinstance(node, Ref) and not self._catalog[node.name].field:
+        if isinstance(node, Ref) and not self._model[node.name].field:
             return node
         branching = isinstance(node, Call) and node.name == "IF"
         needed = self._needed(node.args[0] if isinstance(node, Call) and branching else node, owner, known)
@@ -70,7 +70,7 @@ class Guards:
         # An input's cell is a bare dash: it may be blank for good reason, so the figure that needs it says so.
         if owner.field:
             return DASH
-        return reason_missing(self._catalog[id]) if self._catalog[id].field else Ref(id)
+        return reason_missing(self._model[id]) if self._model[id].field else Ref(id)
 
     def _needed(self, node: Node, owner: Quantity, known: frozenset[str]) -> list[str]:
         """The operands that must be numbers, of those that may not be."""

@@ -50,7 +50,7 @@ def rows_of(scope: str) -> str:
     return "jobs" if scope in PAIRS else scope
 
 
-class Catalog:
+class Model:
     """The model, indexed."""
 
     def __init__(self, ledgers: Iterable[Ledger], checks: Iterable[Check]) -> None:
@@ -120,5 +120,5 @@ def _inputs() -> Iterator[Quantity]:
 
 
 @cache
-def catalog() -> Catalog:
-    return Catalog((*MAIN_LEDGERS, *WORKING_LEDGERS), CHECKS)
+def current_model() -> Model:
+    return Model((*MAIN_LEDGERS, *WORKING_LEDGERS), CHECKS)

@@ -23,7 +23,7 @@ BANNER_ROWS = 3  # title, a line about the sheet, marker
 Role = Literal["text", "number", "formula", "input", "index"]
 
 
-class Cell(NamedTuple):
+class BlueprintCell(NamedTuple):
     role: Role
     content: str | float  # text, number, template, or an input's field name
     style: str
@@ -38,18 +38,18 @@ class Sheet:
     part: Literal["summary", "ledger", "input", "working"]
     columns: dict[str, int]  # key and width
     lines: list[str] = field(default_factory=list)
-    cells: dict[str, dict[str, Cell]] = field(default_factory=dict)  # by line, then column
+    cells: dict[str, dict[str, BlueprintCell]] = field(default_factory=dict)  # by line, then column
     table: str = ""  # whose rows the body holds
     size: int = 0  # body lines
     across: bool = False  # lines run down the page and columns across it, unless this is set
     banner: str = ""  # the heading, where it is not the title
 
-    def add(self, line: str, **cells: Cell) -> None:
+    def add(self, line: str, **cells: BlueprintCell) -> None:
         self.lines.append(line)
         self.cells[line] = cells
 
     @property
-    def body(self) -> dict[str, Cell]:
+    def body(self) -> dict[str, BlueprintCell]:
         return self.cells.get(BODY, {})
 
 
@@ -94,7 +94,7 @@ class Blueprint:
         sheets = {key: Sheet(**plain) for key, plain in data["sheets"].items()}
         for sheet in sheets.values():
             sheet.cells = {
-                line: {key: Cell(*cell) for key, cell in cells.items()} for line, cells in sheet.cells.items()
+                line: {key: BlueprintCell(*cell) for key, cell in cells.items()} for line, cells in sheet.cells.items()
             }
         quantities = {
             id: Described(label, kind, Target(*home), listed)
@@ -103,12 +103,12 @@ class Blueprint:
         return cls(sheets, {name: Target(*target) for name, target in data["names"].items()}, quantities)
 
 
-def text(content: str, style: str = "label") -> Cell:
-    return Cell("text", content, style)
+def text(content: str, style: str = "label") -> BlueprintCell:
+    return BlueprintCell("text", content, style)
 
 
-def formula(template: str, style: str, quantity: str = "") -> Cell:
-    return Cell("formula", template, style, quantity)
+def formula(template: str, style: str, quantity: str = "") -> BlueprintCell:
+    return BlueprintCell("formula", template, style, quantity)
 
 
 def named(name: str) -> str:

@@ -1,6 +1,6 @@
 """The workbook, with the few texts that are worked out when the tool runs and are not live formulas."""
 
-from ..calculation.dependencies import Spot
+from ..calculation.dependencies import ValueKey
 from ..calculation.evaluation import Evaluation
 from ..model.ledgers import MODEL_VERSION
 from .blueprint import Sheet, text
@@ -34,7 +34,7 @@ def manifest_of(evaluation: Evaluation) -> Manifest:
 def _stamp_statuses(sheet: Sheet, evaluation: Evaluation) -> None:
     for cells in sheet.cells.values():
         if "status" in cells and VALUE in cells and cells[VALUE].quantity:
-            reading = evaluation.read(Spot(cells[VALUE].quantity))
+            reading = evaluation.read(ValueKey(cells[VALUE].quantity))
             cells["status"] = text(evaluation.status(reading) or "")
             if "basis" in cells and reading.value is not None:
                 assumed, inputs = evaluation.assumed_share(reading)
@@ -49,7 +49,7 @@ def _stamp_defaults(sheet: Sheet, evaluation: Evaluation) -> None:
             rows.setdefault(reading.quantity.id, []).append(address.row)
     sheet.lines[1:] = []
     for id, names in rows.items():
-        quantity = evaluation.catalog[id]
+        quantity = evaluation.model[id]
         assert quantity.field
         more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
         default = "0: not budgeted" if quantity.field.default == 0 else quantity.field.default_words

@@ -8,7 +8,7 @@ from ..formats.formula import Call, Node, Ref, call, is_call, refs, unparse
 from ..formats.kinds import DASH
 from ..model.declare import FAIL, NOT_APPLICABLE, PAIRS, PASS, Used
 from ..model.guards import AGGREGATES, Guards, is_column, reason_missing
-from ..model.model import Catalog, Quantity, rows_of
+from ..model.model import Model, Quantity, rows_of
 from ..model.names import defined_name, marks_column
 from .blueprint import ABOVE, OWN, WHOLE, Target, named
 
@@ -48,12 +48,12 @@ def _own_refs(node: Node) -> list[str]:
 
 
 class Compiler:
-    def __init__(self, catalog: Catalog, slots: Mapping[str, int]) -> None:
-        self.catalog, self.slots = catalog, slots
-        self._guards = Guards(catalog)
-        self.homes = {id: quantity.ledger for id, quantity in catalog.quantities.items() if quantity.ledger}
+    def __init__(self, model: Model, slots: Mapping[str, int]) -> None:
+        self.model, self.slots = model, slots
+        self._guards = Guards(model)
+        self.homes = {id: quantity.ledger for id, quantity in model.quantities.items() if quantity.ledger}
         self.templates: dict[str, dict[tuple[str, int], str]] = defaultdict(dict)  # by sheet, then id and slot
-        for key, ledger in catalog.ledgers.items():
+        for key, ledger in model.ledgers.items():
             self.homes |= {f"site.{entry.name}": key for entry in ledger.entries if isinstance(entry, Used)}
         for id, sheet in list(self.homes.items()):
             self._show(id, sheet)
@@ -64,11 +64,11 @@ class Compiler:
     def single(self, id: str) -> str:
         """The defined name of a site quantity, which is given a cell if it has none."""
         self._show(id, self.homes.get(id, OTHER_INPUTS))
-        return named(cell_name(self.catalog[id]))
+        return named(cell_name(self.model[id]))
 
     def _show(self, id: str, sheet: str) -> None:
         """Give the sheet a cell or column for this quantity: its own formula, or a link to where that is."""
-        quantity = self.catalog[id]
+        quantity = self.model[id]
         if quantity.name == "index" or not (quantity.formula or quantity.field):
             return
         home = self.homes.setdefault(id, sheet)
@@ -111,19 +111,19 @@ class Compiler:
         return column if quantity.scope == "site" else _nth(column, self._position(context), quantity.id, typed=True)
 
     def _sheet_of(self, id: str) -> str:
-        scope = self.catalog[id].scope
-        return self.homes.get(id) or next(key for key, ledger in self.catalog.ledgers.items() if ledger.scope == scope)
+        scope = self.model[id].scope
+        return self.homes.get(id) or next(key for key, ledger in self.model.ledgers.items() if ledger.scope == scope)
 
     def _reference(self, id: str, context: _Context, line: str = OWN) -> Ref:
         if id.startswith("raw."):
             return Ref(named(id.removeprefix("raw.")))
-        quantity = self.catalog[id]
+        quantity = self.model[id]
         if quantity.scope == "site":
             return Ref(self.single(id))
         sheet, slot = context.sheet, str(context.slot)
         if is_column(quantity.scope, context.scope):
             sheet, line, slot = context.host, WHOLE, "#"
-            if not sheet or self.catalog.ledgers[sheet].scope != rows_of(quantity.scope):
+            if not sheet or self.model.ledgers[sheet].scope != rows_of(quantity.scope):
                 raise ValueError(f"{id} is a whole column: it needs a function such as SUM, over its table alone")
         elif quantity.scope == PAIRS.get(context.scope):
             sheet, line = self._sheet_of(id), slot
@@ -133,11 +133,11 @@ class Compiler:
         return Ref(str(Target(sheet, f"{quantity.name}_{slot}" if quantity.scope in PAIRS else quantity.name, line)))
 
     def _hosted(self, node: Node, context: _Context) -> _Context:
-        columns = [id for id in _own_refs(node) if id in self.catalog.quantities]
-        columns = [id for id in columns if is_column(self.catalog[id].scope, context.scope)]
+        columns = [id for id in _own_refs(node) if id in self.model.quantities]
+        columns = [id for id in columns if is_column(self.model[id].scope, context.scope)]
         if not columns:
             return context
-        return replace(context, host=self._sheet_of(max(columns, key=lambda id: self.catalog[id].scope in PAIRS)))
+        return replace(context, host=self._sheet_of(max(columns, key=lambda id: self.model[id].scope in PAIRS)))
 
     def _lower(self, node: Node, context: _Context) -> Node:
         if isinstance(node, Ref):
@@ -151,7 +151,7 @@ class Compiler:
             context = self._hosted(node, context)
         match node.name:
             case "GIVEN":
-                return self._given(self.catalog[ids[0]], context)
+                return self._given(self.model[ids[0]], context)
             case "PREVIOUS":
                 return call("N", self._reference(ids[0], context, ABOVE))
             case "MARKS":
@@ -169,7 +169,7 @@ class Compiler:
     def _arguments(self, node: Node, context: _Context) -> list[Node]:
         if not (isinstance(node, Call) and node.name == "EACH"):
             return [self._lower(node, context)]
-        pair = next(scope for id in refs(node) if (scope := self.catalog[id].scope) in PAIRS)
+        pair = next(scope for id in refs(node) if (scope := self.model[id].scope) in PAIRS)
         return [self._lower(node.args[0], replace(context, scope=pair, slot=n)) for n in self.slot_numbers(pair)]
 
     def _given(self, quantity: Quantity, context: _Context) -> Node:
@@ -182,15 +182,15 @@ class Compiler:
         result = Call({"HIGHEST": "MAX", "LOWEST": "MIN"}.get(how, "SUMPRODUCT" if ids[1:] else "SUM"), columns)
         if not self._guards.may_lack(ids[0]):
             return result
-        quantity = self.catalog[ids[0]]
-        chosen = [column for id, column in zip(ids[1:], columns[1:], strict=True) if self.catalog[id].scope in PAIRS]
+        quantity = self.model[ids[0]]
+        chosen = [column for id, column in zip(ids[1:], columns[1:], strict=True) if self.model[id].scope in PAIRS]
         gaps = call("COUNTIFS", columns[0], f"{DASH}*", chosen[0], 1.0) if chosen else None
         reason = reason_missing(quantity) if quantity.field else self._first(ids[0], DASH, context)
         return call("IF", call(">", gaps or call("COUNTIF", columns[0], f"{DASH}*"), 0.0), reason, result)
 
     def _first(self, id: str, start: str, context: _Context) -> Node:
         """The first text in a column that starts so, with the name of its row."""
-        column, table = self._reference(id, context), rows_of(self.catalog[id].scope)
+        column, table = self._reference(id, context), rows_of(self.model[id].scope)
         row = call("MATCH", f"{start}*", column, 0.0)
         found = _nth(column, row, id)
         if table not in ROW_NAMES or table == "overlaps":  # an overlap's reason names its job already
@@ -205,7 +205,7 @@ class Compiler:
             return call("COUNTIF", self._reference(id, hosted[id]), pattern)
 
         def rows_in_use(id: str) -> Node:
-            names = self._reference(ROW_NAMES[self.catalog[id].scope], hosted[id])
+            names = self._reference(ROW_NAMES[self.model[id].scope], hosted[id])
             return call("SUMPRODUCT", call("*", 1.0, call("<>", names, "")))
 
         passes = call("SUM", *(count(id, PASS) for id in ids))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ..formats.xlsx.cell_xml import Content
 from ..inventory.records import Inventory, Provenance, Row, row_name
-from ..model.model import catalog
-from .blueprint import BODY, Cell, Sheet
+from ..model.model import current_model
+from .blueprint import BODY, BlueprintCell, Sheet
 from .layout.inputs import PROVENANCE, PROVENANCE_KEYS
 from .placement import Placement
 
@@ -16,7 +16,7 @@ class Strip(NamedTuple):
 
     row: int
     column: int
-    cell: Cell
+    cell: BlueprintCell
     items: Sequence[Content]
 
 
@@ -32,7 +32,7 @@ def strips(placement: Placement, sheet: Sheet, inventory: Inventory, *, with_nam
                 if cell.role == "formula":
                     content = placement.formula(sheet.key, template, with_names=with_names)
                 elif cell.role == "input":
-                    content = typed_value(inventory.singles[catalog()[cell.quantity].section], template)
+                    content = typed_value(inventory.singles[current_model()[cell.quantity].section], template)
                 yield Strip(*place.at(place.lines[line], column), cell, [content])
                 continue
             if cell.role == "formula":
@@ -55,13 +55,13 @@ def typed_value(row: Row, field: str) -> Content:
     return "marked" if isinstance(value, tuple) else value
 
 
-def marks_of(cell: Cell) -> tuple[str, int] | None:
+def marks_of(cell: BlueprintCell) -> tuple[str, int] | None:
     """The table and number of the overlap or scenario whose jobs an input column marks."""
     table, colon, number = str(cell.content).partition(":")
     return (table, int(number)) if colon and cell.role == "input" else None
 
 
-def _input_column(inventory: Inventory, table: str, cell: Cell) -> list[Content]:
+def _input_column(inventory: Inventory, table: str, cell: BlueprintCell) -> list[Content]:
     marks = marks_of(cell)
     if marks is None:
         return [typed_value(row, str(cell.content)) for row in inventory.tables[table]]

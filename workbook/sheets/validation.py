@@ -7,9 +7,9 @@ from ..formats.limits import LARGEST
 from ..inventory.records import STATUSES
 from ..model.fields import FIELDS, Field
 from ..model.fields.field import YES_NO
-from ..model.model import catalog
+from ..model.model import current_model
 from ..model.names import SCENARIO_JOBS
-from .blueprint import Cell
+from .blueprint import BlueprintCell
 from .contents import marks_of
 
 _TITLE_LIMIT, _MESSAGE_LIMIT = 32, 255  # beyond these, Excel offers to repair the file
@@ -38,7 +38,7 @@ def _limits(field: Field) -> dict[str, Any]:
     }
 
 
-def validation_of(cell: Cell, words: str) -> dict[str, Any]:
+def validation_of(cell: BlueprintCell, words: str) -> dict[str, Any]:
     """XlsxWriter's options for an input; `words` is the help beside it on the sheet."""
     title = str(cell.content)
     if marks_of(cell):
@@ -47,7 +47,7 @@ def validation_of(cell: Cell, words: str) -> dict[str, Any]:
         choices = _PROVENANCE_LISTS.get(title)
         rule = _one_of(choices) if choices else _DATES if title == "collected" else {"validate": "any"}
     else:
-        field = catalog()[cell.quantity].field
+        field = current_model()[cell.quantity].field
         assert field
         title, rule = field.label, _limits(field)
     return rule | {"input_title": title[:_TITLE_LIMIT], "input_message": words[:_MESSAGE_LIMIT]}

@@ -20,7 +20,7 @@ from workbook.formats.xlsx.book import read_book
 from workbook.inventory.changes import input_changes
 from workbook.inventory.read import read_inventory
 from workbook.inventory.write_data import to_data
-from workbook.model import model as catalog_module
+from workbook.model import model as model_module
 from workbook.model.declare import Figure
 from workbook.model.ledgers import MODEL_VERSION
 from workbook.sources import audit_file
@@ -35,12 +35,12 @@ def model_with(monkeypatch):
     """Change the entries of the Reads ledger, as a later release might."""
 
     def change(edit):
-        reads, *others = catalog_module.MAIN_LEDGERS
-        monkeypatch.setattr(catalog_module, "MAIN_LEDGERS", (replace(reads, entries=edit(reads.entries)), *others))
-        catalog_module.catalog.cache_clear()
+        reads, *others = model_module.MAIN_LEDGERS
+        monkeypatch.setattr(model_module, "MAIN_LEDGERS", (replace(reads, entries=edit(reads.entries)), *others))
+        model_module.current_model.cache_clear()
 
     yield change
-    catalog_module.catalog.cache_clear()
+    model_module.current_model.cache_clear()
 
 
 def inputs_of(blueprint):

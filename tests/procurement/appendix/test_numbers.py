@@ -37,7 +37,7 @@ def stored(evaluation, cells, reading):
 def check_tables(evaluation, cells):
     """Each number in a table is found by its row and column, and compared with that one cell of the workbook."""
     labelled = {}
-    for quantity in evaluation.catalog.quantities.values():
+    for quantity in evaluation.model.quantities.values():
         labelled.setdefault((quantity.scope, quantity.label), []).append(quantity)
     scopes = {"Job": "jobs", "Data": "data", "Overlap": "overlaps"}
     scenarios, scenario, pairs = iter(evaluation.names("recovery")), None, []
@@ -92,7 +92,7 @@ def check_everywhere(evaluation, cells):
         derived |= {round(share, 3) for share in each.mix.values()} | ({0.001} if each.mix else set())
     inventory = evaluation.inventory
     typed = [stated.value for _, stated in inventory.values() if isinstance(stated.value, str)]
-    declared = [part for each in evaluation.catalog.quantities.values() for part in (each.words[1:], each.label[1:])]
+    declared = [part for each in evaluation.model.quantities.values() for part in (each.words[1:], each.label[1:])]
     texts = sorted({inventory.fingerprint, *typed, *declared}, key=len, reverse=True)
     wordy = re.compile("|".join(re.escape(text) for text in texts if re.search(r"\d", text) and not text.isdigit()))
     values = {value for value in cells.values.values() if isinstance(value, int | float)} | derived

@@ -58,7 +58,7 @@ class Difference:
 def _input(evaluation: Evaluation, address: Address) -> Reading:
     if address.section in ("jobs", "data"):  # which may have thousands of rows to search
         return evaluation.row(*address)
-    return evaluation.read(evaluation.spot_of(address))
+    return evaluation.read(evaluation.key_at(address))
 
 
 def difference(old: Evaluation, new: Evaluation) -> Difference:
@@ -85,9 +85,9 @@ def _compare(
 
 
 def _site_changes(old: Evaluation, new: Evaluation, renames: Mapping[str, Mapping[str, str]]) -> Iterator[FigureChange]:
-    listed = [quantity.name for quantity in new.catalog.in_scope("site") if quantity.public]
+    listed = [quantity.name for quantity in new.model.in_scope("site") if quantity.public]
     for name in dict.fromkeys([*HEADLINES, *listed]):
-        figure = new.catalog[f"site.{name}"].figure
+        figure = new.model[f"site.{name}"].figure
         drivers = renames["recovery" if figure and figure.driver_is == "scenario" else "overlaps"]
         yield from _compare(old, new, "", old.site(name), new.site(name), drivers)
 
@@ -96,7 +96,7 @@ def _row_changes(
     old: Evaluation, new: Evaluation, old_names: Mapping[str, Mapping[str, str]]
 ) -> Iterator[FigureChange]:
     for table in TABLES:
-        names = [quantity.name for quantity in new.catalog.in_scope(table) if quantity.public]
+        names = [quantity.name for quantity in new.model.in_scope(table) if quantity.public]
         had = set(old.names(table))
         for row in new.names(table):
             earlier = old_names[table].get(row, row)
@@ -108,19 +108,19 @@ def _check_changes(old: Evaluation, new: Evaluation, renames: Mapping[str, Mappi
     def renamed(result: CheckResult) -> str | None:
         if result.subject is None:
             return None
-        tables = (old.catalog[id].scope for id in worst_of(old.catalog.tree(f"site.check_{result.name}")))
+        tables = (old.model[id].scope for id in worst_of(old.model.tree(f"site.check_{result.name}")))
         return next(
             (renames[table][result.subject] for table in tables if result.subject in renames[table]), result.subject
         )
 
     earlier = {(result.name, renamed(result)): result for result in old.checks}
     later = {(result.name, result.subject): result for result in new.checks}
-    order = list(new.catalog.checks)
+    order = list(new.model.checks)
     for name, subject in sorted(later | earlier, key=lambda key: order.index(key[0])):
         before, after = earlier.get((name, subject)), later.get((name, subject))
         if before and after:
             # A failure's message says by how much. The provenance check's names a value, which may have been renamed.
-            sized = after.result == FAIL and bool(new.catalog.checks[name].formula)
+            sized = after.result == FAIL and bool(new.model.checks[name].formula)
             differs = before.result != after.result or (sized and before.message != after.message)
         else:
             differs = any(side and side.result == FAIL for side in (before, after))

@@ -1,6 +1,6 @@
 """How a value came about: its arithmetic as it really went, down to the inputs."""
 
-from .lookup import find_spots
+from .lookup import find_value_keys
 from .steps import Explainer, Step
 
-__all__ = ["Explainer", "Step", "find_spots"]
+__all__ = ["Explainer", "Step", "find_value_keys"]

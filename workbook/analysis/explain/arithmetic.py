@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from ...calculation.dependencies import Spot
+from ...calculation.dependencies import ValueKey
 from ...formats.numbers import number
 from .expression import Expression, Operation, Tally, Term, Terms
 
@@ -24,7 +24,7 @@ _CONVERSIONS: dict[Expression, str] = {
 class Arithmetic:
     """Writes expressions whose values `shown` spells. Beyond `most` rows, a sum or a choice gathers the rest."""
 
-    def __init__(self, shown: Callable[[Spot], str], most: int | None = None) -> None:
+    def __init__(self, shown: Callable[[ValueKey], str], most: int | None = None) -> None:
         self._shown, self._most = shown, most
 
     def write(self, expression: Expression, like: Callable[[float], str], binding: int = 0) -> str:
@@ -32,7 +32,7 @@ class Arithmetic:
         if isinstance(expression, float | Operation) and expression in _CONVERSIONS:
             return _CONVERSIONS[expression]
         match expression:
-            case Spot():
+            case ValueKey():
                 text = self._shown(expression)
                 return f"({text})" if binding and text.startswith("-") else text
             case Tally(value, _):

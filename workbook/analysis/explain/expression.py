@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from ...calculation.dependencies import Spot
+from ...calculation.dependencies import ValueKey
 
 
 class Operation(NamedTuple):
@@ -30,23 +30,23 @@ class Tally(NamedTuple):
     """A number that has no cell of its own: a count of rows, or a part of a text such as 8+2."""
 
     value: float
-    of: tuple[Spot, ...] = ()
+    of: tuple[ValueKey, ...] = ()
 
 
-Expression = float | Spot | Operation | Terms | Tally
+Expression = float | ValueKey | Operation | Terms | Tally
 
 
-def spots_in(expression: Expression | None, *, winners_only: bool = False) -> Iterator[Spot]:
+def keys_in(expression: Expression | None, *, winners_only: bool = False) -> Iterator[ValueKey]:
     match expression:
-        case Spot():
+        case ValueKey():
             yield expression
-        case Tally(_, spots):
-            yield from spots
+        case Tally(_, keys):
+            yield from keys
         case Operation(_, args):
             for arg in args:
-                yield from spots_in(arg, winners_only=winners_only)
+                yield from keys_in(arg, winners_only=winners_only)
         case Terms(how, terms):
             # Where a floor such as 0 wins, it is the loser that tells why.
             won = winners_only and how in ("highest", "lowest") and not isinstance(terms[0].expression, float)
             for term in terms[:1] if won else terms:
-                yield from spots_in(term.expression, winners_only=winners_only)
+                yield from keys_in(term.expression, winners_only=winners_only)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ...calculation.dependencies import Spot
+from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Evaluation
 from ...errors import Problem, WorkbookError
 from ...formats.cells import key_of, quoted
@@ -10,7 +10,7 @@ from ...formats.suggest import did_you_mean, nearest
 from ...inventory.settings import find_address
 from ...model.fields import SINGLES, TABLES
 from ...model.ledgers import HEADLINES
-from ...model.model import Quantity, catalog
+from ...model.model import Quantity, current_model
 from ...model.names import ROW_NOUNS
 from .steps import is_bookkeeping, is_outcome
 
@@ -21,7 +21,7 @@ def _names(scope: str) -> dict[str, Quantity]:
     """What can be explained there: inputs, figures, and the working figures that an explanation passes through."""
     return {
         quantity.name: quantity
-        for quantity in catalog().in_scope(scope)
+        for quantity in current_model().in_scope(scope)
         if quantity.source
         and quantity.ledger != "checks"
         and not is_bookkeeping(quantity)
@@ -29,30 +29,30 @@ def _names(scope: str) -> dict[str, Quantity]:
     }
 
 
-def find_spots(evaluation: Evaluation, name: str, others: Collection[str] = ()) -> list[Spot]:
+def find_value_keys(evaluation: Evaluation, name: str, others: Collection[str] = ()) -> list[ValueKey]:
     """One value, or one for each row if the name has no row. `others` are further names worth suggesting."""
     head, dot, rest = name.strip().partition(".")
     section = key_of(head)
     if not dot:
         return _bare(evaluation, name, others)
     if section in ("site", "figures") and key_of(rest) in _names("site"):
-        return [Spot(f"site.{key_of(rest)}")]
+        return [ValueKey(f"site.{key_of(rest)}")]
     if section not in TABLES:
         if section in ("site", "figures"):
             raise _unknown(evaluation, name, did_you_mean(rest, _names("site"), _EXAMPLES))
-        return [evaluation.spot_of(find_address(evaluation.inventory, name))]
+        return [evaluation.key_at(find_address(evaluation.inventory, name))]
     row, _, last = rest.rpartition(".")
     known = _names(section)
     quantity = known.get(key_of(last))
     if quantity and not row:
         return _each_row(evaluation, quantity, name)
     if quantity and quantity.figure:
-        return [Spot(quantity.id, _row_number(evaluation, section, row, name))]
+        return [ValueKey(quantity.id, _row_number(evaluation, section, row, name))]
     if not quantity and section != "overlaps" and rest.casefold() in map(str.casefold, evaluation.names(section)):
         example = next(each.name for each in known.values() if each.public)
         raise _unknown(evaluation, name, f"Add a figure or an input of that row, as {name}.{example}")
     try:
-        return [evaluation.spot_of(find_address(evaluation.inventory, name))]
+        return [evaluation.key_at(find_address(evaluation.inventory, name))]
     except WorkbookError:
         if quantity:
             raise
@@ -63,18 +63,18 @@ def _unknown(evaluation: Evaluation, name: str, mend: str) -> WorkbookError:
     return WorkbookError(Problem(evaluation.inventory.file, f"there is nothing called {quoted(name)}", mend))
 
 
-def _bare(evaluation: Evaluation, name: str, others: Collection[str]) -> list[Spot]:
+def _bare(evaluation: Evaluation, name: str, others: Collection[str]) -> list[ValueKey]:
     key, scopes = key_of(name), ("site", *TABLES)
     found = [quantity for scope in scopes if (quantity := _names(scope).get(key))]
     # A listed figure or an input wins over a working figure of the same name.
     if quantity := next((each for each in found if each.public or each.field), found[0] if found else None):
-        return [Spot(quantity.id)] if quantity.scope == "site" else _each_row(evaluation, quantity, name)
-    fields = [each for each in catalog().in_scope("site") if each.section in SINGLES and each.field]
-    if alike := [Spot(each.id) for each in fields if each.field and each.field.name == key]:
+        return [ValueKey(quantity.id)] if quantity.scope == "site" else _each_row(evaluation, quantity, name)
+    fields = [each for each in current_model().in_scope("site") if each.section in SINGLES and each.field]
+    if alike := [ValueKey(each.id) for each in fields if each.field and each.field.name == key]:
         return alike  # as `free_fraction`, which each tier has
-    labels = {key_of(each.label): each.name for each in catalog().listed("site")}
+    labels = {key_of(each.label): each.name for each in current_model().listed("site")}
     if labelled := (labels | {key_of(label): figure for figure, label in HEADLINES.items()}).get(key):
-        return [Spot(f"site.{labelled}")]
+        return [ValueKey(f"site.{labelled}")]
     listed = [each for scope in scopes for each in _names(scope).values() if each.public or each.field]
     raise _unknown(evaluation, name, _suggestions(name, listed, others))
 
@@ -92,12 +92,12 @@ def _suggestions(name: str, listed: list[Quantity], others: Collection[str]) -> 
     )
 
 
-def _each_row(evaluation: Evaluation, quantity: Quantity, name: str) -> list[Spot]:
+def _each_row(evaluation: Evaluation, quantity: Quantity, name: str) -> list[ValueKey]:
     rows = (evaluation.inventory if quantity.field else evaluation).names(quantity.scope)
     if not rows:
         message = f"{quoted(name)} belongs to a {ROW_NOUNS[quantity.scope]} row, and there is none"
         raise WorkbookError(Problem(evaluation.inventory.file, message, f"Add one under {quantity.scope}"))
-    return [Spot(quantity.id, number) for number in range(1, len(rows) + 1)]
+    return [ValueKey(quantity.id, number) for number in range(1, len(rows) + 1)]
 
 
 def _row_number(evaluation: Evaluation, table: str, row: str, name: str) -> int:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...calculation.dependencies import Spot
+from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Evaluation, Reading, read_outcome
 from ...calculation.provenance import provenance_gaps
 from ...formats.report import JSON_VERSION
@@ -20,12 +20,12 @@ from .tree import MOST_ROWS, Sentences, Tree
 _MOST_LISTED = 30
 
 
-def explanation_blocks(explainer: Explainer, spots: Sequence[Spot], depth: int | None) -> Iterator[Block]:
+def explanation_blocks(explainer: Explainer, keys: Sequence[ValueKey], depth: int | None) -> Iterator[Block]:
     evaluation, tree = explainer.evaluation, Tree(explainer, depth)
-    sentences, steps = Sentences(explainer, MOST_ROWS), [explainer.step(spot) for spot in spots]
+    sentences, steps = Sentences(explainer, MOST_ROWS), [explainer.step(key) for key in keys]
     first = steps[0]
     quantity = first.reading.quantity
-    tree.worded.update(spot.id for spot in spots)
+    tree.worded.update(key.id for key in keys)
     if len(steps) == 1:
         yield Heading(f"{quantity.label}{f' ({first.subject})' * bool(first.subject)}{sentences.result(first)}", 1)
         yield Details([("Meaning", quantity.words), *_about(evaluation, first.reading)])
@@ -45,7 +45,7 @@ def explanation_blocks(explainer: Explainer, spots: Sequence[Spot], depth: int |
         ]
         rest = [[f"and {len(steps) - _MOST_LISTED:,} more", "", ""]] * (len(steps) > _MOST_LISTED)
         yield Table(["Path", "Value", "Status"], rows + rest)
-    yield Bullets(list(tree.items([step.reading.spot for step in steps])))
+    yield Bullets(list(tree.items([step.reading.key for step in steps])))
     yield from tree.closing()
 
 
@@ -56,10 +56,10 @@ def _about(evaluation: Evaluation, reading: Reading) -> Iterator[tuple[str, str]
     if figure and (status := evaluation.status(reading)):
         assumed, total = evaluation.assumed_share(reading)
         yield "Status", f"{status}: it rests on {counted(total, 'input')}, {assumed:,} of them assumed"
-    if reading.quantity.field and evaluation.tracer.inputs(reading.spot):
-        figures = [evaluation.site(each.name) for each in evaluation.catalog.in_scope("site") if each.public]
+    if reading.quantity.field and evaluation.dependencies.inputs(reading.key):
+        figures = [evaluation.site(each.name) for each in evaluation.model.in_scope("site") if each.public]
         computed = (each for each in figures if each.value is not None)
-        fed = [each.quantity.name for each in computed if reading.spot in evaluation.tracer.inputs(each.spot)]
+        fed = [each.quantity.name for each in computed if reading.key in evaluation.dependencies.inputs(each.key)]
         required = [name for name in HEADLINES if name in fed]
         yield (
             "Feeds",
@@ -67,13 +67,13 @@ def _about(evaluation: Evaluation, reading: Reading) -> Iterator[tuple[str, str]
         )
 
 
-def explanation_json(explainer: Explainer, name: str, spots: Sequence[Spot]) -> dict[str, Any]:
-    return {"version": JSON_VERSION, "name": name, "kind": "value"} | _values_json(explainer, spots)
+def explanation_json(explainer: Explainer, name: str, keys: Sequence[ValueKey]) -> dict[str, Any]:
+    return {"version": JSON_VERSION, "name": name, "kind": "value"} | _values_json(explainer, keys)
 
 
-def _values_json(explainer: Explainer, spots: Sequence[Spot]) -> dict[str, Any]:
+def _values_json(explainer: Explainer, keys: Sequence[ValueKey]) -> dict[str, Any]:
     sentences, values = Sentences(explainer, None), {}
-    for step in explainer.everything(spots):
+    for step in explainer.everything(keys):
         quantity = step.reading.quantity
         values[step.path] = {
             "label": quantity.label,
@@ -84,7 +84,7 @@ def _values_json(explainer: Explainer, spots: Sequence[Spot]) -> dict[str, Any]:
             "since": sentences.since(step),
             "operands": [explainer.step(operand).path for operand in step.operands],
         }
-    return {"paths": [explainer.step(spot).path for spot in spots], "values": values}
+    return {"paths": [explainer.step(key).path for key in keys], "values": values}
 
 
 def check_blocks(check: Check, explainer: Explainer | None, depth: int | None) -> Iterator[Block]:
@@ -101,27 +101,27 @@ def check_blocks(check: Check, explainer: Explainer | None, depth: int | None) -
         rest = [(0, f"and {len(gaps) - _MOST_LISTED:,} more")] * (len(gaps) > _MOST_LISTED)
         yield from [Bullets(gaps[:_MOST_LISTED] + rest)] * bool(gaps)
         return
-    step = explainer.step(Spot(f"site.check_{check.name}"))
-    by_row = bool(step.operands) and is_outcome(explainer.evaluation.catalog[step.operands[0].id])
+    step = explainer.step(ValueKey(f"site.check_{check.name}"))
+    by_row = bool(step.operands) and is_outcome(explainer.evaluation.model[step.operands[0].id])
     tree = Tree(explainer, 1 if depth is None else depth)
-    tree.worded.add(step.reading.spot.id)
-    opened = list(step.operands) if by_row else [step.reading.spot]
+    tree.worded.add(step.reading.key.id)
+    opened = list(step.operands) if by_row else [step.reading.key]
     if opened[1:]:
         yield _subjects(explainer, opened)
         if depth is None:
-            opened = [spot for spot in opened if explainer.evaluation.tracer.value(spot) != PASS]
+            opened = [key for key in opened if explainer.evaluation.dependencies.value(key) != PASS]
     if opened:
         yield Bullets(list(tree.items(opened)))
     yield from tree.closing()
 
 
-def _subjects(explainer: Explainer, outcomes: Sequence[Spot]) -> Table:
+def _subjects(explainer: Explainer, outcomes: Sequence[ValueKey]) -> Table:
     sentences, rows = Sentences(explainer, MOST_ROWS), []
     for step in map(explainer.step, outcomes[:_MOST_LISTED]):
         result, message = read_outcome(str(step.reading.value))
         rows.append([step.subject, step.reading.quantity.label, result, sentences.comparison(step) or message])
     if rest := outcomes[_MOST_LISTED:]:
-        results = Counter(read_outcome(explainer.evaluation.tracer.value(spot))[0] for spot in rest)
+        results = Counter(read_outcome(explainer.evaluation.dependencies.value(key))[0] for key in rest)
         rows.append([f"and {len(rest):,} more", "", "", ", ".join(f"{n:,} {each}" for each, n in results.items())])
     return Table(["Of", "Test", "Result", "Detail"], rows)
 
@@ -135,7 +135,7 @@ def check_json(check: Check, explainer: Explainer | None) -> dict[str, Any]:
     data["subjects"] = [each._asdict() for each in evaluation.checks if each.name == check.name]
     if not check.formula:
         return data | {"gaps": {str(address): why for address, why in provenance_gaps(evaluation.inventory)}}
-    return data | _values_json(explainer, [Spot(f"site.check_{check.name}")])
+    return data | _values_json(explainer, [ValueKey(f"site.check_{check.name}")])
 
 
 def finding_blocks(code: str, severity: str, meaning: str, mend: str) -> list[Block]:

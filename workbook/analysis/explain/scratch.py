@@ -1,6 +1,6 @@
 """The parts of a formula that have no cell, such as its tests, worked out by the workbook's own engine."""
 
-from ...calculation.dependencies import Spot
+from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Evaluation
 from ...formats.formula import Call, Node, Ref, refs, unparse
 from ...formats.xlsx.addresses import letters
@@ -13,14 +13,14 @@ _COLUMNS, _FORMULA = "Columns", "Formula"
 
 class Scratch:
     def __init__(self, evaluation: Evaluation) -> None:
-        self._evaluation, self._catalog, self._tracer = evaluation, evaluation.catalog, evaluation.tracer
+        self._evaluation, self._model, self._dependencies = evaluation, evaluation.model, evaluation.dependencies
         self._engine = Engine([_COLUMNS, _FORMULA])
-        self._ranges: dict[tuple[Spot, ...], Ref] = {}
+        self._ranges: dict[tuple[ValueKey, ...], Ref] = {}
         self._results: dict[str, Value] = {}
 
-    def value(self, node: Node, spot: Spot) -> Value:
-        """What this part of the spot's formula comes to."""
-        filled = self._filled(node, spot)
+    def value(self, node: Node, key: ValueKey) -> Value:
+        """What this part of the value's formula comes to."""
+        filled = self._filled(node, key)
         if not isinstance(filled, Call | Ref):
             return filled
         formula = unparse(filled)
@@ -30,42 +30,42 @@ class Scratch:
             self._results[formula] = self._engine.get(_FORMULA, 1, 1)[0]
         return self._results[formula]
 
-    def named(self, id: str, spot: Spot) -> list[Spot]:
-        """The one value, or the whole column, that a name means in the spot's formula."""
-        scope = self._catalog[id].scope
-        if not is_column(scope, self._catalog[spot.id].scope):
-            return [self._tracer.locate(id, spot)]
-        rows = range(1, QUEUE_STEPS + 1) if scope == "steps" else self._tracer.rows(scope)
-        slot = spot.row if scope in PAIRS else 0
-        return [Spot(id, row, slot) for row in rows]
+    def named(self, id: str, key: ValueKey) -> list[ValueKey]:
+        """The one value, or the whole column, that a name means in the value's formula."""
+        scope = self._model[id].scope
+        if not is_column(scope, self._model[key.id].scope):
+            return [self._dependencies.locate(id, key)]
+        rows = range(1, QUEUE_STEPS + 1) if scope == "steps" else self._dependencies.rows(scope)
+        slot = key.row if scope in PAIRS else 0
+        return [ValueKey(id, row, slot) for row in rows]
 
-    def each(self, node: Node, spot: Spot) -> list[Spot]:
+    def each(self, node: Node, key: ValueKey) -> list[ValueKey]:
         """Where the argument of EACH is worked out: in the job's row, once for each overlap or scenario."""
-        pair = next(id for id in refs(node) if self._catalog[id].scope in PAIRS)
-        return [Spot(pair, spot.row, slot) for slot in self._tracer.rows(PAIRS[self._catalog[pair].scope])]
+        pair = next(id for id in refs(node) if self._model[id].scope in PAIRS)
+        return [ValueKey(pair, key.row, slot) for slot in self._dependencies.rows(PAIRS[self._model[pair].scope])]
 
-    def _filled(self, node: Node, spot: Spot) -> Node:
+    def _filled(self, node: Node, key: ValueKey) -> Node:
         if isinstance(node, Ref):
-            spots = self.named(node.name, spot)
-            if is_column(self._catalog[node.name].scope, self._catalog[spot.id].scope):
-                return self._range(tuple(spots))
-            value = self._tracer.value(spots[0])
+            keys = self.named(node.name, key)
+            if is_column(self._model[node.name].scope, self._model[key.id].scope):
+                return self._range(tuple(keys))
+            value = self._dependencies.value(keys[0])
             return value if isinstance(value, float | str) else ""
         if not isinstance(node, Call):
             return node
         if node.name == "GIVEN":
-            return self._tracer.stated(self._tracer.locate(refs(node)[0], spot)) is not None
+            return self._dependencies.stated(self._dependencies.locate(refs(node)[0], key)) is not None
         args: list[Node] = []
         for arg in node.args:
             if isinstance(arg, Call) and arg.name == "EACH":
-                args += [self._filled(arg.args[0], pair) for pair in self.each(arg, spot)] or [0.0]
+                args += [self._filled(arg.args[0], pair) for pair in self.each(arg, key)] or [0.0]
             else:
-                args.append(self._filled(arg, spot))
+                args.append(self._filled(arg, key))
         return Call(node.name, tuple(args))
 
-    def _range(self, spots: tuple[Spot, ...]) -> Ref:
-        if spots not in self._ranges:
+    def _range(self, keys: tuple[ValueKey, ...]) -> Ref:
+        if keys not in self._ranges:
             column = len(self._ranges) + 1
-            self._engine.put_values(_COLUMNS, 1, column, [self._tracer.value(spot) for spot in spots] or [""])
-            self._ranges[spots] = Ref(f"{_COLUMNS}!{letters(column)}1:{letters(column)}{len(spots) or 1}")
-        return self._ranges[spots]
+            self._engine.put_values(_COLUMNS, 1, column, [self._dependencies.value(key) for key in keys] or [""])
+            self._ranges[keys] = Ref(f"{_COLUMNS}!{letters(column)}1:{letters(column)}{len(keys) or 1}")
+        return self._ranges[keys]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...calculation.dependencies import Spot
+from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Reading, read_outcome
 from ...formats.kinds import Kind
 from ...formats.numbers import amount
@@ -25,7 +25,7 @@ class Sentences:
 
     def __init__(self, explainer: Explainer, most: int | None) -> None:
         self._evaluation = explainer.evaluation
-        self._arithmetic = Arithmetic(lambda spot: self.value(self._evaluation.read(spot)), most)
+        self._arithmetic = Arithmetic(lambda key: self.value(self._evaluation.read(key)), most)
 
     def value(self, reading: Reading) -> str:
         if isinstance(reading.value, tuple):
@@ -51,10 +51,10 @@ class Sentences:
     def since(self, step: Step) -> str | None:
         return " and ".join(map(self._fact, step.since)) or None
 
-    def _fact(self, spot: Spot) -> str:
-        if spot.id in _FLAG_WORDS:
-            return _FLAG_WORDS[spot.id]
-        reading = self._evaluation.read(spot)
+    def _fact(self, key: ValueKey) -> str:
+        if key.id in _FLAG_WORDS:
+            return _FLAG_WORDS[key.id]
+        reading = self._evaluation.read(key)
         return f"{reading.quantity.name} is {'not given' if reading.value is None else self.value(reading)}"
 
     def result(self, step: Step) -> str:
@@ -76,19 +76,19 @@ class Tree:
     def __init__(self, explainer: Explainer, depth: int | None) -> None:
         self._explainer, self._evaluation, self._depth = explainer, explainer.evaluation, depth
         self._sentences = Sentences(explainer, MOST_ROWS)
-        self._explained: set[Spot] = set()
+        self._explained: set[ValueKey] = set()
         self.worded: set[str] = set()
         self.sources: dict[Provenance, int] = {}
         self.cut_short = False
 
-    def items(self, spots: Sequence[Spot], level: int = 0, parent: Step | None = None) -> Iterator[tuple[int, str]]:
-        steps = [self._explainer.step(spot) for spot in spots]
+    def items(self, keys: Sequence[ValueKey], level: int = 0, parent: Step | None = None) -> Iterator[tuple[int, str]]:
+        steps = [self._explainer.step(key) for key in keys]
         own = ("", parent.subject if parent else "")
         rows = list(dict.fromkeys(step.subject for step in steps if step.subject not in own))
         hidden = set(rows[MOST_ROWS:])
         above = []
         for step in (step for step in steps if step.subject not in hidden):
-            if parent and step.reading.spot in self._explained:
+            if parent and step.reading.key in self._explained:
                 above.append(self._label(step, parent))
             else:
                 yield from self._item(step, level, parent)
@@ -99,18 +99,18 @@ class Tree:
             yield level, f"See above: {'; '.join(above)}"
 
     def _item(self, step: Step, level: int, parent: Step | None) -> Iterator[tuple[int, str]]:
-        reading, spot = step.reading, step.reading.spot
+        reading, key = step.reading, step.reading.key
         head = f"{self._label(step, parent)}{self._sentences.result(step)}{self._origin(step)}"
-        head += ", beside these stages" * (parent is not None and spot in parent.beside)
+        head += ", beside these stages" * (parent is not None and key in parent.beside)
         cell = self._evaluation.cell(reading)
         head += f"  [{cell}]" if reading.quantity.scope == "steps" else f"  [{step.path}, {cell}]"
-        idle = reading.value == 0 and not self._evaluation.tracer.inputs(spot)
-        lost = parent is not None and spot in parent.rivals
+        idle = reading.value == 0 and not self._evaluation.dependencies.inputs(key)
+        lost = parent is not None and key in parent.rivals
         if parent and step.operands and (idle or lost):
             self.cut_short |= not idle
             yield level, head
             return
-        self._explained.add(spot)
+        self._explained.add(key)
         yield level, "\n".join([head, *self._working(step)])
         # The way to a missing input is short, and is the whole answer.
         if self._depth is not None and level >= self._depth and reading.value is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from ...calculation.dependencies import Spot
+from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Evaluation
 from ...formats.formula import COMPARISONS, Call, Node, Ref, refs
 from ...formats.kinds import Kind
@@ -12,7 +12,7 @@ from ...model.fields import STAGES
 from ...model.guards import is_column
 from ...model.model import Quantity, rows_of
 from ...sheets.compiler import ROW_NAMES
-from .expression import Expression, Operation, Tally, Term, Terms, spots_in
+from .expression import Expression, Operation, Tally, Term, Terms, keys_in
 from .scratch import Scratch
 
 _SHOWN = ("+", "-", "*", "/", "^", "SQRT", *COMPARISONS)
@@ -33,80 +33,81 @@ def is_moment(quantity: Quantity) -> bool:
 class Working:
     """One value's expression. The working of a job's part in a scenario, and of earlier stages, is folded in."""
 
-    def __init__(self, evaluation: Evaluation, scratch: Scratch, spot: Spot) -> None:
-        self._evaluation, self._catalog, self._tracer = evaluation, evaluation.catalog, evaluation.tracer
+    def __init__(self, evaluation: Evaluation, scratch: Scratch, key: ValueKey) -> None:
+        self._evaluation, self._model, self._dependencies = evaluation, evaluation.model, evaluation.dependencies
         self._scratch = scratch
-        self.folded = [spot]  # every value whose formula went into the expression
-        self._overtaken: list[Spot] = []
+        self.folded = [key]  # every value whose formula went into the expression
+        self._overtaken: list[ValueKey] = []
 
     @property
-    def beside(self) -> list[Spot]:
+    def beside(self) -> list[ValueKey]:
         """The ends of stages that run beside the longest chain."""
-        return [spot for spot in dict.fromkeys(self._overtaken) if spot not in self.folded]
+        return [key for key in dict.fromkeys(self._overtaken) if key not in self.folded]
 
-    def of(self, spot: Spot) -> Expression:
-        taken = self._tracer.taken(spot)
+    def of(self, key: ValueKey) -> Expression:
+        taken = self._dependencies.taken(key)
         assert taken is not None
-        return self.reduce(taken, spot)
+        return self.reduce(taken, key)
 
-    def reduce(self, node: Node, spot: Spot) -> Expression:
+    def reduce(self, node: Node, key: ValueKey) -> Expression:
         if isinstance(node, Ref):
-            return self._operand(self._tracer.locate(node.name, spot))
+            return self._operand(self._dependencies.locate(node.name, key))
         if not isinstance(node, Call):
             return float(node)
         name, args = node
         if name == "IF":
-            return self.reduce(args[1 if self._scratch.value(args[0], spot) else 2], spot)
+            return self.reduce(args[1 if self._scratch.value(args[0], key) else 2], key)
         if name == "ROUND":  # only ever against float noise
-            return self.reduce(args[0], spot)
+            return self.reduce(args[0], key)
         if name in ("ROUNDUP", "ROUNDDOWN"):
-            return Operation(name, (self.reduce(args[0], spot),))
+            return Operation(name, (self.reduce(args[0], key),))
         if name in _SHOWN:
-            return self._operation(name, tuple(self.reduce(arg, spot) for arg in args))
+            return self._operation(name, tuple(self.reduce(arg, key) for arg in args))
         if name in _CHOICES:
-            return self._choice(node, spot)
+            return self._choice(node, key)
         if name == "TOTAL":
-            return self._total(refs(node), spot)
+            return self._total(refs(node), key)
         if name == "PICK":
-            values, flags = (self._scratch.named(id, spot) for id in refs(node))
-            picked = next(value for value, flag in zip(values, flags, strict=True) if self._tracer.value(flag) == 1)
+            values, flags = (self._scratch.named(id, key) for id in refs(node))
+            picked = next(
+                value for value, flag in zip(values, flags, strict=True) if self._dependencies.value(flag) == 1
+            )
             return Terms("sum", (self._term(picked),))
         if name == "PREVIOUS":
-            return Spot(refs(node)[0], spot.row - 1) if spot.row > 1 else 0.0
-        scope = self._catalog[spot.id].scope
-        single = [id for id in refs(node) if not is_column(self._catalog[id].scope, scope)]
-        return Tally(self._number(node, spot), tuple(self._tracer.locate(id, spot) for id in single))
+            return ValueKey(refs(node)[0], key.row - 1) if key.row > 1 else 0.0
+        scope = self._model[key.id].scope
+        single = [id for id in refs(node) if not is_column(self._model[id].scope, scope)]
+        return Tally(self._number(node, key), tuple(self._dependencies.locate(id, key) for id in single))
 
-    def _number(self, node: Node, spot: Spot) -> float:
-        value = self._scratch.value(node, spot)
-        assert isinstance(value, float), f"{spot} has a part that is {value}"
+    def _number(self, node: Node, key: ValueKey) -> float:
+        value = self._scratch.value(node, key)
+        assert isinstance(value, float), f"{key} has a part that is {value}"
         return value
 
-    def _stored(self, spot: Spot) -> float:
-        value = self._tracer.value(spot)
-        assert isinstance(value, float), f"{spot} is {value}"
+    def _stored(self, key: ValueKey) -> float:
+        value = self._dependencies.value(key)
+        assert isinstance(value, float), f"{key} is {value}"
         return value
 
-    def _operand(self, spot: Spot) -> Expression:
-        quantity = self._catalog[spot.id]
+    def _operand(self, key: ValueKey) -> Expression:
+        quantity = self._model[key.id]
         if quantity.name == "index":
-            return Tally(float(spot.row))
-        chained = is_moment(quantity) and self._catalog[self.folded[0].id].scope == "recovery"
+            return Tally(float(key.row))
+        chained = is_moment(quantity) and self._model[self.folded[0].id].scope == "recovery"
         merely_passes_on = bool(quantity.figure and quantity.figure.working) and isinstance(
-            self._tracer.taken(spot), Ref
+            self._dependencies.taken(key), Ref
         )
         if not (quantity.scope in PAIRS or chained or merely_passes_on):
-            return spot
-        self.folded.append(spot)
-        expression = self.of(spot)
+            return key
+        self.folded.append(key)
+        expression = self.of(key)
         return self._stages(expression) if chained else expression
 
     def _stages(self, expression: Expression) -> Terms:
         if isinstance(expression, Terms):
             return expression
         terms = [
-            Term(self._label(Ref(spot.id)).removesuffix(" time"), spot, self._stored(spot))
-            for spot in spots_in(expression)
+            Term(self._label(Ref(key.id)).removesuffix(" time"), key, self._stored(key)) for key in keys_in(expression)
         ]
         return Terms("stages", tuple(terms))
 
@@ -115,45 +116,47 @@ class Working:
             return Terms("stages", args[0].terms + self._stages(args[1]).terms)
         return Operation(name, args)
 
-    def _term(self, spot: Spot) -> Term:
-        return Term(row_label(self._evaluation, spot), self._operand(spot), self._stored(spot))
+    def _term(self, key: ValueKey) -> Term:
+        return Term(row_label(self._evaluation, key), self._operand(key), self._stored(key))
 
-    def _total(self, ids: Sequence[str], spot: Spot) -> Expression:
+    def _total(self, ids: Sequence[str], key: ValueKey) -> Expression:
         terms = []
-        for factors in zip(*(self._scratch.named(id, spot) for id in ids), strict=True):
-            flags = [factor for factor in factors if self._catalog[factor.id].kind is Kind.FLAG]
-            if not all(map(self._tracer.value, flags)) or self._left_out(factors[0]):
+        for factors in zip(*(self._scratch.named(id, key) for id in ids), strict=True):
+            flags = [factor for factor in factors if self._model[factor.id].kind is Kind.FLAG]
+            if not all(map(self._dependencies.value, flags)) or self._left_out(factors[0]):
                 continue
             label, expression, value = self._term(factors[0])
-            for weight in (factor for factor in factors[1:] if factor not in flags and self._tracer.stated(factor)):
+            for weight in (
+                factor for factor in factors[1:] if factor not in flags and self._dependencies.stated(factor)
+            ):
                 expression, value = Operation("*", (expression, weight)), value * self._stored(weight)
             terms.append(Term(label, expression, value))
         return Terms("sum", tuple(sorted(terms, key=lambda term: -term.value)))
 
-    def _left_out(self, spot: Spot) -> bool:
+    def _left_out(self, key: ValueKey) -> bool:
         """A row that a working column sets to 0, as a data row on another tier or a job outside a scenario."""
-        figure = self._catalog[spot.id].figure
-        return bool(figure and figure.working) and self._tracer.taken(spot) == 0
+        figure = self._model[key.id].figure
+        return bool(figure and figure.working) and self._dependencies.taken(key) == 0
 
-    def _choice(self, node: Call, spot: Spot) -> Expression:
+    def _choice(self, node: Call, key: ValueKey) -> Expression:
         how, first = _CHOICES[node.name], node.args[0]
         if isinstance(first, Call) and first.name == "EACH":
-            pairs = [pair for pair in self._scratch.each(first, spot) if not self._left_out(pair)]
-            scenarios = self._evaluation.names(PAIRS[self._catalog[refs(first)[0]].scope])
+            pairs = [pair for pair in self._scratch.each(first, key) if not self._left_out(pair)]
+            scenarios = self._evaluation.names(PAIRS[self._model[refs(first)[0]].scope])
             terms = [self._term(pair)._replace(label=scenarios[pair.slot - 1]) for pair in pairs]
         elif isinstance(first, Ref) and len(node.args) == 1:
-            column = self._scratch.named(first.name, spot)
-            if self._catalog[first.name].name == "index":
+            column = self._scratch.named(first.name, key)
+            if self._model[first.name].name == "index":
                 return Tally(float(len(column)))
-            if self._catalog[first.name].scope == "steps":
+            if self._model[first.name].scope == "steps":
                 column = [max(column, key=self._stored)]
             terms = [self._term(each) for each in column if not self._left_out(each)]
-        elif isinstance(first, Ref) and is_moment(self._catalog[first.name]):
-            ends = [self._tracer.locate(id, spot) for id in refs(node)]
+        elif isinstance(first, Ref) and is_moment(self._model[first.name]):
+            ends = [self._dependencies.locate(id, key) for id in refs(node)]
             self._overtaken += ends
             return self._operand(max(reversed(ends), key=self._stored))
         else:
-            terms = [Term(self._label(arg), self.reduce(arg, spot), self._number(arg, spot)) for arg in node.args]
+            terms = [Term(self._label(arg), self.reduce(arg, key), self._number(arg, key)) for arg in node.args]
         if len(terms) < 2:
             return Terms("sum", tuple(terms))
         # Among equals the first wins, whatever the float noise.
@@ -161,17 +164,17 @@ class Working:
         return Terms(how, tuple(terms))
 
     def _label(self, node: Node) -> str:
-        label = self._catalog[node.name].label if isinstance(node, Ref) else ""
+        label = self._model[node.name].label if isinstance(node, Ref) else ""
         return label if label[:2].isupper() else label[:1].lower() + label[1:]
 
 
-def row_label(evaluation: Evaluation, spot: Spot) -> str:
+def row_label(evaluation: Evaluation, key: ValueKey) -> str:
     """The name of the value's job, data row, overlap, scenario or step; empty for the site."""
-    quantity = evaluation.catalog[spot.id]
+    quantity = evaluation.model[key.id]
     if quantity.scope == "site":
         return ""
     if quantity.scope == "steps":
-        return f"step {spot.row}"
+        return f"step {key.row}"
     if quantity.field:
-        return evaluation.tracer.address(spot).row
-    return str(evaluation.tracer.value(Spot(ROW_NAMES[rows_of(quantity.scope)], spot.row)))
+        return evaluation.dependencies.address(key).row
+    return str(evaluation.dependencies.value(ValueKey(ROW_NAMES[rows_of(quantity.scope)], key.row)))

@@ -32,10 +32,10 @@ class Bench:
         values = evaluation.inventory.values()
         self._stated = {address: value for address, (value, _) in values if isinstance(value, float)}
         self._outcomes: list[tuple[str, str, list[str] | list[None]]] = []
-        for name, check in evaluation.catalog.checks.items():
+        for name, check in evaluation.model.checks.items():
             if check.formula:
-                by_row = worst_of(evaluation.catalog.tree(f"site.check_{name}"))
-                self._outcomes += [(name, id, evaluation.names(evaluation.catalog[id].scope)) for id in by_row]
+                by_row = worst_of(evaluation.model.tree(f"site.check_{name}"))
+                self._outcomes += [(name, id, evaluation.names(evaluation.model[id].scope)) for id in by_row]
                 self._outcomes += [] if by_row else [(name, f"site.check_{name}", [None])]
 
     def state(self) -> State:
@@ -77,7 +77,7 @@ class Bench:
     def open(self) -> Iterator[None]:
         """The drain queue's timeline takes most of a recalculation and feeds no requirement or check, so it rests."""
         calculation, engine = self._calculation, self._calculation.engine
-        sheet = calculation.blueprint.sheets[self._evaluation.catalog["steps.level"].ledger]
+        sheet = calculation.blueprint.sheets[self._evaluation.model["steps.level"].ledger]
         cells = strips(calculation.placement, sheet, calculation.inventory, with_names=False)
         formulas = [strip for strip in cells if strip.cell.role == "formula"]
         try:

@@ -145,7 +145,7 @@ def _by_requirement(study: Study, ranked: list[Factor]) -> Iterator[Block]:
 
 
 def _figure(study: Study, name: str, value: float) -> str:
-    kind = study.evaluation.catalog[f"site.{name}"].kind
+    kind = study.evaluation.model[f"site.{name}"].kind
     return amount(value, kind, study.evaluation.inventory.currency, _DIGITS)
 
 

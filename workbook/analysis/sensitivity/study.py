@@ -74,7 +74,7 @@ class Study:
 
 
 def study(evaluation: Evaluation, change: float = 0.2) -> Study:
-    names = [each.name for each in evaluation.catalog.in_scope("site") if each.public or each.ledger == "checks"]
+    names = [each.name for each in evaluation.model.in_scope("site") if each.public or each.ledger == "checks"]
     assumptions = evaluation.assumptions([evaluation.site(name) for name in names])
     numbers = [each for each in assumptions if each.reading.number is not None]
     trials = _Trials(evaluation, change)

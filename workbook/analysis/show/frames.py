@@ -25,7 +25,7 @@ def ledger_frame(evaluation: Evaluation, name: str) -> DataFrame:
 
 
 def _site_frame(evaluation: Evaluation, ledger: str) -> DataFrame:
-    readings = [evaluation.site(figure.name) for figure in evaluation.catalog.listed("site") if figure.ledger == ledger]
+    readings = [evaluation.site(figure.name) for figure in evaluation.model.listed("site") if figure.ledger == ledger]
     rows = [
         (
             found.quantity.label,
@@ -42,7 +42,7 @@ def _site_frame(evaluation: Evaluation, ledger: str) -> DataFrame:
 
 
 def _table_frame(evaluation: Evaluation, table: str) -> DataFrame:
-    names, figures = evaluation.names(table), evaluation.catalog.listed(table)
+    names, figures = evaluation.names(table), evaluation.model.listed(table)
     columns = {figure.name: [evaluation.row(table, row, figure.name).number for row in names] for figure in figures}
     frame = DataFrame(columns, Index(names, name="name"), dtype=float)
     frame.attrs["units"] = {figure.name: figure.kind.unit_in(evaluation.inventory.currency) for figure in figures}

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any
 
-from ...calculation.dependencies import Spot
+from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Evaluation, Reading
 from ...formats.report import JSON_VERSION
 from ...inventory.changes import Change
@@ -56,13 +56,13 @@ def reading_json(evaluation: Evaluation, reading: Reading) -> dict[str, Any]:
 
 
 def _inputs(evaluation: Evaluation, section: str, row: int = 0) -> dict[str, Any]:
-    readings = {name: evaluation.read(Spot(input_id(section, name), row)) for name in FIELDS[section]}
+    readings = {name: evaluation.read(ValueKey(input_id(section, name), row)) for name in FIELDS[section]}
     return {name: reading_json(evaluation, reading) for name, reading in readings.items()}
 
 
 def _figures(evaluation: Evaluation, scope: str, row: int = 0) -> dict[str, Any]:
-    listed = evaluation.catalog.listed(scope)
-    return {quantity.name: reading_json(evaluation, evaluation.read(Spot(quantity.id, row))) for quantity in listed}
+    listed = evaluation.model.listed(scope)
+    return {quantity.name: reading_json(evaluation, evaluation.read(ValueKey(quantity.id, row))) for quantity in listed}
 
 
 def _table(evaluation: Evaluation, table: str) -> dict[str, Any]:
@@ -86,7 +86,7 @@ def figures_json(evaluation: Evaluation) -> dict[str, Any]:
         "tiers": {tier: _inputs(evaluation, tier) for tier in TIERS},
         **{table: _table(evaluation, table) for table in TABLES},
         "checks": [
-            check._asdict() | {"message": check.message or evaluation.catalog.checks[check.name].words}
+            check._asdict() | {"message": check.message or evaluation.model.checks[check.name].words}
             for check in evaluation.checks
         ],
         "warnings": [str(warning) for warning in inventory.warnings],

@@ -54,7 +54,7 @@ def _title(evaluation: Evaluation) -> Heading:
 
 
 def headline_blocks(evaluation: Evaluation) -> Iterator[Block]:
-    checks = [evaluation.check(name) for name in evaluation.catalog.checks]
+    checks = [evaluation.check(name) for name in evaluation.model.checks]
     yield _title(evaluation)
     yield _site_table(evaluation, HEADLINES)
     yield _tally(checks)
@@ -69,7 +69,7 @@ def ledger_blocks(evaluation: Evaluation) -> Iterator[Block]:
         yield Heading(ledger.title)
         yield _site_table(evaluation, {figure.name: figure.label for figure in figures})
     for table, (title, names) in _BY_ROW.items():
-        quantities: list[Quantity] = [evaluation.catalog[f"{table}.{name}"] for name in names]
+        quantities: list[Quantity] = [evaluation.model[f"{table}.{name}"] for name in names]
         rows = [
             [row, *(_shown(evaluation, evaluation.row(table, row, name)) for name in names)]
             for row in evaluation.names(table)
@@ -78,7 +78,7 @@ def ledger_blocks(evaluation: Evaluation) -> Iterator[Block]:
             yield Heading(title)
             yield Table(("Name", *(quantity.label for quantity in quantities)), rows, range(1, len(names) + 1))
     yield Heading("Checks")
-    worst = [evaluation.check(name) for name in evaluation.catalog.checks]
+    worst = [evaluation.check(name) for name in evaluation.model.checks]
     yield _tally(worst)
     passed = [check for check in worst if check.result == PASS]
     yield _checks_table([*(check for check in evaluation.checks if check.result != PASS), *passed])

@@ -11,7 +11,7 @@ from ...formats.xlsx.engine import Value
 from ...inventory.records import Row, Scalar
 from ...model.fields import FIELDS, SINGLES, Field
 from ...model.fields.field import YES_NO
-from ...model.model import catalog
+from ...model.model import current_model
 from ...model.names import SCENARIO_JOBS
 from ...sheets.blueprint import END, Sheet
 from ...sheets.layout.inputs import NUMBER
@@ -107,7 +107,7 @@ def read_tables(survey: Survey) -> dict[str, Table]:
         elif sheet.part == "input":
             for site, cell in survey.fixed_sites(sheet):
                 if cell.role == "input":
-                    tables[catalog()[cell.quantity].section].singles[str(cell.content)] = survey.position(site)
+                    tables[current_model()[cell.quantity].section].singles[str(cell.content)] = survey.position(site)
     pages = {page.title: page for page in survey.pages.values()}
     for section in SINGLES:
         table = tables[section]

@@ -10,7 +10,7 @@ def template_context(evaluation: Evaluation, internal: bool) -> dict[str, object
     inventory = evaluation.inventory
     requirements, gaps = requirements_and_gaps(evaluation)
     as_of = inventory.singles["plan"].get("as_of")
-    figures = [each for each in evaluation.catalog.listed("site") if internal or not each.kind.money]
+    figures = [each for each in evaluation.model.listed("site") if internal or not each.kind.money]
     return {
         "title": inventory.title + " (what-if)" * inventory.is_what_if,
         "fingerprint": inventory.fingerprint,

@@ -40,16 +40,14 @@ def assumptions(evaluation: Evaluation, requirements: Sequence[Requirement]) -> 
 
 
 def internal(evaluation: Evaluation) -> dict[str, object]:
-    money = [each for each in evaluation.catalog.quantities.values() if each.kind.money and (each.public or each.field)]
+    money = [each for each in evaluation.model.quantities.values() if each.kind.money and (each.public or each.field)]
     site = [evaluation.site(each.name) for each in money if each.scope == "site"]
     priced = any(each.provenance for each in site)
     in_use = [each.quantity.name for each in site if each.provenance or (each.quantity.public and each.number != 0)]
     by_job = ["stall_fraction", *(each.name for each in money if each.scope == "jobs")]
-    checks = [evaluation.check(name) for name in evaluation.catalog.checks]
+    checks = [evaluation.check(name) for name in evaluation.model.checks]
     open_checks = [
-        [evaluation.catalog.checks[each.name].label, each.result, each.message]
-        for each in checks
-        if each.result != PASS
+        [evaluation.model.checks[each.name].label, each.result, each.message] for each in checks if each.result != PASS
     ]
     notes = [
         [_place(section, name), str(row["notes"].value)]

@@ -75,7 +75,7 @@ def row_table(
     stated = dict(zip(evaluation.inventory.names(section), evaluation.inventory.tables[section], strict=True))
     quantities, columns = [], []
     for name in names:
-        quantity = evaluation.catalog[f"{section}.{name}"]
+        quantity = evaluation.model[f"{section}.{name}"]
         given = {row for row in rows if name in stated[row]} if quantity.field else set()
         if quantity.field and not given and name not in keep:
             continue
@@ -105,7 +105,7 @@ def job_table(evaluation: Evaluation, names: Sequence[str], keep: Collection[str
 
 def equations(evaluation: Evaluation, table: Table | None, names: Sequence[str]) -> list[dict[str, str]]:
     """In words, those of these figures of a job that the table has."""
-    quantities = [evaluation.catalog[f"jobs.{name}"] for name in names]
+    quantities = [evaluation.model[f"jobs.{name}"] for name in names]
     return [
         {"label": quantity.label, "words": lowered(quantity.words)}
         for quantity in quantities

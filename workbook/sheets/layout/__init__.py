@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ...inventory.records import Inventory
 from ...model.declare import PAIRS, QUEUE_STEPS
 from ...model.ledgers import MAIN_LEDGERS
-from ...model.model import catalog
+from ...model.model import current_model
 from ..blueprint import Blueprint
 from ..compiler import Compiler
 from .checks import draw_checks
@@ -32,7 +32,7 @@ def ledger_sizes(sizes: Mapping[str, int]) -> dict[str, int]:
 
 def lay_out(sizes: Mapping[str, int], provenance_outcome: str) -> Blueprint:
     """Every sheet, less the few texts that need results: `stamp` adds those."""
-    model = catalog()
+    model = current_model()
     drawing = Drawing(Compiler(model, sizes))
     main = [ledger.key for ledger in MAIN_LEDGERS]
     draw_summary(drawing)

@@ -44,13 +44,13 @@ def draw_checks(drawing: Drawing, provenance_outcome: str) -> None:
     widths = {key: width for key, (_, width) in _COLUMNS.items()}
     sheet = drawing.add(Sheet(CHECKS, "Checks", "Whether the plan holds together.", "ledger", widths))
     sheet.add("header", **{key: text(title, "header") for key, (title, _) in _COLUMNS.items()})
-    first, *_, last = drawing.catalog.checks
-    for name, check in drawing.catalog.checks.items():
+    first, *_, last = drawing.model.checks
+    for name, check in drawing.model.checks.items():
         id, outcome = f"site.check_{name}", Target(CHECKS, VALUE, name)
         worked_out = text(provenance_outcome, "key")
         if check.formula:
             worked_out = formula(drawing.compiler.templates[CHECKS][id, 0], "key", id)
-            drawing.describe(drawing.catalog[id], outcome)
+            drawing.describe(drawing.model[id], outcome)
         place = _place(Target(CHECKS, "result", name), Target(CHECKS, "result", f"{first}..{name}"))
         sheet.add(
             name,

@@ -2,7 +2,7 @@
 
 from ...formats.kinds import Kind
 from ...model.model import Quantity
-from ..blueprint import BODY, END, HEADING, Blueprint, Cell, Described, Sheet, Target, formula, text
+from ..blueprint import BODY, END, HEADING, Blueprint, BlueprintCell, Described, Sheet, Target, formula, text
 from ..compiler import Compiler
 
 _PARTS = ("summary", "ledger", "input", "working")
@@ -14,7 +14,7 @@ _UNITS_SHOWN = {Kind.FRACTION: "%", Kind.COUNT: "count", Kind.RATIO: "×"}
 class Drawing:
     def __init__(self, compiler: Compiler) -> None:
         self.compiler = compiler
-        self.catalog = compiler.catalog
+        self.model = compiler.model
         self.blueprint = Blueprint({}, {}, {})
         self._currency = compiler.single("site.plan_currency")
 
@@ -28,14 +28,23 @@ class Drawing:
     def describe(self, quantity: Quantity, home: Target) -> None:
         self.blueprint.quantities[quantity.id] = Described(quantity.label, quantity.kind.name, home, quantity.public)
 
-    def unit(self, kind: Kind, style: str) -> Cell:
+    def unit(self, kind: Kind, style: str) -> BlueprintCell:
         """Money follows the currency cell, so its unit is a formula."""
         if not kind.money:
             return text(_UNITS_SHOWN.get(kind, kind.unit), style)
         per = kind.unit.removeprefix("¤")
         return formula(f'{self._currency}&"{per}"' if per else self._currency, style)
 
-    def column(self, sheet: Sheet, key: str, width: int, body: Cell, label: Cell, unit: Cell, words: str) -> None:
+    def column(
+        self,
+        sheet: Sheet,
+        key: str,
+        width: int,
+        body: BlueprintCell,
+        label: BlueprintCell,
+        unit: BlueprintCell,
+        words: str,
+    ) -> None:
         """Add a column to a table. Across the page, its heading cells are a row's labels and look like them."""
         first = not sheet.columns
         sheet.columns[key] = width

@@ -7,7 +7,7 @@ from ...inventory.records import Provenance
 from ...model.declare import PAIRS
 from ...model.fields import FIELDS, TIERS, Field
 from ...model.names import ROW_NOUNS, defined_name, input_id, marks_column
-from ..blueprint import BELOW, END, HEADING, Cell, Sheet, Target, formula, text
+from ..blueprint import BELOW, END, HEADING, BlueprintCell, Sheet, Target, formula, text
 from ..compiler import VALUE
 from .drawing import Drawing, column_width, header, heading
 
@@ -61,8 +61,8 @@ def draw_inputs(drawing: Drawing, sizes: Mapping[str, int]) -> None:
     header(sheet, label="Input", default="Taken to be", rows="For", key="Name")
 
 
-def _input(section: str, field: Field) -> Cell:
-    return Cell("input", field.name, f"input:{field.kind.name}", input_id(section, field.name))
+def _input(section: str, field: Field) -> BlueprintCell:
+    return BlueprintCell("input", field.name, f"input:{field.kind.name}", input_id(section, field.name))
 
 
 def _help(field: Field) -> str:
@@ -84,7 +84,7 @@ def _draw_singles(drawing: Drawing, key: str, title: str, about: str, groups: Ma
             heading(sheet, group)
         for field in FIELDS[section].values():
             name, cell = defined_name(section, field.name), _input(section, field)
-            label, unit = text(drawing.catalog[cell.quantity].label), drawing.unit(field.kind, "unit")
+            label, unit = text(drawing.model[cell.quantity].label), drawing.unit(field.kind, "unit")
             cells = {"label": label, VALUE: cell, "unit": unit, "words": text(_help(field), "words")}
             sheet.add(name, **{column: cells[column] for column in cells if column in columns}, key=text(name, "key"))
             drawing.blueprint.names[name] = Target(key, VALUE, name)
@@ -98,7 +98,7 @@ def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
     )
     if table in PAIRS.values():
         words = "The number ties it to a column on Jobs"
-        drawing.column(sheet, NUMBER, 14, Cell("index", NUMBER, "index"), text("No."), text(""), words)
+        drawing.column(sheet, NUMBER, 14, BlueprintCell("index", NUMBER, "index"), text("No."), text(""), words)
         names[defined_name(table, NUMBER)] = Target(key, NUMBER, _SPAN)
     for field in FIELDS[table].values():
         if (table, field.name) == ("overlaps", "jobs"):
@@ -125,7 +125,7 @@ def _draw_marks(drawing: Drawing, sheet: Sheet, sizes: Mapping[str, int]) -> Non
             name = marks_column(table, number)
             owner = Target(drawing.compiler.homes[f"{table}.name"], "name", str(number))
             label = formula(f'IF({owner}="","(spare)",{owner})', "")
-            key, cell = name, Cell("input", f"{table}:{number}", "input:CHOICE", f"{table}.jobs")
+            key, cell = name, BlueprintCell("input", f"{table}:{number}", "input:CHOICE", f"{table}.jobs")
             drawing.column(sheet, key, 14, cell, label, text(f"{ROW_NOUNS[table]} {number}"), words)
             drawing.blueprint.names[name] = Target(sheet.key, key, _SPAN)
 
@@ -135,5 +135,5 @@ def _draw_provenance(drawing: Drawing, size: int) -> None:
     sheet = drawing.add(Sheet(PROVENANCE, "Provenance", about, "input", {}, table=PROVENANCE, size=size))
     for key in (*PROVENANCE_KEYS, *Provenance._fields):
         width, words = _PROVENANCE_COLUMNS[key]
-        cell = Cell("input", key, "input:DATE" if key == "collected" else "input:TEXT")
+        cell = BlueprintCell("input", key, "input:DATE" if key == "collected" else "input:TEXT")
         drawing.column(sheet, key, width, cell, text(key.title()), text(""), words)

@@ -5,7 +5,7 @@ from typing import Literal
 from ...model.declare import PAIRS, Constant, Figure, Ledger
 from ...model.model import Quantity
 from ...model.names import ROW_NOUNS
-from ..blueprint import OWN, Cell, Sheet, Target, formula, text
+from ..blueprint import OWN, BlueprintCell, Sheet, Target, formula, text
 from ..compiler import DRIVER, OTHER_INPUTS, ROW_NAMES, VALUE, cell_name
 from .drawing import Drawing, column_width, header, heading
 
@@ -32,10 +32,10 @@ def _draw_list(drawing: Drawing, ledger: Ledger, sheet: Sheet) -> None:
         if isinstance(entry, str):
             heading(sheet, entry)
         else:
-            _draw_single(drawing, sheet, drawing.catalog[f"site.{entry.name}"])
+            _draw_single(drawing, sheet, drawing.model[f"site.{entry.name}"])
     if sheet.key == OTHER_INPUTS:
         heading(sheet, "Site inputs, with defaults applied")
-        for quantity in drawing.catalog.in_scope("site"):
+        for quantity in drawing.model.in_scope("site"):
             if quantity.field and drawing.compiler.homes.get(quantity.id) == OTHER_INPUTS:
                 _draw_single(drawing, sheet, quantity)
 
@@ -44,7 +44,7 @@ def _draw_single(drawing: Drawing, sheet: Sheet, quantity: Quantity) -> None:
     templates, name = drawing.compiler.templates[sheet.key], cell_name(quantity)
     style = f"{'figure' if quantity.public else 'operand'}-right:{quantity.kind.name}"
     if isinstance(quantity.source, Constant):
-        value = Cell("number", quantity.source.value, style, quantity.id)
+        value = BlueprintCell("number", quantity.source.value, style, quantity.id)
     else:
         value = formula(templates[quantity.id, 0], style, quantity.id)
     cells = {
@@ -57,7 +57,7 @@ def _draw_single(drawing: Drawing, sheet: Sheet, quantity: Quantity) -> None:
         "key": text(name, "key"),
     }
     _name(drawing, quantity, Target(sheet.key, VALUE, name))
-    if driver := drawing.catalog.quantities.get(f"{quantity.id}_driver"):
+    if driver := drawing.model.quantities.get(f"{quantity.id}_driver"):
         cells[DRIVER] = formula(templates[driver.id, 0], "label", driver.id)
         _name(drawing, driver, Target(sheet.key, DRIVER, name))
     sheet.add(name, **{key: cells[key] for key in sheet.columns})
@@ -69,21 +69,21 @@ def _name(drawing: Drawing, quantity: Quantity, home: Target) -> None:
 
 
 def _draw_table(drawing: Drawing, sheet: Sheet) -> None:
-    catalog, compiler = drawing.catalog, drawing.compiler
-    declared = {id: place for place, id in enumerate(catalog.quantities)}
+    model, compiler = drawing.model, drawing.compiler
+    declared = {id: place for place, id in enumerate(model.quantities)}
 
     def is_result(id: str) -> bool:
-        return catalog[id].ledger == sheet.key
+        return model[id].ledger == sheet.key
 
     def order(shown: tuple[str, int]) -> tuple[bool, bool, int, int]:
         # Operands lead up to results, left to right; down a page, results come first.
         id, slot = shown
         return id != ROW_NAMES.get(sheet.table), is_result(id) != sheet.across, declared[id], slot
 
-    index = Cell("index", "", "index", f"{sheet.table}.index")
+    index = BlueprintCell("index", "", "index", f"{sheet.table}.index")
     drawing.column(sheet, "index", 5, index, text("No."), text(""), "")
     for id, slot in sorted(compiler.templates[sheet.key], key=order):
-        quantity = catalog[id]
+        quantity = model[id]
         key, label, unit = quantity.name, quantity.label, drawing.unit(quantity.kind, "")
         words = quantity.words
         if slot:
@@ -93,7 +93,7 @@ def _draw_table(drawing: Drawing, sheet: Sheet) -> None:
             default = quantity.field.default_words
             words = f"Input; if blank, {default}" if default else "Input"
         elif not is_result(id):
-            words = f"From {catalog.ledgers[quantity.ledger].title}"
+            words = f"From {model.ledgers[quantity.ledger].title}"
         style = f"{'figure' if is_result(id) and quantity.public else 'operand'}:{quantity.kind.name}"
         body = formula(compiler.templates[sheet.key][id, slot], style, id)
         width = column_width(key, quantity.kind) + (5 if is_result(id) and len(words) > 45 else 0)

@@ -2,7 +2,7 @@
 
 from ...model.declare import FAIL, PASS, UNKNOWN
 from ...model.ledgers import HEADLINES
-from ..blueprint import Blueprint, Cell, Sheet, formula, named, text
+from ..blueprint import Blueprint, BlueprintCell, Sheet, formula, named, text
 from ..compiler import DRIVER, VALUE
 from .drawing import Drawing, header, heading
 
@@ -47,7 +47,7 @@ def draw_summary(drawing: Drawing) -> None:
         if name == _FIRST_OUTCOME:
             sheet.add("together", label=text("The three peaks must be met at the same time.", "note"))
             heading(sheet, "What to expect")
-        quantity = drawing.catalog[f"site.{name}"]
+        quantity = drawing.model[f"site.{name}"]
         sheet.add(
             name,
             label=text(label),
@@ -65,9 +65,9 @@ def draw_summary(drawing: Drawing) -> None:
         sheet.add(f"legend {label}", label=text(label, style), value=text(meaning, "wide-words"))
 
 
-def _driver(drawing: Drawing, name: str) -> Cell:
+def _driver(drawing: Drawing, name: str) -> BlueprintCell:
     id, restore = f"site.{name}_driver", named("restore_demand_driver")
-    if id not in drawing.catalog.quantities:
+    if id not in drawing.model.quantities:
         return text("All jobs and data")
     scenario = f'&IF({restore}="",""," + "&{restore})' if name in _WITH_A_RESTORE else ""
     return formula(named(f"{name}_driver") + scenario, "label", id)
