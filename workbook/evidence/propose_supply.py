@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ..errors import Problem
 from ..inventory.settings import find_address
-from ..procurement.kit.tag import find_tag
 from .clock import spoken
+from .kit_tag import find_tag
 from .proposal import Proposal
 from .reading import Reading
 from .source import Source

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from ..errors import Problem, WorkbookError
 from ..formats.cells import Unreadable
-from ..formats.delimited import find_delimiter
-from ..formats.grid import TITLE_ROWS
 from ..formats.kinds import Kind
-from ..inventory.headings import Heading, Headings
+from ..formats.tables.delimited import find_delimiter
+from ..formats.tables.grid import TITLE_ROWS
+from ..formats.tables.headings import Heading, Headings
 from ..model.fields import OPERATIONS, Field
 
 

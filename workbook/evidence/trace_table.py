@@ -16,9 +16,9 @@ from ..errors import Problem
 from ..formats.cells import Unreadable, is_blank, key_of, quoted
 from ..formats.conventions import Conventions
 from ..formats.kinds import Kind
+from ..formats.problem_log import Findings
 from ..formats.quantities import parse_quantity
 from ..formats.units import unit_worth
-from ..inventory.findings import Findings
 from ..inventory.values import parse_choice
 from .clock import Clock
 from .series import Numbers

@@ -12,8 +12,8 @@ import yaml
 
 from ..errors import Problem, WorkbookError
 from ..files import read_bytes, write_files
-from ..formats.limits import MAX_BYTES
 from ..formats.text import decode
+from ..inventory.limits import MAX_BYTES
 from ..inventory.read import inventory_from_yaml, read_inventory
 from ..inventory.records import Address, Inventory, Stated
 from ..inventory.rules import check_inventory

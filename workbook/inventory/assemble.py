@@ -8,8 +8,8 @@ from ..errors import Problem
 from ..formats.cells import Cell, Items, Unreadable
 from ..formats.conventions import Conventions
 from ..formats.kinds import Kind
+from ..formats.problem_log import Findings
 from ..model.fields import FIELDS, SINGLES, TABLES, Field
-from .findings import Findings
 from .outline import Cover, Draft
 from .records import Inventory, Provenance, Row, Scalar, Stated
 from .rules import Violation, check_inventory

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import Problem, WorkbookError
 from ..formats.cells import Cell, Items, Node, Pairs
-from ..formats.limits import MAX_DEPTH
+from .limits import MAX_DEPTH
 from .rules import too_many
 
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}\n]|[^\s,:\][{}"]+')

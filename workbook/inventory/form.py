@@ -11,11 +11,11 @@ import xlsxwriter
 
 from ..errors import Problem, WorkbookError
 from ..formats.kinds import Kind
-from ..formats.limits import MAX_ROWS, MAX_TEXT, VERSION
 from ..formats.xlsx.markup import A4, not_rich
 from ..model.fields import FIELDS, TABLES, TIERS, Field
 from .field_help import help_text
 from .hoist import differences
+from .limits import MAX_ROWS, MAX_TEXT, VERSION
 from .records import Inventory, Row, Scalar, Stated
 from .spelling import in_unit, natural, spell
 from .table_tree import TIER_FIELDS

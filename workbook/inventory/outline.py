@@ -7,10 +7,10 @@ from functools import lru_cache
 from ..errors import WorkbookError
 from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
 from ..formats.kinds import Kind
-from ..formats.limits import VERSION
+from ..formats.problem_log import Findings
 from ..formats.suggest import did_you_mean, nearest
 from ..model.fields import FIELDS, STAGES, TABLES, TIERS
-from .findings import Findings
+from .limits import VERSION
 from .records import Address
 from .rules import too_many
 from .values import PROVENANCE_FIELDS

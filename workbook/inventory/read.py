@@ -10,16 +10,16 @@ from ..errors import Problem, WorkbookError
 from ..files import read_bytes
 from ..formats.cells import Cell, Items, Node, quoted
 from ..formats.conventions import Conventions
-from ..formats.grid import Grid
-from ..formats.limits import MAX_BYTES
+from ..formats.problem_log import Findings
+from ..formats.tables.grid import Grid
+from ..formats.tables.records import TABLE_SUFFIXES, read_grids
 from ..formats.text import decode
 from .assemble import assemble
 from .data_tree import data_tree, json_tree
-from .findings import Findings
+from .limits import MAX_BYTES
 from .outline import Outline
 from .records import Inventory
 from .settings import apply_settings
-from .table import TABLE_SUFFIXES, read_grids
 from .table_tree import choose_grid, headings_of, table_rows, workbook_tree
 from .yaml_tree import yaml_tree
 

@@ -5,15 +5,15 @@ from functools import cache
 
 from ..errors import Problem, WorkbookError
 from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
-from ..formats.grid import Grid
 from ..formats.kinds import Kind
+from ..formats.problem_log import Findings
 from ..formats.suggest import nearest
+from ..formats.tables.grid import Grid
+from ..formats.tables.headings import Headings
+from ..formats.tables.records import Record, find_headings, read_table
 from ..model.fields import FIELDS, TABLES, Field
 from ..model.fields.field import name_field
-from .findings import Findings
-from .headings import Headings
 from .rules import too_many
-from .table import Record, find_headings, read_table
 from .values import PROVENANCE_FIELDS
 
 SHEETS = ("plan", "jobs", "overlaps", "data", "recovery", "site", "tiers", "boundaries", "schedule")

@@ -8,9 +8,9 @@ import yaml
 
 from ..formats.cells import key_of
 from ..formats.kinds import Kind
-from ..formats.limits import VERSION
 from ..model.fields import FIELDS, TIERS
 from .hoist import NOTHING, common, differences, provenances
+from .limits import VERSION
 from .records import Inventory, Provenance, Row
 from .spelling import spell
 

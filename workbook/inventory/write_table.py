@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from ..errors import Problem, WorkbookError
-from ..formats.delimited import delimited_bytes
+from ..formats.tables.delimited import delimited_bytes
+from ..formats.tables.records import needs_apostrophe
 from ..model.fields import FIELDS, Field
 from .hoist import common, differences
 from .records import Inventory, Row
 from .spelling import spell
-from .table import needs_apostrophe
 from .values import PROVENANCE_FIELDS
 
 

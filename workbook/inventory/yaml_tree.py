@@ -8,7 +8,7 @@ import yaml
 
 from ..errors import Problem, WorkbookError
 from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at
-from ..formats.limits import MAX_DEPTH, MAX_NODES
+from .limits import MAX_DEPTH, MAX_NODES
 from .rules import too_many
 
 Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..formats.kinds import Kind
-from ..formats.limits import LARGEST
+from ..inventory.limits import LARGEST
 from ..inventory.records import STATUSES
 from ..model.fields import FIELDS, Field
 from ..model.fields.field import YES_NO

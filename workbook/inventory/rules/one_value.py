@@ -5,9 +5,9 @@ from datetime import date
 
 from ...formats.cells import Unreadable, quoted
 from ...formats.kinds import Kind
-from ...formats.limits import LARGEST, MAX_TEXT, SMALLEST
 from ...formats.suggest import did_you_mean
 from ...model.fields import Field
+from ..limits import LARGEST, MAX_TEXT, SMALLEST
 from ..records import Scalar
 from ..values import parse_protection
 from .violation import Breach

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ...formats.cells import quoted
-from ...formats.limits import MAX_ROWS
 from ...formats.suggest import did_you_mean
 from ...model.fields import TABLES
+from ..limits import MAX_ROWS
 from ..records import Address, Inventory, row_name
 from .violation import Violation
 

@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 from ...evidence import Reading
 from ...evidence.documents import JsonObject, json_documents
 from ...evidence.fio_jobs import Job, jobs_of
+from ...evidence.kit_tag import Tag, find_tag
 from ...evidence.reading import local_time
-from ..kit.tag import Tag, find_tag
 
 _SIZE = re.compile(r"(\d+)(?:([kmgtp])(i?)b?|b)?", re.IGNORECASE)
 _LAUNCH = re.compile(r"^(?=-- started at )", re.MULTILINE)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...errors import Problem, WorkbookError
 from ...evidence import FailedRun
+from ...evidence.kit_tag import Tag, find_tag
 from ...evidence.source import MAX_BYTES, read_source
 from ...files import read_bytes
 from ...formats.text import decode
-from ..kit.tag import Tag, find_tag
 from ..requirements import Requirement
 from .benchmark import Result, results_of
 from .observations import Observation, holds_observations, read_observations

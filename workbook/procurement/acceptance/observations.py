@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from ...formats.cells import Cell, Unreadable, is_placeholder, problem_at, quoted
 from ...formats.conventions import Conventions
-from ...formats.delimited import delimited_grid
 from ...formats.kinds import Kind
+from ...formats.problem_log import Findings
 from ...formats.quantities import parse_quantity
 from ...formats.suggest import did_you_mean
-from ...inventory.findings import Findings
-from ...inventory.headings import Headings
-from ...inventory.table import Record, find_headings, read_table
+from ...formats.tables.delimited import delimited_grid
+from ...formats.tables.headings import Headings
+from ...formats.tables.records import Record, find_headings, read_table
 from ...model.fields import Field
 from ..kit.forms import OBSERVED
 from ..requirements import Requirement

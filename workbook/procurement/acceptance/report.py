@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...evidence.kit_tag import Tag
 from ...formats.kinds import Kind
 from ...formats.numbers import amount, number
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
-from ..kit.tag import Tag
 from ..requirements import listed
 from .benchmark import Result
 from .judge import Acceptance

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...evidence import Reading
+from ...evidence.kit_tag import Tag
 from ...formats.kinds import Kind
 from ..kit.plan import Benchmark
-from ..kit.tag import Tag
 from ..kit.words import rounded_words
 from ..requirements import Direction, Requirement, Topic
 from .benchmark import Result

@@ -7,8 +7,8 @@ from ...errors import Problem
 from ...formats.cells import Cell, Unreadable, is_placeholder, key_of, problem_at, quoted
 from ...formats.conventions import Conventions
 from ...formats.kinds import Kind
-from ...formats.limits import LARGEST, SMALLEST
-from ...inventory.table import Record
+from ...formats.tables.records import Record
+from ...inventory.limits import LARGEST, SMALLEST
 from ...inventory.values import parse_value
 from ...model.fields import Field
 from ..unit_column import check_units_agree

@@ -6,11 +6,11 @@ from pathlib import Path
 from ...errors import Problem, WorkbookError
 from ...formats.cells import problem_at, quoted, without_invisibles
 from ...formats.conventions import Conventions
-from ...formats.grid import Grid
-from ...formats.limits import MAX_BYTES
-from ...inventory.findings import Findings
-from ...inventory.headings import Headings
-from ...inventory.table import TABLE_SUFFIXES, Record, find_headings, read_grids, read_table
+from ...formats.problem_log import Findings
+from ...formats.tables.grid import Grid
+from ...formats.tables.headings import Headings
+from ...formats.tables.records import TABLE_SUFFIXES, Record, find_headings, read_grids, read_table
+from ...inventory.limits import MAX_BYTES
 from .answers import Answer, AnswerReader
 from .pages import plain
 from .questions import COLUMNS, Question, term_id

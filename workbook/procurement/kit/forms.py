@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...formats.delimited import delimited_bytes
+from ...formats.tables.delimited import delimited_bytes
 from ..requirements import Requirement, Topic
 
 TIMINGS, OBSERVATIONS = "timings.csv", "observations.csv"

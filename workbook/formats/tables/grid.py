@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from ..errors import Problem
-from .cells import Cell
-from .limits import MAX_TABLE_ROWS
+from ...errors import Problem
+from ...inventory.limits import MAX_TABLE_ROWS
+from ..cells import Cell
 
 TITLE_ROWS = 50  # how far down the headings may stand
 

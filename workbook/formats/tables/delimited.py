@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from ..errors import Problem, WorkbookError
-from .cells import Cell, is_blank
+from ...errors import Problem, WorkbookError
+from ...inventory.limits import MAX_CELLS
+from ..cells import Cell, is_blank
 from .grid import TITLE_ROWS, Grid
-from .limits import MAX_CELLS
 
 _DELIMITERS = (",", ";", "\t", "|")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)  # Excel's way to name the delimiter

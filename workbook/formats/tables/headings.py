@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..formats.cells import Unreadable, key_of, quoted, without_invisibles
-from ..formats.kinds import Kind
-from ..formats.quantities import check_unit
-from ..formats.suggest import nearest
-from ..model.fields import Field
+from ...model.fields import Field
+from ..cells import Unreadable, key_of, quoted, without_invisibles
+from ..kinds import Kind
+from ..quantities import check_unit
+from ..suggest import nearest
 
 _BRACKETED = re.compile(r"(.+?) ?[(\[]([^()\[\]]*)[)\]][ *:]*")
 _BREAK = re.compile(r"[ ,:_-]+(?:in[ _])?|(?=[%/])")

@@ -3,16 +3,16 @@
 import re
 from pathlib import Path
 
-from ..errors import Problem, WorkbookError
-from ..files import read_bytes
-from ..formats.cells import Cell, Unreadable, is_blank, problem_at, quoted
-from ..formats.delimited import delimited_grid
-from ..formats.grid import TITLE_ROWS, Grid
-from ..formats.kinds import Kind
-from ..formats.limits import MAX_ROWS
-from ..formats.quantities import check_unit
-from ..formats.text import decode
-from .findings import Findings
+from ...errors import Problem, WorkbookError
+from ...files import read_bytes
+from ...inventory.limits import MAX_ROWS
+from ..cells import Cell, Unreadable, is_blank, problem_at, quoted
+from ..kinds import Kind
+from ..problem_log import Findings
+from ..quantities import check_unit
+from ..text import decode
+from .delimited import delimited_grid
+from .grid import TITLE_ROWS, Grid
 from .headings import Heading, Headings
 
 Record = dict[str, Cell]  # a row's filled cells by field, each with its column's unit
@@ -31,7 +31,7 @@ _UNIT_ROW_NAMES = ("unit", "units", "text")
 def read_grids(path: Path, headings: Headings, max_bytes: int) -> list[Grid]:
     """The one grid of a text table, or those of a workbook's sheets."""
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        from ..formats.xlsx.grids import sheet_grids
+        from ..xlsx.grids import sheet_grids
 
         return sheet_grids(path, max_bytes)
     notes: list[Problem] = []

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from ..errors import Problem, WorkbookError
-from ..formats.cells import Node, problem_at
-from ..formats.limits import MAX_PROBLEMS
+from ..inventory.limits import MAX_PROBLEMS
+from .cells import Node, problem_at
 
 
 @dataclass

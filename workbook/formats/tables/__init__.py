@@ -1,0 +1,1 @@
+"""Tables as people type them and programs export them: in text files and in sheets."""
