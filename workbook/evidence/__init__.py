@@ -1,5 +1,5 @@
 """Benchmark output and traces, recognised by their content and read into one form."""
 
-from .reading import FailedRun, Reading
+from .reading import EvidenceReading, FailedRun
 
-__all__ = ["FailedRun", "Reading"]
+__all__ = ["EvidenceReading", "FailedRun"]

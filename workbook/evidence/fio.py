@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from ..errors import Problem, WorkbookError
 from .documents import JsonObject, json_documents
 from .fio_jobs import DIRECTIONS, Job, all_of, failure, jobs_of
-from .reading import FailedRun, Reading, cautions, over_runs
+from .reading import EvidenceReading, FailedRun, cautions, over_runs
 
 _OVERLAP = 0.9  # the share of a run for which the other direction must run too
 
@@ -16,7 +16,7 @@ _OVERLAP = 0.9  # the share of a run for which the other direction must run too
 _NO_DATA = re.compile(r"null|(file|dir)(create|stat|delete)|falloc|ftruncate|net|netsplice|rdma")
 
 
-def read_fio(file: str, text: str) -> list[Reading]:
+def read_fio(file: str, text: str) -> list[EvidenceReading]:
     documents, messages = json_documents(file, text)
     readings = []
     for document in _finished([document for document in documents if "fio version" in document]):
@@ -124,7 +124,7 @@ def _latency(jobs: list[Job], direction: str) -> dict[float, float]:
     return worst
 
 
-def _reading(file: str, document: JsonObject, everyone: list[Job], group: list[Job], direction: str) -> Reading:
+def _reading(file: str, document: JsonObject, everyone: list[Job], group: list[Job], direction: str) -> EvidenceReading:
     jobs = [job for job in group if job.bytes(direction)]
     first, reads = jobs[0], direction == "read"
     # As fio sums a group: all bytes over the longest runtime. Adding the jobs' rates would flatter early finishers.
@@ -150,7 +150,7 @@ def _reading(file: str, document: JsonObject, everyone: list[Job], group: list[J
     if hosts > 1 and first.group > min(job.group for job in everyone):
         warnings.append("fio does not hold clients together between groups, so they may not have run at the same time")
     began = first.entry["job_start"] / 1000 if first.entry.get("job_start") else _began(document)
-    return Reading(
+    return EvidenceReading(
         file,
         "fio",
         direction,

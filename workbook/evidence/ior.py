@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..errors import Problem, WorkbookError
-from .reading import FailedRun, Reading, cautions, local_time, over_runs
+from .reading import EvidenceReading, FailedRun, cautions, local_time, over_runs
 
 _MIB = 2**20
 _BANNER = re.compile(r'(?=^IOR-\S+: MPI Coordinated|"Version"\s*:)', re.MULTILINE)
@@ -37,7 +37,7 @@ class _Test:
         return int(found[0]) if found else None
 
 
-def read_ior(file: str, text: str) -> list[Reading]:
+def read_ior(file: str, text: str) -> list[EvidenceReading]:
     if failed := _FAILURE.search(text):
         raise FailedRun(file, "IOR", failed[0])
     readings = []
@@ -137,7 +137,7 @@ def _bytes_moved(test: _Test, moved: float) -> float:
     return stated if math.isclose(stated, moved, rel_tol=0.01) else moved
 
 
-def _reading(file: str, test: _Test, access: str, fsync_refused: bool) -> Reading:
+def _reading(file: str, test: _Test, access: str, fsync_refused: bool) -> EvidenceReading:
     iterations, summary = test.iterations.get(access, []), test.summaries.get(access, {})
     if iterations:
         figures = over_runs([each.mib_per_second * _MIB / 1e9 for each in iterations])
@@ -174,7 +174,7 @@ def _reading(file: str, test: _Test, access: str, fsync_refused: bool) -> Readin
         ratio = figures["highest"] / figures["lowest"]
         warnings.append(f"The best iteration, which is IOR's headline, is {ratio:.1f} times the worst")
     moved = min((each.mib_per_second * _MIB * each.seconds for each in iterations), default=None)
-    return Reading(
+    return EvidenceReading(
         file,
         "ior",
         access,

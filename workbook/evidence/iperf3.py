@@ -5,10 +5,10 @@ from typing import Any
 
 from ..errors import Problem, WorkbookError
 from .documents import JsonObject, json_documents
-from .reading import FailedRun, Reading, over_runs
+from .reading import EvidenceReading, FailedRun, over_runs
 
 
-def read_iperf3(file: str, text: str) -> list[Reading]:
+def read_iperf3(file: str, text: str) -> list[EvidenceReading]:
     readings = []
     for test in _tests(json_documents(file, text)[0]):
         # Before 3.14 iperf3 exits 0 on an error, so this key is the only sign of one.
@@ -44,7 +44,9 @@ def _arrived(end: dict[str, Any]) -> dict[str, Any]:
     return {**sent, "bits_per_second": sent["bits_per_second"] * kept, "bytes": sent["bytes"] * kept}
 
 
-def _reading(file: str, test: dict[str, Any], operation: str, arrived: dict[str, Any], both_ways: bool) -> Reading:
+def _reading(
+    file: str, test: dict[str, Any], operation: str, arrived: dict[str, Any], both_ways: bool
+) -> EvidenceReading:
     start = test["start"]
     if not arrived["bits_per_second"] > 0:
         if "accepted_connection" in start:
@@ -58,7 +60,7 @@ def _reading(file: str, test: dict[str, Any], operation: str, arrived: dict[str,
     if start["test_start"].get("target_bitrate"):
         warnings.append("The sender's rate was capped, so the link may carry more")
     began = start.get("timestamp", {}).get("timesecs")
-    return Reading(
+    return EvidenceReading(
         file,
         "iperf3",
         operation,

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..errors import Problem, WorkbookError
-from .reading import FailedRun, Reading, local_time
+from .reading import EvidenceReading, FailedRun, local_time
 
 _OPERATIONS = {"creation": "create", "stat": "stat", "removal": "delete"}
 _FAILURE = re.compile(
@@ -21,7 +21,7 @@ class _Spread(NamedTuple):
     mean: float
 
 
-def read_mdtest(file: str, text: str) -> list[Reading]:
+def read_mdtest(file: str, text: str) -> list[EvidenceReading]:
     if failed := _FAILURE.search(text):
         raise FailedRun(file, "mdtest", failed[0])
     readings = []
@@ -47,7 +47,7 @@ def _tables(step: str) -> tuple[dict[str, dict[str, _Spread]], int]:
     return tables, int(parts[1]) if parts else 0
 
 
-def _step(file: str, run: str, step: str) -> list[Reading]:
+def _step(file: str, run: str, step: str) -> list[EvidenceReading]:
     tables, iterations = _tables(step)
     command = _found(r"^Command line used: (.*)", run)
     words = command.replace("'", " ").replace('"', " ").split()
@@ -68,7 +68,7 @@ def _step(file: str, run: str, step: str) -> list[Reading]:
         counted = size and not {"-W", "-x"} & set(words)
         cached = (not shifted or nodes == 1) if row == "stat" else None
         runs = tuple(map(float, re.findall(rf"File {row}\s*:\s*[\d.]+ sec,\s*([\d.]+) ops/sec", step)))
-        reading = Reading(
+        reading = EvidenceReading(
             file,
             "mdtest",
             _OPERATIONS[row],

@@ -7,7 +7,7 @@ from ..inventory.settings import find_address
 from .clock import spoken
 from .kit_tag import find_tag
 from .proposal import Proposal
-from .reading import Reading
+from .reading import EvidenceReading
 from .source import Source
 
 # Each field, and the operations that show it.
@@ -47,7 +47,7 @@ def propose_supply(proposal: Proposal, sources: Sequence[Source]) -> None:
     proposal.measure(address, reading.lowest, source, method=method, window=window, when=reading.started)
 
 
-def _flaws(reading: Reading, *, one_client: bool) -> Iterator[tuple[str, str]]:
+def _flaws(reading: EvidenceReading, *, one_client: bool) -> Iterator[tuple[str, str]]:
     if reading.operation == "write" and not reading.durable:
         yield "does not show that its writes were synced", "Run it with end_fsync=1 (fio) or -e (IOR)"
     if reading.operation == "read" and reading.cached is not False:

@@ -7,7 +7,7 @@ from ..inventory.records import Row
 from ..model.fields import STAGES
 from .proposal import Proposal, address_in
 from .propose_demand import drains, saves_checkpoints
-from .reading import Reading
+from .reading import EvidenceReading
 from .source import Source
 
 if TYPE_CHECKING:
@@ -45,13 +45,13 @@ def propose_timings(proposal: Proposal, source: Source, events: "Events") -> Non
             proposal.measure(address, value, source, method=method, window=reading.windows["mean"], when=when)
 
 
-def _policy(reading: Reading, row: Row) -> str | None:
+def _policy(reading: EvidenceReading, row: Row) -> str | None:
     if reading.operation == "pause" and not drains(row):
         return "checkpoint_pause"
     return {"drain": "drain_window", "recovery": "rto"}.get(reading.operation)
 
 
-def _input(reading: Reading) -> tuple[str, float, str] | None:
+def _input(reading: EvidenceReading) -> tuple[str, float, str] | None:
     """The field, its value, and how that was chosen."""
     match reading.operation:
         case "pause":

@@ -20,7 +20,7 @@ class FailedRun(WorkbookError):
 
 
 @dataclass(frozen=True)
-class Reading:
+class EvidenceReading:
     """None means that the file does not say, or that it does not apply to this operation."""
 
     file: str
@@ -57,7 +57,7 @@ class Reading:
 
 
 def over_runs(runs: Sequence[float]) -> dict[str, Any]:
-    """The fields of a Reading that follow from its runs."""
+    """The fields of a EvidenceReading that follow from its runs."""
     return {"mean": fmean(runs), "lowest": min(runs), "highest": max(runs), "runs": tuple(runs), "run_count": len(runs)}
 
 

@@ -8,7 +8,7 @@ from ..formats.numbers import amount, number
 from ..formats.report import JSON_VERSION
 from ..formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table, Verbatim
 from ..inventory.records import Address, Stated
-from . import Reading
+from . import EvidenceReading
 
 if TYPE_CHECKING:
     from .update import Update
@@ -22,8 +22,8 @@ _CONDITIONS = {
 }
 
 
-def evidence_blocks(readings: Sequence[Reading], update: "Update | None" = None) -> Iterator[Block]:
-    by_file: dict[str, list[Reading]] = {}
+def evidence_blocks(readings: Sequence[EvidenceReading], update: "Update | None" = None) -> Iterator[Block]:
+    by_file: dict[str, list[EvidenceReading]] = {}
     for reading in readings:
         by_file.setdefault(reading.file, []).append(reading)
     for file, own in by_file.items():
@@ -43,7 +43,7 @@ def evidence_blocks(readings: Sequence[Reading], update: "Update | None" = None)
         yield from _update(update)
 
 
-def _label(reading: Reading) -> str:
+def _label(reading: EvidenceReading) -> str:
     return ", ".join(filter(None, (reading.name, reading.operation)))
 
 
@@ -51,7 +51,7 @@ def _figures(*values: float | None) -> list[str]:
     return [DASH if value is None else number(value) for value in values]
 
 
-def _benchmark(readings: list[Reading]) -> Iterator[Block]:
+def _benchmark(readings: list[EvidenceReading]) -> Iterator[Block]:
     header = ("Test", "Operation", "Unit", "Lowest", "Mean", "Highest", "Runs", "Clients", "Processes", "Seconds")
     rows = [
         [
@@ -70,7 +70,7 @@ def _benchmark(readings: list[Reading]) -> Iterator[Block]:
         yield Details(details)
 
 
-def _traffic(readings: list[Reading]) -> Iterator[Block]:
+def _traffic(readings: list[EvidenceReading]) -> Iterator[Block]:
     header = ("Job", "Operation", "Unit", "Mean", "p95", "Peak", "Lowest sustained")
     rows = [[r.name, r.operation, r.unit, *_figures(r.mean, r.percentiles[95], r.highest, r.lowest)] for r in readings]
     yield Table(header, rows, range(3, len(header)))
@@ -78,7 +78,7 @@ def _traffic(readings: list[Reading]) -> Iterator[Block]:
     yield Table(("Windows", "Mean and p95", "Peak", "Lowest sustained"), windows)
 
 
-def _timings(readings: list[Reading]) -> Iterator[Block]:
+def _timings(readings: list[EvidenceReading]) -> Iterator[Block]:
     header = ("Job or scenario", "Measure", "Unit", "Lowest", "Mean", "p50", "p95", "p99", "Highest")
     rows = [
         [r.name, r.operation, r.unit, *_figures(r.lowest, r.mean, *r.percentiles.values(), r.highest)] for r in readings
@@ -105,7 +105,7 @@ def _update(update: "Update") -> Iterator[Block]:
         )
 
 
-def evidence_json(readings: Sequence[Reading], update: "Update | None" = None) -> dict[str, Any]:
+def evidence_json(readings: Sequence[EvidenceReading], update: "Update | None" = None) -> dict[str, Any]:
     data: dict[str, Any] = {"version": JSON_VERSION, "results": [_result(reading) for reading in readings]}
     if update:
         data["update"] = {
@@ -120,7 +120,7 @@ def evidence_json(readings: Sequence[Reading], update: "Update | None" = None) -
     return data
 
 
-def _result(reading: Reading) -> dict[str, Any]:
+def _result(reading: EvidenceReading) -> dict[str, Any]:
     return vars(reading) | {
         "started": reading.started and reading.started.isoformat(),
         "latency": {f"p{rank:g}": seconds for rank, seconds in reading.latency.items()},

@@ -15,7 +15,7 @@ from .fio import read_fio
 from .ior import read_ior
 from .iperf3 import read_iperf3
 from .mdtest import read_mdtest
-from .reading import Reading
+from .reading import EvidenceReading
 
 if TYPE_CHECKING:
     from .timings import Events
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 MAX_BYTES = 500_000_000
 SUSTAINED = 60.0  # seconds
 
-_Reader = Callable[[str, str], list[Reading]]
+_Reader = Callable[[str, str], list[EvidenceReading]]
 # Each tool's reader, and what only its output holds. A sign is looked for in the first part of a file.
 _BENCHMARKS: dict[str, tuple[str, _Reader]] = {
     "fio": (r'"fio version"\s*:', read_fio),
@@ -44,7 +44,7 @@ _WRONG_FORM = {
 class Source:
     file: str
     digest: str  # SHA-256 of the file's bytes
-    readings: list[Reading]
+    readings: list[EvidenceReading]
     demands: "tuple[Demand, ...]" = ()
     events: "tuple[Events, ...]" = ()
     notes: tuple[Problem, ...] = ()
@@ -97,7 +97,7 @@ def read_sources(paths: Iterable[Path], sustained: float = SUSTAINED) -> list[So
     return sources
 
 
-def _benchmark(file: str, tool: str, text: str) -> list[Reading]:
+def _benchmark(file: str, tool: str, text: str) -> list[EvidenceReading]:
     mend = "Give the tool's whole output, unedited"
     text = re.sub(r"\x1b\[[0-9;]*m", "", text).replace("\u00a0", " ")  # as a terminal or an email leaves it
     try:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..formats.kinds import Kind
 from ..model.fields import STAGES
 from .clock import Clock
-from .reading import TRACE, Reading, over_runs
+from .reading import TRACE, EvidenceReading, over_runs
 from .series import Numbers
 from .trace_table import TraceTable
 
@@ -67,7 +67,7 @@ class Events:
     def placed(self) -> bool:
         return not np.isnan(self.starts).any()
 
-    def readings(self) -> Iterator[Reading]:
+    def readings(self) -> Iterator[EvidenceReading]:
         every = np.arange(len(self.durations))
         yield self._reading(self.operation, Kind.DURATION, self.durations, every)
         sized = every[self.sizes > 0]
@@ -78,7 +78,7 @@ class Events:
         if self.operation == "pause" and self.placed and len(every) > 1:
             yield self._reading("checkpoint_interval", Kind.DURATION, np.diff(self.starts), every[1:])
 
-    def _reading(self, operation: str, kind: Kind, values: Numbers, rows: np.ndarray) -> Reading:
+    def _reading(self, operation: str, kind: Kind, values: Numbers, rows: np.ndarray) -> EvidenceReading:
         whole = f"{len(values):,} {'interval' if operation == 'checkpoint_interval' else 'event'}"
         whole += "s" * (len(values) > 1)
         if self.placed:
@@ -87,7 +87,7 @@ class Events:
         def when(row: int) -> str:
             return self.clock.span(self.starts[row], self.ends[row]) if self.placed else f"event {row + 1:,}"
 
-        return Reading(
+        return EvidenceReading(
             self.file,
             TRACE,
             operation,

@@ -13,11 +13,11 @@ from ..formats.cells import Unreadable
 from ..formats.kinds import Kind
 from ..formats.tables.delimited import find_delimiter
 from ..formats.tables.grid import TITLE_ROWS
-from ..formats.tables.headings import Heading, Headings
+from ..formats.tables.headings import Headings, MatchedHeading
 from ..model.fields import OPERATIONS, Field
 
 
-class Measure(NamedTuple):
+class TrafficColumn(NamedTuple):
     """What a column of traffic holds."""
 
     operation: str
@@ -33,14 +33,14 @@ class Measure(NamedTuple):
 
 
 _WAYS = ("read", "write")
-MEASURES = {
-    **{f"{way}_bytes": Measure(way, Kind.SIZE) for way in _WAYS},
-    **{f"{way}_rate": Measure(way, Kind.RATE) for way in _WAYS},
-    **{f"{way}_ops": Measure(f"{way}_ops", Kind.COUNT) for way in _WAYS},
-    **{f"{operation}_ops": Measure(operation, Kind.COUNT) for operation in OPERATIONS},
-    **{f"{operation}_rate": Measure(operation, Kind.OPERATIONS) for operation in OPERATIONS},
+TRAFFIC_COLUMNS = {
+    **{f"{way}_bytes": TrafficColumn(way, Kind.SIZE) for way in _WAYS},
+    **{f"{way}_rate": TrafficColumn(way, Kind.RATE) for way in _WAYS},
+    **{f"{way}_ops": TrafficColumn(f"{way}_ops", Kind.COUNT) for way in _WAYS},
+    **{f"{operation}_ops": TrafficColumn(operation, Kind.COUNT) for operation in OPERATIONS},
+    **{f"{operation}_rate": TrafficColumn(operation, Kind.OPERATIONS) for operation in OPERATIONS},
 }
-OF_TRAFFIC = ("time", "job", "node", *MEASURES)
+OF_TRAFFIC = ("time", "job", "node", *TRAFFIC_COLUMNS)
 OF_TIMINGS = ("event", "job", "scenario", "time", "start", "end", "duration", "size")
 _TIMES = ("time", "start", "end")
 _ALIASES = {
@@ -49,7 +49,7 @@ _ALIASES = {
     **dict.fromkeys(("host", "hostname", "client", "instance", "pod"), "node"),
     **dict.fromkeys(("start time", "started"), "start"),
     **dict.fromkeys(("end time", "ended"), "end"),
-    **{f"{name}_total": name for name, measure in MEASURES.items() if measure.counts},
+    **{f"{name}_total": name for name, measure in TRAFFIC_COLUMNS.items() if measure.counts},
     **{f"{operation}s": f"{operation}_ops" for operation in OPERATIONS},
     "bytes read": "read_bytes",
     "bytes written": "write_bytes",
@@ -60,7 +60,7 @@ def _headings(times: Kind) -> Headings:
     kinds = {
         **dict.fromkeys((*OF_TRAFFIC, *OF_TIMINGS), Kind.TEXT),
         **dict.fromkeys(_TIMES, times),
-        **{name: measure.kind for name, measure in MEASURES.items()},
+        **{name: measure.kind for name, measure in TRAFFIC_COLUMNS.items()},
         "duration": Kind.DURATION,
         "size": Kind.SIZE,
     }
@@ -72,7 +72,7 @@ _DATED, _ELAPSED = _headings(Kind.DATE), _headings(Kind.DURATION)
 _OF_WORDS = Headings({name: field for name, field in _DATED.fields.items() if not field.kind.numeric})
 
 
-def match(text: str) -> Heading | None:
+def match(text: str) -> MatchedHeading | None:
     """None for a column to ignore. Raises `Unreadable` if its unit does not fit."""
     if text.lstrip().startswith("#"):
         return None

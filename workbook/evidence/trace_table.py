@@ -16,13 +16,13 @@ from ..errors import Problem
 from ..formats.cells import Unreadable, is_blank, key_of, quoted
 from ..formats.conventions import Conventions
 from ..formats.kinds import Kind
-from ..formats.problem_log import Findings
+from ..formats.problem_log import ProblemLog
 from ..formats.quantities import parse_quantity
 from ..formats.units import unit_worth
 from ..inventory.values import parse_choice
 from .clock import Clock
 from .series import Numbers
-from .trace_columns import MEASURES, OF_TIMINGS, OF_TRAFFIC, find_header, match, refuse_near_miss
+from .trace_columns import OF_TIMINGS, OF_TRAFFIC, TRAFFIC_COLUMNS, find_header, match, refuse_near_miss
 from .trace_rows import split_rows
 from .trace_times import clock_of_numbers, dated_times
 
@@ -38,7 +38,7 @@ class TraceTable:
 
     def __init__(self, file: str, text: str, notes: list[Problem]) -> None:
         self.file = file
-        self._findings = Findings(notes=notes)
+        self._log = ProblemLog(notes=notes)
         self._header, cells, self._lines = split_rows(file, text, find_header(file, text))
         self._conventions = Conventions(point_by_default=self._header.delimiter != ";")
         self._units: dict[str, str] = {}
@@ -55,19 +55,19 @@ class TraceTable:
                     self._conventions.learn_number(cell)
 
     def refuse(self, row: int | np.integer | None, name: str, message: str, mend: str) -> None:
-        if sum(problem.field == name for problem in self._findings.errors) < _MAX_ALIKE:
+        if sum(problem.field == name for problem in self._log.errors) < _MAX_ALIKE:
             line = self._header.line if row is None else self._lines[row]
-            self._findings.errors.append(Problem(self.file, message, mend, f"line {line}", name))
+            self._log.errors.append(Problem(self.file, message, mend, f"line {line}", name))
 
     def refuse_rows(self, wrong: NDArray[np.bool_], name: str, message: str, mend: str) -> None:
         for row in np.flatnonzero(wrong)[:_MAX_ALIKE]:
             self.refuse(row, name, message, mend)
 
     def note(self, name: str, message: str) -> None:
-        self._findings.notes.append(Problem(self.file, message, field=name))
+        self._log.notes.append(Problem(self.file, message, field=name))
 
     def raise_errors(self) -> None:
-        self._findings.raise_errors()
+        self._log.raise_errors()
 
     def _name_columns(self, cells: NDArray[Any]) -> None:
         for at, text in enumerate(self._header.cells):
@@ -90,7 +90,7 @@ class TraceTable:
         for name in (name for name in self.columns if name not in (OF_TIMINGS if timings else OF_TRAFFIC)):
             message = f"it is no column of {'timings, which have an event' if timings else 'traffic'}"
             self.refuse(None, name, message, "Keep traffic and timings in separate files, or start its heading with #")
-        if not timings and not ("time" in self.columns and self.columns.keys() & MEASURES):
+        if not timings and not ("time" in self.columns and self.columns.keys() & TRAFFIC_COLUMNS):
             self.refuse(
                 None, "", "no counter or rate stands beside a time", "Add one, as read_bytes or read_rate (GB/s)"
             )
@@ -160,7 +160,7 @@ class TraceTable:
                 seconds, clock = clock_of_numbers(seconds, unit_given=bool(unit))
             except Unreadable as error:
                 self.refuse(None, name, error.message, error.mend)
-        if required and not any(problem.field == name for problem in self._findings.errors):
+        if required and not any(problem.field == name for problem in self._log.errors):
             self.refuse_rows(np.isnan(seconds), name, "this row has no time", "Fill it in, or remove the row")
         return seconds.round(6), clock
 

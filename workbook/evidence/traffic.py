@@ -8,9 +8,9 @@ import numpy as np
 from ..formats.cells import quoted
 from ..formats.kinds import Kind
 from .clock import Clock, spoken
-from .reading import TRACE, Reading
+from .reading import TRACE, EvidenceReading
 from .series import Numbers, Sampled, Series, added, from_counter, from_rates
-from .trace_columns import MEASURES, Measure
+from .trace_columns import TRAFFIC_COLUMNS, TrafficColumn
 from .trace_table import Rows, TraceTable
 
 _SUMS = ("total", "totals", "sum", "all")
@@ -24,7 +24,7 @@ class Demand:
 
     file: str
     job: str
-    measure: Measure
+    measure: TrafficColumn
     series: Series
     clock: Clock
     nodes: int | None
@@ -32,11 +32,11 @@ class Demand:
     warnings: tuple[str, ...]
     all_zero: bool  # every sample is 0, which a counter that stands at a total is not
 
-    def reading(self, sustained: float) -> Reading:
+    def reading(self, sustained: float) -> EvidenceReading:
         series, clock = self.series, self.clock
         peak, lowest, mean = series.peak(), series.lowest_sustained(sustained), series.mean()
         whole, seconds = clock.span(series.starts[0], series.ends[-1]), float(series.lengths.sum())
-        return Reading(
+        return EvidenceReading(
             self.file,
             TRACE,
             self.measure.operation,
@@ -61,7 +61,7 @@ class Demand:
 
 
 def read_traffic(table: TraceTable) -> list[Demand]:
-    measured = {name: MEASURES[name] for name in table.columns if name in MEASURES}
+    measured = {name: TRAFFIC_COLUMNS[name] for name in table.columns if name in TRAFFIC_COLUMNS}
     for name, measure in measured.items():
         if twin := next((n for n, m in measured.items() if n < name and m.operation == measure.operation), None):
             table.refuse(None, name, f"it says the same as {twin}", "Keep one of the two columns")
@@ -119,19 +119,18 @@ def _sampled(table: TraceTable, name: str, rows: np.ndarray, times: Numbers, col
     rows = rows[~repeated]
     if len(rows) < 2:
         return None
-    if not MEASURES[name].counts:
+    if not TRAFFIC_COLUMNS[name].counts:
         return from_rates(times[rows], column[rows])
     sampled = from_counter(times[rows], column[rows])
     if sampled.resets > max(1, _MOSTLY * (len(rows) - 1)):
         message = f"it falls in {sampled.resets:,} of {len(rows) - 1:,} steps, so it is not one running total"
-        mend = (
-            f"Give {MEASURES[name].operation}_rate for amounts in each interval, or a node column for several clients"
-        )
+        operation = TRAFFIC_COLUMNS[name].operation
+        mend = f"Give {operation}_rate for amounts in each interval, or a node column for several clients"
         table.refuse(rows[1 + np.argmax(np.diff(column[rows]) < 0)], name, message, mend)
     return sampled if sampled.series else None
 
 
-def _warnings(measure: Measure, samples: list[Sampled], series: Series) -> Iterator[str]:
+def _warnings(measure: TrafficColumn, samples: list[Sampled], series: Series) -> Iterator[str]:
     if resets := sum(sample.resets for sample in samples):
         yield f"Counter resets: {resets:,}. The step of each is left out"
     gaps = np.concatenate([sample.gaps for sample in samples])

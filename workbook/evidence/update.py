@@ -27,7 +27,7 @@ from .source import Source
 from .yaml_edit import ValueMap, edit_yaml
 
 
-class Change(NamedTuple):
+class ValueUpdate(NamedTuple):
     address: Address
     old: Stated | None
     new: Stated | None
@@ -36,7 +36,7 @@ class Change(NamedTuple):
 @dataclass(frozen=True)
 class Update:
     output: Path
-    changes: list[Change]
+    changes: list[ValueUpdate]
     notes: list[Problem]  # what was removed, kept or left out, and why
     warnings: list[Problem]  # those that the new inventory has and the old had not
     diff: str  # empty if the file was written afresh
@@ -64,7 +64,7 @@ def update_inventory(
     write_files({output: data}, inputs=[*inventory.sources, *(source.file for source in sources)], force=force)
     return Update(
         output,
-        [Change(address, proposal.old(address), new) for address, new in proposal.values.items()],
+        [ValueUpdate(address, proposal.old(address), new) for address, new in proposal.values.items()],
         list(dict.fromkeys(proposal.notes)),
         [violation.problem(str(output)) for violation in after if violation not in before],
         diff,

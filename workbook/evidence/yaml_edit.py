@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..inventory.records import Address
 from ..inventory.yaml_tree import quote_dashes
-from .yaml_nodes import Node, field_key, parse, scalar
+from .yaml_nodes import YamlNode, field_key, parse, scalar
 
 ValueMap = Mapping[str, str]  # `value` and the parts of its provenance
 Edits = Mapping[Address, ValueMap | None]  # None removes the field
@@ -60,9 +60,9 @@ def _with_sections(text: str, sections: set[str]) -> str:
     return text
 
 
-def _rows(root: Node, edits: Edits) -> dict[Node, dict[str, ValueMap | None]]:
+def _rows(root: YamlNode, edits: Edits) -> dict[YamlNode, dict[str, ValueMap | None]]:
     named = {section: dict(_named_rows(root, section)) for section in {edit.section for edit in edits if edit.row}}
-    rows: dict[Node, dict[str, ValueMap | None]] = defaultdict(dict)
+    rows: dict[YamlNode, dict[str, ValueMap | None]] = defaultdict(dict)
     for address, value in edits.items():
         row = named[address.section].get(address.row) if address.row else root.get(address.section)
         if row is None or row.resolved.kind != "map":
@@ -71,7 +71,7 @@ def _rows(root: Node, edits: Edits) -> dict[Node, dict[str, ValueMap | None]]:
     return rows
 
 
-def _named_rows(root: Node, section: str) -> Iterator[tuple[str, Node]]:
+def _named_rows(root: YamlNode, section: str) -> Iterator[tuple[str, YamlNode]]:
     """A table is a list of rows, a map of them by name, or a single row; or one of those under `rows`."""
     table = root if root.kind == "list" else root.get(section)
     if table is None:
@@ -89,9 +89,9 @@ def _named_rows(root: Node, section: str) -> Iterator[tuple[str, Node]]:
 def _unshared(text: str, edits: Edits) -> str:
     """Spell out the aliases and merges through which an edit would reach another row, or be undone."""
     root = parse(text)
-    changing: set[Node] = set()
-    merges: set[Node] = set()  # maps whose `<<` is to be spelled out
-    aliases: set[Node] = set()
+    changing: set[YamlNode] = set()
+    merges: set[YamlNode] = set()  # maps whose `<<` is to be spelled out
+    aliases: set[YamlNode] = set()
     for row, changes in _rows(root, edits).items():
         if row.kind == "alias":
             aliases.add(row)
@@ -122,7 +122,7 @@ def _unshared(text: str, edits: Edits) -> str:
     return _spliced(text, splices + [splice for node in merges for splice in _spelled_out(text, node)])
 
 
-def _spelled_out(text: str, node: Node) -> Iterator[_Splice]:
+def _spelled_out(text: str, node: YamlNode) -> Iterator[_Splice]:
     own = {key for key, _ in node.entries}
     taken = [f"{key.in_flow()}: {value.in_flow()}" for key, value in node.all_entries() if key not in own]
     for key, value in node.entries:
@@ -135,7 +135,7 @@ def _spelled_out(text: str, node: Node) -> Iterator[_Splice]:
             taken = []
 
 
-def _edit_row(text: str, row: Node, changes: Mapping[str, ValueMap | None]) -> Iterator[_Splice]:
+def _edit_row(text: str, row: YamlNode, changes: Mapping[str, ValueMap | None]) -> Iterator[_Splice]:
     own = {key.key: (key, value) for key, value in row.entries}
     gone = [own[field_key(name)] for name, new in changes.items() if new is None and field_key(name) in own]
     yield from _removed(text, row, [key for key, _ in gone])
@@ -153,12 +153,12 @@ def _edit_row(text: str, row: Node, changes: Mapping[str, ValueMap | None]) -> I
         yield _Splice(after, after, "".join(added))
 
 
-def _added_in_flow(row: Node, entries: list[str], removed: int = 0) -> _Splice:
+def _added_in_flow(row: YamlNode, entries: list[str], removed: int = 0) -> _Splice:
     at = row.children[-1].end if row.children else row.end - 1
     return _Splice(at, at, (", " if len(row.entries) > removed else "") + ", ".join(entries))
 
 
-def _replaced(text: str, key: Node, value: Node, new: ValueMap, flow: bool) -> _Splice:
+def _replaced(text: str, key: YamlNode, value: YamlNode, new: ValueMap, flow: bool) -> _Splice:
     indent = " " * _column(text, key.start)
     comments = _comments(text, key, value)
     name = text[key.start : key.end]
@@ -170,7 +170,7 @@ def _replaced(text: str, key: Node, value: Node, new: ValueMap, flow: bool) -> _
     return _Splice(key.start, end, f"{name}:{text[value.end : end].rstrip()}{kept}{_in_block(new, indent)}")
 
 
-def _removed(text: str, row: Node, keys: list[Node]) -> Iterator[_Splice]:
+def _removed(text: str, row: YamlNode, keys: list[YamlNode]) -> Iterator[_Splice]:
     """In a block the old lines stay as comments. In a flow they go, each with one comma."""
     last_kept = max((key.start for key, _ in row.entries if key not in keys), default=0)
     previous_end = row.start
@@ -189,7 +189,7 @@ def _removed(text: str, row: Node, keys: list[Node]) -> Iterator[_Splice]:
         previous_end = value.end
 
 
-def _comments(text: str, key: Node, value: Node) -> list[str]:
+def _comments(text: str, key: YamlNode, value: YamlNode) -> list[str]:
     """The comments between a key and the end of its value."""
     found, position = [], key.end
     for leaf in value.walk():

@@ -15,22 +15,22 @@ _PLAIN = re.compile(r"\w[\w .%/+()-]*(?<! )")
 
 
 @dataclass(eq=False)
-class Node:
+class YamlNode:
     kind: Literal["scalar", "list", "map", "alias"]
     start: int  # of its anchor or tag, if it has one
     end: int
     text: str = ""
     plain: bool = True  # a scalar without quotes
     flow: bool = False
-    children: list["Node"] = field(default_factory=list)  # of a map: key, value, key, value
-    target: "Node | None" = None
+    children: list["YamlNode"] = field(default_factory=list)  # of a map: key, value, key, value
+    target: "YamlNode | None" = None
 
     @property
-    def resolved(self) -> "Node":
+    def resolved(self) -> "YamlNode":
         return self.target or self
 
     @property
-    def entries(self) -> list[tuple["Node", "Node"]]:
+    def entries(self) -> list[tuple["YamlNode", "YamlNode"]]:
         return list(zip(self.children[::2], self.children[1::2], strict=True)) if self.kind == "map" else []
 
     @property
@@ -42,15 +42,15 @@ class Node:
     def merges(self) -> bool:
         return self.text == "<<"
 
-    def get(self, name: str) -> "Node | None":
+    def get(self, name: str) -> "YamlNode | None":
         return next((value for key, value in self.resolved.all_entries() if key.key == field_key(name)), None)
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["YamlNode"]:
         yield self
         for child in self.children:
             yield from child.walk()
 
-    def inherited(self) -> list[tuple["Node", "Node"]]:
+    def inherited(self) -> list[tuple["YamlNode", "YamlNode"]]:
         """The entries that a map takes through `<<`, the ones that win first."""
         taken = []
         for key, value in self.entries:
@@ -59,8 +59,8 @@ class Node:
                     taken += source.resolved.all_entries()
         return taken
 
-    def all_entries(self) -> list[tuple["Node", "Node"]]:
-        found: dict[str, tuple[Node, Node]] = {}
+    def all_entries(self) -> list[tuple["YamlNode", "YamlNode"]]:
+        found: dict[str, tuple[YamlNode, YamlNode]] = {}
         for key, value in [*self.entries, *self.inherited()]:
             if not key.merges:
                 found.setdefault(key_of(key.resolved.text), (key, value))
@@ -91,11 +91,11 @@ def scalar(text: str) -> str:
     return text if _PLAIN.fullmatch(text) else _quoted(text)
 
 
-def parse(text: str) -> Node:
+def parse(text: str) -> YamlNode:
     """The tree of a document that is known to be sound."""
-    top = Node("list", 0, 0)
+    top = YamlNode("list", 0, 0)
     parents = [top]
-    anchors: dict[str, Node] = {}
+    anchors: dict[str, YamlNode] = {}
     event: Any
     for event in yaml.parse(text, Loader):
         start, end = event.start_mark.index, event.end_mark.index
@@ -104,13 +104,13 @@ def parse(text: str) -> Node:
             # A block's own end mark lies past the comments that follow it.
             done.end = end if done.flow else done.children[-1].end
         elif isinstance(event, yaml.AliasEvent):
-            parents[-1].children.append(Node("alias", start, end, target=anchors[str(event.anchor)]))
+            parents[-1].children.append(YamlNode("alias", start, end, target=anchors[str(event.anchor)]))
         elif isinstance(event, yaml.NodeEvent):
             if isinstance(event, yaml.ScalarEvent):
-                node = Node("scalar", start, start + len(text[start:end].rstrip()), event.value, not event.style)
+                node = YamlNode("scalar", start, start + len(text[start:end].rstrip()), event.value, not event.style)
             else:
                 is_map = isinstance(event, yaml.MappingStartEvent)
-                node = Node("map" if is_map else "list", start, end, flow=bool(getattr(event, "flow_style", False)))
+                node = YamlNode("map" if is_map else "list", start, end, flow=bool(getattr(event, "flow_style", False)))
             parents[-1].children.append(node)
             if node.kind != "scalar":
                 parents.append(node)

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 
 from ..errors import Problem, WorkbookError
-from ..inventory.limits import MAX_PROBLEMS
 from .cells import Node, problem_at
+
+MAX_PROBLEMS = 200
 
 
 @dataclass
-class Findings:
+class ProblemLog:
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)

@@ -8,7 +8,7 @@ from ..errors import Problem
 from ..formats.cells import Cell, Items, Unreadable
 from ..formats.conventions import Conventions
 from ..formats.kinds import Kind
-from ..formats.problem_log import Findings
+from ..formats.problem_log import ProblemLog
 from ..model.fields import FIELDS, SINGLES, TABLES, Field
 from .outline import Cover, Draft
 from .records import Inventory, Provenance, Row, Scalar, Stated
@@ -18,9 +18,9 @@ from .values import PROVENANCE_FIELDS, own_spelling, parse_names, parse_value, s
 _MAX_ALIKE = 3  # notes and warnings that say the same thing of many values
 
 
-def assemble(drafts: list[Draft], file: str, findings: Findings, conventions: Mapping[str, Conventions]) -> Inventory:
+def assemble(drafts: list[Draft], file: str, log: ProblemLog, conventions: Mapping[str, Conventions]) -> Inventory:
     """`conventions` has those files whose format says something of how they write numbers."""
-    reader = _Reader(drafts, findings, conventions)
+    reader = _Reader(drafts, log, conventions)
     singles: dict[str, Row] = {section: {} for section in SINGLES}
     tables: dict[str, list[Row]] = {section: [] for section in TABLES}
     for draft in drafts:
@@ -28,19 +28,19 @@ def assemble(drafts: list[Draft], file: str, findings: Findings, conventions: Ma
             tables[draft.section].append(reader.row(draft))
         else:
             singles[draft.section] = reader.row(draft)
-    _locate(check_inventory(Inventory(singles, tables)), drafts, file, findings)
-    findings.raise_errors()
+    _locate(check_inventory(Inventory(singles, tables)), drafts, file, log)
+    log.raise_errors()
     for name, convention in reader.conventions.items():
         notes = list(convention.notes)
         if len(notes) > _MAX_ALIKE:
             notes[_MAX_ALIKE:] = [f"{len(notes) - _MAX_ALIKE:,} more values are read in the same way"]
-        findings.notes += [Problem(name, note) for note in notes]
-    return Inventory(singles, tables, file, (), tuple(findings.warnings), tuple(findings.notes))
+        log.notes += [Problem(name, note) for note in notes]
+    return Inventory(singles, tables, file, (), tuple(log.warnings), tuple(log.notes))
 
 
 class _Reader:
-    def __init__(self, drafts: list[Draft], findings: Findings, conventions: Mapping[str, Conventions]) -> None:
-        self.findings = findings
+    def __init__(self, drafts: list[Draft], log: ProblemLog, conventions: Mapping[str, Conventions]) -> None:
+        self.log = log
         self.conventions = defaultdict(Conventions, conventions)
         self.jobs = spellings(draft.name for draft in drafts if draft.section == "jobs")
         self.parsed: dict[tuple[object, ...], Scalar | None] = {}
@@ -75,7 +75,7 @@ class _Reader:
             try:
                 value = self._value(node, field)
             except Unreadable as error:
-                self.findings.error(node, error.message, error.mend, draft.path(name))
+                self.log.error(node, error.message, error.mend, draft.path(name))
                 draft.reported.add(name)
                 continue
             if value is not None and not field.traced:
@@ -84,7 +84,7 @@ class _Reader:
                 row[name] = Stated(value, self._provenance(draft.cover + cover, draft, name) if cover else shared)
         if draft.section in TABLES and "name" not in row:
             if "name" not in draft.reported:
-                self.findings.error(draft.node, "this row has no name", "Give it a name", draft.path("name"))
+                self.log.error(draft.node, "this row has no name", "Give it a name", draft.path("name"))
             row["name"] = Stated(draft.name)
         return row
 
@@ -110,8 +110,8 @@ class _Reader:
                         parts[part] = value
                 except Unreadable as error:
                     # One wrong date may cover many values, but it is one problem.
-                    if not any(self._is_about(problem, cell, error) for problem in self.findings.errors):
-                        self.findings.error(cell, error.message, error.mend, draft.path(f"{within}.{part}"))
+                    if not any(self._is_about(problem, cell, error) for problem in self.log.errors):
+                        self.log.error(cell, error.message, error.mend, draft.path(f"{within}.{part}"))
             self.provenances[cover] = Provenance(**parts)
         return self.provenances[cover]
 
@@ -120,17 +120,17 @@ class _Reader:
         return (problem.place, problem.message, problem.file) == (cell.place, error.message, cell.file)
 
 
-def _locate(violations: list[Violation], drafts: list[Draft], file: str, findings: Findings) -> None:
+def _locate(violations: list[Violation], drafts: list[Draft], file: str, log: ProblemLog) -> None:
     """Give each violation its place, and drop those that only follow from a value that could not be read."""
     by_row = {(draft.section, draft.name): draft for draft in drafts}
-    unreadable = bool(findings.errors)
+    unreadable = bool(log.errors)
     alike: dict[tuple[str, str], list[Problem]] = defaultdict(list)
     for violation in violations:
         section, row, name = violation.address
         draft = by_row.get((section, row))
         if draft is None:
             if not unreadable:
-                findings.errors.append(violation.problem(file))
+                log.errors.append(violation.problem(file))
             continue
         if violation.code == "required" and draft.reported & {name, "checkpoint_mode"}:
             continue
@@ -139,11 +139,11 @@ def _locate(violations: list[Violation], drafts: list[Draft], file: str, finding
         node = draft.values[name][0] if name in draft.values else draft.node
         problem = violation.problem(node.file, node.place)
         if violation.severity == "error":
-            findings.errors.append(problem)
+            log.errors.append(problem)
         else:
             alike[violation.code, "" if violation.code == "unproven" else violation.message].append(problem)
     for problems in alike.values():
-        findings.warnings += problems[:_MAX_ALIKE]
+        log.warnings += problems[:_MAX_ALIKE]
         if more := problems[_MAX_ALIKE:]:
             rows = ", ".join(problem.field for problem in more[:5]) + (", ..." if len(more) > 5 else "")
-            findings.warnings.append(Problem(more[0].file, f"the same holds for {len(more):,} more: {rows}"))
+            log.warnings.append(Problem(more[0].file, f"the same holds for {len(more):,} more: {rows}"))

@@ -7,7 +7,7 @@ from functools import lru_cache
 from ..errors import WorkbookError
 from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
 from ..formats.kinds import Kind
-from ..formats.problem_log import Findings
+from ..formats.problem_log import ProblemLog
 from ..formats.suggest import did_you_mean, nearest
 from ..model.fields import FIELDS, STAGES, TABLES, TIERS
 from .limits import VERSION
@@ -44,9 +44,9 @@ class Draft:
 
 
 class Outline:
-    def __init__(self, root: Node, findings: Findings, load_table: TableLoader) -> None:
+    def __init__(self, root: Node, log: ProblemLog, load_table: TableLoader) -> None:
         self.drafts: list[Draft] = []
-        self._findings = findings
+        self._log = log
         self._load_table = load_table
         self._top(root)
 
@@ -68,7 +68,7 @@ class Outline:
         plan.cover = self._cover(entries, plan)
         self.drafts.append(plan)
         if "overlaps" in entries and _has_key(entries.get("schedule"), "overlaps"):
-            self._findings.error(entries["overlaps"], "overlaps are given twice", "Keep those under `schedule:`")
+            self._log.error(entries["overlaps"], "overlaps are given twice", "Keep those under `schedule:`")
         for name, node in entries.items():
             if name in FIELDS["plan"]:
                 self._value(plan, name, node)
@@ -84,7 +84,7 @@ class Outline:
         if not isinstance(node, Pairs):
             if not (isinstance(node, Cell) and node.blank):
                 mend = "Write one `field: value` on each line, with a space after the colon"
-                self._findings.error(node, "fields with their values belong here", mend, draft.path(within))
+                self._log.error(node, "fields with their values belong here", mend, draft.path(within))
             return {}
         entries: dict[str, Node] = {}
         for key, value in node.pairs:
@@ -96,9 +96,9 @@ class Outline:
                 continue
             path = draft.path(f"{within}.{key.text[:60]}" if within else key.text[:60])
             if name in entries:
-                self._findings.error(key, f"{name} is given twice, first on {entries[name].place}", "Keep one", path)
+                self._log.error(key, f"{name} is given twice, first on {entries[name].place}", "Keep one", path)
             else:
-                self._findings.error(key, f"there is no field {quoted(key.text)} here", _mend_key(name, known), path)
+                self._log.error(key, f"there is no field {quoted(key.text)} here", _mend_key(name, known), path)
                 draft.reported.add(nearest(name, known) or name)
         return entries
 
@@ -109,11 +109,11 @@ class Outline:
             nested = self._entries(entries.pop("provenance"), PROVENANCE_FIELDS, draft, within or "provenance")
             for name, node in parts:
                 if name in nested:
-                    self._findings.error(node, f"{name} is also given under provenance", "Keep one", draft.path(name))
+                    self._log.error(node, f"{name} is also given under provenance", "Keep one", draft.path(name))
             parts += nested.items()
         for name, node in parts:
             if not isinstance(node, Cell):
-                self._findings.error(node, "one value belongs here", "Put quotes around the text", draft.path(name))
+                self._log.error(node, "one value belongs here", "Put quotes around the text", draft.path(name))
         return tuple((name, node) for name, node in parts if isinstance(node, Cell))
 
     def _fill(self, draft: Draft, cover: Cover) -> None:
@@ -134,19 +134,19 @@ class Outline:
             cover += self._cover(entries, draft, name)
             if "value" not in entries:
                 mend = "Write it as {value: ..., status: ...}, or put quotes around text with braces"
-                self._findings.error(node, "there is no value here", mend, draft.path(name))
+                self._log.error(node, "there is no value here", mend, draft.path(name))
                 draft.reported.add(name)
                 return
             node, unit = entries["value"], entries.get("unit")
             if isinstance(node, Cell) and isinstance(unit, Cell):
                 node = node._replace(unit=unit.text)
         if name in draft.values:
-            self._findings.error(node, f"{name} is given twice", "Keep one", draft.path(name))
+            self._log.error(node, f"{name} is given twice", "Keep one", draft.path(name))
         elif isinstance(node, Cell) or (isinstance(node, Items) and FIELDS[draft.section][name].kind is Kind.NAMES):
             draft.values[name] = node, cover
         else:
             mend = "Give one value, and put quotes around text with brackets"
-            self._findings.error(node, "one value belongs here, not a list", mend, draft.path(name))
+            self._log.error(node, "one value belongs here, not a list", mend, draft.path(name))
             draft.reported.add(name)
 
     def _starts_after(self, draft: Draft, node: Node) -> None:
@@ -197,7 +197,7 @@ class Outline:
                     named += body.pairs
                 elif not (isinstance(body, Cell) and body.blank):
                     mend = "Start each row with `- name: ...`"
-                    self._findings.error(key, f"{quoted(key.text)} is not a row", mend, section)
+                    self._log.error(key, f"{quoted(key.text)} is not a row", mend, section)
                 yield Pairs(named, key.file, key.place)
 
 

@@ -10,7 +10,7 @@ from ..errors import Problem, WorkbookError
 from ..files import read_bytes
 from ..formats.cells import Cell, Items, Node, quoted
 from ..formats.conventions import Conventions
-from ..formats.problem_log import Findings
+from ..formats.problem_log import ProblemLog
 from ..formats.tables.grid import Grid
 from ..formats.tables.records import TABLE_SUFFIXES, read_grids
 from ..formats.text import decode
@@ -28,42 +28,42 @@ _TREE_SUFFIXES = (".yaml", ".yml", ".json")
 
 def read_inventory(path: Path, settings: Sequence[str] = ()) -> Inventory:
     """Read and check an inventory, then apply the what-ifs. `WorkbookError` lists every problem."""
-    reading = _Reading(path.parent)
+    reading = _FileReader(path.parent)
     return apply_settings(reading.inventory(reading.tree(path), str(path)), settings)
 
 
 def inventory_from_data(data: Mapping[str, Any], file: str = "<data>") -> Inventory:
     """The same, from dicts and lists shaped like the YAML."""
-    return _Reading(Path()).inventory(data_tree(data, file), file)
+    return _FileReader(Path()).inventory(data_tree(data, file), file)
 
 
 def inventory_from_yaml(text: str, file: str) -> Inventory:
     """The same, from YAML that is not on disk yet. Tables that it names are found beside `file`."""
-    return _Reading(Path(file).parent).inventory(yaml_tree(text, file), file)
+    return _FileReader(Path(file).parent).inventory(yaml_tree(text, file), file)
 
 
-class _Reading:
+class _FileReader:
     """One inventory's files, and what is found in them."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.findings = Findings()
+        self.log = ProblemLog()
         self.sources: list[str] = []
         self.conventions: dict[str, Conventions] = {}
 
     def inventory(self, root: Node, file: str) -> Inventory:
-        drafts = Outline(root, self.findings, self._named_table).drafts
-        return replace(assemble(drafts, file, self.findings, self.conventions), sources=tuple(self.sources))
+        drafts = Outline(root, self.log, self._named_table).drafts
+        return replace(assemble(drafts, file, self.log, self.conventions), sources=tuple(self.sources))
 
     def tree(self, path: Path) -> Node:
         if path.suffix.lower() in TABLE_SUFFIXES:
-            return workbook_tree(self._grids(path, "jobs"), self.findings)
+            return workbook_tree(self._grids(path, "jobs"), self.log)
         data = read_bytes(path, MAX_BYTES)
         if path.suffix.lower() not in ("", *_TREE_SUFFIXES):
             mend = "End the name in .yaml, .json, .xlsx, .csv or .tsv"
             raise WorkbookError(Problem(str(path), f"an inventory is not read from a {path.suffix} file", mend))
         self.sources.append(str(path))
-        text = decode(data, str(path), self.findings.notes)
+        text = decode(data, str(path), self.log.notes)
         return json_tree(text, str(path)) if path.suffix.lower() == ".json" else yaml_tree(text, str(path))
 
     def _grids(self, path: Path, section: str) -> list[Grid]:
@@ -77,14 +77,12 @@ class _Reading:
         path = self.folder / cell.text.strip().replace("\\", "/")
         if path.suffix.lower() not in TABLE_SUFFIXES:
             mend = "Start each row with `- name: ...`, or name a .csv, .tsv or .xlsx file"
-            self.findings.error(
-                cell, f"{quoted(cell.text)} is neither a list of rows nor a table's file", mend, section
-            )
+            self.log.error(cell, f"{quoted(cell.text)} is neither a list of rows nor a table's file", mend, section)
         elif not os.path.exists(path):
-            self.findings.error(cell, f"there is no file {path}", "Give its path from this file's folder", section)
+            self.log.error(cell, f"there is no file {path}", "Give its path from this file's folder", section)
         else:
             try:
-                return table_rows(choose_grid(self._grids(path, section), section), section, self.findings)
+                return table_rows(choose_grid(self._grids(path, section), section), section, self.log)
             except WorkbookError as error:
-                self.findings.errors += error.problems
+                self.log.errors += error.problems
         return Items([])

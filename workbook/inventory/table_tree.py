@@ -6,7 +6,7 @@ from functools import cache
 from ..errors import Problem, WorkbookError
 from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
 from ..formats.kinds import Kind
-from ..formats.problem_log import Findings
+from ..formats.problem_log import ProblemLog
 from ..formats.suggest import nearest
 from ..formats.tables.grid import Grid
 from ..formats.tables.headings import Headings
@@ -48,7 +48,7 @@ def headings_of(section: str) -> Headings:
     return Headings(fields | PROVENANCE_FIELDS | own, aliases)
 
 
-def workbook_tree(grids: list[Grid], findings: Findings) -> Node:
+def workbook_tree(grids: list[Grid], log: ProblemLog) -> Node:
     """A job table alone, or a sheet for each section."""
     jobs = choose_grid(grids, "jobs")
     pairs: list[tuple[Cell, Node]] = []
@@ -59,17 +59,16 @@ def workbook_tree(grids: list[Grid], findings: Findings) -> Node:
         if grid is not jobs and (not grid.rows or grid.sheet.startswith("#")):
             continue
         if section == "plan":
-            pairs += _listed(grid, findings).pairs
+            pairs += _listed(grid, log).pairs
         elif section == "tiers":
             named = [
-                (record.pop("name", title), record)
-                for record in read_table(grid, headings_of(section), "name", findings)
+                (record.pop("name", title), record) for record in read_table(grid, headings_of(section), "name", log)
             ]
             pairs.append((title, Pairs([(name, _row(record)) for name, record in named if record], grid.file)))
         elif section in SHEETS:
-            pairs.append((title, table_rows(grid, section, findings) if section in TABLES else _listed(grid, findings)))
+            pairs.append((title, table_rows(grid, section, log) if section in TABLES else _listed(grid, log)))
         else:
-            _ignore(grid, [sheet for sheet in SHEETS[2:] if sheet not in present], findings)
+            _ignore(grid, [sheet for sheet in SHEETS[2:] if sheet not in present], log)
     return Pairs(pairs, jobs.file)
 
 
@@ -88,34 +87,34 @@ def choose_grid(grids: list[Grid], section: str) -> Grid:
     raise WorkbookError(Problem(grids[0].file, message, f"Put them on one sheet, called {section.title()}"))
 
 
-def table_rows(grid: Grid, section: str, findings: Findings) -> Items:
-    records = read_table(grid, headings_of(section), "name", findings)
+def table_rows(grid: Grid, section: str, log: ProblemLog) -> Items:
+    records = read_table(grid, headings_of(section), "name", log)
     if excess := too_many(section, len(records)):
         raise WorkbookError(excess.problem(grid.file, grid.sheet))
     bare = [record["name"] for record in records if list(record) == ["name"] and section != "jobs"]  # see idle_rule
     for name in bare[:3] if len(bare) < len(records) else ():
         message = f"the row {quoted(name.text)} has a name and nothing else"
-        findings.warnings.append(problem_at(name, message, "If it is a title or a remark, start it with #", section))
+        log.warnings.append(problem_at(name, message, "If it is a title or a remark, start it with #", section))
     for name in (record["name"] for record in records if "name" in record):
         if _LIKE_A_SUM.match(name.text):
             message = f"the row {quoted(name.text)} counts like any other, but may be a sum of them"
-            findings.warnings.append(problem_at(name, message, "If it is, call it Total; if not, rename it", section))
+            log.warnings.append(problem_at(name, message, "If it is, call it Total; if not, rename it", section))
     return Items([_row(record) for record in records], grid.file, grid.sheet)
 
 
-def _ignore(grid: Grid, absent: list[str], findings: Findings) -> None:
+def _ignore(grid: Grid, absent: list[str], log: ProblemLog) -> None:
     """Say that a sheet is not read, as loudly as its contents call for."""
     close = next(filter(None, (nearest(word, absent, 0.85) for word in key_of(grid.sheet).split("_"))), None)
     if close and find_headings(grid.rows, headings_of(close), "name" if close in _WITH_ROWS else "field")[1] > 1:
         mend = f"Call it {close.title()} or, to have it ignored, start its name with #"
-        findings.errors.append(Problem(grid.file, "this sheet's values would be lost", mend, grid.sheet))
+        log.errors.append(Problem(grid.file, "this sheet's values would be lost", mend, grid.sheet))
     elif section := _likeliest_table(grid):
         message = f"this sheet looks like a table of {section}, and is ignored"
         mend = f"Call it {section.title()}" if section in absent else f"Move its rows to the sheet of {section}"
         mend += ", or start its name with #"
-        findings.warnings.append(Problem(grid.file, message, mend, grid.sheet))
+        log.warnings.append(Problem(grid.file, message, mend, grid.sheet))
     else:
-        findings.notes.append(Problem(grid.file, "this sheet is no section, and is ignored", place=grid.sheet))
+        log.notes.append(Problem(grid.file, "this sheet is no section, and is ignored", place=grid.sheet))
 
 
 def _likeliest_table(grid: Grid) -> str | None:
@@ -149,17 +148,17 @@ def _row(record: Record) -> Pairs:
     return Pairs(pairs, first.file, first.place)
 
 
-def _listed(grid: Grid, findings: Findings) -> Pairs:
+def _listed(grid: Grid, log: ProblemLog) -> Pairs:
     """A sheet with a row for each field: field, value, unit and provenance."""
     pairs: list[tuple[Cell, Node]] = []
     section = key_of(grid.sheet)
     fields = Headings(FIELDS[section])
-    for record in read_table(grid, headings_of(section), "field", findings):
+    for record in read_table(grid, headings_of(section), "field", log):
         value = record.get("value")
         if value is None or value.blank:
             continue
         if "field" not in record:
-            findings.error(value, "this value has no field", "Name the field beside it, or clear the cell")
+            log.error(value, "this value has no field", "Name the field beside it, or clear the cell")
             continue
         name = record["field"]
         if fields.knows(name.text) and (heading := fields.match(name.text)):

@@ -8,9 +8,8 @@ from contextlib import suppress
 from itertools import islice
 
 from ...errors import Problem, WorkbookError
-from ...inventory.limits import MAX_CELLS
 from ..cells import Cell, is_blank
-from .grid import TITLE_ROWS, Grid
+from .grid import MAX_CELLS, TITLE_ROWS, Grid
 
 _DELIMITERS = (",", ";", "\t", "|")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)  # Excel's way to name the delimiter

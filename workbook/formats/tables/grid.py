@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 from ...errors import Problem
-from ...inventory.limits import MAX_TABLE_ROWS
 from ..cells import Cell
 
 TITLE_ROWS = 50  # how far down the headings may stand
+MAX_TABLE_ROWS = 12_000  # blank rows and titles included
+MAX_CELLS = 2_500_000  # filled cells of a table or a workbook
 
 
 @dataclass

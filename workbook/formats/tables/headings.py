@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from ...model.fields import Field
 from ..cells import Unreadable, key_of, quoted, without_invisibles
 from ..kinds import Kind
 from ..quantities import check_unit
@@ -18,7 +17,20 @@ _TO_IGNORE = "To have the column ignored, start its heading with #"
 _MAX_LENGTH = 120
 
 
-class Heading(NamedTuple):
+class NamedField(Protocol):
+    """What a table needs to know of the field that a column holds."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def label(self) -> str: ...
+    @property
+    def kind(self) -> Kind: ...
+
+
+class MatchedHeading(NamedTuple):
+    """The field that a heading names, and the unit that it gives."""
+
     name: str
     unit: str = ""
 
@@ -30,7 +42,7 @@ def _squashed(text: str) -> str:
 class Headings:
     """The columns that a table may have. Each goes by its name in `fields`, by its label, or by one of `aliases`."""
 
-    def __init__(self, fields: Mapping[str, Field], aliases: Mapping[str, str] | None = None) -> None:
+    def __init__(self, fields: Mapping[str, NamedField], aliases: Mapping[str, str] | None = None) -> None:
         self.fields = fields
         labels = {field.label: name for name, field in fields.items() if name == field.name}
         self._spellings = {**labels, **(aliases or {}), **{name: name for name in fields}}
@@ -42,15 +54,15 @@ class Headings:
         except Unreadable:
             return False
 
-    def match(self, text: str) -> Heading | None:
+    def match(self, text: str) -> MatchedHeading | None:
         """None if the heading is no field's. `Unreadable` if it is a field's with a unit that does not fit."""
         text = " ".join(without_invisibles(text).split())
         if len(text) > _MAX_LENGTH:
             return None
         if text.startswith("#"):
-            return Heading(name) if (name := self._counted(text)) and _NUMBER_OF.match(text) else None
+            return MatchedHeading(name) if (name := self._counted(text)) and _NUMBER_OF.match(text) else None
         if name := self._names.get(_squashed(text)):
-            return Heading(name)
+            return MatchedHeading(name)
         if (found := _BRACKETED.fullmatch(text)) and (name := self._names.get(_squashed(found[1]))):
             return self._with_unit(name, found[2].removeprefix("in "))
         for gap in reversed(list(_BREAK.finditer(text))):
@@ -65,16 +77,16 @@ class Headings:
         name = self._names.get(_squashed(_NUMBER_OF.sub("", text).removeprefix("#")))
         return name if name and self.fields[name].kind is Kind.COUNT else None
 
-    def _with_unit(self, name: str, unit: str) -> Heading:
+    def _with_unit(self, name: str, unit: str) -> MatchedHeading:
         kind = self.fields[name].kind
         if unit.lower() in ("optional", "required") or not (kind.numeric or kind is Kind.DATE):
-            return Heading(name)
+            return MatchedHeading(name)
         if kind.numeric:
             try:
                 check_unit(unit, kind)
             except Unreadable as error:
                 raise Unreadable(f"in the heading of {name}, {error.message}", f"{error.mend}. {_TO_IGNORE}") from None
-        return Heading(name, unit)
+        return MatchedHeading(name, unit)
 
     def refuse_near_miss(self, text: str) -> None:
         """Raise `Unreadable` if a heading that matches nothing is so like a field that to drop it may lose a value."""

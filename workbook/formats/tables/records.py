@@ -5,15 +5,14 @@ from pathlib import Path
 
 from ...errors import Problem, WorkbookError
 from ...files import read_bytes
-from ...inventory.limits import MAX_ROWS
 from ..cells import Cell, Unreadable, is_blank, problem_at, quoted
 from ..kinds import Kind
-from ..problem_log import Findings
+from ..problem_log import ProblemLog
 from ..quantities import check_unit
 from ..text import decode
 from .delimited import delimited_grid
-from .grid import TITLE_ROWS, Grid
-from .headings import Heading, Headings
+from .grid import MAX_TABLE_ROWS, TITLE_ROWS, Grid
+from .headings import Headings, MatchedHeading
 
 Record = dict[str, Cell]  # a row's filled cells by field, each with its column's unit
 _Row = dict[int, Cell]
@@ -56,33 +55,33 @@ def find_headings(rows: list[_Row], headings: Headings, key: str) -> tuple[int, 
     return best
 
 
-def read_table(grid: Grid, headings: Headings, key: str, findings: Findings) -> list[Record]:
-    """The rows under the headings. `key` is the column that names a row. Problems go to `findings`."""
+def read_table(grid: Grid, headings: Headings, key: str, log: ProblemLog) -> list[Record]:
+    """The rows under the headings. `key` is the column that names a row. Problems go to `log`."""
     if grid.too_long:
-        message = f"the table has more rows than the limit of {max(MAX_ROWS.values()):,}"
+        message = f"the table has more rows than the limit of {MAX_TABLE_ROWS:,}"
         raise WorkbookError(Problem(grid.file, message, "Merge like rows, or split the table", grid.sheet))
-    findings.notes += grid.notes
+    log.notes += grid.notes
     rows = grid.rows
     index, known = find_headings(rows, headings, key)
     if not known:
         message = f"no row of headings has a column called {key}" if rows else "the table is empty"
         mend = f"Put one row of headings, with {key} among them, above the values"
-        findings.errors.append(Problem(grid.file, message, mend, grid.sheet or "line 1"))
+        log.errors.append(Problem(grid.file, message, mend, grid.sheet or "line 1"))
         return []
     sideways = known == 1 and len(rows[index]) > 1 and _has_fields_down_the_side(rows[index:], headings)
     if sideways:
         rows, index = _transposed(rows[index:]), 0
     header, body = rows[index], rows[index + 1 :]
-    columns = _columns(header, body, headings, findings)
+    columns = _columns(header, body, headings, log)
     if grid.delimiter and not sideways:
-        _check_widths(grid, index, {at: headings.fields[name].kind for at, (name, _) in columns.items()}, findings)
+        _check_widths(grid, index, {at: headings.fields[name].kind for at, (name, _) in columns.items()}, log)
     for row in rows[:index]:
         if _looks_like_values(row, columns, headings, key):
             message = "this row looks like values, but stands above the headings and is ignored"
-            findings.warnings.append(problem_at(row[min(row)], message, "Move it below them, or remove it"))
+            log.warnings.append(problem_at(row[min(row)], message, "Move it below them, or remove it"))
     if body and _take_units(body[0], columns, headings, key):
         body = body[1:]
-    return _records(header, body, columns, key, findings)
+    return _records(header, body, columns, key, log)
 
 
 def _has_fields_down_the_side(rows: list[_Row], headings: Headings) -> bool:
@@ -97,7 +96,7 @@ def _transposed(rows: list[_Row]) -> list[_Row]:
     return [columns[at] for at in sorted(columns)]
 
 
-def _check_widths(grid: Grid, index: int, kinds: dict[int, Kind], findings: Findings) -> None:
+def _check_widths(grid: Grid, index: int, kinds: dict[int, Kind], log: ProblemLog) -> None:
     """A delimiter inside a value moves every later value under the wrong heading."""
     width = grid.widths[index]
     body = [
@@ -108,11 +107,11 @@ def _check_widths(grid: Grid, index: int, kinds: dict[int, Kind], findings: Find
     for row, cells in body:
         if cells > width and (max(row) >= width or (grid.delimiter == "," and _may_split_a_number(row, kinds))):
             mend = f"Put quotes around a value that holds {grid.delimiter!r}, and give every column a heading"
-            findings.error(row[min(row)], f"this row has {cells} cells, but there are {width} headings", mend)
+            log.error(row[min(row)], f"this row has {cells} cells, but there are {width} headings", mend)
     if len(body) > 1 and body[-1][1] < width <= min(cells for _, cells in body[:-1]):
         row, cells = body[-1]
         message = f"the last row has only {cells} of {width} cells"
-        findings.warnings.append(problem_at(row[min(row)], message, "Check that the file is not cut short"))
+        log.warnings.append(problem_at(row[min(row)], message, "Check that the file is not cut short"))
 
 
 def _may_split_a_number(row: _Row, kinds: dict[int, Kind]) -> bool:
@@ -123,11 +122,11 @@ def _may_split_a_number(row: _Row, kinds: dict[int, Kind]) -> bool:
     )
 
 
-def _columns(header: _Row, body: list[_Row], headings: Headings, findings: Findings) -> dict[int, Heading]:
+def _columns(header: _Row, body: list[_Row], headings: Headings, log: ProblemLog) -> dict[int, MatchedHeading]:
     filled: dict[int, Cell] = {}
     for row in body:
         filled |= {at: cell for at, cell in row.items() if at not in filled and not cell.blank}
-    columns: dict[int, Heading] = {}
+    columns: dict[int, MatchedHeading] = {}
     for at, cell in header.items():
         try:
             if cell.fault:
@@ -135,41 +134,41 @@ def _columns(header: _Row, body: list[_Row], headings: Headings, findings: Findi
             heading = headings.match(cell.text)
             if heading is None and at in filled:
                 headings.refuse_near_miss(cell.text)
-                _ignore_column(cell, filled[at], findings)
+                _ignore_column(cell, filled[at], log)
         except Unreadable as error:
             if at in filled:
-                findings.error(cell, error.message, error.mend, cell.text[:60])
+                log.error(cell, error.message, error.mend, cell.text[:60])
             continue
         if heading and at in filled:
             if any(heading.name == other.name for other in columns.values()):
-                findings.error(cell, f"two columns mean {heading.name}", "Merge them, or remove one", heading.name)
+                log.error(cell, f"two columns mean {heading.name}", "Merge them, or remove one", heading.name)
             columns[at] = heading
     for at in sorted(filled.keys() - header.keys())[:5]:
-        findings.notes.append(
+        log.notes.append(
             problem_at(filled[at], f"the column with {quoted(filled[at].text)} has no heading, and is ignored")
         )
     return columns
 
 
-def _ignore_column(heading: Cell, first: Cell, findings: Findings) -> None:
+def _ignore_column(heading: Cell, first: Cell, log: ProblemLog) -> None:
     """A column of sizes, rates or times is most likely a field under another name."""
     if heading.text.startswith("#"):
         return
     message = f"the column {quoted(heading.text)} is no field, and is ignored"
     if _HAS_UNIT.search(heading.text) or _HAS_UNIT.search(first.text):
         mend = "If it is meant to count, give it a field's name; if not, start its heading with #"
-        findings.warnings.append(problem_at(heading, f"{message}, though it has a unit", mend))
+        log.warnings.append(problem_at(heading, f"{message}, though it has a unit", mend))
     else:
-        findings.notes.append(problem_at(heading, message))
+        log.notes.append(problem_at(heading, message))
 
 
-def _looks_like_values(row: _Row, columns: dict[int, Heading], headings: Headings, key: str) -> bool:
+def _looks_like_values(row: _Row, columns: dict[int, MatchedHeading], headings: Headings, key: str) -> bool:
     filled = {heading.name: row[at].text for at, heading in columns.items() if at in row}
     numbers = [text for name, text in filled.items() if headings.fields[name].kind.numeric]
     return key in filled and len(row) > 2 and bool(numbers) and all(map(_QUANTITY.fullmatch, numbers))
 
 
-def _take_units(row: _Row, columns: dict[int, Heading], headings: Headings, key: str) -> bool:
+def _take_units(row: _Row, columns: dict[int, MatchedHeading], headings: Headings, key: str) -> bool:
     """If the row under the headings holds nothing but units, give them to their columns."""
     units = {}
     for at, heading in columns.items():
@@ -190,7 +189,9 @@ def _take_units(row: _Row, columns: dict[int, Heading], headings: Headings, key:
     return bool(units)
 
 
-def _records(header: _Row, body: list[_Row], columns: dict[int, Heading], key: str, findings: Findings) -> list[Record]:
+def _records(
+    header: _Row, body: list[_Row], columns: dict[int, MatchedHeading], key: str, log: ProblemLog
+) -> list[Record]:
     records = []
     last_full = max((index for index, row in enumerate(body) if len(row) > 1), default=len(body))
     footer = next((index for index in range(last_full, len(body)) if not body[index]), len(body))
@@ -205,10 +206,10 @@ def _records(header: _Row, body: list[_Row], columns: dict[int, Heading], key: s
             continue
         first = record.get(key) or next(iter(record.values()))
         if len(row) == 1 and (index > footer or first.text.startswith("#")):
-            findings.notes.append(problem_at(first, f"{quoted(first.text)} is taken for a remark, and is ignored"))
+            log.notes.append(problem_at(first, f"{quoted(first.text)} is taken for a remark, and is ignored"))
         elif key in record and _TOTAL.fullmatch(first.text):
             message = f"the row {quoted(first.text)} is taken for a sum of the others, and is ignored"
-            findings.notes.append(problem_at(first, message, "If it is not, give it another name"))
+            log.notes.append(problem_at(first, message, "If it is not, give it another name"))
         else:
             if key in record and first.text.startswith("'") and needs_apostrophe(first.text):
                 record[key] = first._replace(text=first.text[1:])

@@ -14,9 +14,8 @@ import openpyxl
 from openpyxl.utils import get_column_letter, range_boundaries
 
 from ...errors import Problem, WorkbookError
-from ...inventory.limits import MAX_CELLS, MAX_TABLE_ROWS
 from ..cells import Cell
-from ..tables.grid import Grid
+from ..tables.grid import MAX_CELLS, MAX_TABLE_ROWS, Grid
 from .markup import needs_its_blanks, unescaped, without_blanks
 from .package import open_package
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from ...evidence import Reading
+from ...evidence import EvidenceReading
 from ...evidence.documents import JsonObject, json_documents
 from ...evidence.fio_jobs import Job, jobs_of
 from ...evidence.kit_tag import Tag, find_tag
@@ -19,7 +19,7 @@ _OTHER_PHASES = {"File read": "open", "Directory rename": "rename"}
 
 @dataclass(frozen=True)
 class Result:
-    reading: Reading
+    reading: EvidenceReading
     data_set: float | None = None  # bytes of distinct data that the run ranged over
     span: tuple[datetime, datetime] | None = None  # on the tool's own clock, without a zone
     client: str = ""  # iperf3's own address
@@ -36,7 +36,7 @@ class Result:
         return reading.tool, reading.operation, reading.started, reading.mean, reading.name, self.tag, self.client
 
 
-def results_of(text: str, readings: Sequence[Reading]) -> list[Result]:
+def results_of(text: str, readings: Sequence[EvidenceReading]) -> list[Result]:
     match readings[0].tool:
         case "fio":
             return _fio(text, readings)
@@ -49,14 +49,14 @@ def results_of(text: str, readings: Sequence[Reading]) -> list[Result]:
     return [Result(reading, None if loops else reading.bytes_moved) for reading in readings]
 
 
-def _span(reading: Reading, offset: timedelta | None) -> tuple[datetime, datetime] | None:
+def _span(reading: EvidenceReading, offset: timedelta | None) -> tuple[datetime, datetime] | None:
     if reading.started is None or reading.duration is None or offset is None:
         return None
     start = reading.started.replace(tzinfo=None) + offset
     return start, start + timedelta(seconds=reading.duration)
 
 
-def _fio(text: str, readings: Sequence[Reading]) -> list[Result]:
+def _fio(text: str, readings: Sequence[EvidenceReading]) -> list[Result]:
     file = readings[0].file
     documents = [each for each in json_documents(file, text)[0] if "fio version" in each]
     runs = [jobs_of(document) for document in documents]
@@ -71,7 +71,7 @@ def _zone_offset(document: JsonObject) -> timedelta | None:
     return printed.replace(tzinfo=UTC) - datetime.fromtimestamp(document["timestamp"], UTC)
 
 
-def _smallest_data_set(reading: Reading, runs: list[list[Job]]) -> float | None:
+def _smallest_data_set(reading: EvidenceReading, runs: list[list[Job]]) -> float | None:
     """Over the runs in one file, since a reading does not say which of them it is."""
     names, direction = reading.name.split(", "), reading.operation
     chosen = [[job for job in jobs if job.name in names and job.bytes(direction)] for jobs in runs]
@@ -109,7 +109,7 @@ def _bytes(size: str) -> int:
     return int(int(found[1]) * (1000 if found[3] else 1024) ** power)
 
 
-def _mdtest(text: str, readings: Sequence[Reading]) -> Iterator[Result]:
+def _mdtest(text: str, readings: Sequence[EvidenceReading]) -> Iterator[Result]:
     launches = {_moment("started", launch): launch for launch in _LAUNCH.split(text) if launch}
     for started in dict.fromkeys(reading.started for reading in readings):
         own = [reading for reading in readings if reading.started == started]
@@ -125,7 +125,7 @@ def _moment(word: str, launch: str) -> datetime | None:
     return local_time(found[1], "%m/%d/%Y %H:%M:%S") if found else None
 
 
-def _other_phases(launch: str, readings: Sequence[Reading]) -> list[Reading]:
+def _other_phases(launch: str, readings: Sequence[EvidenceReading]) -> list[EvidenceReading]:
     """Opens and renames. A read of a file is at least an open and a close, and mdtest renames only directories."""
     rates = next(iter(re.findall(r"^SUMMARY(?! time).*?(?=^SUMMARY|\Z)", launch, re.MULTILINE | re.DOTALL)), "")
     first, stat = readings[0], next((each for each in readings if each.operation == "stat"), None)
@@ -141,7 +141,7 @@ def _other_phases(launch: str, readings: Sequence[Reading]) -> list[Reading]:
     return phases
 
 
-def _iperf3(text: str, readings: Sequence[Reading]) -> list[Result]:
+def _iperf3(text: str, readings: Sequence[EvidenceReading]) -> list[Result]:
     documents = json_documents(readings[0].file, text)[0]
     starts = [each.get("data" if each.get("event") == "start" else "start") or {} for each in documents]
     links = [start["connected"][0] for start in starts if start.get("connected")]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...formats.cells import Cell, Unreadable, is_placeholder, problem_at, quoted
 from ...formats.conventions import Conventions
 from ...formats.kinds import Kind
-from ...formats.problem_log import Findings
+from ...formats.problem_log import ProblemLog
 from ...formats.quantities import parse_quantity
 from ...formats.suggest import did_you_mean
 from ...formats.tables.delimited import delimited_grid
@@ -36,7 +36,7 @@ def holds_observations(text: str) -> bool:
 
 def read_observations(file: str, text: str, requirements: Sequence[Requirement]) -> list[Observation] | None:
     """None if the file is no such table after all."""
-    grid, findings = delimited_grid(text, file, _HEADINGS.knows), Findings()
+    grid, findings = delimited_grid(text, file, _HEADINGS.knows), ProblemLog()
     if find_headings(grid.rows, _HEADINGS, "requirement")[1] < 2:
         return None
     records = read_table(grid, _HEADINGS, "requirement", findings)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...evidence import Reading
+from ...evidence import EvidenceReading
 from ...evidence.kit_tag import Tag
 from ...formats.kinds import Kind
 from ..kit.plan import Benchmark
@@ -78,7 +78,7 @@ def client_shortfalls(clients: int | None, benchmark: Benchmark) -> Iterator[str
         yield f"too many clients: {clients:,} in place of {benchmark.clients:,}"
 
 
-def length_shortfalls(reading: Reading, seconds: int) -> Iterator[str]:
+def length_shortfalls(reading: EvidenceReading, seconds: int) -> Iterator[str]:
     if reading.duration is None:
         yield "the file does not say how long it ran"
     elif reading.duration < seconds * SLACK:

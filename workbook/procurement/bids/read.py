@@ -6,7 +6,7 @@ from pathlib import Path
 from ...errors import Problem, WorkbookError
 from ...formats.cells import problem_at, quoted, without_invisibles
 from ...formats.conventions import Conventions
-from ...formats.problem_log import Findings
+from ...formats.problem_log import ProblemLog
 from ...formats.tables.grid import Grid
 from ...formats.tables.headings import Headings
 from ...formats.tables.records import TABLE_SUFFIXES, Record, find_headings, read_grids, read_table
@@ -41,7 +41,7 @@ class Bid:
 
 
 def read_bid(path: Path, asked: list[Question], fingerprint: str) -> Bid:
-    grid, findings = _response_grid(path), Findings()
+    grid, findings = _response_grid(path), ProblemLog()
     records = read_table(grid, _HEADINGS, "id", findings)
     findings.raise_errors()
     rows = _by_question(records, asked, findings)
@@ -83,7 +83,7 @@ def _response_grid(path: Path) -> Grid:
     return grids[0]
 
 
-def _by_question(records: list[Record], asked: list[Question], findings: Findings) -> dict[str, Record]:
+def _by_question(records: list[Record], asked: list[Question], findings: ProblemLog) -> dict[str, Record]:
     ids = {question.id.casefold(): question.id for question in asked}
     rows: dict[str, Record] = {}
     for record in records:
@@ -109,7 +109,7 @@ def _offer(record: Record) -> dict[str, str] | None:
 
 
 def _answers(
-    rows: dict[str, Record], asked: list[Question], conventions: Conventions, findings: Findings, file: str
+    rows: dict[str, Record], asked: list[Question], conventions: Conventions, findings: ProblemLog, file: str
 ) -> dict[str, Answer]:
     reader = AnswerReader(conventions, findings.warnings)
     present = [question for question in asked if question.id in rows]
