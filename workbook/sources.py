@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from .errors import Problem, WorkbookError
 from .inventory.records import Inventory
-from .sheets.blueprint import MARKER
+from .sheets.file_format import IDENTIFYING_NAMES, MANIFEST_MARKER
 
 if TYPE_CHECKING:
     from .auditor.baseline import Baseline
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 # What every built workbook holds and no inventory does, by part. Any one will do: the others may have been deleted.
 _SIGNS = {
-    "xl/workbook.xml": re.compile(rb"""definedName\b[^>]*\bname=["'](?:read_required|checks_result)["']"""),
-    "xl/sharedStrings.xml": re.compile(f">{MARKER}manifest<".encode()),
+    "xl/workbook.xml": re.compile(rf"""definedName\b[^>]*\bname=["'](?:{"|".join(IDENTIFYING_NAMES)})["']""".encode()),
+    "xl/sharedStrings.xml": re.compile(f">{MANIFEST_MARKER}<".encode()),
 }
 _LOOKED_AT = 20_000_000
 

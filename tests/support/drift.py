@@ -5,7 +5,8 @@ from functools import cache
 from tests.support.cells import Cells
 from tests.support.examples import example_bytes, example_evaluation
 from tests.support.xml_edit import split
-from workbook.sheets.blueprint import OWN, Target
+from workbook.sheets.blueprint import Target
+from workbook.sheets.file_format import OWN
 
 
 def area(sheet, column, line=OWN, number=0):

@@ -18,10 +18,12 @@ from tests.support.examples import example_bytes, example_evaluation
 from tests.support.xml_edit import edited, split
 from workbook.auditor.baseline import find_baseline
 from workbook.auditor.examine import compare
-from workbook.auditor.impact.rig import reported_cells, short_name
+from workbook.auditor.impact.rig import reported_cells
+from workbook.auditor.survey import short_name
 from workbook.formats.xlsx.book import read_book
 from workbook.formats.xlsx.engine import CellError
-from workbook.sheets.blueprint import BELOW, BODY, OWN, Target
+from workbook.sheets.blueprint import Target
+from workbook.sheets.file_format import BELOW, BODY, OWN
 from workbook.sources import audit_file
 
 _TOKEN = re.compile(

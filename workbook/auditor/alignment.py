@@ -8,13 +8,13 @@ from typing import TypeVar
 
 from ..formats.xlsx.addresses import LAST_ROW, Area, parse_area
 from ..formats.xlsx.book import Book, Page
-from ..sheets.blueprint import BODY, END, HEADING, MARKER, Blueprint, Sheet, Target
+from ..sheets.blueprint import Blueprint, Sheet, Target
+from ..sheets.file_format import BODY, END, HEADING, INDEX, MARKER, SPAN
 from ..sheets.placement import Place, as_built
 
 Key = TypeVar("Key", bound=Hashable)
 _ENOUGH = 0.5  # of a vote; a text that stands in n places gives each 1/n
 _MARKER_ROWS = 200
-_SPAN = f"{HEADING}..{END}"
 
 
 def folded(text: str) -> str:
@@ -95,7 +95,7 @@ def find_place(sheet: Sheet, page: Page, book: Book, names: Mapping[str, Target]
         _fill_gaps(list(column_texts), place.columns, {column for _, column in filled})
         _fill_gaps([key for key in sheet.lines if key != BODY], place.lines, {line for line, _ in filled})
     if sheet.table and sheet.part == "input":
-        _find_input_body(sheet, page, place, [area for target, area in named if target.line == _SPAN])
+        _find_input_body(sheet, page, place, [area for target, area in named if target.line == SPAN])
     elif sheet.table:
         _find_ledger_body(sheet, page, place)
     return place
@@ -171,7 +171,7 @@ def _find_input_body(sheet: Sheet, page: Page, place: Place, spans: list[Area]) 
 
 
 def _find_ledger_body(sheet: Sheet, page: Page, place: Place) -> None:
-    start, index = _last_heading(sheet, place), place.columns.get("index", 0)
+    start, index = _last_heading(sheet, place), place.columns.get(INDEX, 0)
     place.lines.pop(END, None)
     if sheet.across:
         numbers = {column: values.get(index) for column, values in page.values.items()}

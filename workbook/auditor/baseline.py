@@ -8,14 +8,15 @@ from ..formats.xlsx.book import Book, Page
 from ..inventory.changes import input_changes
 from ..inventory.records import Inventory
 from ..model.ledgers import MODEL_VERSION
-from ..sheets.blueprint import BODY, CHECK, Blueprint, BlueprintCell
+from ..sheets.blueprint import Blueprint, BlueprintCell
+from ..sheets.file_format import BASIS, BODY, CHECK, LABEL, MANIFEST_MARKER, SITE, STATUS, UNIT
 from ..sheets.layout import lay_out
-from ..sheets.manifest import MANIFEST_MARKER, Damaged, LaterRelease, Manifest
+from ..sheets.manifest import Damaged, LaterRelease, Manifest
 from .findings import Finding, Reading, and_more
 
 _Key = tuple[str, str, str]  # sheet, line, column
 _Content = tuple[str, str | float]  # a cell's role, and its template, number or text
-_STATEMENTS = ("unit", "status", "basis")  # texts that a buyer relies on, and that no release merely rewords
+_STATEMENTS = (UNIT, STATUS, BASIS)  # texts that a buyer relies on, and that no release merely rewords
 
 
 @dataclass
@@ -80,7 +81,7 @@ def find_baseline(book: Book, against: Manifest | None, *, against_is_workbook: 
 def reissued(baseline: Baseline, inventory: Inventory, figures: Reading) -> Baseline:
     """The same formulas, issued with other inputs."""
     assert baseline.manifest
-    values = {f"site.{name}": value for name, value in figures.figures.items()}
+    values = {SITE + name: value for name, value in figures.figures.items()}
     values |= {CHECK + name: result for name, result in figures.checks.items()}
     issued = {id: value if isinstance(value, float) else str(value) for id, value in values.items()}
     note = "The copy given as --against has changed inputs of its own. Issued means as they stand there."
@@ -127,7 +128,7 @@ def _hold_to_fresh_build(own: Manifest, fresh: Manifest, book: Book, notes: list
     texts = {page.title: {text for *_, text in page.texts()} for page in book.pages} if lacking else {}
     for key in lacking:
         title = fresh.blueprint.sheets[key[0]].title
-        label = built.get((key[0], "label", key[2])) or built.get((key[0], key[1], "label"))
+        label = built.get((key[0], LABEL, key[2])) or built.get((key[0], key[1], LABEL))
         if label and label.content in texts.get(title, ()):
             own.blueprint = fresh.blueprint
             return [f"The workbook shows {_named(key)}, but its manifest lacks the formula"]
@@ -162,4 +163,4 @@ def _restore(blueprint: Blueprint, key: _Key, source: Blueprint, content: _Conte
 
 def _named(key: _Key) -> str:
     _, line, column = key
-    return column if line in (BODY, "unit") else line
+    return column if line in (BODY, UNIT) else line

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ..formats.xlsx.addresses import shifted
 from ..formats.xlsx.book import Written
 from ..formats.xlsx.engine import Value
-from ..sheets.blueprint import BODY, Sheet
+from ..sheets.blueprint import Sheet
+from ..sheets.file_format import BAND, BODY
 from .findings import Finding, Position
 from .meaning import within
 from .survey import Site
@@ -51,7 +52,7 @@ def without_moved_markers(findings: Iterable[Finding], of_inputs: list[Finding])
 def _neighbours(differences: list[Difference], sheet: Sheet) -> list[list[Difference]]:
     # A paste down a list passes over its headings, so the lines on either side of one are neighbours.
     differing = {difference.site.line for difference in differences}
-    lines = [line for line in sheet.lines if line in differing or not line.startswith("heading")]
+    lines = [line for line in sheet.lines if line in differing or not line.startswith(BAND)]
     body = lines.index(BODY) if BODY in lines else len(lines)
     numbers = {line: number + (sheet.size - 1) * (number > body) for number, line in enumerate(lines)}
     columns = {column: number for number, column in enumerate(sheet.columns)}

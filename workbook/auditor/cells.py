@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from ..formats.formula import FormulaError
 from ..formats.xlsx.addresses import GONE, Area, error_in, links_out
 from ..formats.xlsx.book import Written
-from ..sheets.blueprint import BODY, MARKER, BlueprintCell, Sheet
+from ..sheets.blueprint import BlueprintCell, Sheet
+from ..sheets.file_format import BODY, MARKER, kind_in
 from .alignment import folded
 from .causes import Difference, causes, code_of
 from .findings import CIRCULAR, Fault, Finding, Shown, and_more, around, spelled
@@ -133,7 +134,7 @@ def _finding(group: list[Difference], survey: Survey) -> Finding:
     )
     if cell.role != "text":
         value = None if isinstance(first.found, Written) else first.found
-        finding.shown = Shown(first.position, cell.style.partition(":")[2], equation(first.site, survey), found=value)
+        finding.shown = Shown(first.position, kind_in(cell.style), equation(first.site, survey), found=value)
     return finding
 
 

@@ -6,7 +6,7 @@ from ..calculation.evaluation import read_outcome
 from ..calculation.provenance import PROVENANCE_CHECK, provenance_outcome
 from ..formats.xlsx.book import Book
 from ..inventory.records import Inventory
-from ..sheets.blueprint import CHECK
+from ..sheets.file_format import CHECK, SITE
 from ..sheets.manifest import Issued, Manifest
 from .baseline import Baseline
 from .causes import without_moved_markers
@@ -65,7 +65,7 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
         str(book.path),
         sorted(found, key=weight, reverse=True),
         changes.listed,
-        figures={name: manifest.blueprint.quantities[f"site.{name}"] for name in intended.figures},
+        figures={name: manifest.blueprint.quantities[SITE + name] for name in intended.figures},
         issued=_with_provenance(_issued(manifest.issued), manifest.inventory),
         intended=_with_provenance(intended, inputs.inventory),
         actual=actual and _with_provenance(actual, inputs.inventory),
@@ -78,7 +78,7 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
 
 def _issued(values: Issued) -> Reading:
     checks = {id.removeprefix(CHECK): read_outcome(value)[0] for id, value in values.items() if id.startswith(CHECK)}
-    figures = {id.removeprefix("site."): value for id, value in values.items() if not id.startswith(CHECK)}
+    figures = {id.removeprefix(SITE): value for id, value in values.items() if not id.startswith(CHECK)}
     return Reading(dict(figures), dict(checks))
 
 

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from ..formats.xlsx.addresses import Area
 from ..sheets.blueprint import Sheet
+from ..sheets.file_format import ALL_CHECKS, NOTES
 from .findings import Finding, Position, around
 from .survey import Survey
 
@@ -39,9 +40,9 @@ def _that_count(sheet: Sheet, survey: Survey, cells: Iterable[tuple[int, int]]) 
             return False
         cell = survey.cell(site)
         if cell.role == "input":
-            return not str(cell.content).endswith("notes")
+            return not str(cell.content).endswith(NOTES)
         if sheet.part == "summary" and cell.role == "formula" and not cell.quantity:  # a line of checks, if in use
-            return site.line == "checks" or position[1] in survey.pages[sheet.key].values[position[2]]
+            return site.line == ALL_CHECKS or position[1] in survey.pages[sheet.key].values[position[2]]
         spare = bool(site.number) and in_use is not None and site.number not in in_use
         return cell.role in ("formula", "number") and bool(cell.quantity) and not spare
 

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from ..formats.xlsx.addresses import Area
 from ..model.declare import PAIRS
-from ..sheets.blueprint import MARKER, Sheet
-from ..sheets.layout.inputs import PROVENANCE
+from ..sheets.blueprint import Sheet
+from ..sheets.file_format import MARKER, PROVENANCE, is_mark, mark_key
 from .alignment import folded
 from .baseline import manifest_page
 from .findings import Finding, spelled
 from .inputs import Inputs
-from .inputs.entries import is_mark, mark_key
 from .survey import Survey
 
 _SHOWN = 5

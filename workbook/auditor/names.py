@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from ..formats.formula import FormulaError, Ref
 from ..formats.xlsx.addresses import LAST_ROW, Area, error_in, links_out, parse_area
-from ..sheets.blueprint import BELOW, Target
+from ..sheets.blueprint import Target
+from ..sheets.file_format import BELOW
 from .findings import Fault, Finding, around
 from .meaning import Meanings, read_formula, within
 from .survey import Survey

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..formats.xlsx.engine import CellError, Value
-from ..sheets.blueprint import BODY
+from ..sheets.file_format import BODY, CHECKS, RESULT, VALUE, kind_in
 from .alignment import folded
 from .findings import NO_IMPACT, Finding, Impact, Position, Shown, and_more, around, spelled
 from .impact.dependencies import Node
@@ -70,11 +70,11 @@ class StoredValues:
         survey, first, impact = self._survey, cells[0], Impact({}, {})
         for cell in followers:
             name = survey.name(cell.site)
-            if not cell.site.number and cell.site.column == "value" and name in self._rig.sound.figures:
+            if not cell.site.number and cell.site.column == VALUE and name in self._rig.sound.figures:
                 impact.figures[name] = cell.computed, cell.stored
-            elif (cell.site.sheet, cell.site.column) == ("checks", "result"):
+            elif (cell.site.sheet, cell.site.column) == (CHECKS, RESULT):
                 impact.checks[name] = cell.computed, cell.stored
-        kind = survey.cell(first.site).style.partition(":")[2]
+        kind = kind_in(survey.cell(first.site).style)
         return Finding(
             "stale-value",
             around([cell.position for cell in cells]),

@@ -6,7 +6,8 @@ from itertools import groupby
 
 from ..formats.xlsx.addresses import Area
 from ..formats.xlsx.book import Written
-from ..sheets.blueprint import BODY, END, WHOLE, Sheet
+from ..sheets.blueprint import Sheet
+from ..sheets.file_format import BODY, CHECKS, END, HEADING, RESULT, WHOLE
 from ..sheets.placement import as_built
 from .findings import Fault, Finding, around, spelled
 from .survey import Survey
@@ -35,7 +36,7 @@ def deletions(survey: Survey) -> Iterator[Finding]:
             area = built.area(built.lines[run[0]], built.lines[run[-1]], min(built.columns.values()), last_column)
             cells = [cell for line in run for cell in sheet.cells[line].values()]
             calculates = any(cell.role != "text" for cell in cells) or (sheet.part == "input" and END in run)
-            yield _gone(sheet, area, _listed(noun, run), _sole(run), calculates or "key" in run)
+            yield _gone(sheet, area, _listed(noun, run), _sole(run), calculates or HEADING in run)
         present = {str(number): line for number, line in enumerate(place.body, 1) if line}
         for run in _runs([str(number) for number in range(1, len(place.body) + 1)], present):
             first, last = (built.body[int(number) - 1] for number in (run[0], run[-1]))
@@ -82,7 +83,7 @@ def plugs(survey: Survey) -> Iterator[Finding]:
         if cell.role == "formula"
     )
     read = {found for template in templates for found in _WHOLE_COLUMN.findall(template)}
-    read |= {(target.sheet, target.column) for target in survey.blueprint.names.values() if target.sheet == "checks"}
+    read |= {(target.sheet, target.column) for target in survey.blueprint.names.values() if target.sheet == CHECKS}
     for sheet in survey.sheets():
         place, page = survey.places[sheet.key], survey.pages[sheet.key]
         ours = set(place.body if sheet.table else place.lines.values()) - {0}
@@ -99,7 +100,7 @@ def plugs(survey: Survey) -> Iterator[Finding]:
             if cells:
                 first = next(iter(cells.values()))
                 # Totals pass over text, but the summary counts whatever stands among the checks' results.
-                counted = sheet.key == "checks" and any(at == place.columns.get("result") for *_, at in cells)
+                counted = sheet.key == CHECKS and any(at == place.columns.get(RESULT) for *_, at in cells)
                 counted = counted or any(isinstance(content, float | Written) for content in cells.values())
                 yield Finding(
                     "formula-changed",

@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..formats.xlsx.book import Book
-from ..sheets.blueprint import BODY, Blueprint, BlueprintCell, Sheet
-from ..sheets.compiler import ROW_NAMES
+from ..model.fields import TABLES
+from ..sheets.blueprint import Blueprint, BlueprintCell, Sheet
+from ..sheets.file_format import BODY, CHECK, DRIVER_SUFFIX, LABEL, STEPS, VALUE
 from ..sheets.placement import Placement
 from .alignment import find_pages, find_place
 from .findings import Position
@@ -32,7 +33,7 @@ class Survey:
         self.places = places
         self.placement = Placement(blueprint, places)
         self.keys = {page.title: key for key, page in self.pages.items()}
-        self.row_names: dict[str, dict[int, str]] = {table: {} for table in ROW_NAMES}  # by ledger line number
+        self.row_names: dict[str, dict[int, str]] = {table: {} for table in TABLES}  # by ledger line number
 
     def sheets(self) -> Iterator[Sheet]:
         return (sheet for key, sheet in self.blueprint.sheets.items() if key in self.pages)
@@ -82,9 +83,9 @@ class Survey:
     def name(self, site: Site) -> str:
         """The figure, field or check that a cell holds, or that its line or column does."""
         sheet = self.blueprint.sheets[site.sheet]
-        own = sheet.body.get(site.column) if sheet.table else sheet.cells[site.line].get("value")
+        own = sheet.body.get(site.column) if sheet.table else sheet.cells[site.line].get(VALUE)
         id = self.cell(site).quantity or (own.quantity if own else "")
-        return id.partition(".")[2].removeprefix("check_") if id else site.column if sheet.table else site.line
+        return short_name(id) if id else site.column if sheet.table else site.line
 
     def subject(self, site: Site) -> str:
         return self.row_names.get(self.blueprint.sheets[site.sheet].table, {}).get(site.number, "")
@@ -92,11 +93,16 @@ class Survey:
     def words(self, site: Site) -> str:
         """The cell as a reader would name it."""
         sheet = self.blueprint.sheets[site.sheet]
-        label = sheet.cells["label"].get(site.column) if sheet.table else sheet.cells[site.line].get("label")
+        label = sheet.cells[LABEL].get(site.column) if sheet.table else sheet.cells[site.line].get(LABEL)
         text = str(label.content) if label and label.role == "text" and label.content else self.name(site)
         if site.number and sheet.part != "input":
-            unnamed = f"step {site.number}" if sheet.table == "steps" else f"spare row {site.number}"
+            unnamed = f"step {site.number}" if sheet.table == STEPS else f"spare row {site.number}"
             return f"{text} of {self.subject(site) or unnamed}"
-        if self.cell(site).quantity.endswith("_driver"):
+        if self.cell(site).quantity.endswith(DRIVER_SUFFIX):
             return f"What drives {text}"
         return f"{text} on the summary" if sheet.part == "summary" else text
+
+
+def short_name(id: str) -> str:
+    """A figure's, field's or check's name, from its id."""
+    return id.removeprefix(CHECK) if id.startswith(CHECK) else id.partition(".")[2]

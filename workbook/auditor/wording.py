@@ -2,6 +2,7 @@
 
 from ..formats.formula import Node, Ref, map_refs, unparse
 from ..formats.xlsx.addresses import Area, parse_area
+from ..sheets.file_format import VALUE, WORDS
 from .meaning import UNCHANGED
 from .survey import Site, Survey
 
@@ -30,9 +31,9 @@ def differences_in_words(
 def equation(site: Site, survey: Survey) -> str:
     """How the sheet itself says that the cell is worked out."""
     sheet = survey.blueprint.sheets[site.sheet]
-    words = sheet.cells.get("words", {}).get(site.column) if site.number else None
-    if site.column == "value" and not sheet.table:
-        words = sheet.cells[site.line].get("words")
+    words = sheet.cells.get(WORDS, {}).get(site.column) if site.number else None
+    if site.column == VALUE and not sheet.table:
+        words = sheet.cells[site.line].get(WORDS)
     return str(words.content) if words else ""
 
 

@@ -12,13 +12,7 @@ and `line` is a line's key, a body line's number, `first..last`, or one of OWN, 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-BODY = "body"  # where a table's body stands among its lines
-HEADING, END = "key", "end"  # the lines on either side of it
-OWN, ABOVE, WHOLE, BELOW = "=", "^", "*", "+"
-
-MARKER = "gpu-storage-workbook: "  # with the sheet's key, it identifies a sheet under any name
-CHECK = "site.check_"  # starts the id of a check's outcome
-BANNER_ROWS = 3  # title, a line about the sheet, marker
+from .file_format import BODY, CHECK
 
 Role = Literal["text", "number", "formula", "input", "index"]
 

@@ -4,9 +4,8 @@ from ..calculation.dependencies import ValueKey
 from ..calculation.evaluation import Evaluation
 from ..model.ledgers import MODEL_VERSION
 from .blueprint import Sheet, text
-from .compiler import VALUE
+from .file_format import SUMMARY, VALUE
 from .layout.inputs import DEFAULTS
-from .layout.summary import SUMMARY
 from .manifest import Manifest
 from .placement import as_built
 from .writer import write_workbook

@@ -4,9 +4,9 @@ from ..formats.xlsx.addresses import Area
 from ..formats.xlsx.engine import Engine, Value
 from ..inventory.records import Address, Inventory
 from ..model.names import defined_name
-from .blueprint import OWN, WHOLE, Blueprint, Target
+from .blueprint import Blueprint, Target
 from .contents import strips
-from .layout.inputs import PROVENANCE
+from .file_format import OWN, PROVENANCE, WHOLE
 from .placement import Placement
 
 

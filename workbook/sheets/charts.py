@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..formats.xlsx.styles import BLUE, GREY, NAVY, RULE
-from .blueprint import WHOLE, Target
+from .blueprint import Target
 from .cell_values import Calculation
-from .compiler import VALUE
+from .file_format import VALUE, WHOLE
 
 CHART_ROWS = 17  # that a chart covers
 _SIZE = {"width": 780, "height": 310}

@@ -10,10 +10,11 @@ from ..model.declare import FAIL, NOT_APPLICABLE, PAIRS, PASS, Used
 from ..model.guards import AGGREGATES, Guards, is_column, reason_missing
 from ..model.model import Model, Quantity, rows_of
 from ..model.names import defined_name, marks_column
-from .blueprint import ABOVE, OWN, WHOLE, Target, named
+from .blueprint import Target, named
+from .file_format import ABOVE, OWN, WHOLE
 
 OTHER_INPUTS = "constants"  # the sheet for site inputs that no ledger asks to show
-VALUE, DRIVER = "value", "driver"  # columns of a site ledger
+DRIVER = "driver"  # a column of a site ledger
 
 # The quantity whose being blank marks a ledger row as unused.
 ROW_NAMES = {"jobs": "jobs.name", "data": "data.name", "overlaps": "overlaps.envelope", "recovery": "recovery.name"}

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from ..formats.xlsx.cell_xml import Content
 from ..inventory.records import Inventory, Provenance, Row, row_name
 from ..model.model import current_model
-from .blueprint import BODY, BlueprintCell, Sheet
-from .layout.inputs import PROVENANCE, PROVENANCE_KEYS
+from .blueprint import BlueprintCell, Sheet
+from .file_format import BODY, PROVENANCE, PROVENANCE_KEYS
 from .placement import Placement
 
 

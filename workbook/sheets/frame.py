@@ -9,10 +9,10 @@ from ..formats.xlsx.heights import RowHeights
 from ..formats.xlsx.markup import A4
 from ..formats.xlsx.styles import BAD, BLUE, GOOD, GREY, NAVY, RULE, WARNING
 from ..model.declare import FAIL, PASS, UNKNOWN
-from .blueprint import BANNER_ROWS, BODY, END, HEADING, Sheet
+from .blueprint import Sheet
 from .cell_values import Calculation
 from .charts import CHART_ROWS, CHARTS, make_chart
-from .compiler import VALUE
+from .file_format import BANNER_ROWS, BODY, END, HEADING, VALUE
 from .layout.inputs import DEFAULTS
 from .validation import validation_of
 

@@ -14,11 +14,11 @@ from typing import Any
 
 from ..inventory.records import Inventory, from_plain, to_plain
 from ..model.ledgers import MODEL_VERSION
-from .blueprint import MARKER, Blueprint
+from .blueprint import Blueprint
+from .file_format import MANIFEST_MARKER
 
 FORMAT_VERSION = 1
 MANIFEST_TITLE = "Manifest"
-MANIFEST_MARKER = f"{MARKER}manifest"
 
 _CHUNK = 30_000  # a cell holds 32,767 characters
 _LARGEST = 500_000_000

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 
 from ..formats.xlsx.addresses import GONE, Area
-from .blueprint import ABOVE, BANNER_ROWS, BELOW, BODY, END, HEADING, OWN, WHOLE, Blueprint, Sheet, Target
-
-WATCHED_BELOW = 50  # lines past an end marker in which the workbook itself notices a row
+from .blueprint import Blueprint, Sheet, Target
+from .file_format import ABOVE, BANNER_ROWS, BELOW, BODY, END, HEADING, OWN, WATCHED_BELOW, WHOLE
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 

@@ -12,9 +12,10 @@ from ..formats.xlsx.cell_xml import SharedStrings, SheetData
 from ..formats.xlsx.heights import RowHeights
 from ..formats.xlsx.seal import sealed
 from ..formats.xlsx.styles import BASE, cell_format
-from .blueprint import BANNER_ROWS, MARKER, Sheet
+from .blueprint import Sheet
 from .cell_values import Calculation
 from .contents import strips
+from .file_format import BANNER_ROWS, MARKER
 from .frame import Frame
 from .manifest import MANIFEST_TITLE, Manifest
 

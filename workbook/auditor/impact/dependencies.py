@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Set
 
-from ...sheets.blueprint import BODY, OWN, WHOLE, Blueprint, Target
+from ...sheets.blueprint import Blueprint, Target
+from ...sheets.file_format import BODY, OWN, WHOLE
 
 Node = tuple[str, str, str]  # sheet, line, column
 

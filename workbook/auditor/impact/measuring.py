@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError
+from ...sheets.file_format import shows_unit
 from ..causes import LOST
 from ..findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, InputChange, Reading
 from ..inputs import Inputs
@@ -81,7 +82,7 @@ class Measurement:
             finding.latent, finding.impact = True, NO_IMPACT
         elif finding.code == "pasted-value" and len(cells) == 1:
             site = self._survey.site_at(*cells)
-            if site and self._survey.cell(site).style.endswith("unit"):  # of money: it follows the currency
+            if site and shows_unit(self._survey.cell(site).style):  # of money: it follows the currency
                 finding.code, finding.message = "label-changed", f"{self._survey.words(site)}: its unit was typed over"
                 finding.of_inputs = self._survey.blueprint.sheets[site.sheet].part == "input"
 

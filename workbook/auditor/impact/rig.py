@@ -8,15 +8,13 @@ from itertools import groupby
 from ...formats.xlsx.addresses import GONE, parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Engine, Value
-from ...sheets.blueprint import BODY, CHECK, Sheet, Target
-from ...sheets.compiler import VALUE
-from ...sheets.layout.inputs import PROVENANCE
-from ...sheets.layout.summary import SUMMARY
+from ...sheets.blueprint import Sheet, Target
+from ...sheets.file_format import BODY, CHECK, PROVENANCE, RESULT, SUMMARY, VALUE
 from ...sheets.placement import Placement
 from ..findings import Fault, Position, Reading
 from ..inputs import Inputs
 from ..inputs.changes import for_engine
-from ..survey import Site, Survey
+from ..survey import Site, Survey, short_name
 from .dependencies import Dependencies, Node
 
 
@@ -24,9 +22,9 @@ def reported_cells(placement: Placement) -> dict[str, Target]:
     """By id, where a reader sees each figure and check: on the summary, where that has them."""
     cells = {}
     for id in placement.blueprint.reported:
-        home, headline = placement.blueprint.quantities[id].home, Target(SUMMARY, VALUE, id.removeprefix("site."))
+        home, headline = placement.blueprint.quantities[id].home, Target(SUMMARY, VALUE, short_name(id))
         if id.startswith(CHECK):
-            cells[id] = home._replace(column="result")
+            cells[id] = home._replace(column=RESULT)
         else:
             cells[id] = headline if placement.area(headline) else home
     return cells
@@ -39,10 +37,6 @@ def read_site(engine: Engine, placement: Placement) -> Reading:
         values = reading.checks if id.startswith(CHECK) else reading.figures
         values[short_name(id)] = engine.get(area.sheet, area.top, area.left)[0] if area else CellError(GONE)
     return reading
-
-
-def short_name(id: str) -> str:
-    return id.removeprefix(CHECK).removeprefix("site.")
 
 
 class Rig:

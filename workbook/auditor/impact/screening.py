@@ -8,7 +8,7 @@ from ...formats.formula import Call, FormulaError, Node, Ref, map_refs, refs, un
 from ...formats.xlsx.addresses import Area, error_in, links_out, parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError
-from ...sheets.layout.inputs import PROVENANCE
+from ...sheets.file_format import PROVENANCE
 from ..findings import Fault, Finding, Position
 from ..meaning import NAME_DEPTH, Meanings, read_formula
 from ..survey import Survey

@@ -13,17 +13,16 @@ from typing import NamedTuple
 from ...formats.xlsx.addresses import parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import Value
-from ...sheets.blueprint import BODY
+from ...sheets.file_format import BODY, TIMELINE
 from ..findings import Fault, Finding, InputChange, Position
-from ..survey import Survey
+from ..survey import Survey, short_name
 from .dependencies import Node
 from .effects import relative_change
-from .rig import Rig, reported_cells, short_name
+from .rig import Rig, reported_cells
 
 WORK_IN_FULL = 1_000_000
 WORK_WITHOUT_TIMELINE = 2_000_000
 
-_TIMELINE = "timeline"
 _WORK_OF_READING = 200
 _FEW_CELLS = 20
 
@@ -46,7 +45,7 @@ class Schedule:
         self._reach, self._column_total = cache(self._reach_of), cache(self._total_of)
         cells = reported_cells(survey.placement).items()
         self._reported = {(cell.sheet, cell.line, cell.column): short_name(id) for id, cell in cells}
-        self._timeline = rig.body_values(_TIMELINE) if trials[1:] else {}
+        self._timeline = rig.body_values(TIMELINE) if trials[1:] else {}
         self._trials = sorted(trials, key=self._size, reverse=True) if trials[1:] else trials
 
     def can_matter(self, fault: Fault) -> bool:
@@ -78,7 +77,7 @@ class Schedule:
         affordable = sum(self._reach_from(trial.fault).work for trial in self._trials) <= WORK_IN_FULL
         others = []
         for number, trial in enumerate(self._trials):
-            in_timeline = any(sheet == _TIMELINE for sheet, _, _ in self._rig.origins(trial.fault))
+            in_timeline = any(sheet == TIMELINE for sheet, _, _ in self._rig.origins(trial.fault))
             if affordable or not number or (in_timeline and not self._limited):
                 yield trial, ()
             elif not in_timeline:
@@ -88,8 +87,8 @@ class Schedule:
 
     def _without_timeline(self, trials: list[Trial]) -> Iterator[tuple[Trial, tuple[str, ...]]]:
         self._rig.freeze(self._timeline)
-        sheet = self._survey.blueprint.sheets[_TIMELINE]
-        frozen = self._fed_by({(_TIMELINE, BODY, column) for column in sheet.columns})
+        sheet = self._survey.blueprint.sheets[TIMELINE]
+        frozen = self._fed_by({(TIMELINE, BODY, column) for column in sheet.columns})
         left = WORK_WITHOUT_TIMELINE if self._limited else math.inf
         for trial in trials:
             reach = self._reach_from(trial.fault)
@@ -104,7 +103,7 @@ class Schedule:
     def _reach_of(self, origins: frozenset[Node], every_row: bool) -> _Reach:
         reached = self._rig.dependencies.downstream(origins) | origins
         work = self._rig.dependencies.work(origins, every_row=every_row)
-        return _Reach(not reached.isdisjoint(self._reported), work.total() + _WORK_OF_READING, work[_TIMELINE])
+        return _Reach(not reached.isdisjoint(self._reported), work.total() + _WORK_OF_READING, work[TIMELINE])
 
     def _size(self, trial: Trial) -> float:
         """A guess at its effect: how far it moves its own cells, as a share of their column."""

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from ...inventory.records import Address, Inventory, Row, Scalar, Stated
 from ...model.declare import PAIRS
 from ...model.fields import FIELDS, SINGLES, TABLES
+from ...sheets.file_format import is_mark, mark_key
 from .cell_value import as_issued
-from .entries import Entry, Table, Values, is_mark, mark_key
+from .entries import Entry, Table, Values
 from .issued import listed_jobs
 from .provenance import ProvenanceSheet
 

@@ -9,8 +9,9 @@ from ...inventory.changes import Change, input_changes
 from ...inventory.records import Row, Scalar, row_name
 from ...model.declare import PAIRS
 from ...sheets.contents import typed_value
+from ...sheets.file_format import MARKED, mark_key
 from ..findings import Fault, Finding, InputChange, Position, around
-from .entries import Table, mark_key
+from .entries import Table
 from .issued import listed_jobs
 from .reading import Inputs
 
@@ -59,7 +60,7 @@ class Changes:
         for job in self._inputs.tables["jobs"].entries if owners in PAIRS.values() else ():
             marked = job.issued_name in wanted
             if (job.issued or not wanted) and marked != (key in job.values) and (position := job.position(key)):
-                cells[position] = "yes" if marked else None
+                cells[position] = MARKED if marked else None
         return cells
 
     def _put_back(self, table: Table, issued: Row) -> Fault | None:
@@ -71,7 +72,7 @@ class Changes:
             listing = (
                 owner for owner in self._inputs.tables[owners].entries if row_name(issued) in listed_jobs(owner.issued)
             )
-            values |= {mark_key(owners, owner.marks): "yes" for owner in listing}
+            values |= {mark_key(owners, owner.marks): MARKED for owner in listing}
         return Fault(self._cells(table, line, values) | self._marks(table.section, slot, listed_jobs(issued)))
 
     def stale_provenance(self) -> Iterator[Finding]:

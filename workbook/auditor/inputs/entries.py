@@ -13,8 +13,8 @@ from ...model.fields import FIELDS, SINGLES, Field
 from ...model.fields.field import YES_NO
 from ...model.model import current_model
 from ...model.names import SCENARIO_JOBS
-from ...sheets.blueprint import END, Sheet
-from ...sheets.layout.inputs import NUMBER
+from ...sheets.blueprint import Sheet
+from ...sheets.file_format import END, NAME, NOTES, NUMBER, is_mark
 from ...sheets.placement import Place
 from ..findings import Position, around
 from ..survey import Survey
@@ -25,15 +25,6 @@ Values = dict[str, Scalar]  # what they mean
 
 _MARK = Field("jobs", "Membership", Kind.CHOICE, "", choices=YES_NO)
 _SCENARIO_JOBS = Field("jobs", "Jobs", Kind.CHOICE, "", choices=SCENARIO_JOBS)
-
-
-def mark_key(owners: str, number: int) -> str:
-    """The job table's column for the overlap or scenario of that number."""
-    return f"{owners}:{number}"
-
-
-def is_mark(key: str) -> bool:
-    return ":" in key
 
 
 @dataclass
@@ -125,7 +116,7 @@ def _read_rows(table: Table, sheet: Sheet, survey: Survey) -> None:
     reach = max(ledger.size for ledger in ledgers if ledger.table == sheet.table)
     first = place.body[0] if place.body else place.lines.get(END, max(place.lines.values(), default=0) + 1)
     end = first + len(place.body)
-    _drop_marker(table, rows, str(sheet.cells[END]["name"].content), end)
+    _drop_marker(table, rows, str(sheet.cells[END][NAME].content), end)
     taken: set[int] = set()
     for line in place.body:
         raw = rows.get(line, {})
@@ -133,7 +124,7 @@ def _read_rows(table: Table, sheet: Sheet, survey: Survey) -> None:
         slot = int(number) if type(number) is float and number.is_integer() and 0 < number <= reach else 0
         slot = 0 if slot in taken else slot
         taken.add(slot)
-        if raw.keys() - {"notes"}:
+        if raw.keys() - {NOTES}:
             table.entries.append(Entry(table, line, raw, slot=slot, marks=slot))
         elif slot:
             table.free[slot] = line

@@ -7,9 +7,10 @@ from ...inventory.records import Inventory, Row, row_name
 from ...model.declare import PAIRS
 from ...model.fields import SINGLES, TABLES
 from ...sheets.contents import typed_value
+from ...sheets.file_format import MARKED, NUMBER, mark_key
 from ..alignment import folded
 from .cell_value import as_issued
-from .entries import Entry, Table, Values, mark_key
+from .entries import Entry, Table, Values
 
 
 def listed_jobs(row: Row) -> tuple[str, ...]:
@@ -33,7 +34,7 @@ class Issued:
         for owners in PAIRS.values():
             for number, owner in enumerate(baseline.tables[owners], 1):
                 for job in listed_jobs(owner):
-                    self.cells["jobs"][job][mark_key(owners, number)] = "yes"
+                    self.cells["jobs"][job][mark_key(owners, number)] = MARKED
         for values in self.cells["overlaps"].values():
             values.pop("jobs", None)  # an overlap has its marks, and no such cell
 
@@ -64,7 +65,7 @@ class Issued:
     def _find_marks(self, table: Table) -> None:
         """An overlap or scenario that has lost its number keeps the column of marks that it was issued with."""
         numbers = {name: number for number, name in enumerate(self.rows[table.section], 1)}
-        unnumbered = not table.has("number")
+        unnumbered = not table.has(NUMBER)
         for entry in table.entries:
             number = numbers.get(entry.issued_name, 0)
             if number and (unnumbered or not entry.marks):

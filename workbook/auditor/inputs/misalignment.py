@@ -9,9 +9,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...model.names import ROW_NOUNS
+from ...sheets.file_format import is_mark, mark_key
 from ..findings import Fault, Finding, around
 from .doubts import Tangled
-from .entries import Entry, Table, Values, is_mark, mark_key
+from .entries import Entry, Table, Values
 from .issued import Issued, listed_jobs
 from .moved_marks import moved_marks
 from .moved_names import names_by_likeness

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from .entries import Entry, Table, Values, is_mark
+from ...sheets.file_format import is_mark
+from .entries import Entry, Table, Values
 from .moves import Move, same_values
 
 _BY_HAND = 4  # cells that change when two marks are moved

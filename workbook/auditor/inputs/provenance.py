@@ -9,7 +9,7 @@ from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import Value
 from ...inventory.records import Address, Inventory, Provenance
 from ...inventory.values import PROVENANCE_FIELDS
-from ...sheets.layout.inputs import PROVENANCE, PROVENANCE_KEYS
+from ...sheets.file_format import PROVENANCE, PROVENANCE_KEYS
 from ..alignment import folded
 from ..findings import Finding, spelled
 from ..survey import Survey

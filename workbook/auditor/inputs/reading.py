@@ -8,11 +8,12 @@ from ...inventory.changes import renamed_rows
 from ...inventory.records import Inventory
 from ...inventory.rules import check_inventory
 from ...model.fields import SINGLES, TABLES
+from ...sheets.file_format import is_mark, mark_key
 from ..findings import Finding
 from ..survey import Survey
 from .assembly import assemble
 from .cell_value import Bad, typed
-from .entries import Entry, is_mark, mark_key, read_tables
+from .entries import Entry, read_tables
 from .issued import Issued
 from .misalignment import misaligned_marker, misaligned_overlaps, misaligned_rows, misaligned_singles
 from .naming import uncounted_rows

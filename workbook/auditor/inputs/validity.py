@@ -7,8 +7,9 @@ from ...inventory.records import Inventory, Scalar, Stated
 from ...inventory.rules import Violation, check_inventory
 from ...model.fields import FIELDS, SINGLES
 from ...model.names import ROW_NOUNS
+from ...sheets.file_format import is_mark
 from ..findings import Fault, Finding, spelled
-from .entries import Entry, Table, Values, is_mark
+from .entries import Entry, Table, Values
 
 
 class Unsound(NamedTuple):

@@ -3,10 +3,9 @@
 from ...formats.kinds import DASH
 from ...model.declare import FAIL, NOT_APPLICABLE, PASS, UNKNOWN
 from ..blueprint import Sheet, Target, formula, named, text
-from ..compiler import VALUE
+from ..file_format import CHECKS, VALUE
 from .drawing import Drawing
 
-CHECKS = "checks"
 _COLUMNS = {
     "label": ("Check", 34),
     "result": ("Result", 10),

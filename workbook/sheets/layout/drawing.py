@@ -2,8 +2,9 @@
 
 from ...formats.kinds import Kind
 from ...model.model import Quantity
-from ..blueprint import BODY, END, HEADING, Blueprint, BlueprintCell, Described, Sheet, Target, formula, text
+from ..blueprint import Blueprint, BlueprintCell, Described, Sheet, Target, formula, text
 from ..compiler import Compiler
+from ..file_format import BODY, END, HEADING
 
 _PARTS = ("summary", "ledger", "input", "working")
 _TABLE_LINES = ("words", "label", "unit", HEADING, BODY, END)

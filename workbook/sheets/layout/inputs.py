@@ -7,16 +7,13 @@ from ...inventory.records import Provenance
 from ...model.declare import PAIRS
 from ...model.fields import FIELDS, TIERS, Field
 from ...model.names import ROW_NOUNS, defined_name, input_id, marks_column
-from ..blueprint import BELOW, END, HEADING, BlueprintCell, Sheet, Target, formula, text
-from ..compiler import VALUE
+from ..blueprint import BlueprintCell, Sheet, Target, formula, text
+from ..file_format import BELOW, END, NUMBER, PROVENANCE, PROVENANCE_KEYS, SPAN, VALUE
 from .drawing import Drawing, column_width, header, heading
 
 INPUT_SHEETS = {"jobs": "jobs", "data": "data", "overlaps": "schedule", "recovery": "recovery_inputs"}  # by table
-PROVENANCE, DEFAULTS = "provenance", "defaults"
-PROVENANCE_KEYS = ("section", "row", "field")
-NUMBER = "number"  # the column that ties an overlap or scenario to its column in the job table
+DEFAULTS = "defaults"
 
-_SPAN = f"{HEADING}..{END}"
 _TABLES = {
     "jobs": ("Jobs", "One row for each class of job; values are for one instance. Use a spare row, or insert one."),
     "data": ("Data", "What is stored besides checkpoints. Use a spare row, or insert one."),
@@ -99,7 +96,7 @@ def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
     if table in PAIRS.values():
         words = "The number ties it to a column on Jobs"
         drawing.column(sheet, NUMBER, 14, BlueprintCell("index", NUMBER, "index"), text("No."), text(""), words)
-        names[defined_name(table, NUMBER)] = Target(key, NUMBER, _SPAN)
+        names[defined_name(table, NUMBER)] = Target(key, NUMBER, SPAN)
     for field in FIELDS[table].values():
         if (table, field.name) == ("overlaps", "jobs"):
             continue
@@ -108,7 +105,7 @@ def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
         width = column_width(field.name, field.kind) + (14 if field.name == "notes" else 1)
         unit = drawing.unit(field.kind, "")
         drawing.column(sheet, field.name, width, _input(table, field), text(field.label), unit, _help(field))
-        names[defined_name(table, field.name)] = Target(key, field.name, _SPAN)
+        names[defined_name(table, field.name)] = Target(key, field.name, SPAN)
     sheet.cells[END]["name"] = text("End" if sheet.across else "End of table: add rows above", "end")
     if numbers := [name for name, field in FIELDS[table].items() if field.kind.numeric]:
         names[defined_name(table, "below")] = Target(key, f"{numbers[0]}..{numbers[-1]}", BELOW)
@@ -127,7 +124,7 @@ def _draw_marks(drawing: Drawing, sheet: Sheet, sizes: Mapping[str, int]) -> Non
             label = formula(f'IF({owner}="","(spare)",{owner})', "")
             key, cell = name, BlueprintCell("input", f"{table}:{number}", "input:CHOICE", f"{table}.jobs")
             drawing.column(sheet, key, 14, cell, label, text(f"{ROW_NOUNS[table]} {number}"), words)
-            drawing.blueprint.names[name] = Target(sheet.key, key, _SPAN)
+            drawing.blueprint.names[name] = Target(sheet.key, key, SPAN)
 
 
 def _draw_provenance(drawing: Drawing, size: int) -> None:

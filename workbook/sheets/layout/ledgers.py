@@ -5,8 +5,9 @@ from typing import Literal
 from ...model.declare import PAIRS, Constant, Figure, Ledger
 from ...model.model import Quantity
 from ...model.names import ROW_NOUNS
-from ..blueprint import OWN, BlueprintCell, Sheet, Target, formula, text
-from ..compiler import DRIVER, OTHER_INPUTS, ROW_NAMES, VALUE, cell_name
+from ..blueprint import BlueprintCell, Sheet, Target, formula, text
+from ..compiler import DRIVER, OTHER_INPUTS, ROW_NAMES, cell_name
+from ..file_format import OWN, VALUE
 from .drawing import Drawing, column_width, header, heading
 
 _LIST_COLUMNS = {"label": 33, VALUE: 24, "unit": 14, DRIVER: 16, "status": 10, "words": 58, "key": 27}

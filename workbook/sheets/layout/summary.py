@@ -3,10 +3,10 @@
 from ...model.declare import FAIL, PASS, UNKNOWN
 from ...model.ledgers import HEADLINES
 from ..blueprint import Blueprint, BlueprintCell, Sheet, formula, named, text
-from ..compiler import DRIVER, VALUE
+from ..compiler import DRIVER
+from ..file_format import SUMMARY, VALUE
 from .drawing import Drawing, header, heading
 
-SUMMARY = "summary"
 CHECK_LINES = 8
 
 _COLUMNS = {"label": 33, VALUE: 23, "unit": 12, DRIVER: 21, "status": 9, "basis": 15, "words": 40, "key": 24}

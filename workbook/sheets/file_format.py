@@ -1,0 +1,64 @@
+"""THE FILE FORMAT: every key and mark by which the audit finds its way in a workbook.
+
+Workbooks in circulation hold these values, in their cells and in their manifests. Never change one: the audit would
+misread those workbooks. The audit relies on nothing else of the layout, so all the rest is free to change.
+"""
+
+# Starts a text near the top of each sheet. The sheet's key follows, so that the sheet is known under any title.
+MARKER = "gpu-storage-workbook: "
+MANIFEST_MARKER = f"{MARKER}manifest"
+BANNER_ROWS = 3  # the title, a line about the sheet, and the marker
+# Defined names that every workbook has, and no inventory.
+IDENTIFYING_NAMES = ("read_required", "checks_result")
+
+# Keys of sheets.
+SUMMARY, CHECKS, PROVENANCE, TIMELINE = "summary", "checks", "provenance", "timeline"
+
+# Keys of a table's lines. The body is one line, repeated. The heading is just before it and the end marker just after.
+BODY, HEADING, END = "body", "key", "end"
+# Lines above a table, and also columns of a list: what a figure is called, its unit, and how it is worked out.
+LABEL, UNIT, WORDS = "label", "unit", "words"
+BAND = "heading"  # starts the key of a line that only divides a list into parts
+ALL_CHECKS = "checks"  # the summary's line with the result of all checks together
+
+# Keys of a list's columns.
+VALUE = "value"
+RESULT = "result"  # of a check
+STATUS, BASIS = "status", "basis"  # how far a figure can be trusted
+# Keys of a table's columns.
+INDEX = "index"  # the numbers of a ledger's rows
+NUMBER = "number"  # ties an overlap or scenario to its column in the job table
+NAME, NOTES = "name", "notes"
+PROVENANCE_KEYS = ("section", "row", "field")  # which value a row of provenance is about
+
+STEPS = "steps"  # the table of the timeline, whose rows have no names
+MARKED = "yes"  # in the job table, puts a job in an overlap or scenario
+
+# In a formula's template, these stand for the formula's own body line, the one above it, the whole body, and the lines
+# past the end marker.
+OWN, ABOVE, WHOLE, BELOW = "=", "^", "*", "+"
+SPAN = f"{HEADING}..{END}"  # the lines that the defined name of an input column covers
+WATCHED_BELOW = 50  # how many lines BELOW stands for
+
+# Parts of a quantity's id.
+SITE = "site."  # starts that of a figure or input of the whole site
+CHECK = f"{SITE}check_"  # starts that of a check's outcome
+DRIVER_SUFFIX = "_driver"  # ends that of the overlap or scenario that sets a figure
+
+
+def mark_key(table: str, number: int) -> str:
+    """The content of the job table's column for the overlap or scenario of that number, in place of a field's name."""
+    return f"{table}:{number}"
+
+
+def is_mark(content: str) -> bool:
+    return ":" in content
+
+
+def kind_in(style: str) -> str:
+    """The name of the Kind of number that a cell of this style shows; empty for text."""
+    return style.partition(":")[2]
+
+
+def shows_unit(style: str) -> bool:
+    return style.endswith("unit")
