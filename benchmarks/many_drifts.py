@@ -13,7 +13,7 @@ from tests.support.cells import Cells
 from tests.support.examples import evaluate
 from tests.support.generate import large_inventory
 from tests.support.xml_edit import edited, split
-from workbook.auditor.findings import LEFT_OUT
+from workbook.auditor.compare.findings import LEFT_OUT
 from workbook.calculation.evaluation import Evaluation
 from workbook.sheets.build import workbook_bytes
 

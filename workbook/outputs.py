@@ -13,7 +13,7 @@ from .procurement.appendix import appendix_bytes, is_untouched_appendix
 from .sheets.build import workbook_bytes
 
 if TYPE_CHECKING:
-    from .auditor.findings import Audit
+    from .auditor.compare.findings import Audit
 
 
 def is_untouched(path: Path) -> bool:
@@ -45,7 +45,7 @@ def write_copies(
 
 
 def _repairable(audit: "Audit") -> Inventory:
-    from .auditor.inputs.doubts import doubts
+    from .auditor.ambiguous_inputs import doubts
 
     if problems := list(doubts(audit)):
         raise WorkbookError(problems)

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.examples import ROOT, example_bytes, example_path
-from workbook.auditor.codes import CODES
+from workbook.auditor.compare.codes import CODES
 from workbook.cli import answers, main
 
 WORKED = str(example_path("worked"))

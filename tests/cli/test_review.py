@@ -11,7 +11,7 @@ from tests.support.cells import Cells
 from tests.support.examples import ROOT
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
 from tests.support.xml_edit import Package, edited
-from workbook.auditor.codes import CODES
+from workbook.auditor.compare.codes import CODES
 from workbook.cli import main
 from workbook.inventory.read import read_inventory
 from workbook.inventory.write import inventory_bytes

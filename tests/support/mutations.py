@@ -17,9 +17,9 @@ from tests.support.cells import Cells, ErrorValue
 from tests.support.examples import example_bytes, example_evaluation
 from tests.support.xml_edit import edited, split
 from workbook.auditor.baseline import find_baseline
+from workbook.auditor.effects.sound_copy import reported_cells
 from workbook.auditor.examine import compare
-from workbook.auditor.impact.rig import reported_cells
-from workbook.auditor.survey import short_name
+from workbook.auditor.layout.workbook_map import short_name
 from workbook.formats.xlsx.book import read_book
 from workbook.formats.xlsx.engine import CellError
 from workbook.sheets.blueprint import Target

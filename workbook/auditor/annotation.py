@@ -18,7 +18,7 @@ from ..formats.xlsx.package import open_package
 from ..formats.xlsx.sheet_xml import numbered_cells, numbered_rows
 from ..formats.xlsx.styles import BLUE, NAVY
 from ..formats.xlsx.xml import BOOK_PART, Element, children, parse_xml, related_parts, relations_part, sheet_parts
-from .findings import Audit
+from .compare.findings import Audit
 from .report import change_words, effect_words, finding_details, verdict_line
 
 _FILLS = {"error": "FFFF9C94", "warning": "FFFFD966", "change": "FFA9D3F5"}

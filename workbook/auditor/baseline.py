@@ -12,7 +12,7 @@ from ..sheets.blueprint import Blueprint, BlueprintCell
 from ..sheets.file_format import BASIS, BODY, CHECK, LABEL, MANIFEST_MARKER, SITE, STATUS, UNIT
 from ..sheets.layout import lay_out
 from ..sheets.manifest import Damaged, LaterRelease, Manifest
-from .findings import Finding, Reading, and_more
+from .compare.findings import Finding, Reading, and_more
 
 _Key = tuple[str, str, str]  # sheet, line, column
 _Content = tuple[str, str | float]  # a cell's role, and its template, number or text

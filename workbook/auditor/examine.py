@@ -9,22 +9,22 @@ from ..inventory.records import Inventory
 from ..sheets.file_format import CHECK, SITE
 from ..sheets.manifest import Issued, Manifest
 from .baseline import Baseline
-from .causes import without_moved_markers
-from .cells import cell_findings
-from .findings import NO_IMPACT, Audit, Effects, Finding, Reading
-from .hidden import hidden_findings
-from .impact.effects import weight
-from .impact.measuring import Measurement
-from .impact.rig import Rig
+from .compare.causes import without_moved_markers
+from .compare.findings import NO_IMPACT, Audit, Effects, Finding, Reading
+from .compare.meaning import Meanings
+from .drift.cells import cell_findings
+from .drift.defined_names import name_findings
+from .drift.hidden_data import hidden_findings
+from .drift.stored_values import StoredValues
+from .drift.structure import deletions, plugs
+from .drift.unmoved_references import gather_left_behind
+from .effects.impact import weight
+from .effects.of_drift import Measurement
+from .effects.sound_copy import Rig
 from .inputs import Inputs
 from .inputs.changes import Changes
-from .left_behind import gather_left_behind
-from .leftovers import leftovers
-from .meaning import Meanings
-from .names import name_findings
-from .stale import StoredValues
-from .structure import deletions, plugs
-from .survey import Survey
+from .layout.workbook_map import Survey
+from .not_carried import leftovers
 
 
 class Comparison(NamedTuple):

@@ -5,8 +5,8 @@ from typing import Any
 from ..analysis.show.json_report import change_json
 from ..formats.report import JSON_VERSION
 from ..formats.xlsx.engine import Value
-from .codes import CODES
-from .findings import Audit, Finding, InputChange, spelled
+from .compare.codes import CODES
+from .compare.findings import Audit, Finding, InputChange, spelled
 from .report import UNVERIFIED
 
 

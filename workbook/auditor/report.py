@@ -10,9 +10,9 @@ from ..formats.xlsx.engine import Value
 from ..inventory.records import Provenance
 from ..model.declare import FAIL
 from ..model.ledgers import HEADLINES
-from .codes import CODES
-from .findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Audit, Finding, InputChange, Reading, and_more, spelled
-from .impact.effects import same
+from .compare.codes import CODES
+from .compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Audit, Finding, InputChange, Reading, and_more, spelled
+from .effects.impact import same
 
 UNVERIFIED = "unverified"
 _EFFECTS_SHOWN = 4

@@ -35,7 +35,7 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
       workbook explain pasted-value
     """
     from ..analysis.explain import Explainer, find_value_keys, report
-    from ..auditor.codes import CODES
+    from ..auditor.compare.codes import CODES
     from ..formats.cells import key_of
     from ..model.model import current_model
     from .output import emit

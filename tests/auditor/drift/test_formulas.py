@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from tests.support.drift import area, formula_at, job, listed, only, site
-from workbook.auditor.findings import NO_IMPACT
+from workbook.auditor.compare.findings import NO_IMPACT
 
 
 def test_a_pasted_value_is_one_finding_though_cells_downstream_follow_it(reviewed):

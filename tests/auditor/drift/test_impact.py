@@ -8,8 +8,9 @@ from click.testing import CliRunner
 from pytest import approx
 
 from tests.support.drift import area, job, listed, only, site
-from workbook.auditor.findings import LEFT_OUT
-from workbook.auditor.impact import second_opinion, trials
+from workbook.auditor.compare import second_engine
+from workbook.auditor.compare.findings import LEFT_OUT
+from workbook.auditor.effects import work_limit
 from workbook.auditor.report import effect_words
 from workbook.cli import main
 from workbook.sources import audit_file
@@ -26,8 +27,8 @@ for formula, _ in json.load(sys.stdin)["formulas"]:
 
 
 def test_a_crash_or_a_stall_costs_only_that_finding_s_impact(audited, monkeypatch):
-    monkeypatch.setattr(second_opinion, "child_command", lambda: [sys.executable, "-c", STAND_IN])
-    monkeypatch.setattr(second_opinion, "PATIENCE", 3)
+    monkeypatch.setattr(second_engine, "child_command", lambda: [sys.executable, "-c", STAND_IN])
+    monkeypatch.setattr(second_engine, "PATIENCE", 3)
     formulas = {"read_warm": "=666", "read_required": "=777", "write_required": "=write_burst*2"}
     audit = audited(*(("set_formula", site(name), formula) for name, formula in formulas.items()))
     found = {finding.name: finding for finding in audit.findings}
@@ -62,7 +63,7 @@ def three_pastes(audited):
 
 def test_beyond_one_limit_the_timeline_is_left_out_and_all_else_is_the_same(three_pastes, monkeypatch):
     whole = {finding.name: finding.impact for finding in three_pastes().findings}
-    monkeypatch.setattr(trials, "WORK_IN_FULL", 0)
+    monkeypatch.setattr(work_limit, "WORK_IN_FULL", 0)
     audit = three_pastes()
     found = {finding.name: finding for finding in audit.findings}
     figures, _, left_out = found["generation_size"].impact
@@ -75,8 +76,8 @@ def test_beyond_one_limit_the_timeline_is_left_out_and_all_else_is_the_same(thre
 
 def test_beyond_both_the_largest_is_kept_and_every_finding_stands(three_pastes, monkeypatch):
     whole = three_pastes()
-    monkeypatch.setattr(trials, "WORK_IN_FULL", 0)
-    monkeypatch.setattr(trials, "WORK_WITHOUT_TIMELINE", 0)
+    monkeypatch.setattr(work_limit, "WORK_IN_FULL", 0)
+    monkeypatch.setattr(work_limit, "WORK_WITHOUT_TIMELINE", 0)
     audit = three_pastes()
     assert (listed(audit), audit.actual) == (listed(whole), whole.actual)
     assert audit.findings[0].impact == whole.findings[0].impact
@@ -87,8 +88,8 @@ def test_beyond_both_the_largest_is_kept_and_every_finding_stands(three_pastes, 
 
 
 def test_all_effects_lifts_the_limit(saved, monkeypatch):
-    monkeypatch.setattr(trials, "WORK_IN_FULL", 0)
-    monkeypatch.setattr(trials, "WORK_WITHOUT_TIMELINE", 0)
+    monkeypatch.setattr(work_limit, "WORK_IN_FULL", 0)
+    monkeypatch.setattr(work_limit, "WORK_WITHOUT_TIMELINE", 0)
     path = saved(
         ("set_value", job("C", "read_cold"), 100),
         ("set_value", job("A", "write_burst"), 20),

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from tests.support.drift import area, job, site
 from tests.support.examples import evaluate, example_bytes
-from workbook.auditor.codes import CODES
+from workbook.auditor.compare.codes import CODES
 from workbook.cli import main
 from workbook.sheets.build import workbook_bytes
 

@@ -9,8 +9,8 @@ from tests.support.examples import evaluate
 from tests.support.generate import large_inventory
 from tests.support.mutations import agree
 from tests.support.xml_edit import edited, split
-from workbook.auditor.impact.rig import reported_cells
-from workbook.auditor.survey import short_name
+from workbook.auditor.effects.sound_copy import reported_cells
+from workbook.auditor.layout.workbook_map import short_name
 from workbook.sheets.build import workbook_bytes
 from workbook.sources import audit_file
 

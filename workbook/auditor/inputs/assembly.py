@@ -7,9 +7,9 @@ from ...model.declare import PAIRS
 from ...model.fields import FIELDS, SINGLES, TABLES
 from ...sheets.file_format import is_mark, mark_key
 from .cell_value import as_issued
-from .entries import Entry, Table, Values
 from .issued import listed_jobs
 from .provenance import ProvenanceSheet
+from .tables import Entry, Table, Values
 
 
 def assemble(

@@ -12,10 +12,10 @@ from ...formats.xlsx.engine import CellError, Value
 from ...inventory.records import Scalar
 from ...inventory.values import parse_value
 from ...model.fields import Field
-from ..alignment import folded
-from ..findings import spelled
-from ..impact.tested import constant_value
-from ..meaning import read_formula
+from ..compare.findings import spelled
+from ..compare.meaning import read_formula
+from ..compare.tested_functions import constant_value
+from ..layout.alignment import folded
 
 _PROTECTION = re.compile(r"\d+ ?\+ ?\d+|\d+[xX]")
 _TAKE_UNITS = (Kind.SIZE, Kind.DURATION, Kind.RATE, Kind.LINK, Kind.OPERATIONS)

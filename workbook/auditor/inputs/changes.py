@@ -10,10 +10,10 @@ from ...inventory.records import Row, Scalar, row_name
 from ...model.declare import PAIRS
 from ...sheets.contents import typed_value
 from ...sheets.file_format import MARKED, mark_key
-from ..findings import Fault, Finding, InputChange, Position, around
-from .entries import Table
+from ..compare.findings import Fault, Finding, InputChange, Position, around
 from .issued import listed_jobs
 from .reading import Inputs
+from .tables import Table
 
 _Cells = dict[Position, Value | Written]
 

@@ -8,9 +8,9 @@ from ...model.declare import PAIRS
 from ...model.fields import SINGLES, TABLES
 from ...sheets.contents import typed_value
 from ...sheets.file_format import MARKED, NUMBER, mark_key
-from ..alignment import folded
+from ..layout.alignment import folded
 from .cell_value import as_issued
-from .entries import Entry, Table, Values
+from .tables import Entry, Table, Values
 
 
 def listed_jobs(row: Row) -> tuple[str, ...]:

@@ -10,13 +10,13 @@ from dataclasses import replace
 
 from ...model.names import ROW_NOUNS
 from ...sheets.file_format import is_mark, mark_key
-from ..findings import Fault, Finding, around
-from .doubts import Tangled
-from .entries import Entry, Table, Values
+from ..ambiguous_inputs import Tangled
+from ..compare.findings import Fault, Finding, around
 from .issued import Issued, listed_jobs
 from .moved_marks import moved_marks
 from .moved_names import names_by_likeness
 from .moves import Move, Signature, comparable, differing, same_values, signature
+from .tables import Entry, Table, Values
 
 _KEYS_SHOWN = 6
 _TANGLED = "; other cells have changed too, so the intended figures are a guess until the sort is undone"

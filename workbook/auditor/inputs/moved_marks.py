@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from ...sheets.file_format import is_mark
-from .entries import Entry, Table, Values
 from .moves import Move, same_values
+from .tables import Entry, Table, Values
 
 _BY_HAND = 4  # cells that change when two marks are moved
 

@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .entries import Entry, Table, Values
 from .moves import Move, Signature, differing, signature
+from .tables import Entry, Table, Values
 
 _MOST_PAIRS = 40_000  # of edited rows and names; beyond that, only whole rows are matched
 

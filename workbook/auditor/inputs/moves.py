@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from ...inventory.records import Scalar
-from .entries import Entry, Values
+from .tables import Entry, Values
 
 Signature = frozenset[tuple[str, Hashable]]
 

@@ -10,9 +10,9 @@ from ...formats.xlsx.engine import Value
 from ...inventory.records import Address, Inventory, Provenance
 from ...inventory.values import PROVENANCE_FIELDS
 from ...sheets.file_format import PROVENANCE, PROVENANCE_KEYS
-from ..alignment import folded
-from ..findings import Finding, spelled
-from ..survey import Survey
+from ..compare.findings import Finding, spelled
+from ..layout.alignment import folded
+from ..layout.workbook_map import Survey
 from .cell_value import Bad, as_issued, typed
 
 _NONE = Provenance()

@@ -9,15 +9,15 @@ from ...inventory.records import Inventory
 from ...inventory.rules import check_inventory
 from ...model.fields import SINGLES, TABLES
 from ...sheets.file_format import is_mark, mark_key
-from ..findings import Finding
-from ..survey import Survey
+from ..compare.findings import Finding
+from ..layout.workbook_map import Survey
 from .assembly import assemble
 from .cell_value import Bad, typed
-from .entries import Entry, read_tables
 from .issued import Issued
 from .misalignment import misaligned_marker, misaligned_overlaps, misaligned_rows, misaligned_singles
-from .naming import uncounted_rows
 from .provenance import ProvenanceSheet
+from .tables import Entry, read_tables
+from .uncounted_rows import uncounted_rows
 from .validity import Unsound, bad_table, errors_among, mend_row, mended_input
 
 _DAY = 86_400  # seconds

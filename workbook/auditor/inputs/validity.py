@@ -8,8 +8,8 @@ from ...inventory.rules import Violation, check_inventory
 from ...model.fields import FIELDS, SINGLES
 from ...model.names import ROW_NOUNS
 from ...sheets.file_format import is_mark
-from ..findings import Fault, Finding, spelled
-from .entries import Entry, Table, Values
+from ..compare.findings import Fault, Finding, spelled
+from .tables import Entry, Table, Values
 
 
 class Unsound(NamedTuple):

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..formats.formula import FormulaError
-from ..formats.xlsx.addresses import GONE, Area, error_in, links_out
-from ..formats.xlsx.book import Written
-from ..sheets.blueprint import BlueprintCell, Sheet
-from ..sheets.file_format import BODY, MARKER, kind_in
-from .alignment import folded
-from .causes import Difference, causes, code_of
-from .findings import CIRCULAR, Fault, Finding, Shown, and_more, around, spelled
-from .meaning import Meanings, read_formula
-from .survey import Site, Survey
-from .wording import differences_in_words, equation
+from ...formats.formula import FormulaError
+from ...formats.xlsx.addresses import GONE, Area, error_in, links_out
+from ...formats.xlsx.book import Written
+from ...sheets.blueprint import BlueprintCell, Sheet
+from ...sheets.file_format import BODY, MARKER, kind_in
+from ..compare.causes import Difference, causes, code_of
+from ..compare.findings import CIRCULAR, Fault, Finding, Shown, and_more, around, spelled
+from ..compare.meaning import Meanings, read_formula
+from ..layout.alignment import folded
+from ..layout.wording import differences_in_words, equation
+from ..layout.workbook_map import Site, Survey
 
 _NAME = re.compile(r"\{@([^}]*)\}")
 _READS_ITSELF = "it reads its own cell"

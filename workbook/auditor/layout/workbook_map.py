@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ..formats.xlsx.book import Book
-from ..model.fields import TABLES
-from ..sheets.blueprint import Blueprint, BlueprintCell, Sheet
-from ..sheets.file_format import BODY, CHECK, DRIVER_SUFFIX, LABEL, STEPS, VALUE
-from ..sheets.placement import Placement
+from ...formats.xlsx.book import Book
+from ...model.fields import TABLES
+from ...sheets.blueprint import Blueprint, BlueprintCell, Sheet
+from ...sheets.file_format import BODY, CHECK, DRIVER_SUFFIX, LABEL, STEPS, VALUE
+from ...sheets.placement import Placement
+from ..compare.findings import Position
 from .alignment import find_pages, find_place
-from .findings import Position
 
 
 class Site(NamedTuple):

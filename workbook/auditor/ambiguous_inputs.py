@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...errors import Problem
-from ...formats.xlsx.addresses import Area
-from ..findings import Audit, Finding, InputChange
+from ..errors import Problem
+from ..formats.xlsx.addresses import Area
+from .compare.findings import Audit, Finding, InputChange
 
 
 class Tangled(Finding):

@@ -16,8 +16,8 @@ from ...model.names import SCENARIO_JOBS
 from ...sheets.blueprint import Sheet
 from ...sheets.file_format import END, NAME, NOTES, NUMBER, is_mark
 from ...sheets.placement import Place
-from ..findings import Position, around
-from ..survey import Survey
+from ..compare.findings import Position, around
+from ..layout.workbook_map import Survey
 from .cell_value import Bad, typed
 
 Contents = dict[str, Value | Written]  # a row's cells by key

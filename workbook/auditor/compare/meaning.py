@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Iterator
 from functools import cache
 
-from ..formats.formula import Call, FormulaError, Node, Ref, parse
-from ..formats.xlsx.addresses import GONE, Area, nesting, parse_area, split_name
-from .survey import Survey
+from ...formats.formula import Call, FormulaError, Node, Ref, parse
+from ...formats.xlsx.addresses import GONE, Area, nesting, parse_area, split_name
+from ..layout.workbook_map import Survey
 
 LONGEST, DEEPEST = 8192, 64  # Excel's own limits; the parser is not safe far beyond them
 NAME_DEPTH = 8  # of a reviewer's names that stand for one another

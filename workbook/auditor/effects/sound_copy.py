@@ -11,11 +11,11 @@ from ...formats.xlsx.engine import CellError, Engine, Value
 from ...sheets.blueprint import Sheet, Target
 from ...sheets.file_format import BODY, CHECK, PROVENANCE, RESULT, SUMMARY, VALUE
 from ...sheets.placement import Placement
-from ..findings import Fault, Position, Reading
+from ..compare.findings import Fault, Position, Reading
 from ..inputs import Inputs
 from ..inputs.changes import for_engine
-from ..survey import Site, Survey, short_name
-from .dependencies import Dependencies, Node
+from ..layout.workbook_map import Site, Survey, short_name
+from .cell_graph import Dependencies, Node
 
 
 def reported_cells(placement: Placement) -> dict[str, Target]:

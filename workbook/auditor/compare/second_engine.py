@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple
 
 from ...formats.formula import Node, unparse
 from ...formats.xlsx.engine import CellError, Engine, Value
-from .tested import doubts
+from .tested_functions import doubts
 
 PATIENCE = 20  # seconds for one formula
 _SCRATCH = "scratch"

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from ..formats.xlsx.addresses import Area
-from ..sheets.blueprint import Sheet
-from ..sheets.file_format import ALL_CHECKS, NOTES
-from .findings import Finding, Position, around
-from .survey import Survey
+from ...formats.xlsx.addresses import Area
+from ...sheets.blueprint import Sheet
+from ...sheets.file_format import ALL_CHECKS, NOTES
+from ..compare.findings import Finding, Position, around
+from ..layout.workbook_map import Survey
 
 _ROW, _COLUMN = 1, 2  # within a position
 _MOST_RUNS = 3

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sized
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from ..formats.xlsx.addresses import Area
-from ..formats.xlsx.book import Written
-from ..formats.xlsx.engine import Value
-from ..inventory.changes import Change
-from ..inventory.records import Inventory
-from ..sheets.blueprint import Described
+from ...formats.xlsx.addresses import Area
+from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import Value
+from ...inventory.changes import Change
+from ...inventory.records import Inventory
+from ...sheets.blueprint import Described
 from .codes import CODES
 
 Position = tuple[str, int, int]  # sheet title, row, column

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..formats.formula import FormulaError, Ref
-from ..formats.xlsx.addresses import LAST_ROW, Area, error_in, links_out, parse_area
-from ..sheets.blueprint import Target
-from ..sheets.file_format import BELOW
-from .findings import Fault, Finding, around
-from .meaning import Meanings, read_formula, within
-from .survey import Survey
+from ...formats.formula import FormulaError, Ref
+from ...formats.xlsx.addresses import LAST_ROW, Area, error_in, links_out, parse_area
+from ...sheets.blueprint import Target
+from ...sheets.file_format import BELOW
+from ..compare.findings import Fault, Finding, around
+from ..compare.meaning import Meanings, read_formula, within
+from ..layout.workbook_map import Survey
 
 UNDEFINED = "#NAME?"
 

@@ -8,9 +8,9 @@ from ...model.declare import PAIRS
 from ...sheets.blueprint import Blueprint
 from ...sheets.cell_values import Calculation
 from ...sheets.layout import lay_out, ledger_sizes, table_sizes
-from ..findings import Finding, Reading
-from .effects import impact_between
-from .rig import read_site
+from ..compare.findings import Finding, Reading
+from .impact import impact_between
+from .sound_copy import read_site
 
 
 def as_built(blueprint: Blueprint, inventory: Inventory) -> Calculation:

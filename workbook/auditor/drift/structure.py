@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ..formats.xlsx.addresses import Area
-from ..formats.xlsx.book import Written
-from ..sheets.blueprint import Sheet
-from ..sheets.file_format import BODY, CHECKS, END, HEADING, RESULT, WHOLE
-from ..sheets.placement import as_built
-from .findings import Fault, Finding, around, spelled
-from .survey import Survey
+from ...formats.xlsx.addresses import Area
+from ...formats.xlsx.book import Written
+from ...sheets.blueprint import Sheet
+from ...sheets.file_format import BODY, CHECKS, END, HEADING, RESULT, WHOLE
+from ...sheets.placement import as_built
+from ..compare.findings import Fault, Finding, around, spelled
+from ..layout.workbook_map import Survey
 
 _WHOLE_COLUMN = re.compile(rf"\{{([^|{{}}]+)\|([^|]+)\|{re.escape(WHOLE)}\}}")
 _NAMES_SHOWN = 4

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 
 from ...model.names import ROW_NOUNS
-from ..findings import Fault, Finding, around, spelled
-from .entries import Entry, Table, Values
+from ..compare.findings import Fault, Finding, around, spelled
 from .moves import signature
+from .tables import Entry, Table, Values
 
 
 def uncounted_rows(table: Table, issued: Mapping[str, Values]) -> Iterator[Finding]:

@@ -6,16 +6,16 @@ from typing import TypeVar
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError
 from ...sheets.file_format import shows_unit
-from ..causes import LOST
-from ..findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, InputChange, Reading
+from ..compare.causes import LOST
+from ..compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, InputChange, Reading
+from ..compare.meaning import Meanings
 from ..inputs import Inputs
-from ..meaning import Meanings
-from ..survey import Survey
-from .effects import impact_between, same
+from ..layout.workbook_map import Survey
+from .impact import impact_between, same
 from .missing import as_built, measure_missing
-from .rig import Rig
 from .screening import Screening
-from .trials import Schedule, Trial
+from .sound_copy import Rig
+from .work_limit import Schedule, Trial
 
 _CYCLE = CellError("#CIRC!")
 

@@ -6,11 +6,11 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TypeVar
 
-from ..formats.xlsx.addresses import LAST_ROW, Area, parse_area
-from ..formats.xlsx.book import Book, Page
-from ..sheets.blueprint import Blueprint, Sheet, Target
-from ..sheets.file_format import BODY, END, HEADING, INDEX, MARKER, SPAN
-from ..sheets.placement import Place, as_built
+from ...formats.xlsx.addresses import LAST_ROW, Area, parse_area
+from ...formats.xlsx.book import Book, Page
+from ...sheets.blueprint import Blueprint, Sheet, Target
+from ...sheets.file_format import BODY, END, HEADING, INDEX, MARKER, SPAN
+from ...sheets.placement import Place, as_built
 
 Key = TypeVar("Key", bound=Hashable)
 _ENOUGH = 0.5  # of a vote; a text that stands in n places gives each 1/n

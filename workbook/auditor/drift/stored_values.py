@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..formats.xlsx.engine import CellError, Value
-from ..sheets.file_format import BODY, CHECKS, RESULT, VALUE, kind_in
-from .alignment import folded
-from .findings import NO_IMPACT, Finding, Impact, Position, Shown, and_more, around, spelled
-from .impact.dependencies import Node
-from .impact.rig import Rig
-from .survey import Site, Survey
+from ...formats.xlsx.engine import CellError, Value
+from ...sheets.file_format import BODY, CHECKS, RESULT, VALUE, kind_in
+from ..compare.findings import NO_IMPACT, Finding, Impact, Position, Shown, and_more, around, spelled
+from ..effects.cell_graph import Node
+from ..effects.sound_copy import Rig
+from ..layout.alignment import folded
+from ..layout.workbook_map import Site, Survey
 
 _OFF = ("0", "false")
 

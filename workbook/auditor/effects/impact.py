@@ -5,7 +5,7 @@ import math
 from ...formats.kinds import DASH
 from ...formats.xlsx.engine import Value
 from ...model.ledgers import HEADLINES
-from ..findings import LEFT_OUT, Finding, Impact, Reading
+from ..compare.findings import LEFT_OUT, Finding, Impact, Reading
 
 
 def same(one: Value, other: Value) -> bool:

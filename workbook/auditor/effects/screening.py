@@ -9,12 +9,12 @@ from ...formats.xlsx.addresses import Area, error_in, links_out, parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError
 from ...sheets.file_format import PROVENANCE
-from ..findings import Fault, Finding, Position
-from ..meaning import NAME_DEPTH, Meanings, read_formula
-from ..survey import Survey
-from .rig import Rig
-from .second_opinion import Operand, Opinion, opinions
-from .tested import untested
+from ..compare.findings import Fault, Finding, Position
+from ..compare.meaning import NAME_DEPTH, Meanings, read_formula
+from ..compare.second_engine import Operand, Opinion, opinions
+from ..compare.tested_functions import untested
+from ..layout.workbook_map import Survey
+from .sound_copy import Rig
 
 _TRIED = 20  # formulas of one finding, evenly spread; the rest are the same ones, filled down
 _NUMBER = re.compile(r"\s*[-+]?[\d.]+(e[-+]?\d+)?\s*%?\s*", re.IGNORECASE)

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from ..formats.xlsx.addresses import GONE
-from ..formats.xlsx.book import Written
-from ..sheets.placement import Placement
-from .findings import Fault, Finding, Position, around
-from .survey import Survey
+from ...formats.xlsx.addresses import GONE
+from ...formats.xlsx.book import Written
+from ...sheets.placement import Placement
+from ..compare.findings import Fault, Finding, Position, around
+from ..layout.workbook_map import Survey
 
 
 def gather_left_behind(findings: list[Finding], survey: Survey) -> list[Finding]:

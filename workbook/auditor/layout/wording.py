@@ -1,10 +1,10 @@
 """The parts of a formula in the model's words: `read_warm[B]`, not `'Reads by job'!S9`."""
 
-from ..formats.formula import Node, Ref, map_refs, unparse
-from ..formats.xlsx.addresses import Area, parse_area
-from ..sheets.file_format import VALUE, WORDS
-from .meaning import UNCHANGED
-from .survey import Site, Survey
+from ...formats.formula import Node, Ref, map_refs, unparse
+from ...formats.xlsx.addresses import Area, parse_area
+from ...sheets.file_format import VALUE, WORDS
+from ..compare.meaning import UNCHANGED
+from .workbook_map import Site, Survey
 
 _MOST_PARTS = 3  # with more, it is another formula
 

@@ -6,11 +6,11 @@ from ..formats.xlsx.addresses import Area
 from ..model.declare import PAIRS
 from ..sheets.blueprint import Sheet
 from ..sheets.file_format import MARKER, PROVENANCE, is_mark, mark_key
-from .alignment import folded
 from .baseline import manifest_page
-from .findings import Finding, spelled
+from .compare.findings import Finding, spelled
 from .inputs import Inputs
-from .survey import Survey
+from .layout.alignment import folded
+from .layout.workbook_map import Survey
 
 _SHOWN = 5
 _LONGEST = 60

@@ -14,11 +14,11 @@ from ...formats.xlsx.addresses import parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import Value
 from ...sheets.file_format import BODY, TIMELINE
-from ..findings import Fault, Finding, InputChange, Position
-from ..survey import Survey, short_name
-from .dependencies import Node
-from .effects import relative_change
-from .rig import Rig, reported_cells
+from ..compare.findings import Fault, Finding, InputChange, Position
+from ..layout.workbook_map import Survey, short_name
+from .cell_graph import Node
+from .impact import relative_change
+from .sound_copy import Rig, reported_cells
 
 WORK_IN_FULL = 1_000_000
 WORK_WITHOUT_TIMELINE = 2_000_000

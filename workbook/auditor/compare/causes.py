@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..formats.xlsx.addresses import shifted
-from ..formats.xlsx.book import Written
-from ..formats.xlsx.engine import Value
-from ..sheets.blueprint import Sheet
-from ..sheets.file_format import BAND, BODY
+from ...formats.xlsx.addresses import shifted
+from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import Value
+from ...sheets.blueprint import Sheet
+from ...sheets.file_format import BAND, BODY
+from ..layout.workbook_map import Site
 from .findings import Finding, Position
 from .meaning import within
-from .survey import Site
 
 LOST = ("pasted-value", "formula-cleared")
 _OF_ROWS = ("row-not-counted", "rows-misaligned")

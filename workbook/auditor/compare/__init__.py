@@ -1,0 +1,1 @@
+"""What serves the comparison of any two workbooks. It knows nothing of our model or layout."""
