@@ -26,8 +26,9 @@ from workbook.model.ledgers import MODEL_VERSION
 from workbook.sources import audit_file
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-NEWEST = FIXTURES / f"model-{MODEL_VERSION}.xlsx"
-KEPT = sorted(FIXTURES.glob("model-*.xlsx"))
+RELEASED = Path(__file__).parents[2] / "release/0.1.0/files/cluster-512.xlsx"  # model 1
+NEWEST = RELEASED if MODEL_VERSION == 1 else FIXTURES / f"model-{MODEL_VERSION}.xlsx"
+KEPT = [RELEASED, *sorted(FIXTURES.glob("model-*.xlsx"))]
 
 
 @pytest.fixture
@@ -95,5 +96,6 @@ def test_a_changed_formula_is_drift_until_the_model_version_is_raised(model_with
 
 
 if __name__ == "__main__":
+    NEWEST.parent.mkdir(exist_ok=True)
     NEWEST.write_bytes(example_bytes("cluster-512"))
     shutil.copy(example_path("cluster-512"), NEWEST.with_suffix(".yaml"))

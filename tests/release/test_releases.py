@@ -1,0 +1,99 @@
+"""Today's code gives what each release gave, on the files that the release wrote. record.py keeps a new release."""
+
+import json
+import lzma
+import math
+import re
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from tests.release.allowed import ALLOWED, Allowed
+from tests.release.replay import replay
+
+HERE = Path(__file__).parent
+CASES = {path.parent.name: json.loads(path.read_bytes()) for path in sorted(HERE.glob("*/cases.json"))}
+ABSENT = "(absent)"
+NAMING_KEYS = ("id", "code", "cell", "path", "name", "subject")
+
+
+@cache
+def recorded(release):
+    return json.loads(lzma.decompress((HERE / release / "results.json.xz").read_bytes()))
+
+
+def differences(old, new, key=""):
+    """Each as its key, the release's value and today's."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name, value in old.items():
+            yield from differences(value, new.get(name, ABSENT), f"{key}/{name}")
+    elif isinstance(old, list) and isinstance(new, list):
+        before, now = by_name(old), by_name(new)
+        yield from differences(before, now, key)
+        yield from ((f"{key}/added", ABSENT, item) for name, item in now.items() if name not in before)
+        orders = [name for name in before if name in now], [name for name in now if name in before]
+        if orders[0] != orders[1]:
+            yield f"{key}/order", *orders
+    elif type(old) in (int, float) and type(new) in (int, float):
+        if not math.isclose(old, new, rel_tol=1e-9):
+            yield key, old, new
+    elif (type(old), old) != (type(new), new):
+        yield key, old, new
+
+
+def by_name(items):
+    """A list's items by what names them, so that one more item is one difference. Those without a name are counted."""
+    named, seen = {}, {}
+    for item in items:
+        words = [item.get(key) for key in NAMING_KEYS] if isinstance(item, dict) else [item]
+        name = " ".join(word for word in words if isinstance(word, str))
+        seen[name] = seen.get(name, 0) + 1
+        named[name if name and seen[name] == 1 else f"{name}#{seen[name]}"] = item
+    return named
+
+
+def allows(entry, release, case, key, today):
+    matches = release in entry.releases and fnmatchcase(case, entry.cases) and fnmatchcase(key, entry.key)
+    return matches and bool(re.search(entry.today, json.dumps(today, ensure_ascii=False)))
+
+
+@pytest.mark.parametrize(("release", "case"), [(release, case) for release in CASES for case in CASES[release]])
+def test_today_gives_what_the_release_gave(release, case):
+    result = replay(CASES[release][case], HERE / release / "files")
+    unexplained = [
+        f"{key}: {old!r:.200} is now {new!r:.200}"
+        for key, old, new in differences(recorded(release)[case], result)
+        if not any(allows(entry, release, case, key, new) for entry in ALLOWED)
+    ]
+    assert not unexplained, "\n".join([f"{len(unexplained)} not in tests/release/allowed.py:", *unexplained[:40]])
+
+
+def test_each_allowed_difference_names_a_kept_case():
+    for entry in ALLOWED:
+        assert any(fnmatchcase(case, entry.cases) for release in entry.releases for case in CASES[release]), entry
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "keys"),
+    [
+        ({"a": 33}, {"a": 33.00000000001, "b": 1}, []),
+        ({"a": 33}, {"a": 33.000001}, ["/a"]),
+        ({"a": None}, {}, ["/a"]),
+        ({"a": 0, "b": True}, {"a": None, "b": 1}, ["/a", "/b"]),
+        ([1, 2], [1, 3], ["/#2"]),
+        (["x", "x"], ["x"], ["/x#2"]),
+        (["x", "y"], ["y", "x"], ["/order"]),
+        ([{"code": "b", "to": 1}], [{"code": "a", "to": 1}, {"code": "b", "to": 2}], ["/b/to", "/added"]),
+    ],
+)
+def test_what_counts_as_a_difference(old, new, keys):
+    assert [key for key, _, _ in differences(old, new)] == keys
+
+
+def test_an_entry_allows_only_what_it_names():
+    entry = Allowed(("1",), "audit *", "*/notes/added", "A reason", today="earlier")
+    difference = {"release": "1", "case": "audit a", "key": "/json/notes/added", "today": "An earlier model"}
+    assert allows(entry, **difference)
+    assert [name for name in difference if allows(entry, **difference | {name: "other"})] == []
