@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from tests.support.cells import Cells
-from tests.support.examples import evaluate
+from tests.support.examples import built, evaluate, workbook_bytes
 from tests.support.generate import large_inventory
 from tests.support.xml_edit import edited, split
 from workbook.auditor.compare.findings import LEFT_OUT
 from workbook.calculation.evaluation import Evaluation
-from workbook.sheets.build import workbook_bytes
 
 JOBS = 1000
 # Neighbouring jobs take different columns, so that no two changes are one finding.
@@ -28,10 +27,10 @@ def changes(evaluation: Evaluation, cells: Cells) -> dict[str, list[tuple[Any, .
     dice = random.Random(0)
     pasted, rewritten, inputs = [], [], []
     for number, job in enumerate(evaluation.names("jobs")):
-        place = evaluation.cell(evaluation.row("jobs", job, FIGURES[number % len(FIGURES)]))
+        place = built(evaluation).cell(evaluation.row("jobs", job, FIGURES[number % len(FIGURES)]))
         pasted.append(("set_value", place, dice.uniform(1, 50)))
         rewritten.append(("set_formula", place, f"{cells.formulas[split(place)]}+{dice.randint(1, 50)}"))
-        places = (evaluation.cell(evaluation.row("jobs", job, name)) for name in INPUTS)
+        places = (built(evaluation).cell(evaluation.row("jobs", job, name)) for name in INPUTS)
         place = dice.choice([place for place in places if cells[place] is not None])
         inputs.append(("set_value", place, cells[place] + dice.randint(1, 3)))
     return {"Pasted values": pasted, "Edited formulas": rewritten, "Input changes": inputs}

@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from tests.support import mutations, office
-from tests.support.examples import EXAMPLES, example_evaluation
+from tests.support.examples import EXAMPLES, built, example_evaluation
 
 SAMPLED = "cluster-512"  # it uses every ledger
 
@@ -21,7 +21,7 @@ def detection(examples: list[str], path: Path) -> int:
     for example in examples:
         formulas, names = (
             list(mutations.distinct_formulas(example)),
-            example_evaluation(example).calculation.blueprint.names,
+            built(example_evaluation(example)).blueprint.names,
         )
         print(f"{example}: {len(formulas)} distinct formulas, {len(names)} names", file=sys.stderr)
         for kind in mutations.KINDS:

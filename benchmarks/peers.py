@@ -18,7 +18,7 @@ from typing import Any
 
 from tests.support import office
 from tests.support.cells import Cells
-from tests.support.examples import example_bytes, example_evaluation
+from tests.support.examples import built, example_bytes, example_evaluation
 from tests.support.xml_edit import split
 
 EXAMPLE = "worked"
@@ -28,11 +28,11 @@ Edits = dict[str, list[tuple[Any, ...]]]
 def cases() -> tuple[Edits, Edits]:
     evaluation, formulas = example_evaluation(EXAMPLE), Cells(example_bytes(EXAMPLE)).formulas
     cold, burst, usable = (
-        evaluation.cell(evaluation.site(name)) for name in ("read_cold", "read_burst", "shared_usable")
+        built(evaluation).cell(evaluation.site(name)) for name in ("read_cold", "read_burst", "shared_usable")
     )
-    of_a, of_b = (evaluation.cell(evaluation.row("jobs", job, "read_warm")) for job in "AB")
-    hit_rate = evaluation.cell(evaluation.row("jobs", "A", "hit_rate"))
-    placement, names = evaluation.calculation.placement, evaluation.calculation.blueprint.names
+    of_a, of_b = (built(evaluation).cell(evaluation.row("jobs", job, "read_warm")) for job in "AB")
+    hit_rate = built(evaluation).cell(evaluation.row("jobs", "A", "hit_rate"))
+    placement, names = built(evaluation).placement, built(evaluation).blueprint.names
     read_bytes, job_names = placement.area(names["job_read_bytes"]), placement.area(names["job_name"])
     assert read_bytes and job_names
     jobs = job_names._replace(top=job_names.top + 1, bottom=job_names.top + len(evaluation.names("jobs")))

@@ -89,14 +89,18 @@ class Bench:
         names = evaluation.names("jobs")
 
         def cell(job: str, figure: str) -> str:
-            return evaluation.cell(evaluation.row("jobs", job, figure))
+            return built(evaluation).cell(evaluation.row("jobs", job, figure))
 
         def drifted(name: str, *edits: tuple) -> Command:
             (self.folder / name).write_bytes(edited(built, *edits))
             return Command([WORKBOOK, "audit", name], (1,))
 
         paste = ("set_value", cell(names[0], "read_cold"), 99)
-        edit = ("set_formula", evaluation.cell(evaluation.site("shared_live")), "=shared_data+shared_checkpoints")
+        edit = (
+            "set_formula",
+            built(evaluation).cell(evaluation.site("shared_live")),
+            "=shared_data+shared_checkpoints",
+        )
         commands = {
             "build": build,
             "audit, clean": Command([WORKBOOK, "audit", f"{jobs}.xlsx"]),

@@ -7,7 +7,7 @@ from workbook.formats.kinds import Kind
 from workbook.formats.report.escape import markdown
 from workbook.model.declare import Constant, Figure, Ledger
 from workbook.model.fields import FIELDS, Bounds, Field
-from workbook.model.model import current_model
+from workbook.model.versions import current_model
 
 PAGE = Path(__file__).with_name("reference.md")
 

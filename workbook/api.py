@@ -60,8 +60,9 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """What `workbook show --format json` prints."""
         from .analysis.show.json_report import figures_json
+        from .sheets.build import BuiltWorkbook
 
-        return figures_json(self._evaluation)
+        return figures_json(BuiltWorkbook(self._evaluation))
 
     def __repr__(self) -> str:
         return f"<Result of {Inventory(self._evaluation.inventory)!r}>"
@@ -103,12 +104,17 @@ def evaluate(source: Inventory | str | PathLike[str]) -> Result:
 
 
 def build(
-    source: Inventory | str | PathLike[str], output: str | PathLike[str] = "output", *, force: bool = False
+    source: Inventory | str | PathLike[str],
+    output: str | PathLike[str] = "output",
+    *,
+    force: bool = False,
+    full: bool = False,
 ) -> list[Path]:
     """Write the workbook and the RFP appendix to the folder `output`, and give their paths in that order."""
     from .outputs import write_build
+    from .sheets.build import BuiltWorkbook
 
-    return write_build(evaluate(source)._evaluation, Path(output), force=force)
+    return write_build(BuiltWorkbook(evaluate(source)._evaluation, full=full), Path(output), force=force)
 
 
 def audit(path: str | PathLike[str], *, against: str | PathLike[str] | None = None) -> AuditResult:

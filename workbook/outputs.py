@@ -10,7 +10,7 @@ from .formats.xlsx.seal import is_untouched_workbook
 from .inventory.records import Inventory
 from .inventory.rules import check_inventory
 from .procurement.appendix import appendix_bytes, is_untouched_appendix
-from .sheets.build import workbook_bytes
+from .sheets.build import BuiltWorkbook
 
 if TYPE_CHECKING:
     from .auditor.compare.findings import Audit
@@ -22,12 +22,12 @@ def is_untouched(path: Path) -> bool:
 
 
 def write_build(
-    evaluation: Evaluation, folder: Path, *, force: bool, internal: bool = False, templates: Path | None = None
+    workbook: BuiltWorkbook, folder: Path, *, force: bool, internal: bool = False, templates: Path | None = None
 ) -> list[Path]:
-    inventory = evaluation.inventory
+    evaluation, inventory = workbook.evaluation, workbook.evaluation.inventory
     stem = Path(inventory.file).stem
     appendix = appendix_bytes(evaluation, ".md", internal=internal, templates=templates)
-    outputs = {folder / f"{stem}.xlsx": workbook_bytes(evaluation), folder / f"{stem}-rfp.md": appendix}
+    outputs = {folder / f"{stem}.xlsx": workbook.bytes(), folder / f"{stem}-rfp.md": appendix}
     write_files(outputs, inputs=inventory.sources, force=force, replaceable=is_untouched)
     return list(outputs)
 
@@ -39,7 +39,7 @@ def write_copies(
 
     outputs = {annotated: annotated_bytes(audit)} if annotated else {}
     if repaired:
-        outputs[repaired] = workbook_bytes(Evaluation(_repairable(audit)))
+        outputs[repaired] = BuiltWorkbook(Evaluation(_repairable(audit))).bytes()
     sources = audit.inventory.sources if audit.inventory else ()
     write_files(outputs, inputs=[*inputs, *sources], force=force)
 

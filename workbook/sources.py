@@ -57,9 +57,9 @@ def audit_file(path: Path, against: Path | None = None, effects: "Effects" = "la
 def _as_built_from(book: "Book", inventory: Inventory) -> "Baseline":
     from .auditor.baseline import find_baseline
     from .calculation.evaluation import Evaluation
-    from .sheets.build import manifest_of
+    from .sheets.build import BuiltWorkbook
 
-    return find_baseline(book, manifest_of(Evaluation(inventory)), against_is_workbook=False)
+    return find_baseline(book, BuiltWorkbook(Evaluation(inventory)).manifest, against_is_workbook=False)
 
 
 def _as_sent(book: "Book", path: Path) -> "Baseline":

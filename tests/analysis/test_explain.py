@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.examples import EXAMPLES, evaluate, example_evaluation
+from tests.support.examples import EXAMPLES, built, evaluate, example_evaluation
 from tests.support.generate import random_inventory
 from workbook.analysis.explain import Explainer, find_value_keys
 from workbook.analysis.explain.report import check_blocks, check_json, explanation_blocks, explanation_json
@@ -133,7 +133,7 @@ def test_a_sum_goes_down_to_inputs_with_their_provenance_and_cells():
     text = text_of(evaluation, "read_warm")
     assert "= 3 GB/s [C] + 2.5 GB/s [A] + 2.5 GB/s [B]" in text
     assert "= 1.2 TB × 1,000 GB/TB ÷ 1 × (1 − 75%) ÷ 120 s" in text
-    cell = evaluation.cell(evaluation.row("jobs", "A", "hit_rate"))
+    cell = built(evaluation).cell(evaluation.row("jobs", "A", "hit_rate"))
     assert f"hit rate = 75%, assumed (source 1)  [jobs.A.hit_rate, {cell}]" in text
     assert "Expansion = 1, default" in text
     assert re.search(r"1 +assumed +Storage architecture +2026-10-29 +planning estimate", text)

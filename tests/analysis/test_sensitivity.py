@@ -2,10 +2,10 @@ import importlib
 
 import pytest
 
-from tests.support.examples import evaluate, example_path
+from tests.support.examples import built, evaluate, example_path
 from tests.support.generate import random_inventory
 from workbook.analysis.sensitivity import study
-from workbook.analysis.sensitivity.plausible import DOWN, UP, Mover
+from workbook.analysis.sensitivity.plausible import DOWN, UP, PlausibleChanges
 from workbook.analysis.sensitivity.report import sensitivity_blocks, sensitivity_json
 from workbook.analysis.show.json_report import figures_json
 from workbook.calculation.evaluation import Evaluation
@@ -30,21 +30,21 @@ def failing(evaluation):
 def assert_as_a_fresh_build(found, factors):
     evaluation = found.evaluation
     for factor in factors:
-        for trial in factor.trials:
-            moves = zip(factor.assumptions, trial.values, strict=True)
+        for move in factor.moves:
+            moves = zip(factor.assumptions, move.values, strict=True)
             settings = [f"{each.address}={spell(value, each.address.field)}" for each, value in moves]
             fresh = Evaluation(apply_settings(evaluation.inventory, settings))
             expected = {name: fresh.site(name).number for name in found.requirements}
-            assert found.requirements | trial.figures == pytest.approx(expected), settings
+            assert found.requirements | move.figures == pytest.approx(expected), settings
             newly = failing(fresh) - failing(evaluation) - {("provenance_complete", None)}
-            assert set(trial.fails) == newly, settings
+            assert set(move.fails) == newly, settings
 
 
 def test_trials_agree_with_fresh_builds_and_leave_the_evaluation_as_it_was():
     evaluation = Evaluation(read_inventory(example_path("cluster-512")))
-    before = figures_json(evaluation)
+    before = figures_json(built(evaluation))
     found = study(evaluation)
-    assert figures_json(evaluation) == before
+    assert figures_json(built(evaluation)) == before
     assert_as_a_fresh_build(found, found.factors[::16])
 
 
@@ -63,7 +63,7 @@ def test_a_failed_check_outranks_a_larger_move():
     assert "site.network_efficiency" not in factors
     # 1 TB in 75 s is 13.33 GB/s, and in 125 s is 8 GB/s.
     pause = factors["jobs.A.checkpoint_pause"]
-    assert [trial.figures["write_required"] for trial in pause.trials] == pytest.approx([40 / 3, 8])
+    assert [move.figures["write_required"] for move in pause.moves] == pytest.approx([40 / 3, 8])
     assert list(pause.down.fails) == [("pause_met", None)]
     # A service of 9.75 GB/s moves no requirement, but is short of the 10 GB/s burst.
     assert list(factors)[:3] == ["jobs.A.checkpoint_pause", "site.write_service", "tiers.shared.free_fraction"]
@@ -100,7 +100,7 @@ def test_plausible_moves(path, stated, value, lower, higher):
         "recovery": [{"name": "R", "detection": "50 s"}],
     }
     inventory = apply_settings(evaluate(data).inventory, [] if stated is None else [f"{address}={stated}"])
-    mover = Mover(inventory, 0.2)
+    mover = PlausibleChanges(inventory, 0.2)
     assert [mover.moved(address, float(value), way) for way in (DOWN, UP)] == [lower, higher]
 
 
@@ -109,10 +109,10 @@ def test_many_assumptions_move_field_by_field_and_say_so(monkeypatch):
     jobs = [{"name": f"j{n}", "write_rate": f"{n} GB/s"} for n in range(1, 5)]
     jobs[1]["write_rate"] = {"value": "2 GB/s", "status": "quoted"}
     evaluation = evaluate({"jobs": jobs})
-    before = figures_json(evaluation)
+    before = figures_json(built(evaluation))
     found = study(evaluation)
     assert by_path(found)["jobs.*.write_rate"].up.figures["write_required"] == pytest.approx(2 + 8 * 1.2)
-    assert figures_json(evaluation) == before
+    assert figures_json(built(evaluation)) == before
     assert "in all rows where it is assumed" in sensitivity_json(found)["method"]
 
 

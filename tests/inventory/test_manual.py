@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from workbook.formats import limits
+from workbook.inventory import limits
 from workbook.inventory.read import inventory_from_yaml
 
 PAGE = (Path(__file__).parents[2] / "docs" / "inventory.md").read_text("utf-8")

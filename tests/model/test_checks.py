@@ -8,7 +8,7 @@ import pytest
 from tests.support.examples import evaluate
 from tests.support.figures import check_results
 from workbook.inventory.records import Address
-from workbook.model.model import current_model
+from workbook.model.versions import current_model
 
 # Every check applies to this plan, and most pass with nothing to spare.
 # Writes: 2 + 1 GB/s in the long run, 4 + 2 draining, 20 + 2 in a burst. The burst is 176 Gb/s.

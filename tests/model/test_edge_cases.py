@@ -3,8 +3,7 @@
 import pytest
 
 from tests.support.cells import Cells
-from tests.support.examples import evaluate
-from workbook.sheets.build import workbook_bytes
+from tests.support.examples import evaluate, workbook_bytes
 
 SAVER = {"name": "a", "checkpoint_size": "1 TB", "checkpoint_interval": "1000 s", "checkpoint_pause": "50 s"}
 SAVER |= {"retained": 1}

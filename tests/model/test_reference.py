@@ -2,7 +2,7 @@ import runpy
 
 from tests.support.examples import ROOT
 from workbook.model.fields import FIELDS
-from workbook.model.model import current_model
+from workbook.model.versions import current_model
 
 MAKER = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
 

@@ -13,8 +13,7 @@ from openpyxl.formula import Tokenizer
 from openpyxl.utils import FORMULAE
 
 from tests.support.cells import Cells
-from tests.support.examples import evaluate, example_bytes
-from workbook.sheets.build import workbook_bytes
+from tests.support.examples import evaluate, example_bytes, workbook_bytes
 
 INPUT_SHEETS = {"Jobs", "Data", "Site", "Schedule", "Scenarios", "Boundaries", "Provenance"}
 BANNED = {"OFFSET", "INDIRECT", "IFERROR", "NOW", "TODAY", "RAND", "RANDBETWEEN", "CELL", "INFO", "TRUE", "FALSE"}

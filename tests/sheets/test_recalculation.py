@@ -8,9 +8,8 @@ import pandas
 import pytest
 
 from tests.support.cells import Cells
-from tests.support.examples import evaluate, example_bytes, example_evaluation, random_evaluation
+from tests.support.examples import built, evaluate, example_bytes, example_evaluation, random_evaluation, workbook_bytes
 from tests.support.figures import differences, figure_readings
-from workbook.sheets.build import workbook_bytes
 
 
 def disagreements(program, data):
@@ -50,7 +49,7 @@ def test_pandas_reads_numbers_from_the_file_as_built():
     read = {}
     for key, reading in figure_readings(evaluation).items():
         if reading.value is not None:
-            area = evaluation.calculation.cell(reading.key.id, reading.key.row)
+            area = built(evaluation).area(reading.key.id, reading.key.row)
             read[key] = sheets[area.sheet].iat[area.top - 1, area.left - 1]
     assert (read["site", "", "read_warm"], read["site", "", "shared_usable"]) == (8, 337.5)
     assert differences(read, {key: reading.value for key, reading in figure_readings(evaluation).items()}) == {}
@@ -59,4 +58,4 @@ def test_pandas_reads_numbers_from_the_file_as_built():
 def test_gnumeric_counts_a_job_whose_name_has_a_line_break(gnumeric):
     evaluation = evaluate({"jobs": [{"name": "two\nlines", "read_rate": "1 GB/s"}]})
     recalculated = Cells(gnumeric.save(workbook_bytes(evaluation)))
-    assert recalculated[evaluation.calculation.cell("site.check_ledgers_cover_jobs").address()] == "pass"
+    assert recalculated[built(evaluation).area("site.check_ledgers_cover_jobs").address()] == "pass"

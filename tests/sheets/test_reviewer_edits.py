@@ -3,12 +3,11 @@
 import pytest
 
 from tests.support.cells import Cells
-from tests.support.examples import example_bytes, example_evaluation, random_evaluation
+from tests.support.examples import example_bytes, example_evaluation, random_evaluation, workbook_bytes
 from tests.support.generate import random_inventory, spelled
 from tests.support.reviewer import Review
 from workbook.inventory.read import inventory_from_data
 from workbook.model.fields import FIELDS, SINGLES, TABLES
-from workbook.sheets.build import workbook_bytes
 from workbook.sheets.contents import typed_value
 
 # The example has six jobs, five data rows, two overlaps and two scenarios.

@@ -3,24 +3,24 @@
 from functools import cache
 
 from tests.support.cells import Cells
-from tests.support.examples import example_bytes, example_evaluation
+from tests.support.examples import built, example_bytes, example_evaluation
 from tests.support.xml_edit import split
 from workbook.sheets.blueprint import Target
 from workbook.sheets.file_format import OWN
 
 
 def area(sheet, column, line=OWN, number=0):
-    return example_evaluation("worked").calculation.placement.area(Target(sheet, column, line), number)
+    return built(example_evaluation("worked")).placement.area(Target(sheet, column, line), number)
 
 
 def site(name):
     evaluation = example_evaluation("worked")
-    return evaluation.cell(evaluation.site(name))
+    return built(evaluation).cell(evaluation.site(name))
 
 
 def job(row, name):
     evaluation = example_evaluation("worked")
-    return evaluation.cell(evaluation.row("jobs", row, name))
+    return built(evaluation).cell(evaluation.row("jobs", row, name))
 
 
 @cache

@@ -1,12 +1,12 @@
 """The shipped examples, each worked out and built once for a test process. Do not change what these return."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from tests.support.generate import random_inventory
 from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.read import inventory_from_data, read_inventory
-from workbook.sheets.build import workbook_bytes
+from workbook.sheets.build import BuiltWorkbook
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = tuple(sorted(path.stem.removeprefix("example-") for path in ROOT.glob("inventories/example-*.yaml")))
@@ -19,6 +19,15 @@ def example_path(name):
 @cache
 def example_evaluation(name):
     return Evaluation(read_inventory(example_path(name)))
+
+
+@lru_cache(maxsize=32)
+def built(evaluation, full=True):
+    return BuiltWorkbook(evaluation, full=full)
+
+
+def workbook_bytes(evaluation, full=True):
+    return built(evaluation, full).bytes()
 
 
 @cache

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from openpyxl.utils import column_index_from_string, get_column_letter
 
 from tests.support.cells import Cells, ErrorValue
-from tests.support.examples import example_bytes, example_evaluation
+from tests.support.examples import built, example_bytes, example_evaluation
 from tests.support.xml_edit import edited, split
 from workbook.auditor.baseline import find_baseline
 from workbook.auditor.effects.sound_copy import reported_cells
@@ -126,7 +126,7 @@ def _name_changes(name, definition, target, across):
 
 def distinct_formulas(example):
     """The place of each, and its batch. In a table they alternate between its first two rows."""
-    calculation = example_evaluation(example).calculation
+    calculation = built(example_evaluation(example))
     for key, sheet in calculation.blueprint.sheets.items():
         for down, line in enumerate(line for line in sheet.lines if not line.startswith("heading")):
             for along, column in enumerate(sheet.columns):
@@ -137,7 +137,7 @@ def distinct_formulas(example):
 
 @cache
 def mutations(example):
-    calculation, cells, dice = example_evaluation(example).calculation, Cells(example_bytes(example)), random.Random(0)
+    calculation, cells, dice = built(example_evaluation(example)), Cells(example_bytes(example)), random.Random(0)
     found = [
         Mutation(kind, code, place, edit, batch)
         for place, batch in distinct_formulas(example)
@@ -186,7 +186,7 @@ def audited_alone(example, mutation, path):
 def disagreements(example, audit, recalculated):
     """Where the one finding's effect, or the actual figures, are not what LibreOffice made of the same file."""
     (finding,) = audit.findings
-    cells, placement = Cells(recalculated), example_evaluation(example).calculation.placement
+    cells, placement = Cells(recalculated), built(example_evaluation(example)).placement
     intended, actual = audit.intended.figures | audit.intended.checks, audit.actual.figures | audit.actual.checks
     moved = finding.impact.figures | finding.impact.checks
     return {

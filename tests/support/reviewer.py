@@ -1,7 +1,7 @@
 """Types changes into a built workbook and into its inventory, so that the two can be compared."""
 
 from tests.support.cells import Cells
-from tests.support.examples import evaluate
+from tests.support.examples import built, evaluate
 from tests.support.figures import check_results, differences, figure_values
 from workbook.formats.xlsx.addresses import Area
 from workbook.inventory.write_data import to_data
@@ -14,7 +14,7 @@ class Review:
     """Places in the workbook as built. Rows, or a scenario's column, count from 1 below the heading."""
 
     def __init__(self, evaluation):
-        self.calculation = evaluation.calculation
+        self.workbook = built(evaluation)
         self.data = to_data(evaluation.inventory)
         schedule = self.data.get("schedule", {})
         if isinstance(schedule.get("overlaps"), dict):  # as rows, like the other tables
@@ -22,7 +22,7 @@ class Review:
 
     def area(self, section, field, number=0):
         """A field's cell. A whole number for the field is that overlap's or scenario's column of marks."""
-        whole = self.calculation.placement.area(self.calculation.blueprint.names[defined_name(section, str(field))])
+        whole = self.workbook.placement.area(self.workbook.blueprint.names[defined_name(section, str(field))])
         if whole.top == whole.bottom:
             return Area.cell(whole.sheet, whole.top, whole.left + number)
         return Area.cell(whole.sheet, whole.top + number, whole.left)
@@ -46,9 +46,7 @@ class Review:
 
     def size(self, table):
         """Rows between heading and end marker."""
-        return self.calculation.blueprint.sheets[
-            self.calculation.blueprint.names[defined_name(table, "name")].sheet
-        ].size
+        return self.workbook.blueprint.sheets[self.workbook.blueprint.names[defined_name(table, "name")].sheet].size
 
     def sort_jobs(self, field):
         first, last = self.area("jobs", "name", 1), self.area("jobs", "notes", self.size("jobs"))
@@ -59,7 +57,9 @@ class Review:
         """The edited workbook's values, with each row found by its name. A dash is None."""
         numbers = {("site", ""): 0}
         for table, id in NAME_COLUMNS.items():
-            for number in range(1, len(self.calculation.column(id)) + 1):
+            for number in range(
+                1, self.workbook.blueprint.sheets[self.workbook.blueprint.quantities[id].home.sheet].size + 1
+            ):
                 if name := self.shown(cells, id, number):
                     numbers[table, name] = number
         assert set(numbers) == {key[:2] for key in keys}
@@ -67,11 +67,11 @@ class Review:
         return {key: None if str(value).startswith("–") else value for key, value in values.items()}
 
     def shown(self, cells, id, number=0):
-        return cells[self.calculation.cell(id, number).address()]
+        return cells[self.workbook.area(id, number).address()]
 
     def check(self, cells, name):
         """A check's result, from the row of the Checks sheet that names it."""
-        place = self.calculation.placement.places["checks"]
+        place = self.workbook.placement.places["checks"]
         return cells[Area.cell(place.title, place.lines[name], place.columns["result"]).address()]
 
     def assert_like_a_fresh_build(self, saved, data):

@@ -5,13 +5,12 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from tests.support.examples import ROOT, evaluate
+from tests.support.examples import ROOT, built, evaluate, workbook_bytes
 from tests.support.figures import same
 from workbook.calculation.evaluation import Evaluation
 from workbook.formats.xlsx.addresses import Area
 from workbook.inventory.records import Inventory, Provenance, Stated, row_name
 from workbook.model.names import defined_name
-from workbook.sheets.build import workbook_bytes
 from workbook.sources import audit_file
 
 SHEETS = {"jobs": "jobs", "data": "data", "overlaps": "schedule", "recovery": "recovery_inputs"}
@@ -120,7 +119,7 @@ class Reviewer:
 
     def __init__(self, evaluation=None):
         self.evaluation = evaluation or plan()[0]
-        issued, calculation = self.evaluation.inventory, self.evaluation.calculation
+        issued, calculation = self.evaluation.inventory, built(self.evaluation)
         self.inventory = Inventory(copy.deepcopy(issued.singles), copy.deepcopy(issued.tables))
         self.edits, self.changes = [("unprotect",)], []
         self._names = calculation.blueprint.names

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 
+from ..calculation.evaluation import Evaluation
 from ..errors import Problem, WorkbookError
 from ..formats.xlsx.addresses import Area
 from ..formats.xlsx.book import Book, Page
 from ..inventory.changes import input_changes
 from ..inventory.records import Inventory
-from ..model.ledgers import MODEL_VERSION
+from ..model.versions import MODEL_VERSION
 from ..sheets.blueprint import Blueprint, BlueprintCell
 from ..sheets.file_format import BASIS, BODY, CHECK, LABEL, MANIFEST_MARKER, SITE, STATUS, UNIT
 from ..sheets.layout import lay_out
@@ -104,14 +105,13 @@ def _hold_to_this_release(own: Manifest, notes: list[str]) -> list[str]:
         )
         return []
     blueprint, altered = own.blueprint, []
-    sizes = {sheet.table: sheet.size for sheet in blueprint.sheets.values() if sheet.table and sheet.part == "input"}
-    current = lay_out(sizes, "")
+    current = lay_out(Evaluation(own.inventory))
     for key, formula in _formulas(current).items():
-        if _restore(blueprint, key, current, formula):
+        if _restore(own, key, current, formula):
             altered.append(_named(key))
     for name, target in current.names.items():
         if blueprint.names.get(name, target) != target:
-            blueprint.names[name] = target
+            own.blueprint = replace(own.blueprint, names={**own.blueprint.names, name: target})
             altered.append(name)
     return [f"The manifest's formula for {altered[0]}{and_more(altered)} is not this release's"] if altered else []
 
@@ -121,7 +121,7 @@ def _hold_to_fresh_build(own: Manifest, fresh: Manifest, book: Book, notes: list
     blueprint, altered = own.blueprint, []
     for key, cell in _cells(fresh.blueprint).items():
         stated = key[2] in _STATEMENTS or key[1] in _STATEMENTS
-        if stated and _restore(blueprint, key, fresh.blueprint, (cell.role, cell.content)):
+        if stated and _restore(own, key, fresh.blueprint, (cell.role, cell.content)):
             altered.append(f"The manifest says something else of {_named(key)} than a build from --against does")
     held, built = _formulas(blueprint), _cells(fresh.blueprint)
     lacking = [key for key in _formulas(fresh.blueprint) if key not in held]
@@ -151,13 +151,16 @@ def _formulas(blueprint: Blueprint) -> dict[_Key, _Content]:
     return {key: (cell.role, cell.content) for key, cell in cells if cell.role in ("formula", "number")}
 
 
-def _restore(blueprint: Blueprint, key: _Key, source: Blueprint, content: _Content) -> bool:
+def _restore(own: Manifest, key: _Key, source: Blueprint, content: _Content) -> bool:
     """Take the source's cell if the blueprint has one there that holds something else, and say whether it did."""
-    sheet, line, column = key
+    blueprint, (sheet, line, column) = own.blueprint, key
     cells = blueprint.sheets[sheet].cells.get(line, {}) if sheet in blueprint.sheets else {}
     if column not in cells or (cells[column].role, cells[column].content) == content:
         return False
-    cells[column] = source.sheets[sheet].cells[line][column]
+    lines = blueprint.sheets[sheet].cells | {line: cells | {column: source.sheets[sheet].cells[line][column]}}
+    own.blueprint = replace(
+        blueprint, sheets={**blueprint.sheets, sheet: replace(blueprint.sheets[sheet], cells=lines)}
+    )
     return True
 
 

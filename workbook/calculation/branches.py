@@ -10,11 +10,9 @@ from typing import Any, NamedTuple
 
 from ..formats.formula import Call, Node, Ref
 from ..inventory.records import Row, Stated
-from ..model.declare import PAIRS
-from ..model.guards import is_column
-from ..model.model import Model, rows_of
-from ..sheets.cell_values import Calculation
-from ..sheets.compiler import ROW_NAMES
+from ..model.declare import PAIRS, ROW_NAMES, is_column, rows_of
+from ..model.model import Model
+from .evaluate import Calculation
 from .rowsets import Rows, rows_where
 
 _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
@@ -85,7 +83,7 @@ class Branches:
         """An operand's value in each row; None if that would take arithmetic."""
         if not isinstance(node, Ref | Call):
             return [node] * len(self.rows(within.scope))
-        if isinstance(node, Call) or node.name not in self._calculation.blueprint.quantities:
+        if isinstance(node, Call) or node.name not in self._model.quantities:
             return None
         scope = self._model[node.name].scope
         if scope == "steps" or is_column(scope, within.scope):

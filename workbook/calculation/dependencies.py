@@ -7,17 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..formats.formula import Call, Node, Ref, call, refs
+from ..formats.formula import Call, Node, Ref, call
 from ..formats.xlsx.engine import Value
 from ..inventory.records import STATUSES, Address, Row, Stated
-from ..model.declare import PAIRS
-from ..model.guards import is_column
+from ..model.declare import PAIRS, QUEUE_STEPS, is_column
+from ..model.functions import OF_PRESENCE, pair_of
 from ..model.model import Model
-from ..sheets.cell_values import Calculation
 from .branches import Branches, Within
+from .evaluate import Calculation
 from .rowsets import Rows, has, only, row_numbers, rows_where
-
-_NO_DEPENDENCE = ("GIVEN", "ISNUMBER", "ISTEXT", "PREVIOUS")  # that a value is there says nothing of how good it is
 
 
 class ValueKey(NamedTuple):
@@ -76,6 +74,18 @@ class Dependencies:
         """The one value that a name means in this value's formula."""
         row = self._branches.fixed_row(id, self._within(within))
         return ValueKey(id, within.row if row is None else row, self._branches.slot_of(id, self._within(within)))
+
+    def named(self, id: str, within: ValueKey) -> list[ValueKey]:
+        """The one value, or the whole column, that a name means in this value's formula."""
+        scope = self._model[id].scope
+        if not is_column(scope, self._model[within.id].scope):
+            return [self.locate(id, within)]
+        rows = range(1, QUEUE_STEPS + 1) if scope == "steps" else self.rows(scope)
+        return [ValueKey(id, row, within.row if scope in PAIRS else 0) for row in rows]
+
+    def part(self, node: Node, key: ValueKey) -> Value:
+        """What this part of the value's formula comes to."""
+        return self._calculation.value(node, self._model[key.id].scope, max(key.row, 1), key.slot)
 
     def taken(self, key: ValueKey) -> Node | None:
         """The branch of its formula that gave the value; None for a stated input, a constant or a blank."""
@@ -171,7 +181,7 @@ class Dependencies:
     def _used(self, node: Node, rows: Rows, within: Within) -> Iterator[_Edge]:
         if rows and isinstance(node, Ref) and not node.name.startswith("raw."):
             yield from self._named(node.name, rows, within)
-        if not rows or not isinstance(node, Call) or node.name in _NO_DEPENDENCE:
+        if not rows or not isinstance(node, Call) or node.name in OF_PRESENCE:  # being there says nothing of how good
             return
         ids = [arg.name for arg in node.args if isinstance(arg, Ref)]
         match node.name:
@@ -186,7 +196,7 @@ class Dependencies:
                 flagged = [row for row, flag in enumerate(self._calculation.column(ids[1]), 1) if flag == 1]
                 yield from (_Edge(rows, ids[0], targets=only(row)) for row in flagged[:1])
             case "EACH":
-                pair = next(scope for id in refs(node) if (scope := self._model[id].scope) in PAIRS)
+                pair = pair_of(node)
                 for slot in self.rows(PAIRS[pair]):
                     yield from self._used(node.args[0], rows, Within(pair, slot))
             case _:

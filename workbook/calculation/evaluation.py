@@ -11,12 +11,12 @@ from ..formats.xlsx.engine import CellError, Value
 from ..inventory.records import Address, Inventory, Provenance, Scalar
 from ..model.declare import FAIL, NOT_APPLICABLE, PASS, UNKNOWN
 from ..model.fields import FIELDS
-from ..model.guards import worst_of
-from ..model.model import Quantity, current_model
+from ..model.functions import worst_of
+from ..model.model import Model, Quantity
 from ..model.names import input_id
-from ..sheets.cell_values import Calculation
-from ..sheets.layout import lay_out, table_sizes
+from ..model.versions import current_model
 from .dependencies import Dependencies, ValueKey
+from .evaluate import downstream, evaluate
 from .provenance import provenance_outcome
 from .rowsets import row_numbers
 
@@ -69,16 +69,24 @@ def read_outcome(outcome: Value) -> tuple[str, str]:
 
 
 class Evaluation:
-    def __init__(self, inventory: Inventory) -> None:
-        self.inventory, self.model = inventory, current_model()
-        self._provenance_outcome = provenance_outcome(inventory)
-        self.calculation = Calculation(lay_out(table_sizes(inventory), self._provenance_outcome), inventory)
-        self.dependencies = Dependencies(self.model, self.calculation)
-        self._refuse_overflow()
+    """An inventory's values by name, each with its unit, its status and what it rests on."""
 
-    def _refuse_overflow(self) -> None:
-        for quantity in self.model.quantities.values():
-            for number, value in enumerate(self.calculation.column(quantity.id) if quantity.public else (), 1):
+    def __init__(self, inventory: Inventory, model: Model | None = None) -> None:
+        self.inventory, self.model = inventory, model or current_model()
+        # The timeline is most of the work, and holds no number larger than those that go into it.
+        later = downstream(self.model, frozenset(["steps.index"]))
+        wanted = [each for each in self.model.quantities.values() if each.public and each.id not in later]
+        self.calculation = evaluate(self.model, inventory, wanted=[each.id for each in wanted])
+        self.dependencies = Dependencies(self.model, self.calculation)
+        self._refuse_overflow(wanted)
+
+    @cached_property
+    def provenance_outcome(self) -> str:
+        return provenance_outcome(self.inventory)
+
+    def _refuse_overflow(self, figures: list[Quantity]) -> None:
+        for quantity in figures:
+            for number, value in enumerate(self.calculation.column(quantity.id), 1):
                 if isinstance(value, CellError):
                     row = self.names(quantity.scope)[number - 1 : number] if quantity.scope != "site" else []
                     field = ".".join([quantity.scope, *row, quantity.name])
@@ -114,9 +122,7 @@ class Evaluation:
         unit = quantity.kind.unit_in(self.inventory.currency)
         if quantity.field and (stated := self.dependencies.stated(key)):
             return Reading(quantity, key, stated.value, unit, provenance=stated.provenance)
-        value: Value = quantity.field.default if quantity.field else None
-        if key.id in self.calculation.blueprint.quantities:
-            value = self.dependencies.value(key)
+        value = self.dependencies.value(key)
         if isinstance(value, int | float):
             value = float(value)
         elif quantity.field and (quantity.kind.numeric or not value):
@@ -134,12 +140,6 @@ class Evaluation:
             {"overlaps": "members.member", "recovery": "restores.covers"}[table], self._numbers[table][row]
         )
         return [name for name, flag in zip(self.names("jobs"), flags, strict=False) if flag == 1]
-
-    def cell(self, reading: Reading) -> str:
-        """Where `build` puts the value."""
-        if reading.quantity.field:
-            return self.calculation.input_cell(self.dependencies.address(reading.key)).address()
-        return self.calculation.cell(reading.key.id, reading.key.row).address()
 
     def status(self, reading: Reading) -> str | None:
         """The weakest status among the inputs that it rests on; None if there are none, or it has no value."""
@@ -164,7 +164,7 @@ class Evaluation:
     def check(self, name: str) -> CheckResult:
         """A check's worst result, as the workbook shows it."""
         live = self.model.checks[name].formula
-        outcome = self.dependencies.value(ValueKey(f"site.check_{name}")) if live else self._provenance_outcome
+        outcome = self.dependencies.value(ValueKey(f"site.check_{name}")) if live else self.provenance_outcome
         return CheckResult(name, None, *read_outcome(outcome))
 
     @cached_property

@@ -37,7 +37,7 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
     from ..analysis.explain import Explainer, find_value_keys, report
     from ..auditor.compare.codes import CODES
     from ..formats.cells import key_of
-    from ..model.model import current_model
+    from ..model.versions import current_model
     from .output import emit
     from .steps import evaluate_input
 

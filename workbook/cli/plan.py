@@ -6,12 +6,17 @@ import click
 
 from .options import PATH, force_option, format_option, input_argument, set_option, strict_option
 
+_full_option = click.option(
+    "--full", is_flag=True, help="Lay out the whole model, with every input live, and not just what the plan uses."
+)
+
 
 @click.command()
 @input_argument
 @click.option("-o", "--output", "folder", type=PATH, default="output", metavar="DIR", help="Where to write (output/).")
 @click.option("--internal", is_flag=True, help="Keep prices, costs and owners in the appendix.")
 @click.option("--templates", type=PATH, metavar="DIR", help="Appendix templates that override the shipped ones.")
+@_full_option
 @set_option
 @format_option
 @strict_option
@@ -21,6 +26,7 @@ def build(
     folder: Path,
     internal: bool,
     templates: Path | None,
+    full: bool,
     settings: tuple[str, ...],
     form: str,
     strict: bool,
@@ -37,14 +43,16 @@ def build(
     from ..analysis.show.json_report import figures_json
     from ..analysis.show.report import headline_blocks
     from ..outputs import write_build
+    from ..sheets.build import BuiltWorkbook
     from .output import emit, progress, say
     from .steps import evaluate_input, hold_to_strict
 
     evaluation = evaluate_input(source, settings)
+    workbook = BuiltWorkbook(evaluation, full=full)
     with progress("Writing"):
-        written = write_build(evaluation, folder, force=force, internal=internal, templates=templates)
+        written = write_build(workbook, folder, force=force, internal=internal, templates=templates)
     files = [str(path) for path in written]
-    emit(form, lambda: headline_blocks(evaluation), lambda: figures_json(evaluation) | {"files": files})
+    emit(form, lambda: headline_blocks(evaluation), lambda: figures_json(workbook) | {"files": files})
     say(f"Wrote {' and '.join(files)}")
     if strict:
         hold_to_strict(evaluation)
@@ -52,10 +60,11 @@ def build(
 
 @click.command()
 @input_argument
+@_full_option
 @set_option
 @format_option
 @strict_option
-def show(source: Path, settings: tuple[str, ...], form: str, strict: bool) -> None:
+def show(source: Path, full: bool, settings: tuple[str, ...], form: str, strict: bool) -> None:
     """Print the ledgers and checks. Writes nothing.
 
     \b
@@ -64,11 +73,13 @@ def show(source: Path, settings: tuple[str, ...], form: str, strict: bool) -> No
     """
     from ..analysis.show.json_report import figures_json
     from ..analysis.show.report import ledger_blocks
+    from ..sheets.build import BuiltWorkbook
     from .output import emit
     from .steps import evaluate_input, hold_to_strict
 
     evaluation = evaluate_input(source, settings)
-    emit(form, lambda: ledger_blocks(evaluation), lambda: figures_json(evaluation))
+    workbook = BuiltWorkbook(evaluation, full=full)
+    emit(form, lambda: ledger_blocks(evaluation), lambda: figures_json(workbook))
     if strict:
         hold_to_strict(evaluation)
 

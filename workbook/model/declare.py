@@ -1,20 +1,9 @@
 """What a figure, a ledger and a check are.
 
 A formula is spreadsheet text over names. A bare name belongs to the formula's own scope; `site.x`, `jobs.x` and the
-like reach another, and `raw.x` is a defined name of the workbook as it stands. `index` is the row's number. Beside the
-spreadsheet's functions there are:
-
-    GIVEN(field)              the inventory states it
-    MISSING("reason")         not computed
-    TOTAL(column, *weights)   the weighted sum of a column; a pair's flag among the weights picks the rows
-    HIGHEST(column), LOWEST(column)
-    PICK(column, flags)       the value in the first flagged row
-    WORST(*columns)           the worst outcome of a check
-    EACH(formula)             one argument for each overlap or scenario, in a job's row
-    MARKS(), MARK()           the column of the job table that holds an overlap's or scenario's jobs; one job's cell
-    PREVIOUS(name)            the value a row earlier, and 0 in the first row
-
-A formula never tests whether its operands are computed: guards.py adds that.
+like reach another, and `raw.x` is a defined name of the workbook as it stands. `index` is the row's number.
+functions.py lists the functions that it has beside a spreadsheet's. A formula never tests whether its operands are
+computed: guards.py adds that.
 """
 
 from dataclasses import dataclass
@@ -25,6 +14,8 @@ from ..formats.kinds import Kind
 # A pair scope has a value for each job and each row of another table.
 PAIRS = {"members": "overlaps", "restores": "recovery"}
 QUEUE_STEPS = 240
+# The quantity that names each row of a table. A row whose name is blank is not in use.
+ROW_NAMES = {"jobs": "jobs.name", "data": "data.name", "overlaps": "overlaps.envelope", "recovery": "recovery.name"}
 
 PASS, FAIL, UNKNOWN, NOT_APPLICABLE = "pass", "fail", "unknown", "n/a"
 
@@ -83,6 +74,20 @@ class Check:
     words: str
     formula: str  # empty for a check that is judged when the tool runs
     mend: str
+
+
+def scope_of(id: str) -> str:
+    return id.partition(".")[0]
+
+
+def rows_of(scope: str) -> str:
+    """The table that gives a scope its rows."""
+    return "jobs" if scope in PAIRS else scope
+
+
+def is_column(target: str, context: str) -> bool:
+    """Whether a formula in one scope sees all rows of the other."""
+    return target not in ("site", context, rows_of(context), PAIRS.get(context))
 
 
 def working(name: str, label: str, kind: Kind, words: str, formula: str) -> Figure:

@@ -1,12 +1,12 @@
 """Makes a formula pass on *not computed*, with the reason, where it would otherwise fail or count a gap as 0."""
 
-from ..formats.formula import Call, Node, Ref, call, is_call, walk
-from ..formats.kinds import DASH
-from .declare import PAIRS
-from .model import Model, Quantity, rows_of
+from functools import cache
 
-AGGREGATES = ("TOTAL", "HIGHEST", "LOWEST", "PICK", "WORST")
-_LOOK_ONLY = ("ISNUMBER", "ISTEXT", "GIVEN", "EACH", "PREVIOUS")  # their arguments may be anything
+from ..formats.formula import Call, Node, Ref, call, is_call
+from ..formats.kinds import DASH
+from .declare import is_column
+from .functions import AGGREGATES, OF_PRESENCE, spelled_out
+from .model import Model, Quantity
 
 
 def reason_missing(quantity: Quantity) -> str:
@@ -14,11 +14,6 @@ def reason_missing(quantity: Quantity) -> str:
     assert quantity.field
     name = quantity.field.name if quantity.name == quantity.field.name else quantity.name.replace("_", " ", 1)
     return f"{DASH} needs {name}" + (f", or {quantity.field.instead}" if quantity.field.instead else "")
-
-
-def is_column(target: str, context: str) -> bool:
-    """Whether a formula in one scope sees all rows of the other."""
-    return target not in ("site", context, rows_of(context), PAIRS.get(context))
 
 
 class Guards:
@@ -40,6 +35,13 @@ class Guards:
         if id not in self._guarded:
             self._guarded[id] = self._guard(self._model.tree(id), self._model[id], frozenset())
         return self._guarded[id]
+
+    def plain(self, id: str) -> Node:
+        """The guarded formula, with its aggregates spelled out."""
+        return spelled_out(self.guarded(id), self._gaps)
+
+    def _gaps(self, id: str) -> str | None:
+        return None if not self.may_lack(id) else reason_missing(self._model[id]) if self._model[id].field else ""
 
     def _gives_text(self, node: Node) -> bool:
         if isinstance(node, Call) and node.name == "IF":
@@ -77,12 +79,17 @@ class Guards:
         if isinstance(node, Ref):
             single = not is_column(node.name.split(".")[0], owner.scope)
             return [node.name] if single and node.name not in known and self.may_lack(node.name) else []
-        if not isinstance(node, Call) or node.name in _LOOK_ONLY:
+        if not isinstance(node, Call) or node.name in (*OF_PRESENCE, "EACH"):
             return []
         if node.name in (*AGGREGATES, "MISSING"):
             raise ValueError(f"{owner.id}: {node.name} must be a whole branch of the formula")
         known |= _proved(node.args[0] if node.name == "IF" else node)
         return list(dict.fromkeys(id for arg in node.args for id in self._needed(arg, owner, known)))
+
+
+@cache
+def guards_of(model: Model) -> Guards:
+    return Guards(model)
 
 
 def _proved(test: Node) -> frozenset[str]:
@@ -92,9 +99,3 @@ def _proved(test: Node) -> frozenset[str]:
     if isinstance(test, Call) and test.name == "ISNUMBER" and isinstance(test.args[0], Ref):
         return frozenset([test.args[0].name])
     return frozenset()
-
-
-def worst_of(tree: Node) -> list[str]:
-    """The outcomes, job by job or scenario by scenario, that a check sums up."""
-    calls = (node for node in walk(tree) if isinstance(node, Call) and node.name == "WORST")
-    return [arg.name for node in calls for arg in node.args if isinstance(arg, Ref)]

@@ -1,16 +1,14 @@
 """Every input and figure under one id, `scope.name`, with its formula's names resolved."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 from ..formats.formula import Node, Ref, map_refs, parse
 from ..formats.kinds import Kind
-from .declare import PAIRS, Check, Constant, Figure, Ledger
-from .fields import FIELDS, Field
-from .ledgers import CHECKS, MAIN_LEDGERS, WORKING_LEDGERS
-from .ledgers.constants import DEFAULTS
-from .names import input_id
+from .declare import Check, Constant, Figure, Ledger, rows_of
+from .fields import TIERS, Field
+from .names import defined_name, input_id
 
 
 @dataclass(frozen=True)
@@ -45,22 +43,36 @@ class Quantity:
         return self.figure is not None and not self.figure.working
 
 
-def rows_of(scope: str) -> str:
-    """The table that gives a scope its rows."""
-    return "jobs" if scope in PAIRS else scope
-
-
+@dataclass(frozen=True, eq=False)
 class Model:
-    """The model, indexed."""
+    """One version's declarations. Whatever works with a model is handed one, so that two can be used side by side."""
 
-    def __init__(self, ledgers: Iterable[Ledger], checks: Iterable[Check]) -> None:
-        self.ledgers = {ledger.key: ledger for ledger in ledgers}
-        self.checks = {check.name: check for check in checks}
-        self.quantities: dict[str, Quantity] = {}
-        self._trees: dict[str, Node] = {}
-        for quantity in (*_inputs(), *self._declared()):
-            if self.quantities.setdefault(quantity.id, quantity) is not quantity:
+    version: int
+    fields: Mapping[str, tuple[Field, ...]]  # by section
+    main_ledgers: tuple[Ledger, ...]  # the site's figures, as `show` prints them
+    working_ledgers: tuple[Ledger, ...]
+    declared_checks: tuple[Check, ...]
+
+    @cached_property
+    def ledgers(self) -> dict[str, Ledger]:
+        return {ledger.key: ledger for ledger in (*self.main_ledgers, *self.working_ledgers)}
+
+    @cached_property
+    def checks(self) -> dict[str, Check]:
+        return {check.name: check for check in self.declared_checks}
+
+    @cached_property
+    def quantities(self) -> dict[str, Quantity]:
+        quantities: dict[str, Quantity] = {}
+        declared = {quantity.id: quantity for quantity in self._declared()}
+        for quantity in (*self._inputs(declared), *self._declared()):
+            if quantities.setdefault(quantity.id, quantity) is not quantity:
                 raise ValueError(f"{quantity.id} is declared twice")
+        return quantities
+
+    @cached_property
+    def _trees(self) -> dict[str, Node]:
+        return {}
 
     def __getitem__(self, id: str) -> Quantity:
         return self.quantities[id]
@@ -104,21 +116,14 @@ class Model:
                     "site", f"check_{name}", check.label, Kind.TEXT, check.words, check.formula, "checks", check
                 )
 
-
-def _inputs() -> Iterator[Quantity]:
-    for section, fields in FIELDS.items():
-        for field in fields.values():
-            scope, name = input_id(section, field.name).split(".")
-            default = field.derived
-            if (section, field.name) in DEFAULTS:
-                default = f"site.{DEFAULTS[section, field.name].name}"
-            elif field.default is not None:
-                default = f'"{field.default}"' if isinstance(field.default, str) else str(field.default)
-            label = field.label if name == field.name or section in ("plan", "boundaries", "schedule") else ""
-            label = label or f"{section.title()} {field.label.lower()}"
-            yield Quantity(scope, name, label, field.kind, field.about, default, source=field, section=section)
-
-
-@cache
-def current_model() -> Model:
-    return Model((*MAIN_LEDGERS, *WORKING_LEDGERS), CHECKS)
+    def _inputs(self, declared: Container[str]) -> Iterator[Quantity]:
+        for section, fields in self.fields.items():
+            for field in fields:
+                scope, name = input_id(section, field.name).split(".")
+                default, constant = field.derived, f"site.default_{defined_name(section, field.name)}"
+                if constant in declared:
+                    default = constant
+                elif field.default is not None:
+                    default = f'"{field.default}"' if isinstance(field.default, str) else str(field.default)
+                label = f"{section.title()} {field.label.lower()}" if section in TIERS else field.label
+                yield Quantity(scope, name, label, field.kind, field.about, default, source=field, section=section)

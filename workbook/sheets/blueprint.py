@@ -9,7 +9,9 @@ A sheet is a grid of keyed lines and columns; a table's body is one line, repeat
 and `line` is a line's key, a body line's number, `first..last`, or one of OWN, ABOVE, WHOLE and BELOW.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from .file_format import BODY, CHECK
@@ -24,8 +26,10 @@ class BlueprintCell(NamedTuple):
     quantity: str = ""  # id of what a number, formula or input is
 
 
-@dataclass
+@dataclass(frozen=True)
 class Sheet:
+    """It can be added to until it is part of a blueprint."""
+
     key: str
     title: str
     about: str
@@ -67,11 +71,18 @@ class Described(NamedTuple):
     listed: bool  # results list it
 
 
-@dataclass
+@dataclass(frozen=True)
 class Blueprint:
-    sheets: dict[str, Sheet]
-    names: dict[str, Target]
-    quantities: dict[str, Described]
+    """It cannot be changed. Make another with `dataclasses.replace`."""
+
+    sheets: Mapping[str, Sheet]
+    names: Mapping[str, Target]
+    quantities: Mapping[str, Described]
+
+    def __post_init__(self) -> None:
+        sheets = {key: replace(sheet, **_read_only(vars(sheet))) for key, sheet in self.sheets.items()}
+        for name, value in (vars(self) | {"sheets": sheets}).items():
+            object.__setattr__(self, name, _read_only(value))
 
     @property
     def reported(self) -> list[str]:
@@ -80,21 +91,26 @@ class Blueprint:
         return [id for id, described in site.items() if described.listed or id.startswith(CHECK)]
 
     def to_plain(self) -> dict[str, Any]:
-        sheets = {key: vars(sheet) for key, sheet in self.sheets.items()}
-        return {"sheets": sheets, "names": self.names, "quantities": self.quantities}
+        """For JSON, which must take any mapping as a dict."""
+        return vars(self) | {"sheets": {key: vars(sheet) for key, sheet in self.sheets.items()}}
 
     @classmethod
     def from_plain(cls, data: dict[str, Any]) -> "Blueprint":
-        sheets = {key: Sheet(**plain) for key, plain in data["sheets"].items()}
-        for sheet in sheets.values():
-            sheet.cells = {
-                line: {key: BlueprintCell(*cell) for key, cell in cells.items()} for line, cells in sheet.cells.items()
-            }
+        def cells(plain: dict[str, Any]) -> dict[str, dict[str, BlueprintCell]]:
+            return {line: {key: BlueprintCell(*cell) for key, cell in each.items()} for line, each in plain.items()}
+
+        sheets = {key: Sheet(**plain | {"cells": cells(plain["cells"])}) for key, plain in data["sheets"].items()}
         quantities = {
             id: Described(label, kind, Target(*home), listed)
             for id, (label, kind, home, listed) in data["quantities"].items()
         }
         return cls(sheets, {name: Target(*target) for name, target in data["names"].items()}, quantities)
+
+
+def _read_only(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return MappingProxyType({key: _read_only(part) for key, part in value.items()})
+    return tuple(value) if isinstance(value, list) else value
 
 
 def text(content: str, style: str = "label") -> BlueprintCell:

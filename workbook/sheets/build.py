@@ -1,61 +1,58 @@
-"""The workbook, with the few texts that are worked out when the tool runs and are not live formulas."""
+"""The workbook of an evaluation: its layout, its manifest and its file."""
 
-from ..calculation.dependencies import ValueKey
-from ..calculation.evaluation import Evaluation
-from ..model.ledgers import MODEL_VERSION
-from .blueprint import Sheet, text
-from .file_format import SUMMARY, VALUE
-from .layout.inputs import DEFAULTS
+from functools import cached_property
+
+from ..calculation.evaluation import Evaluation, Reading
+from ..formats.xlsx.addresses import Area
+from ..model.names import defined_name
+from .blueprint import Blueprint
+from .cell_values import CellValues
+from .file_format import OWN, WHOLE
+from .layout import lay_out
 from .manifest import Manifest
-from .placement import as_built
-from .writer import write_workbook
-
-_NAMES_SHOWN = 4
+from .placement import Placement
 
 
-def workbook_bytes(evaluation: Evaluation) -> bytes:
-    return write_workbook(evaluation.calculation, manifest_of(evaluation))
+class BuiltWorkbook:
+    """Each part is made when it is first asked for. `full` lays out the whole model, whatever the plan uses."""
 
+    def __init__(self, evaluation: Evaluation, *, full: bool = False) -> None:
+        self.evaluation, self.full = evaluation, full
 
-def manifest_of(evaluation: Evaluation) -> Manifest:
-    calculation, inventory = evaluation.calculation, evaluation.inventory
-    sheets = calculation.blueprint.sheets
-    sheets[SUMMARY].banner = " ".join(inventory.title.split()) + " (what-if)" * inventory.is_what_if
-    sheets[
-        SUMMARY
-    ].about = f"Storage to buy, and how far the figures can be trusted. Inputs as built: {inventory.fingerprint}"
-    for sheet in sheets.values():
-        _stamp_statuses(sheet, evaluation)
-    _stamp_defaults(sheets[DEFAULTS], evaluation)
-    return Manifest(MODEL_VERSION, calculation.blueprint, inventory, calculation.site_values())
+    @cached_property
+    def blueprint(self) -> Blueprint:
+        return lay_out(self.evaluation)
 
+    @cached_property
+    def placement(self) -> Placement:
+        return Placement(self.blueprint)
 
-def _stamp_statuses(sheet: Sheet, evaluation: Evaluation) -> None:
-    for cells in sheet.cells.values():
-        if "status" in cells and VALUE in cells and cells[VALUE].quantity:
-            reading = evaluation.read(ValueKey(cells[VALUE].quantity))
-            cells["status"] = text(evaluation.status(reading) or "")
-            if "basis" in cells and reading.value is not None:
-                assumed, inputs = evaluation.assumed_share(reading)
-                cells["basis"] = text(f"{assumed:,} of {inputs:,}" if inputs else "")
+    @cached_property
+    def manifest(self) -> Manifest:
+        evaluation = self.evaluation
+        values = {id: evaluation.calculation.column(id)[0] for id in self.blueprint.reported}
+        issued = {id: value if isinstance(value, float) else str(value) for id, value in values.items()}
+        return Manifest(evaluation.model.version, self.blueprint, evaluation.inventory, issued)
 
+    def area(self, id: str, row: int = 0) -> Area | None:
+        """Where a figure is worked out, in the row of that number."""
+        described = self.blueprint.quantities.get(id)
+        return described and self.placement.area(described.home, row)
 
-def _stamp_defaults(sheet: Sheet, evaluation: Evaluation) -> None:
-    """The judgements that stand in for inputs which nobody gave."""
-    rows: dict[str, list[str]] = {}
-    for address, reading in evaluation.assumptions():
-        if reading.is_default:
-            rows.setdefault(reading.quantity.id, []).append(address.row)
-    sheet.lines[1:] = []
-    for id, names in rows.items():
-        quantity = evaluation.model[id]
-        assert quantity.field
-        more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
-        default = "0: not budgeted" if quantity.field.default == 0 else quantity.field.default_words
-        where = ", ".join(name[:60] for name in names[:_NAMES_SHOWN]) + more
-        sheet.add(
-            id, label=text(quantity.label), default=text(default), rows=text(where or "the site"), key=text(id, "key")
-        )
-    if not rows:
-        sheet.add("none", label=text("None: every judgement was stated."))
-    evaluation.calculation.placement.places[sheet.key] = as_built(sheet)
+    def cell(self, reading: Reading) -> str | None:
+        """Where an input is typed, or a figure worked out. The jobs of an overlap are a whole column."""
+        (id, row, _), quantity = reading.key, reading.quantity
+        if not quantity.field:
+            area = self.area(id, row)
+        elif id == "overlaps.jobs":
+            area = self.placement.area(self.blueprint.names[defined_name("overlaps", str(row))]._replace(line=WHOLE))
+        else:
+            target = self.blueprint.names[defined_name(quantity.section, quantity.field.name)]
+            area = self.placement.area(target._replace(line=OWN) if row else target, row)
+        return area and area.address()
+
+    def bytes(self) -> bytes:
+        """The file. Its stored values come from its own formulas."""
+        from .writer import write_workbook
+
+        return write_workbook(CellValues(self.placement, self.evaluation.inventory), self.manifest)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..formats.xlsx.styles import BLUE, GREY, NAVY, RULE
 from .blueprint import Target
-from .cell_values import Calculation
+from .cell_values import CellValues
 from .file_format import VALUE, WHOLE
 
 CHART_ROWS = 17  # that a chart covers
@@ -51,7 +51,7 @@ CHARTS = {
 }
 
 
-def _bound(calculation: Calculation, role: str, target: Target) -> dict[str, Any]:
+def _bound(calculation: CellValues, role: str, target: Target) -> dict[str, Any]:
     """A series' cells, with their values for programs that show a chart without calculating."""
     area = calculation.placement.area(target)
     assert area
@@ -61,7 +61,7 @@ def _bound(calculation: Calculation, role: str, target: Target) -> dict[str, Any
     return {role: f"={area.address('$')}", f"{role}_data": values}
 
 
-def make_chart(book: Any, chart: Chart, calculation: Calculation) -> Any:
+def make_chart(book: Any, chart: Chart, calculation: CellValues) -> Any:
     kind = {"type": "scatter", "subtype": "straight"} if chart.along else {"type": "bar", "subtype": "stacked"}
     made = book.add_chart(kind if chart.along or chart.starts else {"type": "bar"})
     labels = _bound(calculation, "categories", chart.labels)

@@ -6,19 +6,16 @@ from dataclasses import dataclass, replace
 
 from ..formats.formula import Call, Node, Ref, call, is_call, refs, unparse
 from ..formats.kinds import DASH
-from ..model.declare import FAIL, NOT_APPLICABLE, PAIRS, PASS, Used
-from ..model.guards import AGGREGATES, Guards, is_column, reason_missing
-from ..model.model import Model, Quantity, rows_of
+from ..model.declare import PAIRS, ROW_NAMES, Used, is_column, rows_of
+from ..model.functions import OVER_COLUMNS, pair_of
+from ..model.guards import guards_of
+from ..model.model import Model, Quantity
 from ..model.names import defined_name, marks_column
 from .blueprint import Target, named
 from .file_format import ABOVE, OWN, WHOLE
 
 OTHER_INPUTS = "constants"  # the sheet for site inputs that no ledger asks to show
 DRIVER = "driver"  # a column of a site ledger
-
-# The quantity whose being blank marks a ledger row as unused.
-ROW_NAMES = {"jobs": "jobs.name", "data": "data.name", "overlaps": "overlaps.envelope", "recovery": "recovery.name"}
-_OVER_COLUMNS = (*AGGREGATES, "SUMPRODUCT", "COUNTIF", "COUNTIFS", "SUM", "MAX")
 
 
 @dataclass(frozen=True)
@@ -27,6 +24,7 @@ class _Context:
     scope: str
     slot: int = 0  # which overlap or scenario, in a pair's column
     host: str = ""  # the sheet whose columns the enclosing function reads; they must line up
+    aligned: bool = False  # inner functions read that same sheet
 
 
 def cell_name(quantity: Quantity) -> str:
@@ -45,13 +43,12 @@ def _own_refs(node: Node) -> list[str]:
     """The names in a function's arguments, less those that an inner function over columns takes."""
     if not isinstance(node, Call):
         return refs(node)
-    return [id for arg in node.args if not is_call(arg, *_OVER_COLUMNS) for id in _own_refs(arg)]
+    return [id for arg in node.args if not is_call(arg, "ALIGNED", *OVER_COLUMNS) for id in _own_refs(arg)]
 
 
 class Compiler:
     def __init__(self, model: Model, slots: Mapping[str, int]) -> None:
         self.model, self.slots = model, slots
-        self._guards = Guards(model)
         self.homes = {id: quantity.ledger for id, quantity in model.quantities.items() if quantity.ledger}
         self.templates: dict[str, dict[tuple[str, int], str]] = defaultdict(dict)  # by sheet, then id and slot
         for key, ledger in model.ledgers.items():
@@ -83,7 +80,7 @@ class Compiler:
                 self.templates[sheet][id, slot] = unparse(node)
 
     def _formula(self, quantity: Quantity, context: _Context) -> Node:
-        body = self._lower(self._guards.guarded(quantity.id), context) if quantity.formula else DASH
+        body = self._lower(guards_of(self.model).plain(quantity.id), context) if quantity.formula else DASH
         if quantity.field:
             typed = self._typed(quantity, context)
             if quantity.name == "name":
@@ -146,9 +143,7 @@ class Compiler:
         if not isinstance(node, Call):
             return node
         ids = [arg.name for arg in node.args if isinstance(arg, Ref)]
-        if node.name == "WORST":
-            return self._worst(ids, context)
-        if node.name in _OVER_COLUMNS:
+        if node.name in OVER_COLUMNS and not context.aligned:
             context = self._hosted(node, context)
         match node.name:
             case "GIVEN":
@@ -160,64 +155,20 @@ class Compiler:
             case "MARK":
                 column = Ref(named(marks_column(PAIRS[context.scope], context.slot)))
                 return call("INDEX", column, self._position(context))
-            case "PICK":
-                values, flags = (self._reference(id, context) for id in ids)
-                return _nth(values, call("MATCH", 1.0, flags, 0.0), ids[0])
-            case "TOTAL" | "HIGHEST" | "LOWEST":
-                return self._aggregate(node.name, ids, context)
+            case "ALIGNED":
+                aligned = self._hosted(Call("", node.args[1:]), context)
+                return self._lower(node.args[0], replace(aligned, aligned=True))
+            case "INDEX" if not ids[0].startswith("raw."):
+                return _nth(self._lower(node.args[0], context), self._lower(node.args[1], context), ids[0])
         return Call(node.name, tuple(part for arg in node.args for part in self._arguments(arg, context)))
 
     def _arguments(self, node: Node, context: _Context) -> list[Node]:
         if not (isinstance(node, Call) and node.name == "EACH"):
             return [self._lower(node, context)]
-        pair = next(scope for id in refs(node) if (scope := self.model[id].scope) in PAIRS)
+        pair = pair_of(node)
         return [self._lower(node.args[0], replace(context, scope=pair, slot=n)) for n in self.slot_numbers(pair)]
 
     def _given(self, quantity: Quantity, context: _Context) -> Node:
         if quantity.scope != "site" and quantity.kind.numeric and not quantity.formula:
             return call("<>", self._reference(quantity.id, context), DASH)
         return call("<>", self._typed(quantity, context), "")
-
-    def _aggregate(self, how: str, ids: list[str], context: _Context) -> Node:
-        columns = tuple(self._reference(id, context) for id in ids)
-        result = Call({"HIGHEST": "MAX", "LOWEST": "MIN"}.get(how, "SUMPRODUCT" if ids[1:] else "SUM"), columns)
-        if not self._guards.may_lack(ids[0]):
-            return result
-        quantity = self.model[ids[0]]
-        chosen = [column for id, column in zip(ids[1:], columns[1:], strict=True) if self.model[id].scope in PAIRS]
-        gaps = call("COUNTIFS", columns[0], f"{DASH}*", chosen[0], 1.0) if chosen else None
-        reason = reason_missing(quantity) if quantity.field else self._first(ids[0], DASH, context)
-        return call("IF", call(">", gaps or call("COUNTIF", columns[0], f"{DASH}*"), 0.0), reason, result)
-
-    def _first(self, id: str, start: str, context: _Context) -> Node:
-        """The first text in a column that starts so, with the name of its row."""
-        column, table = self._reference(id, context), rows_of(self.model[id].scope)
-        row = call("MATCH", f"{start}*", column, 0.0)
-        found = _nth(column, row, id)
-        if table not in ROW_NAMES or table == "overlaps":  # an overlap's reason names its job already
-            return found
-        name = _nth(self._reference(ROW_NAMES[table], context), row, id)
-        return call("&", call("&", call("&", found, " ("), name), ")")
-
-    def _worst(self, ids: list[str], context: _Context) -> Node:
-        hosted = {id: self._hosted(Ref(id), context) for id in ids}
-
-        def count(id: str, pattern: str) -> Node:
-            return call("COUNTIF", self._reference(id, hosted[id]), pattern)
-
-        def rows_in_use(id: str) -> Node:
-            names = self._reference(ROW_NAMES[self.model[id].scope], hosted[id])
-            return call("SUMPRODUCT", call("*", 1.0, call("<>", names, "")))
-
-        passes = call("SUM", *(count(id, PASS) for id in ids))
-        outcome: Node = call("IF", call(">", passes, 0.0), PASS, NOT_APPLICABLE)
-        # COUNTIF skips error values, which must not read as a pass.
-        judged = call("SUM", passes, *(count(id, NOT_APPLICABLE) for id in ids))
-        rows = call("SUM", *map(rows_in_use, ids))
-        outcome = call("IF", call("<", judged, rows), f"{DASH} a cell shows an error", outcome)
-        for start in (DASH, FAIL):
-            for id in reversed(ids):
-                outcome = call(
-                    "IF", call(">", count(id, f"{start}*"), 0.0), self._first(id, start, hosted[id]), outcome
-                )
-        return outcome

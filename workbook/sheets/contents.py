@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..formats.xlsx.cell_xml import Content
 from ..inventory.records import Inventory, Provenance, Row, row_name
-from ..model.model import current_model
+from ..model.versions import current_model
 from .blueprint import BlueprintCell, Sheet
 from .file_format import BODY, PROVENANCE, PROVENANCE_KEYS
 from .placement import Placement

@@ -10,7 +10,7 @@ from ..formats.xlsx.markup import A4
 from ..formats.xlsx.styles import BAD, BLUE, GOOD, GREY, NAVY, RULE, WARNING
 from ..model.declare import FAIL, PASS, UNKNOWN
 from .blueprint import Sheet
-from .cell_values import Calculation
+from .cell_values import CellValues
 from .charts import CHART_ROWS, CHARTS, make_chart
 from .file_format import BANNER_ROWS, BODY, END, HEADING, VALUE
 from .layout.inputs import DEFAULTS
@@ -28,7 +28,7 @@ def _corners(area: Area) -> tuple[int, int, int, int]:
 
 
 class Frame:
-    def __init__(self, book: Any, sheet: Sheet, calculation: Calculation) -> None:
+    def __init__(self, book: Any, sheet: Sheet, calculation: CellValues) -> None:
         self._book, self._sheet, self._calculation = book, sheet, calculation
         self._place = place = calculation.placement.places[sheet.key]
         self._page = book.add_worksheet(sheet.title)

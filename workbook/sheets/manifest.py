@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..inventory.records import Inventory, from_plain, to_plain
-from ..model.ledgers import MODEL_VERSION
+from ..model.versions import MODEL_VERSION
 from .blueprint import Blueprint
 from .file_format import MANIFEST_MARKER
 
@@ -51,7 +51,9 @@ class Manifest:
             "inventory": to_plain(self.inventory),
             "issued": self.issued,
         }
-        packed = base64.b64encode(zlib.compress(json.dumps(data, separators=(",", ":")).encode())).decode()
+        packed = base64.b64encode(
+            zlib.compress(json.dumps(data, separators=(",", ":"), default=dict).encode())
+        ).decode()
         parts = (packed[start : start + _CHUNK] for start in range(0, len(packed), _CHUNK))
         return [
             "Keep this sheet as it is: `workbook audit` compares the workbook with it.",

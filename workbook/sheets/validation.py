@@ -7,8 +7,8 @@ from ..inventory.limits import LARGEST
 from ..inventory.records import STATUSES
 from ..model.fields import FIELDS, Field
 from ..model.fields.field import YES_NO
-from ..model.model import current_model
 from ..model.names import SCENARIO_JOBS
+from ..model.versions import current_model
 from .blueprint import BlueprintCell
 from .contents import marks_of
 

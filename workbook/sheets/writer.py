@@ -13,7 +13,7 @@ from ..formats.xlsx.heights import RowHeights
 from ..formats.xlsx.seal import sealed
 from ..formats.xlsx.styles import BASE, cell_format
 from .blueprint import Sheet
-from .cell_values import Calculation
+from .cell_values import CellValues
 from .contents import strips
 from .file_format import BANNER_ROWS, MARKER
 from .frame import Frame
@@ -24,7 +24,7 @@ _SHEET_DATA = re.compile(r"<sheetData>.*</sheetData>", re.DOTALL)
 _BANNER = ("title", "about", "marker")
 
 
-def write_workbook(calculation: Calculation, manifest: Manifest) -> bytes:
+def write_workbook(calculation: CellValues, manifest: Manifest) -> bytes:
     sheets = list(calculation.blueprint.sheets.values())
     shell, styles, frames = _shell(calculation)
     strings = SharedStrings()
@@ -65,7 +65,7 @@ def _when_spare(style: str) -> str:
     return style.replace("input", "spare")
 
 
-def _shell(calculation: Calculation) -> tuple[io.BytesIO, dict[str, int], list[Frame]]:
+def _shell(calculation: CellValues) -> tuple[io.BytesIO, dict[str, int], list[Frame]]:
     """The file with no real cells, the number of each style in it, and each sheet's frame."""
     blueprint, shell = calculation.blueprint, io.BytesIO()
     book = xlsxwriter.Workbook(shell, {"in_memory": True, "default_format_properties": BASE})
@@ -94,7 +94,7 @@ def _shell(calculation: Calculation) -> tuple[io.BytesIO, dict[str, int], list[F
 
 
 def _fill(
-    data: SheetData, heights: RowHeights, sheet: Sheet, calculation: Calculation, styles: Mapping[str, int]
+    data: SheetData, heights: RowHeights, sheet: Sheet, calculation: CellValues, styles: Mapping[str, int]
 ) -> None:
     banner = (sheet.banner or sheet.title, sheet.about, MARKER + sheet.key)
     for row, style, text in zip(range(1, BANNER_ROWS + 1), _BANNER, banner, strict=True):

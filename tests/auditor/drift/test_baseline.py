@@ -7,13 +7,13 @@ import pytest
 
 from tests.support.cells import Cells
 from tests.support.drift import area, listed, only, site
-from tests.support.examples import example_bytes, example_evaluation, example_path
+from tests.support.examples import example_bytes, example_evaluation, example_path, workbook_bytes
 from workbook.calculation.evaluation import Evaluation
 from workbook.errors import WorkbookError
 from workbook.inventory.read import read_inventory
 from workbook.inventory.records import Stated
 from workbook.sheets.blueprint import text
-from workbook.sheets.build import manifest_of, workbook_bytes
+from workbook.sheets.build import BuiltWorkbook
 
 MANIFEST = "Manifest!A1"
 SUMMARY = area("summary", "value", "shared_usable").address()
@@ -21,7 +21,7 @@ SUMMARY = area("summary", "value", "shared_usable").address()
 
 @pytest.fixture
 def manifest():
-    genuine = manifest_of(example_evaluation("worked"))
+    genuine = BuiltWorkbook(example_evaluation("worked"), full=True).manifest
     return replace(genuine, blueprint=copy.deepcopy(genuine.blueprint))
 
 

@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.drift import listed
-from tests.support.examples import example_bytes, example_evaluation, example_path
+from tests.support.examples import built, example_bytes, example_evaluation, example_path
 from workbook.auditor import baseline
 from workbook.calculation.evaluation import Evaluation
 from workbook.cli import main
@@ -22,7 +22,7 @@ from workbook.inventory.read import read_inventory
 from workbook.inventory.write_data import to_data
 from workbook.model import model as model_module
 from workbook.model.declare import Figure
-from workbook.model.ledgers import MODEL_VERSION
+from workbook.model.versions import MODEL_VERSION
 from workbook.sources import audit_file
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -63,7 +63,7 @@ def test_a_new_field_or_a_changed_formula_needs_a_new_model_version():
     assert NEWEST.exists(), "Keep a workbook of this MODEL_VERSION too: this file's docstring says how."
     book = read_book(NEWEST)
     kept = baseline.read_manifest(book, baseline.manifest_page(book)).blueprint
-    added = inputs_of(example_evaluation("cluster-512").calculation.blueprint) - inputs_of(kept)
+    added = inputs_of(built(example_evaluation("cluster-512")).blueprint) - inputs_of(kept)
     assert not added, f"New fields: {added}. Raise MODEL_VERSION, or earlier releases will not know them."
     messages = [finding.message for finding in audit_file(NEWEST).findings if finding.code == "baseline-changed"]
     assert not messages, f"{messages[0]}. Raise MODEL_VERSION, or every workbook in circulation will audit as drift."

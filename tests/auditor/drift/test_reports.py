@@ -9,10 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.drift import area, job, site
-from tests.support.examples import evaluate, example_bytes
+from tests.support.examples import built, evaluate, example_bytes, workbook_bytes
 from workbook.auditor.compare.codes import CODES
 from workbook.cli import main
-from workbook.sheets.build import workbook_bytes
 
 MARGIN = ("set_value", site("service_margin"), 0.5), ("drop_stored_values",)
 
@@ -104,7 +103,7 @@ def test_json_of_what_cannot_be_verified(saved):
 def test_hostile_text_stays_text(saved, form):
     name, pasted = "a|b *c* <b>[red]{{d}} `e`", "=x|<i>\n# y \u202e"
     evaluation = evaluate({"jobs": [{"name": name, "read_rate": "2 GB/s"}]})
-    place = evaluation.cell(evaluation.row("jobs", name, "read_remote"))
+    place = built(evaluation).cell(evaluation.row("jobs", name, "read_remote"))
     shown = audit(saved(("set_value", place, pasted), data=workbook_bytes(evaluation)), "--format", form).stdout
     if form == "markdown":
         page = cmarkgfm.github_flavored_markdown_to_html(shown, options=cmarkgfm.Options.CMARK_OPT_UNSAFE)

@@ -5,13 +5,12 @@ import random
 import pytest
 
 from tests.support.cells import Cells
-from tests.support.examples import evaluate
+from tests.support.examples import built, evaluate, workbook_bytes
 from tests.support.generate import large_inventory
 from tests.support.mutations import agree
 from tests.support.xml_edit import edited, split
 from workbook.auditor.effects.sound_copy import reported_cells
 from workbook.auditor.layout.workbook_map import short_name
-from workbook.sheets.build import workbook_bytes
 from workbook.sources import audit_file
 
 JOBS = 70
@@ -23,7 +22,7 @@ def planted(evaluation, cells, dice):
 
     def place(name):
         while True:
-            at = evaluation.cell(evaluation.row("jobs", jobs.pop(), name))
+            at = built(evaluation).cell(evaluation.row("jobs", jobs.pop(), name))
             if isinstance(cells[at], float) and cells[at]:
                 return at
 
@@ -40,7 +39,7 @@ def planted(evaluation, cells, dice):
 @pytest.mark.seeds(1)
 def test_each_effect_is_what_libreoffice_makes_of_that_change_alone(seed, saved, libreoffice):
     evaluation = evaluate(large_inventory(JOBS))
-    data, placement = workbook_bytes(evaluation), evaluation.calculation.placement
+    data, placement = workbook_bytes(evaluation), built(evaluation).placement
     drifts, inputs = planted(evaluation, Cells(data), random.Random(seed))
     path = saved(*drifts.values(), *inputs.values(), data=edited(data, ("drop_stored_values",)))
     audit = audit_file(path, effects="all")

@@ -3,13 +3,12 @@
 import pytest
 
 from tests.inventory.test_write import AWKWARD, awkward_inventory
-from tests.support.examples import EXAMPLES, example_bytes, example_evaluation, random_evaluation
+from tests.support.examples import EXAMPLES, built, example_bytes, example_evaluation, random_evaluation, workbook_bytes
 from tests.support.reviewing import Reviewer, audited, plan
 from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.read import read_inventory
 from workbook.inventory.records import Stated
 from workbook.inventory.write import inventory_bytes
-from workbook.sheets.build import workbook_bytes
 from workbook.sources import is_built_workbook
 
 
@@ -28,7 +27,7 @@ def assert_comes_back(folder, inventory, data, suffixes=(".yaml", ".json", ".xls
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_example_comes_back(tmp_path, name):
     back = assert_comes_back(tmp_path, example_evaluation(name).inventory, example_bytes(name))
-    assert Evaluation(back).calculation.site_values() == example_evaluation(name).calculation.site_values()
+    assert Evaluation(back).calculation.site_values() == built(example_evaluation(name)).manifest.issued
 
 
 @pytest.mark.seeds(2)
@@ -54,7 +53,7 @@ def test_a_repair_keeps_changes_makes_room_and_lists_the_rest(libreoffice):
     reviewer.insert("jobs", "lines", jobs.end, 8)
     for number, line in enumerate(jobs.spare):
         reviewer.add("jobs", line, f"new {number}", read_rate=number + 1.0)
-    reviewer.do("set_value", figure := reviewer.evaluation.cell(reviewer.evaluation.site("read_burst")), 1)
+    reviewer.do("set_value", figure := built(reviewer.evaluation).cell(reviewer.evaluation.site("read_burst")), 1)
     reviewer.do("set_value", size := reviewer.cell("data", "logs", "size"), "18 TB")
     reviewer.do("set_value", note := data.cell(data.end + 3, "name"), "Ask Ops")
     reviewer.do("set_value", remark := provenance.cell(provenance.spare[2], "section"), "To do")

@@ -8,6 +8,7 @@ from datetime import date
 import openpyxl
 import pytest
 
+from tests.support.examples import built
 from tests.support.reviewing import SHEETS, Reviewer, assert_figures, audited, plan
 from workbook.inventory.records import Inventory
 
@@ -231,7 +232,7 @@ def test_a_sequence_gives_only_its_input_changes(libreoffice, gnumeric, seed):
 @pytest.mark.seeds(2)
 def test_one_drift_in_a_sequence_is_the_only_finding(libreoffice, seed):
     reviewer = sequence(random.Random(1000 + seed))
-    home = reviewer.evaluation.calculation.blueprint.quantities["site.read_burst"].home
+    home = built(reviewer.evaluation).blueprint.quantities["site.read_burst"].home
     figure, jobs = reviewer.sheets[home.sheet].cell(home.line, home.column), reviewer.sheets["jobs"]
     code, cell, edit = [
         ("pasted-value", figure, ("set_value", 1)),

@@ -7,10 +7,17 @@ import pytest
 
 from tests.support.appendix import markdown_of, on_github, page_tables, page_texts
 from tests.support.cells import Cells
-from tests.support.examples import EXAMPLES, ROOT, example_bytes, example_evaluation, random_evaluation
+from tests.support.examples import (
+    EXAMPLES,
+    ROOT,
+    built,
+    example_bytes,
+    example_evaluation,
+    random_evaluation,
+    workbook_bytes,
+)
 from workbook.model.fields import STAGES
 from workbook.procurement.requirements import Direction, requirements
-from workbook.sheets.build import workbook_bytes
 
 # What one of each unit is worth in the unit of the workbook's cells.
 WORTH = {"TB": 1, "GB": 1e-3, "MB": 1e-6, "kB": 1e-9, "days": 86400, "h": 3600, "ms": 1e-3, "%": 0.01}
@@ -30,7 +37,7 @@ def printed_as(text, value):
 
 def stored(evaluation, cells, reading):
     """A figure as the built file holds it. An input's cell is blank where it is left at its default."""
-    value = cells[evaluation.cell(reading)] if not reading.is_default else reading.value
+    value = cells[built(evaluation).cell(reading)] if not reading.is_default else reading.value
     return value if isinstance(value, int | float) else None
 
 

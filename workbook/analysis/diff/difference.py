@@ -10,7 +10,7 @@ from ...inventory.changes import Change, input_changes, kept_rows, renamed_rows
 from ...inventory.records import Address
 from ...model.declare import FAIL
 from ...model.fields import TABLES
-from ...model.guards import worst_of
+from ...model.functions import worst_of
 from ...model.ledgers import HEADLINES
 
 _NOISE = 1e-11  # a sum in another order differs by less

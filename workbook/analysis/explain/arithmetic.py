@@ -4,7 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 
 from ...calculation.dependencies import ValueKey
+from ...formats.formula import Call
 from ...formats.numbers import number
+from ...model.ledgers.constants import UNIT_FACTORS
 from .expression import Expression, Operation, Tally, Term, Terms
 
 DIGITS = 6  # enough for a reader to redo a subtraction
@@ -12,12 +14,9 @@ DIGITS = 6  # enough for a reader to redo a subtraction
 SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "^": "^", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
 _FUNCTIONS = {"SQRT": "√", "ROUNDUP": "round up ", "ROUNDDOWN": "round down "}
-_CONVERSIONS: dict[Expression, str] = {
-    1000.0: "1,000 GB/TB",
-    8.0: "8 bits/byte",
-    24.0: "24 h/day",
-    86400.0: "86,400 s/day",
-    Operation("^", (10.0, 12.0)): "10^12 bytes/TB",
+_CONVERSIONS = {
+    Operation(*factor) if isinstance(factor, Call) else factor: constant.words  # type: ignore[arg-type]
+    for factor, constant in UNIT_FACTORS.items()
 }
 
 

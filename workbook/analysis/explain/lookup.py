@@ -10,18 +10,18 @@ from ...formats.suggest import did_you_mean, nearest
 from ...inventory.settings import find_address
 from ...model.fields import SINGLES, TABLES
 from ...model.ledgers import HEADLINES
-from ...model.model import Quantity, current_model
+from ...model.model import Quantity
 from ...model.names import ROW_NOUNS
 from .steps import is_bookkeeping, is_outcome
 
 _EXAMPLES = "Name a figure (read_warm), a path (jobs.NAME.read_warm), an input, a check or a finding's code"
 
 
-def _names(scope: str) -> dict[str, Quantity]:
+def _names(evaluation: Evaluation, scope: str) -> dict[str, Quantity]:
     """What can be explained there: inputs, figures, and the working figures that an explanation passes through."""
     return {
         quantity.name: quantity
-        for quantity in current_model().in_scope(scope)
+        for quantity in evaluation.model.in_scope(scope)
         if quantity.source
         and quantity.ledger != "checks"
         and not is_bookkeeping(quantity)
@@ -35,14 +35,14 @@ def find_value_keys(evaluation: Evaluation, name: str, others: Collection[str] =
     section = key_of(head)
     if not dot:
         return _bare(evaluation, name, others)
-    if section in ("site", "figures") and key_of(rest) in _names("site"):
+    if section in ("site", "figures") and key_of(rest) in _names(evaluation, "site"):
         return [ValueKey(f"site.{key_of(rest)}")]
     if section not in TABLES:
         if section in ("site", "figures"):
-            raise _unknown(evaluation, name, did_you_mean(rest, _names("site"), _EXAMPLES))
+            raise _unknown(evaluation, name, did_you_mean(rest, _names(evaluation, "site"), _EXAMPLES))
         return [evaluation.key_at(find_address(evaluation.inventory, name))]
     row, _, last = rest.rpartition(".")
-    known = _names(section)
+    known = _names(evaluation, section)
     quantity = known.get(key_of(last))
     if quantity and not row:
         return _each_row(evaluation, quantity, name)
@@ -65,17 +65,17 @@ def _unknown(evaluation: Evaluation, name: str, mend: str) -> WorkbookError:
 
 def _bare(evaluation: Evaluation, name: str, others: Collection[str]) -> list[ValueKey]:
     key, scopes = key_of(name), ("site", *TABLES)
-    found = [quantity for scope in scopes if (quantity := _names(scope).get(key))]
+    found = [quantity for scope in scopes if (quantity := _names(evaluation, scope).get(key))]
     # A listed figure or an input wins over a working figure of the same name.
     if quantity := next((each for each in found if each.public or each.field), found[0] if found else None):
         return [ValueKey(quantity.id)] if quantity.scope == "site" else _each_row(evaluation, quantity, name)
-    fields = [each for each in current_model().in_scope("site") if each.section in SINGLES and each.field]
+    fields = [each for each in evaluation.model.in_scope("site") if each.section in SINGLES and each.field]
     if alike := [ValueKey(each.id) for each in fields if each.field and each.field.name == key]:
         return alike  # as `free_fraction`, which each tier has
-    labels = {key_of(each.label): each.name for each in current_model().listed("site")}
+    labels = {key_of(each.label): each.name for each in evaluation.model.listed("site")}
     if labelled := (labels | {key_of(label): figure for figure, label in HEADLINES.items()}).get(key):
         return [ValueKey(f"site.{labelled}")]
-    listed = [each for scope in scopes for each in _names(scope).values() if each.public or each.field]
+    listed = [each for scope in scopes for each in _names(evaluation, scope).values() if each.public or each.field]
     raise _unknown(evaluation, name, _suggestions(name, listed, others))
 
 

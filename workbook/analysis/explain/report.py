@@ -78,7 +78,7 @@ def _values_json(explainer: Explainer, keys: Sequence[ValueKey]) -> dict[str, An
         values[step.path] = {
             "label": quantity.label,
             "subject": step.subject or None,
-            **reading_json(explainer.evaluation, step.reading),
+            **reading_json(explainer.workbook, step.reading),
             "words": quantity.words,
             "arithmetic": sentences.arithmetic(step),
             "since": sentences.since(step),

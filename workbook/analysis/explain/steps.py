@@ -8,11 +8,12 @@ from ...calculation.evaluation import WORST_FIRST, Evaluation, Reading, read_out
 from ...formats.formula import COMPARISONS, Call, Node, is_call, refs, walk
 from ...formats.kinds import Kind
 from ...formats.xlsx.engine import Value
-from ...model.declare import NOT_APPLICABLE, PAIRS
-from ...model.guards import Guards, is_column, worst_of
+from ...model.declare import NOT_APPLICABLE, PAIRS, is_column
+from ...model.functions import worst_of
+from ...model.guards import guards_of
 from ...model.model import Quantity
+from ...sheets.build import BuiltWorkbook
 from .expression import Expression, Operation, keys_in
-from .scratch import Scratch
 from .working import Working, row_label
 
 _BOOKKEEPING = ("index", "position", "name", "envelope", "read_basis", "overlaps_named")
@@ -45,7 +46,7 @@ def is_bookkeeping(quantity: Quantity) -> bool:
 class Explainer:
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation, self._model, self._dependencies = evaluation, evaluation.model, evaluation.dependencies
-        self._scratch, self._guards = Scratch(evaluation), Guards(evaluation.model)
+        self.workbook, self._guards = BuiltWorkbook(evaluation), guards_of(evaluation.model)
         self._steps: dict[ValueKey, Step] = {}
 
     def step(self, key: ValueKey) -> Step:
@@ -81,7 +82,7 @@ class Explainer:
         if not quantity.kind.numeric:
             since = self._deciders([key], (), fixed=True)
             return Step(reading, path, subject, since=since, operands=since)
-        working = Working(self.evaluation, self._scratch, key)
+        working = Working(self.evaluation, key)
         expression = working.of(key)
         if quantity.scope == "steps":
             return Step(reading, path, subject, expression, operands=self._queue_basis(key))
@@ -155,16 +156,18 @@ class Explainer:
         test: Node = True
         holds = True
         while isinstance(node, Call) and node.name == "IF":
-            test, holds = node.args[0], bool(self._scratch.value(node.args[0], key))
+            test, holds = node.args[0], bool(self._dependencies.part(node.args[0], key))
             node = node.args[1 if holds else 2]
         return test, holds
 
     def _tested(self, test: Node, key: ValueKey) -> tuple[ValueKey, ...]:
         """The values that a test looks at. Of a column, those of the scenario's own jobs, lowest first."""
-        columns = [self._scratch.named(id, key) for id in refs(test)]
+        columns = [self._dependencies.named(id, key) for id in refs(test)]
         if "restores.covers" not in refs(test) or self._model[key.id].scope != "recovery":
             return self._telling(each for column in columns for each in column)
-        covered = {flag.row for flag in self._scratch.named("restores.covers", key) if self._dependencies.value(flag)}
+        covered = {
+            flag.row for flag in self._dependencies.named("restores.covers", key) if self._dependencies.value(flag)
+        }
         keys = self._telling(each for column in columns for each in column if each.row in covered)
         return tuple(sorted(keys, key=lambda each: self.evaluation.read(each).number or 0))
 
@@ -184,7 +187,7 @@ class Explainer:
     def _judged(self, step: Step) -> Step:
         key = step.reading.key
         if ids := worst_of(self._model.tree(key.id)):
-            rows = [each for id in ids for each in self._scratch.named(id, key)]
+            rows = [each for id in ids for each in self._dependencies.named(id, key)]
             results = {each: read_outcome(self._dependencies.value(each))[0] for each in rows}
             judged = [each for each in rows if self._dependencies.value(each) != NOT_APPLICABLE]
             return replace(step, operands=tuple(sorted(judged, key=lambda each: WORST_FIRST.index(results[each]))))
@@ -195,9 +198,9 @@ class Explainer:
             return replace(step, operands=self._telling([*lacking, *self._tested(test, key), *choices]))
         # The model writes `need ≤ have` as `ROUND(need - have) <= 0`.
         sides = next(node.args for node in walk(test) if isinstance(node, Call) and node.name == "-")
-        working = Working(self.evaluation, self._scratch, key)
+        working = Working(self.evaluation, key)
         sign = test.name if holds else _OPPOSITES[test.name]
         comparison = Operation(sign, tuple(working.reduce(side, key) for side in sides))
         operands = self._telling([*keys_in(comparison), *choices])
-        values = tuple(self._scratch.value(side, key) for side in sides)
+        values = tuple(self._dependencies.part(side, key) for side in sides)
         return replace(step, expression=comparison, operands=operands, sides=values)

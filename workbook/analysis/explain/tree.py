@@ -102,8 +102,8 @@ class Tree:
         reading, key = step.reading, step.reading.key
         head = f"{self._label(step, parent)}{self._sentences.result(step)}{self._origin(step)}"
         head += ", beside these stages" * (parent is not None and key in parent.beside)
-        cell = self._evaluation.cell(reading)
-        head += f"  [{cell}]" if reading.quantity.scope == "steps" else f"  [{step.path}, {cell}]"
+        cell = self._explainer.workbook.cell(reading)
+        head += f"  [{', '.join(filter(None, [step.path * (reading.quantity.scope != 'steps'), cell]))}]"
         idle = reading.value == 0 and not self._evaluation.dependencies.inputs(key)
         lost = parent is not None and key in parent.rivals
         if parent and step.operands and (idle or lost):

@@ -7,13 +7,11 @@ from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Evaluation
 from ...formats.formula import COMPARISONS, Call, Node, Ref, refs
 from ...formats.kinds import Kind
-from ...model.declare import PAIRS
+from ...model.declare import PAIRS, ROW_NAMES, is_column, rows_of
 from ...model.fields import STAGES
-from ...model.guards import is_column
-from ...model.model import Quantity, rows_of
-from ...sheets.compiler import ROW_NAMES
+from ...model.functions import pair_of
+from ...model.model import Quantity
 from .expression import Expression, Operation, Tally, Term, Terms, keys_in
-from .scratch import Scratch
 
 _SHOWN = ("+", "-", "*", "/", "^", "SQRT", *COMPARISONS)
 _CHOICES: dict[str, Literal["highest", "lowest"]] = {
@@ -33,9 +31,8 @@ def is_moment(quantity: Quantity) -> bool:
 class Working:
     """One value's expression. The working of a job's part in a scenario, and of earlier stages, is folded in."""
 
-    def __init__(self, evaluation: Evaluation, scratch: Scratch, key: ValueKey) -> None:
+    def __init__(self, evaluation: Evaluation, key: ValueKey) -> None:
         self._evaluation, self._model, self._dependencies = evaluation, evaluation.model, evaluation.dependencies
-        self._scratch = scratch
         self.folded = [key]  # every value whose formula went into the expression
         self._overtaken: list[ValueKey] = []
 
@@ -56,7 +53,7 @@ class Working:
             return float(node)
         name, args = node
         if name == "IF":
-            return self.reduce(args[1 if self._scratch.value(args[0], key) else 2], key)
+            return self.reduce(args[1 if self._dependencies.part(args[0], key) else 2], key)
         if name == "ROUND":  # only ever against float noise
             return self.reduce(args[0], key)
         if name in ("ROUNDUP", "ROUNDDOWN"):
@@ -68,7 +65,7 @@ class Working:
         if name == "TOTAL":
             return self._total(refs(node), key)
         if name == "PICK":
-            values, flags = (self._scratch.named(id, key) for id in refs(node))
+            values, flags = (self._dependencies.named(id, key) for id in refs(node))
             picked = next(
                 value for value, flag in zip(values, flags, strict=True) if self._dependencies.value(flag) == 1
             )
@@ -80,7 +77,7 @@ class Working:
         return Tally(self._number(node, key), tuple(self._dependencies.locate(id, key) for id in single))
 
     def _number(self, node: Node, key: ValueKey) -> float:
-        value = self._scratch.value(node, key)
+        value = self._dependencies.part(node, key)
         assert isinstance(value, float), f"{key} has a part that is {value}"
         return value
 
@@ -121,7 +118,7 @@ class Working:
 
     def _total(self, ids: Sequence[str], key: ValueKey) -> Expression:
         terms = []
-        for factors in zip(*(self._scratch.named(id, key) for id in ids), strict=True):
+        for factors in zip(*(self._dependencies.named(id, key) for id in ids), strict=True):
             flags = [factor for factor in factors if self._model[factor.id].kind is Kind.FLAG]
             if not all(map(self._dependencies.value, flags)) or self._left_out(factors[0]):
                 continue
@@ -141,11 +138,12 @@ class Working:
     def _choice(self, node: Call, key: ValueKey) -> Expression:
         how, first = _CHOICES[node.name], node.args[0]
         if isinstance(first, Call) and first.name == "EACH":
-            pairs = [pair for pair in self._scratch.each(first, key) if not self._left_out(pair)]
-            scenarios = self._evaluation.names(PAIRS[self._model[refs(first)[0]].scope])
+            each = (ValueKey(refs(first)[0], key.row, slot) for slot in self._dependencies.rows(PAIRS[pair_of(first)]))
+            pairs = [pair for pair in each if not self._left_out(pair)]
+            scenarios = self._evaluation.names(PAIRS[pair_of(first)])
             terms = [self._term(pair)._replace(label=scenarios[pair.slot - 1]) for pair in pairs]
         elif isinstance(first, Ref) and len(node.args) == 1:
-            column = self._scratch.named(first.name, key)
+            column = self._dependencies.named(first.name, key)
             if self._model[first.name].name == "index":
                 return Tally(float(len(column)))
             if self._model[first.name].scope == "steps":

@@ -1,5 +1,5 @@
 """How far each assumption moves the requirements."""
 
-from .study import Factor, Study, Trial, study
+from .study import Factor, Move, Study, study
 
-__all__ = ["Factor", "Study", "Trial", "study"]
+__all__ = ["Factor", "Move", "Study", "study"]

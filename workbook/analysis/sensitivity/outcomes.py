@@ -1,18 +1,16 @@
-"""Tries other values in an evaluation's own calculation, and leaves it as it was."""
+"""The requirements and the checks' results under other inputs."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...calculation.evaluate import Changes
 from ...calculation.evaluation import Evaluation, read_outcome
-from ...inventory.records import Address
 from ...model.declare import FAIL, PASS
-from ...model.guards import worst_of
+from ...model.functions import worst_of
 from ...model.ledgers import HEADLINES
-from ...sheets.contents import strips
 
 
-class Verdict(NamedTuple):
+class CheckSubject(NamedTuple):
     """A check, and the job or scenario that it is about; None for the site."""
 
     check: str
@@ -22,69 +20,34 @@ class Verdict(NamedTuple):
 class State(NamedTuple):
     figures: dict[str, float | None]
     scenario: str  # the one that the recovery figures are of
-    failing: dict[Verdict, str]  # with the message
-    passing: set[Verdict]
+    failing: dict[CheckSubject, str]  # with the message
+    passing: set[CheckSubject]
 
 
-class Bench:
+class Outcomes:
     def __init__(self, evaluation: Evaluation) -> None:
-        self._evaluation, self._calculation = evaluation, evaluation.calculation
-        values = evaluation.inventory.values()
-        self._stated = {address: value for address, (value, _) in values if isinstance(value, float)}
-        self._outcomes: list[tuple[str, str, list[str] | list[None]]] = []
-        for name, check in evaluation.model.checks.items():
-            if check.formula:
-                by_row = worst_of(evaluation.model.tree(f"site.check_{name}"))
-                self._outcomes += [(name, id, evaluation.names(evaluation.model[id].scope)) for id in by_row]
-                self._outcomes += [] if by_row else [(name, f"site.check_{name}", [None])]
+        self._calculation, self._columns = evaluation.calculation, list(_outcome_columns(evaluation))
 
-    def state(self) -> State:
-        column = self._calculation.column
+    def state(self, changes: Changes) -> State:
+        column = self._calculation.changed(changes).column
         values = {name: column(f"site.{name}")[0] for name in HEADLINES}
-        failing: dict[Verdict, str] = {}
+        failing: dict[CheckSubject, str] = {}
         passing = set()
-        for check, id, subjects in self._outcomes:
-            for subject, outcome in zip(subjects, column(id), strict=False):
+        for id, subjects in self._columns:
+            for subject, outcome in zip(subjects, column(id), strict=True):
                 if outcome == PASS:
-                    passing.add(Verdict(check, subject))
+                    passing.add(subject)
                 elif str(outcome).startswith(FAIL):
-                    failing.setdefault(Verdict(check, subject), read_outcome(outcome)[1])
+                    failing.setdefault(subject, read_outcome(outcome)[1])
         figures = {name: value if isinstance(value, float) else None for name, value in values.items()}
         return State(figures, str(column("site.recovery_time_driver")[0] or ""), failing, passing.difference(failing))
 
-    def attempt(self, values: Mapping[Address, float]) -> State:
-        """The state with these values. The calculation is stale afterwards, until the next attempt or `open` ends."""
-        try:
-            self._type(values)
-            self._calculation.recalculate()
-            return self.state()
-        finally:
-            self._type({address: self._stated.get(address) for address in values})
 
-    def _type(self, values: Mapping[Address, float | None]) -> None:
-        """One value, or one field in several rows. Those go in as a column: each change alone walks all its users."""
-        first, *others = values
-        if not others or first.section == "recovery":  # scenarios stand side by side
-            for address, value in values.items():
-                self._calculation.change(address, value)
-            return
-        column = [first._replace(row=row) for row in self._evaluation.inventory.names(first.section)]
-        top = self._calculation.input_cell(column[0])
-        typed = [values.get(address, self._stated.get(address)) for address in column]
-        self._calculation.engine.put_values(top.sheet, top.top, top.left, typed)
-
-    @contextmanager
-    def open(self) -> Iterator[None]:
-        """The drain queue's timeline takes most of a recalculation and feeds no requirement or check, so it rests."""
-        calculation, engine = self._calculation, self._calculation.engine
-        sheet = calculation.blueprint.sheets[self._evaluation.model["steps.level"].ledger]
-        cells = strips(calculation.placement, sheet, calculation.inventory, with_names=False)
-        formulas = [strip for strip in cells if strip.cell.role == "formula"]
-        try:
-            for row, column, _, items in formulas:
-                engine.put_values(sheet.title, row, column, [0.0] * len(items))
-            yield
-        finally:
-            for row, column, _, items in formulas:
-                engine.put_formulas(sheet.title, row, column, items)
-            calculation.recalculate()
+def _outcome_columns(evaluation: Evaluation) -> Iterator[tuple[str, list[CheckSubject]]]:
+    """Each column of outcomes, with what each of its rows is about."""
+    model = evaluation.model
+    for name in (name for name, check in model.checks.items() if check.formula):
+        by_row = worst_of(model.tree(f"site.check_{name}"))
+        yield from ((id, [CheckSubject(name, row) for row in evaluation.names(model[id].scope)]) for id in by_row)
+        if not by_row:
+            yield f"site.check_{name}", [CheckSubject(name, None)]

@@ -16,7 +16,7 @@ _RULES = ("out-of-range", "conflict", "suspect")
 _HALVINGS = 6
 
 
-class Mover:
+class PlausibleChanges:
     """Moves an input by a share of itself, to a value that the inventory could state."""
 
     def __init__(self, inventory: Inventory, change: float) -> None:

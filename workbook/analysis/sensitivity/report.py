@@ -9,8 +9,8 @@ from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ...model.ledgers import HEADLINES
 from ..phrases import as_typed, counted, percent, signed, some
-from . import Factor, Study, Trial
-from .outcomes import Verdict
+from . import Factor, Move, Study
+from .outcomes import CheckSubject
 from .study import MOST_ALONE
 
 _MOST_RANKED = 15
@@ -60,7 +60,7 @@ def _ranking(study: Study, ranked: list[Factor]) -> Iterator[Block]:
             _now(study, factor),
             _span(study, factor),
             _largest_move(factor),
-            some(list(dict.fromkeys(verdict.check for trial in factor.trials for verdict in trial.fails)), 2),
+            some(list(dict.fromkeys(verdict.check for move in factor.moves for verdict in move.fails)), 2),
         ]
         for rank, factor in enumerate(ranked[:_MOST_RANKED], 1)
     ]
@@ -83,16 +83,16 @@ def _input(study: Study, factor: Factor, value: float | None) -> str:
     return as_typed(value, reading.quantity.kind, study.evaluation.inventory.currency, _DIGITS, like=reading.number)
 
 
-def _tried(study: Study, factor: Factor, trial: Trial) -> str:
+def _tried(study: Study, factor: Factor, move: Move) -> str:
     if factor.assumptions[1:]:
-        return "lower" if trial is factor.down else "higher"
-    return _input(study, factor, trial.values[0])
+        return "lower" if move is factor.down else "higher"
+    return _input(study, factor, move.values[0])
 
 
 def _span(study: Study, factor: Factor) -> str:
     """The values tried, without the unit where it is that of the value as it stands."""
     unit = _input(study, factor, factor.assumptions[0].reading.number).partition(" ")[2]
-    tried = [_tried(study, factor, trial) for trial in factor.trials]
+    tried = [_tried(study, factor, move) for move in factor.moves]
     bare = all(text.endswith(f" {unit}") for text in tried)
     return " / ".join(text.removesuffix(f" {unit}") if bare else text for text in tried)
 
@@ -101,7 +101,7 @@ def _largest_move(factor: Factor) -> str:
     name = max(HEADLINES, key=factor.reach)
     if not factor.reach(name):
         return DASH
-    shares = sorted(round(trial.shares[name], 9) for trial in factor.trials if name in trial.shares)
+    shares = sorted(round(move.shares[name], 9) for move in factor.moves if name in move.shares)
     if shares[1:] and shares[0] == -shares[1]:
         moves = f"±{percent(shares[1])}"
     else:
@@ -109,19 +109,19 @@ def _largest_move(factor: Factor) -> str:
     return f"{name} {moves}{' of RTO' * (name == 'recovery_slack')}"
 
 
-def _named(verdict: Verdict) -> str:
+def _named(verdict: CheckSubject) -> str:
     return f"{verdict.check} ({verdict.subject})" if verdict.subject else verdict.check
 
 
 def _checks(study: Study, ranked: list[Factor]) -> Iterator[Block]:
     failing, passing = [], []
     for factor in ranked:
-        for trial in factor.trials:
-            at = f"{factor.path} {'' if factor.assumptions[1:] else 'at '}{_tried(study, factor, trial)}"
-            if trial.fails:
-                failing.append(f"{at} fails {some([f'{_named(v)}: {why}' for v, why in trial.fails.items()], 2, '; ')}")
-            if trial.passes:
-                passing.append(f"{at} passes {some([_named(verdict) for verdict in trial.passes], 3)}")
+        for move in factor.moves:
+            at = f"{factor.path} {'' if factor.assumptions[1:] else 'at '}{_tried(study, factor, move)}"
+            if move.fails:
+                failing.append(f"{at} fails {some([f'{_named(v)}: {why}' for v, why in move.fails.items()], 2, '; ')}")
+            if move.passes:
+                passing.append(f"{at} passes {some([_named(verdict) for verdict in move.passes], 3)}")
     for title, lines in (("Checks that would fail", failing), ("Failed checks that would pass", passing)):
         if lines:
             rest = [f"and {len(lines) - _MOST_RANKED:,} more"] * (len(lines) > _MOST_RANKED)
@@ -131,13 +131,13 @@ def _checks(study: Study, ranked: list[Factor]) -> Iterator[Block]:
 
 def _by_requirement(study: Study, ranked: list[Factor]) -> Iterator[Block]:
     for name in study.requirements:
-        movers = [factor for factor in ranked if any(name in trial.figures for trial in factor.trials)]
+        movers = [factor for factor in ranked if any(name in move.figures for move in factor.moves)]
         movers.sort(key=lambda factor: -factor.reach(name))
         if movers:
             now = _figure(study, name, study.requirements[name])
             yield Heading(f"{HEADLINES[name]}: {now} ({name})")
             rows = [
-                [factor.path, *(_effect(study, factor, trial, name) for trial in (factor.down, factor.up))]
+                [factor.path, *(_effect(study, factor, move, name) for move in (factor.down, factor.up))]
                 for factor in movers[:_MOST_FOR_EACH]
             ]
             rest = [[f"and {len(movers) - _MOST_FOR_EACH:,} more", "", ""]] * (len(movers) > _MOST_FOR_EACH)
@@ -149,20 +149,20 @@ def _figure(study: Study, name: str, value: float) -> str:
     return amount(value, kind, study.evaluation.inventory.currency, _DIGITS)
 
 
-def _effect(study: Study, factor: Factor, trial: Trial | None, name: str) -> str:
-    if trial is None:
+def _effect(study: Study, factor: Factor, move: Move | None, name: str) -> str:
+    if move is None:
         return "not moved"
-    at = "" if factor.assumptions[1:] else f" at {_tried(study, factor, trial)}"
-    if name not in trial.figures:
+    at = "" if factor.assumptions[1:] else f" at {_tried(study, factor, move)}"
+    if name not in move.figures:
         return f"no change{at}"
-    if (value := trial.figures[name]) is None:
+    if (value := move.figures[name]) is None:
         return f"not computed{at}"
-    if trial.scenario and name.startswith("recovery_"):
-        return f"{_figure(study, name, value)} (in {trial.scenario}){at}"
+    if move.scenario and name.startswith("recovery_"):
+        return f"{_figure(study, name, value)} (in {move.scenario}){at}"
     delta = value - study.requirements[name]
     by_share = name != "recovery_slack" and study.requirements[name]
-    move = percent(abs(trial.shares[name])) if by_share else _figure(study, name, abs(delta))
-    return f"{_figure(study, name, value)} ({signed(delta, move)}){at}"
+    distance = percent(abs(move.shares[name])) if by_share else _figure(study, name, abs(delta))
+    return f"{_figure(study, name, value)} ({signed(delta, distance)}){at}"
 
 
 def _notes(study: Study) -> Iterator[str]:
@@ -192,25 +192,25 @@ def sensitivity_json(study: Study) -> dict[str, Any]:
     }
 
 
-def _verdicts(verdicts: Iterable[Verdict]) -> list[dict[str, Any]]:
+def _verdicts(verdicts: Iterable[CheckSubject]) -> list[dict[str, Any]]:
     return [{"name": check, "subject": subject} for check, subject in verdicts]
 
 
 def _factor_json(factor: Factor) -> dict[str, Any]:
     paths = [str(each.address) for each in factor.assumptions]
 
-    def outcome(trial: Trial | None) -> dict[str, Any] | None:
-        if trial is None:
+    def outcome(move: Move | None) -> dict[str, Any] | None:
+        if move is None:
             return None
         return {
-            "inputs": dict(zip(paths, trial.values, strict=True)),
-            "requirements": trial.figures,
-            "scenario": trial.scenario or None,
+            "inputs": dict(zip(paths, move.values, strict=True)),
+            "requirements": move.figures,
+            "scenario": move.scenario or None,
             "fails": [
                 verdict | {"message": why}
-                for verdict, why in zip(_verdicts(trial.fails), trial.fails.values(), strict=True)
+                for verdict, why in zip(_verdicts(move.fails), move.fails.values(), strict=True)
             ],
-            "passes": _verdicts(trial.passes),
+            "passes": _verdicts(move.passes),
         }
 
     return {

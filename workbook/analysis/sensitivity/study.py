@@ -9,23 +9,23 @@ from ...calculation.evaluation import Assumption, Evaluation
 from ...calculation.provenance import PROVENANCE_CHECK
 from ...model.declare import FAIL
 from ...model.ledgers import HEADLINES
-from .outcomes import Bench, State, Verdict
-from .plausible import DOWN, UP, Mover
+from .outcomes import CheckSubject, Outcomes, State
+from .plausible import DOWN, UP, PlausibleChanges
 
 MOST_ALONE = 400  # with more assumptions than this, each field is moved in all rows of its table at once
 _NOISE = 1e-9
 
 
 @dataclass(frozen=True)
-class Trial:
+class Move:
     """What moving one way did."""
 
     values: tuple[float, ...]  # one for each of the factor's assumptions
     figures: dict[str, float | None]  # the requirements that moved; None if one is then not computed
     shares: dict[str, float]  # how far each moved, signed
     scenario: str  # the scenario with the least slack, if it became another
-    fails: dict[Verdict, str]
-    passes: tuple[Verdict, ...]  # those that failed before
+    fails: dict[CheckSubject, str]
+    passes: tuple[CheckSubject, ...]  # those that failed before
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Factor:
     """An assumption, or the same field in several rows."""
 
     assumptions: tuple[Assumption, ...]
-    down: Trial | None
-    up: Trial | None
+    down: Move | None
+    up: Move | None
 
     @property
     def path(self) -> str:
@@ -42,21 +42,21 @@ class Factor:
         return str(address._replace(row="*") if self.assumptions[1:] else address)
 
     @property
-    def trials(self) -> list[Trial]:
-        return [trial for trial in (self.down, self.up) if trial]
+    def moves(self) -> list[Move]:
+        return [move for move in (self.down, self.up) if move]
 
     @property
     def matters(self) -> bool:
-        return any(trial.figures or trial.fails or trial.passes for trial in self.trials)
+        return any(move.figures or move.fails or move.passes for move in self.moves)
 
     def reach(self, requirement: str) -> float:
         """The larger of its two moves of that requirement, as a share."""
-        return round(max((abs(trial.shares.get(requirement, 0)) for trial in self.trials), default=0), 9)
+        return round(max((abs(move.shares.get(requirement, 0)) for move in self.moves), default=0), 9)
 
     @property
     def weight(self) -> tuple[bool, list[float]]:
         """Failing a check outranks any move; then the largest move counts, then the next."""
-        return any(trial.fails for trial in self.trials), sorted(map(self.reach, HEADLINES), reverse=True)
+        return any(move.fails for move in self.moves), sorted(map(self.reach, HEADLINES), reverse=True)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Study:
     evaluation: Evaluation
     change: float
     requirements: dict[str, float]  # those that are computed, as they stand
-    failing: tuple[Verdict, ...]  # as things stand
+    failing: tuple[CheckSubject, ...]  # as things stand
     factors: list[Factor]  # weightiest first
     unmoved: list[Assumption]  # choices, lists and texts
 
@@ -77,15 +77,14 @@ def study(evaluation: Evaluation, change: float = 0.2) -> Study:
     names = [each.name for each in evaluation.model.in_scope("site") if each.public or each.ledger == "checks"]
     assumptions = evaluation.assumptions([evaluation.site(name) for name in names])
     numbers = [each for each in assumptions if each.reading.number is not None]
-    trials = _Trials(evaluation, change)
-    with trials.bench.open():
-        factors = [trials.factor(group) for group in _groups(numbers)]
+    moves = _Moves(evaluation, change)
+    factors = [moves.factor(group) for group in _groups(numbers)]
     factors.sort(key=lambda factor: factor.weight, reverse=True)
     unmoved = [each for each in assumptions if not each.reading.quantity.kind.numeric]
-    failing = list(trials.base.failing)
-    if evaluation.check(PROVENANCE_CHECK).result == FAIL:  # it has no formula, so no trial sees it
-        failing.append(Verdict(PROVENANCE_CHECK, None))
-    return Study(evaluation, change, trials.requirements, tuple(failing), factors, unmoved)
+    failing = list(moves.base.failing)
+    if evaluation.check(PROVENANCE_CHECK).result == FAIL:  # it has no formula, so no move sees it
+        failing.append(CheckSubject(PROVENANCE_CHECK, None))
+    return Study(evaluation, change, moves.requirements, tuple(failing), factors, unmoved)
 
 
 def _groups(assumptions: Sequence[Assumption]) -> list[tuple[Assumption, ...]]:
@@ -102,27 +101,27 @@ def _groups(assumptions: Sequence[Assumption]) -> list[tuple[Assumption, ...]]:
     return [group for groups in by_section.values() for group in groups]
 
 
-class _Trials:
+class _Moves:
     def __init__(self, evaluation: Evaluation, change: float) -> None:
-        self.bench, self._mover = Bench(evaluation), Mover(evaluation.inventory, change)
-        self.base = self.bench.state()
+        self._outcomes, self._plausible = Outcomes(evaluation), PlausibleChanges(evaluation.inventory, change)
+        self.base = self._outcomes.state({})
         self.requirements = {name: value for name, value in self.base.figures.items() if value is not None}
         # Slack may be next to nothing, which would make any move of it look vast.
         self._scales = self.requirements | {"recovery_slack": evaluation.site("tightest_rto").number or 0}
 
     def factor(self, group: tuple[Assumption, ...]) -> Factor:
-        return Factor(group, self._trial(group, DOWN), self._trial(group, UP))
+        return Factor(group, self._move(group, DOWN), self._move(group, UP))
 
-    def _trial(self, group: tuple[Assumption, ...], direction: int) -> Trial | None:
+    def _move(self, group: tuple[Assumption, ...], direction: int) -> Move | None:
         now = {address: reading.number or 0.0 for address, reading in group}
         moved = {
             address: other
             for address, value in now.items()
-            if (other := self._mover.moved(address, value, direction)) is not None
+            if (other := self._plausible.moved(address, value, direction)) is not None
         }
         if not moved:
             return None
-        state = self.bench.attempt(moved)
+        state = self._outcomes.state(moved)
         figures = {name: state.figures[name] for name in self.requirements if self._has_moved(name, state)}
         scenario = state.scenario if state.scenario != self.base.scenario else ""
         shares = {
@@ -133,7 +132,7 @@ class _Trials:
         }
         fails = {verdict: why for verdict, why in state.failing.items() if verdict not in self.base.failing}
         passes = tuple(verdict for verdict in self.base.failing if verdict in state.passing)
-        return Trial(tuple((now | moved).values()), figures, shares, scenario, fails, passes)
+        return Move(tuple((now | moved).values()), figures, shares, scenario, fails, passes)
 
     def _has_moved(self, name: str, state: State) -> bool:
         before, after = self.requirements[name], state.figures[name]

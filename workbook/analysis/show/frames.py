@@ -3,14 +3,13 @@
 from pandas import DataFrame, Index
 
 from ...calculation.evaluation import CheckResult, Evaluation
-from ...model.ledgers import MAIN_LEDGERS
 
 _TABLES = {"jobs": "jobs", "data": "data", "overlaps": "overlaps", "scenarios": "recovery"}
 _TIMELINE = ("start", "level", "remaining", "overdue")
 
 
 def ledger_frame(evaluation: Evaluation, name: str) -> DataFrame:
-    ledgers = [ledger.key for ledger in MAIN_LEDGERS]
+    ledgers = [ledger.key for ledger in evaluation.model.main_ledgers]
     if name in ledgers:
         return _site_frame(evaluation, name)
     if name in _TABLES:

@@ -4,12 +4,13 @@ from datetime import date
 from typing import Any
 
 from ...calculation.dependencies import ValueKey
-from ...calculation.evaluation import Evaluation, Reading
+from ...calculation.evaluation import Reading
 from ...formats.report import JSON_VERSION
 from ...inventory.changes import Change
 from ...inventory.records import Provenance
 from ...model.fields import FIELDS, TABLES, TIERS
 from ...model.names import input_id
+from ...sheets.build import BuiltWorkbook
 
 
 def plain(value: object) -> Any:
@@ -37,12 +38,12 @@ def change_json(change: Change, currency: str) -> dict[str, Any]:
     }
 
 
-def reading_json(evaluation: Evaluation, reading: Reading) -> dict[str, Any]:
+def reading_json(workbook: BuiltWorkbook, reading: Reading) -> dict[str, Any]:
     entry = {
         "value": plain(reading.value),
         "unit": reading.unit,
-        "status": evaluation.status(reading),
-        "cell": evaluation.cell(reading),
+        "status": workbook.evaluation.status(reading),
+        "cell": workbook.cell(reading),
     }
     if reading.value is None:
         entry["reason"] = reading.reason
@@ -55,39 +56,42 @@ def reading_json(evaluation: Evaluation, reading: Reading) -> dict[str, Any]:
     return entry
 
 
-def _inputs(evaluation: Evaluation, section: str, row: int = 0) -> dict[str, Any]:
-    readings = {name: evaluation.read(ValueKey(input_id(section, name), row)) for name in FIELDS[section]}
-    return {name: reading_json(evaluation, reading) for name, reading in readings.items()}
+def _inputs(workbook: BuiltWorkbook, section: str, row: int = 0) -> dict[str, Any]:
+    readings = {name: workbook.evaluation.read(ValueKey(input_id(section, name), row)) for name in FIELDS[section]}
+    return {name: reading_json(workbook, reading) for name, reading in readings.items()}
 
 
-def _figures(evaluation: Evaluation, scope: str, row: int = 0) -> dict[str, Any]:
-    listed = evaluation.model.listed(scope)
-    return {quantity.name: reading_json(evaluation, evaluation.read(ValueKey(quantity.id, row))) for quantity in listed}
-
-
-def _table(evaluation: Evaluation, table: str) -> dict[str, Any]:
-    # The one overlap of all jobs, which stands in where no schedule is enforced, has no inputs of its own.
-    declared = table != "overlaps" or evaluation.site("schedule_counts").value == 1
+def _figures(workbook: BuiltWorkbook, scope: str, row: int = 0) -> dict[str, Any]:
+    listed = workbook.evaluation.model.listed(scope)
     return {
-        name: (_inputs(evaluation, table, row) if declared else {}) | _figures(evaluation, table, row)
-        for row, name in enumerate(evaluation.names(table), 1)
+        quantity.name: reading_json(workbook, workbook.evaluation.read(ValueKey(quantity.id, row)))
+        for quantity in listed
     }
 
 
-def figures_json(evaluation: Evaluation) -> dict[str, Any]:
-    inventory = evaluation.inventory
+def _table(workbook: BuiltWorkbook, table: str) -> dict[str, Any]:
+    # The one overlap of all jobs, which stands in where no schedule is enforced, has no inputs of its own.
+    declared = table != "overlaps" or workbook.evaluation.site("schedule_counts").value == 1
+    return {
+        name: (_inputs(workbook, table, row) if declared else {}) | _figures(workbook, table, row)
+        for row, name in enumerate(workbook.evaluation.names(table), 1)
+    }
+
+
+def figures_json(workbook: BuiltWorkbook) -> dict[str, Any]:
+    inventory = workbook.evaluation.inventory
     return {
         "version": JSON_VERSION,
         "title": inventory.title,
         "currency": inventory.currency,
         "fingerprint": inventory.fingerprint,
-        "figures": _figures(evaluation, "site"),
-        **{section: _inputs(evaluation, section) for section in ("site", "boundaries", "schedule")},
-        "tiers": {tier: _inputs(evaluation, tier) for tier in TIERS},
-        **{table: _table(evaluation, table) for table in TABLES},
+        "figures": _figures(workbook, "site"),
+        **{section: _inputs(workbook, section) for section in ("site", "boundaries", "schedule")},
+        "tiers": {tier: _inputs(workbook, tier) for tier in TIERS},
+        **{table: _table(workbook, table) for table in TABLES},
         "checks": [
-            check._asdict() | {"message": check.message or evaluation.model.checks[check.name].words}
-            for check in evaluation.checks
+            check._asdict() | {"message": check.message or workbook.evaluation.model.checks[check.name].words}
+            for check in workbook.evaluation.checks
         ],
         "warnings": [str(warning) for warning in inventory.warnings],
         "notes": [str(note) for note in inventory.notes],

@@ -7,7 +7,7 @@ from ...formats.kinds import DASH
 from ...formats.numbers import amount
 from ...formats.report.blocks import Block, Heading, Paragraph, Table
 from ...model.declare import FAIL, PASS, Figure
-from ...model.ledgers import HEADLINES, MAIN_LEDGERS
+from ...model.ledgers import HEADLINES
 from ...model.model import Quantity
 
 _BY_ROW = {
@@ -64,7 +64,7 @@ def headline_blocks(evaluation: Evaluation) -> Iterator[Block]:
 
 def ledger_blocks(evaluation: Evaluation) -> Iterator[Block]:
     yield _title(evaluation)
-    for ledger in MAIN_LEDGERS:
+    for ledger in evaluation.model.main_ledgers:
         figures = (entry for entry in ledger.entries if isinstance(entry, Figure) and not entry.working)
         yield Heading(ledger.title)
         yield _site_table(evaluation, {figure.name: figure.label for figure in figures})

@@ -3,8 +3,10 @@
 from collections.abc import Container
 from typing import TypeVar
 
+from ...calculation.evaluate import evaluate
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError
+from ...model.versions import current_model
 from ...sheets.file_format import shows_unit
 from ..compare.causes import LOST
 from ..compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, InputChange, Reading
@@ -12,7 +14,7 @@ from ..compare.meaning import Meanings
 from ..inputs import Inputs
 from ..layout.workbook_map import Survey
 from .impact import impact_between, same
-from .missing import as_built, measure_missing
+from .missing import measure_missing
 from .screening import Screening
 from .sound_copy import Rig
 from .work_limit import Schedule, Trial
@@ -92,7 +94,9 @@ class Measurement:
         missing = [finding for finding in findings if finding.missing_rows]
         if not (deleted or missing):
             return self._rig.sound
-        intended = measure_missing(missing, as_built(self._survey.blueprint, self._inputs.inventory))
+        intended = measure_missing(
+            missing, evaluate(current_model(), self._inputs.inventory), self._survey.blueprint.reported
+        )
         damage = impact_between(intended, self._rig.sound)
         for finding in deleted:
             alone = len(deleted) + len(missing) == 1 or damage == NO_IMPACT

@@ -11,8 +11,8 @@ from ...formats.xlsx.engine import Value
 from ...inventory.records import Row, Scalar
 from ...model.fields import FIELDS, SINGLES, Field
 from ...model.fields.field import YES_NO
-from ...model.model import current_model
 from ...model.names import SCENARIO_JOBS
+from ...model.versions import current_model
 from ...sheets.blueprint import Sheet
 from ...sheets.file_format import END, NAME, NOTES, NUMBER, is_mark
 from ...sheets.placement import Place

@@ -2,9 +2,6 @@
 
 from . import capacity, checkpoints, checks, constants, coverage, network, overlaps, queue, reads, recovery
 
-# Raise this for a new field or a changed formula. The audit holds a workbook of the same version to these formulas.
-MODEL_VERSION = 1
-
 MAIN_LEDGERS = (reads.SITE, checkpoints.SITE, network.SITE, capacity.SITE, recovery.SITE, queue.SITE)
 WORKING_LEDGERS = (
     reads.BY_JOB,

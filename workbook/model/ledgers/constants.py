@@ -1,5 +1,6 @@
 """Numbers of the model. They stand in cells, so that no formula hides one."""
 
+from ...formats.formula import Node, call
 from ...formats.kinds import Kind
 from ..declare import Constant, Ledger
 from ..fields import FIELDS
@@ -20,6 +21,15 @@ DEFAULTS = {
     for section, fields in FIELDS.items()
     for name, field in fields.items()
     if isinstance(field.default, int | float) and field.default not in (0, 1)
+}
+
+# Numbers that stand in formulas as they are. Explanations give their words, and a fitted workbook their names.
+UNIT_FACTORS: dict[Node, Constant] = {
+    1000.0: Constant("gb_per_tb", "GB in a TB", Kind.COUNT, "1,000 GB/TB", 1000),
+    8.0: Constant("bits_per_byte", "Bits in a byte", Kind.COUNT, "8 bits/byte", 8),
+    24.0: Constant("hours_per_day", "Hours in a day", Kind.COUNT, "24 h/day", 24),
+    86400.0: Constant("seconds_per_day", "Seconds in a day", Kind.COUNT, "86,400 s/day", 86400),
+    call("^", 10.0, 12.0): Constant("bytes_per_tb", "Bytes in a TB", Kind.COUNT, "10^12 bytes/TB", 1e12),
 }
 
 # fmt: off

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 
+from ...calculation.evaluation import Evaluation
 from ...inventory.records import Inventory
 from ...model.declare import PAIRS, QUEUE_STEPS
-from ...model.ledgers import MAIN_LEDGERS
-from ...model.model import current_model
 from ..blueprint import Blueprint
 from ..compiler import Compiler
 from .checks import draw_checks
@@ -30,16 +29,14 @@ def ledger_sizes(sizes: Mapping[str, int]) -> dict[str, int]:
     return {**sizes, **{table: sizes[table] + _INSERTED_ROWS for table in ("jobs", "data")}, "steps": QUEUE_STEPS}
 
 
-def lay_out(sizes: Mapping[str, int], provenance_outcome: str) -> Blueprint:
-    """Every sheet, less the few texts that need results: `stamp` adds those."""
-    model = current_model()
-    drawing = Drawing(Compiler(model, sizes))
-    main = [ledger.key for ledger in MAIN_LEDGERS]
+def lay_out(evaluation: Evaluation) -> Blueprint:
+    model, sizes = evaluation.model, table_sizes(evaluation.inventory)
+    drawing = Drawing(Compiler(model, sizes), evaluation)
+    main = [ledger.key for ledger in model.main_ledgers]
     draw_summary(drawing)
     for key, ledger in model.ledgers.items():
         draw_ledger(drawing, ledger, "ledger" if key in main else "working", ledger_sizes(sizes).get(ledger.scope, 0))
-    draw_checks(drawing, provenance_outcome)
+    draw_checks(drawing)
     draw_inputs(drawing, sizes)
-    blueprint = drawing.finish()
-    add_contents(blueprint)
-    return blueprint
+    add_contents(drawing)
+    return drawing.finish()

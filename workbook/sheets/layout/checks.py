@@ -39,14 +39,14 @@ def _place(result: Target, so_far: Target) -> str:
     return f'IF({result}="{FAIL}",COUNTIF({so_far},"{FAIL}"),IF({result}="{UNKNOWN}",{after_failures},""))'
 
 
-def draw_checks(drawing: Drawing, provenance_outcome: str) -> None:
+def draw_checks(drawing: Drawing) -> None:
     widths = {key: width for key, (_, width) in _COLUMNS.items()}
     sheet = drawing.add(Sheet(CHECKS, "Checks", "Whether the plan holds together.", "ledger", widths))
     sheet.add("header", **{key: text(title, "header") for key, (title, _) in _COLUMNS.items()})
     first, *_, last = drawing.model.checks
     for name, check in drawing.model.checks.items():
         id, outcome = f"site.check_{name}", Target(CHECKS, VALUE, name)
-        worked_out = text(provenance_outcome, "key")
+        worked_out = text(drawing.evaluation.provenance_outcome, "key")
         if check.formula:
             worked_out = formula(drawing.compiler.templates[CHECKS][id, 0], "key", id)
             drawing.describe(drawing.model[id], outcome)
@@ -62,4 +62,4 @@ def draw_checks(drawing: Drawing, provenance_outcome: str) -> None:
             place=formula(place, "key", id),
         )
     for column in ("label", "result", "detail", "place"):
-        drawing.blueprint.names[f"checks_{column}"] = Target(CHECKS, column, f"{first}..{last}")
+        drawing.names[f"checks_{column}"] = Target(CHECKS, column, f"{first}..{last}")

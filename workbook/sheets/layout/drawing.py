@@ -1,5 +1,7 @@
 """A blueprint while it is being drawn, and what all sheets share."""
 
+from ...calculation.dependencies import ValueKey
+from ...calculation.evaluation import Evaluation
 from ...formats.kinds import Kind
 from ...model.model import Quantity
 from ..blueprint import Blueprint, BlueprintCell, Described, Sheet, Target, formula, text
@@ -13,21 +15,24 @@ _UNITS_SHOWN = {Kind.FRACTION: "%", Kind.COUNT: "count", Kind.RATIO: "×"}
 
 
 class Drawing:
-    def __init__(self, compiler: Compiler) -> None:
+    def __init__(self, compiler: Compiler, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
         self.compiler = compiler
         self.model = compiler.model
-        self.blueprint = Blueprint({}, {}, {})
+        self.sheets: dict[str, Sheet] = {}
+        self.names: dict[str, Target] = {}
+        self.quantities: dict[str, Described] = {}
         self._currency = compiler.single("site.plan_currency")
 
     def add(self, sheet: Sheet) -> Sheet:
         if sheet.table:
             for line in _TABLE_LINES_ACROSS if sheet.across else _TABLE_LINES:
                 sheet.add(line)
-        self.blueprint.sheets[sheet.key] = sheet
+        self.sheets[sheet.key] = sheet
         return sheet
 
     def describe(self, quantity: Quantity, home: Target) -> None:
-        self.blueprint.quantities[quantity.id] = Described(quantity.label, quantity.kind.name, home, quantity.public)
+        self.quantities[quantity.id] = Described(quantity.label, quantity.kind.name, home, quantity.public)
 
     def unit(self, kind: Kind, style: str) -> BlueprintCell:
         """Money follows the currency cell, so its unit is a formula."""
@@ -57,10 +62,15 @@ class Drawing:
             body = body._replace(style="header-right" if first else body.style.replace(":", "-right:"))
         sheet.cells[BODY][key] = body
 
+    def status(self, id: str) -> BlueprintCell:
+        """The weakest status among the inputs behind a site quantity, as built."""
+        return text(self.evaluation.status(self.evaluation.read(ValueKey(id))) or "")
+
+    def in_order(self) -> list[Sheet]:
+        return sorted(self.sheets.values(), key=lambda sheet: _PARTS.index(sheet.part))
+
     def finish(self) -> Blueprint:
-        ordered = sorted(self.blueprint.sheets.values(), key=lambda sheet: _PARTS.index(sheet.part))
-        self.blueprint.sheets = {sheet.key: sheet for sheet in ordered}
-        return self.blueprint
+        return Blueprint({sheet.key: sheet for sheet in self.in_order()}, self.names, self.quantities)
 
 
 def header(sheet: Sheet, **titles: str) -> None:

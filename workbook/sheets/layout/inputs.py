@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from ...formats.kinds import Kind
 from ...inventory.records import Provenance
 from ...model.declare import PAIRS
-from ...model.fields import FIELDS, TIERS, Field
+from ...model.fields import TIERS, Field
+from ...model.model import Quantity
 from ...model.names import ROW_NOUNS, defined_name, input_id, marks_column
 from ..blueprint import BlueprintCell, Sheet, Target, formula, text
 from ..file_format import BELOW, END, NUMBER, PROVENANCE, PROVENANCE_KEYS, SPAN, VALUE
@@ -14,6 +15,7 @@ from .drawing import Drawing, column_width, header, heading
 INPUT_SHEETS = {"jobs": "jobs", "data": "data", "overlaps": "schedule", "recovery": "recovery_inputs"}  # by table
 DEFAULTS = "defaults"
 
+_NAMES_SHOWN = 4
 _TABLES = {
     "jobs": ("Jobs", "One row for each class of job; values are for one instance. Use a spare row, or insert one."),
     "data": ("Data", "What is stored besides checkpoints. Use a spare row, or insert one."),
@@ -56,6 +58,26 @@ def draw_inputs(drawing: Drawing, sizes: Mapping[str, int]) -> None:
     columns = {"label": 32, "default": 36, "rows": 50, "key": 28}
     sheet = drawing.add(Sheet(DEFAULTS, "Defaults used", about, "ledger", columns))
     header(sheet, label="Input", default="Taken to be", rows="For", key="Name")
+    for id, cells in defaults_used(drawing).items():
+        sheet.add(id, **dict(zip(columns, map(text, cells), strict=False)), key=text(id, "key"))
+    if len(sheet.lines) == 1:
+        sheet.add("none", label=text("None: every judgement was stated."))
+
+
+def defaults_used(drawing: Drawing) -> dict[str, tuple[str, str, str]]:
+    """The judgements that stand in for inputs which nobody gave: label, default and rows, by the input's id."""
+    rows: dict[Quantity, list[str]] = {}
+    for address, reading in drawing.evaluation.assumptions():
+        if reading.is_default:
+            rows.setdefault(reading.quantity, []).append(address.row)
+    used = {}
+    for quantity, names in rows.items():
+        assert quantity.field
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
+        default = "0: not budgeted" if quantity.field.default == 0 else quantity.field.default_words
+        where = ", ".join(name[:60] for name in names[:_NAMES_SHOWN]) + more
+        used[quantity.id] = quantity.label, default, where or "the site"
+    return used
 
 
 def _input(section: str, field: Field) -> BlueprintCell:
@@ -72,24 +94,24 @@ def _help(field: Field) -> str:
 def _draw_singles(drawing: Drawing, key: str, title: str, about: str, groups: Mapping[str, str], width: int) -> None:
     columns = {"label": 32, VALUE: width, "unit": 14, "words": max(50, 100 - width), "key": 28}
     titles = {"label": "Input", VALUE: "Value", "unit": "Unit", "words": "What it means", "key": "Name"}
-    if not any(field.kind.numeric for section in groups for field in FIELDS[section].values()):
+    if not any(field.kind.numeric for section in groups for field in drawing.model.fields[section]):
         del columns["unit"], titles["unit"]
     sheet = drawing.add(Sheet(key, title, about, "input", columns))
     header(sheet, **titles)
     for section, group in groups.items():
         if group:
             heading(sheet, group)
-        for field in FIELDS[section].values():
+        for field in drawing.model.fields[section]:
             name, cell = defined_name(section, field.name), _input(section, field)
             label, unit = text(drawing.model[cell.quantity].label), drawing.unit(field.kind, "unit")
             cells = {"label": label, VALUE: cell, "unit": unit, "words": text(_help(field), "words")}
             sheet.add(name, **{column: cells[column] for column in cells if column in columns}, key=text(name, "key"))
-            drawing.blueprint.names[name] = Target(key, VALUE, name)
+            drawing.names[name] = Target(key, VALUE, name)
 
 
 def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
     title, about = _TABLES[table]
-    key, names = INPUT_SHEETS[table], drawing.blueprint.names
+    key, names = INPUT_SHEETS[table], drawing.names
     sheet = drawing.add(
         Sheet(key, title, about, "input", {}, table=table, size=sizes[table], across=table == "recovery")
     )
@@ -97,7 +119,7 @@ def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
         words = "The number ties it to a column on Jobs"
         drawing.column(sheet, NUMBER, 14, BlueprintCell("index", NUMBER, "index"), text("No."), text(""), words)
         names[defined_name(table, NUMBER)] = Target(key, NUMBER, SPAN)
-    for field in FIELDS[table].values():
+    for field in drawing.model.fields[table]:
         if (table, field.name) == ("overlaps", "jobs"):
             continue
         if (table, field.name) == ("jobs", "notes"):
@@ -107,7 +129,7 @@ def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
         drawing.column(sheet, field.name, width, _input(table, field), text(field.label), unit, _help(field))
         names[defined_name(table, field.name)] = Target(key, field.name, SPAN)
     sheet.cells[END]["name"] = text("End" if sheet.across else "End of table: add rows above", "end")
-    if numbers := [name for name, field in FIELDS[table].items() if field.kind.numeric]:
+    if numbers := [field.name for field in drawing.model.fields[table] if field.kind.numeric]:
         names[defined_name(table, "below")] = Target(key, f"{numbers[0]}..{numbers[-1]}", BELOW)
         names[defined_name(table, "below_names")] = Target(key, "name", BELOW)
 
@@ -124,7 +146,7 @@ def _draw_marks(drawing: Drawing, sheet: Sheet, sizes: Mapping[str, int]) -> Non
             label = formula(f'IF({owner}="","(spare)",{owner})', "")
             key, cell = name, BlueprintCell("input", f"{table}:{number}", "input:CHOICE", f"{table}.jobs")
             drawing.column(sheet, key, 14, cell, label, text(f"{ROW_NOUNS[table]} {number}"), words)
-            drawing.blueprint.names[name] = Target(sheet.key, key, SPAN)
+            drawing.names[name] = Target(sheet.key, key, SPAN)
 
 
 def _draw_provenance(drawing: Drawing, size: int) -> None:

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from ...model.declare import PAIRS, Constant, Figure, Ledger
+from ...model.declare import PAIRS, ROW_NAMES, Constant, Figure, Ledger
 from ...model.model import Quantity
 from ...model.names import ROW_NOUNS
 from ..blueprint import BlueprintCell, Sheet, Target, formula, text
-from ..compiler import DRIVER, OTHER_INPUTS, ROW_NAMES, cell_name
+from ..compiler import DRIVER, OTHER_INPUTS, cell_name
 from ..file_format import OWN, VALUE
 from .drawing import Drawing, column_width, header, heading
 
@@ -53,7 +53,7 @@ def _draw_single(drawing: Drawing, sheet: Sheet, quantity: Quantity) -> None:
         VALUE: value,
         "unit": drawing.unit(quantity.kind, "unit"),
         DRIVER: text(""),
-        "status": text(""),
+        "status": drawing.status(quantity.id) if "status" in sheet.columns else text(""),
         "words": text(f"From the Site sheet. {quantity.words}" if quantity.field else quantity.words, "words"),
         "key": text(name, "key"),
     }
@@ -66,7 +66,7 @@ def _draw_single(drawing: Drawing, sheet: Sheet, quantity: Quantity) -> None:
 
 def _name(drawing: Drawing, quantity: Quantity, home: Target) -> None:
     drawing.describe(quantity, home)
-    drawing.blueprint.names[cell_name(quantity)] = home
+    drawing.names[cell_name(quantity)] = home
 
 
 def _draw_table(drawing: Drawing, sheet: Sheet) -> None:

@@ -2,7 +2,7 @@
 
 from ...model.declare import FAIL, PASS, UNKNOWN
 from ...model.ledgers import HEADLINES
-from ..blueprint import Blueprint, BlueprintCell, Sheet, formula, named, text
+from ..blueprint import BlueprintCell, Sheet, formula, named, text
 from ..compiler import DRIVER
 from ..file_format import SUMMARY, VALUE
 from .drawing import Drawing, header, heading
@@ -40,7 +40,10 @@ _LEGEND = (
 
 
 def draw_summary(drawing: Drawing) -> None:
-    sheet = drawing.add(Sheet(SUMMARY, "Summary", "", "summary", dict(_COLUMNS)))
+    inventory = drawing.evaluation.inventory
+    about = f"Storage to buy, and how far the figures can be trusted. Inputs as built: {inventory.fingerprint}"
+    banner = " ".join(inventory.title.split()) + " (what-if)" * inventory.is_what_if
+    sheet = drawing.add(Sheet(SUMMARY, "Summary", about, "summary", dict(_COLUMNS), banner=banner))
     titles = {"label": "What to buy", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
     header(sheet, **titles, basis="Inputs assumed", words="What it is", key="Name")
     for name, label in HEADLINES.items():
@@ -54,8 +57,8 @@ def draw_summary(drawing: Drawing) -> None:
             value=formula(named(name), f"headline:{quantity.kind.name}", quantity.id),
             unit=drawing.unit(quantity.kind, "unit"),
             driver=_driver(drawing, name),
-            status=text(""),
-            basis=text(""),
+            status=drawing.status(quantity.id),
+            basis=_assumed_share(drawing, name),
             words=text(_IN_PLAIN_WORDS.get(name, quantity.words), "words"),
             key=text(name, "key"),
         )
@@ -63,6 +66,12 @@ def draw_summary(drawing: Drawing) -> None:
     heading(sheet, "How to read this workbook")
     for label, style, meaning in _LEGEND:
         sheet.add(f"legend {label}", label=text(label, style), value=text(meaning, "wide-words"))
+
+
+def _assumed_share(drawing: Drawing, name: str) -> BlueprintCell:
+    reading = drawing.evaluation.site(name)
+    assumed, inputs = (0, 0) if reading.value is None else drawing.evaluation.assumed_share(reading)
+    return text(f"{assumed:,} of {inputs:,}" if inputs else "")
 
 
 def _driver(drawing: Drawing, name: str) -> BlueprintCell:
@@ -99,12 +108,12 @@ def _draw_checks(sheet: Sheet) -> None:
         )
 
 
-def add_contents(blueprint: Blueprint) -> None:
+def add_contents(drawing: Drawing) -> None:
     """Links to every other sheet, three to a line."""
-    sheet = blueprint.sheets[SUMMARY]
+    sheet = drawing.sheets[SUMMARY]
     heading(sheet, "Contents")
     for part, label in (("ledger", "Ledgers"), ("input", "Inputs"), ("working", "Working")):
-        titles = [other.title for other in blueprint.sheets.values() if other.part == part]
+        titles = [other.title for other in drawing.in_order() if other.part == part]
         for start in range(0, len(titles), 3):
             links = zip((VALUE, DRIVER, "words"), titles[start : start + 3], strict=False)
             cells = {column: text(title, "link") for column, title in links}

@@ -1,0 +1,265 @@
+"""Works the model's formulas out for an inventory, a whole column at a time, with no sheet."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cache
+from itertools import repeat
+from typing import Any
+
+from ..formats.formula import Node, Ref, call, refs
+from ..formats.kinds import DASH
+from ..formats.xlsx.engine import CellError, Value
+from ..inventory.records import Address, Inventory, Row, Scalar, Stated, row_name
+from ..model.declare import PAIRS, QUEUE_STEPS, ROW_NAMES, Constant, is_column, rows_of, scope_of
+from ..model.guards import guards_of
+from ..model.model import Model
+from ..model.names import input_id
+from .compiled import Operand, compiled
+
+Changes = Mapping[Address, Scalar | None]  # None clears an input; for a name, it removes the row
+_FAILURES = (ArithmeticError, TypeError, ValueError, LookupError)
+_BEYOND = CellError("#NUM!")
+
+
+def evaluate(
+    model: Model, inventory: Inventory, changes: Changes | None = None, wanted: Iterable[str] = ()
+) -> "Calculation":
+    """The model's values for the inventory with those changes. The wanted are worked out now, others when asked for.
+
+    To try many changes on one inventory, call `changed` on the result: it works out only what each one moves.
+    """
+    calculation = Calculation(model, _with(inventory, changes or {}))
+    for id in wanted:
+        calculation.column(id)
+    return calculation
+
+
+class Calculation:
+    """Values by quantity. Do not change the lists that it gives."""
+
+    def __init__(self, model: Model, inventory: Inventory) -> None:
+        self.model, self.inventory = model, inventory
+        self._columns: dict[tuple[str, int], list[Value]] = {}
+        self._typed: dict[str, list[Value]] = {}
+        self._before: Calculation | None = None  # the same without some changes
+        self._changed: frozenset[str] = frozenset()  # the inputs that those set
+        self._reached: frozenset[str] = frozenset()  # and every quantity that reads them, directly or not
+
+    def changed(self, changes: Changes) -> "Calculation":
+        """The values with other inputs. What the changes do not reach is shared, not worked out again."""
+        after = Calculation(self.model, _with(self.inventory, changes))
+        if not any(address.name == "name" for address in changes):
+            after._before = self
+            after._changed = frozenset(input_id(section, name) for section, _, name in changes)
+            after._reached = downstream(self.model, after._changed)
+        return after
+
+    def count(self, scope: str) -> int:
+        """How many rows a scope has. There is always an overlap: without a schedule, that of all jobs."""
+        if scope in ("site", "steps"):
+            return QUEUE_STEPS if scope == "steps" else 1
+        return max(len(self.inventory.tables[rows_of(scope)]), int(scope == "overlaps"))
+
+    def column(self, id: str, slot: int = 0) -> list[Value]:
+        """A quantity's value in each of its rows. `slot` is the number of a pair's overlap or scenario."""
+        if (id, slot) not in self._columns:
+            if self._before and id not in self._reached:
+                return self._before.column(id, slot)
+            self._columns[id, slot] = self._work_out(id, slot)
+        return self._columns[id, slot]
+
+    def values(self, node: Node, scope: str, slot: int = 0) -> list[Value]:
+        """What any formula comes to in each row of a scope."""
+        operands, function = compiled(node, scope)
+        return _each_row(function, [self._operand(each, scope, slot) for each in operands], self.count(scope))
+
+    def value(self, node: Node, scope: str, row: int, slot: int = 0) -> Value:
+        """The same in the row of that number."""
+        operands, function = compiled(node, scope)
+        columns = (self._operand(each, scope, slot) for each in operands)
+        return _one_row(function, [each[row - 1] if isinstance(each, list) else next(each) for each in columns])
+
+    def _work_out(self, id: str, slot: int) -> list[Value]:
+        quantity, before = self.model[id], self._before
+        if isinstance(quantity.source, Constant):
+            return [float(quantity.source.value)]
+        if quantity.name == "index":
+            return [float(number) for number in range(1, self.count(quantity.scope) + 1)]
+        if before and id not in self._changed and self._has_same_operands(id, slot, before):
+            return before.column(id, slot)
+        if id in _recurring(self.model):
+            return self._step_by_step()[id]
+        column = self.values(_formula(self.model, id), quantity.scope, slot)
+        return before.column(id, slot) if before and column == before.column(id, slot) else column
+
+    def _has_same_operands(self, id: str, slot: int, before: "Calculation") -> bool:
+        """A change that dies out on its way, as in the lower of two maxima, costs nothing further."""
+        for operand in _operands(self.model, id):
+            if _source(operand) in self._reached:
+                if operand.how != "value" or id in _recurring(self.model):
+                    return False
+                table = PAIRS.get(scope_of(operand.id))
+                for number in [0] if not table else [slot] if slot else self._slots(table):
+                    if self.column(operand.id, number) is not before.column(operand.id, number):
+                        return False
+        return True
+
+    def _step_by_step(self) -> dict[str, list[Value]]:
+        """The columns that read their own row above."""
+        columns: dict[str, list[Value]] = {id: [] for id in _recurring(self.model)}
+        formulas = {id: compiled(_formula(self.model, id), "steps") for id in columns}
+
+        def operand(how: str, id: str, row: int) -> Value:
+            column = columns[id] if id in columns else self.column(id)
+            return (column[row - 1] if row else 0.0) if how == "previous" else column[row * (scope_of(id) == "steps")]
+
+        for row in range(QUEUE_STEPS):
+            for id, (operands, function) in formulas.items():
+                columns[id].append(_one_row(function, [operand(*each, row) for each in operands]))
+        self._columns |= {(id, 0): column for id, column in columns.items()}
+        return columns
+
+    def _operand(self, operand: Operand, scope: str, slot: int) -> list[Any] | Iterator[Any]:
+        """Its value for each row of the scope."""
+        how, id = operand
+        other = scope_of(id)
+        if how == "marks":  # as on a sheet, a column of marks starts with its heading
+            return self._marks(id, slot) if slot else [[id, *self._marks(id, n)] for n in self._slots(id)]
+        if how == "each":
+            columns = [self.column(id, number) for number in self._slots(PAIRS[other])]
+            return list(zip(*columns, strict=True)) if columns else repeat(())
+        if other in PAIRS and is_column(other, scope):
+            return [self.column(id, number) for number in self._slots(scope)]
+        column = self.typed(id) if how == "typed" else self.column(id, slot * (other in PAIRS))
+        if how == "previous":
+            return [0.0, *column[:-1]]
+        if is_column(other, scope):
+            return repeat(column)
+        if other == PAIRS.get(scope):
+            return repeat(column[slot - 1])
+        return repeat(column[0]) if other == "site" else column
+
+    def _slots(self, table: str) -> range:
+        return range(1, self.count(table) + 1)
+
+    def _rows(self, section: str) -> Sequence[Row]:
+        if section in self.inventory.singles:
+            return [self.inventory.singles[section]]
+        return self.inventory.tables[section] or [{}] * self.count(section)
+
+    def typed(self, id: str) -> list[Value]:
+        """What an input's cell holds in each row; None where it is blank."""
+        if self._before and id not in self._changed:
+            return self._before.typed(id)
+        if id not in self._typed:
+            field = self.model[id].field
+            assert field
+            stated = (row.get(field.name) for row in self._rows(self.model[id].section))
+            self._typed[id] = [each and _as_typed(each.value) for each in stated]
+        return self._typed[id]
+
+    def _marks(self, table: str, number: int) -> list[Value]:
+        listed = self._rows(table)[number - 1].get("jobs")
+        names = set(listed.value) if listed and isinstance(listed.value, tuple) else set()
+        return ["yes" if row_name(job) in names else None for job in self.inventory.tables["jobs"]]
+
+
+def _as_typed(value: Scalar) -> Value:
+    return "marked" if isinstance(value, tuple) else str(value) if isinstance(value, date) else value
+
+
+def _each_row(function: Any, operands: list[Any], count: int) -> list[Value]:
+    operands = [each if isinstance(each, list) else repeat(next(each), count) for each in operands]
+    if not operands:
+        return [_one_row(function, ())] * count
+    rows = list(zip(*operands, strict=True))
+    try:
+        values = [function(*row) for row in rows]
+        if math.isfinite(sum([value for value in values if type(value) is float])):
+            return [value or 0.0 if type(value) is float else value for value in values]  # never -0
+    except _FAILURES:
+        pass
+    return [_one_row(function, row) for row in rows]
+
+
+def _one_row(function: Any, operands: Sequence[Any]) -> Value:
+    try:
+        value: Value = function(*operands)
+    except _FAILURES:
+        return _BEYOND
+    return (value + 0.0 if math.isfinite(value) else _BEYOND) if type(value) is float else value
+
+
+@cache
+def _formula(model: Model, id: str) -> Node:
+    quantity = model[id]
+    body = guards_of(model).plain(id) if quantity.formula else DASH if quantity.kind.numeric else ""
+    if any(name.startswith("raw.") for name in refs(body)):
+        return 0.0  # it counts slips in a workbook's cells, and a checked inventory has none
+    if quantity.field:
+        body = call("IF", call("GIVEN", Ref(id)), call("TYPED", Ref(id)), body)
+    if quantity.scope == "overlaps" and quantity.figure and quantity.figure.unused_row == "blank":
+        return call("IF", call("=", Ref(ROW_NAMES["overlaps"]), ""), "", body)  # declared, but not enforced
+    return body
+
+
+@cache
+def _operands(model: Model, id: str) -> tuple[Operand, ...]:
+    return compiled(_formula(model, id), model[id].scope).operands
+
+
+def _source(operand: Operand) -> str:
+    return f"{operand.id}.jobs" if operand.how == "marks" else operand.id
+
+
+@cache
+def _readers(model: Model) -> dict[str, set[str]]:
+    readers: dict[str, set[str]] = {id: set() for id in model.quantities}
+    for id in model.quantities:
+        for operand in _operands(model, id):
+            readers[_source(operand)].add(id)
+    return readers
+
+
+@cache
+def downstream(model: Model, ids: frozenset[str]) -> frozenset[str]:
+    """These quantities, and all that read them, directly or not."""
+    found, todo = set(ids), list(ids)
+    while todo:
+        todo += (new := _readers(model).get(todo.pop(), set()) - found)
+        found |= new
+    return frozenset(found)
+
+
+@cache
+def _recurring(model: Model) -> tuple[str, ...]:
+    """The timeline's columns that depend on themselves, by way of the row above."""
+    ids = [quantity.id for quantity in model.in_scope("steps") if quantity.formula]
+    reads = {id: {operand.id for operand in _operands(model, id)}.intersection(ids) for id in ids}
+    for _ in ids:
+        reads = {id: found.union(*(reads[other] for other in found)) for id, found in reads.items()}
+    return tuple(id for id in ids if id in reads[id])
+
+
+def _with(inventory: Inventory, changes: Changes) -> Inventory:
+    by_row: dict[tuple[str, str], dict[str, Scalar | None]] = {}
+    for (section, row, name), value in changes.items():
+        by_row.setdefault((section, row), {})[name] = value
+
+    def changed(section: str, name: str, row: Row) -> Row:
+        if not (values := by_row.get((section, name))):
+            return row
+        kept = {key: stated for key, stated in row.items() if key not in values}
+        return kept | {key: Stated(value) for key, value in values.items() if value is not None}
+
+    sections = {section for section, _ in by_row}
+    singles = {section: changed(section, "", row) for section, row in inventory.singles.items()}
+    tables = {
+        section: [new for row in rows if "name" in (new := changed(section, row_name(row), row))]
+        if section in sections
+        else rows
+        for section, rows in inventory.tables.items()
+    }
+    return replace(inventory, singles=singles, tables=tables)
