@@ -5,10 +5,12 @@ from functools import cache
 
 import pytest
 
-from tests.support.examples import evaluate
+from tests.support.examples import built, evaluate
 from tests.support.figures import check_results
+from workbook.formats.xlsx.addresses import parse_area
 from workbook.inventory.records import Address
 from workbook.model.versions import current_model
+from workbook.sheets.cell_values import CellValues
 
 # Every check applies to this plan, and most pass with nothing to spare.
 # Writes: 2 + 1 GB/s in the long run, 4 + 2 draining, 20 + 2 in a burst. The burst is 176 Gb/s.
@@ -113,7 +115,9 @@ def test_an_unknown_check_names_the_missing_input(check, changes, needed):
 
 
 def test_what_no_reader_lets_through_fails_once_it_is_typed_in_the_workbook():
-    calculation = evaluate(SOUND).calculation
+    evaluation = evaluate(SOUND)
+    workbook = built(evaluation)
+    engine = CellValues(workbook.placement, evaluation.inventory).engine
     for address, typed, check in [
         (Address("jobs", "sync", "nodes"), "2", "ledgers_cover_jobs"),
         (Address("site", "", "uplinks"), "two", "ledgers_cover_jobs"),
@@ -123,9 +127,10 @@ def test_what_no_reader_lets_through_fails_once_it_is_typed_in_the_workbook():
         *((Address("archive", "", "protection"), text, "inputs_valid") for text in ("0x", "8/2", 46236, "0+2")),
     ]:
         for value, outcome in ((typed, "fail"), (None, "pass")):
-            calculation.change(address, value)
-            calculation.recalculate()
-            assert calculation.column(f"site.check_{check}")[0].startswith(outcome), (address, value)
+            cell = parse_area(workbook.cell(evaluation.read(evaluation.key_at(address))), "")
+            engine.put_values(*cell[:3], [value])
+            engine.calculate()
+            assert engine.get(*workbook.area(f"site.check_{check}")[:3])[0].startswith(outcome), (address, value)
 
 
 def test_every_check_has_a_failing_case():
