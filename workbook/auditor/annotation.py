@@ -1,9 +1,7 @@
 """A copy of an audited workbook with the cells marked and a sheet of findings. All else in it stays byte for byte."""
 
 import copy
-import io
 import re
-import zipfile
 from itertools import count
 from pathlib import Path
 
@@ -12,22 +10,21 @@ from lxml import etree
 from ..errors import Problem, WorkbookError
 from ..formats.xlsx.addresses import Area, letters
 from ..formats.xlsx.book import MAX_BYTES
-from ..formats.xlsx.cell_xml import escaped
-from ..formats.xlsx.heights import RowHeights
 from ..formats.xlsx.package import open_package
 from ..formats.xlsx.sheet_xml import numbered_cells, numbered_rows
-from ..formats.xlsx.styles import BLUE, NAVY
+from ..formats.xlsx.writer import LEFT, BookWriter, Look, packed
 from ..formats.xlsx.xml import BOOK_PART, Element, children, parse_xml, related_parts, relations_part, sheet_parts
 from .compare.findings import Audit
 from .report import change_words, effect_words, finding_details, verdict_line
 
 _FILLS = {"error": "FFFF9C94", "warning": "FFFFD966", "change": "FFA9D3F5"}
-_COLUMNS = {"Cell": 24, "Finding": 17, "What": 44, "Expected": 44, "Found": 30, "Effect": 48, "Mend": 40}
+_COLUMNS = {"Cell": 26, "Finding": 19, "What": 46, "Expected": 46, "Found": 32, "Effect": 50, "Mend": 42}
 _LEGEND = "In this copy, drift is red, a warning yellow and a changed input blue. Click a cell's address to go there."
 _WORKSHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
 _SELECTED = re.compile(b'tabSelected="(1|true)"')
 _FIRST_ROW = 5
-_LONGEST = 1000
+_LONGEST = 1000  # characters of a finding that a cell shows
+_NAMESPACE = b"http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 
 
 def _add(parent: Element, tag: str, **attributes: str) -> Element:
@@ -35,6 +32,8 @@ def _add(parent: Element, tag: str, **attributes: str) -> Element:
 
 
 class _Styles:
+    """The audited workbook's own table of styles, to which more are added."""
+
     def __init__(self, root: Element) -> None:
         self.root = root
         self._fonts, self._fills, self._formats = (children(root, tag)[0] for tag in ("fonts", "fills", "cellXfs"))
@@ -64,19 +63,20 @@ class _Styles:
             self._marked[style, mark] = self._number(self._formats)
         return self._marked[style, mark]
 
-    def new(self, colour: str = "#000000", fill: str = "", *, look: str = "", wrap: bool = True) -> str:
+    def add(self, look: Look) -> int:
+        """Add a style for the sheet of findings, and return its number."""
         font = _add(self._fonts, "font")
-        if look:
-            _add(font, look)
-        _add(font, "sz", val="10")
-        _add(font, "color", rgb=f"FF{colour[1:]}")
-        _add(font, "name", val="Calibri")
-        ids = {"fontId": self._number(self._fonts), "fillId": self._fill(f"FF{fill[1:]}") if fill else "0"}
-        made = _add(
-            self._formats, "xf", numFmtId="0", borderId="0", applyFont="1", applyFill="1", applyAlignment="1", **ids
-        )
-        _add(made, "alignment", horizontal="left", indent="1", vertical="top", wrapText=str(int(wrap)))
-        return self._number(self._formats)
+        for tag in (tag for key, tag in (("bold", "b"), ("underline", "u")) if look.get(key)):
+            _add(font, tag)
+        _add(font, "sz", val=str(look["font_size"]))
+        _add(font, "color", rgb=look.get("font_color", "#000000").replace("#", "FF"))
+        _add(font, "name", val=look["font_name"])
+        fill = self._fill(look["bg_color"].replace("#", "FF")) if "bg_color" in look else "0"
+        made = _add(self._formats, "xf", numFmtId="0", borderId="0", fontId=self._number(self._fonts), fillId=fill)
+        made.attrib.update({"applyFont": "1", "applyFill": "1", "applyAlignment": "1"})
+        wrap = str(int(look.get("text_wrap", False)))
+        _add(made, "alignment", horizontal="left", indent="1", vertical="top", wrapText=wrap)
+        return int(self._number(self._formats))
 
 
 def annotated_bytes(audit: Audit) -> bytes:
@@ -98,14 +98,10 @@ def annotated_bytes(audit: Audit) -> bytes:
         if areas or _SELECTED.search(parts.get(part, b""), endpos=5000):
             parts[part] = _serialized(_mark(parse_xml(parts[part]), areas, styles))
     part = next(name for n in count(1) if (name := f"xl/worksheets/findings{n}.xml") not in parts)
-    parts[part] = _findings_sheet(audit, str(etree.QName(book).namespace), styles, set(sheets)).encode()
+    parts[part] = _findings_sheet(audit, str(etree.QName(book).namespace), styles, set(sheets))
     parts[styles_part] = _serialized(styles.root)
     _register(parts, book, part, {title.casefold() for title in sheets})
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in parts.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
+    return packed(parts)
 
 
 def _serialized(root: Element) -> bytes:
@@ -138,41 +134,25 @@ def _rows(audit: Audit) -> list[tuple[Area | None, list[str]]]:
     return rows
 
 
-def _findings_sheet(audit: Audit, namespace: str, styles: _Styles, titles: set[str]) -> str:
-    plain, link = styles.new(), styles.new(BLUE, look="u")
-    header, verdict = styles.new("#FFFFFF", NAVY, look="b"), styles.new(NAVY, look="b", wrap=False)
-    lines = {1: [(verdict_line(audit).text, verdict)], 2: [(_LEGEND, styles.new(wrap=False))]}
-    lines[_FIRST_ROW - 1] = [(title, header) for title in _COLUMNS]
-    heights, links = RowHeights(dict(enumerate(_COLUMNS.values(), 1))), ""
-    for number, (area, texts) in enumerate(_rows(audit), _FIRST_ROW):
-        lines[number] = [(area.address() if area else "", link), *((text[:_LONGEST], plain) for text in texts)]
-        for column, (text, _) in enumerate(lines[number], 1):
-            heights.fit(number, column, "label", [text])
+def _findings_sheet(audit: Audit, namespace: str, styles: _Styles, titles: set[str]) -> bytes:
+    book = BookWriter(audit.file, add_style=styles.add)
+    sheet = book.add_page("Findings", "", list(_COLUMNS.values()))
+    sheet.worksheet.freeze_panes(_FIRST_ROW - 1, 0)
+    sheet.put(1, 1, _shortened(verdict_line(audit).text), "title", font_size=12)
+    sheet.put(2, 1, _LEGEND, "about")
+    for column, heading in enumerate(_COLUMNS, 1):
+        sheet.put(_FIRST_ROW - 1, column, heading, "header")
+    for row, (area, texts) in enumerate(_rows(audit), _FIRST_ROW):
+        sheet.put(row, 1, area and area.address(), "link", text_wrap=True)
         if area and area.sheet in titles:
-            location = escaped(area.address()).replace('"', "&quot;")
-            links += f'<hyperlink ref="A{number}" location="{location}"/>'
-    data = "".join(
-        f'<row r="{number}" ht="{heights.fitted.get(number, 15) + 3:g}">'
-        + "".join(
-            f'<c r="{letters(column)}{number}" s="{style}" t="inlineStr">'
-            f'<is><t xml:space="preserve">{escaped(text)}</t></is></c>'
-            for column, (text, style) in enumerate(cells, 1)
-        )
-        + "</row>"
-        for number, cells in lines.items()
-    )
-    widths = "".join(
-        f'<col min="{n}" max="{n}" width="{width + 2}" customWidth="1"/>'
-        for n, width in enumerate(_COLUMNS.values(), 1)
-    )
-    return (
-        f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n<worksheet xmlns="{namespace}">'
-        '<sheetPr><pageSetUpPr fitToPage="1"/></sheetPr><sheetViews><sheetView tabSelected="1" workbookViewId="0">'
-        f'<pane ySplit="{_FIRST_ROW - 1}" topLeftCell="A{_FIRST_ROW}" activePane="bottomLeft" state="frozen"/>'
-        f"</sheetView></sheetViews><cols>{widths}</cols><sheetData>{data}</sheetData>"
-        + (f"<hyperlinks>{links}</hyperlinks>" if links else "")
-        + '<pageSetup paperSize="9" orientation="landscape" fitToHeight="0"/></worksheet>'
-    )
+            sheet.link(row, 1, area)
+        for column, text in enumerate(texts, 2):
+            sheet.put(row, column, _shortened(text), "plain", **LEFT)
+    return book.close()["xl/worksheets/sheet1.xml"].replace(_NAMESPACE, namespace.encode(), 1)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}… (the audit's JSON has the rest)"
 
 
 def _register(parts: dict[str, bytes], book: Element, part: str, titles: set[str]) -> None:

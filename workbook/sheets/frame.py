@@ -1,13 +1,11 @@
 """Everything on a sheet but its cells: widths, panes, validation, links, protection and print set-up."""
 
 import math
-from typing import Any
 
 from ..formats.kinds import DASH
-from ..formats.xlsx.addresses import Area, letters, quoted
-from ..formats.xlsx.heights import RowHeights
-from ..formats.xlsx.markup import A4
+from ..formats.xlsx.addresses import Area, letters
 from ..formats.xlsx.styles import BAD, BLUE, GOOD, GREY, NAVY, RULE, WARNING
+from ..formats.xlsx.writer import BookWriter
 from ..model.declare import FAIL, PASS, UNKNOWN
 from .blueprint import Sheet
 from .cell_values import CellValues
@@ -28,10 +26,9 @@ def _corners(area: Area) -> tuple[int, int, int, int]:
 
 
 class Frame:
-    def __init__(self, book: Any, sheet: Sheet, calculation: CellValues) -> None:
-        self._book, self._sheet, self._calculation = book, sheet, calculation
+    def __init__(self, book: BookWriter, sheet: Sheet, calculation: CellValues) -> None:
+        self._book, self._sheet, self._calculation = book.workbook, sheet, calculation
         self._place = place = calculation.placement.places[sheet.key]
-        self._page = book.add_worksheet(sheet.title)
         self._widths = {place.columns[key]: width for key, width in sheet.columns.items()}
         if sheet.across:
             self._widths = {place.lines[line]: width for line, width in _WIDTHS_ACROSS.items()}
@@ -40,17 +37,14 @@ class Frame:
         self._whole = place.area(1, last_line, 1, max(place.columns.values()))
         # A list's names, and what follows them, serve formulas and the audit rather than a reader of paper.
         self._last_printed = self._whole.right if sheet.table else place.columns["key"] - 1
-        self.heights = RowHeights(self._widths)
-        self.heights.fixed |= {1: 26, BANNER_ROWS: 11}
+        self.writer = book.add_sheet(sheet.title, self._widths)
+        self._page = self.writer.worksheet
 
     def draw(self) -> None:
         page, sheet = self._page, self._sheet
-        for column, width in sorted(self._widths.items()):
-            page.set_column(column - 1, column - 1, width)
-        page.hide_gridlines(2)
+        self.writer.set_height(1, 26)
+        self.writer.set_height(BANNER_ROWS, 11)
         page.set_tab_color(_TAB_COLOURS[sheet.part])
-        page.write_string(0, 0, sheet.title)  # these two set the sheet's dimension; cell_xml writes the real cells
-        page.write_string(self._whole.bottom - 1, self._whole.right - 1, sheet.title)
         self._merge_and_link()
         self._highlight()
         if sheet.part == "input":
@@ -71,15 +65,12 @@ class Frame:
             for key, cell in cells.items():
                 if cell.style.startswith("wide"):
                     row, column = self._place.lines[line], self._place.columns[key]
-                    self._page.merge_range(row - 1, column - 1, row - 1, self._last_printed - 1, "")
-                    self.heights.merged[row, column] = sum(
-                        self._widths[n] for n in range(column, self._last_printed + 1)
-                    )
+                    self.writer.merge(row, column, self._last_printed)
                 elif cell.style == "link":
                     row, column = self._place.lines[line], self._place.columns[key]
-                    self._page.write_url(row - 1, column - 1, f"internal:{quoted(str(cell.content))}!A1")
+                    self.writer.link(row, column, Area.cell(str(cell.content), 1, 1))
                 elif cell.style == "heading":
-                    self.heights.fixed[self._place.lines[line]] = 18
+                    self.writer.set_height(self._place.lines[line], 18)
 
     def _highlight(self) -> None:
         """Colour follows the value, so it stays true when an input changes."""
@@ -123,9 +114,7 @@ class Frame:
         rows = self._place.lines[HEADING] if down else BANNER_ROWS + 1 + sheet.across
         columns = 1 + (down and next(iter(sheet.body.values())).role == "index")  # the name, and any number before it
         page.freeze_panes(rows, columns if sheet.table else 0)
-        page.set_paper(A4)
         page.set_margins(0.5, 0.5, 0.75, 0.65)
-        page.set_footer("&L&8&A&R&8Page &P of &N")
         page.repeat_rows(BANNER_ROWS, rows - 1)
         width = sum(width for column, width in self._widths.items() if column <= self._last_printed)
         pages_wide, long = math.ceil(width / _PAGE_WIDTH), bottom > _ROWS_IN_LANDSCAPE

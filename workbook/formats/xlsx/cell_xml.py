@@ -1,95 +1,105 @@
-"""Cells as SpreadsheetML.
+"""Cells as the XML of an .xlsx file.
 
-XlsxWriter makes the rest of the file. Its cells would take ten times as long, and it cannot store a formula's value
-when that is an empty text or reads like an error code.
+XlsxWriter makes the rest of the file. It would take ten times as long over the cells, and it cannot store a formula's
+value when that is an empty text or reads like an error code.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
 from datetime import date
+from typing import NamedTuple
 
-from .addresses import letters
 from .engine import CellError, Value
-from .heights import RowHeights
 
-Content = float | str | date | None
 EPOCH = date(1899, 12, 30)  # day 0 of a spreadsheet, for every date since March 1900
+MAX_TEXT = 32_767  # characters in a cell
 
 # What XML cannot hold, and text that would be mistaken for the escape that stands for it.
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_MARKUP = re.compile("[&<>]")
-_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
 
-def escaped(text: str) -> str:
-    text = _MARKUP.sub(lambda found: _ENTITIES[found[0]], text)
-    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+class TitledText(NamedTuple):
+    """A bold line with smaller text under it, in one cell."""
+
+    title: str
+    body: str
+
+    def __str__(self) -> str:
+        return f"{self.title}\n{self.body}"
 
 
-class SharedStrings:
+Content = float | str | date | None
+
+
+class TextTooLong(Exception):
+    def __init__(self, text: str, length: int) -> None:
+        self.text, self.length = text, length
+
+
+def without_markup(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _escaped(text: str) -> str:
+    """A cell's text as XML. Escapes count towards the limit: some programs cut a text before they undo them."""
+    stored = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    if len(stored) > MAX_TEXT // 2 and (length := len(stored.encode("utf-16-le")) // 2) > MAX_TEXT:
+        raise TextTooLong(text, length)
+    return without_markup(stored)
+
+
+def _text_xml(text: str | TitledText) -> str:
+    if isinstance(text, str):
+        return f'<t xml:space="preserve">{_escaped(text)}</t>'
+    _escaped(str(text))  # the limit is on both parts together
+    runs = (('<b/><sz val="10"/>', f"{text.title}\n"), ('<sz val="9"/><color rgb="FF333333"/>', text.body))
+    return "".join(f'<r><rPr>{font}<rFont val="Calibri"/></rPr>{_text_xml(part)}</r>' for font, part in runs)
+
+
+class InlineTexts:
+    """Stores each text in its cell, so that a sheet can be moved into another workbook."""
+
+    def cell_end(self, text: str | TitledText) -> str:
+        return f' t="inlineStr"><is>{_text_xml(text)}</is></c>'
+
+
+class SharedTexts(InlineTexts):
+    """Stores each text once, in the workbook's table of strings."""
+
     def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
+        self._ends: dict[str | TitledText, str] = {}
+        self._items: list[str] = []
 
-    def number(self, text: str) -> int:
-        return self._numbers.setdefault(text, len(self._numbers))
+    def cell_end(self, text: str | TitledText) -> str:
+        if text not in self._ends:
+            self._items.append(f"<si>{_text_xml(text)}</si>")
+            self._ends[text] = f' t="s"><v>{len(self._ends)}</v></c>'
+        return self._ends[text]
 
     def xml(self) -> str:
-        items = "".join(f'<si><t xml:space="preserve">{escaped(text)}</t></si>' for text in self._numbers)
         return (
             '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
             '<sst xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
-            f' uniqueCount="{len(self._numbers)}">{items}</sst>'
+            f' uniqueCount="{len(self._items)}">{"".join(self._items)}</sst>'
         )
 
 
-class SheetData:
-    """One sheet's cells. Add them from left to right."""
+def constant_end(item: Content | TitledText, texts: InlineTexts) -> str:
+    """The XML of a cell with no formula, after its address and style."""
+    if item is None or item == "":
+        return "/>"
+    if isinstance(item, str | TitledText):
+        return texts.cell_end(item)
+    return f"><v>{(item - EPOCH).days if isinstance(item, date) else _spelled(item)}</v></c>"
 
-    def __init__(self, strings: SharedStrings) -> None:
-        self._strings = strings
-        self._rows: dict[int, list[str]] = defaultdict(list)
 
-    def constants(self, row: int, column: int, style: int, items: Sequence[Content]) -> None:
-        """Cells from that one downwards. Text stays text, whatever it starts with."""
-        start, shared = f'<c r="{letters(column)}', self._strings.number
-        for number, item in enumerate(items, row):
-            if item is None or item == "":
-                rest = "/>"
-            elif isinstance(item, str):
-                rest = f' t="s"><v>{shared(item)}</v></c>'
-            else:
-                rest = f"><v>{(item - EPOCH).days if isinstance(item, date) else _spelled(item)}</v></c>"
-            self._rows[number].append(f'{start}{number}" s="{style}"{rest}')
-
-    def formulas(self, row: int, column: int, style: int, formulas: Sequence[Content], values: Sequence[Value]) -> None:
-        start = f'<c r="{letters(column)}'
-        texts = "\n".join(str(formula)[1:] for formula in formulas)
-        texts = texts.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-        stored: dict[Value, tuple[str, str]] = {}
-        for number, (formula, value) in enumerate(zip(texts.split("\n"), values, strict=True), row):
-            kind, content = stored.get(value) or stored.setdefault(value, _stored(value))
-            # Gnumeric applies INT to each cell of a range only in an array formula.
-            array = f' t="array" ref="{letters(column)}{number}"' if "INT(" in formula else ""
-            self._rows[number].append(f'{start}{number}" s="{style}"{kind}><f{array}>{formula}</f><v>{content}</v></c>')
-
-    def xml(self, heights: RowHeights) -> str:
-        def opening(row: int) -> str:
-            if row in heights.fixed:
-                return f'<row r="{row}" ht="{heights.fixed[row]:g}" customHeight="1">'
-            return f'<row r="{row}" ht="{heights.fitted[row]:g}">' if row in heights.fitted else f'<row r="{row}">'
-
-        rows = (f"{opening(row)}{''.join(self._rows[row])}</row>" for row in sorted(self._rows))
-        return f"<sheetData>{''.join(rows)}</sheetData>"
+def stored_value(value: Value) -> tuple[str, str]:
+    """The type attribute and the content that store a formula's value."""
+    if isinstance(value, CellError):
+        return ' t="e"', value.code
+    if isinstance(value, str) or value is None:
+        return ' t="str"', _escaped(value or "")
+    return "", _spelled(float(value))
 
 
 def _spelled(number: float) -> str:
     return repr(number).removesuffix(".0")
-
-
-def _stored(value: Value) -> tuple[str, str]:
-    if isinstance(value, CellError):
-        return ' t="e"', value.code
-    if isinstance(value, str) or value is None:
-        return ' t="str"', escaped(value or "")
-    return "", _spelled(float(value))

@@ -2,7 +2,6 @@
 
 import re
 
-A4 = 9  # a paper size
 ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 
 _EMPTY_CELL = re.compile(rb'<c r="[^>]*+(?:(?<=/)>|></c>)')
@@ -26,8 +25,3 @@ def unescaped(text: str) -> str:
         return text
     halves = ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
     return halves.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-
-
-def not_rich(text: str) -> str:
-    """XlsxWriter takes text between <r> and </r> for its own markup. A space prevents that, and is not read back."""
-    return f"{text} " if text.endswith("</r>") else text

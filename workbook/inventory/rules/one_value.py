@@ -6,8 +6,9 @@ from datetime import date
 from ...formats.cells import Unreadable, quoted
 from ...formats.kinds import Kind
 from ...formats.suggest import did_you_mean
+from ...formats.xlsx.cell_xml import MAX_TEXT
 from ...model.fields import Field
-from ..limits import LARGEST, MAX_TEXT, SMALLEST
+from ..limits import LARGEST, SMALLEST
 from ..records import Scalar
 from ..values import parse_protection
 from .violation import Breach

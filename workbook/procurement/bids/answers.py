@@ -12,7 +12,7 @@ from ...inventory.limits import LARGEST, SMALLEST
 from ...inventory.values import parse_value
 from ...model.fields import Field
 from ..unit_column import check_units_agree
-from .pages import plain
+from .plain_text import plain
 from .questions import COLUMNS, EVIDENCE, MONTH, ONE_OFF, PER_EFFECTIVE, PER_RAW, PER_USABLE, WHOLE_TIER, YEAR, Question
 
 _SPELLINGS = {

@@ -11,7 +11,7 @@ from ...formats.xlsx.engine import Value
 from ..requirements import Topic, requirement_id, requirements_and_gaps
 from .answers import Answer
 from .capacity import CAPACITY
-from .pages import plain
+from .plain_text import plain
 from .questions import MEASURED, TIER_OF, TIER_TERMS, Question, questions, term_id
 from .read import Bid, read_bid
 from .tables import Row, Span, Table, calculate

@@ -12,7 +12,7 @@ from ...formats.tables.headings import Headings
 from ...formats.tables.records import TABLE_SUFFIXES, Record, find_headings, read_grids, read_table
 from ...inventory.limits import MAX_BYTES
 from .answers import Answer, AnswerReader
-from .pages import plain
+from .plain_text import plain
 from .questions import COLUMNS, Question, term_id
 
 _HEADINGS = Headings(

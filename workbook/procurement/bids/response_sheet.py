@@ -5,10 +5,11 @@ from itertools import groupby
 
 from ...calculation.evaluation import Evaluation
 from ...formats.kinds import Kind
-from ...formats.xlsx.markup import ESCAPE
+from ...formats.xlsx.cell_xml import TitledText
+from ...formats.xlsx.writer import LEFT, BookWriter, SheetWriter, packed
 from ...model.fields import Field
 from ..requirements import Direction, requirements
-from .pages import LEFT, Book, Page, plain
+from .plain_text import plain
 from .questions import COLUMNS, TIER_OF, Question, questions
 
 _INSTRUCTIONS = (
@@ -18,9 +19,9 @@ _INSTRUCTIONS = (
     "A figure counts as measured only with its source, configuration date and window. Keep the IDs and thresholds as "
     "they are.",
 )
-_HEADING_ROW = len(_INSTRUCTIONS) + 2
+_HEADING_ROW = len(_INSTRUCTIONS) + 3
 _WIDTHS = dict(zip(COLUMNS, (21, 56, 20, 19, 8, 12, 20, 14, 11, 8, 20), strict=True))
-_PLACES = {name: place for place, name in enumerate(COLUMNS)}
+_PLACES = {name: place for place, name in enumerate(COLUMNS, 1)}
 _UNITS = {
     Kind.RATE: ("GB/s", "GiB/s", "MB/s", "MiB/s", "TB/s", "Gb/s"),
     Kind.LINK: ("Gb/s", "Tb/s", "GB/s"),
@@ -34,17 +35,16 @@ _SECTIONS = ("Your bid", "Rates", "Times and counts", *(f"{tier.title()} tier" f
 
 
 def response_sheet_bytes(evaluation: Evaluation) -> bytes:
-    book, fingerprint = Book("Supplier's response"), evaluation.inventory.fingerprint
-    page = book.page("Response", "Supplier's response to the storage requirements", list(_WIDTHS.values()))
-    for row, line in enumerate(_INSTRUCTIONS, 1):
-        page.put(row, 0, line, "about")
+    book, fingerprint = BookWriter(evaluation.inventory.file, "Supplier's response"), evaluation.inventory.fingerprint
+    page = book.add_page("Response", "Supplier's response to the storage requirements", list(_WIDTHS.values()))
+    page.constants(2, 1, "about", _INSTRUCTIONS)
     for name, place in _PLACES.items():
-        page.put(_HEADING_ROW, place, COLUMNS[name].label, "header", **(LEFT if place > 1 else {}))
+        page.put(_HEADING_ROW, place, COLUMNS[name].label, "header", **(LEFT if place > 2 else {}))
     row, page_breaks = _HEADING_ROW, []
     for section, asked in groupby(sorted(questions(requirements(evaluation)), key=_section), _section):
         row += 1
         if _SECTIONS[section].endswith(" tier"):
-            page_breaks.append(row)
+            page_breaks.append(row - 1)
         for name, place in _PLACES.items():
             page.put(row, place, _SECTIONS[section] if name == "question" else "", "heading")
         for question in asked:
@@ -54,14 +54,14 @@ def response_sheet_bytes(evaluation: Evaluation) -> bytes:
                 page.put(row, _PLACES["offered"], fingerprint, "label", **LEFT)
             else:
                 _boxes(page, row, question)
-    first_box = _HEADING_ROW + 2, _PLACES["offered"]
-    page.sheet.set_selection(*first_box, *first_box)
-    page.sheet.set_row(_HEADING_ROW - 1, 6)
-    page.sheet.freeze_panes(_HEADING_ROW + 1, 0)
-    page.sheet.set_h_pagebreaks(page_breaks)  # a tier's capacity and its terms stay on one page
-    page.sheet.repeat_rows(_HEADING_ROW)
-    page.sheet.set_footer(f"&L&8Requirements {fingerprint}&R&8Page &P of &N")
-    return book.close()
+    first_box = _HEADING_ROW + 1, _PLACES["offered"] - 1
+    page.worksheet.set_selection(*first_box, *first_box)
+    page.set_height(_HEADING_ROW - 1, 6)
+    page.worksheet.freeze_panes(_HEADING_ROW, 0)
+    page.worksheet.set_h_pagebreaks(page_breaks)  # a tier's capacity and its terms stay on one page
+    page.worksheet.repeat_rows(_HEADING_ROW - 1)
+    page.worksheet.set_footer(f"&L&8Requirements {fingerprint}&R&8Page &P of &N")
+    return packed(book.close())
 
 
 def _section(question: Question) -> int:
@@ -73,22 +73,15 @@ def _section(question: Question) -> int:
     return 2 if requirement.direction is Direction.AT_MOST or requirement.kind is Kind.COUNT else 1
 
 
-def _ask(page: Page, row: int, question: Question) -> None:
+def _ask(page: SheetWriter, row: int, question: Question) -> None:
     for place in _PLACES.values():
         page.put(row, place, "", "label")
     page.put(row, _PLACES["id"], question.id, "strong" if question.is_numbered else "words")
-    label, about = map(plain, question.wording)
-    look = page.book.look
-    fragments = look("strong"), f"{label}\n", look("words", font_color="#333333"), about
-    if ESCAPE.search(label + about):  # XlsxWriter garbles such a name in rich text
-        page.put(row, _PLACES["question"], f"{label}\n{about}", "label")
-    else:
-        page.sheet.write_rich_string(row, _PLACES["question"], *fragments, look("label"))
-    page.fit(row, _WIDTHS["question"], f"{label}\n{about}", "words", extra=5)
+    page.put(row, _PLACES["question"], TitledText(*map(plain, question.wording)), "label")
     page.put(row, _PLACES["required"], question.required, "label", **LEFT)
 
 
-def _boxes(page: Page, row: int, question: Question) -> None:
+def _boxes(page: SheetWriter, row: int, question: Question) -> None:
     field = question.field
     about = COLUMNS["offered"].about if question.limit else _TOGETHER if question.is_numbered else field.about
     _box(page, row, "offered", replace(field, about=about), _CURRENCIES if field.name == "currency" else ())
@@ -100,7 +93,9 @@ def _boxes(page: Page, row: int, question: Question) -> None:
         _box(page, row, name, COLUMNS[name])
 
 
-def _box(page: Page, row: int, column: str, field: Field, suggestions: tuple[str, ...] = (), text: str = "") -> None:
+def _box(
+    page: SheetWriter, row: int, column: str, field: Field, suggestions: tuple[str, ...] = (), text: str = ""
+) -> None:
     """An input cell with its help and its list."""
     # As text, 2:1 does not turn into a time of day, nor 8+2 or =x into anything else.
     as_typed = field.kind in (Kind.TEXT, Kind.PROTECTION, Kind.RATIO)
@@ -109,5 +104,4 @@ def _box(page: Page, row: int, column: str, field: Field, suggestions: tuple[str
     page.put(row, place, text, "input", num_format=digits, **LEFT)
     listed = list(field.choices or suggestions)
     rule = {"validate": "list", "source": listed, "show_error": bool(field.choices)} if listed else {"validate": "any"}
-    prompt = {"input_title": COLUMNS[column].label, "input_message": field.about}
-    page.sheet.data_validation(row, place, row, place, rule | prompt)
+    page.validate(row, row, place, rule, COLUMNS[column].label, field.about)
