@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -68,7 +69,10 @@ class Engine:
             value_rows.remove(at)
 
     def calculate(self) -> None:
-        self._book.evaluate_all()
+        # The engine turns any exception in `_floor` into #VALUE!, even Ctrl-C. Python raises that in the main thread
+        # only, so the engine works in another.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(self._book.evaluate_all).result()
 
     def get(self, sheet: str, row: int, column: int, count: int = 1) -> list[Value]:
         """The values from that cell downwards."""
