@@ -3,9 +3,11 @@
 import errno
 import os
 import shutil
+import signal
 import stat
+import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from .errors import Problem, WorkbookError
 
 _IN_USE = "Close it in Excel or LibreOffice, or write elsewhere"
 _UNCHANGED = "earlier outputs are as they were"
+_STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -65,7 +68,29 @@ def write_files(
             problems.append(_failure(path, error))
     if problems:
         raise WorkbookError(problems)
-    _write_all(writes)
+    with _stop_signals_held() as signals:
+        _write_all(writes, signals)
+
+
+@contextmanager
+def _stop_signals_held() -> Iterator[list[int]]:
+    """Ctrl-C, SIGTERM and SIGHUP wait until the block has cleaned up. The list gains each one that comes."""
+    held: list[int] = []
+
+    def hold(number: int, _frame: object) -> None:
+        held.append(number)
+
+    def deliver() -> None:
+        for number in held:
+            signal.raise_signal(number)
+
+    with ExitStack() as afterwards:
+        afterwards.callback(deliver)
+        if threading.current_thread() is threading.main_thread():  # no other may set a handler
+            for number in _STOP_SIGNALS:
+                if signal.getsignal(number) not in (signal.SIG_IGN, None):  # nohup ignores SIGHUP
+                    afterwards.callback(signal.signal, number, signal.signal(number, hold))
+        yield held
 
 
 @dataclass
@@ -152,7 +177,8 @@ def _lock_file(target: Path) -> Path | None:
     return next((lock for name in names if os.path.exists(lock := target.with_name(name))), None)
 
 
-def _write_all(writes: list[_Write]) -> None:
+def _write_all(writes: list[_Write], signals: list[int]) -> None:
+    """Write each beside its target, then rename them all. A failure, or a signal before the renaming, undoes it."""
     made: list[Path] = []
     current = None
     try:
@@ -164,6 +190,8 @@ def _write_all(writes: list[_Write]) -> None:
                     folder.mkdir(exist_ok=True)
                 current.stage()
                 pending.append(current)
+            if signals:
+                raise InterruptedError("the program was told to stop")
         for current in pending:
             current.commit()
     except BaseException as error:
@@ -176,7 +204,7 @@ def _write_all(writes: list[_Write]) -> None:
                 folder.rmdir()
         if current and isinstance(error, OSError):
             raise WorkbookError(_failure(current.path, error, replacing=current.started)) from None
-        raise  # the command says what Ctrl-C left
+        raise
     for write in writes:
         write.clean()
 
