@@ -2,30 +2,44 @@
 
 import gc
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
 
+from ..errors import WorkbookError
 from . import acceptance, answers, bids, evidence, plan, review, rfp, start
+from .output import say, set_up_streams
 
 COULD_NOT_RUN = 2
 
 
+@contextmanager
+def _failures_told() -> Iterator[None]:
+    """Turn bad input or Ctrl-C into a message and exit status 2. Click would exit 1, which means drift."""
+    try:
+        yield
+        return
+    except WorkbookError as error:
+        for problem in error.problems:
+            say(f"error: {problem}")
+    except KeyboardInterrupt:
+        say("Interrupted. No file was left half written.")
+    except (EOFError, BrokenPipeError) as error:
+        raise RuntimeError("a file or pipe ended early") from error
+    sys.exit(COULD_NOT_RUN)
+
+
 class _Commands(click.Group):
-    """Turns what went wrong into a message and exit status 2."""
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _failures_told():  # this prints --help and --version
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        from ..errors import WorkbookError
-        from .output import say
-
-        try:
+        with _failures_told():
             return super().invoke(ctx)
-        except WorkbookError as error:
-            for problem in error.problems:
-                say(f"error: {problem}")
-        except KeyboardInterrupt:
-            say("Interrupted. Earlier outputs are as they were.")
-        sys.exit(COULD_NOT_RUN)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -48,14 +62,16 @@ def main() -> None:
 def run() -> None:
     """The entry point. Python would exit 1 on a crash, which scripts would take for drift."""
     gc.set_threshold(200_000)  # a large plan makes millions of objects and next to no cycles
+    set_up_streams()
     try:
         main(prog_name="workbook")
-    except OSError as error:  # such as a full disk behind stdout
-        click.echo(f"error: {error}", err=True)
-        sys.exit(COULD_NOT_RUN)
-    except Exception:
-        sys.excepthook(*sys.exc_info())
-        click.echo("error: this is a fault in workbook itself. Please report it, with the lines above.", err=True)
+    except Exception as error:
+        with suppress(OSError, WorkbookError):  # stderr may be what failed
+            if isinstance(error, OSError):
+                say(f"error: {error}")
+            else:
+                traceback.print_exc()
+                say("error: this is a fault in workbook itself. Please report it, with the lines above.")
         sys.exit(COULD_NOT_RUN)
 
 

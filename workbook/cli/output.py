@@ -1,5 +1,7 @@
 """Results to stdout, messages to stderr."""
 
+import errno
+import io
 import os
 import shutil
 import sys
@@ -7,10 +9,11 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from ..errors import Problem, WorkbookError
 from ..formats.report.blocks import Block
 from ..formats.report.escape import visible
 from ..formats.report.json_text import as_json
@@ -21,14 +24,47 @@ if TYPE_CHECKING:
 
 _STARTED = time.monotonic()
 _QUIET_SECONDS = 1.5
+_READER_LEFT = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
 
 
-def _printable(text: str, encoding: str | None) -> str:
-    return text.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8")
+class _Redirected(io.FileIO):
+    """The file or pipe behind stdout or stderr. After its first failure it drops what is written."""
+
+    failed = False
+
+    def write(self, data: Any) -> int:
+        if not self.failed:
+            try:
+                return super().write(data)
+            except OSError as error:
+                self.failed = True
+                # A reader may leave early, as `head` does. The command goes on to its own exit status.
+                if error.errno not in _READER_LEFT:
+                    message = f"the output is cut short: {error.strerror}"
+                    raise WorkbookError(Problem("stdout", message, "Free some space, or write elsewhere")) from None
+        return len(data)
+
+
+def set_up_streams() -> None:
+    """Decide how all text becomes bytes: a terminal gets its own encoding, and a file or pipe gets UTF-8."""
+    sys.stdout, sys.stderr = _text_stream(sys.stdout), _text_stream(sys.stderr)
+
+
+def _text_stream(stream: Any) -> TextIO:
+    if stream and stream.isatty():
+        raw, encoding = stream.buffer, stream.encoding
+    else:  # a closed stream is None
+        file = _Redirected(stream.fileno(), "w", closefd=False) if stream else _Redirected(os.devnull, "w")
+        raw, encoding = io.BufferedWriter(file), "utf-8"  # without a buffer, Python overlooks a partial write
+    return io.TextIOWrapper(raw, encoding, "backslashreplace", newline="\n", line_buffering=True)
 
 
 def say(message: str) -> None:
-    click.echo(_printable(visible(message), sys.stderr.encoding), err=True)
+    click.echo(visible(message), err=True)
+
+
+def print_as_is(text: str) -> None:
+    click.echo(text, nl=False, color=True)
 
 
 def say_warnings(inventory: "Inventory") -> None:
@@ -50,7 +86,7 @@ def progress(label: str) -> Iterator[None]:
         line = ""
         while not done.wait(0.1):
             if (seconds := time.monotonic() - _STARTED) > _QUIET_SECONDS:
-                line = _printable(f"{visible(label)}... {seconds:.0f} s", sys.stderr.encoding)
+                line = f"{visible(label)}... {seconds:.0f} s"
                 click.echo(f"\r{line}", nl=False, err=True)
         if line:
             click.echo(f"\r{' ' * len(line)}\r", nl=False, err=True)
@@ -69,10 +105,9 @@ def emit(form: str, blocks: Callable[[], Iterable[Block]], data: Callable[[], An
     if form == "json":
         with progress("Reporting"):
             text = as_json(data())
-        click.echo(text)
+        print_as_is(text + "\n")
     elif form == "markdown":
-        click.echo(as_markdown(blocks()).encode(), nl=False)
+        print_as_is(as_markdown(blocks()))
     else:
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 120
-        text = _printable(as_text(blocks(), width), sys.stdout.encoding)
-        click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
+        click.echo(as_text(blocks(), width), nl=False, color=False if os.environ.get("NO_COLOR") else None)

@@ -29,7 +29,7 @@ def rfp(
     from ..errors import Problem, WorkbookError
     from ..files import write_files
     from ..procurement.appendix import SUFFIXES, appendix_bytes, is_untouched_appendix
-    from .output import progress, say
+    from .output import print_as_is, progress, say
     from .steps import evaluate_input, say_failed_checks
 
     suffix = ".md" if output is None else output.suffix.lower()
@@ -40,7 +40,7 @@ def rfp(
     with progress("Writing"):
         data = appendix_bytes(evaluation, suffix, internal=internal, templates=templates)
     if output is None:
-        click.echo(data, nl=False)
+        print_as_is(data.decode())
     else:
         write_files({output: data}, inputs=evaluation.inventory.sources, force=force, replaceable=is_untouched_appendix)
         say(f"Wrote {output}." + " It holds prices, costs and owners: do not send it to suppliers." * internal)
