@@ -9,7 +9,7 @@ import xlsxwriter
 from tests.inventory.saving import one_job, problems, save, save_sheets, values
 from tests.support import office
 from workbook.errors import WorkbookError
-from workbook.formats.xlsx.package import open_package
+from workbook.formats.xlsx.book import read_book
 from workbook.inventory.read import read_inventory
 from workbook.inventory.starter import examples
 from workbook.inventory.write import inventory_bytes
@@ -189,7 +189,7 @@ def test_a_package_is_refused_with_a_reason_and_a_mend(tmp_path, spoil, says):
     path = save(tmp_path, one_job(nodes=1), "xlsx")
     spoil(path)
     with pytest.raises(WorkbookError) as raised:
-        open_package(path, 100_000)
+        read_book(path, 100_000)
     (problem,) = raised.value.problems
     assert says in problem.message
     assert problem.mend

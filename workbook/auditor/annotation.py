@@ -10,10 +10,10 @@ from lxml import etree
 from ..errors import Problem, WorkbookError
 from ..formats.xlsx.addresses import Area, letters
 from ..formats.xlsx.book import MAX_BYTES
-from ..formats.xlsx.package import open_package
+from ..formats.xlsx.package import Package, open_package
 from ..formats.xlsx.sheet_xml import numbered_cells, numbered_rows
 from ..formats.xlsx.writer import LEFT, BookWriter, Look, packed
-from ..formats.xlsx.xml import BOOK_PART, Element, children, parse_xml, related_parts, relations_part, sheet_parts
+from ..formats.xlsx.xml import Element, children, parse_xml
 from .compare.findings import Audit
 from .report import change_words, effect_words, finding_details, verdict_line
 
@@ -81,10 +81,8 @@ class _Styles:
 
 def annotated_bytes(audit: Audit) -> bytes:
     with open_package(Path(audit.file), MAX_BYTES) as package:
-        parts = {name: package.read(name) for name in package.namelist()}
-        book, related = parse_xml(parts[BOOK_PART]), related_parts(package, BOOK_PART)
-    sheets = sheet_parts(book, related)
-    styles_part = next((part for kind, part in related.values() if kind == "styles"), None)
+        parts = {name: package.read(name) for name in package.archive.namelist()}
+    book, sheets, styles_part = package.book, package.sheets(), package.part_of_kind("styles")
     if styles_part is None:
         mend = "Open it in a spreadsheet program and save it again"
         raise WorkbookError(Problem(audit.file, "cannot annotate a workbook that has no styles", mend))
@@ -100,7 +98,7 @@ def annotated_bytes(audit: Audit) -> bytes:
     part = next(name for n in count(1) if (name := f"xl/worksheets/findings{n}.xml") not in parts)
     parts[part] = _findings_sheet(audit, str(etree.QName(book).namespace), styles, set(sheets))
     parts[styles_part] = _serialized(styles.root)
-    _register(parts, book, part, {title.casefold() for title in sheets})
+    _register(parts, package, part, {title.casefold() for title in sheets})
     return packed(parts)
 
 
@@ -155,13 +153,14 @@ def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}… (the audit's JSON has the rest)"
 
 
-def _register(parts: dict[str, bytes], book: Element, part: str, titles: set[str]) -> None:
+def _register(parts: dict[str, bytes], package: Package, part: str, titles: set[str]) -> None:
     """The new sheet goes first, so each name that belongs to a sheet moves one along."""
-    sheets = children(book, "sheets")[0]
-    relations, types = parse_xml(parts[relations_part(BOOK_PART)]), parse_xml(parts["[Content_Types].xml"])
+    book, sheets = package.book, children(package.book, "sheets")[0]
+    relations_part, types_part = package.relations_part(package.book_part), package.stored_name("[Content_Types].xml")
+    relations, types = parse_xml(parts[relations_part]), parse_xml(parts[types_part])
     kind = next(kind for found in relations if (kind := found.get("Type", "")).endswith("/worksheet"))
     id = part.rpartition("/")[2].removesuffix(".xml")
-    _add(relations, "Relationship", Id=id, Type=kind, Target=part.removeprefix("xl/"))
+    _add(relations, "Relationship", Id=id, Type=kind, Target=f"/{part}")
     _add(types, "Override", PartName=f"/{part}", ContentType=_WORKSHEET_TYPE)
     title = next(name for n in count(1) if (name := f"Findings {n}".removesuffix(" 1")).casefold() not in titles)
     id_attribute = next(str(key) for key in sheets[0].attrib if str(key).endswith("}id"))
@@ -173,7 +172,7 @@ def _register(parts: dict[str, bytes], book: Element, part: str, titles: set[str
     for view in children(book, "bookViews/workbookView"):
         view.attrib.update({"activeTab": "0", "firstSheet": "0"})
     parts |= {
-        BOOK_PART: _serialized(book),
-        relations_part(BOOK_PART): _serialized(relations),
-        "[Content_Types].xml": _serialized(types),
+        package.book_part: _serialized(book),
+        relations_part: _serialized(relations),
+        types_part: _serialized(types),
     }

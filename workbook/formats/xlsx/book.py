@@ -1,26 +1,23 @@
-"""A workbook as it is on disk: formulas and stored values together, in one pass over each sheet."""
+"""The reader of every .xlsx file: formulas and stored values together, in one pass over each sheet."""
 
 import math
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from lxml import etree
-
-from ...errors import Problem, WorkbookError
-from .addresses import column_number, shifted
+from ..cells import Unreadable
+from .addresses import Area, column_number, parse_area, shifted
 from .cell_xml import EPOCH
 from .engine import CellError, Value
 from .markup import unescaped
-from .number_formats import concealing_styles, time_styles
-from .package import DAMAGE, open_package
+from .number_formats import concealing_styles, format_codes, shows_time
+from .package import Package, open_package
 from .sheet_xml import Chunk, UnusualSpelling, attributes, by_parser, by_pattern
-from .xml import BOOK_PART, TRUE, Element, children, parse_xml, plain_text, related_parts, sheet_parts
+from .xml import TRUE, Element, children, plain_text
 
 MAX_BYTES = 100_000_000
 
@@ -45,8 +42,15 @@ class Page:
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: list[range] = field(default_factory=list)
     concealed: list[tuple[int, int]] = field(default_factory=list)  # row and column of numbers that a format hides
-    times: list[tuple[int, int]] = field(default_factory=list)  # and of those that it shows as a time
+    formats: dict[tuple[int, int], str] = field(default_factory=dict)  # number formats, by row and column
+    uncalculated: set[tuple[int, int]] = field(default_factory=set)  # formulas with no stored value
+    merged: list[Area] = field(default_factory=list)
     has_comments: bool = False
+
+    @property
+    def times(self) -> list[tuple[int, int]]:
+        """Row and column of the numbers that are shown as a time."""
+        return [cell for cell, code in self.formats.items() if shows_time(code)]
 
     def content(self, row: int, column: int) -> Value | Written:
         formula = self.formulas[column].get(row)
@@ -79,49 +83,45 @@ class Book:
     epoch: date
 
 
-def read_book(path: Path) -> Book:
-    with open_package(path, MAX_BYTES) as package:
-        try:
-            return _read(package, path)
-        except (*DAMAGE, etree.XMLSyntaxError, LookupError, OverflowError):
-            raise WorkbookError(Problem(str(path), "the workbook is damaged", "Get another copy of it")) from None
+def read_book(
+    path: Path, max_bytes: int = MAX_BYTES, *, max_cells: float = math.inf, all_formats: bool = False
+) -> Book:
+    """Without `all_formats`, a page keeps only the formats that show a time, which is quicker."""
+    with open_package(path, max_bytes) as package:
+        root, sheets = package.book, package.sheets()
+        from_1904 = any(found.get("date1904") in TRUE for found in children(root, "workbookPr"))
+        epoch = _EPOCH_1904 if from_1904 else EPOCH
+        reader = _SheetReader(package, epoch, max_cells, all_formats)
+        pages = []
+        for title, (sheet, kind, part) in sheets.items():
+            if kind == "worksheet":
+                page = reader.page(title, sheet.get("state", "visible") != "visible", package.read(part))
+                page.has_comments = any(related.kind == "comments" for related in package.relations(part).values())
+                pages.append(page)
+        names, titles = {}, list(sheets)
+        for name in children(root, "definedNames/definedName"):
+            scope = name.get("localSheetId")
+            names[titles[int(scope)] if scope else "", name.get("name", "").casefold()] = (name.text or "").strip()
+        settings = {str(key): str(value) for found in children(root, "calcPr") for key, value in found.items()}
+        return Book(path, pages, names, settings, epoch)
 
 
-def _read(package: zipfile.ZipFile, path: Path) -> Book:
-    root = parse_xml(package.read(BOOK_PART))
-    parts = related_parts(package, BOOK_PART)
-    by_kind = dict(parts.values())
-    strings = []
-    if "sharedStrings" in by_kind:
-        strings = [
-            unescaped(plain_text(item)) for item in children(parse_xml(package.read(by_kind["sharedStrings"])), "si")
-        ]
-    styles = parse_xml(package.read(by_kind["styles"])) if "styles" in by_kind else None
-    from_1904 = any(found.get("date1904") in TRUE for found in children(root, "workbookPr"))
-    epoch = _EPOCH_1904 if from_1904 else EPOCH
-    reader = _CellReader(strings, styles, epoch)
-    pages, sheets = [], sheet_parts(root, parts)
-    titles = list(sheets)
-    for title, (sheet, kind, part) in sheets.items():
-        if kind == "worksheet":
-            page = reader.page(title, sheet.get("state", "visible") != "visible", package.read(part))
-            page.has_comments = any(kind == "comments" for kind, _ in related_parts(package, part).values())
-            pages.append(page)
-    names = {}
-    for name in children(root, "definedNames/definedName"):
-        scope = name.get("localSheetId")
-        names[titles[int(scope)] if scope else "", name.get("name", "").casefold()] = (name.text or "").strip()
-    settings = {str(key): str(value) for found in children(root, "calcPr") for key, value in found.items()}
-    return Book(path, pages, names, settings, epoch)
+class _SheetReader:
+    """Turns each sheet's XML into a page, with the strings and styles that the sheets share."""
 
-
-class _CellReader:
-    """Puts each sheet's records in its page."""
-
-    def __init__(self, strings: list[str], styles: Element | None, epoch: date) -> None:
-        self._strings, self._epoch = strings, epoch
-        self._concealing = {} if styles is None else concealing_styles(styles)
-        self._times = set() if styles is None else time_styles(styles)
+    def __init__(self, package: Package, epoch: date, max_cells: float, all_formats: bool) -> None:
+        self._epoch, self._cells_left = epoch, max_cells
+        self._strings: list[str] = []
+        self._concealing: dict[str, tuple[bool, bool]] = {}
+        self._formats: dict[str, str] = {}
+        if part := package.part_of_kind("sharedStrings"):
+            self._strings = [unescaped(plain_text(item)) for item in children(package.xml(part), "si")]
+        if part := package.part_of_kind("styles"):
+            styles = package.xml(part)
+            self._concealing = concealing_styles(styles)
+            self._formats = {
+                style: code for style, code in format_codes(styles).items() if all_formats or shows_time(code)
+            }
         # Ledgers repeat a few values and row numbers a million times: each is converted once, and held once.
         self._row = cache(int)
         self._value = cache(self._converted)
@@ -136,9 +136,14 @@ class _CellReader:
         for columns in children(sheet, "cols/col"):
             if columns.get("hidden") in TRUE or float(columns.get("width", _THIN)) < _THIN:
                 page.hidden_columns.append(range(int(columns.get("min", "0")), int(columns.get("max", "0")) + 1))
-        values, formulas, concealing, times = page.values, page.formulas, self._concealing, self._times
+        merged = (parse_area(each.get("ref", ""), page.title) for each in children(sheet, "mergeCells/mergeCell"))
+        page.merged += filter(None, merged)
+        values, formulas, concealing, formats = page.values, page.formulas, self._concealing, self._formats
         special: list[tuple[int, int, dict[str, str]]] = []
         for chunk in chunks:
+            self._cells_left -= chunk.size
+            if self._cells_left < 0:
+                raise Unreadable("the workbook has too many cells", "Remove unused sheets")
             page.hidden_rows.update(chunk.hidden_rows)
             for letters, digits, style, kind, spelled, formula, text in chunk.cells:
                 row, column = self._row(digits), column_number(letters)
@@ -150,10 +155,12 @@ class _CellReader:
                     values[column][row] = value
                     if concealing and type(value) is float and _is_concealed(value, concealing.get(style or "0")):
                         page.concealed.append((row, column))
-                    if times and style in times:
-                        page.times.append((row, column))
-                elif concealing and formula and kind != "str" and _is_concealed(1, concealing.get(style or "0")):
-                    page.concealed.append((row, column))  # no value is stored, and most figures are positive
+                    if formats and type(value) is float and (code := formats.get(style or "0")):
+                        page.formats[row, column] = code
+                elif not text and kind != "str" and (formula or spelled):
+                    page.uncalculated.add((row, column))
+                    if formula and _is_concealed(1, concealing.get(style or "0")):  # most figures are positive
+                        page.concealed.append((row, column))
         _spell_out(special, formulas)
         return page
 
@@ -172,15 +179,21 @@ def _is_concealed(number: float, hides: tuple[bool, bool] | None) -> bool:
 
 
 def _serial(text: str, epoch: date) -> Value:
-    """A date that is stored as text. A time of day alone has no day, and stays text."""
+    """The count of days for a date or a time of day that is stored as text, as Strict Open XML does."""
     try:
-        return float((datetime.fromisoformat(text).date() - epoch).days)
+        is_time = text.lstrip("T")[2:3] == ":"
+        moment = datetime.fromisoformat(f"{epoch}T{text.lstrip('T')}" if is_time else text).replace(tzinfo=None)
     except ValueError:
         return text
+    # Programs differ by a day before March 1900, where a duration of some days falls. It stays text, and is refused.
+    if EPOCH < moment.date() < date(1900, 3, 1):
+        return text
+    start = EPOCH if moment.date() == EPOCH else epoch
+    return (moment - datetime.combine(start, time())) / timedelta(days=1)
 
 
 def _spell_out(cells: list[tuple[int, int, dict[str, str]]], formulas: dict[int, dict[int, str]]) -> None:
-    """Of a shared formula, one cell holds the text and the others only its number. A data table holds none."""
+    """Give each cell of a shared formula its own text, which the file holds only once. A data table has no text."""
     masters = {marks["si"]: (row, column) for row, column, marks in cells if "si" in marks and row in formulas[column]}
     for row, column, marks in cells:
         if marks.get("t") == "dataTable":

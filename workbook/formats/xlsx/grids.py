@@ -1,158 +1,77 @@
-"""The sheets of an .xlsx file as grids of text, with what Excel's number formats add to a cell's meaning."""
+"""The sheets of a workbook as grids of text, so that they are read as any other table is."""
 
-import io
 import re
-import warnings
-import zipfile
-from collections.abc import Iterator
-from datetime import date, time, timedelta
-from decimal import Decimal
+from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
-import openpyxl
-from openpyxl.utils import get_column_letter, range_boundaries
-
-from ...errors import Problem, WorkbookError
+from ...errors import Problem
 from ..cells import Cell
 from ..tables.grid import MAX_CELLS, MAX_TABLE_ROWS, Grid
-from .markup import needs_its_blanks, unescaped, without_blanks
-from .package import open_package
+from .addresses import Area, letters
+from .book import Book, Page, read_book
+from .engine import CellError
+from .number_formats import number_text
+from .xml import TRUE
 
-_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
-_MERGED = re.compile(rb'mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
-_HIDDEN_ROW = re.compile(rb'<row [^<>]*hidden="(?:1|true)"')
-_LITERAL = re.compile(r'"([^"]*)"|\\(.)')
 _NOT_STORED = (
     "this formula has no stored value",
     "Recalculate and save the file in a spreadsheet program, or type the value",
 )
-_SHARED = "this number is merged over several rows", "Unmerge the cells, and give each row its own value"
-_MAX_ROW = 1_048_576
+_MERGED = "this number is merged over several rows", "Unmerge the cells, and give each row its own value"
+_NO_DATE = "this number is formatted as a date, but is no day in the calendar", "Format the cell as a number"
 
 
 def sheet_grids(path: Path, max_bytes: int) -> list[Grid]:
     """A grid for each worksheet, in order."""
-    package = open_package(path, max_bytes)
+    book = read_book(path, max_bytes, max_cells=2 * MAX_CELLS, all_formats=True)
+    return [_grid(book, page) for page in book.pages] or [Grid(str(path))]
+
+
+def _grid(book: Book, page: Page) -> Grid:
+    columns_of = defaultdict(list)
+    for row, column in page.filled():
+        columns_of[row].append(column)
+    rows: dict[int, dict[int, Cell]] = {}
+    for row in sorted(columns_of):
+        cells = {column: _cell(book, page, row, column) for column in columns_of[row]}
+        if filled := {column: cell for column, cell in cells.items() if cell.text or cell.fault}:
+            rows[row] = filled
+        if len(rows) > MAX_TABLE_ROWS:
+            break
+    for area in page.merged:
+        _fill_down(rows, area)
+    grid = Grid(str(book.path), page.title)
+    for row, cells in rows.items():
+        if row - 1 not in rows:
+            grid.add({})
+        grid.add(dict(sorted(cells.items())))
+    if not page.hidden_rows.isdisjoint(rows):
+        grid.notes.append(Problem(grid.file, "hidden and filtered rows count too", place=page.title))
+    return grid
+
+
+def _cell(book: Book, page: Page, row: int, column: int) -> Cell:
+    value, file, place = page.values[column].get(row), str(book.path), f"{page.title}!{letters(column)}{row}"
+    # A program that does not calculate asks for it on opening, and may store 0 for every formula.
+    placeholder = value == 0 and row in page.formulas[column] and book.calculation.get("fullCalcOnLoad") in TRUE
+    if placeholder or (row, column) in page.uncalculated:
+        return Cell("", file, place, fault=_NOT_STORED)
+    if isinstance(value, CellError):
+        fault = f"the cell shows the error {value}", "Mend its formula, or type the value"
+        return Cell(str(value), file, place, fault=fault)
+    if not isinstance(value, float):
+        return Cell("" if value is None else str(value).strip(), file, place)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of features that openpyxl would drop on saving
-            return _Book(package, str(path)).grids()
-    except WorkbookError:
-        raise
-    except Exception as error:  # openpyxl raises whatever a damaged part leads to
-        mend = "Open it in a spreadsheet program and save it again as .xlsx"
-        raise WorkbookError(Problem(str(path), "the workbook is damaged", mend)) from error
+        return Cell(number_text(value, page.formats.get((row, column), ""), book.epoch), file, place, exact=True)
+    except OverflowError:
+        return Cell(str(value), file, place, fault=_NO_DATE)
 
 
-class _Book:
-    def __init__(self, package: zipfile.ZipFile, file: str) -> None:
-        self.file = file
-        self.cells = 0
-        self.parts = {name: _prepared(package.read(name)) for name in package.namelist() if "/media/" not in name}
-        self.data = io.BytesIO()
-        with zipfile.ZipFile(self.data, "w") as lean:
-            for name, part in self.parts.items():
-                lean.writestr(name, part)
-        # A program that does not calculate asks for it on opening, and may store 0 for every formula.
-        self.uncalculated = bool(re.search(rb'fullCalcOnLoad="(1|true)"', self.parts["xl/workbook.xml"]))
-
-    def _load(self, *, values: bool) -> Any:
-        return openpyxl.load_workbook(self.data, read_only=True, data_only=values, keep_links=False)
-
-    def grids(self) -> list[Grid]:
-        return [self._grid(sheet) for sheet in self._load(values=True).worksheets] or [Grid(self.file)]
-
-    def _grid(self, sheet: Any) -> Grid:
-        xml = self.parts[sheet._worksheet_path]
-        formulas = set()
-        if _FORMULA.search(xml):
-            source = self._load(values=False)[sheet.title]
-            formulas = {(cell.row, cell.column) for cell in self._cells(source) if cell.data_type == "f"}
-        rows: dict[int, dict[int, Cell]] = {}
-        for cell in self._cells(sheet):
-            if len(rows) > MAX_TABLE_ROWS:
-                break
-            text, exact, fault = _content(cell)
-            unstored = (cell.value is None and cell.data_type != "str") or (self.uncalculated and cell.value == 0)
-            if unstored and (cell.row, cell.column) in formulas:
-                fault = _NOT_STORED
-            if text or fault:
-                place = f"{sheet.title}!{get_column_letter(cell.column)}{cell.row}"
-                rows.setdefault(cell.row, {})[cell.column] = Cell(text, self.file, place, "", exact, fault)
-        for merged in _MERGED.findall(xml):
-            _fill_down(rows, merged.decode())
-        grid = Grid(self.file, sheet.title)
-        for number in sorted(rows):
-            if number - 1 not in rows:
-                grid.add({})
-            grid.add(dict(sorted(rows[number].items())))
-        if _HIDDEN_ROW.search(xml):
-            grid.notes.append(Problem(self.file, "hidden and filtered rows count too", place=sheet.title))
-        return grid
-
-    def _cells(self, sheet: Any) -> Iterator[Any]:
-        sheet.reset_dimensions()  # the stated ones may be wrong, or the whole sheet
-        for row in sheet.iter_rows(max_row=_MAX_ROW):
-            self.cells += len(row)
-            if self.cells > 2 * MAX_CELLS:
-                raise WorkbookError(Problem(self.file, "the workbook has too many cells", "Remove unused sheets"))
-            yield from (cell for cell in row if hasattr(cell, "row"))
-
-
-def _prepared(part: bytes) -> bytes:
-    if b"<sheetData" in part and not needs_its_blanks(part):
-        part = without_blanks(part)
-    return part.replace(b"_x005F_", b"_x005f_")  # openpyxl undoes this escape, but not the ones that it protects
-
-
-def _fill_down(rows: dict[int, dict[int, Cell]], merged: str) -> None:
-    """Text merged over several rows holds for each. A number might be each row's or their sum."""
-    column, top, _, bottom = (bound or 0 for bound in range_boundaries(merged))
-    if cell := rows.get(top, {}).get(column):
+def _fill_down(rows: dict[int, dict[int, Cell]], merged: Area) -> None:
+    """Text that is merged over several rows holds for each. A number might be each row's or their sum."""
+    if cell := rows.get(merged.top, {}).get(merged.left):
         if re.match(r"[0-9.,]++(?!-)", cell.text):
-            cell = cell._replace(fault=_SHARED)
-        for number in range(top + 1, min(bottom, top + 10_000) + 1):
-            if number in rows:
-                rows[number][column] = cell
-
-
-def _content(cell: Any) -> tuple[str, bool, tuple[str, str] | None]:
-    """A cell's text, whether it is exact, and its fault."""
-    value = cell.value
-    if value is None:
-        return "", False, None
-    if cell.data_type == "e":
-        return str(value), False, (f"the cell shows the error {value}", "Mend its formula, or type the value")
-    if isinstance(value, str | bool):
-        return unescaped(str(value)).strip(), False, None
-    form = cell.number_format.partition(";")[0]
-    if isinstance(value, time | timedelta):
-        return _duration(value, form.lower()), True, None
-    if isinstance(value, date):
-        return value.isoformat().replace("T00:00:00", ""), True, None
-    return _number(value, form), True, None
-
-
-def _duration(value: time | timedelta, form: str) -> str:
-    if isinstance(value, time):
-        value = timedelta(hours=value.hour, minutes=value.minute, seconds=value.second, microseconds=value.microsecond)
-    seconds = value.total_seconds()
-    # Excel takes a typed 1:30 for hours and minutes, whatever was meant, so it stays as unclear as it was typed.
-    if "s" not in form and "[" not in form and seconds % 60 == 0:
-        return f"{seconds // 3600:.0f}:{seconds % 3600 // 60:02.0f}"
-    return f"{seconds:.15g} s"
-
-
-def _number(value: float, form: str) -> str:
-    number = Decimal(f"{value:.15g}")  # a spreadsheet keeps 15 digits; the rest is float noise
-    code = _LITERAL.sub("", form)
-    if "%" in code:
-        return f"{number.scaleb(2):f}%"
-    if re.fullmatch("00+", form) and value == int(value):
-        return f"{int(value):0{len(form)}}"
-    # A format such as 0.0 "TB" shows a unit. After a comma, which scales by 1000, that unit is not the number's.
-    shown = "".join(text or char for text, char in _LITERAL.findall(form)).strip(" ()-")
-    symbol = re.search(r"\[\$([^-\]]+)", form)
-    unit = "" if re.search("[0#],+(?![0#])", code) else shown
-    return f"{symbol[1] if symbol else ''}{number:f} {unit}".strip()
+            cell = cell._replace(fault=_MERGED)
+        for row in range(merged.top + 1, min(merged.bottom, merged.top + MAX_TABLE_ROWS) + 1):
+            if row in rows:
+                rows[row][merged.left] = cell

@@ -1,51 +1,59 @@
-"""Cell styles under which a number cannot be seen, or is shown as a time."""
+"""What a cell's style does to its number: it may hide it, or show it as a date, a time or a percentage."""
 
 import re
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 
 from .xml import Element, children
 
-_LITERAL = re.compile(r'"[^"]*"|\\.|_.|\*.|\[(?![hms]+\])[^\]]*\]')
+# Excel's own formats, where they add to a number's meaning. Those from 27 to 36 and from 50 are East Asian.
+_BUILT_IN = {
+    **dict.fromkeys((5, 6, 7, 8, 42, 44), '"$"0'),
+    **dict.fromkeys((9, 10), "0%"),
+    **dict.fromkeys((14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 34, 35, 36, *range(50, 59)), "yyyy-mm-dd"),
+    **dict.fromkeys((18, 20, 32), "h:mm"),
+    **dict.fromkeys((19, 21, 33), "h:mm:ss"),
+    **dict.fromkeys((45, 47), "mm:ss"),
+    46: "[h]:mm:ss",
+}
+_TEXT = re.compile(r'"([^"]*)"|\\(.)')
+_DECORATION = re.compile(rf"{_TEXT.pattern}|_.|\*.|\[(?![hms]+\])[^\]]*\]", re.IGNORECASE)  # text, padding, colour
 _SHOWS_DIGITS = re.compile(r"[0#?@dmyhs]|general", re.IGNORECASE)
 _IN_THOUSANDS = re.compile(r"[0#?],+(?![0#?,])")  # shows 1,013 as 1
 _TIME = re.compile(r"[hm]\]?:[ms]|\[[hms]+\]", re.IGNORECASE)
-_BUILT_IN_TIMES = ("18", "19", "20", "21", "45", "46", "47")
 _WHITE = "FFFFFF"
 _PLAIN_COLOURS = {("theme", "0"): _WHITE, ("theme", "1"): "000000", ("indexed", "9"): _WHITE, ("indexed", "1"): _WHITE}
 
 
+def format_codes(styles: Element) -> dict[str, str]:
+    """Each style's number format, by the style's number. Styles that show a plain number may be left out."""
+    own = {int(each.get("numFmtId", "0")): each.get("formatCode", "") for each in _entries(styles, "numFmts")}
+    codes = _BUILT_IN | own
+    found = (codes.get(int(style.get("numFmtId", "0")), "") for style in _entries(styles, "cellXfs"))
+    return {str(number): code for number, code in enumerate(found) if code and code.lower() != "general"}
+
+
 def concealing_styles(styles: Element) -> dict[str, tuple[bool, bool]]:
     """By a style's number: whether it hides positive numbers, and whether negative ones. Others are left out."""
-    codes = _format_codes(styles)
-    inks = [_colour(font, "color") for font in children(styles, "fonts/font")]
-    papers = [_paper(fill) for fill in children(styles, "fills/fill")]
+    codes = format_codes(styles)
+    inks = dict(enumerate(_colour(font, "color") for font in _entries(styles, "fonts")))
+    papers = dict(enumerate(map(_paper, _entries(styles, "fills"))))
     found = {}
-    for number, style in enumerate(children(styles, "cellXfs/xf")):
-        ink, paper = (
-            colours[index] if (index := int(style.get(attribute, "0"))) < len(colours) else ""
-            for colours, attribute in ((inks, "fontId"), (papers, "fillId"))
-        )
-        sections = _LITERAL.sub("", codes.get(style.get("numFmtId")) or "General").split(";")
+    for number, style in enumerate(_entries(styles, "cellXfs")):
+        ink, paper = inks.get(int(style.get("fontId", "0"))), papers.get(int(style.get("fillId", "0")))
+        sections = _DECORATION.sub("", codes.get(str(number), "General")).split(";")
         positive, negative = (
-            not _SHOWS_DIGITS.search(part) or bool(_IN_THOUSANDS.search(part))
+            bool(ink and ink == paper) or not _SHOWS_DIGITS.search(part) or bool(_IN_THOUSANDS.search(part))
             for part in (sections[0], sections[:2][-1])
         )
-        if ink and ink == paper:
-            positive = negative = True
         if positive or negative:
             found[str(number)] = positive, negative
     return found
 
 
-def time_styles(styles: Element) -> set[str]:
-    """The numbers of the styles that show hours, minutes or seconds."""
-    own = (id for id, code in _format_codes(styles).items() if _TIME.search(_LITERAL.sub("", code)))
-    formats = {*_BUILT_IN_TIMES, *own}
-    numbered = enumerate(children(styles, "cellXfs/xf"))
-    return {str(number) for number, style in numbered if style.get("numFmtId") in formats}
-
-
-def _format_codes(styles: Element) -> dict[str | None, str]:
-    return {code.get("numFmtId"): code.get("formatCode", "") for code in children(styles, "numFmts/numFmt")}
+def _entries(styles: Element, name: str) -> list[Element]:
+    """The entries of one list. Some programs write an entry in two forms, and the fallback is the standard one."""
+    return [next(iter(children(entry, "Fallback/*")), entry) for entry in children(styles, f"{name}/*")]
 
 
 def _colour(parent: Element, path: str) -> str:
@@ -59,3 +67,36 @@ def _colour(parent: Element, path: str) -> str:
 def _paper(fill: Element) -> str:
     patterns = [pattern.get("patternType", "none") for pattern in children(fill, "patternFill")]
     return _colour(fill, "patternFill/fgColor") if patterns == ["solid"] else _WHITE if patterns == ["none"] else ""
+
+
+def shows_time(code: str) -> bool:
+    return bool(_TIME.search(_DECORATION.sub("", code)))
+
+
+def number_text(value: float, code: str, epoch: date) -> str:
+    """The number as someone would type it, with all its digits and with the meaning that its format adds."""
+    code = code.partition(";")[0]
+    bare = _DECORATION.sub("", code).lower()
+    if re.search("[dmyhs]", bare):
+        return _date_or_time(value, bare, epoch)
+    number = Decimal(f"{value:.15g}")  # a spreadsheet keeps 15 digits; the rest is float noise
+    if "%" in bare:
+        return f"{number.scaleb(2):f}%"
+    if re.fullmatch("00+", code) and value == int(value):
+        return f"{int(value):0{len(code)}}"
+    # A format such as 0.0 "TB" shows a unit. If the format also divides by 1000, that unit is not the number's.
+    shown = "".join(text or char for text, char in _TEXT.findall(code)).strip(" ()-")
+    unit = "" if _IN_THOUSANDS.search(bare) else shown
+    symbol = re.search(r"\[\$([^-\]]+)", code)
+    return f"{symbol[1] if symbol else ''}{number:f} {unit}".strip()
+
+
+def _date_or_time(days: float, code: str, epoch: date) -> str:
+    """Raises `OverflowError` for a number that is no day in the calendar."""
+    seconds, is_elapsed = round(days * 86_400, 3), "[" in code
+    if not is_elapsed and not 0 <= days < 1:
+        return (datetime.combine(epoch, time()) + timedelta(seconds=seconds)).isoformat().removesuffix("T00:00:00")
+    # Excel takes a typed 1:30 for hours and minutes, whatever was meant, so it stays as unclear as it was typed.
+    if not is_elapsed and "s" not in code and seconds % 60 == 0:
+        return f"{seconds // 3600:.0f}:{seconds % 3600 // 60:02.0f}"
+    return f"{seconds:.15g} s"

@@ -6,10 +6,10 @@ A sheet that holds any other spelling goes through the XML parser, and gives the
 
 import re
 from collections.abc import Iterable, Iterator
+from string import ascii_letters
 from typing import NamedTuple
 
 from .addresses import column_number, letters
-from .markup import needs_its_blanks, without_blanks
 from .xml import TRUE, Element, children, parse_xml, plain_text
 
 # Column letters, row, style, type, the formula's attributes, formula, value. What is absent is empty or None.
@@ -22,6 +22,9 @@ _CELL = re.compile(
 )
 _ONLY_ROWS = re.compile(r'(?:\s++|<row r="\d++"(?: [\w:]++="[^"<>]*+")*+>|</row>)*+')
 _ROW = re.compile(r'<row r="(\d+)"( [^>]*)>')
+_EMPTY_CELL = re.compile(rb'<c r="[^>]*+(?:(?<=/)>|></c>)')
+_EMPTY_ROW = re.compile(rb'<row r="[^>]*+(?:(?<=/)>|>\s*+</row>)')
+_UNNUMBERED = re.compile(rb"<(?:c|row)(?:/?>|\s(?!r=))")
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 _CHARACTER = re.compile(r"&#(x?)(\w+);")
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'"}
@@ -30,11 +33,14 @@ _FLAT = 2  # points; a lower row cannot be read
 
 
 class UnusualSpelling(Exception):
-    """The pattern cannot vouch for this sheet."""
+    """This sheet is not spelled as the pattern expects."""
 
 
 class Chunk(NamedTuple):
+    """The cells of some rows."""
+
     cells: Iterable[Record]
+    size: int
     hidden_rows: list[int]
 
 
@@ -43,7 +49,7 @@ def attributes(text: str) -> dict[str, str]:
 
 
 def by_pattern(xml: bytes) -> tuple[Element, Iterator[Chunk]]:
-    """The sheet less its cells, and the cells. Either may raise `UnusualSpelling`."""
+    """The sheet without its cells, and the cells. Raises `UnusualSpelling`, at once or while the cells are read."""
     before, _, rest = xml.partition(b"<sheetData>")
     rows, found, after = rest.partition(b"</sheetData>")
     if not found or b"<!" in before or b"sheetData" in after:
@@ -57,7 +63,7 @@ def _chunks(rows: bytes) -> Iterator[Chunk]:
         end = rows.find(b"<row ", start + _CHUNK)
         end = end if end > 0 else len(rows)
         try:
-            pieces = _CELL.split(without_blanks(rows[start:end]).decode())
+            pieces = _CELL.split(_without_blanks(rows[start:end]).decode())
         except UnicodeDecodeError:
             raise UnusualSpelling from None
         between = "".join(pieces[::stride])
@@ -65,12 +71,17 @@ def _chunks(rows: bytes) -> Iterator[Chunk]:
             raise UnusualSpelling
         *plain, formulas, values = (pieces[group::stride] for group in range(1, stride))
         hidden = [int(row) for row, rest in _ROW.findall(between) if _is_hidden(attributes(rest))]
-        yield Chunk(zip(*plain, _decoded(formulas), _decoded(values), strict=True), hidden)
+        yield Chunk(zip(*plain, _decoded(formulas), _decoded(values), strict=True), len(values), hidden)
         start = end
 
 
+def _without_blanks(xml: bytes) -> bytes:
+    """A sheet may be formatted down to its last row. Empty cells and rows are removed, as parsing them is slow."""
+    return _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", xml))
+
+
 def _decoded(texts: list[str]) -> list[str]:
-    """All in one go, parted by a character that XML cannot hold."""
+    """Replace XML's entities. The texts are joined, so that each replacement runs once."""
     joined = "\0".join([text or "" for text in texts]).replace("\r\n", "\n")
     if "&#" in joined:
         joined = _CHARACTER.sub(_character, joined)
@@ -83,26 +94,27 @@ def _character(found: re.Match[str]) -> str:
     return chr(int(found[2], 16 if found[1] else 10)).replace("&", "&amp;")
 
 
-def _is_hidden(row: dict[str, str]) -> bool:
+def _is_hidden(row: dict[str, str] | Element) -> bool:
     return row.get("hidden") in TRUE or float(row.get("ht", _FLAT)) < _FLAT
 
 
 def by_parser(xml: bytes) -> tuple[Element, Iterator[Chunk]]:
-    root = parse_xml(xml if needs_its_blanks(xml) else without_blanks(xml))
-    return root, (
-        Chunk(_records(row, number), [number] * _is_hidden({str(key): str(value) for key, value in row.items()}))
-        for number, row in numbered_rows(root)
-    )
+    # Where a cell or a row gives no address, the empty ones before it count.
+    root = parse_xml(xml if _UNNUMBERED.search(xml) else _without_blanks(xml))
+    rows = numbered_rows(root)
+    return root, (Chunk(_records(row, number), len(row), [number] * _is_hidden(row)) for number, row in rows)
 
 
 def numbered_rows(sheet: Element) -> Iterator[tuple[int, Element]]:
-    """A row that does not give its number follows the one before it, and so does a cell."""
+    """A row without a number is where its cells say, or else after the row before it."""
     number = 0
     for row in children(sheet, "sheetData/row"):
-        yield (number := int(row.get("r", number + 1))), row
+        addresses = (cell.get("r", "").lstrip(ascii_letters) for cell in row)
+        yield (number := int(row.get("r") or next(filter(None, addresses), number + 1))), row
 
 
 def numbered_cells(row: Element) -> Iterator[tuple[int, Element]]:
+    """A cell without an address follows the one before it."""
     number = 0
     for cell in row.iterchildren("{*}c"):
         address = cell.get("r")
