@@ -66,11 +66,13 @@ def unread():
 
 
 @pytest.mark.parametrize(
-    "arguments", [("show", example_path("cluster-512")), ("audit", RELEASED / "reviewed.xlsx")], ids=["show", "audit"]
+    "arguments",
+    [("build", example_path("cluster-512")), ("audit", RELEASED / "reviewed.xlsx")],
+    ids=["build", "audit"],
 )
-def test_ctrl_c_during_a_calculation_stops_the_command(arguments):
-    done = process(*arguments, first=SIGNAL_IN_CALCULATION)
-    assert (done.returncode, done.stdout, done.stderr) == (2, b"", INTERRUPTED)
+def test_ctrl_c_during_a_calculation_stops_the_command(tmp_path, arguments):
+    done = process(*arguments, first=SIGNAL_IN_CALCULATION, cwd=tmp_path)
+    assert (done.returncode, done.stdout, done.stderr, contents(tmp_path)) == (2, b"", INTERRUPTED, {})
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name)
