@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from .auditor.compare.findings import Audit
+    from .auditor.result import Audit
     from .calculation.evaluation import Evaluation
     from .inventory import records
 

@@ -13,7 +13,7 @@ from .procurement.appendix import appendix_bytes, is_untouched_appendix
 from .sheets.build import BuiltWorkbook
 
 if TYPE_CHECKING:
-    from .auditor.compare.findings import Audit
+    from .auditor.result import Audit
 
 
 def is_untouched(path: Path) -> bool:
@@ -45,9 +45,9 @@ def write_copies(
 
 
 def _repairable(audit: "Audit") -> Inventory:
-    from .auditor.ambiguous_inputs import doubts
+    from .auditor.ambiguous_inputs import ambiguous_inputs
 
-    if problems := list(doubts(audit)):
+    if problems := list(ambiguous_inputs(audit)):
         raise WorkbookError(problems)
     if audit.inventory is None:
         raise WorkbookError(Problem(audit.file, "cannot repair without a manifest", "Give --against the inventory"))

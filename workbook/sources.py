@@ -13,7 +13,7 @@ from .sheets.file_format import IDENTIFYING_NAMES, MANIFEST_MARKER
 
 if TYPE_CHECKING:
     from .auditor.baseline import Baseline
-    from .auditor.compare.findings import Audit, Effects
+    from .auditor.result import Audit, Effects
     from .formats.xlsx.book import Book
 
 # What every built workbook holds and no inventory does, by part. Any one will do: the others may have been deleted.

@@ -1,21 +1,18 @@
-"""Drift that leaves the inputs open to two readings. A repair would pick one, and then audit clean."""
+"""Drift after which the inputs could mean two things. A repair would have to guess, so it is refused."""
 
 from collections.abc import Iterator
 
 from ..errors import Problem
 from ..formats.xlsx.addresses import Area
-from .compare.findings import Audit, Finding, InputChange
+from .compare.findings import Finding
+from .result import Audit, InputChange
 
 
-class Tangled(Finding):
-    """A misaligned table with changed cells that the misalignment does not explain."""
-
-
-def doubts(audit: Audit) -> Iterator[Problem]:
+def ambiguous_inputs(audit: Audit) -> Iterator[Problem]:
     for finding in audit.findings:
         if not (area := finding.area):
             continue
-        if isinstance(finding, Tangled):
+        if finding.ambiguous:
             why = "the table is misaligned and has other changes too, so it is not certain which row each belongs to"
             mend = "Undo the sort or shift in the workbook, and audit it again"
         elif _relabels_a_change(finding, area, audit.input_changes):
@@ -34,7 +31,7 @@ def _relabels_a_change(finding: Finding, label: Area, changes: list[InputChange]
 
 
 def _is_under(label: Area, listed: InputChange) -> bool:
-    """Below the label or, where a sheet has its labels at the side, beside it. An added row is under them all."""
+    """Whether the changed cell is below the label or beside it. An added row counts as below every label."""
     cell, kind = listed.area, listed.change.kind
     if cell is None or cell.sheet != label.sheet or kind not in ("value", "added"):
         return False

@@ -14,8 +14,8 @@ from ..formats.xlsx.package import Package, open_package
 from ..formats.xlsx.sheet_xml import numbered_cells, numbered_rows
 from ..formats.xlsx.writer import LEFT, BookWriter, Look, packed
 from ..formats.xlsx.xml import Element, children, parse_xml
-from .compare.findings import Audit
 from .report import change_words, effect_words, finding_details, verdict_line
+from .result import Audit
 
 _FILLS = {"error": "FFFF9C94", "warning": "FFFFD966", "change": "FFA9D3F5"}
 _COLUMNS = {"Cell": 26, "Finding": 19, "What": 46, "Expected": 46, "Found": 32, "Effect": 50, "Mend": 42}

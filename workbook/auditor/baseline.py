@@ -13,7 +13,7 @@ from ..sheets.blueprint import Blueprint, BlueprintCell
 from ..sheets.file_format import BASIS, BODY, CHECK, LABEL, MANIFEST_MARKER, SITE, STATUS, UNIT
 from ..sheets.layout import lay_out
 from ..sheets.manifest import Damaged, LaterRelease, Manifest
-from .compare.findings import Finding, Reading, and_more
+from .compare.findings import Finding, Results, and_more
 
 _Key = tuple[str, str, str]  # sheet, line, column
 _Content = tuple[str, str | float]  # a cell's role, and its template, number or text
@@ -79,7 +79,7 @@ def find_baseline(book: Book, against: Manifest | None, *, against_is_workbook: 
     return baseline
 
 
-def reissued(baseline: Baseline, inventory: Inventory, figures: Reading) -> Baseline:
+def reissued(baseline: Baseline, inventory: Inventory, figures: Results) -> Baseline:
     """The same formulas, issued with other inputs."""
     assert baseline.manifest
     values = {SITE + name: value for name, value in figures.figures.items()}

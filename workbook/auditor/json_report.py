@@ -6,8 +6,10 @@ from ..analysis.show.json_report import change_json
 from ..formats.report import JSON_VERSION
 from ..formats.xlsx.engine import Value
 from .compare.codes import CODES
-from .compare.findings import Audit, Finding, InputChange, spelled
+from .compare.findings import Finding
+from .compare.values import spelled
 from .report import UNVERIFIED
+from .result import Audit, InputChange
 
 
 def _number(value: Value) -> float | None:

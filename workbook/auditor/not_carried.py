@@ -1,4 +1,4 @@
-"""What people added that no inventory holds, and that a repair or an extract therefore leaves behind."""
+"""Lists what a repair or an extract does not carry over: whatever reviewers added that an inventory cannot hold."""
 
 from collections.abc import Iterator
 
@@ -7,10 +7,10 @@ from ..model.declare import PAIRS
 from ..sheets.blueprint import Sheet
 from ..sheets.file_format import MARKER, PROVENANCE, is_mark, mark_key
 from .baseline import manifest_page
-from .compare.findings import Finding, spelled
+from .compare.findings import Finding
+from .compare.values import folded, spelled
 from .inputs import Inputs
-from .layout.alignment import folded
-from .layout.workbook_map import Survey
+from .layout.workbook_map import WorkbookMap
 
 _SHOWN = 5
 _LONGEST = 60
@@ -26,26 +26,26 @@ _PROGRAMS_NAMES = (
 )
 
 
-def leftovers(survey: Survey, inputs: Inputs, findings: list[Finding]) -> Iterator[str]:
+def not_carried(book_map: WorkbookMap, inputs: Inputs, findings: list[Finding]) -> Iterator[str]:
     yield from filter(None, map(_undone, findings))
     yield from _unsound_values(inputs)
     yield from _stray_marks(inputs)
     yield from inputs.provenance.unused()
-    manifest = manifest_page(survey.book)
-    for page in survey.book.pages:
-        if page.title not in survey.keys and page is not manifest:
+    manifest = manifest_page(book_map.book)
+    for page in book_map.book.pages:
+        if page.title not in book_map.keys and page is not manifest:
             yield f"The added sheet {page.title}"
         elif page.has_comments:
             yield f"The comments on {page.title}"
     replaced = {position for finding in findings for position in finding.fault.cells}
-    for sheet in survey.sheets():
-        title = survey.pages[sheet.key].title
-        notes = sorted(note for note in _notes(sheet, survey, inputs) if (title, *note[:2]) not in replaced)
+    for sheet in book_map.sheets():
+        title = book_map.pages[sheet.key].title
+        notes = sorted(note for note in _notes(sheet, book_map, inputs) if (title, *note[:2]) not in replaced)
         for row, column, text in notes[:_SHOWN]:
             yield f"{Area.cell(title, row, column).address()}: the note {_quoted(text)}"
         if notes[_SHOWN:]:
             yield f"{len(notes) - _SHOWN:,} more cells of notes on {title}"
-    added = {name for _, name in survey.book.names} - survey.blueprint.names.keys()
+    added = {name for _, name in book_map.book.names} - book_map.blueprint.names.keys()
     if names := sorted(name for name in added if not name.startswith(_PROGRAMS_NAMES)):
         yield f"The defined name{'s' * (len(names) > 1)} {', '.join(names)}"
 
@@ -55,7 +55,7 @@ def _quoted(text: str) -> str:
 
 
 def _undone(finding: Finding) -> str:
-    """The edit that mending this finding takes back, if something was typed."""
+    """What a repair replaces because of this finding; empty if nothing that was typed is lost."""
     where = finding.area.address() if finding.area else ""
     if finding.mended_as:
         return f"{where}: {_quoted(finding.found) if finding.found else 'a blank'} could not stay; {finding.mended_as}"
@@ -84,9 +84,9 @@ def _stray_marks(inputs: Inputs) -> Iterator[str]:
                 yield f"{first._replace(bottom=last.bottom).address()}: marks that no overlap or scenario uses"
 
 
-def _notes(sheet: Sheet, survey: Survey, inputs: Inputs) -> Iterator[tuple[int, int, str]]:
+def _notes(sheet: Sheet, book_map: WorkbookMap, inputs: Inputs) -> Iterator[tuple[int, int, str]]:
     """Row, column and content of the cells that are neither as built nor carried over as inputs."""
-    page, place = survey.pages[sheet.key], survey.places[sheet.key]
+    page, place = book_map.pages[sheet.key], book_map.places[sheet.key]
     banner = {folded(text) for text in (sheet.banner or sheet.title, sheet.about, MARKER + sheet.key)}
     carried = set(place.body)
     if sheet.key == PROVENANCE:
@@ -98,9 +98,9 @@ def _notes(sheet: Sheet, survey: Survey, inputs: Inputs) -> Iterator[tuple[int, 
         line, at = place.at(row, column)
         if line in carried and at in columns:
             continue
-        if site := survey.site_at((page.title, row, column)):
-            cell = survey.cell(site)
-            is_free = cell.content == "" if cell.role == "text" else bool(site.number) and cell.role == "input"
+        if cell_key := book_map.key_at((page.title, row, column)):
+            cell = book_map.cell(cell_key)
+            is_free = cell.content == "" if cell.role == "text" else bool(cell_key.number) and cell.role == "input"
             if not is_free:
                 continue
         if (text := folded(spelled(page.content(row, column)))) and text not in banner:

@@ -11,8 +11,9 @@ from ..inventory.records import Provenance
 from ..model.declare import FAIL
 from ..model.ledgers import HEADLINES
 from .compare.codes import CODES
-from .compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Audit, Finding, InputChange, Reading, and_more, spelled
-from .effects.impact import same
+from .compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Results, and_more
+from .compare.values import same, spelled
+from .result import Audit, InputChange
 
 UNVERIFIED = "unverified"
 _EFFECTS_SHOWN = 4
@@ -52,7 +53,7 @@ def _shown(audit: Audit, kind: str, value: Value, digits: int = 4) -> str:
 
 
 def _told_apart(audit: Audit, kind: str, *values: Value) -> list[str]:
-    """With enough digits to show that they differ."""
+    """The values as text, with enough digits to show where they differ."""
     distinct = sum(not any(same(value, other) for other in values[:n]) for n, value in enumerate(values))
     spellings = ([_shown(audit, kind, value, digits) for value in values] for digits in (4, 6, 9, 12))
     exact = [spelled(value) or "nothing" for value in values]
@@ -86,7 +87,7 @@ def effect_words(audit: Audit, item: Finding | InputChange) -> str:
         parts.append(_count(len(names) - _EFFECTS_SHOWN, "more figure"))
     parts += [f"check {name} {spelled(before)} → {spelled(after)}" for name, (before, after) in impact.checks.items()]
     if not parts:
-        shown = finding.shown if finding else None
+        shown = finding.first_cell if finding else None
         wrong = shown and shown.found is not None and not same(shown.sound, shown.found)
         nothing = f"no {'other' if impact.left_out else 'site'} figure or check moves today"
         parts = [f"the cell is wrong, but {nothing}" if wrong else nothing]
@@ -96,8 +97,8 @@ def effect_words(audit: Audit, item: Finding | InputChange) -> str:
 
 
 def _figures_table(audit: Audit) -> Table:
-    """What is bought, and whatever else differs. What cannot be verified is absent from the actual reading."""
-    readings = audit.issued, audit.intended, audit.actual or Reading({}, {})
+    """What is bought, and whatever else differs. The actual results lack what cannot be verified."""
+    readings = audit.issued, audit.intended, audit.actual or Results({}, {})
     figures = {name: [each.figures[name] for each in readings if name in each.figures] for name in audit.figures}
     moved = [name for name, values in figures.items() if not all(same(value, values[0]) for value in values)]
     bought = [name for name in HEADLINES if name in moved or (name in figures and type(figures[name][0]) is float)]
@@ -121,8 +122,8 @@ def _clipped(text: str) -> str:
 
 
 def _expected_and_found(audit: Audit, finding: Finding) -> tuple[str, str]:
-    """A built formula is mostly guards against missing inputs, so its value and its equation stand for it."""
-    if (shown := finding.shown) is None:
+    """A built formula can be long, so the report gives its value and its equation in words."""
+    if (shown := finding.first_cell) is None:
         return _clipped(finding.expected), _clipped(finding.found) or ("an empty cell" if finding.expected else "")
     expected, found = _told_apart(audit, shown.kind, shown.sound, shown.found)
     if finding.expected.startswith("="):

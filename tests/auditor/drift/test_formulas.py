@@ -11,7 +11,7 @@ def test_a_pasted_value_is_one_finding_though_cells_downstream_follow_it(reviewe
     audit = reviewed(("set_value", job("B", "read_warm"), 1))
     finding = only(audit, "pasted-value", job("B", "read_warm"))
     assert (finding.name, finding.subject, finding.found) == ("read_warm", "B", "1")
-    assert finding.impact.figures["read_warm"] == approx((8, 8 - finding.shown.sound + 1))
+    assert finding.impact.figures["read_warm"] == approx((8, 8 - finding.first_cell.sound + 1))
     assert audit.actual.figures["read_warm"] == finding.impact.figures["read_warm"][1]
 
 

@@ -28,7 +28,7 @@ for formula, _ in json.load(sys.stdin)["formulas"]:
 
 def test_a_crash_or_a_stall_costs_only_that_finding_s_impact(audited, monkeypatch):
     monkeypatch.setattr(second_engine, "child_command", lambda: [sys.executable, "-c", STAND_IN])
-    monkeypatch.setattr(second_engine, "PATIENCE", 3)
+    monkeypatch.setattr(second_engine, "TIMEOUT_SECONDS", 3)
     formulas = {"read_warm": "=666", "read_required": "=777", "write_required": "=write_burst*2"}
     audit = audited(*(("set_formula", site(name), formula) for name, formula in formulas.items()))
     found = {finding.name: finding for finding in audit.findings}

@@ -1,31 +1,26 @@
 """What an audit finds."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Sized
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import Value
-from ...inventory.changes import Change
-from ...inventory.records import Inventory
-from ...sheets.blueprint import Described
 from .codes import CODES
 
 Position = tuple[str, int, int]  # sheet title, row, column
-# Which effects to work out. Whoever only wants the inputs needs none of their changes'.
-Effects = Literal["of drift", "largest", "all"]
 
 
 @dataclass
 class Fault:
-    """How the workbook departs from a sound one, in a form that can be applied and taken back."""
+    """The cells and names in which the workbook differs from a sound one. It can be applied and taken back."""
 
     cells: dict[Position, Value | Written] = field(default_factory=dict)
     names: dict[tuple[str, str], str] = field(default_factory=dict)  # definitions, by sheet key ("" for all) and name
 
 
-class Reading(NamedTuple):
+class Results(NamedTuple):
     """The site's figures and the results of its checks, by name."""
 
     figures: dict[str, Value]
@@ -33,7 +28,7 @@ class Reading(NamedTuple):
 
 
 class Impact(NamedTuple):
-    """Before and after, of all that differs."""
+    """The value before and after, of each figure and check that differs."""
 
     figures: dict[str, tuple[Value, Value]]
     checks: dict[str, tuple[Value, Value]]
@@ -46,14 +41,14 @@ LEFT_OUT = "not worked out, as the workbook has many larger changes; --all-effec
 
 
 @dataclass
-class Shown:
-    """The first cell of a finding among the blueprint's formulas and numbers."""
+class FirstCell:
+    """The first cell of a finding, where that should hold a formula or one of the model's numbers."""
 
     position: Position
     kind: str  # name of a Kind; empty for text
     equation: str  # in words, where the sheet has them
     sound: Value = None  # what it should show
-    found: Value = None  # what it does, if that can be trusted
+    found: Value = None  # what it shows, if that can be trusted
 
 
 @dataclass
@@ -70,11 +65,12 @@ class Finding:
     missing_rows: tuple[tuple[str, str], ...] = ()  # by table and name: rows that the ledgers do not reach
     deleted: bool = False  # a row, column or sheet is gone
     of_inputs: bool = False  # it leaves in doubt what the inputs are
+    ambiguous: bool = False  # a misaligned table also has changes that the misalignment does not explain
     mended_as: str = ""  # what the intended figures, and a repair, take an input to be
     only_if_it_matters: bool = False  # harmless unless it has an impact
     impact: Impact | None = None
     unverified: str = ""  # why there is no impact
-    shown: Shown | None = None
+    first_cell: FirstCell | None = None
     latent: bool = False  # the cell holds the right value, for now
 
     @property
@@ -82,49 +78,8 @@ class Finding:
         return CODES[self.code].severity
 
 
-@dataclass
-class InputChange:
-    change: Change
-    area: Area | None
-    undo: Fault | None = None  # what takes it back, if anything can
-    impact: Impact | None = None
-    unverified: str = ""
-
-
-@dataclass
-class Audit:
-    file: str
-    findings: list[Finding]
-    input_changes: list[InputChange] = field(default_factory=list)
-    figures: dict[str, Described] = field(default_factory=dict)
-    issued: Reading = field(default_factory=lambda: Reading({}, {}))
-    intended: Reading = field(default_factory=lambda: Reading({}, {}))
-    actual: Reading | None = None  # None where it cannot be verified
-    baseline: Inventory | None = None  # None if the manifest cannot be read
-    inventory: Inventory | None = None  # today's inputs, mended
-    not_carried: Callable[[], list[str]] = list  # what a workbook built from them would lack
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def drift(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "error"]
-
-    @property
-    def verdict(self) -> str:
-        return "drift" if self.drift else "inputs-changed" if self.input_changes else "clean"
-
-
-def spelled(content: Value | Written) -> str:
-    """A cell's content as a report shows it."""
-    if isinstance(content, Written):
-        return content.text
-    if isinstance(content, bool):
-        return str(content).upper()
-    return "" if content is None else f"{content:.15g}" if isinstance(content, float) else str(content)
-
-
 def and_more(items: Sized, noun: str = "") -> str:
-    """What follows the first of these in a message."""
+    """For a message that names only the first item: ` and 3 more`, or nothing."""
     others = len(items) - 1
     return f" and {others:,} more {noun}{'s' * (bool(noun) and others > 1)}".rstrip() if others > 0 else ""
 

@@ -1,11 +1,11 @@
 """What a formula means, whichever way it is spelled."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cache
 
 from ...formats.formula import Call, FormulaError, Node, Ref, parse
 from ...formats.xlsx.addresses import GONE, Area, nesting, parse_area, split_name
-from ..layout.workbook_map import Survey
+from ...formats.xlsx.book import Book
 
 LONGEST, DEEPEST = 8192, 64  # Excel's own limits; the parser is not safe far beyond them
 NAME_DEPTH = 8  # of a reviewer's names that stand for one another
@@ -17,7 +17,7 @@ _INVERSES = {"+": "-", "-": "-", "*": "/", "/": "/"}
 
 
 def read_formula(text: str) -> Node:
-    """Its tree, less the marks that programs add. Raises `FormulaError`."""
+    """The formula's tree, without the marks that spreadsheet programs add. Raises `FormulaError`."""
     if len(text) > LONGEST or nesting(text) > DEEPEST:
         raise FormulaError("it is longer or more deeply nested than a spreadsheet allows")
     try:
@@ -39,26 +39,31 @@ def _plain(node: Node) -> Node:
 
 
 class Meanings:
-    """Our defined names mean the cells that they should point at, so that a wrong name is one finding, not many."""
+    """Compares the formulas of one workbook by what they mean."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
-        self._titles = {page.title.casefold(): page.title for page in survey.book.pages}
+    def __init__(self, book: Book, intended: Mapping[str, Area | None]) -> None:
+        """`intended` holds the cells that each defined name should point at, or None if they are gone.
+
+        Formulas are read with those cells, so that a wrong name is one finding and not one for each formula.
+        """
+        self._names, self._intended = book.names, intended
+        self._titles = {page.title.casefold(): page.title for page in book.pages}
         self.target = cache(self._target)
 
     def _target(self, reference: str, sheet: str) -> Area | Node:
-        """The cells that a reference means; or a reviewer's own name's formula; or the reference, if unknown."""
+        """The cells that a reference means. A reviewer's own name gives its formula, and an unknown name itself."""
         if area := parse_area(reference, sheet):
             return area._replace(sheet=self._titles.get(area.sheet.casefold(), area.sheet))
         scope, name = split_name(reference)
-        name, names = name.casefold(), self._survey.book.names
+        name, names = name.casefold(), self._names
         scope = self._titles.get(scope.casefold(), sheet)
-        if name in self._survey.blueprint.names and (scope == sheet or (scope, name) not in names):
-            return self._survey.placement.area(self._survey.blueprint.names[name]) or GONE
+        if name in self._intended and (scope == sheet or (scope, name) not in names):
+            return self._intended[name] or GONE
         definition = names.get((scope, name)) or names.get(("", name))
         return read_formula(definition) if definition else Ref(name)
 
     def of(self, node: Node, sheet: str, depth: int = 0) -> Hashable:
+        """A value that is equal for two formulas if they mean the same."""
         if isinstance(node, Ref):
             target = self.target(node.name, sheet)
             if isinstance(target, Area) or target == Ref(node.name.casefold()) or depth > NAME_DEPTH:

@@ -12,9 +12,9 @@ from typing import IO, Any, NamedTuple
 
 from ...formats.formula import Node, unparse
 from ...formats.xlsx.engine import CellError, Engine, Value
-from .tested_functions import doubts
+from .tested_functions import disagreement_probes
 
-PATIENCE = 20  # seconds for one formula
+TIMEOUT_SECONDS = 20  # seconds for one formula
 _SCRATCH = "scratch"
 
 Operand = tuple[str, int, int, float | str | bool]  # sheet, row, column, value
@@ -26,7 +26,7 @@ class Opinion(NamedTuple):
 
 
 def opinions(trees: Sequence[Node], operands: Sequence[Operand], sheets: Sequence[str]) -> list[Opinion]:
-    formulas = [(f"={unparse(tree)}", doubts(tree)) for tree in trees]
+    formulas = [(f"={unparse(tree)}", disagreement_probes(tree)) for tree in trees]
     answers: list[Opinion] = []
     while len(answers) < len(formulas):
         job = {"formulas": formulas[len(answers) :], "operands": operands, "sheets": sheets}
@@ -50,7 +50,7 @@ def _ask(job: dict[str, Any]) -> Iterator[Opinion]:
         relay.start()
         try:
             for _ in job["formulas"]:
-                line = lines.get(timeout=PATIENCE)
+                line = lines.get(timeout=TIMEOUT_SECONDS)
                 yield Opinion(*json.loads(line)) if line else Opinion("it crashed a formula engine")
                 if not line:
                     return
@@ -94,7 +94,7 @@ def serve() -> None:
         second.update_cell_with_formula(0, 1, 1, formula)
         second.evaluate()
         (one, *holds), other = first.get(_SCRATCH, 1, 1, 1 + len(probes)), second.get_cell_value(0, 1, 1)
-        objection = next((doubt for doubt, held in zip(probes.values(), holds, strict=True) if held is True), "")
+        objection = next((why for why, held in zip(probes.values(), holds, strict=True) if held is True), "")
         if not _agree(one, other):
             objection = f"two formula engines disagree on it: {one} and {other}"
         print(json.dumps([objection, str(one) if isinstance(one, CellError) else one]), flush=True)

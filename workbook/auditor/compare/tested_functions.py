@@ -1,4 +1,4 @@
-"""The functions and forms on which the engine has been held to LibreOffice. An impact rests on no others."""
+"""The functions and forms for which tests hold the engine to LibreOffice. An effect is a number only with these."""
 
 from collections.abc import Callable
 
@@ -28,8 +28,9 @@ _OPERAND = 6  # binds tighter than any arithmetic
 _ORDERINGS = ("<", "<=", ">", ">=")
 _OF_TEXT = ("&", "FIND", "LEFT", "LEN", "LOWER", "MID", "SUBSTITUTE", "TRIM")
 _LONG_NUMBER = "IF(ISNUMBER({0}),LEN({0})>16,FALSE)"
-# Where both engines agree but LibreOffice does not: the functions, a formula over their operands that tells, and what.
-_DOUBTS = (
+# Cases in which both engines agree but LibreOffice does not: the functions, a formula over their operands that is true
+# in that case, and what the programs differ on.
+_DISAGREEMENTS = (
     (_OF_TEXT, _LONG_NUMBER, "how many digits a number has as text"),
     (("&", "FIND"), _LONG_NUMBER.format("{1}"), "how many digits a number has as text"),
     (_ORDERINGS, "AND(ISTEXT({0}),ISTEXT({1}))", "the order of two texts"),
@@ -72,11 +73,11 @@ def _untested(node: Node, area_of: Callable[[str], Area | None], parent: str) ->
     return next(filter(None, (_untested(arg, area_of, "array" if elementwise else node.name) for arg in node.args)), "")
 
 
-def doubts(tree: Node) -> dict[str, str]:
+def disagreement_probes(tree: Node) -> dict[str, str]:
     """Formulas that are true where spreadsheet programs differ on this one, each with what they differ on."""
     found = {}
     for node in walk(tree):
-        for names, probe, what in _DOUBTS:
+        for names, probe, what in _DISAGREEMENTS:
             if isinstance(node, Call) and node.name in names:
                 operands = [unparse(arg, _OPERAND) for arg in node.args]
                 found["=" + probe.format(*operands, "1", "1", "1")] = f"spreadsheet programs differ on {what}"
@@ -89,7 +90,7 @@ def _shapes(node: Node, area_of: Callable[[str], Area | None]) -> set[tuple[int,
 
 
 def constant_value(tree: Node, stored: Value) -> Value:
-    """Of a formula that refers to nothing; None if it may change by itself."""
+    """The value of a formula that refers to no cell; None if it can change by itself, as NOW() does."""
     if untested(tree, lambda _: None):
         return None if any(isinstance(node, Call) and node.name in _VOLATILE for node in walk(tree)) else stored
     engine = Engine(["constant"])

@@ -1,19 +1,19 @@
 """Compares every formula, constant and fixed text with the blueprint."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ...formats.formula import FormulaError
 from ...formats.xlsx.addresses import GONE, Area, error_in, links_out
 from ...formats.xlsx.book import Written
 from ...sheets.blueprint import BlueprintCell, Sheet
-from ...sheets.file_format import BODY, MARKER, kind_in
-from ..compare.causes import Difference, causes, code_of
-from ..compare.findings import CIRCULAR, Fault, Finding, Shown, and_more, around, spelled
-from ..compare.meaning import Meanings, read_formula
-from ..layout.alignment import folded
+from ...sheets.file_format import BAND, BODY, MARKER, kind_in
+from ..compare.causes import CellDifference, GridPlace, code_of, group_by_cause
+from ..compare.findings import CIRCULAR, Fault, Finding, FirstCell, Position, and_more, around
+from ..compare.meaning import Meanings, read_formula, within
+from ..compare.values import folded, spelled
 from ..layout.wording import differences_in_words, equation
-from ..layout.workbook_map import Site, Survey
+from ..layout.workbook_map import CellKey, WorkbookMap
 
 _NAME = re.compile(r"\{@([^}]*)\}")
 _READS_ITSELF = "it reads its own cell"
@@ -27,45 +27,77 @@ _HAPPENED = {
 }
 
 
-def cell_findings(survey: Survey, meanings: Meanings) -> Iterator[Finding]:
-    judge = _Judge(survey, meanings)
-    for sheet in survey.sheets():
-        differences = [found for cell in _cells_to_compare(sheet, survey) if (found := judge.difference(*cell))]
-        for group in causes(differences, sheet, has_formulas=any(survey.pages[sheet.key].formulas.values())):
-            yield _finding(group, survey)
-        yield from _changed_titles(sheet, survey)
+def cell_findings(book_map: WorkbookMap, meanings: Meanings) -> Iterator[Finding]:
+    comparer = _CellComparer(book_map, meanings)
+    for sheet in book_map.sheets():
+        differences = {
+            cell[0]: found for cell in _cells_to_compare(sheet, book_map) if (found := comparer.difference(*cell))
+        }
+        keys = {difference.position: cell_key for cell_key, difference in differences.items()}
+        has_formulas = any(book_map.pages[sheet.key].formulas.values())
+        for group in group_by_cause(_on_grid(differences, sheet), has_formulas=has_formulas):
+            yield _finding(group, keys, book_map)
+        yield from _changed_titles(sheet, book_map)
 
 
-def _cells_to_compare(sheet: Sheet, survey: Survey) -> Iterator[tuple[Site, BlueprintCell, str | float]]:
-    """With what each should hold. Of a table's many formulas, only those that are not spelled as built."""
-    page, place = survey.pages[sheet.key], survey.places[sheet.key]
-    for site, cell in survey.fixed_sites(sheet):
+def without_moved_markers(findings: Iterable[Finding], of_inputs: list[Finding]) -> Iterator[Finding]:
+    """A row typed on an end marker, or sorted with it, changes the marker too. That joins the row's own finding."""
+    rows = [
+        (other, other.area)
+        for other in of_inputs
+        if other.area and other.code in ("row-not-counted", "rows-misaligned")
+    ]
+    for finding in findings:
+        label = finding.area if finding.code == "label-changed" else None
+        if cause := next((other for other, area in rows if label and within(label, area)), None):
+            cause.fault.cells = finding.fault.cells | cause.fault.cells
+        else:
+            yield finding
+
+
+def _on_grid(differences: dict[CellKey, CellDifference], sheet: Sheet) -> dict[GridPlace, CellDifference]:
+    """By their places as built. A paste down a list passes over its bands, so those are left out."""
+    differing = {cell_key.line for cell_key in differences}
+    lines = [line for line in sheet.lines if line in differing or not line.startswith(BAND)]
+    body = lines.index(BODY) if BODY in lines else len(lines)
+    numbers = {line: number + (sheet.size - 1) * (number > body) for number, line in enumerate(lines)}
+    columns = {column: number for number, column in enumerate(sheet.columns)}
+    return {
+        (numbers[cell_key.line] + max(0, cell_key.number - 1), columns[cell_key.column]): each
+        for cell_key, each in differences.items()
+    }
+
+
+def _cells_to_compare(sheet: Sheet, book_map: WorkbookMap) -> Iterator[tuple[CellKey, BlueprintCell, str | float]]:
+    """The cells, each with what it should hold. In a table's body, formulas that are spelled as built are skipped."""
+    page, place = book_map.pages[sheet.key], book_map.places[sheet.key]
+    for cell_key, cell in book_map.fixed_cells(sheet):
         if cell.role == "formula":
-            yield site, cell, survey.placement.formula(sheet.key, str(cell.content))
+            yield cell_key, cell, book_map.placement.formula(sheet.key, str(cell.content))
         elif cell.role != "input" and cell.content != "":
-            yield site, cell, cell.content
-    for column, cell in survey.body_columns(sheet) if sheet.part != "input" else ():
+            yield cell_key, cell, cell.content
+    for column, cell in book_map.body_columns(sheet) if sheet.part != "input" else ():
         wanted: Sequence[str | float] = range(1, sheet.size + 1)
         if cell.role == "formula":
-            wanted = survey.placement.column(sheet.key, str(cell.content))
+            wanted = book_map.placement.column(sheet.key, str(cell.content))
         held = {} if sheet.across else page.formulas[place.columns[column]]
         if wanted != list(map(held.get, place.body)):
             for number, (line, expected) in enumerate(zip(place.body, wanted, strict=True), 1):
                 if line and held.get(line) != expected:
-                    yield Site(sheet.key, BODY, column, number), cell, expected
+                    yield CellKey(sheet.key, BODY, column, number), cell, expected
 
 
-class _Judge:
-    def __init__(self, survey: Survey, meanings: Meanings) -> None:
-        self._survey, self._meanings = survey, meanings
+class _CellComparer:
+    def __init__(self, book_map: WorkbookMap, meanings: Meanings) -> None:
+        self._map, self._meanings = book_map, meanings
         self._respelled: set[tuple[str, str, str]] = set()
-        names, placement = survey.blueprint.names, survey.placement
-        lost = {name for name in names if ("", name) not in survey.book.names or not placement.area(names[name])}
+        names, placement = book_map.blueprint.names, book_map.placement
+        lost = {name for name in names if ("", name) not in book_map.book.names or not placement.area(names[name])}
         self._lost_names = lost | {re.sub(r"\d+$", "#", name) for name in lost}
 
-    def difference(self, site: Site, cell: BlueprintCell, expected: str | float) -> Difference | None:
-        position = _, row, column = self._survey.position(site)
-        found = self._survey.pages[site.sheet].content(row, column)
+    def difference(self, cell_key: CellKey, cell: BlueprintCell, expected: str | float) -> CellDifference | None:
+        position = _, row, column = self._map.position(cell_key)
+        found = self._map.pages[cell_key.sheet].content(row, column)
         code, differs = "", ""
         if cell.role == "text":
             code = "" if folded(spelled(found)) == folded(str(expected)) else "label-changed"
@@ -76,22 +108,22 @@ class _Judge:
         elif not isinstance(found, Written):
             code = "pasted-value"
         elif found.text != expected:
-            code, differs = self._compare_formulas(site, str(expected), found.text)
+            code, differs = self._compare_formulas(cell_key, str(expected), found.text)
         if not code:
             return None
         built = expected if isinstance(expected, str) else spelled(float(expected))
-        return Difference(code, site, position, built, found, differs)
+        return CellDifference(code, position, built, found, differs)
 
-    def _compare_formulas(self, site: Site, expected: str, found: str) -> tuple[str, str]:
-        """The code and the part that differs; nothing if they mean the same."""
-        position = title, row, _ = self._survey.position(site)
+    def _compare_formulas(self, cell_key: CellKey, expected: str, found: str) -> tuple[str, str]:
+        """The finding's code and the part that differs. Both are empty if the formulas mean the same."""
+        position = title, row, _ = self._map.position(cell_key)
         # A program that respells one row of a column respells them all alike.
         shape = title, expected.replace(str(row), "\0"), found.replace(str(row), "\0")
         if shape in self._respelled:
             return "", ""
         if error := error_in(found):
             # What has been deleted is reported once, not in each formula that read it.
-            names = _NAME.findall(str(self._survey.cell(site).content))
+            names = _NAME.findall(str(self._map.cell(cell_key).content))
             explained = GONE in expected or not self._lost_names.isdisjoint(names)
             return ("", "") if explained else ("broken-formula", f"it holds {error}")
         if links_out(found):
@@ -105,42 +137,43 @@ class _Judge:
             if self._meanings.reads_itself(edited, Area.cell(*position)):
                 return "broken-formula", _READS_ITSELF
             shortened = all(self._meanings.is_shortened(*part, title) for part in parts)
-            words = differences_in_words(parts, built, edited, site, self._survey)
+            words = differences_in_words(parts, built, edited, cell_key, self._map)
         except (FormulaError, RecursionError):
             return "formula-changed", ""
         return "range-shortened" if shortened else "formula-changed", words
 
 
-def _finding(group: list[Difference], survey: Survey) -> Finding:
+def _finding(group: list[CellDifference], keys: dict[Position, CellKey], book_map: WorkbookMap) -> Finding:
     code = code_of(group)
     alike = [difference for difference in group if difference.code == code]
     first = next((difference for difference in alike if difference.expected.startswith("=")), alike[0])
-    cell = survey.cell(first.site)
-    names = {survey.name(difference.site) for difference in group}
-    subjects = {survey.subject(difference.site) for difference in group}
+    cell_key = keys[first.position]
+    cell = book_map.cell(cell_key)
+    names = {book_map.name(keys[difference.position]) for difference in group}
+    subjects = {book_map.subject(keys[difference.position]) for difference in group}
     happened = _HAPPENED[code].format(content="formula" if cell.role == "formula" else "model's number")
     finding = Finding(
         code,
         around([difference.position for difference in group]),
-        f"{survey.words(first.site)}{and_more(group, 'cell')}: {happened}",
+        f"{book_map.words(cell_key)}{and_more(group, 'cell')}: {happened}",
         names.pop() if len(names) == 1 else "",
         subjects.pop() if len(subjects) == 1 else "",
         first.expected,
         spelled(first.found),
         first.differs,
         Fault({difference.position: difference.found for difference in group}),
-        of_inputs=code == "label-changed" and survey.blueprint.sheets[first.site.sheet].part == "input",
+        of_inputs=code == "label-changed" and book_map.blueprint.sheets[cell_key.sheet].part == "input",
         unverified=CIRCULAR if first.differs == _READS_ITSELF else "",
     )
     if cell.role != "text":
         value = None if isinstance(first.found, Written) else first.found
-        finding.shown = Shown(first.position, kind_in(cell.style), equation(first.site, survey), found=value)
+        finding.first_cell = FirstCell(first.position, kind_in(cell.style), equation(cell_key, book_map), found=value)
     return finding
 
 
-def _changed_titles(sheet: Sheet, survey: Survey) -> Iterator[Finding]:
-    """The title and the line below it, which on the summary holds the fingerprint, may have moved but not changed."""
-    page, place = survey.pages[sheet.key], survey.places[sheet.key]
+def _changed_titles(sheet: Sheet, book_map: WorkbookMap) -> Iterator[Finding]:
+    """A sheet's title and the line below it may move, but not change. On the summary that line has the fingerprint."""
+    page, place = book_map.pages[sheet.key], book_map.places[sheet.key]
     top = min((place.columns if sheet.across else place.lines).values(), default=0)
     above = [
         (row, column, value)

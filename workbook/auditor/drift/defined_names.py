@@ -9,20 +9,22 @@ from ...sheets.blueprint import Target
 from ...sheets.file_format import BELOW
 from ..compare.findings import Fault, Finding, around
 from ..compare.meaning import Meanings, read_formula, within
-from ..layout.workbook_map import Survey
+from ..layout.workbook_map import WorkbookMap
 
 UNDEFINED = "#NAME?"
 
 
-def name_findings(survey: Survey, meanings: Meanings, others: list[Finding]) -> Iterator[Finding]:
-    """A name follows its cells when they are shifted, or cut and pasted. That is one cause, so it joins that fault."""
-    moves = [(other, other.area) for other in others if other.area and other.code == "formula-cleared" and other.shown]
+def name_findings(book_map: WorkbookMap, meanings: Meanings, others: list[Finding]) -> Iterator[Finding]:
+    """A name follows its cells when they are shifted, or cut and pasted. It then joins the finding for those cells."""
+    moves = [
+        (other, other.area) for other in others if other.area and other.code == "formula-cleared" and other.first_cell
+    ]
     moves += [
         (other, other.area._replace(top=1, bottom=LAST_ROW))
         for other in others
         if other.area and other.code == "rows-misaligned"
     ]
-    for finding in _wrong_names(survey, meanings):
+    for finding in _wrong_names(book_map, meanings):
         cause = next((other for other, area in moves if finding.area and within(finding.area, area)), None)
         if cause is None or not parse_area(finding.found, ""):
             yield finding
@@ -32,14 +34,14 @@ def name_findings(survey: Survey, meanings: Meanings, others: list[Finding]) -> 
         cause.fault.names |= finding.fault.names
 
 
-def _wrong_names(survey: Survey, meanings: Meanings) -> Iterator[Finding]:
+def _wrong_names(book_map: WorkbookMap, meanings: Meanings) -> Iterator[Finding]:
     moved: dict[str, list[tuple[Finding, Area]]] = defaultdict(list)
-    for name, target in survey.blueprint.names.items():
-        expected = survey.placement.area(target)
+    for name, target in book_map.blueprint.names.items():
+        expected = book_map.placement.area(target)
         if expected is None:  # its cells are gone, which is reported as such
             continue
-        for scope, title in (("", ""), *((key, page.title) for key, page in survey.pages.items())):
-            definition = survey.book.names.get((title, name))
+        for scope, title in (("", ""), *((key, page.title) for key, page in book_map.pages.items())):
+            definition = book_map.book.names.get((title, name))
             if scope and definition is None:
                 continue
             found = expected if definition == expected.address("$") else _area(definition, meanings)
@@ -51,7 +53,7 @@ def _wrong_names(survey: Survey, meanings: Meanings) -> Iterator[Finding]:
                 else:
                     yield finding
     for key, findings in moved.items():
-        yield from _sorted_block(findings, survey.blueprint.sheets[key].title)
+        yield from _sorted_block(findings, book_map.blueprint.sheets[key].title)
 
 
 def _area(definition: str | None, meanings: Meanings) -> Area | None:
@@ -68,7 +70,7 @@ def _area(definition: str | None, meanings: Meanings) -> Area | None:
 
 
 def _still_watches(target: Target, expected: Area, found: Area | None, definition: str | None) -> bool:
-    """The cells past an end marker are nobody's: inserting and deleting there may stretch, shift or remove them."""
+    """A name for the empty cells past an end marker may grow, move or vanish when rows are inserted or deleted."""
     if target.line != BELOW or definition is None:
         return False
     if found is None:

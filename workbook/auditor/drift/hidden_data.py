@@ -1,4 +1,4 @@
-"""What counts but cannot be seen."""
+"""Finds cells that count towards the figures, but are hidden."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -7,50 +7,50 @@ from ...formats.xlsx.addresses import Area
 from ...sheets.blueprint import Sheet
 from ...sheets.file_format import ALL_CHECKS, NOTES
 from ..compare.findings import Finding, Position, around
-from ..layout.workbook_map import Survey
+from ..layout.workbook_map import WorkbookMap
 
 _ROW, _COLUMN = 1, 2  # within a position
 _MOST_RUNS = 3
 
 
-def hidden_findings(survey: Survey) -> Iterator[Finding]:
-    for sheet in survey.sheets():
-        page = survey.pages[sheet.key]
+def hidden_data_findings(book_map: WorkbookMap) -> Iterator[Finding]:
+    for sheet in book_map.sheets():
+        page = book_map.pages[sheet.key]
         if page.hidden:
             yield Finding("hidden-data", Area.cell(page.title, 1, 1), f"The sheet {page.title} is hidden")
             continue
         if page.hidden_rows:
-            cells = _that_count(sheet, survey, (cell for cell in page.filled() if cell[0] in page.hidden_rows))
+            cells = _that_count(sheet, book_map, (cell for cell in page.filled() if cell[0] in page.hidden_rows))
             yield from _runs(cells, _ROW, f"Rows of {page.title} that count are hidden or filtered out")
         if columns := {at for at in {*page.values, *page.formulas} if any(at in span for span in page.hidden_columns)}:
-            cells = _that_count(sheet, survey, (cell for cell in page.filled() if cell[1] in columns))
+            cells = _that_count(sheet, book_map, (cell for cell in page.filled() if cell[1] in columns))
             yield from _runs(cells, _COLUMN, f"Columns of {page.title} that count are hidden")
-        if (cells := _that_count(sheet, survey, page.concealed)) and (site := survey.site_at(cells[0])):
+        if (cells := _that_count(sheet, book_map, page.concealed)) and (cell_key := book_map.key_at(cells[0])):
             more = f" and {len(cells) - 1:,} more cells" if cells[1:] else ""
-            message = f"{survey.words(site)}{more}: a format hides the number"
-            yield Finding("hidden-data", around(cells), message, "" if more else survey.name(site))
+            message = f"{book_map.words(cell_key)}{more}: a format hides the number"
+            yield Finding("hidden-data", around(cells), message, "" if more else book_map.name(cell_key))
 
 
-def _that_count(sheet: Sheet, survey: Survey, cells: Iterable[tuple[int, int]]) -> list[Position]:
-    """Stated inputs, and figures outside spare rows. People hide notes, blank columns and spare rows with reason."""
-    title, in_use = survey.pages[sheet.key].title, survey.row_names.get(sheet.table)
+def _that_count(sheet: Sheet, book_map: WorkbookMap, cells: Iterable[tuple[int, int]]) -> list[Position]:
+    """The stated inputs among these cells, and the figures outside spare rows. Hiding anything else is harmless."""
+    title, in_use = book_map.pages[sheet.key].title, book_map.row_names.get(sheet.table)
 
     def counts(position: Position) -> bool:
-        if (site := survey.site_at(position)) is None:
+        if (cell_key := book_map.key_at(position)) is None:
             return False
-        cell = survey.cell(site)
+        cell = book_map.cell(cell_key)
         if cell.role == "input":
             return not str(cell.content).endswith(NOTES)
         if sheet.part == "summary" and cell.role == "formula" and not cell.quantity:  # a line of checks, if in use
-            return site.line == ALL_CHECKS or position[1] in survey.pages[sheet.key].values[position[2]]
-        spare = bool(site.number) and in_use is not None and site.number not in in_use
+            return cell_key.line == ALL_CHECKS or position[1] in book_map.pages[sheet.key].values[position[2]]
+        spare = bool(cell_key.number) and in_use is not None and cell_key.number not in in_use
         return cell.role in ("formula", "number") and bool(cell.quantity) and not spare
 
     return list(filter(counts, ((title, row, column) for row, column in cells)))
 
 
 def _runs(cells: list[Position], axis: int, message: str) -> Iterator[Finding]:
-    """A filter leaves hundreds of gaps, so beyond a few runs of lines they are one finding."""
+    """One finding for each run of hidden lines. A filter can leave hundreds of runs, so many runs make one finding."""
     cells = sorted(cells, key=lambda cell: cell[axis])
     lines = dict.fromkeys(int(cell[axis]) for cell in cells)
     starts = {line: line - rank for rank, line in enumerate(lines)}

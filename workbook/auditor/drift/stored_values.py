@@ -1,4 +1,4 @@
-"""Stored values that their formulas do not give. Previews, and programs that do not recalculate, show those."""
+"""Finds stored values that their formulas do not give. Previews, and programs that do not recalculate, show them."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,35 +6,35 @@ from typing import NamedTuple
 
 from ...formats.xlsx.engine import CellError, Value
 from ...sheets.file_format import BODY, CHECKS, RESULT, VALUE, kind_in
-from ..compare.findings import NO_IMPACT, Finding, Impact, Position, Shown, and_more, around, spelled
-from ..effects.cell_graph import Node
-from ..effects.sound_copy import Rig
-from ..layout.alignment import folded
-from ..layout.workbook_map import Site, Survey
+from ..compare.findings import NO_IMPACT, Finding, FirstCell, Impact, Position, and_more, around
+from ..compare.values import folded, spelled
+from ..effects.cell_graph import GraphNode
+from ..effects.sound_copy import SoundCopy
+from ..layout.workbook_map import CellKey, WorkbookMap
 
 _OFF = ("0", "false")
 
 
 class _Stale(NamedTuple):
-    site: Site
+    cell_key: CellKey
     position: Position
     computed: Value
     stored: Value
 
 
 class StoredValues:
-    def __init__(self, survey: Survey, rig: Rig) -> None:
-        """The rig must be sound."""
-        self._survey, self._rig = survey, rig
-        self._stale = list(_mismatches(survey, rig))
+    def __init__(self, book_map: WorkbookMap, copy: SoundCopy) -> None:
+        """Call this before any fault is applied to the copy."""
+        self._map, self._copy = book_map, copy
+        self._stale = list(_mismatches(book_map, copy))
 
     def findings(self, others: Sequence[Finding], *, inputs_changed: bool) -> list[Finding]:
         """One for each cause: a setting, a change that was never calculated, or a value that was tampered with."""
-        settings = list(_settings(self._survey))
+        settings = list(_settings(self._map))
         by_node = self._unexplained(others)
         if not by_node:
             return settings
-        downstream = {node: self._rig.dependencies.downstream([node]) - {node} for node in by_node}
+        downstream = {node: self._copy.graph.downstream([node]) - {node} for node in by_node}
         roots = [
             node
             for node in by_node
@@ -52,44 +52,45 @@ class StoredValues:
             settings[0].impact = None if settings[0].unverified else finding.impact
         return settings or [finding]
 
-    def _unexplained(self, others: Sequence[Finding]) -> dict[Node, list[_Stale]]:
-        """What is downstream of another finding is that finding's doing."""
+    def _unexplained(self, others: Sequence[Finding]) -> dict[GraphNode, list[_Stale]]:
+        """The stale cells that no other finding explains, by being upstream of them."""
         if not self._stale or any(finding.deleted for finding in others):
             return {}
         changed = {position for finding in others for position in finding.fault.cells}
         moving = [finding.fault for finding in others if not finding.latent]
-        users = {user for fault in moving for _, name in fault.names for user in self._rig.dependencies.users_of(name)}
-        explained = users | self._rig.dependencies.downstream(set().union(*map(self._rig.origins, moving)))
-        by_node: dict[Node, list[_Stale]] = {}
+        users = {user for fault in moving for _, name in fault.names for user in self._copy.graph.users_of(name)}
+        explained = users | self._copy.graph.downstream(set().union(*map(self._copy.origins, moving)))
+        by_node: dict[GraphNode, list[_Stale]] = {}
         for cell in self._stale:
-            if cell.site[:3] not in explained and cell.position not in changed:
-                by_node.setdefault(cell.site[:3], []).append(cell)
+            if cell.cell_key[:3] not in explained and cell.position not in changed:
+                by_node.setdefault(cell.cell_key[:3], []).append(cell)
         return by_node
 
     def _finding(self, cells: list[_Stale], followers: list[_Stale]) -> Finding:
-        survey, first, impact = self._survey, cells[0], Impact({}, {})
+        book_map, first, impact = self._map, cells[0], Impact({}, {})
         for cell in followers:
-            name = survey.name(cell.site)
-            if not cell.site.number and cell.site.column == VALUE and name in self._rig.sound.figures:
+            name = book_map.name(cell.cell_key)
+            if not cell.cell_key.number and cell.cell_key.column == VALUE and name in self._copy.results.figures:
                 impact.figures[name] = cell.computed, cell.stored
-            elif (cell.site.sheet, cell.site.column) == (CHECKS, RESULT):
+            elif (cell.cell_key.sheet, cell.cell_key.column) == (CHECKS, RESULT):
                 impact.checks[name] = cell.computed, cell.stored
-        kind = kind_in(survey.cell(first.site).style)
+        kind = kind_in(book_map.cell(first.cell_key).style)
+        what = book_map.words(first.cell_key) + and_more(followers, "cell")
         return Finding(
             "stale-value",
             around([cell.position for cell in cells]),
-            f"{survey.words(first.site)}{and_more(followers, 'cell')}: the stored value is not what the formula gives",
-            survey.name(first.site),
-            "" if cells[1:] else survey.subject(first.site),
+            f"{what}: the stored value is not what the formula gives",
+            book_map.name(first.cell_key),
+            "" if cells[1:] else book_map.subject(first.cell_key),
             spelled(first.computed),
             spelled(first.stored),
             impact=impact,
-            shown=Shown(first.position, kind, "", first.computed, first.stored),
+            first_cell=FirstCell(first.position, kind, "", first.computed, first.stored),
         )
 
 
-def _settings(survey: Survey) -> Iterator[Finding]:
-    settings = survey.book.calculation
+def _settings(book_map: WorkbookMap) -> Iterator[Finding]:
+    settings = book_map.book.calculation
     if settings.get("calcMode") == "manual":
         message = "Calculation is set to manual, so the figures will not follow the inputs"
         yield Finding("stale-value", None, message, expected="automatic", found="manual", impact=NO_IMPACT)
@@ -108,23 +109,23 @@ def _agrees(computed: Value, stored: Value) -> bool:
     return folded(spelled(computed)).replace(",", ".") == folded(spelled(stored)).replace(",", ".")
 
 
-def _mismatches(survey: Survey, rig: Rig) -> Iterator[_Stale]:
-    for sheet in survey.sheets():
-        page, place = survey.pages[sheet.key], survey.places[sheet.key]
-        sites = [site for site, cell in survey.fixed_sites(sheet) if cell.role == "formula"]
-        for column, cell in survey.body_columns(sheet):
+def _mismatches(book_map: WorkbookMap, copy: SoundCopy) -> Iterator[_Stale]:
+    for sheet in book_map.sheets():
+        page, place = book_map.pages[sheet.key], book_map.places[sheet.key]
+        cell_keys = [cell_key for cell_key, cell in book_map.fixed_cells(sheet) if cell.role == "formula"]
+        for column, cell in book_map.body_columns(sheet):
             numbers = [number for number, line in enumerate(place.body, 1) if line] if cell.role == "formula" else []
             if numbers and not sheet.across:
                 at, top = place.columns[column], min(filter(None, place.body))
-                computed, stored = rig.values(page.title, top, at, max(place.body) - top + 1), page.values[at]
+                computed, stored = copy.values(page.title, top, at, max(place.body) - top + 1), page.values[at]
                 numbers = [
                     n
                     for n in numbers
                     if (value := computed[place.body[n - 1] - top]) != stored.get(place.body[n - 1], value)
                 ]
-            sites += [Site(sheet.key, BODY, column, number) for number in numbers]
-        for site in sites:
-            position = _, row, at = survey.position(site)
-            value, kept = rig.value(position), page.values[at].get(row)
+            cell_keys += [CellKey(sheet.key, BODY, column, number) for number in numbers]
+        for cell_key in cell_keys:
+            position = _, row, at = book_map.position(cell_key)
+            value, kept = copy.value(position), page.values[at].get(row)
             if value != kept and not _agrees(value, kept):
-                yield _Stale(site, position, value, kept)
+                yield _Stale(cell_key, position, value, kept)

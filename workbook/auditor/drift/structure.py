@@ -1,4 +1,4 @@
-"""Sheets, rows and columns that are gone, and cells that have been slipped in among a ledger's own."""
+"""Finds deleted sheets, rows and columns, and values that were inserted among a ledger's own cells."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,20 +9,21 @@ from ...formats.xlsx.book import Written
 from ...sheets.blueprint import Sheet
 from ...sheets.file_format import BODY, CHECKS, END, HEADING, RESULT, WHOLE
 from ...sheets.placement import as_built
-from ..compare.findings import Fault, Finding, around, spelled
-from ..layout.workbook_map import Survey
+from ..compare.findings import Fault, Finding, around
+from ..compare.values import spelled
+from ..layout.workbook_map import WorkbookMap
 
 _WHOLE_COLUMN = re.compile(rf"\{{([^|{{}}]+)\|([^|]+)\|{re.escape(WHOLE)}\}}")
 _NAMES_SHOWN = 4
 
 
-def deletions(survey: Survey) -> Iterator[Finding]:
-    """Each is placed where it stood as built."""
-    for key, sheet in survey.blueprint.sheets.items():
-        if key not in survey.pages:
+def deletions(book_map: WorkbookMap) -> Iterator[Finding]:
+    """Each finding has the address that the deleted part had when the workbook was built."""
+    for key, sheet in book_map.blueprint.sheets.items():
+        if key not in book_map.pages:
             yield _gone(sheet, Area.cell(sheet.title, 1, 1), f"The sheet {sheet.title}", "", calculates=True)
             continue
-        place, built = survey.places[key], as_built(sheet)
+        place, built = book_map.places[key], as_built(sheet)
         built.title = place.title
         last_line, last_column = max(*built.lines.values(), *built.body), max(built.columns.values())
         for run in _runs(list(sheet.columns), place.columns):
@@ -40,7 +41,7 @@ def deletions(survey: Survey) -> Iterator[Finding]:
         present = {str(number): line for number, line in enumerate(place.body, 1) if line}
         for run in _runs([str(number) for number in range(1, len(place.body) + 1)], present):
             first, last = (built.body[int(number) - 1] for number in (run[0], run[-1]))
-            subjects = [survey.row_names.get(sheet.table, {}).get(int(number), f"no. {number}") for number in run]
+            subjects = [book_map.row_names.get(sheet.table, {}).get(int(number), f"no. {number}") for number in run]
             area = built.area(first, last, min(built.columns.values()), last_column)
             finding = _gone(sheet, area, _listed(noun, subjects), "", calculates=True)
             finding.subject = _sole(subjects)
@@ -73,19 +74,19 @@ def _gone(sheet: Sheet, area: Area, what: str, name: str, calculates: bool) -> F
     )
 
 
-def plugs(survey: Survey) -> Iterator[Finding]:
-    """What stands in rows inserted in a ledger, under columns that are summed or searched."""
+def inserted_values(book_map: WorkbookMap) -> Iterator[Finding]:
+    """Values in rows that were inserted in a ledger, in the columns that formulas sum or search."""
     templates = (
         str(cell.content)
-        for sheet in survey.blueprint.sheets.values()
+        for sheet in book_map.blueprint.sheets.values()
         for cells in sheet.cells.values()
         for cell in cells.values()
         if cell.role == "formula"
     )
     read = {found for template in templates for found in _WHOLE_COLUMN.findall(template)}
-    read |= {(target.sheet, target.column) for target in survey.blueprint.names.values() if target.sheet == CHECKS}
-    for sheet in survey.sheets():
-        place, page = survey.places[sheet.key], survey.pages[sheet.key]
+    read |= {(target.sheet, target.column) for target in book_map.blueprint.names.values() if target.sheet == CHECKS}
+    for sheet in book_map.sheets():
+        place, page = book_map.places[sheet.key], book_map.pages[sheet.key]
         ours = set(place.body if sheet.table else place.lines.values()) - {0}
         if sheet.part == "input" or not ours:
             continue

@@ -6,21 +6,21 @@ from ...formats.xlsx.addresses import GONE
 from ...formats.xlsx.book import Written
 from ...sheets.placement import Placement
 from ..compare.findings import Fault, Finding, Position, around
-from ..layout.workbook_map import Survey
+from ..layout.workbook_map import WorkbookMap
 
 
-def gather_left_behind(findings: list[Finding], survey: Survey) -> list[Finding]:
-    """However many names and formulas were left behind, that is one cause."""
-    built = Placement(survey.blueprint)
+def merge_unmoved_references(findings: list[Finding], book_map: WorkbookMap) -> list[Finding]:
+    """All the names and formulas that were not moved along have one cause, so they become one finding."""
+    built = Placement(book_map.blueprint)
 
     def as_built(position: Position) -> Written | None:
-        site = survey.site_at(position)
-        if site is None or (cell := survey.cell(site)).role != "formula":
+        cell_key = book_map.key_at(position)
+        if cell_key is None or (cell := book_map.cell(cell_key)).role != "formula":
             return None
-        return Written(built.formula(site.sheet, str(cell.content), site.number))
+        return Written(built.formula(cell_key.sheet, str(cell.content), cell_key.number))
 
     def stayed(fault: Fault) -> bool:
-        areas = ((scope, built.area(survey.blueprint.names[name]), to) for (scope, name), to in fault.names.items())
+        areas = ((scope, built.area(book_map.blueprint.names[name]), to) for (scope, name), to in fault.names.items())
         return (
             bool(fault.cells or fault.names)
             and all(isinstance(content, Written) and content == as_built(at) for at, content in fault.cells.items())
@@ -55,5 +55,5 @@ def _as_one(left: list[Finding]) -> Finding:
         found=first.found,
         differs=first.differs,
         fault=fault,
-        shown=first.shown,
+        first_cell=first.first_cell,
     )

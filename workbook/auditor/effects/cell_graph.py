@@ -7,29 +7,31 @@ from collections.abc import Iterable, Iterator, Set
 from ...sheets.blueprint import Blueprint, Target
 from ...sheets.file_format import BODY, OWN, WHOLE
 
-Node = tuple[str, str, str]  # sheet, line, column
+GraphNode = tuple[str, str, str]  # sheet, line, column
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _RANGE_CELLS_A_STEP = 20  # reading so many cells of a range takes as long as working out one formula
 
 
-class Dependencies:
+class CellGraph:
     def __init__(self, blueprint: Blueprint) -> None:
         self._blueprint = blueprint
-        self._readers: dict[Node, set[Node]] = defaultdict(set)
-        self._users: dict[str, set[Node]] = defaultdict(set)
-        self._far_readers: dict[Node, set[Node]] = defaultdict(set)  # every row of these reads it, not just its own
-        self._steps: dict[Node, float] = {}  # the work of one cell
-        self.searches: set[Node] = set()  # they count or look up matches in a range
-        self.sum_products: set[Node] = set()
-        self.in_sum_products: set[Node] = set()  # the columns that those take
+        self._readers: dict[GraphNode, set[GraphNode]] = defaultdict(set)
+        self._users: dict[str, set[GraphNode]] = defaultdict(set)
+        self._far_readers: dict[GraphNode, set[GraphNode]] = defaultdict(
+            set
+        )  # every row of these reads it, not just its own
+        self._steps: dict[GraphNode, float] = {}  # the work of one cell
+        self.searches: set[GraphNode] = set()  # they count or look up matches in a range
+        self.sum_products: set[GraphNode] = set()
+        self.in_sum_products: set[GraphNode] = set()  # the columns that those take
         for key, sheet in blueprint.sheets.items():
             for line, cells in sheet.cells.items():
                 for column, cell in cells.items():
                     if cell.role == "formula":
                         self._add((key, line, column), str(cell.content))
 
-    def _add(self, node: Node, template: str) -> None:
+    def _add(self, node: GraphNode, template: str) -> None:
         self._steps[node] = 1
         if "COUNTIF" in template or "MATCH(" in template:
             self.searches.add(node)
@@ -53,18 +55,18 @@ class Dependencies:
                 if target.line == WHOLE:
                     self._steps[node] += self._blueprint.sheets[target.sheet].size / _RANGE_CELLS_A_STEP
 
-    def _nodes(self, target: Target) -> Iterator[Node]:
+    def _nodes(self, target: Target) -> Iterator[GraphNode]:
         sheet = self._blueprint.sheets[target.sheet]
         for column in _matching(target.column, sheet.columns):
             for line in (BODY,) if sheet.table else _matching(target.line, sheet.lines):
                 yield target.sheet, line, column
 
-    def users_of(self, name: str) -> set[Node]:
+    def users_of(self, name: str) -> set[GraphNode]:
         return self._users[name]
 
-    def downstream(self, nodes: Iterable[Node]) -> set[Node]:
+    def downstream(self, nodes: Iterable[GraphNode]) -> set[GraphNode]:
         """All that read these, directly or not."""
-        found: set[Node] = set()
+        found: set[GraphNode] = set()
         edge = list(nodes)
         while edge:
             fresh = self._readers[edge.pop()] - found
@@ -72,7 +74,7 @@ class Dependencies:
             edge += fresh
         return found
 
-    def work(self, nodes: Set[Node], *, every_row: bool) -> Counter[str]:
+    def work(self, nodes: Set[GraphNode], *, every_row: bool) -> Counter[str]:
         """By sheet, about how many formulas the engine works out again after a change in one row of these."""
         reached = self.downstream(nodes) | nodes
         whole = {reader for node in reached for reader in self._far_readers[node]}

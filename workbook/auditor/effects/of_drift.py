@@ -9,15 +9,17 @@ from ...formats.xlsx.engine import CellError
 from ...model.versions import current_model
 from ...sheets.file_format import shows_unit
 from ..compare.causes import LOST
-from ..compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, InputChange, Reading
+from ..compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, Results
 from ..compare.meaning import Meanings
+from ..compare.values import same
 from ..inputs import Inputs
-from ..layout.workbook_map import Survey
-from .impact import impact_between, same
+from ..layout.workbook_map import WorkbookMap
+from ..result import InputChange
+from .impact import impact_between
 from .missing import measure_missing
 from .screening import Screening
-from .sound_copy import Rig
-from .work_limit import Schedule, Trial
+from .sound_copy import SoundCopy
+from .work_limit import FaultToTry, WorkLimit
 
 _CYCLE = CellError("#CIRC!")
 
@@ -29,29 +31,33 @@ def _without(values: dict[str, _Item], names: Container[str]) -> dict[str, _Item
     return {name: value for name, value in values.items() if name not in names}
 
 
-class Measurement:
-    def __init__(self, survey: Survey, inputs: Inputs, meanings: Meanings, rig: Rig, *, limited: bool) -> None:
-        self._survey, self._inputs, self._rig, self._limited = survey, inputs, rig, limited
-        self._screening = Screening(survey, meanings, rig)
+class DriftEffects:
+    def __init__(
+        self, book_map: WorkbookMap, inputs: Inputs, meanings: Meanings, copy: SoundCopy, *, limited: bool
+    ) -> None:
+        self._map, self._inputs, self._copy, self._limited = book_map, inputs, copy, limited
+        self._screening = Screening(book_map, meanings, copy)
         self._disputed: set[str] = set()  # figures and checks whose actual value depends on the program
 
-    def run(self, findings: list[Finding], changes: list[InputChange]) -> tuple[Reading, Reading | None]:
-        """Gives the intended figures, and the actual ones if they can be trusted. It leaves the rig unsound."""
+    def run(self, findings: list[Finding], changes: list[InputChange]) -> tuple[Results, Results | None]:
+        """Gives the intended figures, and the actual ones if they can be trusted. It leaves the copy unsound."""
         faulty = [finding for finding in findings if finding.fault.cells or finding.fault.names]
         for finding in faulty:
             self._compare_in_place(finding)
         self._screening.screen(finding for finding in faulty if not (finding.latent or finding.unverified))
         trusted = not any(finding.unverified for finding in faulty)
         intended = self._count_every_row(findings)
-        trials = [Trial(finding, finding.fault) for finding in faulty if not (finding.impact or finding.unverified)]
+        trials = [
+            FaultToTry(finding, finding.fault) for finding in faulty if not (finding.impact or finding.unverified)
+        ]
         trials += self._trials_of(changes, findings)
-        if any(finding.deleted for finding in findings) and impact_between(intended, self._rig.sound).figures:
+        if any(finding.deleted for finding in findings) and impact_between(intended, self._copy.results).figures:
             for trial in trials:
                 trial.subject.unverified = _MASKED
             trials = []
         if not (faulty or trials):
-            return intended, self._rig.sound
-        schedule = Schedule(self._survey, self._rig, trials, limited=self._limited)
+            return intended, self._copy.results
+        schedule = WorkLimit(self._map, self._copy, trials, limited=self._limited)
         # One fault is tried once: alone, it gives the actual figures too.
         alone = len(faulty) == 1 and [trial.subject for trial in trials] == faulty
         actual = self._together(faulty) if trusted and not alone else None
@@ -66,45 +72,45 @@ class Measurement:
         if actual is None or any(finding.unverified == CIRCULAR for finding in faulty):
             return intended, None
         disputed = self._disputed | {name for finding in faulty for name in schedule.disputed(finding.fault)}
-        return intended, Reading(*(_without(values, disputed) for values in actual))
+        return intended, Results(*(_without(values, disputed) for values in actual))
 
     def _compare_in_place(self, finding: Finding) -> None:
         """Set what the cell should show. A pasted value that is right for now needs no trial."""
         cells = finding.fault.cells
-        if finding.shown:
-            finding.shown.sound = self._rig.value(finding.shown.position)
+        if finding.first_cell:
+            finding.first_cell.sound = self._copy.value(finding.first_cell.position)
         if (
             finding.code in LOST
             and not finding.fault.names
             and all(
-                not isinstance(found, Written) and same(self._rig.value(position), "" if found is None else found)
+                not isinstance(found, Written) and same(self._copy.value(position), "" if found is None else found)
                 for position, found in cells.items()
             )
         ):
             finding.latent, finding.impact = True, NO_IMPACT
         elif finding.code == "pasted-value" and len(cells) == 1:
-            site = self._survey.site_at(*cells)
-            if site and shows_unit(self._survey.cell(site).style):  # of money: it follows the currency
-                finding.code, finding.message = "label-changed", f"{self._survey.words(site)}: its unit was typed over"
-                finding.of_inputs = self._survey.blueprint.sheets[site.sheet].part == "input"
+            cell_key = self._map.key_at(*cells)
+            if cell_key and shows_unit(self._map.cell(cell_key).style):  # of money: it follows the currency
+                finding.code, finding.message = "label-changed", f"{self._map.words(cell_key)}: its unit was typed over"
+                finding.of_inputs = self._map.blueprint.sheets[cell_key.sheet].part == "input"
 
-    def _count_every_row(self, findings: list[Finding]) -> Reading:
-        """The intended figures. The rig lacks what is deleted or out of reach, so that takes a fresh calculation."""
+    def _count_every_row(self, findings: list[Finding]) -> Results:
+        """The intended figures. The copy lacks what is deleted or out of reach, so that takes a fresh calculation."""
         deleted = [finding for finding in findings if finding.deleted]
         missing = [finding for finding in findings if finding.missing_rows]
         if not (deleted or missing):
-            return self._rig.sound
+            return self._copy.results
         intended = measure_missing(
-            missing, evaluate(current_model(), self._inputs.inventory), self._survey.blueprint.reported
+            missing, evaluate(current_model(), self._inputs.inventory), self._map.blueprint.reported
         )
-        damage = impact_between(intended, self._rig.sound)
+        damage = impact_between(intended, self._copy.results)
         for finding in deleted:
             alone = len(deleted) + len(missing) == 1 or damage == NO_IMPACT
             finding.impact, finding.unverified = (damage, "") if alone else (None, _MASKED)
         return intended
 
     @staticmethod
-    def _trials_of(changes: list[InputChange], findings: list[Finding]) -> list[Trial]:
+    def _trials_of(changes: list[InputChange], findings: list[Finding]) -> list[FaultToTry]:
         """An input change is tried by taking it back."""
         out_of_reach = {row for finding in findings for row in finding.missing_rows}
         trials = []
@@ -114,26 +120,26 @@ class Measurement:
             elif listed.undo is None:
                 listed.unverified = "there is no spare row in which to try the row again"
             elif listed.undo.cells:
-                trials.append(Trial(listed, listed.undo))
+                trials.append(FaultToTry(listed, listed.undo))
             else:
                 listed.impact = NO_IMPACT
         return trials
 
-    def _together(self, faulty: list[Finding]) -> Reading | None:
+    def _together(self, faulty: list[Finding]) -> Results | None:
         if not faulty:
-            return self._rig.sound
+            return self._copy.results
         if any(name in self._screening.names_read for finding in faulty for _, name in finding.fault.names):
             return None
-        with self._rig.trying([finding.fault for finding in faulty]):
-            reading = self._rig.read()
+        with self._copy.trying([finding.fault for finding in faulty]):
+            reading = self._copy.read()
         return None if _CYCLE in (*reading.figures.values(), *reading.checks.values()) else reading
 
-    def _try(self, trial: Trial, left_out: tuple[str, ...], schedule: Schedule) -> Reading:
-        subject, rig = trial.subject, self._rig
-        with rig.trying([trial.fault]):
-            reading = rig.read()
+    def _try(self, trial: FaultToTry, left_out: tuple[str, ...], schedule: WorkLimit) -> Results:
+        subject, copy = trial.subject, self._copy
+        with copy.trying([trial.fault]):
+            reading = copy.read()
             results = [
-                rig.value(at) for at, content in trial.fault.cells.items() if isinstance(content, Written | CellError)
+                copy.value(at) for at, content in trial.fault.cells.items() if isinstance(content, Written | CellError)
             ]
         values, disputed = reading.figures | reading.checks, schedule.disputed(trial.fault)
         if isinstance(subject, Finding) and any(isinstance(each, CellError) for each in (*results, *values.values())):
@@ -142,7 +148,7 @@ class Measurement:
             )
             self._disputed.update(disputed)
         left_out = tuple(dict.fromkeys(left_out + disputed))
-        sides = (reading, rig.sound) if isinstance(subject, InputChange) else (rig.sound, reading)
+        sides = (reading, copy.results) if isinstance(subject, InputChange) else (copy.results, reading)
         figures, checks, _ = impact_between(*sides)
         subject.impact = Impact(_without(figures, left_out), _without(checks, left_out), left_out)
         subject.unverified = ""

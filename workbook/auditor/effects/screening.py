@@ -1,4 +1,4 @@
-"""Makes a fault ready for the engine, or says why its impact could not be trusted."""
+"""Prepares each fault for the engine, or says why its effect could not be trusted."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,8 +13,8 @@ from ..compare.findings import Fault, Finding, Position
 from ..compare.meaning import NAME_DEPTH, Meanings, read_formula
 from ..compare.second_engine import Operand, Opinion, opinions
 from ..compare.tested_functions import untested
-from ..layout.workbook_map import Survey
-from .sound_copy import Rig
+from ..layout.workbook_map import WorkbookMap
+from .sound_copy import SoundCopy
 
 _TRIED = 20  # formulas of one finding, evenly spread; the rest are the same ones, filled down
 _NUMBER = re.compile(r"\s*[-+]?[\d.]+(e[-+]?\d+)?\s*%?\s*", re.IGNORECASE)
@@ -30,14 +30,14 @@ def _area_of(reference: str) -> Area | None:
 
 
 class Screening:
-    def __init__(self, survey: Survey, meanings: Meanings, rig: Rig) -> None:
-        self._survey, self._meanings, self._rig = survey, meanings, rig
-        self._pages = {page.title: page for page in survey.book.pages}
+    def __init__(self, book_map: WorkbookMap, meanings: Meanings, copy: SoundCopy) -> None:
+        self._map, self._meanings, self._copy = book_map, meanings, copy
+        self._pages = {page.title: page for page in book_map.book.pages}
         self._foreign: dict[Area, list[Position]] = {}
-        self.names_read: set[str] = set()  # by edited formulas, which take each to point where it should
+        self.names_read: set[str] = set()  # the names that edited formulas use
 
     def screen(self, findings: Iterable[Finding]) -> None:
-        """Rewrites each fault with addresses for names and with the outside cells it reads, or sets `unverified`."""
+        """Puts addresses for names in each fault and adds the reviewer's cells that it reads, or sets `unverified`."""
         trials: list[tuple[Finding, Node]] = []
         for finding in findings:
             try:
@@ -50,15 +50,15 @@ class Screening:
                 trials += [(finding, tree) for tree in trees[:: len(trees) // _TRIED + 1]]
         for (finding, _), opinion in zip(trials, self._second_opinions(trials), strict=True):
             finding.unverified = finding.unverified or opinion.objection
-            if finding.shown and finding.shown.found is None and not finding.unverified:
-                finding.shown.found = opinion.value
+            if finding.first_cell and finding.first_cell.found is None and not finding.unverified:
+                finding.first_cell.found = opinion.value
 
     def _prepare(self, fault: Fault) -> list[Node]:
         trees = []
         for (scope, name), definition in fault.names.items():
             tree = self._inlined(definition, "")
             area = _area_of(tree.name) if isinstance(tree, Ref) else None
-            own = self._survey.placement.area(self._survey.blueprint.names[name])
+            own = self._map.placement.area(self._map.blueprint.names[name])
             if area and own and (own.top, own.left) == (own.bottom, own.right) and area != Area.cell(*area[:3]):
                 raise Untrusted("a name for one value now stands for a range")
             if isinstance(tree, Call) or (area and untested(Call("SUMPRODUCT", (tree,)), _area_of)):
@@ -79,7 +79,7 @@ class Screening:
                     fault.cells[position] = Written(f"={unparse(tree)}")
                     self._bring_in(tree, fault)
                     trees += [] if error_in(content.text) else [tree]
-                elif isinstance(content, str) and _NUMBER.fullmatch(content) and self._rig.is_summed(position):
+                elif isinstance(content, str) and _NUMBER.fullmatch(content) and self._copy.is_summed(position):
                     raise Untrusted("spreadsheet programs differ on whether a total counts a number stored as text")
         return trees
 
@@ -104,8 +104,10 @@ class Screening:
         """Cells that are not ours, such as a reviewer's scratch sheet, are part of the fault that reads them."""
         for area in filter(None, map(_area_of, refs(tree))):
             if area not in self._foreign:
-                sites = ((position, self._survey.site_at(position)) for position in self._filled(area))
-                self._foreign[area] = [position for position, site in sites if not site or site.sheet == PROVENANCE]
+                cell_keys = ((position, self._map.key_at(position)) for position in self._filled(area))
+                self._foreign[area] = [
+                    position for position, cell_key in cell_keys if not cell_key or cell_key.sheet == PROVENANCE
+                ]
             for title, row, column in self._foreign[area]:
                 content = self._pages[title].content(row, column)
                 fault.cells.setdefault(
@@ -127,8 +129,8 @@ class Screening:
         operands: list[Operand] = []
         areas = {area for _, tree in trials for area in map(_area_of, refs(tree)) if area}
         for title, row, column in sorted({position for area in areas for position in self._filled(area)}):
-            ours = self._survey.site_at((title, row, column))
-            value = self._rig.value((title, row, column)) if ours else self._pages[title].values[column].get(row)
+            ours = self._map.key_at((title, row, column))
+            value = self._copy.value((title, row, column)) if ours else self._pages[title].values[column].get(row)
             if isinstance(value, float | str | bool):
                 operands.append((plain[title], row, column, value))
 

@@ -1,4 +1,4 @@
-"""A sound workbook in the reviewed one's shape, on which faults are tried one at a time."""
+"""A copy of the reviewed workbook with the original formulas. A fault is applied to it alone, to measure its effect."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,11 +11,11 @@ from ...formats.xlsx.engine import CellError, Engine, Value
 from ...sheets.blueprint import Sheet, Target
 from ...sheets.file_format import BODY, CHECK, PROVENANCE, RESULT, SUMMARY, VALUE
 from ...sheets.placement import Placement
-from ..compare.findings import Fault, Position, Reading
+from ..compare.findings import Fault, Position, Results
 from ..inputs import Inputs
 from ..inputs.changes import for_engine
-from ..layout.workbook_map import Site, Survey, short_name
-from .cell_graph import Dependencies, Node
+from ..layout.workbook_map import CellKey, WorkbookMap, short_name
+from .cell_graph import CellGraph, GraphNode
 
 
 def reported_cells(placement: Placement) -> dict[str, Target]:
@@ -30,8 +30,8 @@ def reported_cells(placement: Placement) -> dict[str, Target]:
     return cells
 
 
-def read_site(engine: Engine, placement: Placement) -> Reading:
-    reading = Reading({}, {})
+def read_results(engine: Engine, placement: Placement) -> Results:
+    reading = Results({}, {})
     for id, target in reported_cells(placement).items():
         area = placement.area(target)
         values = reading.checks if id.startswith(CHECK) else reading.figures
@@ -39,10 +39,10 @@ def read_site(engine: Engine, placement: Placement) -> Reading:
     return reading
 
 
-class Rig:
-    def __init__(self, survey: Survey, inputs: Inputs) -> None:
-        self._survey, self._placement = survey, survey.placement
-        self._engine = Engine(page.title for page in survey.book.pages)
+class SoundCopy:
+    def __init__(self, book_map: WorkbookMap, inputs: Inputs) -> None:
+        self._map, self._placement = book_map, book_map.placement
+        self._engine = Engine(page.title for page in book_map.book.pages)
         self._typed: dict[Position, Value] = {
             position: for_engine(value)
             for entry in inputs.entries()
@@ -52,10 +52,12 @@ class Rig:
         for table in inputs.tables.values():  # as typed: what stands past an end marker, and spaces around a name
             self._typed |= {at: note for at, note in table.notes.items() if isinstance(note, float | str | bool)}
         # Where a name's cells are partly gone, the spreadsheet has shrunk it, and that is what the ledgers now read.
-        for name, target in survey.blueprint.names.items():
-            if not self._placement.area(target) and parse_area(definition := survey.book.names.get(("", name), ""), ""):
+        for name, target in book_map.blueprint.names.items():
+            if not self._placement.area(target) and parse_area(
+                definition := book_map.book.names.get(("", name), ""), ""
+            ):
                 self._placement.redefined["", name] = definition
-        for sheet in survey.sheets():
+        for sheet in book_map.sheets():
             if sheet.key != PROVENANCE:
                 self._load(sheet)
         for (title, column), cells in groupby(
@@ -66,23 +68,23 @@ class Rig:
                 title, column, [row for _, row, _ in positions], [self._typed[at] for at in positions], False
             )
         self._engine.calculate()
-        self.sound = self.read()
+        self.results = self.read()
 
     @cached_property
-    def dependencies(self) -> Dependencies:
-        return Dependencies(self._survey.blueprint)
+    def graph(self) -> CellGraph:
+        return CellGraph(self._map.blueprint)
 
     def _load(self, sheet: Sheet) -> None:
-        place = self._survey.places[sheet.key]
-        for site, cell in self._survey.fixed_sites(sheet):
+        place = self._map.places[sheet.key]
+        for cell_key, cell in self._map.fixed_cells(sheet):
             if cell.role != "input" and cell.content != "":
-                self._put(self._survey.position(site), self._sound_content(site))
-        for column, cell in self._survey.body_columns(sheet):
+                self._put(self._map.position(cell_key), self._sound_content(cell_key))
+        for column, cell in self._map.body_columns(sheet):
             if cell.role == "input":
                 continue
             if sheet.across or sheet.part == "input":
-                for site in (Site(sheet.key, BODY, column, n) for n, line in enumerate(place.body, 1) if line):
-                    self._put(self._survey.position(site), self._sound_content(site))
+                for cell_key in (CellKey(sheet.key, BODY, column, n) for n, line in enumerate(place.body, 1) if line):
+                    self._put(self._map.position(cell_key), self._sound_content(cell_key))
                 continue
             items: Sequence[Value] = [float(number) for number in range(1, len(place.body) + 1)]
             if cell.role == "formula":
@@ -96,15 +98,17 @@ class Rig:
             if rows[start]:
                 put(title, rows[start], column, items[start:end])
 
-    def _sound_content(self, site: Site) -> Value | Written:
-        cell, position = self._survey.cell(site), self._survey.position(site)
+    def _sound_content(self, cell_key: CellKey) -> Value | Written:
+        cell, position = self._map.cell(cell_key), self._map.position(cell_key)
         if cell.role == "formula":
-            return Written(self._placement.formula(site.sheet, str(cell.content), site.number, with_names=False))
-        if cell.role == "index" and self._survey.blueprint.sheets[site.sheet].part == "input":
-            return self._survey.pages[site.sheet].values[position[2]].get(position[1])
+            return Written(
+                self._placement.formula(cell_key.sheet, str(cell.content), cell_key.number, with_names=False)
+            )
+        if cell.role == "index" and self._map.blueprint.sheets[cell_key.sheet].part == "input":
+            return self._map.pages[cell_key.sheet].values[position[2]].get(position[1])
         if cell.role == "input":
             return self._typed.get(position)
-        return float(site.number) if cell.role == "index" else cell.content
+        return float(cell_key.number) if cell.role == "index" else cell.content
 
     def _put(self, position: Position, content: Value | Written) -> None:
         if isinstance(content, Written | CellError):
@@ -118,11 +122,11 @@ class Rig:
     def values(self, title: str, row: int, column: int, count: int) -> list[Value]:
         return self._engine.get(title, row, column, count)
 
-    def read(self) -> Reading:
-        return read_site(self._engine, self._placement)
+    def read(self) -> Results:
+        return read_results(self._engine, self._placement)
 
     def body_values(self, key: str) -> dict[Position, Value]:
-        place = self._survey.places.get(key)
+        place = self._map.places.get(key)
         cells = (
             ((place.title, *place.at(line, at)) for at in place.columns.values() for line in place.body if line)
             if place
@@ -136,37 +140,38 @@ class Rig:
             self._put(position, value)
 
     def is_summed(self, position: Position) -> bool:
-        site = self._survey.site_at(position)
-        return site is not None and site[:3] in self.dependencies.in_sum_products
+        cell_key = self._map.key_at(position)
+        return cell_key is not None and cell_key[:3] in self.graph.in_sum_products
 
-    def origins(self, fault: Fault) -> set[Node]:
+    def origins(self, fault: Fault) -> set[GraphNode]:
         """The first of the blueprint's cells that a fault touches."""
-        nodes = {user for _, name in fault.names for user in self.dependencies.users_of(name)}
+        nodes = {user for _, name in fault.names for user in self.graph.users_of(name)}
         for position in fault.cells:
-            if site := self._survey.site_at(position):
-                nodes.add(site[:3])
-            elif key := self._survey.keys.get(position[0]):  # slipped in among ours: any range there may take it in
-                cells = self._survey.blueprint.sheets[key].cells
+            if cell_key := self._map.key_at(position):
+                nodes.add(cell_key[:3])
+            elif key := self._map.keys.get(position[0]):  # an inserted cell: any range there may take it in
+                cells = self._map.blueprint.sheets[key].cells
                 nodes |= {(key, line, column) for line in cells for column in cells[line]}
         return nodes
 
-    def _users(self, names: Iterable[str]) -> Iterator[Site]:
-        for sheet, line, column in {user for name in names for user in self.dependencies.users_of(name)}:
-            place = self._survey.places.get(sheet)
+    def _users(self, names: Iterable[str]) -> Iterator[CellKey]:
+        for sheet, line, column in {user for name in names for user in self.graph.users_of(name)}:
+            place = self._map.places.get(sheet)
             if place and column in place.columns:
                 if line == BODY:
-                    yield from (Site(sheet, line, column, n) for n, at in enumerate(place.body, 1) if at)
+                    yield from (CellKey(sheet, line, column, n) for n, at in enumerate(place.body, 1) if at)
                 elif line in place.lines:
-                    yield Site(sheet, line, column)
+                    yield CellKey(sheet, line, column)
 
     @contextmanager
     def trying(self, faults: Sequence[Fault]) -> Iterator[None]:
-        """Within it, values are those of the workbook with these faults. Afterwards they are out of date."""
+        """Inside the block, the copy has these faults. After it, values are out of date until the next calculation."""
         names = {key: definition for fault in faults for key, definition in fault.names.items()}
         standing = self._placement.redefined
         self._placement.redefined = standing | names
         cells = {
-            self._survey.position(site): self._sound_content(site) for site in self._users(name for _, name in names)
+            self._map.position(cell_key): self._sound_content(cell_key)
+            for cell_key in self._users(name for _, name in names)
         }
         self._placement.redefined = standing
         for fault in faults:
@@ -178,8 +183,10 @@ class Rig:
             yield
         finally:
             for position in cells:
-                site = self._survey.site_at(position)
+                cell_key = self._map.key_at(position)
                 self._put(
                     position,
-                    self._sound_content(site) if site and site.sheet != PROVENANCE else self._typed.get(position),
+                    self._sound_content(cell_key)
+                    if cell_key and cell_key.sheet != PROVENANCE
+                    else self._typed.get(position),
                 )

@@ -9,11 +9,11 @@ from ...sheets.file_format import is_mark, mark_key
 from .cell_value import as_issued
 from .issued import listed_jobs
 from .provenance import ProvenanceSheet
-from .tables import Entry, Table, Values
+from .tables import Entry, InputTable, Values
 
 
 def assemble(
-    tables: Mapping[str, Table], provenance: ProvenanceSheet | None = None, instead: Mapping[Entry, Values] = {}
+    tables: Mapping[str, InputTable], provenance: ProvenanceSheet | None = None, instead: Mapping[Entry, Values] = {}
 ) -> Inventory:
     """`instead` holds values that stand in for an entry's own."""
 
@@ -36,7 +36,7 @@ def assemble(
     )
 
 
-def _jobs(owner: Entry, said: Scalar, jobs: Table) -> Scalar | None:
+def _jobs(owner: Entry, said: Scalar, jobs: InputTable) -> Scalar | None:
     """The jobs of an overlap or scenario. A scenario that restores them all lists none."""
     key = mark_key(owner.table.section, owner.marks)
     marked = tuple(job.name for job in jobs.entries if key in job.values)

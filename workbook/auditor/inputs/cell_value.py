@@ -1,4 +1,4 @@
-"""A cell's content as a field's value. It is good only if the workbook's own formulas take it that way too."""
+"""Reads a cell as a field's value. The value is bad unless the workbook's own formulas read it the same way."""
 
 import re
 from datetime import date, timedelta
@@ -12,35 +12,34 @@ from ...formats.xlsx.engine import CellError, Value
 from ...inventory.records import Scalar
 from ...inventory.values import parse_value
 from ...model.fields import Field
-from ..compare.findings import spelled
 from ..compare.meaning import read_formula
 from ..compare.tested_functions import constant_value
-from ..layout.alignment import folded
+from ..compare.values import folded, spelled
 
 _PROTECTION = re.compile(r"\d+ ?\+ ?\d+|\d+[xX]")
 _TAKE_UNITS = (Kind.SIZE, Kind.DURATION, Kind.RATE, Kind.LINK, Kind.OPERATIONS)
 _LAST_DAY = 2_900_000
 
 
-class Bad(NamedTuple):
+class BadValue(NamedTuple):
     why: str
     readable: bool = False  # what was meant is clear
     meant: Scalar | None = None
 
 
-def typed(content: Value | Written, stored: Value, field: Field, epoch: date) -> Scalar | Bad | None:
+def typed(content: Value | Written, stored: Value, field: Field, epoch: date) -> Scalar | BadValue | None:
     if isinstance(content, Written):
         try:
             tree = read_formula(content.text)
         except (FormulaError, RecursionError):
-            return Bad("is a formula that cannot be read")
+            return BadValue("is a formula that cannot be read")
         if refs(tree):
-            return Bad("takes its value from other cells")
+            return BadValue("takes its value from other cells")
         content = constant_value(tree, stored)
         if content is None:
-            return Bad("is a formula whose value is not fixed")
+            return BadValue("is a formula whose value is not fixed")
     if isinstance(content, CellError):
-        return Bad(f"is the error {content}")
+        return BadValue(f"is the error {content}")
     kind = field.kind
     if type(content) is float and kind.numeric:
         return content
@@ -49,18 +48,20 @@ def typed(content: Value | Written, stored: Value, field: Field, epoch: date) ->
     text = spelled(content)
     if kind is Kind.TEXT:
         only_space = text and not text.strip() and field.name != "notes"
-        return Bad("looks blank, but holds a space", True) if only_space else text.strip() or None
+        return BadValue("looks blank, but holds a space", True) if only_space else text.strip() or None
     if not text:
-        return Bad("is a formula that gives an empty text", True)
+        return BadValue("is a formula that gives an empty text", True)
     if kind is Kind.CHOICE and text.casefold() in field.choices:
         return text.casefold()
     try:
         meant = parse_value(Cell(text, unit=kind.unit if kind in _TAKE_UNITS else ""), field)
     except Unreadable as error:
-        return Bad(f"is text, not a number: {error.message}" if kind.numeric else f"cannot be read: {error.message}")
+        return BadValue(
+            f"is text, not a number: {error.message}" if kind.numeric else f"cannot be read: {error.message}"
+        )
     if kind is Kind.DATE or (kind is Kind.PROTECTION and _PROTECTION.fullmatch(text)):
         return meant
-    return Bad("is text, not a number" if kind.numeric else "is not spelled as the formulas expect", True, meant)
+    return BadValue("is text, not a number" if kind.numeric else "is not spelled as the formulas expect", True, meant)
 
 
 def as_issued(value: Scalar, issued: Scalar) -> Scalar:

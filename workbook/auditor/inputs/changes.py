@@ -10,10 +10,11 @@ from ...inventory.records import Row, Scalar, row_name
 from ...model.declare import PAIRS
 from ...sheets.contents import typed_value
 from ...sheets.file_format import MARKED, mark_key
-from ..compare.findings import Fault, Finding, InputChange, Position, around
+from ..compare.findings import Fault, Finding, Position, around
+from ..result import InputChange
 from .issued import listed_jobs
 from .reading import Inputs
-from .tables import Table
+from .tables import InputTable
 
 _Cells = dict[Position, Value | Written]
 
@@ -50,7 +51,7 @@ class Changes:
         return InputChange(change, area, Fault(undo))
 
     @staticmethod
-    def _cells(table: Table, line: int, values: dict[str, Scalar | None]) -> _Cells:
+    def _cells(table: InputTable, line: int, values: dict[str, Scalar | None]) -> _Cells:
         return {position: for_engine(value) for key, value in values.items() if (position := table.position(line, key))}
 
     def _marks(self, owners: str, slot: int, issued_jobs: tuple[str, ...]) -> _Cells:
@@ -63,7 +64,7 @@ class Changes:
                 cells[position] = MARKED if marked else None
         return cells
 
-    def _put_back(self, table: Table, issued: Row) -> Fault | None:
+    def _put_back(self, table: InputTable, issued: Row) -> Fault | None:
         if not table.free:
             return None
         slot, line = min(table.free.items())

@@ -1,4 +1,4 @@
-"""The baseline's rows, and which of them each of today's rows is."""
+"""The rows as they were issued, and which of them each of today's rows is."""
 
 from collections import defaultdict, deque
 from collections.abc import Mapping
@@ -8,9 +8,9 @@ from ...model.declare import PAIRS
 from ...model.fields import SINGLES, TABLES
 from ...sheets.contents import typed_value
 from ...sheets.file_format import MARKED, NUMBER, mark_key
-from ..layout.alignment import folded
+from ..compare.values import folded
 from .cell_value import as_issued
-from .tables import Entry, Table, Values
+from .tables import Entry, InputTable, Values
 
 
 def listed_jobs(row: Row) -> tuple[str, ...]:
@@ -22,7 +22,7 @@ def _as_built(row: Row) -> Values:
     return {key: value for key in row if (value := typed_value(row, key)) is not None}
 
 
-class Issued:
+class IssuedRows:
     """Rows and their cells as built, by section and name. A section of single values has one row, with no name."""
 
     def __init__(self, baseline: Inventory) -> None:
@@ -38,14 +38,14 @@ class Issued:
         for values in self.cells["overlaps"].values():
             values.pop("jobs", None)  # an overlap has its marks, and no such cell
 
-    def table(self, section: str) -> Table:
+    def table(self, section: str) -> InputTable:
         """The table as issued, to stand in for one that has been deleted."""
-        table = Table(section)
+        table = InputTable(section)
         rows = enumerate(self.cells[section].values(), 1)
         table.entries = [Entry(table, 0, {}, dict(values), slot, marks=slot) for slot, values in rows]
         return table
 
-    def match(self, table: Table, renames: Mapping[str, str]) -> None:
+    def match(self, table: InputTable, renames: Mapping[str, str]) -> None:
         """Pair each entry with its issued row. `renames` gives new names by the old."""
         rows, old_names = self.rows[table.section], {new: old for old, new in renames.items()}
         unclaimed = rows.keys() - renames.keys() - {entry.name for entry in table.entries}
@@ -62,7 +62,7 @@ class Issued:
         if table.section in PAIRS.values():
             self._find_marks(table)
 
-    def _find_marks(self, table: Table) -> None:
+    def _find_marks(self, table: InputTable) -> None:
         """An overlap or scenario that has lost its number keeps the column of marks that it was issued with."""
         numbers = {name: number for number, name in enumerate(self.rows[table.section], 1)}
         unnumbered = not table.has(NUMBER)
@@ -73,7 +73,7 @@ class Issued:
 
 
 def _take_from_issued(entry: Entry) -> None:
-    """Issued values stand where their cells are gone, or where only saving has altered them."""
+    """Uses the issued value where its cell was deleted, or where only saving the file has altered it."""
     for key, value in entry.built.items():
         if key in entry.values:
             entry.values[key] = as_issued(entry.values[key], value)

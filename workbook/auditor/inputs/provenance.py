@@ -10,10 +10,10 @@ from ...formats.xlsx.engine import Value
 from ...inventory.records import Address, Inventory, Provenance
 from ...inventory.values import PROVENANCE_FIELDS
 from ...sheets.file_format import PROVENANCE, PROVENANCE_KEYS
-from ..compare.findings import Finding, spelled
-from ..layout.alignment import folded
-from ..layout.workbook_map import Survey
-from .cell_value import Bad, as_issued, typed
+from ..compare.findings import Finding
+from ..compare.values import folded, spelled
+from ..layout.workbook_map import WorkbookMap
+from .cell_value import BadValue, as_issued, typed
 
 _NONE = Provenance()
 _plain = cache(key_of)
@@ -25,16 +25,16 @@ def _loosely(address: Address) -> Address:
 
 
 class ProvenanceSheet:
-    def __init__(self, survey: Survey, baseline: Inventory) -> None:
+    def __init__(self, book_map: WorkbookMap, baseline: Inventory) -> None:
         self.findings: list[Finding] = []
-        self._survey = survey
+        self._map = book_map
         self._issued = {address: stated.provenance for address, stated in baseline.values() if address.field.traced}
         self._found: dict[Address, tuple[Provenance, int]] = {}  # with the row that says so
         self._respelled: dict[Address, Address] = {}  # of the rows that name no issued value exactly
         self._used: set[Address] = set()
         self._columns: dict[str, int] = {}
         self.rows: set[int] = set()  # those that have been read as a value's provenance
-        place = survey.places.get(PROVENANCE)
+        place = book_map.places.get(PROVENANCE)
         if place and all(key in place.columns for key in PROVENANCE_KEYS):
             self._columns = {key: place.columns[key] for key in PROVENANCE_FIELDS if key in place.columns}
             self._read_rows(place.body, [place.columns[key] for key in PROVENANCE_KEYS])
@@ -42,7 +42,7 @@ class ProvenanceSheet:
             self._found = {address: (provenance, 0) for address, provenance in self._issued.items()}
 
     def _read_rows(self, rows: list[int], key_columns: list[int]) -> None:
-        page = self._survey.pages[PROVENANCE]
+        page = self._map.pages[PROVENANCE]
         keys = zip(*([spelled(page.values[column].get(row)) for row in rows] for column in key_columns), strict=True)
         columns = [[page.content(row, column) for row in rows] for column in self._columns.values()]
         known: dict[object, Provenance] = {}  # thousands of rows say the same
@@ -70,11 +70,11 @@ class ProvenanceSheet:
         self, row: int, address: Address, contents: list[Value | Written], issued: Provenance
     ) -> tuple[Provenance, bool]:
         """Also says whether every part could be read. One that cannot stays as issued."""
-        page, parts, sound = self._survey.pages[PROVENANCE], issued._asdict(), True
+        page, parts, sound = self._map.pages[PROVENANCE], issued._asdict(), True
         for (key, column), content in zip(self._columns.items(), contents, strict=True):
             stored, field = page.values[column].get(row), PROVENANCE_FIELDS[key]
-            value = None if content is None else typed(content, stored, field, self._survey.book.epoch)
-            if isinstance(value, Bad) and not value.readable:
+            value = None if content is None else typed(content, stored, field, self._map.book.epoch)
+            if isinstance(value, BadValue) and not value.readable:
                 sound, was = False, str(parts[key] or "")
                 area, message = Area.cell(page.title, row, column), f"The {key} of {address} {value.why}"
                 message += f" ({', '.join(field.choices)})" if field.choices else ""
@@ -82,7 +82,7 @@ class ProvenanceSheet:
                 finding.mended_as = f"it is {was or 'blank'}"
                 self.findings.append(finding)
                 continue
-            meant = value.meant if isinstance(value, Bad) else value
+            meant = value.meant if isinstance(value, BadValue) else value
             parts[key] = getattr(_NONE, key) if meant is None else as_issued(meant, parts[key])
         return Provenance(**parts), sound
 
@@ -107,11 +107,11 @@ class ProvenanceSheet:
         if found is None or not columns:
             return None
         row = self._found[found][1]
-        return Area(self._survey.pages[PROVENANCE].title, row, min(columns), row, max(columns))
+        return Area(self._map.pages[PROVENANCE].title, row, min(columns), row, max(columns))
 
     def unused(self) -> Iterator[str]:
         """Rows that were typed for a value which the workbook does not state."""
         for address, (provenance, row) in self._found.items():
             if address not in self._used and provenance != self._issued.get(address):
-                title = self._survey.pages[PROVENANCE].title
+                title = self._map.pages[PROVENANCE].title
                 yield f"Row {row} of {title}: it is the provenance of {address}, for which no value is stated"

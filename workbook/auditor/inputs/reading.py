@@ -1,4 +1,4 @@
-"""Reads the inputs step by step. A step mends what it must for the next, and each mend is a finding."""
+"""Reads the inputs in steps. Each step mends what the next one needs, and reports each mend as a finding."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,26 +10,26 @@ from ...inventory.rules import check_inventory
 from ...model.fields import SINGLES, TABLES
 from ...sheets.file_format import is_mark, mark_key
 from ..compare.findings import Finding
-from ..layout.workbook_map import Survey
+from ..layout.workbook_map import WorkbookMap
 from .assembly import assemble
-from .cell_value import Bad, typed
-from .issued import Issued
+from .cell_value import BadValue, typed
+from .issued import IssuedRows
 from .misalignment import misaligned_marker, misaligned_overlaps, misaligned_rows, misaligned_singles
 from .provenance import ProvenanceSheet
 from .tables import Entry, read_tables
 from .uncounted_rows import uncounted_rows
-from .validity import Unsound, bad_table, errors_among, mend_row, mended_input
+from .validity import InvalidRow, bad_table, errors_among, mend_row, mended_input
 
 _DAY = 86_400  # seconds
 
 
 class Inputs:
-    def __init__(self, survey: Survey, baseline: Inventory) -> None:
-        self.survey, self.baseline, self.issued = survey, baseline, Issued(baseline)
-        self.tables = read_tables(survey)
-        self.provenance = ProvenanceSheet(survey, baseline)
+    def __init__(self, book_map: WorkbookMap, baseline: Inventory) -> None:
+        self.book_map, self.baseline, self.issued = book_map, baseline, IssuedRows(baseline)
+        self.tables = read_tables(book_map)
+        self.provenance = ProvenanceSheet(book_map, baseline)
         self.findings: list[Finding] = []
-        self.unsound: dict[Entry, Unsound] = {}
+        self.unsound: dict[Entry, InvalidRow] = {}
         for section in TABLES:
             if not self.tables[section].has("name"):  # reported as deleted
                 self.tables[section] = self.issued.table(section)
@@ -46,19 +46,21 @@ class Inputs:
         self._keep_spaces()
         self.findings += self.provenance.findings
         for section in TABLES:
-            survey.row_names[section] = {entry.slot: entry.name for entry in self.tables[section].entries if entry.slot}
+            book_map.row_names[section] = {
+                entry.slot: entry.name for entry in self.tables[section].entries if entry.slot
+            }
 
     def entries(self) -> Iterator[Entry]:
         return (entry for table in self.tables.values() for entry in table.entries)
 
     def sound_inventory(self) -> Inventory:
-        """The inventory, less the values that could not be mended."""
+        """The inventory without the values that could not be mended."""
         if not self.unsound:
             return self.inventory
         kept = assemble(self.tables, self.provenance, {entry: row.values for entry, row in self.unsound.items()})
         return replace(self.inventory, singles=kept.singles, tables=kept.tables)
 
-    def _type(self, entry: Entry) -> Iterator[tuple[str, Bad]]:
+    def _type(self, entry: Entry) -> Iterator[tuple[str, BadValue]]:
         """Sets the entry's values, and gives the cells that formulas would not take as they were meant."""
         for key, content in entry.raw.items():
             field = entry.table.field_of(key)
@@ -66,9 +68,9 @@ class Inputs:
                 entry.values[key] = content
             elif position := entry.position(key):
                 title, row, column = position
-                stored = self.survey.pages[self.survey.keys[title]].values[column].get(row)
-                value = typed(content, stored, field, self.survey.book.epoch)
-                if isinstance(value, Bad):
+                stored = self.book_map.pages[self.book_map.keys[title]].values[column].get(row)
+                value = typed(content, stored, field, self.book_map.book.epoch)
+                if isinstance(value, BadValue):
                     yield key, value
                     value = value.meant
                 if value is not None and not (value == "no" and is_mark(key)):
@@ -104,7 +106,7 @@ class Inputs:
 
     def _read_times(self) -> None:
         """A spreadsheet stores `00:15:00` in days. A time format over the issued number is only a format."""
-        times = {(page.title, *cell) for page in self.survey.pages.values() for cell in page.times}
+        times = {(page.title, *cell) for page in self.book_map.pages.values() for cell in page.times}
         for entry in self.entries() if times else ():
             for key, days in list(entry.values.items()):
                 is_new = key not in entry.mended and days != entry.built.get(key)
@@ -114,7 +116,7 @@ class Inputs:
                     self.findings.append(mended_input(entry, key, why, round(days * _DAY, 3)))
 
     def _keep_spaces(self) -> None:
-        """Spaces around a name are no change, but the texts that formulas make of it hold them."""
+        """Spaces around a name are no input change, but they show in the texts that formulas make from the name."""
         for entry in self.entries():
             name, position = entry.raw.get("name"), entry.position("name")
             if position and isinstance(name, str) and name != name.strip() and "name" not in entry.mended:
@@ -132,6 +134,6 @@ class Inputs:
             reported = {(entry.table.section, entry.name) for entry in self.unsound}
             left = (error for error in errors_among(violations) if error.address[:2] not in reported)
             self.findings += (bad_table(self.tables[error.address.section], error) for error in left)
-        file = str(self.survey.book.path)
+        file = str(self.book_map.book.path)
         warnings = tuple(violation.problem(file) for violation in violations if violation.severity == "warning")
         return replace(inventory, file=file, sources=(file,), warnings=warnings)

@@ -17,8 +17,8 @@ from ...sheets.blueprint import Sheet
 from ...sheets.file_format import END, NAME, NOTES, NUMBER, is_mark
 from ...sheets.placement import Place
 from ..compare.findings import Position, around
-from ..layout.workbook_map import Survey
-from .cell_value import Bad, typed
+from ..layout.workbook_map import WorkbookMap
+from .cell_value import BadValue, typed
 
 Contents = dict[str, Value | Written]  # a row's cells by key
 Values = dict[str, Scalar]  # what they mean
@@ -28,7 +28,7 @@ _SCENARIO_JOBS = Field("jobs", "Jobs", Kind.CHOICE, "", choices=SCENARIO_JOBS)
 
 
 @dataclass
-class Table:
+class InputTable:
     """Where a section's inputs are. A key is a field's name, or a `mark_key`."""
 
     section: str
@@ -57,7 +57,9 @@ class Table:
 
 @dataclass(eq=False)
 class Entry:
-    table: Table = field(repr=False)
+    """One row of a table, or all the values of a section without rows."""
+
+    table: InputTable = field(repr=False)
     line: int
     raw: Contents
     values: Values = field(default_factory=dict)  # as they are meant: typed, and mended where need be
@@ -90,16 +92,18 @@ class Entry:
         return around(positions) if positions else None
 
 
-def read_tables(survey: Survey) -> dict[str, Table]:
-    tables = {section: Table(section) for section in FIELDS}
-    for sheet in survey.sheets():
+def read_tables(book_map: WorkbookMap) -> dict[str, InputTable]:
+    tables = {section: InputTable(section) for section in FIELDS}
+    for sheet in book_map.sheets():
         if sheet.part == "input" and sheet.table in tables:
-            _read_rows(tables[sheet.table], sheet, survey)
+            _read_rows(tables[sheet.table], sheet, book_map)
         elif sheet.part == "input":
-            for site, cell in survey.fixed_sites(sheet):
+            for cell_key, cell in book_map.fixed_cells(sheet):
                 if cell.role == "input":
-                    tables[current_model()[cell.quantity].section].singles[str(cell.content)] = survey.position(site)
-    pages = {page.title: page for page in survey.pages.values()}
+                    tables[current_model()[cell.quantity].section].singles[str(cell.content)] = book_map.position(
+                        cell_key
+                    )
+    pages = {page.title: page for page in book_map.pages.values()}
     for section in SINGLES:
         table = tables[section]
         contents = {key: pages[title].content(row, column) for key, (title, row, column) in table.singles.items()}
@@ -107,12 +111,12 @@ def read_tables(survey: Survey) -> dict[str, Table]:
     return tables
 
 
-def _read_rows(table: Table, sheet: Sheet, survey: Survey) -> None:
-    page = survey.pages[sheet.key]
-    place = table.place = survey.places[sheet.key]
-    table.columns = {str(cell.content): place.columns[key] for key, cell in survey.body_columns(sheet)}
+def _read_rows(table: InputTable, sheet: Sheet, book_map: WorkbookMap) -> None:
+    page = book_map.pages[sheet.key]
+    place = table.place = book_map.places[sheet.key]
+    table.columns = {str(cell.content): place.columns[key] for key, cell in book_map.body_columns(sheet)}
     rows = _contents(table.columns, page, place)
-    ledgers = (other for other in survey.blueprint.sheets.values() if other.part != "input")
+    ledgers = (other for other in book_map.blueprint.sheets.values() if other.part != "input")
     reach = max(ledger.size for ledger in ledgers if ledger.table == sheet.table)
     first = place.body[0] if place.body else place.lines.get(END, max(place.lines.values(), default=0) + 1)
     end = first + len(place.body)
@@ -131,7 +135,7 @@ def _read_rows(table: Table, sheet: Sheet, survey: Survey) -> None:
     for line in sorted(line for line in rows if line >= end):
         raw = {key: content for key, content in rows[line].items() if key != NUMBER}
         # Past the end marker, a name with a number of its own is a row; anything less, or a total, is a note.
-        has_number = any(_states_number(found, table.field_of(key), survey.book.epoch) for key, found in raw.items())
+        has_number = any(_states_number(found, table.field_of(key), book_map.book.epoch) for key, found in raw.items())
         if "name" in raw and (has_number or line == end):
             table.entries.append(Entry(table, line, raw, beyond=True))
         else:
@@ -140,11 +144,11 @@ def _read_rows(table: Table, sheet: Sheet, survey: Survey) -> None:
 
 
 def _states_number(content: Value | Written, field: Field, epoch: date) -> bool:
-    """Typed, worked out from constants, or as a text such as `500 TB`."""
+    """Whether the cell gives a number: typed, as a formula of constants, or as a text such as `500 TB`."""
     if not field.kind.numeric:
         return False
     value = typed(content, None, field, epoch)
-    return (value.meant if isinstance(value, Bad) else value) is not None
+    return (value.meant if isinstance(value, BadValue) else value) is not None
 
 
 def _contents(columns: dict[str, int], page: Page, place: Place) -> dict[int, Contents]:
@@ -158,8 +162,8 @@ def _contents(columns: dict[str, int], page: Page, place: Place) -> dict[int, Co
     return rows
 
 
-def _drop_marker(table: Table, rows: dict[int, Contents], marker: str, end: int) -> None:
-    """The marker names no row, even where a sort has taken it in among them."""
+def _drop_marker(table: InputTable, rows: dict[int, Contents], marker: str, end: int) -> None:
+    """The end marker is not a row's name, even if a sort has moved it among the rows."""
     if lines := [line for line, raw in rows.items() if raw.get("name") == marker]:
         line = end if end in lines else max(lines)
         del rows[line]["name"]

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 
 from ...model.names import ROW_NOUNS
-from ..compare.findings import Fault, Finding, around, spelled
-from .moves import signature
-from .tables import Entry, Table, Values
+from ..compare.findings import Fault, Finding, around
+from ..compare.values import spelled
+from .misalignment import signature
+from .tables import Entry, InputTable, Values
 
 
-def uncounted_rows(table: Table, issued: Mapping[str, Values]) -> Iterator[Finding]:
-    """Gives each entry a name of its own on the way."""
+def uncounted_rows(table: InputTable, issued: Mapping[str, Values]) -> Iterator[Finding]:
+    """This also gives a name of its own to each entry that lacks one."""
     noun, taken = ROW_NOUNS[table.section], set()
     present = {entry.name.casefold() for entry in table.entries}
     lost = {signature(was): name for name, was in issued.items() if name.casefold() not in present}
@@ -26,7 +27,7 @@ def uncounted_rows(table: Table, issued: Mapping[str, Values]) -> Iterator[Findi
     yield from _out_of_reach(table)
 
 
-def _out_of_reach(table: Table) -> Iterator[Finding]:
+def _out_of_reach(table: InputTable) -> Iterator[Finding]:
     noun = ROW_NOUNS[table.section]
     for beyond, where in ((True, "past the end marker"), (False, "beyond the ledgers' last row")):
         missed = [entry for entry in table.entries if not entry.slot and entry.beyond == beyond]

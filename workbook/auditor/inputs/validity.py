@@ -8,11 +8,12 @@ from ...inventory.rules import Violation, check_inventory
 from ...model.fields import FIELDS, SINGLES
 from ...model.names import ROW_NOUNS
 from ...sheets.file_format import is_mark
-from ..compare.findings import Fault, Finding, spelled
-from .tables import Entry, Table, Values
+from ..compare.findings import Fault, Finding
+from ..compare.values import spelled
+from .tables import Entry, InputTable, Values
 
 
-class Unsound(NamedTuple):
+class InvalidRow(NamedTuple):
     """A row that no one edit mends, such as a new job that saves checkpoints and does not say how many it keeps."""
 
     why: str
@@ -43,7 +44,7 @@ def mended_input(entry: Entry, key: str, why: str, meant: Scalar | None) -> Find
     return finding
 
 
-def bad_table(table: Table, violation: Violation) -> Finding:
+def bad_table(table: InputTable, violation: Violation) -> Finding:
     """A rule that no one cell breaks: there are no jobs, say, or too many."""
     place, column = table.place, table.columns.get("name")
     area = place.area(place.body[0], place.body[-1], column, column) if place and place.body and column else None
@@ -51,7 +52,7 @@ def bad_table(table: Table, violation: Violation) -> Finding:
     return Finding("bad-input", area, f"{whose} is not valid: {violation.message}", of_inputs=True)
 
 
-def mend_row(entry: Entry, unsound: dict[Entry, Unsound]) -> Iterator[Finding]:
+def mend_row(entry: Entry, unsound: dict[Entry, InvalidRow]) -> Iterator[Finding]:
     """Takes back one edit at a time. The entry joins `unsound` if its row is still not valid then."""
     while (errors := _errors(entry, entry.values)) and (cure := _cure(entry, errors)):
         key, error = cure
@@ -59,7 +60,7 @@ def mend_row(entry: Entry, unsound: dict[Entry, Unsound]) -> Iterator[Finding]:
         yield mended_input(entry, key, f"is not valid{beside}: {error.message}", entry.built.get(key))
     yield from (bad_input(entry, error.address.name, f"is not valid: {error.message}") for error in errors)
     if errors:
-        unsound[entry] = Unsound(f"{errors[0].address.name}: {errors[0].message}", _sound_part(entry))
+        unsound[entry] = InvalidRow(f"{errors[0].address.name}: {errors[0].message}", _sound_part(entry))
 
 
 def errors_among(violations: list[Violation]) -> Iterator[Violation]:
@@ -83,13 +84,13 @@ def _edited(entry: Entry) -> list[str]:
 
 
 def _with(values: Values, key: str, source: Values) -> Values:
-    """The values, with that one as the source has it or lacks it."""
+    """The values, with that key's taken from the source, or left out if the source lacks it."""
     others = {other: value for other, value in values.items() if other != key}
     return others | {key: source[key]} if key in source else others
 
 
 def _cure(entry: Entry, errors: list[Violation]) -> tuple[str, Violation] | None:
-    """An edit without which one of the errors is gone: the value itself, or in an issued row any other."""
+    """An edit whose undoing removes an error. It is that of the bad value itself or, in an issued row, any other."""
     edited = _edited(entry)
     candidates = [(error.address.name, error) for error in errors if error.address.name in edited]
     candidates += [(key, error) for error in errors for key in edited if entry.issued]

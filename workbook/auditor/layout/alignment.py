@@ -11,21 +11,15 @@ from ...formats.xlsx.book import Book, Page
 from ...sheets.blueprint import Blueprint, Sheet, Target
 from ...sheets.file_format import BODY, END, HEADING, INDEX, MARKER, SPAN
 from ...sheets.placement import Place, as_built
+from ..compare.values import folded
 
 Key = TypeVar("Key", bound=Hashable)
-_ENOUGH = 0.5  # of a vote; a text that stands in n places gives each 1/n
+_ENOUGH = 0.5  # votes that a position needs; a text that stands in n positions gives each of them 1/n
 _MARKER_ROWS = 200
 
 
-def folded(text: str) -> str:
-    """Text less what saving it may alter: white space, and control characters."""
-    if not text.isprintable():
-        text = "".join(c if c.isprintable() else " " * c.isspace() for c in text)
-    return " ".join(text.split())
-
-
 def find_pages(book: Book, blueprint: Blueprint) -> dict[str, Page]:
-    """Each of our sheets, by key. A sheet's name counts only where its marker is gone, or it has been copied."""
+    """Each of our sheets, by key. A sheet is known by its marker; its title matters only if that is gone or doubled."""
     marked: dict[str, list[Page]] = defaultdict(list)
     for page in book.pages:
         for _, key in _markers(page):
@@ -43,7 +37,7 @@ def find_pages(book: Book, blueprint: Blueprint) -> dict[str, Page]:
 
 
 def _markers(page: Page) -> list[tuple[int, str]]:
-    """The row and key of the topmost marker; a lower one is someone's text."""
+    """The row and key of the topmost marker. Any lower one is a reviewer's text."""
     found = [
         (row, value.removeprefix(MARKER).strip())
         for values in page.values.values()
@@ -77,7 +71,7 @@ def _texts_by(sheet: Sheet, *, lines: bool) -> dict[str, set[str]]:
 
 
 def find_place(sheet: Sheet, page: Page, book: Book, names: Mapping[str, Target]) -> Place:
-    """Lines and columns are told by the fixed texts in them. `names` are the defined names of the sheet's cells."""
+    """Recognises lines and columns by their fixed texts. `names` are the defined names of the sheet's cells."""
     place = Place(page.title, sheet.across, {}, {}, [])
     line_texts, column_texts = _texts_by(sheet, lines=True), _texts_by(sheet, lines=False)
     seen = [(*place.at(row, column), text) for row, column, text in _fixed_texts(sheet, page, line_texts)]
@@ -133,7 +127,7 @@ def _vote(
 
 
 def _fill_gaps(keys: Sequence[Key], found: dict[Key, int], filled: set[int]) -> None:
-    """Keys whose texts were overwritten are still there if just as many lines stand between their neighbours."""
+    """Places the keys whose texts were overwritten, if the right number of lines stands between their neighbours."""
     free = sorted(filled - set(found.values()))
     gap: list[Key] = []
     before = 0

@@ -4,17 +4,17 @@ from ...formats.formula import Node, Ref, map_refs, unparse
 from ...formats.xlsx.addresses import Area, parse_area
 from ...sheets.file_format import VALUE, WORDS
 from ..compare.meaning import UNCHANGED
-from .workbook_map import Site, Survey
+from .workbook_map import CellKey, WorkbookMap
 
 _MOST_PARTS = 3  # with more, it is another formula
 
 
 def differences_in_words(
-    parts: list[tuple[Node, Node]], expected: Node, found: Node, here: Site, survey: Survey
+    parts: list[tuple[Node, Node]], expected: Node, found: Node, here: CellKey, book_map: WorkbookMap
 ) -> str:
     def reference(text: str) -> Node:
-        area = parse_area(text, survey.places[here.sheet].title)
-        return Ref((area and _area_words(area, here, survey)) or text)
+        area = parse_area(text, book_map.places[here.sheet].title)
+        return Ref((area and _area_words(area, here, book_map)) or text)
 
     def sentence(before: Node, after: Node) -> str:
         old, new = (unparse(map_refs(node, reference)) for node in (before, after))
@@ -28,29 +28,29 @@ def differences_in_words(
     return "; ".join(sentences) if len(sentences) <= _MOST_PARTS else sentence(expected, found)
 
 
-def equation(site: Site, survey: Survey) -> str:
+def equation(cell_key: CellKey, book_map: WorkbookMap) -> str:
     """How the sheet itself says that the cell is worked out."""
-    sheet = survey.blueprint.sheets[site.sheet]
-    words = sheet.cells.get(WORDS, {}).get(site.column) if site.number else None
-    if site.column == VALUE and not sheet.table:
-        words = sheet.cells[site.line].get(WORDS)
+    sheet = book_map.blueprint.sheets[cell_key.sheet]
+    words = sheet.cells.get(WORDS, {}).get(cell_key.column) if cell_key.number else None
+    if cell_key.column == VALUE and not sheet.table:
+        words = sheet.cells[cell_key.line].get(WORDS)
     return str(words.content) if words else ""
 
 
-def _area_words(area: Area, here: Site, survey: Survey) -> str:
-    """Empty if the cells are not one figure's."""
-    first, last = survey.site_at(area[:3]), survey.site_at((area.sheet, area.bottom, area.right))
-    if not (first and last and first[:3] == last[:3] and survey.cell(first).quantity):
+def _area_words(area: Area, here: CellKey, book_map: WorkbookMap) -> str:
+    """The name of the figure that these cells hold; empty if they do not all hold the same one."""
+    first, last = book_map.key_at(area[:3]), book_map.key_at((area.sheet, area.bottom, area.right))
+    if not (first and last and first[:3] == last[:3] and book_map.cell(first).quantity):
         return ""
-    sheet = survey.blueprint.sheets[first.sheet]
+    sheet = book_map.blueprint.sheets[first.sheet]
     if not first.number:
-        return survey.name(first)
+        return book_map.name(first)
     if first != last:
         whole = (first.number, last.number) == (1, sheet.size)
-        return f"{first.column}[{'all' if whole else f'{_row(first, survey)} to {_row(last, survey)}'}]"
-    own_row = (sheet.table, first.number) == (survey.blueprint.sheets[here.sheet].table, here.number)
-    return first.column if own_row else f"{first.column}[{_row(first, survey)}]"
+        return f"{first.column}[{'all' if whole else f'{_row(first, book_map)} to {_row(last, book_map)}'}]"
+    own_row = (sheet.table, first.number) == (book_map.blueprint.sheets[here.sheet].table, here.number)
+    return first.column if own_row else f"{first.column}[{_row(first, book_map)}]"
 
 
-def _row(site: Site, survey: Survey) -> str:
-    return survey.subject(site) or f"no. {site.number}"
+def _row(cell_key: CellKey, book_map: WorkbookMap) -> str:
+    return book_map.subject(cell_key) or f"no. {cell_key.number}"

@@ -1,4 +1,4 @@
-"""A workbook with the blueprint laid over it: what each cell is, in the model's words."""
+"""Maps a reviewed workbook to its blueprint: where each of the blueprint's cells is now, and what it is called."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,7 +13,7 @@ from ..compare.findings import Position
 from .alignment import find_pages, find_place
 
 
-class Site(NamedTuple):
+class CellKey(NamedTuple):
     """One of the blueprint's cells. `number` counts a table's body lines from 1, and is 0 elsewhere."""
 
     sheet: str
@@ -22,7 +22,7 @@ class Site(NamedTuple):
     number: int = 0
 
 
-class Survey:
+class WorkbookMap:
     def __init__(self, book: Book, blueprint: Blueprint) -> None:
         self.book, self.blueprint = book, blueprint
         self.pages = find_pages(book, blueprint)
@@ -38,22 +38,22 @@ class Survey:
     def sheets(self) -> Iterator[Sheet]:
         return (sheet for key, sheet in self.blueprint.sheets.items() if key in self.pages)
 
-    def cell(self, site: Site) -> BlueprintCell:
-        return self.blueprint.sheets[site.sheet].cells[site.line][site.column]
+    def cell(self, cell_key: CellKey) -> BlueprintCell:
+        return self.blueprint.sheets[cell_key.sheet].cells[cell_key.line][cell_key.column]
 
-    def position(self, site: Site) -> Position:
-        place = self.places[site.sheet]
-        line = place.body[site.number - 1] if site.number else place.lines[site.line]
-        return place.title, *place.at(line, place.columns[site.column])
+    def position(self, cell_key: CellKey) -> Position:
+        place = self.places[cell_key.sheet]
+        line = place.body[cell_key.number - 1] if cell_key.number else place.lines[cell_key.line]
+        return place.title, *place.at(line, place.columns[cell_key.column])
 
-    def fixed_sites(self, sheet: Sheet) -> Iterator[tuple[Site, BlueprintCell]]:
+    def fixed_cells(self, sheet: Sheet) -> Iterator[tuple[CellKey, BlueprintCell]]:
         """The cells outside a table's body that are still there."""
         place = self.places[sheet.key]
         for line in sheet.lines:
             if line in place.lines:
                 for column, cell in sheet.cells[line].items():
                     if column in place.columns:
-                        yield Site(sheet.key, line, column), cell
+                        yield CellKey(sheet.key, line, column), cell
 
     def body_columns(self, sheet: Sheet) -> Iterator[tuple[str, BlueprintCell]]:
         return ((key, cell) for key, cell in sheet.body.items() if key in self.places[sheet.key].columns)
@@ -69,7 +69,7 @@ class Survey:
             for key, place in self.places.items()
         }
 
-    def site_at(self, position: Position) -> Site | None:
+    def key_at(self, position: Position) -> CellKey | None:
         """Which of the blueprint's cells this is, if any."""
         title, row, column = position
         if (key := self.keys.get(title)) is None:
@@ -78,27 +78,27 @@ class Survey:
         line_at, column_at = self.places[key].at(row, column)
         line, number = lines.get(line_at, ("", 0))
         known = columns.get(column_at, "") in self.blueprint.sheets[key].cells.get(line, {})
-        return Site(key, line, columns[column_at], number) if known else None
+        return CellKey(key, line, columns[column_at], number) if known else None
 
-    def name(self, site: Site) -> str:
+    def name(self, cell_key: CellKey) -> str:
         """The figure, field or check that a cell holds, or that its line or column does."""
-        sheet = self.blueprint.sheets[site.sheet]
-        own = sheet.body.get(site.column) if sheet.table else sheet.cells[site.line].get(VALUE)
-        id = self.cell(site).quantity or (own.quantity if own else "")
-        return short_name(id) if id else site.column if sheet.table else site.line
+        sheet = self.blueprint.sheets[cell_key.sheet]
+        own = sheet.body.get(cell_key.column) if sheet.table else sheet.cells[cell_key.line].get(VALUE)
+        id = self.cell(cell_key).quantity or (own.quantity if own else "")
+        return short_name(id) if id else cell_key.column if sheet.table else cell_key.line
 
-    def subject(self, site: Site) -> str:
-        return self.row_names.get(self.blueprint.sheets[site.sheet].table, {}).get(site.number, "")
+    def subject(self, cell_key: CellKey) -> str:
+        return self.row_names.get(self.blueprint.sheets[cell_key.sheet].table, {}).get(cell_key.number, "")
 
-    def words(self, site: Site) -> str:
+    def words(self, cell_key: CellKey) -> str:
         """The cell as a reader would name it."""
-        sheet = self.blueprint.sheets[site.sheet]
-        label = sheet.cells[LABEL].get(site.column) if sheet.table else sheet.cells[site.line].get(LABEL)
-        text = str(label.content) if label and label.role == "text" and label.content else self.name(site)
-        if site.number and sheet.part != "input":
-            unnamed = f"step {site.number}" if sheet.table == STEPS else f"spare row {site.number}"
-            return f"{text} of {self.subject(site) or unnamed}"
-        if self.cell(site).quantity.endswith(DRIVER_SUFFIX):
+        sheet = self.blueprint.sheets[cell_key.sheet]
+        label = sheet.cells[LABEL].get(cell_key.column) if sheet.table else sheet.cells[cell_key.line].get(LABEL)
+        text = str(label.content) if label and label.role == "text" and label.content else self.name(cell_key)
+        if cell_key.number and sheet.part != "input":
+            unnamed = f"step {cell_key.number}" if sheet.table == STEPS else f"spare row {cell_key.number}"
+            return f"{text} of {self.subject(cell_key) or unnamed}"
+        if self.cell(cell_key).quantity.endswith(DRIVER_SUFFIX):
             return f"What drives {text}"
         return f"{text} on the summary" if sheet.part == "summary" else text
 

@@ -1,0 +1,38 @@
+"""How the contents of cells are shown and compared."""
+
+import math
+
+from ...formats.kinds import DASH
+from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import Value
+
+
+def spelled(content: Value | Written) -> str:
+    """A cell's content as a report shows it."""
+    if isinstance(content, Written):
+        return content.text
+    if isinstance(content, bool):
+        return str(content).upper()
+    return "" if content is None else f"{content:.15g}" if isinstance(content, float) else str(content)
+
+
+def folded(text: str) -> str:
+    """The text without what saving a file may alter: extra white space and control characters."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else " " * c.isspace() for c in text)
+    return " ".join(text.split())
+
+
+def same(one: Value, other: Value) -> bool:
+    if type(one) is float and type(other) is float:
+        return math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12)
+    if isinstance(one, str) and isinstance(other, str) and one.startswith(DASH):
+        return other.startswith(DASH)  # not computed either way, whichever input is named first
+    return one == other
+
+
+def relative_change(before: Value, after: Value) -> float:
+    """The change as a share of the first value. It is infinite where a number is lost or gained."""
+    if type(before) is float and type(after) is float:
+        return abs(after - before) / (abs(before) or abs(after) or 1)
+    return math.inf

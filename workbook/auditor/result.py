@@ -1,0 +1,46 @@
+"""The result of auditing one of our own workbooks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..formats.xlsx.addresses import Area
+from ..inventory.changes import Change
+from ..inventory.records import Inventory
+from ..sheets.blueprint import Described
+from .compare.findings import Fault, Finding, Impact, Results
+
+# Which effects to work out. A command that only reads the inputs does not need the effects of their changes.
+Effects = Literal["of drift", "largest", "all"]
+
+
+@dataclass
+class InputChange:
+    change: Change
+    area: Area | None
+    undo: Fault | None = None  # what takes it back, if anything can
+    impact: Impact | None = None
+    unverified: str = ""
+
+
+@dataclass
+class Audit:
+    file: str
+    findings: list[Finding]
+    input_changes: list[InputChange] = field(default_factory=list)
+    figures: dict[str, Described] = field(default_factory=dict)
+    issued: Results = field(default_factory=lambda: Results({}, {}))
+    intended: Results = field(default_factory=lambda: Results({}, {}))
+    actual: Results | None = None  # None where it cannot be verified
+    baseline: Inventory | None = None  # None if the manifest cannot be read
+    inventory: Inventory | None = None  # today's inputs, mended
+    not_carried: Callable[[], list[str]] = list  # what a workbook built from them would lack
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def drift(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def verdict(self) -> str:
+        return "drift" if self.drift else "inputs-changed" if self.input_changes else "clean"
