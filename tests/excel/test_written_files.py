@@ -1,0 +1,83 @@
+"""Every kind of xlsx and docx that we write is valid by Microsoft's Open XML SDK, and has no formula that Excel alone
+objects to."""
+
+import json
+import shlex
+import shutil
+import subprocess
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from tests.excel.formula_rules import objections
+from tests.support.examples import ROOT, example_path
+from tests.support.office import require
+from tests.support.xml_edit import edited
+from workbook.cli import main
+
+RELEASED = ROOT / "tests/release/0.1.0/files"
+BIDS = " ".join(shlex.quote(str(path)) for path in sorted(ROOT.glob("docs/bids/*.csv")))
+
+# By kind: the command, and the file that it writes.
+WORKBOOKS = {
+    "built": ("build cluster-512.yaml -o .", "cluster-512.xlsx"),
+    "built for one job": ("build minimal.yaml -o .", "minimal.xlsx"),
+    "built in full": ("build cluster-512.yaml -o . --full", "cluster-512.xlsx"),
+    "repaired": ("audit drifted.xlsx --repair sound.xlsx", "sound.xlsx"),
+    "annotated": ("audit drifted.xlsx --annotate marked.xlsx", "marked.xlsx"),
+    "inventory form": ("init form.xlsx", "form.xlsx"),
+    "filled inventory form": ("init form.xlsx --example cluster-512", "form.xlsx"),
+    "response sheet": ("kit cluster-512.yaml -o kit", "kit/response.xlsx"),
+    "comparison": (f"compare worked.yaml {BIDS} -o bids.xlsx", "bids.xlsx"),
+}
+DOCUMENTS = {
+    "appendix": ("rfp cluster-512.yaml -o appendix.docx", "appendix.docx"),
+    "internal appendix": ("rfp cluster-512.yaml -o appendix.docx --internal", "appendix.docx"),
+}
+
+
+@pytest.fixture(scope="module")
+def written(request, tmp_path_factory):
+    line, name = (WORKBOOKS | DOCUMENTS)[request.param]
+    folder = tmp_path_factory.mktemp("written")
+    with chdir(folder):
+        for example in ("cluster-512", "minimal", "worked"):
+            shutil.copy(example_path(example), f"{example}.yaml")
+        # A pasted value and a changed hit rate.
+        edits = [("set_value", "Reads!B7", 20), ("set_value", "Jobs!K8", 0.9)]
+        Path("drifted.xlsx").write_bytes(edited((RELEASED / "worked.xlsx").read_bytes(), *edits))
+        done = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+    assert (folder / name).exists(), done.output
+    return folder / name
+
+
+@pytest.fixture(scope="module")
+def sdk_errors():
+    found = shutil.which("ooxml-validator", path=ROOT / ".ci/validator/node_modules/.bin")
+    program = require(found, "the Open XML SDK (npm install --prefix .ci/validator)")
+
+    def errors(path):
+        done = subprocess.run([program, path], capture_output=True, timeout=600)
+        assert done.returncode in (0, 1), done.stderr
+        return json.loads(done.stdout)["errors"]
+
+    return errors
+
+
+@pytest.mark.parametrize("written", [*WORKBOOKS, *DOCUMENTS], indirect=True)
+def test_the_sdk_finds_no_error(sdk_errors, written):
+    assert sdk_errors(written) == []
+
+
+@pytest.mark.parametrize("written", WORKBOOKS, indirect=True)
+def test_excel_would_object_to_no_formula(written):
+    assert objections(written.read_bytes()) == []
+
+
+def test_the_sdk_finds_a_planted_error(sdk_errors, tmp_path):
+    sheet = (RELEASED / "kit/response.xlsx").read_bytes()
+    (tmp_path / "bad.xlsx").write_bytes(edited(sheet, ("calculation", "calcMode", "sometimes")))
+    (error,) = sdk_errors(tmp_path / "bad.xlsx")
+    assert error["errorType"] == "Schema" and "calcMode" in error["description"]
