@@ -1,17 +1,13 @@
 """Other people's benchmark output, kept outside the repository, against its known readings."""
 
-from pathlib import Path
-
 import pytest
 
 from tests.support.evidence import read_evidence
-
-FOLDER = Path(__file__).parents[3] / "shared" / "evidence"
-pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="the public benchmark output is not beside the checkout")
+from tests.support.public import public
 
 
 def read(name):
-    return read_evidence(FOLDER / name)
+    return read_evidence(public("evidence") / name)
 
 
 def test_stonewalled_groups_of_fio_2_are_never_summed():

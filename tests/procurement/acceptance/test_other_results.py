@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.procurement.acceptance.tool_output import NOON, fio_entry, fio_json, ior_text, iperf3_json, mdtest_text
-from tests.support.examples import ROOT, evaluate, example_evaluation
+from tests.support.examples import evaluate, example_evaluation
+from tests.support.public import public
 from workbook.errors import WorkbookError
 from workbook.procurement.acceptance.judge import judge
 
@@ -195,9 +196,7 @@ def test_every_unreadable_result_in_a_folder_stops_the_judging(verdict):
 
 
 def test_public_output_of_other_systems_passes_nothing():
-    folder = ROOT.parent / "shared/evidence"
-    if not folder.is_dir():
-        pytest.skip("needs the public benchmark output")
+    folder = public("evidence")
     acceptance = judge(example_evaluation("cluster-512"), [folder])
     assert {each.result for each in acceptance.verdicts} == {"not comparable", "not tested"}
     listed = {file for each in acceptance.verdicts for trial in each.trials for file in trial.files}
