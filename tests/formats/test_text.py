@@ -1,0 +1,35 @@
+import pytest
+
+from workbook.errors import WorkbookError
+from workbook.formats.text import decode
+
+# Short tables, and text that reads like no language, are where a guess goes wrong.
+LATIN = ["name\nA\n", "name,n\nÀÉÎÕÜàéîõü,1\n", "name;notes\nA;€€€ ±±± ×× ½\n", "# coding: cp1252\njobs: [{name: é}]"]
+
+
+@pytest.mark.parametrize("text", LATIN)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_text_comes_back_as_it_was(text, encoding):
+    notes = []
+    assert decode(text.encode(encoding), "f", notes) == text
+    assert [note.place for note in notes] == ["line 2"] * (encoding == "cp1252" and not text.isascii())
+
+
+@pytest.mark.parametrize("text", ["名前", "name|nodes\nобучение|4\n😀 run|8\n", "name: A\0\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_any_script(text, encoding):
+    assert decode(text.encode(encoding), "f") == text
+
+
+@pytest.mark.parametrize(
+    ("data", "says"),
+    [
+        ("name\nab\n".encode("utf-16")[:-1], "cut short"),
+        (b"\xef\xbb\xbfname\n\xe9\n", "line 2: .*mixes encodings"),
+        ("name,n\nトレーニング,1\n".encode("shift_jis"), "line 2: .*is not UTF-8"),
+        (b"\x1f\x8b\x08\0", "not text"),
+    ],
+)
+def test_what_is_no_known_text_is_refused(data, says):
+    with pytest.raises(WorkbookError, match=says):
+        decode(data, "f")
