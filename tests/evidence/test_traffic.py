@@ -5,6 +5,7 @@ from pytest import approx
 
 from workbook.errors import WorkbookError
 from workbook.evidence.source import read_source
+from workbook.inventory.read import read_inventory
 
 # 1, 1, 5 and 1 GB/s for 10, 10, 10 and 30 s.
 COUNTER = "time,job,read_bytes (GB)\n0,A,100\n10,A,110\n20,A,120\n30,A,170\n60,A,200\n"
@@ -161,8 +162,8 @@ def test_files_as_people_save_them(read, text, encoding):
         ("time,job,read_bytes\n0,,1\n1,,2\n", "line 2: job"),
         ("time,job,read_bytes\n0,A,1\n1,,2\n", "line 3: job"),
         ("time,job,read_bytes\n0,A,1\n0,A,2\n", "line 3: .*Add a node column"),
-        ("time,job,read_rate (GB/s)\n0,A,1,5\n", "line 2: this row has more cells"),
-        ("Title\ntime,job,read_rate (GB/s)\n0,A,1\n0,A,1,5,5\n", "line 4: this row has more cells"),
+        ("time,job,read_rate (GB/s)\n0,A,1,5\n", "line 2: this row has 4 cells, but there are 3"),
+        ("Title\ntime,job,read_rate (GB/s)\n0,A,1\n0,A,1,5,5\n", "line 4: this row has 5 cells, but there are 3"),
         ('time,job,read_rate (GB/s)\n0,A,1\n0,"A,1\n', "line 3: a quote is not closed"),
         ("time;job;read_rate (GB/s)\n0;A;1.500\n1;A;2.500\n", "could be 1500 or 1.5"),
         ("time,job,read_bytes,read_rate (GB/s)\n0,A,1,1\n", "says the same"),
@@ -177,3 +178,31 @@ def test_files_as_people_save_them(read, text, encoding):
 def test_refusals_name_the_cause(read, text, message):
     with pytest.raises(WorkbookError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("word", ["Total", "Grand total", "Subtotal:", "SUM", "Gesamt"])
+def test_a_trace_and_an_inventory_leave_out_the_same_totals(tmp_path, word):
+    (trace := tmp_path / "trace.csv").write_text(f"time,read_rate (GB/s)\n0,1\n{word},1\n10,3\n{word},4\n")
+    (nodes := tmp_path / "nodes.csv").write_text(
+        "time,node,read_rate (GB/s)\n" + "".join(f"{t},x,2\n{t},{word},2\n" for t in (0, 10))
+    )
+    (jobs := tmp_path / "jobs.csv").write_text(f"name,read_rate (GB/s)\nA,1\n{word},1\n")
+    inventory, sources = read_inventory(jobs), [read_source(trace), read_source(nodes)]
+    assert inventory.names("jobs") == ["A"]
+    assert [source.readings[0].mean for source in sources] == [2, 2]
+    assert all("taken for a sum" in each.notes[0].message for each in (inventory, *sources))
+
+
+def test_a_job_that_is_called_total_has_times_and_stays(read):
+    assert [(r.name, r.mean) for r in read("job,time,read_rate (GB/s)\nTotal,0,1\nTotal,10,3\n")] == [("Total", 2)]
+
+
+def test_a_row_of_units_gives_the_unit_of_time(read):
+    assert read("time,read_bytes\nms,GB\n0,0\n500,1\n")[0].mean == approx(2)
+    assert read("time,read_bytes\ndays,GB\n0,0\n1,86400\n")[0].mean == approx(1)
+    with pytest.raises(WorkbookError, match='"ticks" is not a unit'):
+        read("time,read_bytes\nticks,GB\n0,0\n500,1\n")
+
+
+def test_a_trace_pasted_from_markdown(read):
+    assert read("| time | read_bytes (GB) |\n| --- | --- |\n| 0 | 0 |\n| 10 | 20 |\n")[0].mean == approx(2)

@@ -15,7 +15,7 @@ def test_text_comes_back_as_it_was(text, encoding):
     assert [note.place for note in notes] == ["line 2"] * (encoding == "cp1252" and not text.isascii())
 
 
-@pytest.mark.parametrize("text", ["名前", "name|nodes\nобучение|4\n😀 run|8\n", "name: A\0\n"])
+@pytest.mark.parametrize("text", ["名前", "name|nodes\n训练|4\n😀 run|8\n", "name: A\0\n"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_any_script(text, encoding):
     assert decode(text.encode(encoding), "f") == text

@@ -10,7 +10,8 @@ from .clock import spoken
 from .proposal import Proposal
 
 if TYPE_CHECKING:
-    from .series import Numbers, Series
+    from ..formats.tables.arrays import Numbers
+    from .series import Series
     from .traffic import Demand
 
 _MOSTLY_THERE = 0.95  # nodes join and leave a job a little apart

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Numbers = NDArray[np.float64]
+from ..formats.tables.arrays import Numbers
+
 GAP = 5  # a step this many times the usual one is a gap
 
 

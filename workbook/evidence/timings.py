@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..formats.kinds import Kind
+from ..formats.tables.arrays import Numbers
 from ..model.fields import STAGES
 from .clock import Clock
 from .reading import TRACE, EvidenceReading, over_runs
-from .series import Numbers
 from .trace_table import TraceTable
 
 SAVES = ("pause", "drain")  # the events of a job; the others are those of a recovery

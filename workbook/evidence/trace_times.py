@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from ..formats.cells import Unreadable, is_blank, quoted
 from ..formats.conventions import Conventions
 from ..formats.dates import parse_date
+from ..formats.tables.arrays import Numbers
 from .clock import Clock
-from .series import Numbers
 
 _UNIX = (1e9, 7e9)  # the years 2001 to 2191
 _SPREADSHEET_DAYS = (36_526, 73_051)  # the years 2000 to 2099

@@ -7,13 +7,13 @@ import numpy as np
 
 from ..formats.cells import quoted
 from ..formats.kinds import Kind
+from ..formats.tables.arrays import Numbers, Rows
+from ..formats.tables.layout import TOTAL
 from .clock import Clock, spoken
 from .reading import TRACE, EvidenceReading
-from .series import Numbers, Sampled, Series, added, from_counter, from_rates
-from .trace_columns import TRAFFIC_COLUMNS, TrafficColumn
-from .trace_table import Rows, TraceTable
+from .series import Sampled, Series, added, from_counter, from_rates
+from .trace_table import TRAFFIC_COLUMNS, TraceTable, TrafficColumn
 
-_SUMS = ("total", "totals", "sum", "all")
 _LOOKED_AT = 2000  # rows
 _MOSTLY = 0.2  # a counter that falls in more of its steps than this is no running total
 
@@ -91,7 +91,7 @@ def read_traffic(table: TraceTable) -> list[Demand]:
 
 def _of_each_node(table: TraceTable, rows: Rows) -> list[Rows]:
     nodes = table.groups("node", rows)
-    sums = [name for name in nodes if name.casefold() in _SUMS] if "node" in table.columns else []
+    sums = [name for name in nodes if TOTAL.fullmatch(name) or name.casefold() == "all"]
     for name in sums if len(sums) < len(nodes) else ():
         table.note("node", f"{quoted(name)} is taken for a sum of the other nodes, and is ignored")
         del nodes[name]

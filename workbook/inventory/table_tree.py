@@ -10,7 +10,8 @@ from ..formats.problem_log import ProblemLog
 from ..formats.suggest import nearest
 from ..formats.tables.grid import Grid
 from ..formats.tables.headings import Headings
-from ..formats.tables.records import Record, find_headings, read_table
+from ..formats.tables.layout import find_headings, known_columns
+from ..formats.tables.records import Record, read_table
 from ..model.fields import FIELDS, TABLES, Field
 from ..model.fields.field import name_field
 from .rules import too_many
@@ -123,8 +124,8 @@ def _likeliest_table(grid: Grid) -> str | None:
     for section in TABLES:
         headings = headings_of(section)
         index, known = find_headings(grid.rows, headings, "name")
-        matched = (headings.match(cell.text) for cell in grid.rows[index].values() if headings.knows(cell.text))
-        if known and any(heading and headings.fields[heading.name].kind.numeric for heading in matched):
+        columns = known_columns(grid.rows[index], headings)
+        if known and any(headings.fields[heading.name].kind.numeric for heading in columns.values()):
             likeness[section] = known
     return max(likeness, key=likeness.__getitem__, default=None)
 

@@ -4,36 +4,39 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 
 from ...errors import Problem, WorkbookError
 from ..cells import Cell, is_blank
-from .grid import MAX_CELLS, TITLE_ROWS, Grid
+from .grid import HEADING_ROWS, MAX_CELLS, Grid
 
 _DELIMITERS = (",", ";", "\t", "|")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)  # Excel's way to name the delimiter
+_TITLE_ROWS = 50  # filled rows from which the delimiter is judged
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def find_delimiter(text: str, is_heading: Callable[[str], bool], usual: str = ",") -> str:
+def _find_delimiter(text: str, file: str, is_heading: Callable[[str], bool]) -> str:
     """The delimiter under which some early row has the most headings that are known."""
     if declared := _DECLARED.match(text):
         return declared[1]
 
     def headings(delimiter: str) -> tuple[int, int]:
-        best = (0, 0)
-        with suppress(csv.Error):
-            rows = csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=delimiter, skipinitialspace=True)
-            for row in islice(filter(any, rows), TITLE_ROWS):
-                best = max(best, (sum(map(is_heading, row[:1000])), len(row)))
-        return best
+        rows = filter(any, (row for _, row in _rows(text[:200_000], file, delimiter, strict=False)))
+        return max(((sum(map(is_heading, row[:1000])), len(row)) for row in islice(rows, _TITLE_ROWS)), default=(0, 0))
 
+    usual = "\t" if file.lower().endswith(".tsv") else ","
     return max(dict.fromkeys((usual, *_DELIMITERS)), key=headings)
 
 
+def first_rows(text: str, file: str, is_heading: Callable[[str], bool]) -> Grid:
+    """Enough of a text to find its headings, if it is a table at all. Its lines must end in a line feed alone."""
+    start = "\n".join(text[:1_000_000].split("\n")[:HEADING_ROWS])
+    return _grid(start, file, _find_delimiter(start, file, is_heading), strict=False)
+
+
 def delimited_grid(text: str, file: str, is_heading: Callable[[str], bool]) -> Grid:
-    delimiter = find_delimiter(text, is_heading, "\t" if file.lower().endswith(".tsv") else ",")
+    delimiter = _find_delimiter(text, file, is_heading)
     try:
         return _grid(text, file, delimiter)
     except WorkbookError:
@@ -41,13 +44,13 @@ def delimited_grid(text: str, file: str, is_heading: Callable[[str], bool]) -> G
         return _grid(re.sub(rf'" +(?=[{re.escape(delimiter)}\r\n]|$)', '"', text), file, delimiter)
 
 
-def _grid(text: str, file: str, delimiter: str) -> Grid:
+def _grid(text: str, file: str, delimiter: str, *, strict: bool = True) -> Grid:
     grid = Grid(file, delimiter=delimiter)
     count = 0
-    for line, texts in _rows(text, file, delimiter):
+    for line, texts in _rows(text, file, delimiter, strict=strict):
         place = f"line {line}"
         row = {at: Cell(_unguarded(text), file, place) for at, raw in enumerate(texts) if (text := raw.strip())}
-        grid.add(row, len(texts))
+        grid.add(row, len(texts), line)
         if grid.too_long:
             break
         if (count := count + len(row)) > MAX_CELLS:
@@ -55,14 +58,17 @@ def _grid(text: str, file: str, delimiter: str) -> Grid:
     return grid
 
 
-def _rows(text: str, file: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+def _rows(text: str, file: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each row, and the line on which it starts. Only a `strict` reading raises an error for a misplaced quote."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for row in reader:
             yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
+        if not strict:
+            return
         message = (
             "a cell is too long, or its quote is not closed" if "limit" in str(error) else "a quote is out of place"
         )

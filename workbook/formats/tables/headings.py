@@ -88,7 +88,7 @@ class Headings:
                 raise Unreadable(f"in the heading of {name}, {error.message}", f"{error.mend}. {_TO_IGNORE}") from None
         return MatchedHeading(name, unit)
 
-    def refuse_near_miss(self, text: str) -> None:
+    def refuse_near_miss(self, text: str, first_value: str) -> None:
         """Raise `Unreadable` if a heading that matches nothing is so like a field that to drop it may lose a value."""
         if text.startswith("#"):
             if name := self._counted(text):

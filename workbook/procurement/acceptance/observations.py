@@ -11,7 +11,8 @@ from ...formats.quantities import parse_quantity
 from ...formats.suggest import did_you_mean
 from ...formats.tables.delimited import delimited_grid
 from ...formats.tables.headings import Headings
-from ...formats.tables.records import Record, find_headings, read_table
+from ...formats.tables.layout import find_headings
+from ...formats.tables.records import Record, read_table
 from ...model.fields import Field
 from ..kit.forms import OBSERVED
 from ..requirements import Requirement

@@ -9,7 +9,8 @@ from ...formats.conventions import Conventions
 from ...formats.problem_log import ProblemLog
 from ...formats.tables.grid import Grid
 from ...formats.tables.headings import Headings
-from ...formats.tables.records import TABLE_SUFFIXES, Record, find_headings, read_grids, read_table
+from ...formats.tables.layout import find_headings
+from ...formats.tables.records import TABLE_SUFFIXES, Record, read_grids, read_table
 from ...inventory.limits import MAX_BYTES
 from .answers import Answer, AnswerReader
 from .plain_text import plain
