@@ -3,7 +3,7 @@
 from ...formats.xlsx.styles import AMOUNT, MONEY
 from ...model.ledgers.capacity import protection_factor
 from .questions import MONTH, ONE_OFF, PER_EFFECTIVE, PER_RAW, PER_USABLE, TIER_TERMS, WHOLE_TIER, YEAR
-from .tables import Column
+from .bid_tables import Column
 
 _DIGITS = {"spare_fraction": "0.0#%", "format_overhead": "0.0#%", "reduction": "0.0#", "price": MONEY}
 _FACTOR = protection_factor("{protection}")

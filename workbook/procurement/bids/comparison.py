@@ -14,7 +14,7 @@ from .capacity import CAPACITY
 from .plain_text import plain
 from .questions import MEASURED, TIER_OF, TIER_TERMS, Question, questions, term_id
 from .read import Bid, read_bid
-from .tables import Row, Span, Table, calculate
+from .bid_tables import Row, Span, Table, calculate
 from .verdicts import BIDS, CAPACITY_ROW, DRAIN, FIGURE, MIXED, OFFERS, PART, REQUIRED, RESULTS, SAVE
 
 _WRITE_BURST = requirement_id(Topic.WRITE_BURST)

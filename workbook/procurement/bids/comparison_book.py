@@ -10,7 +10,7 @@ from ...formats.xlsx.writer import LEFT, RIGHT, BookWriter, SheetWriter, packed
 from ...model.declare import FAIL, PASS
 from .comparison import Comparison
 from .plain_text import plain
-from .tables import HEADING_ROW, Column, Row, Table
+from .bid_tables import HEADING_ROW, Column, Row, Table
 from .verdicts import INCOMPLETE, NOT_ANSWERED
 
 _LEAD = {"ID": 19, "Requirement": 30, "": 8, "Required": 13, "Unit": 6}

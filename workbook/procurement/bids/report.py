@@ -11,7 +11,7 @@ from ...model.declare import PASS
 from ..requirements import listed
 from .comparison import Comparison, Judged
 from .questions import TIER_TERMS, Question
-from .tables import Row
+from .bid_tables import Row
 
 _SIDE_BY_SIDE = 3  # bids in one table of figures, which has two columns for each
 _DIGITS = 6  # enough that an offer just short of its threshold does not look equal to it

@@ -4,7 +4,7 @@ from ...formats.xlsx.styles import AMOUNT
 from ...model.declare import FAIL, PASS
 from ...model.fields.field import YES_NO
 from ..requirements import Direction
-from .tables import Column
+from .bid_tables import Column
 
 NOT_ANSWERED, INCOMPLETE = "not answered", "incomplete"
 # A drain is a save that must keep to a pause as well.
