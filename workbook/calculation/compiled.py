@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from decimal import ROUND_DOWN, ROUND_UP, Context, Decimal
+from decimal import ROUND_DOWN, ROUND_HALF_UP, ROUND_UP, Context, Decimal
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
@@ -131,6 +131,13 @@ def _rounding(mode: str) -> Callable[[float, float], float]:
     return lambda value, places: float(Decimal(f"{value:.15g}").quantize(Decimal(f"1e{-places:.0f}"), mode, _DIGITS))
 
 
+def _round(value: float, places: float) -> float:
+    """A half goes away from 0, as in a spreadsheet. Python's own `round` is quicker, but differs near a half."""
+    shifted = value * 10.0**places
+    far_from_a_half = abs(shifted) < 1e12 and abs(shifted % 1 - 0.5) > 0.01
+    return round(value, int(places)) if far_from_a_half else _rounding(ROUND_HALF_UP)(value, places)
+
+
 def _text(value: float | str) -> str:
     return value if isinstance(value, str) else f"{value:.15g}"
 
@@ -142,6 +149,9 @@ def _number(text: str) -> float | None:
 _FUNCTIONS: dict[str, Any] = {
     "ISNUMBER": lambda value: type(value) is float,
     "ISTEXT": lambda value: type(value) is str,
+    "N": lambda value: value if type(value) is float else 0.0,
+    "NOT": lambda value: not value,
+    "ROWS": lambda column: float(len(column)),
     "SUM": lambda *args: sum(_numbers(args), 0.0),
     "MAX": lambda *args: max(_numbers(args), default=0.0),
     "MIN": lambda *args: min(_numbers(args), default=0.0),
@@ -153,7 +163,7 @@ _FUNCTIONS: dict[str, Any] = {
     "MATCH": lambda wanted, column, _: _matches(column, wanted).index(True) + 1.0,
     "INDEX": lambda column, row: column[int(row) - 1],
     "CHOOSE": lambda number, *options: options[int(number) - 1],
-    "ROUND": lambda value, places: round(value, int(places)),
+    "ROUND": _round,
     "ROUNDUP": _rounding(ROUND_UP),
     "ROUNDDOWN": _rounding(ROUND_DOWN),
     "POWER": math.pow,
@@ -162,7 +172,9 @@ _FUNCTIONS: dict[str, Any] = {
     "FIND": lambda part, text: text.index(part) + 1.0 if part in text else None,
     "LEFT": lambda text, count: text[: int(count)],
     "MID": lambda text, start, count: text[int(start) - 1 :][: int(count)],
+    "LEN": lambda text: float(len(text)),
     "LOWER": str.lower,
+    "UPPER": str.upper,
     "TRIM": str.strip,
     "SUBSTITUTE": str.replace,
     "VALUE": _number,

@@ -109,3 +109,13 @@ def test_prices_are_ranked_only_on_the_same_terms_and_tier(tmp_path):
     judged = comparison_json(compared(tmp_path, *bids))["bids"]
     assert [bid["tiers"]["shared"]["rank"] for bid in judged] == [2, 1, None, 2, 1, 2]
     assert judged[0]["tiers"]["archive"]["ranking"] == "not ranked: no other in USD one-off"
+
+
+def test_half_a_cent_rounds_up_as_in_a_spreadsheet(judge):
+    # 300.5 × 0.05 = 15.025
+    assert judge(tier(300.5, basis="usable", **priced(0.05)))["tiers"]["shared"]["tier_price"] == 15.03
+
+
+def test_a_protection_that_cannot_be_read_converts_nothing(judge):
+    answer = judge(tier(900, basis="raw", protection="8+2 or 16+3"))["answers"]["R12"]
+    assert (answer["result"], answer["reason"]) == ("not answered", "a raw capacity needs its protection, as 8+2 or 3x")

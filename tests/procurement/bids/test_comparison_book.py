@@ -7,12 +7,16 @@ import pytest
 
 from tests.support.bids import EVIDENCE, MIXED, compared, priced, tier
 from tests.support.cells import Cells
-from workbook.procurement.bids.comparison_book import comparison_bytes
+from workbook.procurement.bids.comparison_book import comparison_bytes, placement_of
 
 FUNCTIONS_OF_2007 = """AND COUNT COUNTIF COUNTIFS FIND IF ISNUMBER LEFT LEN LOWER MID N NOT OR ROUND ROUNDDOWN ROUNDUP
                        ROWS SUBSTITUTE SUM SUMPRODUCT TRIM UPPER VALUE"""
 FIRST = {"R01": {"offered": 12, **EVIDENCE}, **MIXED, **tier(300, basis="usable", protection="8+2", **priced(500))}
 SECOND = {"R01": 9, **tier(400, basis="raw", protection="8+2", **priced(160_800, "whole tier"))}
+
+
+def address(comparison, row, name):
+    return placement_of(comparison).area(row.target(name)).address()
 
 
 def assert_same(ours, theirs):
@@ -64,10 +68,10 @@ def test_the_front_sheet_follows_a_changed_offer(tmp_path, libreoffice):
     comparison = compared(tmp_path, FIRST, SECOND)
     first, second = comparison.judged
     edits = [
-        ("set_value", second.offers["R01"].address("quoted"), 15),
-        ("set_value", first.offers["R04"].address("together"), "no"),
-        ("set_value", first.tiers["shared"].address("basis"), "raw"),
-        ("set_value", second.tiers["shared"].address("price"), 96_000),
+        ("set_value", address(comparison, second.offers["R01"], "quoted"), 15),
+        ("set_value", address(comparison, first.offers["R04"], "together"), "no"),
+        ("set_value", address(comparison, first.tiers["shared"], "basis"), "raw"),
+        ("set_value", address(comparison, second.tiers["shared"], "price"), 96_000),
     ]
     before = comparison_bytes(comparison)
     edited = Cells(libreoffice.save(before, edits))
@@ -103,7 +107,7 @@ def test_a_suppliers_text_stays_text(tmp_path, libreoffice, text):
     data = comparison_bytes(comparison)
     saved = Cells(libreoffice.save(data))
     assert_same(Cells(data), saved)
-    source = comparison.judged[0].offers["R01"].address("source")
+    source = address(comparison, comparison.judged[0].offers["R01"], "source")
     assert saved["Comparison!F4"].strip() == text
     assert saved[source].strip() == f"{text} report"  # a bare mark would be a placeholder
     assert comparison.judged[0].results["R01"].number("measured") == 12

@@ -53,6 +53,8 @@ class AnswerReader:
 
     conventions: Conventions
     warnings: list[Problem]
+    # Most rows repeat their evidence, so each text is read once.
+    _known: dict[tuple[object, ...], float | str | None] = field(default_factory=dict)
 
     def learn(self, question: Question, record: Record) -> None:
         for name in ("offered", "clients")[not question.field.kind.numeric :]:
@@ -81,10 +83,12 @@ class AnswerReader:
         return answer
 
     def _evidence(self, cell: Cell, name: str, question: Question) -> float | str | None:
-        if not cell.fault and is_placeholder(cell.text):
-            return None
+        key = name, cell.text, cell.unit, cell.exact, cell.fault
         try:
-            return self._value(cell, COLUMNS[name])
+            if key not in self._known:
+                empty = not cell.fault and is_placeholder(cell.text)
+                self._known[key] = None if empty else self._value(cell, COLUMNS[name])
+            return self._known[key]
         except Unreadable as error:
             self._warn(cell, error, f"{question.id}, {COLUMNS[name].label.lower()}")
         # No figure rests on the day, and "March 2026" still dates a configuration.
@@ -122,6 +126,7 @@ def _altered(question: Question, record: Record) -> str:
     """Punctuation does not count: saving in another locale or encoding changes it."""
     if question.required:
         for name, ours in (("required", question.required), ("question", " ".join(question.wording))):
-            if name in record and _WORDS.findall(record[name].text) != _WORDS.findall(ours):
-                return f'"{plain(record[name].text)}"'
+            theirs = record[name].text.replace("\n", " ") if name in record else ours
+            if theirs != ours and _WORDS.findall(theirs) != _WORDS.findall(ours):
+                return f'"{plain(theirs)}"'
     return ""

@@ -1,22 +1,23 @@
-"""Tables of inputs and formulas, which the engine works out and the comparison workbook shows.
+"""The tables of a comparison: inputs and formulas, which the reports read and the comparison workbook shows.
 
-A formula is spreadsheet text over columns in braces: `{name}` in the same row, `{offers.name}` in the row that this
-one links to as `offers`, and `{all.name}` for the whole column. Through a link to nothing, every column is empty.
+Formulas are in the model's language: spreadsheet text over names. A bare name is a column of the same row.
+`offer.name` is in the row or rows that this one links to as `offer`, and `all.name` is the whole column.
 """
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
-from xlsxwriter.utility import xl_rowcol_to_cell
-
+from ...calculation.compiled import compiled
+from ...formats.formula import Node, Ref, map_refs, parse, refs, unparse
 from ...formats.kinds import Kind
-from ...formats.xlsx.engine import Engine, Value
+from ...formats.xlsx.engine import Value
 from ...formats.xlsx.styles import AMOUNT
+from ...sheets.blueprint import BlueprintCell, Sheet, Target, formula, text
+from ...sheets.file_format import LABEL, WORDS
 
-HEADING_ROW = 3  # counted from 0, as XlsxWriter does
-_REFERENCE = re.compile(r"\{(?:(\w+)\.)?(\w+)\}")
+_OWN_ROW = "row"
 
 
 @dataclass(frozen=True)
@@ -32,98 +33,107 @@ class Column:
     only: tuple[str, ...] = ()  # the variants of row in which it is an input, if not all
     printed: bool = True  # False for a step that only other formulas read
 
-
-class Span(NamedTuple):
-    """Consecutive rows of a table."""
-
-    first: "Row"
-    last: "Row"
+    def formula_for(self, variant: str) -> str:
+        return self.formula if isinstance(self.formula, str) else self.formula.get(variant, "")
 
 
-@dataclass(eq=False)
-class Row:
-    table: "Table"
-    index: int
-    variant: str
-    values: dict[str, Value]
-    links: dict[str, "Row | Span | None"]
+@cache
+def _tree(source: str) -> Node:
+    """The formula, with every name in the form `link.column`."""
+    return map_refs(parse(source), lambda name: Ref(name if "." in name else f"{_OWN_ROW}.{name}"))
 
-    def position(self, name: str) -> tuple[int, int]:
-        """The cell's row and column, from 0."""
-        place = self.table.places[name]
-        if self.table.across:
-            return HEADING_ROW + place, self.index + 1
-        return HEADING_ROW + 1 + self.index, place
 
-    def address(self, name: str, seen_from: "Table | None" = None) -> str:
-        sheet = "" if seen_from is self.table else f"{self.table.title}!"
-        return sheet + str(xl_rowcol_to_cell(*self.position(name)))
+@cache
+def _function(source: str) -> tuple[list[list[str]], Callable[..., Any]]:
+    """The link and the column of each operand, and the function that takes their values."""
+    operands, function = compiled(_tree(source), _OWN_ROW)
+    return [operand.id.split(".") for operand in operands], function
 
-    def formula(self, name: str) -> str:
-        """The cell's formula; empty if it has none."""
-        declared = self.table.columns[name].formula
-        text = declared if isinstance(declared, str) else declared.get(self.variant, "")
-        return text and "=" + _REFERENCE.sub(self._resolve, re.sub(r"\s*\n\s*", "", text))
 
-    def _resolve(self, reference: re.Match[str]) -> str:
-        link, name = reference.groups()
-        rows = self.table.rows
-        target = self if not link else Span(rows[0], rows[-1]) if link == "all" else self.links[link]
-        if target is None:
-            return '""'
-        if isinstance(target, Row):
-            return target.address(name, self.table)
-        return f"{target.first.address(name, self.table)}:{target.last.address(name, target.last.table)}"
+@cache
+def _pattern(source: str) -> tuple[list[list[str]], str]:
+    """The link and the column of each operand, and the formula's text with numbered blanks for them."""
+    names = refs(_tree(source))
+    numbered = map_refs(_tree(source), lambda name: Ref(f"{{{names.index(name)}}}"))
+    return [name.split(".") for name in names], unparse(numbered)
 
-    def is_input(self, name: str) -> bool:
-        column = self.table.columns[name]
-        return not (column.fixed or self.formula(name)) and self.variant in (column.only or (self.variant,))
+
+class BidRow(dict[str, Value]):
+    """Values by column; an empty cell is "". A formula is worked out when its value is first read.
+
+    A link is to one row, to consecutive rows, or to nothing. Through a link to nothing, every column is empty.
+    """
+
+    def __init__(self, table: "BidTable", variant: str, values: Mapping[str, Value]) -> None:
+        super().__init__({name: value for name, value in values.items() if value is not None})
+        self.table, self.variant, self.line = table, variant, f"row{len(table.rows) + 1}"
+        self.links: dict[str, BidRow | list[BidRow] | None] = {_OWN_ROW: self, "all": table.rows}
+
+    def __missing__(self, name: str) -> Value:
+        value: Value = ""
+        if source := self.table.columns[name].formula_for(self.variant):
+            operands, function = _function(source)
+            value = function(*[self._read(link, column) for link, column in operands])
+        self[name] = value = value + 0.0 if isinstance(value, float) else value  # never -0
+        return value
+
+    def _read(self, link: str, name: str) -> Value | list[Value]:
+        linked = self.links[link]
+        return "" if linked is None else [row[name] for row in linked] if isinstance(linked, list) else linked[name]
+
+    def number(self, name: str) -> float | None:
+        value = self[name]
+        return value if isinstance(value, float) else None
+
+    def text(self, name: str) -> str:
+        return str(self[name]).strip()
+
+    def target(self, name: str) -> Target:
+        return Target(self.table.key, name, self.line)
 
     def digits(self, name: str) -> str:
         """The cell's number format. Counts and operation rates have no use for decimals."""
         digits = self.table.columns[name].digits
-        return "#,##0" if digits == AMOUNT and self.values.get("unit") in ("", Kind.OPERATIONS.unit) else digits
+        return "#,##0" if digits == AMOUNT and self.get("unit") in ("", Kind.OPERATIONS.unit) else digits
 
-    def number(self, name: str) -> float | None:
-        value = self.values.get(name)
-        return value if isinstance(value, float) else None
+    def cell(self, column: Column) -> BlueprintCell:
+        if source := column.formula_for(self.variant):
+            operands, pattern = _pattern(source)
+            return formula(pattern.format(*[self._placeholder(link, name) for link, name in operands]), "label")
+        if not column.fixed and self.variant in (column.only or (self.variant,)):
+            return BlueprintCell("input", column.name, "input")
+        number = self.number(column.name)
+        return text(self.text(column.name)) if number is None else BlueprintCell("number", number, "label")
 
-    def text(self, name: str) -> str:
-        value = self.values.get(name)
-        return "" if value is None else str(value).strip()
+    def _placeholder(self, link: str, name: str) -> Target | str:
+        linked = self.links[link]
+        if isinstance(linked, list):
+            return Target(linked[0].table.key, name, f"{linked[0].line}..{linked[-1].line}")
+        return '""' if linked is None else linked.target(name)
 
 
-@dataclass(eq=False)
-class Table:
+class BidTable:
     """One sheet. A table with few rows and many columns lies `across`: each of its rows is a column of the sheet."""
 
-    title: str
-    about: str
-    declared: Sequence[Column]
-    across: bool = False
-    rows: list[Row] = field(default_factory=list)
+    def __init__(self, title: str, about: str, columns: Sequence[Column], *, across: bool = False) -> None:
+        self.key, self.title, self.about, self.across = title.lower(), title, about, across
+        self.columns = {column.name: column for column in columns}
+        self.rows: list[BidRow] = []
 
-    def __post_init__(self) -> None:
-        self.columns = {column.name: column for column in self.declared}
-        self.places = {name: place for place, name in enumerate(self.columns)}
+    def add(self, values: Mapping[str, Value], variant: str = "", **links: BidRow | list[BidRow]) -> BidRow:
+        row = BidRow(self, variant, values)
+        row.links |= links
+        self.rows.append(row)
+        return row
 
-    def add(self, values: Mapping[str, Value], variant: str = "", **links: Row | Span) -> Row:
-        self.rows.append(Row(self, len(self.rows), variant, dict(values), dict(links)))
-        return self.rows[-1]
-
-
-def calculate(tables: Sequence[Table]) -> None:
-    """Put the value of each formula among its row's values."""
-    engine = Engine(table.title for table in tables)
-    computed = []
-    for row, name in ((row, name) for table in tables for row in table.rows for name in table.columns):
-        down, along = row.position(name)
-        cell = row.table.title, down + 1, along + 1
-        if formula := row.formula(name):
-            engine.put_formulas(*cell, [formula])
-            computed.append((row, name, cell))
-        elif row.values.get(name) not in (None, ""):
-            engine.put_values(*cell, [row.values[name]])
-    engine.calculate()
-    for row, name, cell in computed:
-        row.values[name] = engine.get(*cell)[0]
+    def sheet(self) -> Sheet:
+        """Its part of the blueprint: a line for each row, one of labels and one of explanations."""
+        columns = self.columns.items()
+        cells = {
+            LABEL: {name: text(column.label, "label" if self.across else "header") for name, column in columns},
+            **{row.line: {name: row.cell(column) for name, column in columns} for row in self.rows},
+        }
+        words = {name: text(column.words, "words" if self.across else "column-words") for name, column in columns}
+        cells = cells | {WORDS: words} if self.across else {WORDS: words} | cells
+        widths = {name: column.width + 2 for name, column in columns}
+        return Sheet(self.key, self.title, self.about, "working", widths, list(cells), cells, across=self.across)

@@ -1,4 +1,4 @@
-"""Bids against the requirements. The formulas decide; this lays the answers out for them."""
+"""Bids against the requirements. This puts the answers in tables, whose formulas give the verdicts."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,25 +10,25 @@ from ...errors import Problem, WorkbookError
 from ...formats.xlsx.engine import Value
 from ..requirements import Topic, requirement_id, requirements_and_gaps
 from .answers import Answer
-from .capacity import CAPACITY
+from .bid_tables import BidRow, BidTable
+from .capacity import CAPACITY, UNCLEAR
 from .plain_text import plain
 from .questions import MEASURED, TIER_OF, TIER_TERMS, Question, questions, term_id
 from .read import Bid, read_bid
-from .bid_tables import Row, Span, Table, calculate
 from .verdicts import BIDS, CAPACITY_ROW, DRAIN, FIGURE, MIXED, OFFERS, PART, REQUIRED, RESULTS, SAVE
 
 _WRITE_BURST = requirement_id(Topic.WRITE_BURST)
 
 
 @dataclass
-class Judged:
+class JudgedBid:
     """One bid's rows in the tables."""
 
     bid: Bid
-    summary: Row = field(init=False)
-    offers: dict[str, Row] = field(default_factory=dict)  # by question
-    results: dict[str, Row] = field(default_factory=dict)
-    tiers: dict[str, Row] = field(default_factory=dict)  # by tier
+    summary: BidRow = field(init=False)
+    offers: dict[str, BidRow] = field(default_factory=dict)  # by question
+    results: dict[str, BidRow] = field(default_factory=dict)
+    tiers: dict[str, BidRow] = field(default_factory=dict)  # by tier
 
 
 class Comparison:
@@ -42,17 +42,16 @@ class Comparison:
         asked = questions(requirements)
         bids = _read_all(paths, asked, self.fingerprint)
         self.lines = [question for question in asked if question.required]
-        self._bids = Table("Bids", "Who answered, on which sheet, and with what result.", BIDS, across=True)
-        self._results = Table("Results", "Each offer against its requirement.", RESULTS)
-        self._capacity = Table("Capacity", "Each tier, by its supplier's own protection.", CAPACITY, across=True)
-        self._offers = Table("Offers", "What each supplier answered, in the requirement's unit.", OFFERS)
-        self._required = Table("Requirements", "The inventory's thresholds, by which every bid is judged.", REQUIRED)
+        self._bids = BidTable("Bids", "Who answered, on which sheet, and with what result.", BIDS, across=True)
+        self._results = BidTable("Results", "Each offer against its requirement.", RESULTS)
+        self._capacity = BidTable("Capacity", "Each tier, by its supplier's own protection.", CAPACITY, across=True)
+        self._offers = BidTable("Offers", "What each supplier answered, in the requirement's unit.", OFFERS)
+        self._required = BidTable("Requirements", "The inventory's thresholds, by which every bid is judged.", REQUIRED)
         self.tables = (self._capacity, self._offers, self._required, self._results, self._bids)
-        self.required: dict[str, Row] = {}
+        self.required: dict[str, BidRow] = {}
         for line in self.lines:
             self._require(line)
         self.judged = [self._judge(bid) for bid in bids]
-        calculate(self.tables)
 
     @property
     def tiers(self) -> list[str]:
@@ -85,16 +84,19 @@ class Comparison:
         }
         variant, links = _variant(line), {}
         if line.limit:
-            values |= {"direction": line.limit.direction.value, "threshold": line.limit.threshold}
-            links = {"alone": self.required[line.limit.id]} if variant == PART else {}
+            values["direction"] = line.limit.direction.value
+            if variant == PART:
+                links["alone"] = self.required[line.limit.id]
+            else:
+                values["threshold"] = line.limit.threshold
         self.required[line.id] = self._required.add(values, variant, **links)
 
-    def _judge(self, bid: Bid) -> Judged:
-        judged = Judged(bid)
+    def _judge(self, bid: Bid) -> JudgedBid:
+        judged = JudgedBid(bid)
         for line in self.lines:
             names: dict[str, Value] = {"supplier": bid.supplier, "id": line.id, "unit": line.unit}
             variant = _variant(line)
-            offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line, self.lines), variant)
+            offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line), variant)
             judged.results[line.id] = self._results.add(
                 names | {"numbered": float(line.is_numbered)},
                 variant,
@@ -104,15 +106,14 @@ class Comparison:
             self._link(judged, line)
         about = {"supplier": bid.supplier, "product": bid.product, "file": plain(Path(bid.file).name)}
         gaps = {"gaps": float(len(self.gaps)), "essential": float(sum(gap.essential for gap in self.gaps))}
-        first, last = self.lines[0].id, self.lines[-1].id
         judged.summary = self._bids.add(
             {**about, **gaps, "fingerprint": bid.fingerprint, "ours": self.fingerprint},
-            offers=Span(judged.offers[first], judged.offers[last]),
-            results=Span(judged.results[first], judged.results[last]),
+            offers=list(judged.offers.values()),
+            results=list(judged.results.values()),
         )
         return judged
 
-    def _link(self, judged: Judged, line: Question) -> None:
+    def _link(self, judged: JudgedBid, line: Question) -> None:
         """Tie a capacity to its tier's terms, a save to the write rate, and a part of a requirement to the whole."""
         requirement, result = line.requirement, judged.results[line.id]
         assert requirement
@@ -127,9 +128,9 @@ class Comparison:
         elif requirement.pause:
             judged.results[requirement.id].links["pause"] = result
         elif line.limit and result.variant == PART:
-            whole = judged.results[requirement.id]
             result.links |= {"whole": judged.offers[requirement.id], "alone": judged.results[line.limit.id]}
-            whole.links["parts"] = Span(self._results.rows[whole.index + 1], result)
+            parts = [row for row in judged.results.values() if row.variant == PART]
+            judged.results[requirement.id].links["parts"] = parts
 
 
 def _variant(line: Question) -> str:
@@ -161,9 +162,9 @@ def _read_all(paths: Sequence[Path], asked: list[Question], fingerprint: str) ->
     return [bid if named[bid.supplier] == 1 else told_apart(bid) for bid in bids]
 
 
-def _offer(bid: Bid, line: Question, lines: list[Question]) -> dict[str, Value]:
+def _offer(bid: Bid, line: Question) -> dict[str, Value]:
     answer = bid.answers.get(line.id)
-    evidence = _evidence(bid, line, lines)
+    evidence = _evidence(bid, line)
     status = evidence.pop("status", None)
     if not answer:
         return {**evidence, "unread": "the row is missing from their sheet"}
@@ -178,19 +179,14 @@ def _offer(bid: Bid, line: Question, lines: list[Question]) -> dict[str, Value]:
     }
 
 
-def _evidence(bid: Bid, line: Question, lines: list[Question]) -> dict[str, float | str]:
+def _evidence(bid: Bid, line: Question) -> dict[str, float | str]:
     """A row's own evidence. A part of a requirement also has the whole's, and the whole has its first part's."""
-    rows = [line.id]
-    if line.requirement and (line.requirement.parts or line.requirement.pause):
-        group = [other.id for other in lines if other.requirement is line.requirement]
-        rows += group[1:2] if line.is_numbered else group[:1]
-    return {
-        name: value for id in reversed(rows) if id in bid.answers for name, value in bid.answers[id].evidence.items()
-    }
+    own, other = (bid.answers.get(id) for id in (line.id, line.shares_evidence_with))
+    return (other.evidence if other else {}) | (own.evidence if own else {})
 
 
 def _term(answer: Answer | None) -> Value:
     """What cannot be read stays in its cell as text, so that no formula takes it for a blank."""
     if answer and answer.unread:
-        return f"unclear: {answer.unread}"
+        return f"{UNCLEAR}: {answer.unread}"
     return answer.value if answer else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ...formats.kinds import Kind
 from ...model.fields import FIELDS, Bounds, Field
@@ -74,13 +75,14 @@ class Question:
     field: Field
     requirement: Requirement | None = None  # the one that it belongs to
     limit: Requirement | None = None  # the one whose threshold its answer must meet
+    shares_evidence_with: str = ""  # the id of a row that is about the same run
 
-    @property
+    @cached_property
     def is_numbered(self) -> bool:
         """Whether it is a requirement's own row, and no part or term of one."""
         return self.requirement is not None and self.id == self.requirement.id
 
-    @property
+    @cached_property
     def required(self) -> str:
         return self.limit.limit if self.limit else "yes" if self.is_numbered else ""
 
@@ -120,23 +122,24 @@ def _asked_of(requirement: Requirement) -> Iterator[Question]:
     if requirement.parts:
         about = f"{requirement.shall} Answer yes if the rates in the next rows are held together, in one run."
         together = Field("together", requirement.title, Kind.CHOICE, about, choices=YES_NO)
-        yield Question(requirement.id, together, requirement)
+        first_part = term_id(requirement, _PARTS[requirement.parts[0].topic])
+        yield Question(requirement.id, together, requirement, None, first_part)
         for part in requirement.parts:
             name = _PARTS[part.topic]
             about = f"While the other rates are held. Its evidence is that of row {requirement.id}"
             rate = Field("offered", f"Mixed load: {name} rate", part.kind, about)
-            yield Question(term_id(requirement, name), rate, requirement, part)
+            yield Question(term_id(requirement, name), rate, requirement, part, requirement.id)
         return
     # A time of 0 is a placeholder, and would pass.
     bounds = POSITIVE if requirement.direction is Direction.AT_MOST else Bounds()
     pause = requirement.of_pause
     about = requirement.shall + (" Offer the drain time here, and the pause in the next row." if pause else "")
     offer = Field("offered", requirement.title, requirement.kind, about, bounds=bounds)
-    yield Question(requirement.id, offer, requirement, requirement)
+    yield Question(requirement.id, offer, requirement, requirement, term_id(requirement, "pause") if pause else "")
     if pause:
         about = f"How long the save stops the job. Its evidence is that of row {requirement.id}"
         offer = Field("offered", f"Pause: {requirement.subject}", pause.kind, about, bounds=bounds)
-        yield Question(term_id(requirement, "pause"), offer, requirement, pause)
+        yield Question(term_id(requirement, "pause"), offer, requirement, pause, requirement.id)
     if requirement.topic in TIER_OF:
         for name, field in TIER_TERMS.items():
             yield Question(term_id(requirement, name), field, requirement)

@@ -9,9 +9,9 @@ from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ...model.declare import PASS
 from ..requirements import listed
-from .comparison import Comparison, Judged
+from .bid_tables import BidRow
+from .comparison import Comparison, JudgedBid
 from .questions import TIER_TERMS, Question
-from .bid_tables import Row
 
 _SIDE_BY_SIDE = 3  # bids in one table of figures, which has two columns for each
 _DIGITS = 6  # enough that an offer just short of its threshold does not look equal to it
@@ -60,7 +60,7 @@ def _verdicts(comparison: Comparison) -> Table:
     return Table(["ID", "Requirement", "Required", *(each.bid.supplier for each in comparison.judged)], rows)
 
 
-def _figures(comparison: Comparison, judged: list[Judged]) -> Table:
+def _figures(comparison: Comparison, judged: list[JudgedBid]) -> Table:
     columns = [(each, name) for each in judged for name in ("quoted", "measured")]
     header = ["ID", "Required", *(f"{each.bid.supplier}\n{name}" for each, name in columns)]
     rows = [
@@ -75,7 +75,7 @@ def _figures(comparison: Comparison, judged: list[Judged]) -> Table:
     return Table(header, rows, numeric=range(1, len(header)))
 
 
-def _threshold(row: Row) -> str:
+def _threshold(row: BidRow) -> str:
     return f"{_shown(row.number('threshold'))} {row.text('unit')}".strip()
 
 
@@ -84,13 +84,13 @@ def _shown(value: float | None) -> str:
 
 
 def _tier(comparison: Comparison, tier: str) -> Table:
-    def usable(row: Row) -> str:
+    def usable(row: BidRow) -> str:
         return row.text("obstacle") if row.number("usable") is None else f"{_shown(row.number('usable'))} TB"
 
-    def priced(name: str) -> Callable[[Row], str]:
+    def priced(name: str) -> Callable[[BidRow], str]:
         return lambda row: "" if row.number(name) is None else f"{row.number(name):,.2f} {row.text('terms')}"
 
-    lines: dict[str, Callable[[Row], str]] = {
+    lines: dict[str, Callable[[BidRow], str]] = {
         "Stated as": lambda row: row.text("stated_as"),
         "Usable before reduction": usable,
         "Price per usable TB": priced("unit_price"),
@@ -101,7 +101,7 @@ def _tier(comparison: Comparison, tier: str) -> Table:
     return Table(["", *(each.bid.supplier for each in comparison.judged)], rows)
 
 
-def _remarks(judged: Judged) -> list[str]:
+def _remarks(judged: JudgedBid) -> list[str]:
     """Why each row did not pass, then its flags and notes. Rows with the same remark share a line."""
     results, ids = judged.results.items(), dict[str, list[str]]()
     for id, remark in (
@@ -123,16 +123,16 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _picked(row: Row, *names: str) -> dict[str, Any]:
-    return {name: None if row.values.get(name) == "" else row.values.get(name) for name in names}
+def _picked(row: BidRow, *names: str) -> dict[str, Any]:
+    return {name: None if row[name] == "" else row[name] for name in names}
 
 
-def _count(row: Row, name: str) -> int | None:
+def _count(row: BidRow, name: str) -> int | None:
     value = row.number(name)
     return None if value is None else int(value)
 
 
-def _requirement(row: Row, line: Question) -> dict[str, Any]:
+def _requirement(row: BidRow, line: Question) -> dict[str, Any]:
     return {
         **_picked(row, "title", "direction", "threshold", "unit"),
         "clients": _count(row, "clients"),
@@ -140,7 +140,7 @@ def _requirement(row: Row, line: Question) -> dict[str, Any]:
     }
 
 
-def _bid(judged: Judged) -> dict[str, Any]:
+def _bid(judged: JudgedBid) -> dict[str, Any]:
     summary = judged.summary
     return {
         **_picked(summary, "supplier", "product", "fingerprint", "result"),

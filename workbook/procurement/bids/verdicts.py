@@ -15,7 +15,7 @@ _SUPPLIER = Column("supplier", "Supplier", width=16, fixed=True)
 _ID = Column("id", "ID", width=17, fixed=True)
 _UNIT = Column("unit", "Unit", width=7, fixed=True)
 _SEPARATE = "separate maxima do not meet it"
-_AT_MOST = f'{{required.direction}}="{Direction.AT_MOST.value}"'
+_AT_MOST = f'required.direction="{Direction.AT_MOST.value}"'
 
 
 def _numeric(formula: str, **others: str) -> dict[str, str]:
@@ -24,48 +24,48 @@ def _numeric(formula: str, **others: str) -> dict[str, str]:
 
 
 def _quoted(claimed: str, quoted: str) -> str:
-    return f"""IF(ISNUMBER({{offer.claimed}}),IF({{lacks}}="","",{claimed}),
-                  IF(ISNUMBER({{offer.quoted}}),{quoted},""))"""
+    return f"""IF(ISNUMBER(offer.claimed),IF(lacks="","",{claimed}),
+                  IF(ISNUMBER(offer.quoted),{quoted},""))"""
 
 
 def _measured(claimed: str) -> str:
-    return f'IF(AND(ISNUMBER({{offer.claimed}}),{{lacks}}=""),{claimed},"")'
+    return f'IF(AND(ISNUMBER(offer.claimed),lacks=""),{claimed},"")'
 
 
-_RESULT = f'IF(ISNUMBER({{margin}}),IF({{margin}}>=0,"{PASS}","{FAIL}"),"{NOT_ANSWERED}")'
+_RESULT = f'IF(ISNUMBER(margin),IF(margin>=0,"{PASS}","{FAIL}"),"{NOT_ANSWERED}")'
 _REASON = f"""
-    IF(ISNUMBER({{margin}}),
-       IF({{margin}}<0,ROUNDUP(ROUND(-100*{{margin}},7),1)&IF({_AT_MOST},"% over the limit","% short"),
-          IF({{margin}}<0.001,"nothing to spare",ROUNDDOWN(ROUND(100*{{margin}},7),1)&"% to spare")),
-    IF(N({{required.threshold}})<=0,"the threshold is not a number above 0",
-    IF({{offer.quoted}}&{{offer.claimed}}<>"","the offer is not a number",
-    IF({{offer.unread}}<>"",{{offer.unread}},"no figure given"))))"""
-_ALTERED = """IF({offer.altered}="","","Judged by our threshold, though their sheet reads "&{offer.altered}&". ")"""
+    IF(ISNUMBER(margin),
+       IF(margin<0,ROUNDUP(ROUND(-100*margin,7),1)&IF({_AT_MOST},"% over the limit","% short"),
+          IF(margin<0.001,"nothing to spare",ROUNDDOWN(ROUND(100*margin,7),1)&"% to spare")),
+    IF(N(required.threshold)<=0,"the threshold is not a number above 0",
+    IF(offer.quoted&offer.claimed<>"","the offer is not a number",
+    IF(offer.unread<>"",offer.unread,"no figure given"))))"""
+_ALTERED = """IF(offer.altered="","","Judged by our threshold, though their sheet reads "&offer.altered&". ")"""
 _FLAGS = f"""
-    IF({{lacks}}="","","Said to be measured, with "&{{lacks}}&": counts as quoted. ")
-    &IF(AND(ISNUMBER({{margin}}),{{required.under_load}}="yes"),
-        IF(ISNUMBER({{offer.clients}}),
-           IF({{offer.clients}}<N({{required.clients}}),
-              "Shown with "&{{offer.clients}}&" of the "&{{required.clients}}&" clients required. ",
-           IF(AND(N({{required.clients}})=1,{{offer.clients}}>1),
-              "Shown with "&{{offer.clients}}&" clients, but required of a single one. ","")),
-        IF(AND(ISNUMBER({{offer.claimed}}),N({{required.clients}})>0),"Measured with no client count. ","")),"")
+    IF(lacks="","","Said to be measured, with "&lacks&": counts as quoted. ")
+    &IF(AND(ISNUMBER(margin),required.under_load="yes"),
+        IF(ISNUMBER(offer.clients),
+           IF(offer.clients<N(required.clients),
+              "Shown with "&offer.clients&" of the "&required.clients&" clients required. ",
+           IF(AND(N(required.clients)=1,offer.clients>1),
+              "Shown with "&offer.clients&" clients, but required of a single one. ","")),
+        IF(AND(ISNUMBER(offer.claimed),N(required.clients)>0),"Measured with no client count. ","")),"")
     &{_ALTERED}"""
-_WRITE_RATE = "(N({writes.quoted})+N({writes.measured}))"
+_WRITE_RATE = "(N(writes.quoted)+N(writes.measured))"
 _TOO_QUICK = f"""
-    IF(AND(ISNUMBER({{margin}}),{_WRITE_RATE}>0),
-       IF(ROUND((N({{quoted}})+N({{measured}}))*{_WRITE_RATE}/({{required.size}}*1000),2)<1,
-          "At its own write burst rate, this save takes "&ROUND({{required.size}}*1000/{_WRITE_RATE},1)&" s. ",
+    IF(AND(ISNUMBER(margin),{_WRITE_RATE}>0),
+       IF(ROUND((N(quoted)+N(measured))*{_WRITE_RATE}/(required.size*1000),2)<1,
+          "At its own write burst rate, this save takes "&ROUND(required.size*1000/{_WRITE_RATE},1)&" s. ",
           ""),"")"""
-_ABOVE_ALONE = """IF(AND(ISNUMBER({margin}),ISNUMBER({alone.margin})),
-    IF({margin}>{alone.margin},"It is above the rate that is offered with no other load. ",""),"")"""
+_ABOVE_ALONE = """IF(AND(ISNUMBER(margin),ISNUMBER(alone.margin)),
+    IF(margin>alone.margin,"It is above the rate that is offered with no other load. ",""),"")"""
 
 # fmt: off
 REQUIRED = (
     _ID,
     Column("title", "Requirement", width=40, fixed=True),
     Column("direction", "Limit", width=10, fixed=True),
-    Column("threshold", "Required", {PART: "{alone.threshold}", MIXED: '""'}, digits=AMOUNT, width=14),
+    Column("threshold", "Required", {PART: "alone.threshold", MIXED: '""'}, digits=AMOUNT, width=14),
     _UNIT,
     Column("clients", "Clients", digits="#,##0", words="Of the jobs that state their nodes"),
     Column("under_load", "Needs a window and clients", width=14, fixed=True),
@@ -93,60 +93,60 @@ RESULTS = (
     _SUPPLIER,
     _ID,
     Column("lacks", "Measured with", width=13,
-           formula=_numeric("""IF(ISNUMBER({offer.claimed}),
-               MID(IF({offer.source}="",", no source","")&IF({offer.date}="",", no date","")
-                   &IF(AND({required.under_load}="yes",{offer.window}=""),", no window",""),3,99),"")""")),
+           formula=_numeric("""IF(ISNUMBER(offer.claimed),
+               MID(IF(offer.source="",", no source","")&IF(offer.date="",", no date","")
+                   &IF(AND(required.under_load="yes",offer.window=""),", no window",""),3,99),"")""")),
     Column("quoted", "Quoted", digits=AMOUNT, words="Or said to be measured, without evidence",
-           formula=_numeric(_quoted("{offer.claimed}", "{offer.quoted}"),
-                            capacity=_quoted("{tier.usable}", "{tier.usable}"))),
+           formula=_numeric(_quoted("offer.claimed", "offer.quoted"),
+                            capacity=_quoted("tier.usable", "tier.usable"))),
     Column("measured", "Measured", digits=AMOUNT, words="With its source, date and window",
-           formula=_numeric(_measured("{offer.claimed}"), capacity=_measured("{tier.usable}"))),
+           formula=_numeric(_measured("offer.claimed"), capacity=_measured("tier.usable"))),
     _UNIT,
     Column("margin", "Margin", digits="0.00%", words="Offer ÷ required − 1; the other way round for a time",
-           formula=_numeric(f"""IF(AND(OR(ISNUMBER({{quoted}}),ISNUMBER({{measured}})),N({{required.threshold}})>0),
-               ROUND(IF({_AT_MOST},-1,1)*((N({{quoted}})+N({{measured}}))/{{required.threshold}}-1),9),"")""")),
+           formula=_numeric(f"""IF(AND(OR(ISNUMBER(quoted),ISNUMBER(measured)),N(required.threshold)>0),
+               ROUND(IF({_AT_MOST},-1,1)*((N(quoted)+N(measured))/required.threshold-1),9),"")""")),
     Column("result", "Result", width=13,
            formula=_numeric(
                _RESULT,
-               drain=f"""IF(OR({{pause.result}}="{PASS}",N({{margin}})<0),{_RESULT},{{pause.result}})""",
-               part=f"""IF(OR({{whole.together}}="yes",N({{margin}})<0),{_RESULT},
-                           IF(AND({{whole.together}}="no",ISNUMBER({{margin}})),"{FAIL}","{NOT_ANSWERED}"))""",
-               mixed=f"""IF(OR({{offer.together}}="no",COUNTIF({{parts.result}},"{FAIL}")>0),"{FAIL}",
-                            IF(COUNTIF({{parts.result}},"{PASS}")=ROWS({{parts.result}}),"{PASS}","{NOT_ANSWERED}"))""")),
+               drain=f"""IF(OR(pause.result="{PASS}",N(margin)<0),{_RESULT},pause.result)""",
+               part=f"""IF(OR(whole.together="yes",N(margin)<0),{_RESULT},
+                           IF(AND(whole.together="no",ISNUMBER(margin)),"{FAIL}","{NOT_ANSWERED}"))""",
+               mixed=f"""IF(OR(offer.together="no",COUNTIF(parts.result,"{FAIL}")>0),"{FAIL}",
+                            IF(COUNTIF(parts.result,"{PASS}")=ROWS(parts.result),"{PASS}","{NOT_ANSWERED}"))""")),
     Column("reason", "Reason", width=32,
            formula=_numeric(
                _REASON,
-               drain=f'IF({{result}}={_RESULT},{_REASON},"the pause: "&{{pause.reason}})',
-               capacity=f'IF({{tier.obstacle}}="",{_REASON},{{tier.obstacle}})',
-               part=f"""IF(AND(ISNUMBER({{margin}}),N({{margin}})>=0,{{whole.together}}<>"yes"),
+               drain=f'IF(result={_RESULT},{_REASON},"the pause: "&pause.reason)',
+               capacity=f'IF(tier.obstacle="",{_REASON},tier.obstacle)',
+               part=f"""IF(AND(ISNUMBER(margin),N(margin)>=0,whole.together<>"yes"),
                            "not said to be held at the same time as the others",{_REASON})""",
-               mixed=f"""IF({{offer.together}}="no","not held at the same time; {_SEPARATE}",
-                   IF({{result}}="{FAIL}","a rate falls short while the others run",
-                   IF({{result}}="{PASS}","every rate is held at the same time",
-                   IF(COUNT({{parts.margin}})=0,"no rates held at the same time; {_SEPARATE}",
-                   IF({{offer.together}}="yes","a rate is missing",
+               mixed=f"""IF(offer.together="no","not held at the same time; {_SEPARATE}",
+                   IF(result="{FAIL}","a rate falls short while the others run",
+                   IF(result="{PASS}","every rate is held at the same time",
+                   IF(COUNT(parts.margin)=0,"no rates held at the same time; {_SEPARATE}",
+                   IF(offer.together="yes","a rate is missing",
                       "does not say that the rates are held at the same time")))))""")),
     Column("flags", "Flags", width=44,
            formula={
                FIGURE: f"TRIM({_FLAGS})",
                **dict.fromkeys((SAVE, DRAIN), f"TRIM({_FLAGS}&{_TOO_QUICK})"),
-               CAPACITY_ROW: f"TRIM({_FLAGS}&{{tier.doubts}})",
+               CAPACITY_ROW: f"TRIM({_FLAGS}&tier.doubts)",
                PART: f"""TRIM({_FLAGS}&{_ABOVE_ALONE}
-                              &IF(OR({{offer.source}}<>{{whole.source}},{{offer.date}}<>{{whole.date}}),
+                              &IF(OR(LOWER(offer.source)<>LOWER(whole.source),LOWER(offer.date)<>LOWER(whole.date)),
                                   "Its source or date is not that of the other rates: is it one run?",""))""",
                MIXED: f"""TRIM({_ALTERED}&IF(
-                   AND({{offer.together}}="yes",SUM({{parts.as_alone}})=ROWS({{parts.as_alone}})),
+                   AND(offer.together="yes",SUM(parts.as_alone)=ROWS(parts.as_alone)),
                    "Every rate equals its separate maximum: ask for the mixed run.",""))""",
            }),
     Column("as_alone", "Same as alone", width=8, digits="0", words="1 if above the limit by as much", printed=False,
-           formula=_numeric('""', part="IF(AND(N({margin})>0,{margin}={alone.margin}),1,0)")),
+           formula=_numeric('""', part="IF(AND(N(margin)>0,margin=alone.margin),1,0)")),
     Column("flagged", "Flagged", width=8, digits="0", printed=False,
-           formula=_numeric('IF({flags}="",0,1)', drain='IF({flags}&{pause.flags}="",0,1)',
-                            mixed='IF(AND({flags}="",SUM({parts.flagged})=0),0,1)')),
+           formula=_numeric('IF(flags="",0,1)', drain='IF(flags&pause.flags="",0,1)',
+                            mixed='IF(AND(flags="",SUM(parts.flagged)=0),0,1)')),
     Column("numbered", "Counts", width=8, digits="0", words="0 for a part of a requirement", fixed=True,
            printed=False),
-    Column("verdict", "Verdict", '{result}&IF({flagged}=1,", flagged","")', width=14, printed=False),
-    Column("in_full", "In full", 'TRIM({result}&": "&{reason}&". "&{flags})', width=70, printed=False),
+    Column("verdict", "Verdict", 'result&IF(flagged=1,", flagged","")', width=14, printed=False),
+    Column("in_full", "In full", 'TRIM(result&": "&reason&". "&flags)', width=70, printed=False),
 )
 
 BIDS = (
@@ -156,21 +156,21 @@ BIDS = (
     Column("fingerprint", "Fingerprint on their sheet", fixed=True),
     Column("ours", "Fingerprint of the inventory", fixed=True),
     Column("standing", "Sheet",
-           formula="""IF({fingerprint}="","no fingerprint: judged by our thresholds",
-                      IF({fingerprint}<>{ours},"for another inventory: judged by our thresholds",
-                      IF(SUMPRODUCT(--({offers.altered}<>""))>0,"edited: judged by our thresholds","as issued")))"""),
-    *(Column(name, label, f'COUNTIFS({{results.result}},"{result}",{{results.numbered}},1)', digits="0")
+           formula="""IF(fingerprint="","no fingerprint: judged by our thresholds",
+                      IF(fingerprint<>ours,"for another inventory: judged by our thresholds",
+                      IF(SUMPRODUCT(--(offers.altered<>""))>0,"edited: judged by our thresholds","as issued")))"""),
+    *(Column(name, label, f'COUNTIFS(results.result,"{result}",results.numbered,1)', digits="0")
       for name, label, result in (("passed", "Passed", PASS), ("failed", "Failed", FAIL),
                                   ("not_answered", "Not answered", NOT_ANSWERED))),
-    Column("flagged", "Flagged", "COUNTIFS({results.flagged},1,{results.numbered},1)", digits="0"),
+    Column("flagged", "Flagged", "COUNTIFS(results.flagged,1,results.numbered,1)", digits="0"),
     Column("gaps", "Not compared", digits="0", words="The inventory gives them no threshold", fixed=True),
     Column("essential", "Of those, essential", digits="0", words="No bid passes without them", fixed=True),
     Column("result", "Result", words="The worst of its requirements",
-           formula=f"""IF({{failed}}>0,"{FAIL}",IF({{not_answered}}>0,"{NOT_ANSWERED}",
-                       IF({{essential}}>0,"{INCOMPLETE}","{PASS}")))"""),
+           formula=f"""IF(failed>0,"{FAIL}",IF(not_answered>0,"{NOT_ANSWERED}",
+                       IF(essential>0,"{INCOMPLETE}","{PASS}")))"""),
     Column("tally", "Requirements",
-           formula="""{passed}&" pass, "&{failed}&" fail, "&{not_answered}&" not answered"
-                      &IF({gaps}>0,", "&{gaps}&" not compared","")&"; "&{flagged}&" flagged"
+           formula="""passed&" pass, "&failed&" fail, "&not_answered&" not answered"
+                      &IF(gaps>0,", "&gaps&" not compared","")&"; "&flagged&" flagged"
                    """),
 )
 # fmt: on
