@@ -30,11 +30,13 @@ def moved_figures(inventory: Inventory, old: Model, new: Model) -> list[MovedFig
         before, after = (value if isinstance(value, float) else None for value in values)
         if before != after and (before is None or after is None or not math.isclose(before, after, rel_tol=1e-9)):
             unit = quantity.kind.unit_in(inventory.currency)
-            moved.append(MovedFigure(quantity.name, quantity.label, unit, before, after, _why(quantity.id, old, new)))
+            moved.append(
+                MovedFigure(quantity.name, quantity.label, unit, before, after, why_moved(quantity.id, old, new))
+            )
     return moved
 
 
-def _why(id: str, old: Model, new: Model) -> str:
+def why_moved(id: str, old: Model, new: Model) -> str:
     """The reasons given for the changes that the figure rests on; failing those, which formulas changed."""
 
     def reaches(changed: str) -> bool:

@@ -10,7 +10,7 @@ from ...errors import Problem
 from ..kit.forms import OBSERVATIONS, OBSERVED, TIMED, TIMINGS
 from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks, client_memory
 from ..kit.words import size_words
-from ..requirements import Gap, Requirement, Topic, requirements_and_gaps
+from ..requirements import Editions, Gap, MovedRequirement, Requirement, Topic
 from .application import EVENT_OF, Timing, application_trials, timings
 from .benchmark import Result
 from .gather import Failure, Gathered, gather
@@ -34,6 +34,7 @@ class Acceptance:
     others: list[Result]  # runs that decide no requirement
     notes: list[Problem]
     warnings: list[Problem]  # timings that could not be placed
+    moved: list[MovedRequirement]  # since an earlier model made the kit
 
     @property
     def failed(self) -> bool:
@@ -47,9 +48,10 @@ class Acceptance:
 
 
 def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
-    requirements, gaps = requirements_and_gaps(evaluation)
+    editions = Editions(evaluation)
+    requirements, gaps = editions.today.requirements, editions.gaps
     found = gather(paths, requirements)
-    bench = _Bench(evaluation, requirements, found)
+    bench = _Bench(evaluation, editions, found)
     verdicts = [bench.unless_strays(bench.verdict(requirement)) for requirement in requirements]
     judged = {file for verdict in verdicts for trial in verdict.trials for file in trial.files}
     return Acceptance(
@@ -62,13 +64,25 @@ def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
         [result for result in found.results if result.reading.file not in judged],
         found.notes,
         [stray.problem for stray in bench.strays],
+        _moved_since(editions, found, evaluation.inventory.fingerprint),
     )
 
 
+def _moved_since(editions: Editions, found: Gathered, fingerprint: str) -> list[MovedRequirement]:
+    """A run's label names the model of its kit. A form of observations shows it by the thresholds that it repeats."""
+    tags = (each.tag for group in (found.results, found.failures) for each in group)
+    versions = {tag.model for tag in tags if tag and tag.fingerprint == fingerprint}
+    limits = {each.id: each.limit for each in editions.today.requirements}
+    if others := {(each.requirement, each.required) for each in found.observations if each.required} - limits.items():
+        earlier = (move for version in editions.versions[1:] for move in editions[version].moved.values())
+        versions.add(next((move.model for move in earlier if (move.id, move.before) in others), 0))
+    return [move for version in editions.versions if version in versions for move in editions[version].moved.values()]
+
+
 class _Bench:
-    def __init__(self, evaluation: Evaluation, requirements: list[Requirement], found: Gathered) -> None:
-        self.evaluation, self.found = evaluation, found
-        self.benchmarks, self.memory = benchmarks(evaluation, requirements), client_memory(evaluation)
+    def __init__(self, evaluation: Evaluation, editions: Editions, found: Gathered) -> None:
+        self.evaluation, self.editions, self.found = evaluation, editions, found
+        self.benchmarks, self.memory = benchmarks(evaluation, editions.today.requirements), client_memory(evaluation)
         self.by_test: dict[str, list[Result]] = defaultdict(list)  # "" for those that no kit made
         for result in found.results:
             self.by_test[result.tag.test if result.tag else ""].append(result)
@@ -150,8 +164,14 @@ class _Bench:
         for trial in mixed_trials(benchmark, results, self.memory):
             if trial.counts and not trial.met and self._of_another_inventory(trial):
                 yield replace(trial, shortfalls=("it was paced for another inventory's thresholds",))
+            elif trial.counts and not trial.met and self._paced_by_an_earlier_model(trial, benchmark):
+                yield replace(trial, shortfalls=("it was paced for an earlier model's thresholds",))
             else:
                 yield trial
+
+    def _paced_by_an_earlier_model(self, trial: Trial, benchmark: Benchmark) -> bool:
+        version = trial.tag.model if trial.tag else 0
+        return version in self.editions.versions and benchmark.id in self.editions[version].moved
 
     def _of_another_inventory(self, trial: Trial) -> bool:
         return trial.tag is not None and trial.tag.fingerprint != self.evaluation.inventory.fingerprint

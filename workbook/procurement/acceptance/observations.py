@@ -28,6 +28,7 @@ class Observation(NamedTuple):
     requirement: str
     value: float  # in the requirement's unit
     how: str
+    required: str  # as the form says
 
 
 def holds_observations(text: str) -> bool:
@@ -57,7 +58,7 @@ def read_observations(file: str, text: str, requirements: Sequence[Requirement])
 
 
 def _observation(record: Record, known: dict[str, Requirement], conventions: Conventions) -> Observation:
-    id, unit, how = (record.get(name, Cell("")) for name in ("requirement", "unit", "how"))
+    id, required, unit, how = (record.get(name, Cell("")) for name in ("requirement", "required", "unit", "how"))
     if (requirement := known.get(id.text.strip().casefold())) is None:
         mend = did_you_mean(id.text, [each.id for each in known.values()], "Use the ids of this inventory's kit")
         raise Unreadable(f"there is no requirement {quoted(id.text)}", mend)
@@ -69,4 +70,4 @@ def _observation(record: Record, known: dict[str, Requirement], conventions: Con
     if value < 0 or (value == 0 and requirement.kind is Kind.DURATION):
         raise Unreadable(f"{quoted(record['observed'].text)} cannot have been observed", "Leave it empty if unknown")
     method = "" if how.blank or is_placeholder(how.text) else how.text
-    return Observation(record["observed"].file, requirement.id, value, method)
+    return Observation(record["observed"].file, requirement.id, value, method, required.text.strip())

@@ -44,7 +44,7 @@ class Answer:
     place: str = ""
     evidence: dict[str, float | str] = field(default_factory=dict)
     notes: str = ""
-    altered: str = ""  # what the sheet now says is required, where that is not what we ask
+    altered: str = ""  # what the sheet now says is required, if the supplier has changed that
 
 
 @dataclass
@@ -64,7 +64,7 @@ class AnswerReader:
             self.conventions.learn_date(record["date"].text)
 
     def read(self, question: Question, record: Record, currency: str = "") -> Answer:
-        answer = Answer(place=record.get("offered", record["id"]).place, altered=_altered(question, record))
+        answer = Answer(place=record.get("offered", record["id"]).place)
         if "notes" in record and not record["notes"].blank:
             answer.notes = plain(record["notes"].text)
         if cell := record.get("offered"):
@@ -122,8 +122,11 @@ def _check_number(value: float, cell: Cell, declared: Field) -> None:
         raise Unreadable(f"{quoted(cell.text)} is not a whole number", "Check the number")
 
 
-def _altered(question: Question, record: Record) -> str:
-    """Punctuation does not count: saving in another locale or encoding changes it."""
+def alteration(question: Question, record: Record) -> str:
+    """What the row says is required, if that is not what the question asks.
+
+    Punctuation does not count: saving in another locale or encoding changes it.
+    """
     if question.required:
         for name, ours in (("required", question.required), ("question", " ".join(question.wording))):
             theirs = record[name].text.replace("\n", " ") if name in record else ours

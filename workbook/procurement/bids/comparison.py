@@ -8,7 +8,7 @@ from pathlib import Path
 from ...calculation.evaluation import Evaluation
 from ...errors import Problem, WorkbookError
 from ...formats.xlsx.engine import Value
-from ..requirements import Topic, requirement_id, requirements_and_gaps
+from ..requirements import Editions, Topic, requirement_id
 from .answers import Answer
 from .bid_tables import BidRow, BidTable
 from .capacity import CAPACITY, UNCLEAR
@@ -35,12 +35,13 @@ class Comparison:
     def __init__(self, evaluation: Evaluation, paths: Sequence[Path]) -> None:
         self.inventory = evaluation.inventory
         self.fingerprint = self.inventory.fingerprint
-        requirements, self.gaps = requirements_and_gaps(evaluation)
+        editions = Editions(evaluation)
+        requirements, self.gaps = editions.today.requirements, editions.gaps
         if not requirements:
             message = "the inventory gives no requirement to compare bids with"
             raise WorkbookError(Problem(self.inventory.file, message, "See what it lacks with `workbook show`"))
         asked = questions(requirements)
-        bids = _read_all(paths, asked, self.fingerprint)
+        bids = _read_all(paths, asked, editions, self.fingerprint)
         self.lines = [question for question in asked if question.required]
         self._bids = BidTable("Bids", "Who answered, on which sheet, and with what result.", BIDS, across=True)
         self._results = BidTable("Results", "Each offer against its requirement.", RESULTS)
@@ -107,7 +108,7 @@ class Comparison:
         about = {"supplier": bid.supplier, "product": bid.product, "file": plain(Path(bid.file).name)}
         gaps = {"gaps": float(len(self.gaps)), "essential": float(sum(gap.essential for gap in self.gaps))}
         judged.summary = self._bids.add(
-            {**about, **gaps, "fingerprint": bid.fingerprint, "ours": self.fingerprint},
+            {**about, **gaps, "fingerprint": bid.fingerprint, "ours": self.fingerprint, "moved": float(len(bid.moved))},
             offers=list(judged.offers.values()),
             results=list(judged.results.values()),
         )
@@ -143,11 +144,11 @@ def _variant(line: Question) -> str:
     return CAPACITY_ROW if line.limit.topic in TIER_OF else FIGURE
 
 
-def _read_all(paths: Sequence[Path], asked: list[Question], fingerprint: str) -> list[Bid]:
+def _read_all(paths: Sequence[Path], asked: list[Question], editions: Editions, fingerprint: str) -> list[Bid]:
     bids, problems = [], []
     for path in dict.fromkeys(paths):
         try:
-            bids.append(read_bid(path, asked, fingerprint))
+            bids.append(read_bid(path, asked, editions, fingerprint))
         except WorkbookError as error:
             problems += error.problems
     if problems:
@@ -164,7 +165,7 @@ def _read_all(paths: Sequence[Path], asked: list[Question], fingerprint: str) ->
 
 def _offer(bid: Bid, line: Question) -> dict[str, Value]:
     answer = bid.answers.get(line.id)
-    evidence = _evidence(bid, line)
+    evidence = _evidence(bid, line) | {"moved": plain(str(bid.moved.get(line.id, "")))}
     status = evidence.pop("status", None)
     if not answer:
         return {**evidence, "unread": "the row is missing from their sheet"}

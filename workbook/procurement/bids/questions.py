@@ -44,6 +44,7 @@ ABOUT_THE_BID = _by_name(
     Field("supplier", "Supplier", Kind.TEXT, "Your company's name"),
     Field("product", "Product", Kind.TEXT, "The system and configuration that every answer below holds for"),
     Field("fingerprint", "Fingerprint", Kind.TEXT, "Tells which issue of the requirements this is. Leave it as it is"),
+    Field("model", "Model", Kind.TEXT, "The version of the method that worked the thresholds out. Leave it as it is"),
 )
 
 TIER_TERMS = _by_name(

@@ -12,9 +12,10 @@ from ...formats.tables.headings import Headings
 from ...formats.tables.layout import find_headings
 from ...formats.tables.records import TABLE_SUFFIXES, Record, read_grids, read_table
 from ...inventory.limits import MAX_BYTES
-from .answers import Answer, AnswerReader
+from ..requirements import Edition, Editions, MovedRequirement
+from .answers import Answer, AnswerReader, alteration
 from .plain_text import plain
-from .questions import COLUMNS, Question, term_id
+from .questions import COLUMNS, Question, questions, term_id
 
 _HEADINGS = Headings(
     COLUMNS,
@@ -37,11 +38,12 @@ class Bid:
     product: str
     fingerprint: str
     answers: dict[str, Answer]  # by question; a row that was deleted has none
+    moved: dict[str, MovedRequirement]  # by id, those that have changed with the model since the sheet was issued
     warnings: list[Problem]
     notes: list[Problem]
 
 
-def read_bid(path: Path, asked: list[Question], fingerprint: str) -> Bid:
+def read_bid(path: Path, asked: list[Question], editions: Editions, fingerprint: str) -> Bid:
     grid, findings = _response_grid(path), ProblemLog()
     records = read_table(grid, _HEADINGS, "id", findings)
     findings.raise_errors()
@@ -54,17 +56,24 @@ def read_bid(path: Path, asked: list[Question], fingerprint: str) -> Bid:
     def stated(id: str) -> str:
         return str(answers[id].value or "") if id in answers else ""
 
+    edition, alterations = _issued_as(rows, asked, editions, stated("model"))
+    for id, altered in alterations.items():
+        answers[id].altered = altered
     bid = Bid(
         str(path),
         stated("supplier") or plain(path.stem),
         stated("product"),
         stated("fingerprint").lower(),
         answers,
+        edition.moved if stated("fingerprint").lower() in (fingerprint, "") else {},
         findings.warnings,
         findings.notes,
     )
     if not stated("supplier"):
         bid.warnings.append(Problem(bid.file, f"no supplier is named, so the bid is called {quoted(bid.supplier)}"))
+    if stated("model").isdecimal() and float(stated("model")) > editions.today.model:
+        message = f"the sheet says that model {quoted(stated('model'))} made it, which is later than this release's"
+        bid.warnings.append(Problem(bid.file, message, "Compare it with the release that wrote the kit"))
     bid.warnings.extend(_not_as_issued(bid, fingerprint))
     return bid
 
@@ -125,6 +134,25 @@ def _answers(
     return answers
 
 
+def _issued_as(
+    rows: dict[str, Record], asked: list[Question], editions: Editions, stated_model: str
+) -> tuple[Edition, dict[str, str]]:
+    """The edition that the sheet was issued as, and by id the rows that the supplier has changed since.
+
+    A sheet of model 1 may not name its model, and the row can be deleted. Then the closest edition is taken.
+    """
+    present, found = {each.id for each in asked if each.required and each.id in rows}, []
+    for version in [each for each in editions.versions if str(each) == stated_model] or editions.versions:
+        edition = editions[version]
+        issued = asked if edition is editions.today else questions(edition.requirements)
+        altered = {each.id: text for each in issued if each.id in rows and (text := alteration(each, rows[each.id]))}
+        other_rows = {each.id for each in issued if each.required} ^ present
+        found.append((len(altered) + len(other_rows), edition, altered))
+        if not (altered or other_rows):
+            break
+    return min(found, key=lambda each: each[0])[1:]
+
+
 def _not_as_issued(bid: Bid, fingerprint: str) -> list[Problem]:
     judged = "It is judged by this inventory's thresholds"
     problems = []
@@ -133,6 +161,7 @@ def _not_as_issued(bid: Bid, fingerprint: str) -> list[Problem]:
     elif bid.fingerprint != fingerprint:
         message = f"the sheet answers inventory {quoted(bid.fingerprint)}, and this one is {quoted(fingerprint)}"
         problems.append(Problem(bid.file, message, judged))
+    problems += [Problem(bid.file, str(move), judged) for move in bid.moved.values()]
     if altered := [id for id, answer in bid.answers.items() if answer.altered]:
         problems.append(Problem(bid.file, f"the sheet's threshold or wording differs in {', '.join(altered)}", judged))
     return problems

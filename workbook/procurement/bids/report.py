@@ -162,5 +162,6 @@ def _bid(judged: JudgedBid) -> dict[str, Any]:
             }
             for tier, row in judged.tiers.items()
         },
+        "moved": [move._asdict() for move in judged.bid.moved.values()],
         "warnings": [str(warning) for warning in judged.bid.warnings],
     }

@@ -40,6 +40,7 @@ def response_sheet_bytes(evaluation: Evaluation) -> bytes:
     page.constants(2, 1, "about", _INSTRUCTIONS)
     for name, place in _PLACES.items():
         page.put(_HEADING_ROW, place, COLUMNS[name].label, "header", **(LEFT if place > 2 else {}))
+    given = {"fingerprint": fingerprint, "model": str(evaluation.model.version)}
     row, page_breaks = _HEADING_ROW, []
     for section, asked in groupby(sorted(questions(requirements(evaluation)), key=_section), _section):
         row += 1
@@ -50,8 +51,8 @@ def response_sheet_bytes(evaluation: Evaluation) -> bytes:
         for question in asked:
             row += 1
             _ask(page, row, question)
-            if question.id == "fingerprint":
-                page.put(row, _PLACES["offered"], fingerprint, "label", **LEFT)
+            if question.id in given:
+                page.put(row, _PLACES["offered"], given[question.id], "label", **LEFT)
             else:
                 _boxes(page, row, question)
     first_box = _HEADING_ROW + 1, _PLACES["offered"] - 1

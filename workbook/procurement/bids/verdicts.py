@@ -40,7 +40,8 @@ _REASON = f"""
     IF(N(required.threshold)<=0,"the threshold is not a number above 0",
     IF(offer.quoted&offer.claimed<>"","the offer is not a number",
     IF(offer.unread<>"",offer.unread,"no figure given"))))"""
-_ALTERED = """IF(offer.altered="","","Judged by our threshold, though their sheet reads "&offer.altered&". ")"""
+_ALTERED = """IF(offer.altered="","","Judged by our threshold, though their sheet reads "&offer.altered&". ")
+              &IF(offer.moved="","","Their sheet is older: "&offer.moved&". ")"""
 _FLAGS = f"""
     IF(lacks="","","Said to be measured, with "&lacks&": counts as quoted. ")
     &IF(AND(ISNUMBER(margin),required.under_load="yes"),
@@ -86,6 +87,7 @@ OFFERS = (
     Column("notes", "Supplier's notes", width=24, fixed=True),
     Column("unread", "Not read", width=20, fixed=True),
     Column("altered", "Their sheet requires", width=18, fixed=True),
+    Column("moved", "Moved since their sheet", width=18, fixed=True),
     Column("place", "In their file", width=13, fixed=True),
 )
 
@@ -155,10 +157,12 @@ BIDS = (
     Column("file", "File", fixed=True),
     Column("fingerprint", "Fingerprint on their sheet", fixed=True),
     Column("ours", "Fingerprint of the inventory", fixed=True),
+    Column("moved", "Requirements moved since", digits="0", words="By a later version of the model", fixed=True),
     Column("standing", "Sheet",
            formula="""IF(fingerprint="","no fingerprint: judged by our thresholds",
                       IF(fingerprint<>ours,"for another inventory: judged by our thresholds",
-                      IF(SUMPRODUCT(--(offers.altered<>""))>0,"edited: judged by our thresholds","as issued")))"""),
+                      IF(SUMPRODUCT(--(offers.altered<>""))>0,"edited: judged by our thresholds",
+                      IF(moved>0,"of an earlier model: judged by our thresholds","as issued"))))"""),
     *(Column(name, label, f'COUNTIFS(results.result,"{result}",results.numbered,1)', digits="0")
       for name, label, result in (("passed", "Passed", PASS), ("failed", "Failed", FAIL),
                                   ("not_answered", "Not answered", NOT_ANSWERED))),

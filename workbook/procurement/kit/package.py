@@ -29,7 +29,8 @@ def make_kit(evaluation: Evaluation, scale: float, markdown: Callable[[str], str
         raise WorkbookError(Problem("--scale", "it must be above 0 and at most 1", "Try 0.00001 for a smoke test"))
     requirements, gaps = requirements_and_gaps(evaluation)
     tests = benchmarks(evaluation, requirements)
-    scripts = Scripts(list(tests.values()), evaluation.inventory.fingerprint, client_memory(evaluation), scale)
+    fingerprint, version = evaluation.inventory.fingerprint, evaluation.model.version
+    scripts = Scripts(list(tests.values()), fingerprint, version, client_memory(evaluation), scale)
     files = {
         "README.md": readme(evaluation, requirements, gaps, scripts, markdown).encode(),
         "response.xlsx": response_sheet_bytes(evaluation),

@@ -44,6 +44,7 @@ class Scripts:
 
     full: Sequence[Benchmark]
     fingerprint: str
+    model: int  # its version
     memory: int | None  # bytes in one client
     scale: float
 

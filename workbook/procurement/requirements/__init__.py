@@ -4,14 +4,18 @@ from .derive import MIXED_PARTS, RESTORE_SOURCES, requirements, requirements_and
 from .load import Headcount, Load
 from .requirement import Gap, Requirement, listed, requirement_id
 from .topics import Direction, Topic
+from .versions import Edition, Editions, MovedRequirement
 
 __all__ = [
     "MIXED_PARTS",
     "RESTORE_SOURCES",
     "Direction",
+    "Edition",
+    "Editions",
     "Gap",
     "Headcount",
     "Load",
+    "MovedRequirement",
     "Requirement",
     "Topic",
     "listed",
