@@ -19,12 +19,12 @@ from ..inventory.records import Address, Inventory, Stated
 from ..inventory.rules import check_inventory
 from ..inventory.spelling import spell
 from ..inventory.write import YAML_SUFFIXES, inventory_bytes
+from ..inventory.yaml_edit import ValueMap, edit_yaml
 from .proposal import Context, Proposal
 from .propose_demand import propose_demand
 from .propose_supply import propose_supply
 from .propose_timings import propose_timings
 from .source import Source
-from .yaml_edit import ValueMap, edit_yaml
 
 
 class ValueUpdate(NamedTuple):

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 import yaml
 
-from ..formats.cells import key_of
 from ..inventory.yaml_tree import Loader
+from .cells import key_of
 
 _PLAIN = re.compile(r"\w[\w .%/+()-]*(?<! )")
 

@@ -5,8 +5,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbook.evidence.yaml_edit import edit_yaml
 from workbook.inventory.records import Address
+from workbook.inventory.yaml_edit import edit_yaml
 
 NEW = {"value": "2 GB/s", "status": "measured"}
 EDITS = {Address("jobs", "A", "read_rate"): NEW, Address("jobs", "A", "hit_rate"): None}

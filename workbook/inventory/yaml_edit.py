@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ..inventory.records import Address
-from ..inventory.yaml_tree import quote_dashes
-from .yaml_nodes import YamlNode, field_key, parse, scalar
+from ..formats.yaml_nodes import YamlNode, field_key, parse, scalar
+from .records import Address
+from .yaml_tree import quote_dashes
 
 ValueMap = Mapping[str, str]  # `value` and the parts of its provenance
 Edits = Mapping[Address, ValueMap | None]  # None removes the field
