@@ -4,7 +4,7 @@ from tests.support.cells import Cells
 from tests.support.examples import built, evaluate
 from tests.support.figures import check_results, differences, figure_values
 from workbook.formats.xlsx.addresses import Area
-from workbook.inventory.write_data import to_data
+from workbook.inventory.write import to_data
 from workbook.model.names import defined_name
 
 NAME_COLUMNS = {"jobs": "jobs.name", "data": "data.name", "overlaps": "overlaps.envelope", "recovery": "recovery.name"}

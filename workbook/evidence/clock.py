@@ -1,4 +1,4 @@
-"""What a trace's times count from, and how a window is told."""
+"""What a trace's times count from, and a span of time in words."""
 
 from datetime import UTC, datetime
 from enum import Enum

@@ -163,9 +163,7 @@ def _reading(file: str, test: _Test, access: str, fsync_refused: bool) -> Eviden
     reached = deadline and (not iterations or any(each.seconds >= deadline for each in iterations))
     stonewalled = bool(reached and not test.count("stonewallingwearout"))  # with wear-out, stragglers catch up
 
-    warnings = cautions(durable=durable, cached=cached)
-    if access == "write" and durable is None:
-        warnings.append("The file does not say whether the writes were synced")
+    warnings = cautions(writes=access == "write", durable=durable, cached=cached)
     if stonewalled:
         warnings.append(f"A stonewall ended the run at {deadline} s, so the rate leaves stragglers out")
     if 0 < len(iterations) < (test.count("repetitions") or 0):

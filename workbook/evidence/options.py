@@ -1,4 +1,4 @@
-"""What the user typed beside the files, read as an inventory's own values are."""
+"""The command's options, read as an inventory's values are."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The changes to an inventory that evidence supports, gathered with what must be said about them."""
+"""The changes to an inventory that evidence supports, with the notes and problems that come with them."""
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Context:
-    """What a file of evidence cannot tell."""
+    """What the user says about the evidence, as its files cannot."""
 
     owner: str
     boundary: str

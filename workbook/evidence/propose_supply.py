@@ -16,7 +16,7 @@ _CHOICES = ", ".join(f"site.{name}" for name in _SUPPLY)
 
 
 def propose_supply(proposal: Proposal, sources: Sequence[Source]) -> None:
-    """The lowest run of all, never the best."""
+    """Propose the lowest run of all, never the best."""
     path = proposal.context.supply
     address = find_address(proposal.inventory, path) if path else None
     if address is None or address.section != "site" or address.name not in _SUPPLY:

@@ -21,7 +21,7 @@ class FailedRun(WorkbookError):
 
 @dataclass(frozen=True)
 class EvidenceReading:
-    """None means that the file does not say, or that it does not apply to this operation."""
+    """A field is None if the file does not say, or if it does not apply to this operation."""
 
     file: str
     tool: str  # fio, ior, mdtest, iperf3 or trace
@@ -57,15 +57,17 @@ class EvidenceReading:
 
 
 def over_runs(runs: Sequence[float]) -> dict[str, Any]:
-    """The fields of a EvidenceReading that follow from its runs."""
+    """The fields of an EvidenceReading that follow from its runs."""
     return {"mean": fmean(runs), "lowest": min(runs), "highest": max(runs), "runs": tuple(runs), "run_count": len(runs)}
 
 
-def cautions(*, durable: bool | None = None, cached: bool | None = None) -> list[str]:
+def cautions(*, writes: bool, durable: bool | None, cached: bool | None) -> list[str]:
     """The warnings that every storage benchmark shares."""
     warnings = []
     if durable is False:
         warnings.append("The writes were not synced, so this shows nothing about durability")
+    if writes and durable is None:
+        warnings.append("The file does not say whether the writes were synced")
     if cached:
         warnings.append("A client's cache could have served these reads")
     return warnings

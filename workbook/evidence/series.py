@@ -12,7 +12,7 @@ from ..formats.tables.arrays import Numbers
 GAP = 5  # a step this many times the usual one is a gap
 
 
-class Seen(NamedTuple):
+class RateInSpan(NamedTuple):
     """A rate, and the span over which it held."""
 
     rate: float
@@ -47,11 +47,11 @@ class Series:
         elapsed = np.cumsum(self.lengths[order])
         return float(self.rates[order][np.searchsorted(elapsed, elapsed[-1] * (rank / 100 - 1e-9))])
 
-    def peak(self) -> Seen:
+    def peak(self) -> RateInSpan:
         at = int(np.argmax(self.rates >= self.rates.max() * (1 - 1e-9)))  # the first, whatever rounding did
-        return Seen(float(self.rates.max()), float(self.starts[at]), float(self.ends[at]))
+        return RateInSpan(float(self.rates.max()), float(self.starts[at]), float(self.ends[at]))
 
-    def lowest_sustained(self, window: float) -> Seen:
+    def lowest_sustained(self, window: float) -> RateInSpan:
         """The lowest mean over an unbroken window of this length, or of the longest length that there is."""
         stretch = np.concatenate(([0], np.cumsum(self.starts[1:] > self.ends[:-1])))
         first = np.flatnonzero(np.diff(stretch, prepend=-1))
@@ -66,7 +66,7 @@ class Series:
         totals = np.column_stack((moved[:-1], moved[1:])).ravel()
         means = (np.interp(starts + window, times, totals) - np.interp(starts, times, totals)) / window
         start = float(np.min(starts[means <= np.min(means) + 1e-9 * np.max(self.rates)]))
-        return Seen(max(0.0, float(np.min(means))), start, start + window)
+        return RateInSpan(max(0.0, float(np.min(means))), start, start + window)
 
     def outside(self, starts: Numbers, ends: Numbers) -> "Series":
         """The spans that touch none of these periods."""
@@ -107,7 +107,7 @@ def from_rates(times: Numbers, rates: Numbers) -> Sampled:
 
 
 def added(nodes: Sequence[Series]) -> tuple[Series, Numbers]:
-    """The sum over nodes, wherever each is known from its first sample to its last, and how many are in each span."""
+    """The sum over nodes, and how many are in each span. A span is left out if a node that runs then has a gap."""
     if len(nodes) == 1:
         return nodes[0], np.ones(len(nodes[0]))
     starts, ends, rates = (np.concatenate([getattr(n, part) for n in nodes]) for part in ("starts", "ends", "rates"))

@@ -25,7 +25,7 @@ MAX_BYTES = 500_000_000
 SUSTAINED = 60.0  # seconds
 
 _Reader = Callable[[str, str], list[EvidenceReading]]
-# Each tool's reader, and what only its output holds. A sign is looked for in the first part of a file.
+# For each tool: a pattern that only its output holds, near the start of the file, and its reader.
 _BENCHMARKS: dict[str, tuple[str, _Reader]] = {
     "fio": (r'"fio version"\s*:', read_fio),
     "IOR": (r'IOR-\S+:\sMPI\sCoordinated|"Began"\s*:', read_ior),
@@ -54,10 +54,6 @@ def read_source(path: Path, sustained: float = SUSTAINED) -> Source:
     """`sustained` is the length in seconds of the window over which a trace's lowest rate is taken."""
     file, data = str(path), read_bytes(path, MAX_BYTES)
     digest = hashlib.sha256(data).hexdigest()
-    if data.startswith(b"PK\x03\x04"):
-        raise WorkbookError(
-            Problem(file, "this is a workbook or an archive", "Save a trace as CSV, or unpack the file")
-        )
     notes: list[Problem] = []
     text = decode(data, file, notes).replace("\r\n", "\n").replace("\r", "\n")
     start = text[:_FIRST_PART]

@@ -47,7 +47,10 @@ class Events:
         return replace(self, **parts)
 
     def not_among(self, others: Sequence["Events"]) -> "Events":
-        """An event is known by its start and length. Without starts, a file that begins another is an old export."""
+        """The events that the others do not have, by start and duration.
+
+        Without starts, a file whose rows are the first rows of another is taken for an earlier export of it.
+        """
         keep = np.ones(len(self.durations), dtype=bool)
         for other in others:
             if self.placed and other.placed:

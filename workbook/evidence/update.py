@@ -1,6 +1,5 @@
 """A new inventory in which measurements replace assumptions."""
 
-import codecs
 import difflib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,11 +11,12 @@ import yaml
 
 from ..errors import Problem, WorkbookError
 from ..files import read_bytes, write_files
-from ..formats.text import decode
+from ..formats.text import decode, encode_like
 from ..inventory.limits import MAX_BYTES
 from ..inventory.read import inventory_from_yaml, read_inventory
 from ..inventory.records import Address, Inventory, Stated
 from ..inventory.rules import check_inventory
+from ..inventory.settings import with_values
 from ..inventory.spelling import spell
 from ..inventory.write import YAML_SUFFIXES, inventory_bytes
 from ..inventory.yaml_edit import ValueMap, edit_yaml
@@ -47,7 +47,7 @@ def update_inventory(
 ) -> Update:
     inventory = read_inventory(path)
     proposal = _propose(inventory, sources, context)
-    intended = _applied(proposal)
+    intended = with_values(inventory, proposal.values)
     before, after = set(check_inventory(inventory)), check_inventory(intended)
     if errors := [violation.problem(str(path)) for violation in after if violation.severity == "error"]:
         raise WorkbookError(replace(error, message=f"with the measurements in, {error.message}") for error in errors)
@@ -91,23 +91,8 @@ def _propose(inventory: Inventory, sources: Sequence[Source], context: Context) 
     return proposal
 
 
-def _applied(proposal: Proposal) -> Inventory:
-    old = proposal.inventory
-    new = Inventory(
-        {section: dict(row) for section, row in old.singles.items()},
-        {section: [dict(row) for row in rows] for section, rows in old.tables.items()},
-    )
-    rows = {(section, name): row for section, name, row in new.rows()}
-    for (section, name, key), stated in proposal.values.items():
-        if stated is None:
-            del rows[section, name][key]
-        else:
-            rows[section, name][key] = stated
-    return new
-
-
 def _edited(path: Path, output: Path, proposal: Proposal, intended: Inventory) -> tuple[bytes, str]:
-    """The inventory's own text with the changes in it, once reading it back has given just what was intended."""
+    """The inventory's own text with the changes in it, and the diff. The text is read back to check it."""
     original = read_bytes(path, MAX_BYTES)
     text = decode(original, str(path))
     # In a file of decimal commas, one decimal point can leave its other numbers with two readings.
@@ -116,11 +101,10 @@ def _edited(path: Path, output: Path, proposal: Proposal, intended: Inventory) -
         with suppress(LookupError, yaml.YAMLError, WorkbookError):
             edited = edit_yaml(text, edits)
             if inventory_from_yaml(edited, str(output)).fingerprint == intended.fingerprint:
-                data = edited.encode("utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8")
                 lines = difflib.unified_diff(
                     text.splitlines(), edited.splitlines(), str(path), str(output), lineterm=""
                 )
-                return data, "\n".join(lines)
+                return encode_like(edited, original), "\n".join(lines)
     message = "its text cannot be edited so that only the measured values change, so nothing is written"
     raise WorkbookError(Problem(str(path), message, "Write a .json or .xlsx file instead, which keeps no comments"))
 

@@ -1,4 +1,4 @@
-"""What a file holds before it is understood: text with its place, in lists and maps."""
+"""A file's values while they are still text, each with its place, in lists and maps."""
 
 import re
 from dataclasses import dataclass, field

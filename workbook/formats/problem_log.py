@@ -1,4 +1,4 @@
-"""What a reader has to say about a file, gathered so that every problem is told at once."""
+"""The errors, warnings and notes about a file, gathered so that the user gets them all at once."""
 
 from dataclasses import dataclass, field
 

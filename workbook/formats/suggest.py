@@ -1,4 +1,4 @@
-"""What a name that is not known may have been meant to be."""
+"""Suggestions for a misspelled name."""
 
 import difflib
 from collections.abc import Collection

@@ -1,5 +1,6 @@
 """A text file's characters, whichever encoding it was saved in."""
 
+import codecs
 import math
 import re
 
@@ -14,7 +15,7 @@ def decode(data: bytes, file: str, notes: list[Problem] | None = None) -> str:
     """Text in UTF-8, UTF-16 or UTF-32, or else in Windows-1252 with a note."""
     if data.startswith(_NOT_TEXT):
         message = "this is a workbook, an archive or another file that is not text"
-        raise WorkbookError(Problem(file, message, f"{_SAVE}, not compressed"))
+        raise WorkbookError(Problem(file, message, f"{_SAVE}, such as CSV, or unpack it"))
     # Valid UTF-8 is never left to a guess, which takes some short tables for Windows-1252.
     try:
         text = _guessed(data, file, "", notes) if b"\0" in data[:4] else data.decode()
@@ -23,6 +24,11 @@ def decode(data: bytes, file: str, notes: list[Problem] | None = None) -> str:
     text = text.lstrip("\ufeff")
     # Text that was copied from a chat or a wiki may still have its code fence.
     return re.sub(r"\A```\w*|```\s*\Z", "", text) if text.startswith("```") else text
+
+
+def encode_like(text: str, original: bytes) -> bytes:
+    """UTF-8, with a byte order mark if the original had one."""
+    return text.encode("utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8")
 
 
 def _guessed(data: bytes, file: str, place: str, notes: list[Problem] | None) -> str:

@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import yaml
 
-from ..inventory.yaml_tree import Loader
 from .cells import key_of
 
+Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # it leaves every scalar as text
 _PLAIN = re.compile(r"\w[\w .%/+()-]*(?<! )")
 
 
@@ -92,7 +92,7 @@ def scalar(text: str) -> str:
 
 
 def parse(text: str) -> YamlNode:
-    """The tree of a document that is known to be sound."""
+    """The tree of a document that is known to be valid YAML."""
     top = YamlNode("list", 0, 0)
     parents = [top]
     anchors: dict[str, YamlNode] = {}

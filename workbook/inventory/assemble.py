@@ -1,4 +1,4 @@
-"""Drafts, read into a checked inventory."""
+"""Turns rows of text into a checked inventory."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from ..formats.conventions import Conventions
 from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
 from ..model.fields import FIELDS, SINGLES, TABLES, Field
-from .outline import Cover, Draft
+from .outline import RawProvenance, RawRow
 from .records import Inventory, Provenance, Row, Scalar, Stated
 from .rules import Violation, check_inventory
 from .values import PROVENANCE_FIELDS, own_spelling, parse_names, parse_value, spellings
@@ -18,17 +18,17 @@ from .values import PROVENANCE_FIELDS, own_spelling, parse_names, parse_value, s
 _MAX_ALIKE = 3  # notes and warnings that say the same thing of many values
 
 
-def assemble(drafts: list[Draft], file: str, log: ProblemLog, conventions: Mapping[str, Conventions]) -> Inventory:
-    """`conventions` has those files whose format says something of how they write numbers."""
-    reader = _Reader(drafts, log, conventions)
+def assemble(raw_rows: list[RawRow], file: str, log: ProblemLog, conventions: Mapping[str, Conventions]) -> Inventory:
+    """`conventions` says, for each table file, whether its numbers are likely to have a decimal point."""
+    reader = _Reader(raw_rows, log, conventions)
     singles: dict[str, Row] = {section: {} for section in SINGLES}
     tables: dict[str, list[Row]] = {section: [] for section in TABLES}
-    for draft in drafts:
-        if draft.section in TABLES:
-            tables[draft.section].append(reader.row(draft))
+    for raw in raw_rows:
+        if raw.section in TABLES:
+            tables[raw.section].append(reader.row(raw))
         else:
-            singles[draft.section] = reader.row(draft)
-    _locate(check_inventory(Inventory(singles, tables)), drafts, file, log)
+            singles[raw.section] = reader.row(raw)
+    _locate(check_inventory(Inventory(singles, tables)), raw_rows, file, log)
     log.raise_errors()
     for name, convention in reader.conventions.items():
         notes = list(convention.notes)
@@ -39,20 +39,20 @@ def assemble(drafts: list[Draft], file: str, log: ProblemLog, conventions: Mappi
 
 
 class _Reader:
-    def __init__(self, drafts: list[Draft], log: ProblemLog, conventions: Mapping[str, Conventions]) -> None:
+    def __init__(self, raw_rows: list[RawRow], log: ProblemLog, conventions: Mapping[str, Conventions]) -> None:
         self.log = log
         self.conventions = defaultdict(Conventions, conventions)
-        self.jobs = spellings(draft.name for draft in drafts if draft.section == "jobs")
+        self.jobs = spellings(raw.name for raw in raw_rows if raw.section == "jobs")
         self.parsed: dict[tuple[object, ...], Scalar | None] = {}
-        self.provenances: dict[Cover, Provenance] = {}
+        self.provenances: dict[RawProvenance, Provenance] = {}
         self.currency = str(FIELDS["plan"]["currency"].default)
-        for draft in drafts:
-            self._learn(draft)
+        for raw in raw_rows:
+            self._learn(raw)
 
-    def _learn(self, draft: Draft) -> None:
-        fields = FIELDS[draft.section]
-        dates = [cell for part, cell in draft.cover if part == "collected"]
-        for name, (cell, cover) in draft.values.items():
+    def _learn(self, raw: RawRow) -> None:
+        fields = FIELDS[raw.section]
+        dates = [cell for part, cell in raw.cover if part == "collected"]
+        for name, (cell, cover) in raw.values.items():
             if cover:
                 dates += [cell for part, cell in cover if part == "collected"]
             if isinstance(cell, Items) or cell.exact:
@@ -66,26 +66,26 @@ class _Reader:
         for cell in dates:
             self.conventions[cell.file].learn_date(cell.text)
 
-    def row(self, draft: Draft) -> Row:
+    def row(self, raw: RawRow) -> Row:
         row: Row = {}
-        fields = FIELDS[draft.section]
-        shared = self._provenance(draft.cover, draft, "provenance")
-        for name, (node, cover) in draft.values.items():
+        fields = FIELDS[raw.section]
+        shared = self._provenance(raw.cover, raw, "provenance")
+        for name, (node, cover) in raw.values.items():
             field = fields[name]
             try:
                 value = self._value(node, field)
             except Unreadable as error:
-                self.log.error(node, error.message, error.mend, draft.path(name))
-                draft.reported.add(name)
+                self.log.error(node, error.message, error.mend, raw.path(name))
+                raw.reported.add(name)
                 continue
             if value is not None and not field.traced:
                 row[name] = Stated(value)
             elif value is not None:
-                row[name] = Stated(value, self._provenance(draft.cover + cover, draft, name) if cover else shared)
-        if draft.section in TABLES and "name" not in row:
-            if "name" not in draft.reported:
-                self.log.error(draft.node, "this row has no name", "Give it a name", draft.path("name"))
-            row["name"] = Stated(draft.name)
+                row[name] = Stated(value, self._provenance(raw.cover + cover, raw, name) if cover else shared)
+        if raw.section in TABLES and "name" not in row:
+            if "name" not in raw.reported:
+                self.log.error(raw.node, "this row has no name", "Give it a name", raw.path("name"))
+            row["name"] = Stated(raw.name)
         return row
 
     def _value(self, node: Cell | Items, field: Field) -> Scalar | None:
@@ -101,7 +101,7 @@ class _Reader:
             self.parsed[key] = parse_value(node, field, self.conventions[node.file], self.currency)
         return self.parsed[key]
 
-    def _provenance(self, cover: Cover, draft: Draft, within: str) -> Provenance:
+    def _provenance(self, cover: RawProvenance, raw: RawRow, within: str) -> Provenance:
         if cover not in self.provenances:
             parts: dict[str, Any] = {}
             for part, cell in cover:
@@ -111,7 +111,7 @@ class _Reader:
                 except Unreadable as error:
                     # One wrong date may cover many values, but it is one problem.
                     if not any(self._is_about(problem, cell, error) for problem in self.log.errors):
-                        self.log.error(cell, error.message, error.mend, draft.path(f"{within}.{part}"))
+                        self.log.error(cell, error.message, error.mend, raw.path(f"{within}.{part}"))
             self.provenances[cover] = Provenance(**parts)
         return self.provenances[cover]
 
@@ -120,23 +120,23 @@ class _Reader:
         return (problem.place, problem.message, problem.file) == (cell.place, error.message, cell.file)
 
 
-def _locate(violations: list[Violation], drafts: list[Draft], file: str, log: ProblemLog) -> None:
+def _locate(violations: list[Violation], raw_rows: list[RawRow], file: str, log: ProblemLog) -> None:
     """Give each violation its place, and drop those that only follow from a value that could not be read."""
-    by_row = {(draft.section, draft.name): draft for draft in drafts}
+    by_row = {(raw.section, raw.name): raw for raw in raw_rows}
     unreadable = bool(log.errors)
     alike: dict[tuple[str, str], list[Problem]] = defaultdict(list)
     for violation in violations:
         section, row, name = violation.address
-        draft = by_row.get((section, row))
-        if draft is None:
+        raw = by_row.get((section, row))
+        if raw is None:
             if not unreadable:
                 log.errors.append(violation.problem(file))
             continue
-        if violation.code == "required" and draft.reported & {name, "checkpoint_mode"}:
+        if violation.code == "required" and raw.reported & {name, "checkpoint_mode"}:
             continue
         if violation.code == "unknown-job" and unreadable and not any(key[0] == "jobs" for key in by_row):
             continue
-        node = draft.values[name][0] if name in draft.values else draft.node
+        node = raw.values[name][0] if name in raw.values else raw.node
         problem = violation.problem(node.file, node.place)
         if violation.severity == "error":
             log.errors.append(problem)

@@ -146,7 +146,7 @@ def _pair_similar(removed: Mapping[int, _Traits], added: Mapping[int, _Traits]) 
 
 
 def _candidates(place: int, holders: list[list[int]]) -> set[int]:
-    """The added rows that share a row's rarest values; of a common value's holders, those nearest in place."""
+    """The added rows that share a row's rarest values. Where many share a value, the nearest in place are taken."""
     found: set[int] = set()
     for places in sorted(filter(None, holders), key=lambda places: (len(places), places[0], places[-1])):
         nearest = bisect_left(places, place)

@@ -8,10 +8,9 @@ from ..formats.kinds import Kind
 from ..formats.xlsx.writer import BookWriter, Look, packed
 from ..model.fields import FIELDS, TABLES, TIERS, Field
 from .field_help import help_text
-from .hoist import differences
 from .limits import MAX_ROWS, VERSION
 from .records import Inventory, Row, Scalar, Stated
-from .spelling import in_unit, natural, spell
+from .spelling import differences, in_unit, natural, spell
 from .table_tree import TIER_FIELDS
 from .values import PROVENANCE_FIELDS
 from .write_table import column_names, spelled_rows

@@ -1,4 +1,4 @@
-"""The largest inventory that is read."""
+"""The limits of an inventory, and the version of its format."""
 
 MAX_BYTES = 20_000_000
 MAX_ROWS = {"jobs": 5000, "data": 5000, "overlaps": 50, "recovery": 50}

@@ -15,7 +15,7 @@ from .records import Address
 from .rules import too_many
 from .values import PROVENANCE_FIELDS
 
-Cover = tuple[tuple[str, Cell], ...]  # parts of a provenance, the nearest last
+RawProvenance = tuple[tuple[str, Cell], ...]  # parts of a provenance, the nearest last
 TableLoader = Callable[[Cell, str], Node]  # reads the file that a cell names, as rows of that section
 
 _PLAIN_SECTIONS = ("boundaries", "schedule", "site")
@@ -29,14 +29,14 @@ _cached_key = lru_cache(maxsize=4096)(key_of)
 
 
 @dataclass
-class Draft:
-    """A row, or a section without rows."""
+class RawRow:
+    """A row, or a section without rows, whose values are still text."""
 
     section: str
     node: Node
     name: str = ""
-    cover: Cover = ()
-    values: dict[str, tuple[Cell | Items, Cover]] = field(default_factory=dict)
+    cover: RawProvenance = ()
+    values: dict[str, tuple[Cell | Items, RawProvenance]] = field(default_factory=dict)
     reported: set[str] = field(default_factory=set)  # fields with a problem, which must not be called missing too
 
     def path(self, name: str = "") -> str:
@@ -45,7 +45,7 @@ class Draft:
 
 class Outline:
     def __init__(self, root: Node, log: ProblemLog, load_table: TableLoader) -> None:
-        self.drafts: list[Draft] = []
+        self.raw_rows: list[RawRow] = []
         self._log = log
         self._load_table = load_table
         self._top(root)
@@ -62,11 +62,11 @@ class Outline:
         for key, value in root.pairs:
             if key_of(key.text) == "version":
                 _check_version(value)
-        plan = Draft("plan", root)
+        plan = RawRow("plan", root)
         kept = [pair for pair in root.pairs if not _is_scratch(pair[0].text, root.anchor_holders)]
         entries = self._entries(Pairs(kept, root.file, root.place), _TOP, plan)
         plan.cover = self._cover(entries, plan)
-        self.drafts.append(plan)
+        self.raw_rows.append(plan)
         if "overlaps" in entries and _has_key(entries.get("schedule"), "overlaps"):
             self._log.error(entries["overlaps"], "overlaps are given twice", "Keep those under `schedule:`")
         for name, node in entries.items():
@@ -75,16 +75,16 @@ class Outline:
             elif name in TABLES:
                 self._table(name, node, plan.cover)
             elif name in _PLAIN_SECTIONS:
-                self._fill(Draft(name, node), plan.cover)
+                self._fill(RawRow(name, node), plan.cover)
             elif name == "tiers":
                 self._tiers(node, plan.cover)
 
-    def _entries(self, node: Node, known: Collection[str], draft: Draft, within: str = "") -> dict[str, Node]:
+    def _entries(self, node: Node, known: Collection[str], raw: RawRow, within: str = "") -> dict[str, Node]:
         """A map's values by key. Unknown and repeated keys are reported."""
         if not isinstance(node, Pairs):
             if not (isinstance(node, Cell) and node.blank):
                 mend = "Write one `field: value` on each line, with a space after the colon"
-                self._log.error(node, "fields with their values belong here", mend, draft.path(within))
+                self._log.error(node, "fields with their values belong here", mend, raw.path(within))
             return {}
         entries: dict[str, Node] = {}
         for key, value in node.pairs:
@@ -94,83 +94,83 @@ class Outline:
             if name in known and name not in entries:
                 entries[name] = value
                 continue
-            path = draft.path(f"{within}.{key.text[:60]}" if within else key.text[:60])
+            path = raw.path(f"{within}.{key.text[:60]}" if within else key.text[:60])
             if name in entries:
                 self._log.error(key, f"{name} is given twice, first on {entries[name].place}", "Keep one", path)
             else:
                 self._log.error(key, f"there is no field {quoted(key.text)} here", _mend_key(name, known), path)
-                draft.reported.add(nearest(name, known) or name)
+                raw.reported.add(nearest(name, known) or name)
         return entries
 
-    def _cover(self, entries: dict[str, Node], draft: Draft, within: str = "") -> Cover:
-        """Take the provenance out of `entries`: a `provenance:` map, or its parts standing by themselves."""
+    def _cover(self, entries: dict[str, Node], raw: RawRow, within: str = "") -> RawProvenance:
+        """Take the provenance out of `entries`. It is a `provenance:` map, or keys such as `owner:`."""
         parts = [(name, entries.pop(name)) for name in PROVENANCE_FIELDS if name in entries]
         if "provenance" in entries:
-            nested = self._entries(entries.pop("provenance"), PROVENANCE_FIELDS, draft, within or "provenance")
+            nested = self._entries(entries.pop("provenance"), PROVENANCE_FIELDS, raw, within or "provenance")
             for name, node in parts:
                 if name in nested:
-                    self._log.error(node, f"{name} is also given under provenance", "Keep one", draft.path(name))
+                    self._log.error(node, f"{name} is also given under provenance", "Keep one", raw.path(name))
             parts += nested.items()
         for name, node in parts:
             if not isinstance(node, Cell):
-                self._log.error(node, "one value belongs here", "Put quotes around the text", draft.path(name))
+                self._log.error(node, "one value belongs here", "Put quotes around the text", raw.path(name))
         return tuple((name, node) for name, node in parts if isinstance(node, Cell))
 
-    def _fill(self, draft: Draft, cover: Cover) -> None:
-        entries = self._entries(draft.node, _KEYS[draft.section], draft)
-        draft.cover = cover + self._cover(entries, draft)
-        self.drafts.append(draft)
+    def _fill(self, raw: RawRow, cover: RawProvenance) -> None:
+        entries = self._entries(raw.node, _KEYS[raw.section], raw)
+        raw.cover = cover + self._cover(entries, raw)
+        self.raw_rows.append(raw)
         for name, node in entries.items():
             if name == "overlaps":
-                self._table("overlaps", node, draft.cover)
+                self._table("overlaps", node, raw.cover)
             elif name == "starts_after":
-                self._starts_after(draft, node)
+                self._starts_after(raw, node)
             else:
-                self._value(draft, name, node)
+                self._value(raw, name, node)
 
-    def _value(self, draft: Draft, name: str, node: Node, cover: Cover = ()) -> None:
+    def _value(self, raw: RawRow, name: str, node: Node, cover: RawProvenance = ()) -> None:
         if isinstance(node, Pairs):
-            entries = self._entries(node, ("value", "unit", "provenance", *PROVENANCE_FIELDS), draft, name)
-            cover += self._cover(entries, draft, name)
+            entries = self._entries(node, ("value", "unit", "provenance", *PROVENANCE_FIELDS), raw, name)
+            cover += self._cover(entries, raw, name)
             if "value" not in entries:
                 mend = "Write it as {value: ..., status: ...}, or put quotes around text with braces"
-                self._log.error(node, "there is no value here", mend, draft.path(name))
-                draft.reported.add(name)
+                self._log.error(node, "there is no value here", mend, raw.path(name))
+                raw.reported.add(name)
                 return
             node, unit = entries["value"], entries.get("unit")
             if isinstance(node, Cell) and isinstance(unit, Cell):
                 node = node._replace(unit=unit.text)
-        if name in draft.values:
-            self._log.error(node, f"{name} is given twice", "Keep one", draft.path(name))
-        elif isinstance(node, Cell) or (isinstance(node, Items) and FIELDS[draft.section][name].kind is Kind.NAMES):
-            draft.values[name] = node, cover
+        if name in raw.values:
+            self._log.error(node, f"{name} is given twice", "Keep one", raw.path(name))
+        elif isinstance(node, Cell) or (isinstance(node, Items) and FIELDS[raw.section][name].kind is Kind.NAMES):
+            raw.values[name] = node, cover
         else:
             mend = "Give one value, and put quotes around text with brackets"
-            self._log.error(node, "one value belongs here, not a list", mend, draft.path(name))
-            draft.reported.add(name)
+            self._log.error(node, "one value belongs here, not a list", mend, raw.path(name))
+            raw.reported.add(name)
 
-    def _starts_after(self, draft: Draft, node: Node) -> None:
+    def _starts_after(self, raw: RawRow, node: Node) -> None:
         stages = [stage for stage in STAGES if f"{stage}_after" in FIELDS["recovery"]]
-        entries = self._entries(node, [*stages, "value", "provenance", *PROVENANCE_FIELDS], draft, "starts_after")
-        cover = self._cover(entries, draft, "starts_after")
+        entries = self._entries(node, [*stages, "value", "provenance", *PROVENANCE_FIELDS], raw, "starts_after")
+        cover = self._cover(entries, raw, "starts_after")
         if "value" in entries:
-            entries |= self._entries(entries.pop("value"), stages, draft, "starts_after")
+            entries |= self._entries(entries.pop("value"), stages, raw, "starts_after")
         for stage, earlier in entries.items():
-            self._value(draft, f"{stage}_after", earlier, cover)
+            self._value(raw, f"{stage}_after", earlier, cover)
 
-    def _tiers(self, node: Node, cover: Cover) -> None:
-        holder = Draft("plan", node)
+    def _tiers(self, node: Node, cover: RawProvenance) -> None:
+        holder = RawRow("plan", node)
         entries = self._entries(node, (*TIERS, "provenance"), holder, "tiers")
         cover += self._cover(entries, holder, "tiers.provenance")
         for tier, fields in entries.items():
-            self._fill(Draft(tier, fields), cover)
+            self._fill(RawRow(tier, fields), cover)
 
-    def _table(self, section: str, node: Node, cover: Cover) -> None:
-        """A list of rows, a map of them by name, or a file's name; or `rows:` holding one, beside `provenance:`."""
+    def _table(self, section: str, node: Node, cover: RawProvenance) -> None:
+        """A table is a list of rows, a map of them by name, or a file's name. Any of these may stand under `rows:`."""
         if isinstance(node, Pairs):
             own = [pair for pair in node.pairs if key_of(pair[0].text) == "provenance" and isinstance(pair[1], Pairs)]
             rest = [pair for pair in node.pairs if pair not in own]
-            holder = Draft(section, node)
+            holder = RawRow(section, node)
             cover += self._cover(self._entries(Pairs(own), ("provenance",), holder), holder)
             wrapped = len(rest) == 1 and key_of(rest[0][0].text) == "rows" and section != "overlaps"
             node = rest[0][1] if wrapped else Pairs(rest, node.file, node.place)
@@ -180,7 +180,7 @@ class Outline:
         if excess := too_many(section, len(rows)):
             raise WorkbookError(excess.problem(node.file, node.place))
         for number, row in enumerate(rows, 1):
-            self._fill(Draft(section, row, _name_of(row) or f"(row {number})"), cover)
+            self._fill(RawRow(section, row, _name_of(row) or f"(row {number})"), cover)
 
     def _rows(self, section: str, node: Node) -> Iterator[Node]:
         if isinstance(node, Items):

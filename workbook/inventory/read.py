@@ -52,8 +52,8 @@ class _FileReader:
         self.conventions: dict[str, Conventions] = {}
 
     def inventory(self, root: Node, file: str) -> Inventory:
-        drafts = Outline(root, self.log, self._named_table).drafts
-        return replace(assemble(drafts, file, self.log, self.conventions), sources=tuple(self.sources))
+        raw_rows = Outline(root, self.log, self._named_table).raw_rows
+        return replace(assemble(raw_rows, file, self.log, self.conventions), sources=tuple(self.sources))
 
     def tree(self, path: Path) -> Node:
         if path.suffix.lower() in TABLE_SUFFIXES:

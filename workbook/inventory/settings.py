@@ -1,6 +1,6 @@
-"""What-ifs: `--set PATH=VALUE`."""
+"""A copy of an inventory with other values, such as the what-ifs of `--set PATH=VALUE`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..errors import Problem, WorkbookError
@@ -8,7 +8,7 @@ from ..formats.cells import Cell, Unreadable, key_of, quoted
 from ..formats.kinds import Kind
 from ..formats.suggest import did_you_mean
 from ..model.fields import FIELDS, SINGLES, TABLES, TIERS
-from .records import WHAT_IF, Address, Inventory, Provenance, Row, Scalar, Stated, row_name
+from .records import WHAT_IF, Address, Inventory, Provenance, Scalar, Stated
 from .rules import check_inventory
 from .values import parse_names, parse_value, spellings
 
@@ -24,20 +24,31 @@ def find_address(inventory: Inventory, path: str) -> Address:
         raise WorkbookError(Problem(inventory.file, error.message, error.mend, field=path)) from None
 
 
+def with_values(inventory: Inventory, values: Mapping[Address, Stated | None]) -> Inventory:
+    """A copy with these values, not yet checked. None removes a value."""
+    singles = {section: dict(row) for section, row in inventory.singles.items()}
+    tables = {section: [dict(row) for row in rows] for section, rows in inventory.tables.items()}
+    changed = replace(inventory, singles=singles, tables=tables)
+    rows = {(section, name): row for section, name, row in changed.rows()}
+    for (section, name, key), stated in values.items():
+        if stated is None:
+            rows[section, name].pop(key, None)
+        else:
+            rows[section, name][key] = stated
+    return changed
+
+
 def apply_settings(inventory: Inventory, settings: Sequence[str]) -> Inventory:
     """A copy of the inventory with these values, checked again."""
     if not settings:
         return inventory
-    singles = {section: dict(row) for section, row in inventory.singles.items()}
-    tables = {section: [dict(row) for row in rows] for section, rows in inventory.tables.items()}
-    changed = replace(inventory, singles=singles, tables=tables)
-    problems = []
+    changed, problems = inventory, []
     for setting in settings:
         path = setting.partition("=")[0]
         try:
             address, text = _split(changed, setting)
             path = str(address)
-            _assign(changed, address, _value(changed, address, text))
+            changed = with_values(changed, {address: _what_if(changed, address, _value(changed, address, text))})
         except Unreadable as error:
             problems.append(Problem(_OPTION, error.message, error.mend, field=path))
     before, after = set(check_inventory(inventory)), check_inventory(changed)
@@ -105,15 +116,10 @@ def _value(inventory: Inventory, address: Address, text: str) -> Scalar | None:
     return parse_value(Cell(text), address.field, currency=inventory.currency)
 
 
-def _row(inventory: Inventory, address: Address) -> Row:
-    if address.section in SINGLES:
-        return inventory.singles[address.section]
-    return next(row for row in inventory.tables[address.section] if row_name(row) == address.row)
-
-
-def _assign(inventory: Inventory, address: Address, value: Scalar | None) -> None:
-    row = _row(inventory, address)
-    old = row.pop(address.name, None)
-    if value is not None:
-        provenance = (old.provenance if old else Provenance())._replace(status="assumed", source=WHAT_IF)
-        row[address.name] = Stated(value, provenance) if address.field.traced else Stated(value)
+def _what_if(inventory: Inventory, address: Address, value: Scalar | None) -> Stated | None:
+    """The value as an assumption, with the rest of the old value's provenance."""
+    if value is None or not address.field.traced:
+        return None if value is None else Stated(value)
+    row = next(row for section, name, row in inventory.rows() if (section, name) == address[:2])
+    old = row[address.name].provenance if address.name in row else Provenance()
+    return Stated(value, old._replace(status="assumed", source=WHAT_IF))

@@ -1,7 +1,9 @@
-"""A value as a person would write it, such that reading it gives exactly the same value."""
+"""Values and their provenance as a person would write them, such that reading them gives exactly the same."""
 
 import json
 import re
+from collections import Counter
+from collections.abc import Iterable
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -9,9 +11,9 @@ from functools import lru_cache
 from ..formats.cells import is_blank
 from ..formats.kinds import Kind
 from ..formats.units import unit_worth
-from ..model.fields import Field
-from .records import Scalar
-from .values import kept_as_text
+from ..model.fields import FIELDS, Field
+from .records import Provenance, Row, Scalar
+from .values import PROVENANCE_FIELDS, kept_as_text
 
 # Smallest first.
 _UNITS = {
@@ -27,6 +29,7 @@ _UNITS = {
     Kind.STORAGE_PRICE: ("/TB-month",),
 }
 _WIDE = Context(prec=60)
+NO_PROVENANCE = Provenance()
 
 
 def in_unit(value: float, kind: Kind, unit: str) -> str | None:
@@ -70,3 +73,30 @@ def _names(names: tuple[str, ...]) -> str:
     if is_blank(plain) or plain.casefold() in ("all", "none") or re.search(r"[,;\r\n\[\]]", "".join(names)):
         return json.dumps(names, ensure_ascii=False)
     return plain
+
+
+def provenances(section: str, row: Row) -> list[Provenance]:
+    return [stated.provenance for name, stated in row.items() if FIELDS[section][name].traced]
+
+
+def shared_provenance(below: Iterable[Provenance], above: Provenance = NO_PROVENANCE) -> Provenance:
+    """The provenance to write once for all these values: the most usual of each part.
+
+    A part that some value lacks is not shared, since a blank could not override it.
+    """
+    columns = list(zip(*below, strict=True))
+    if not columns:
+        return above
+    return Provenance._make(
+        Counter(column).most_common(1)[0][0] if all(column) else inherited
+        for column, inherited in zip(columns, above, strict=True)
+    )
+
+
+def differences(provenance: Provenance, above: Provenance = NO_PROVENANCE) -> dict[str, str]:
+    """The text of each part that differs from the shared provenance."""
+    return {
+        name: spell(part, PROVENANCE_FIELDS[name])
+        for name, part, inherited in zip(Provenance._fields, provenance, above, strict=True)
+        if part and part != inherited
+    }

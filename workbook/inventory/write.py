@@ -1,8 +1,18 @@
 """An inventory as the bytes of a file. Reading them gives an equal inventory."""
 
+import json
+import re
+from typing import Any
+
+import yaml
+
 from ..errors import Problem, WorkbookError
-from .records import Inventory
-from .write_data import json_bytes, yaml_bytes
+from ..formats.cells import key_of
+from ..formats.kinds import Kind
+from ..model.fields import FIELDS, TIERS
+from .limits import VERSION
+from .records import Inventory, Provenance, Row
+from .spelling import NO_PROVENANCE, differences, provenances, shared_provenance, spell
 from .write_table import job_table_bytes
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -24,3 +34,106 @@ def inventory_bytes(inventory: Inventory, suffix: str) -> bytes:
         return form_bytes(inventory)
     message = f"an inventory cannot be written as {suffix}" if suffix else "the file's name does not say its format"
     raise WorkbookError(Problem("", message, "End the name in .yaml, .json, .xlsx, .csv or .tsv"))
+
+
+class _Inline(dict[str, Any]):
+    """A map that YAML writes on one line."""
+
+
+class _Plain(str):
+    """A number or a date, which YAML writes without quotes."""
+
+
+def to_data(inventory: Inventory) -> dict[str, Any]:
+    """Dicts and lists shaped like the YAML: the inverse of `inventory_from_data`."""
+    shared = shared_provenance(item for section, _, row in inventory.rows() for item in provenances(section, row))
+
+    def single(section: str) -> dict[str, Any]:
+        return _row(section, inventory.singles[section], shared)
+
+    def table(section: str) -> list[dict[str, Any]]:
+        return [_row(section, row, shared) for row in inventory.tables[section]]
+
+    schedule = _row("schedule", inventory.singles["schedule"], shared, hoist=False)
+    data = {
+        "version": VERSION,
+        **single("plan"),
+        "provenance": _provenance(shared, NO_PROVENANCE),
+        "boundaries": single("boundaries"),
+        "jobs": table("jobs"),
+        "schedule": _filled(schedule | {"overlaps": _overlaps(table("overlaps"))}),
+        "data": table("data"),
+        "site": single("site"),
+        "tiers": _filled({tier: single(tier) for tier in TIERS}),
+        "recovery": table("recovery"),
+    }
+    return _filled(data)
+
+
+def json_bytes(inventory: Inventory) -> bytes:
+    return (json.dumps(to_data(inventory), indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def yaml_bytes(inventory: Inventory) -> bytes:
+    parts = [
+        yaml.dump({key: value}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10**9)
+        for key, value in to_data(inventory).items()
+    ]
+    return "".join(f"\n{part}" if part.count("\n") > 1 else part for part in parts).encode()
+
+
+def _filled(data: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in data.items() if value}
+
+
+def _provenance(provenance: Provenance, above: Provenance) -> dict[str, Any]:
+    parts = differences(provenance, above)
+    return {name: _Plain(text) if name == "collected" else text for name, text in parts.items()}
+
+
+def _row(section: str, row: Row, above: Provenance, *, hoist: bool = True) -> dict[str, Any]:
+    own = provenances(section, row)
+    shared = shared_provenance(own, above) if hoist and len(own) > 1 else above
+    data: dict[str, Any] = {}
+    for name, field in FIELDS[section].items():
+        if name not in row:
+            continue
+        value, provenance = row[name]
+        written: Any = list(value) if isinstance(value, tuple) else spell(value, field)
+        if field.kind.numeric and re.fullmatch("[0-9]{1,15}", written):
+            written = int(written)
+        elif field.kind.numeric or field.kind in (Kind.DATE, Kind.CHOICE):
+            written = _Plain(written)
+        if field.traced and provenance != shared:
+            written = _Inline(value=written, **_provenance(provenance, shared))
+        if section == "recovery" and name.endswith("_after"):
+            data.setdefault("starts_after", {})[name.removesuffix("_after")] = written
+        else:
+            data[name] = written
+    return data | _filled({"provenance": _provenance(shared, above)})
+
+
+def _overlaps(rows: list[dict[str, Any]]) -> Any:
+    """The short form `name: [jobs]`, unless it would lose something or a name would be read as a key."""
+    if all(set(row) == {"name", "jobs"} and key_of(row["name"]) not in ("name", "provenance", "<<") for row in rows):
+        return {row["name"]: row["jobs"] for row in rows}
+    return rows
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def represent_data(self, data: Any) -> Any:
+        if isinstance(data, _Plain):
+            return yaml.ScalarNode(self.resolve(yaml.ScalarNode, data, (True, False)), str(data))  # type: ignore[no-untyped-call]
+        if isinstance(data, str):
+            return yaml.ScalarNode("tag:yaml.org,2002:str", data, style=None if data.isprintable() else '"')
+        if isinstance(data, _Inline):
+            return self.represent_mapping("tag:yaml.org,2002:map", data, flow_style=True)
+        if isinstance(data, list) and all(isinstance(item, str) for item in data):
+            return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=True)
+        return super().represent_data(data)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True

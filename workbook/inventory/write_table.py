@@ -6,9 +6,8 @@ from ..errors import Problem, WorkbookError
 from ..formats.tables.delimited import delimited_bytes
 from ..formats.tables.records import needs_apostrophe
 from ..model.fields import FIELDS, Field
-from .hoist import common, differences
 from .records import Inventory, Row
-from .spelling import spell
+from .spelling import differences, shared_provenance, spell
 from .values import PROVENANCE_FIELDS
 
 
@@ -17,7 +16,7 @@ def spelled_rows(rows: list[Row], fields: Mapping[str, Field]) -> list[dict[str,
     records = []
     for row in rows:
         traced = {name: stated.provenance for name, stated in row.items() if fields[name].traced}
-        shared = common(traced.values())
+        shared = shared_provenance(traced.values())
         record = {name: spell(stated.value, fields[name], in_table=True) for name, stated in row.items()}
         if needs_apostrophe(record["name"]):
             record["name"] = f"'{record['name']}"

@@ -1,4 +1,8 @@
-"""Values set and removed in an inventory's own YAML text, with its comments and layout kept."""
+"""Sets and removes values in an inventory's YAML text, and leaves every other character as it is.
+
+A library that loads and dumps the whole document cannot do this. ruamel.yaml drops the comments inside `{ }` and those
+that follow a removed key, and respells lines that were not edited.
+"""
 
 import re
 from collections import defaultdict
@@ -21,7 +25,7 @@ class _Splice(NamedTuple):
 
 
 def edit_yaml(text: str, edits: Edits) -> str:
-    """Raises LookupError if a row cannot be found. The caller must read the result again to prove it."""
+    """Raises LookupError if a row cannot be found. The caller must read the result again to check it."""
     newline = "\r\n" if "\r\n" in text else "\n"
     text = re.sub(r"\r\n?", "\n", text)
     text = quote_dashes(text)
@@ -44,7 +48,7 @@ def _spliced(text: str, splices: list[_Splice]) -> str:
 
 
 def _with_sections(text: str, sections: set[str]) -> str:
-    """The text with each of these sections in it as a map, if only an empty one."""
+    """The text, with an empty map for each of these sections that it lacks."""
     for section in sorted(sections):
         root = parse(text)
         node = root.get(section)
@@ -87,7 +91,7 @@ def _named_rows(root: YamlNode, section: str) -> Iterator[tuple[str, YamlNode]]:
 
 
 def _unshared(text: str, edits: Edits) -> str:
-    """Spell out the aliases and merges through which an edit would reach another row, or be undone."""
+    """Write out each alias or merge, where an edit would change another row or have no effect."""
     root = parse(text)
     changing: set[YamlNode] = set()
     merges: set[YamlNode] = set()  # maps whose `<<` is to be spelled out
@@ -171,7 +175,7 @@ def _replaced(text: str, key: YamlNode, value: YamlNode, new: ValueMap, flow: bo
 
 
 def _removed(text: str, row: YamlNode, keys: list[YamlNode]) -> Iterator[_Splice]:
-    """In a block the old lines stay as comments. In a flow they go, each with one comma."""
+    """Lines that are removed stay as comments. An entry inside `{ }` is deleted, with one comma."""
     last_kept = max((key.start for key, _ in row.entries if key not in keys), default=0)
     previous_end = row.start
     for key, value in row.entries:

@@ -8,10 +8,10 @@ import yaml
 
 from ..errors import Problem, WorkbookError
 from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at
+from ..formats.yaml_nodes import Loader
 from .limits import MAX_DEPTH, MAX_NODES
 from .rules import too_many
 
-Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _CORE_TAGS = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|timestamp|map|seq|merge)")
 _MENDS = {
     "cannot start any token": "Indent with spaces, not tabs, and put quotes around text that starts with @, % or `",
@@ -58,7 +58,7 @@ def quote_dashes(text: str) -> str:
 
 
 class _Composer:
-    """Builds the tree from the parser's events without recursion, so that limits hold before any harm is done."""
+    """Builds the tree from the parser's events, so that a file over a limit is refused before it is all read."""
 
     def __init__(self, file: str) -> None:
         self.file = file
@@ -118,7 +118,7 @@ class _Composer:
         return key.text if isinstance(key, Cell) else ""
 
     def _stop_at_too_many_jobs(self) -> None:
-        """Without reading the rest of a file that may be very long."""
+        """Refuse a list of too many jobs at once, as the rest of the file may be very long."""
         opened = self.stack[-1]
         listed = len(self.stack) == 3 and isinstance(opened.start, yaml.SequenceStartEvent)
         if listed and key_of(self._top_key()) == "jobs" and (excess := too_many("jobs", len(opened.children))):

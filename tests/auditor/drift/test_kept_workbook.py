@@ -19,7 +19,7 @@ from workbook.formats.kinds import Kind
 from workbook.formats.xlsx.book import read_book
 from workbook.inventory.changes import input_changes
 from workbook.inventory.read import read_inventory
-from workbook.inventory.write_data import to_data
+from workbook.inventory.write import to_data
 from workbook.model import model as model_module
 from workbook.model.declare import Figure
 from workbook.model.versions import MODEL_VERSION

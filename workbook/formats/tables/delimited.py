@@ -77,7 +77,7 @@ def _rows(text: str, file: str, delimiter: str, *, strict: bool) -> Iterator[tup
 
 
 def _is_risky(text: str) -> bool:
-    """Whether a spreadsheet would run the text. Dashes alone run nothing, and mean a blank."""
+    """Whether a spreadsheet would run the text as a formula. Dashes alone mean a blank."""
     bare = text.lstrip("'")
     return bare.startswith(_FORMULA_STARTS) and not is_blank(bare)
 
@@ -87,7 +87,7 @@ def _unguarded(text: str) -> str:
 
 
 def delimited_bytes(rows: Iterable[Sequence[str]], delimiter: str = ",") -> bytes:
-    """A table that Excel opens with its accents whole, and in which no text runs as a formula."""
+    """A table with the byte order mark that Excel needs, in which no text runs as a formula."""
     out = io.StringIO()
     writer = csv.writer(out, delimiter=delimiter)
     for row in rows:

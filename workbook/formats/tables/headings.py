@@ -40,7 +40,7 @@ def _squashed(text: str) -> str:
 
 
 class Headings:
-    """The columns that a table may have. Each goes by its name in `fields`, by its label, or by one of `aliases`."""
+    """The columns that a table may have. A heading may be a field's name, its label, or one of `aliases`."""
 
     def __init__(self, fields: Mapping[str, NamedField], aliases: Mapping[str, str] | None = None) -> None:
         self.fields = fields
@@ -89,7 +89,10 @@ class Headings:
         return MatchedHeading(name, unit)
 
     def refuse_near_miss(self, text: str, first_value: str) -> None:
-        """Raise `Unreadable` if a heading that matches nothing is so like a field that to drop it may lose a value."""
+        """Raise `Unreadable` if an unknown heading may be a misspelled field.
+
+        `first_value` is the first value in its column, for kinds of table that judge by that too.
+        """
         if text.startswith("#"):
             if name := self._counted(text):
                 mend = f"Write {name} or, to have the column ignored, start its heading with ##"

@@ -13,7 +13,7 @@ from .addresses import column_number, letters
 from .xml import TRUE, Element, children, parse_xml, plain_text
 
 # Column letters, row, style, type, the formula's attributes, formula, value. What is absent is empty or None.
-Record = tuple[str, str, str, str, str, str, str]
+RawCell = tuple[str, str, str, str, str, str, str]
 
 _CELL = re.compile(
     r'<c r="([A-Z]{1,3})(\d++)"(?: s="(\d++)")?+(?: t="(\w++)")?+>\s*+'
@@ -39,7 +39,7 @@ class UnusualSpelling(Exception):
 class Chunk(NamedTuple):
     """The cells of some rows."""
 
-    cells: Iterable[Record]
+    cells: Iterable[RawCell]
     size: int
     hidden_rows: list[int]
 
@@ -102,7 +102,7 @@ def by_parser(xml: bytes) -> tuple[Element, Iterator[Chunk]]:
     # Where a cell or a row gives no address, the empty ones before it count.
     root = parse_xml(xml if _UNNUMBERED.search(xml) else _without_blanks(xml))
     rows = numbered_rows(root)
-    return root, (Chunk(_records(row, number), len(row), [number] * _is_hidden(row)) for number, row in rows)
+    return root, (Chunk(_raw_cells(row, number), len(row), [number] * _is_hidden(row)) for number, row in rows)
 
 
 def numbered_rows(sheet: Element) -> Iterator[tuple[int, Element]]:
@@ -121,7 +121,7 @@ def numbered_cells(row: Element) -> Iterator[tuple[int, Element]]:
         yield (number := column_number(address.rstrip("0123456789")) if address else number + 1), cell
 
 
-def _records(row: Element, number: int) -> Iterator[Record]:
+def _raw_cells(row: Element, number: int) -> Iterator[RawCell]:
     for column, cell in numbered_cells(row):
         spelled = formula = value = ""
         for part in cell.iterchildren("{*}*"):

@@ -2,9 +2,8 @@
 
 from ...model.fields import FIELDS
 from ..records import Address, Inventory
-from .jobs import checkpoint_rules, idle_rule, read_rules
 from .one_value import value_rule
-from .rows import order_rules, other_rules, provenance_rules
+from .rows import checkpoint_rules, idle_rule, order_rules, other_rules, provenance_rules, read_rules
 from .tables import growth_rule, list_rules, table_rules, too_many
 from .violation import Violation
 
@@ -14,15 +13,17 @@ __all__ = ["Violation", "check_inventory", "too_many"]
 def check_inventory(inventory: Inventory) -> list[Violation]:
     found = list(table_rules(inventory))
     for section, name, row in inventory.rows():
-        breaches = [breach for key, stated in row.items() if (breach := value_rule(FIELDS[section][key], stated.value))]
+        broken = [
+            violation for key, stated in row.items() if (violation := value_rule(FIELDS[section][key], stated.value))
+        ]
         # A value that is wrong by itself is not compared with its neighbours.
-        wrong = {breach.name for breach in breaches}
+        wrong = {violation.name for violation in broken}
         numbers = {key: value for key, (value, _) in row.items() if isinstance(value, float) and key not in wrong}
-        breaches += order_rules(numbers)
+        broken += order_rules(numbers)
         if section == "jobs":
-            breaches += [*read_rules(row, numbers), *checkpoint_rules(row, numbers), *idle_rule(row)]
+            broken += [*read_rules(row, numbers), *checkpoint_rules(row, numbers), *idle_rule(row)]
         else:
-            breaches += other_rules(section, row)
-        breaches += provenance_rules(row)
-        found += [Violation(Address(section, name, b.name), b.message, b.mend, b.severity, b.code) for b in breaches]
+            broken += other_rules(section, row)
+        broken += provenance_rules(row)
+        found += [Violation(Address(section, name, b.name), b.message, b.mend, b.severity, b.code) for b in broken]
     return [*found, *list_rules(inventory), *growth_rule(inventory)]

@@ -1,14 +1,17 @@
-"""The rules for rows of any section."""
+"""The rules between the fields of one row."""
 
+import math
 import re
 from collections.abc import Iterator
 
 from ...formats.cells import is_blank, is_placeholder, quoted
+from ...formats.kinds import Kind
 from ...formats.suggest import did_you_mean
+from ...model.fields import CHECKPOINT_SIGNS, FIELDS, TIERS
 from ...model.ledgers.coverage import NOT_A_POLICY
 from ..records import STATUSES, Provenance, Row
 from .one_value import text_rule
-from .violation import Breach, missing
+from .violation import RowViolation, missing
 
 _MUST_BE_BELOW = (
     ("checkpoint_offset", "checkpoint_interval"),
@@ -21,25 +24,43 @@ _DENIAL = re.compile(
     r"((no|not|none|nobody|nothing|never|planned|yet|one|policy|enforced|in|place)\b\W*)+", re.IGNORECASE
 )
 _DOUBT = re.compile(r"\b(not enforced|unenforced|yet|planned|tb[cd]|hopefully|informal(ly)?|nobody)\b", re.IGNORECASE)
+_OF_ANY_JOB = {"run_length", "mtbi", "notes", "weights_size", "exports", "export_tier", "replicas_per_day", "replicate"}
+_JOB_FIELDS = list(FIELDS["jobs"])
+_OF_CHECKPOINTS = frozenset(_JOB_FIELDS[_JOB_FIELDS.index("checkpoint_size") :]) - _OF_ANY_JOB
+_FEWEST_PARAMETERS = 10_000
+_DEMANDS = {name for name, field in FIELDS["jobs"].items() if field.kind in (Kind.RATE, Kind.OPERATIONS)}
+_DEMANDS |= {
+    *CHECKPOINT_SIGNS,
+    *_OF_CHECKPOINTS,
+    "read_bytes",
+    "read_window",
+    "hit_rate",
+    "exports",
+    "replicas_per_day",
+}
 
 
-def order_rules(numbers: dict[str, float]) -> Iterator[Breach]:
+def order_rules(numbers: dict[str, float]) -> Iterator[RowViolation]:
     for small, large in _MUST_BE_BELOW:
         if small in numbers and large in numbers and numbers[small] >= numbers[large]:
             message = f"{numbers[small]:.12g} s is not below {large}, which is {numbers[large]:.12g} s"
-            yield Breach(small, "conflict", message, f"Shorten it, or lengthen {large}")
+            yield RowViolation(small, "conflict", message, f"Shorten it, or lengthen {large}")
     for small, large in _MUST_NOT_EXCEED:
         if small in numbers and large in numbers and numbers[small] > numbers[large]:
-            yield Breach(small, "conflict", f"it is more than {large}, of which it is a part", "Correct one of the two")
+            yield RowViolation(
+                small, "conflict", f"it is more than {large}, of which it is a part", "Correct one of the two"
+            )
 
 
-def other_rules(section: str, row: Row) -> Iterator[Breach]:
+def other_rules(section: str, row: Row) -> Iterator[RowViolation]:
     if section == "data" and "size" not in row:
         yield missing("size", "this data has no size", "its tier's capacity is")
     if section == "overlaps" and "jobs" not in row:
-        yield Breach("jobs", "required", "the overlap does not list its jobs", "List the jobs that may run together")
+        yield RowViolation(
+            "jobs", "required", "the overlap does not list its jobs", "List the jobs that may run together"
+        )
     if "jobs" in row and row["jobs"].value == ():
-        yield Breach("jobs", "no-jobs", "the list names no job", "Name its jobs, or remove the row", "warning")
+        yield RowViolation("jobs", "no-jobs", "the list names no job", "Name its jobs, or remove the row", "warning")
     if "enforced_by" in row:
         policy = str(row["enforced_by"].value)
         denied = (
@@ -48,16 +69,16 @@ def other_rules(section: str, row: Row) -> Iterator[Breach]:
         if denied or _DOUBT.search(policy):
             message = f"any text here, even {quoted(policy)}, says that a scheduler keeps the overlaps apart"
             mend = "Name the policy, or leave the field empty"
-            yield Breach("enforced_by", "conflict", message, mend, "error" if denied else "warning")
+            yield RowViolation("enforced_by", "conflict", message, mend, "error" if denied else "warning")
     for name in row if section == "boundaries" else ():
         text = str(row[name].value)
         if name != "notes" and is_placeholder(text) and "none" not in text.lower():  # there may well be no cache
-            yield Breach(
+            yield RowViolation(
                 name, "suspect", f"{quoted(text)} records no boundary", "Describe it, or leave it blank", "warning"
             )
 
 
-def provenance_rules(row: Row) -> Iterator[Breach]:
+def provenance_rules(row: Row) -> Iterator[RowViolation]:
     groups: dict[Provenance, list[str]] = {}
     for name, stated in row.items():
         groups.setdefault(stated.provenance, []).append(name)
@@ -65,16 +86,84 @@ def provenance_rules(row: Row) -> Iterator[Breach]:
     lacking: dict[str, None] = {}
     for provenance, names in groups.items():
         if provenance.status not in STATUSES:
-            yield Breach(
+            yield RowViolation(
                 names[0], "bad-choice", f"{quoted(provenance.status)} is no status", did_you_mean("", STATUSES)
             )
         for text in (provenance.owner, provenance.window, provenance.boundary, provenance.source):
-            if breach := text_rule(names[0], text):
-                yield breach._replace(message=f"in its provenance, {breach.message}")
+            if violation := text_rule(names[0], text):
+                yield violation._replace(message=f"in its provenance, {violation.message}")
         if provenance.counts_as != provenance.status:
             unproven += names
             lacking |= dict.fromkeys(provenance.lacking)
     if unproven:
         others = f", as do {len(unproven) - 1} more beside it" if len(unproven) > 1 else ""
         message = f"it is marked measured but has no {', '.join(lacking)}, so it counts as assumed{others}"
-        yield Breach(unproven[0], "unproven", message, "Give owner, collected, window and boundary", "warning")
+        yield RowViolation(unproven[0], "unproven", message, "Give owner, collected, window and boundary", "warning")
+
+
+def read_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]:
+    rates = [name for name in ("read_rate", "cold_read_rate") if name in row]
+    requests: list[str] = [name for name in ("read_bytes", "hit_rate", "cold_hit_rate") if name in row]
+    if rates:
+        for name in requests:
+            message = f"it stands beside {rates[0]}, which is measured behind the cache, so the cache would count twice"
+            yield RowViolation(
+                name, "conflict", message, f"Give {rates[0]} alone, or read_bytes with a window and hit rates"
+            )
+        for name in ("expansion", "read_window"):
+            if name in row and not requests:
+                yield RowViolation(name, "unused", f"it has no effect beside {rates[0]}", "Remove it", "warning")
+        if "read_rate" not in row:
+            yield missing("read_rate", "there is a cold_read_rate but no read_rate", "warm reads are")
+    elif "read_bytes" in row:
+        if "read_window" not in row:
+            yield missing("read_window", "read_bytes has no window", "the job's reads are")
+    elif stated := [name for name in ("read_window", *requests) if name in row]:
+        message = f"{stated[0]} is given, but not the bytes that the job reads"
+        yield RowViolation("read_bytes", "missing-input", message, "Add read_bytes", "warning")
+    if not rates and numbers.get("cold_hit_rate", 0) > numbers.get("hit_rate", 0):
+        yield RowViolation(
+            "cold_hit_rate", "suspect", "it is above hit_rate", "Check that they are not swapped", "warning"
+        )
+    if numbers.get("cold_read_rate", math.inf) < numbers.get("read_rate", 0):
+        yield RowViolation(
+            "cold_read_rate", "suspect", "it is below read_rate", "Check that they are not swapped", "warning"
+        )
+
+
+def checkpoint_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]:
+    signs = [name for name in CHECKPOINT_SIGNS if name in row]
+    if not signs:
+        if unused := [name for name in row if name in _OF_CHECKPOINTS and numbers.get(name) != 0]:
+            message = f"the job saves no checkpoints, so nothing uses {', '.join(unused)}"
+            yield RowViolation(unused[0], "unused", message, "Add checkpoint_size and checkpoint_interval", "warning")
+        return
+    for name, example in (("checkpoint_interval", "30 min"), ("retained", "3")):
+        if name not in row:
+            message = f"it is required, since the job saves checkpoints (it has {signs[0]})"
+            yield RowViolation(name, "required", message, f"Add it, as `{name}: {example}`")
+    if "checkpoint_pause" not in row and ("checkpoint_mode" not in row or row["checkpoint_mode"].value == "sync"):
+        mend = "Add it, as `checkpoint_pause: 60 s`, or set checkpoint_mode to async or tiered"
+        yield RowViolation("checkpoint_pause", "required", "it is required for synchronous checkpoints", mend)
+    if signs == ["checkpoint_interval"]:
+        yield missing("checkpoint_size", "the checkpoints have neither a size nor parameters", "their figures are")
+    for name in ("parameters", "trainable_parameters"):
+        if numbers.get(name, math.inf) < _FEWEST_PARAMETERS:
+            mend = f"If it is in billions, write {numbers[name]:g}B"
+            yield RowViolation(name, "suspect", f"{numbers[name]:g} parameters are very few", mend, "warning")
+    for name in (*(f"{tier}_until" for tier in TIERS), "run_length"):
+        if 0 < numbers.get(name, 0) < numbers.get("checkpoint_interval", 0):
+            message = f"{numbers[name]:g} s is less than one interval, so nothing is kept by age"
+            yield RowViolation(name, "suspect", message, "Check its unit: m means minutes", "warning")
+    counts_inflight = "retained_includes_inflight" in row and row["retained_includes_inflight"].value == "yes"
+    if counts_inflight and numbers.get("retained") == 1:
+        message = "the one generation kept is the one being written, so none survives a failure during a save"
+        yield RowViolation("retained", "suspect", message, "Keep at least 2", "warning")
+
+
+def idle_rule(row: Row) -> Iterator[RowViolation]:
+    if _DEMANDS.isdisjoint(row):
+        message = "the job gives no reads, writes, operations or checkpoints, so it adds 0 to every figure"
+        mend = "Add them, or write read_rate: 0 GB/s if that is so"
+        remark = ". In a table, start a title or a remark with #" * (len(row) == 1)
+        yield RowViolation("name", "missing-input", message, mend + remark, "warning")

@@ -22,8 +22,8 @@ class Violation(NamedTuple):
         return Problem(file, self.message, self.mend, place, path)
 
 
-class Breach(NamedTuple):
-    """A violation within one row."""
+class RowViolation(NamedTuple):
+    """A violation that names only its field, since the caller knows the row."""
 
     name: str
     code: str
@@ -32,5 +32,5 @@ class Breach(NamedTuple):
     severity: Literal["error", "warning"] = "error"
 
 
-def missing(name: str, reason: str, lost: str) -> Breach:
-    return Breach(name, "missing-input", f"{reason}, so {lost} not computed", f"Add {name}", "warning")
+def missing(name: str, reason: str, lost: str) -> RowViolation:
+    return RowViolation(name, "missing-input", f"{reason}, so {lost} not computed", f"Add {name}", "warning")

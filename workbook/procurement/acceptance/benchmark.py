@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 from ...evidence import EvidenceReading
 from ...evidence.documents import JsonObject, json_documents
-from ...evidence.fio_jobs import Job, jobs_of
+from ...evidence.fio import Job, jobs_of
 from ...evidence.kit_tag import Tag, find_tag
 from ...evidence.reading import local_time
 
