@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from workbook.formats.tables.grid import MAX_CELLS, MAX_TABLE_ROWS
+from workbook.formats.xlsx.cell_xml import MAX_TEXT
 from workbook.inventory import limits
 from workbook.inventory.read import inventory_from_yaml
 
@@ -15,6 +17,6 @@ def test_the_manuals_inventories_read_without_a_warning(text):
 
 
 def test_the_manual_gives_the_limits_in_force():
-    numbers = [*limits.MAX_ROWS.values(), limits.MAX_TEXT, limits.MAX_DEPTH, limits.MAX_NODES, limits.MAX_CELLS]
+    numbers = [*limits.MAX_ROWS.values(), MAX_TEXT, limits.MAX_DEPTH, limits.MAX_NODES, MAX_CELLS, MAX_TABLE_ROWS]
     stated = re.findall(r"\| ([\d,]+)", PAGE.partition("## Limits")[2])
     assert {f"{number:,}" for number in [*numbers, limits.MAX_BYTES // 10**6]} == set(stated)
