@@ -24,13 +24,12 @@ def kit(source: Path, folder: Path, scale: float, settings: tuple[str, ...], for
       workbook kit plan.yaml -o kit
       workbook kit plan.yaml -o smoke --scale 0.00001
     """
-    from ..formats.report.escape import markdown
     from ..procurement.kit.package import make_kit, write_kit
     from .output import say
     from .steps import evaluate_input, say_failed_checks
 
     evaluation = evaluate_input(source, settings)
-    made = make_kit(evaluation, scale, markdown)
+    made = make_kit(evaluation, scale)
     write_kit(made, folder, inputs=evaluation.inventory.sources, force=force)
     say_failed_checks(evaluation)
     for warning in made.warnings:

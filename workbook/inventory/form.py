@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from datetime import date
 
 from ..formats.kinds import Kind
+from ..formats.numbers import in_unit, natural
 from ..formats.xlsx.writer import BookWriter, Look, packed
 from ..model.fields import FIELDS, TABLES, TIERS, Field
 from .field_help import help_text
 from .limits import MAX_ROWS, VERSION
 from .records import Inventory, Row, Scalar, Stated
-from .spelling import differences, in_unit, natural, spell
+from .spelling import differences, spell
 from .table_tree import TIER_FIELDS
 from .values import PROVENANCE_FIELDS
 from .write_table import column_names, spelled_rows

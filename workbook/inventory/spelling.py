@@ -4,56 +4,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from decimal import Context, Decimal
-from fractions import Fraction
-from functools import lru_cache
 
 from ..formats.cells import is_blank
 from ..formats.kinds import Kind
-from ..formats.units import unit_worth
+from ..formats.numbers import natural
 from ..model.fields import FIELDS, Field
 from .records import Provenance, Row, Scalar
 from .values import PROVENANCE_FIELDS, kept_as_text
 
-# Smallest first.
-_UNITS = {
-    Kind.SIZE: ("B", "kB", "MB", "GB", "TB", "PB", "KiB", "MiB", "GiB", "TiB", "PiB"),
-    Kind.DURATION: ("ms", "s", "min", "h", "d"),
-    Kind.RATE: ("kB/s", "MB/s", "GB/s", "TB/s", "MiB/s", "GiB/s"),
-    Kind.LINK: ("Gb/s",),
-    Kind.OPERATIONS: ("/s",),
-    Kind.FRACTION: ("%",),
-    Kind.PARAMETERS: ("", "M", "B", "T"),
-    Kind.YEARS: ("years",),
-    Kind.TRANSFER_PRICE: ("/TB",),
-    Kind.STORAGE_PRICE: ("/TB-month",),
-}
-_WIDE = Context(prec=60)
 NO_PROVENANCE = Provenance()
-
-
-def in_unit(value: float, kind: Kind, unit: str) -> str | None:
-    """The number in that unit, if up to 17 digits give it exactly."""
-    worth = unit_worth(unit, kind)
-    ratio = Fraction(repr(value)) / worth
-    number = _WIDE.divide(Decimal(ratio.numerator), Decimal(ratio.denominator))
-    if len(number.normalize(_WIDE).as_tuple().digits) > 17:
-        number = Context(prec=12).plus(number)  # a binary unit's own digits, if a float cut them off
-        if "iB" not in unit or float(Fraction(number) * worth) != value:
-            return None
-    return f"{number.normalize(_WIDE):f}"
-
-
-@lru_cache(maxsize=4096)
-def natural(value: float, kind: Kind) -> tuple[str, str]:
-    """The number and the unit that say the value most briefly: 15 and min, not 900 and s."""
-    units = _UNITS.get(kind, ("",))
-    if value == 0:
-        return "0", kind.unit if kind.unit in units else units[0]
-    options = [(number, unit) for unit in units if (number := in_unit(value, kind, unit))]
-    return min(
-        options, key=lambda option: (float(option[0]) < 1, len(option[0].replace(".", "")) + ("iB" in option[1]))
-    )
 
 
 def spell(value: Scalar, field: Field, *, in_table: bool = False) -> str:

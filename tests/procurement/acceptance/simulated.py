@@ -9,7 +9,6 @@ import sys
 from pathlib import Path
 
 from tests.support.office import require
-from workbook.formats.report.escape import markdown
 from workbook.procurement.kit.package import make_kit, write_kit
 
 # An inventory with every kind of test.
@@ -47,7 +46,7 @@ _PROGRAMS = {
 
 
 def kit_of(evaluation, scale=1):
-    return make_kit(evaluation, scale, markdown)
+    return make_kit(evaluation, scale)
 
 
 def needs_linux():

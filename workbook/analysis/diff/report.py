@@ -6,7 +6,7 @@ from typing import Any
 
 from ...calculation.evaluation import CheckResult, Evaluation, Reading
 from ...formats.kinds import Kind
-from ...formats.numbers import amount, number
+from ...formats.numbers import amount, as_typed, counted, number, percent, signed, some, unit_size
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ...inventory.changes import Change
@@ -15,7 +15,6 @@ from ...model.fields import TABLES
 from ...model.ledgers import HEADLINES
 from ...model.names import ROW_NOUNS
 from ..explain.working import is_moment
-from ..phrases import as_typed, counted, percent, signed, some, unit_size
 from ..show.json_report import change_json
 from .difference import CheckChange, Difference, FigureChange, Side
 

@@ -7,11 +7,11 @@ from typing import Any
 from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Evaluation, Reading, read_outcome
 from ...calculation.provenance import provenance_gaps
+from ...formats.numbers import counted, some
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table
 from ...model.declare import PASS, Check
 from ...model.ledgers import HEADLINES
-from ..phrases import counted, some
 from ..show.json_report import reading_json
 from . import Explainer
 from .steps import is_outcome

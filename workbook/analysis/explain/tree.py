@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Reading, read_outcome
 from ...formats.kinds import Kind
-from ...formats.numbers import amount
+from ...formats.numbers import amount, as_typed, some
 from ...formats.report.blocks import Block, Paragraph, Table
 from ...inventory.records import Provenance
 from ...model.declare import Constant
-from ..phrases import as_typed, some
 from . import Explainer, Step
 from .arithmetic import DIGITS, SIGNS, Arithmetic
 from .expression import Operation

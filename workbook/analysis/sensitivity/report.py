@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...formats.kinds import DASH
-from ...formats.numbers import amount
+from ...formats.numbers import amount, as_typed, counted, percent, signed, some
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ...model.ledgers import HEADLINES
-from ..phrases import as_typed, counted, percent, signed, some
 from . import Factor, Move, Study
 from .outcomes import CheckSubject
 from .study import MOST_ALONE

@@ -6,8 +6,8 @@ from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...calculation.evaluation import Evaluation
+from ...formats.numbers import byte_size
 from ..kit.plan import TB
-from ..kit.words import size_words
 from ..requirements import Direction, Requirement, Topic
 from .benchmark import Result
 from .trial import SLACK, Measure, Trial, measure_of
@@ -89,7 +89,7 @@ def _shortfalls(
     if any(map(math.isnan, sizes)):
         yield "the timings do not give the size of every checkpoint"
     elif planned and min(sizes) < planned * (SLACK if stated else _ESTIMATE_SLACK):
-        yield f"a smaller checkpoint than the inventory's: {size_words(min(sizes) * TB)} of {size_words(planned * TB)}"
+        yield f"a smaller checkpoint than the inventory's: {byte_size(min(sizes) * TB)} of {byte_size(planned * TB)}"
 
 
 def timings(

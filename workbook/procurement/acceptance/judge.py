@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ...calculation.evaluation import Evaluation
 from ...errors import Problem
+from ...formats.numbers import byte_size
 from ..kit.forms import OBSERVATIONS, OBSERVED, TIMED, TIMINGS
 from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks, client_memory
-from ..kit.words import size_words
 from ..requirements import Editions, Gap, MovedRequirement, Requirement, Topic
 from .application import EVENT_OF, Timing, application_trials, timings
 from .benchmark import Result
@@ -197,6 +197,6 @@ class _Bench:
             yield f"some jobs give no nodes; it ran on {min(trial.clients or 0 for trial in counted):,} clients"
         tags = [trial.tag for trial in counted if trial.tag]
         if tags and not self.memory and benchmark.part("read"):
-            yield f"client memory is the operator's figure, {size_words(min(tag.memory for tag in tags))}"
+            yield f"client memory is the operator's figure, {byte_size(min(tag.memory for tag in tags))}"
         if others := sorted({tag.fingerprint for tag in tags} - {self.evaluation.inventory.fingerprint}):
             yield f"run from the kit of inventory {', '.join(others)}"

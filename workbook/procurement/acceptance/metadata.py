@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from ...formats.numbers import number
 from ..kit.plan import METADATA, Benchmark
-from ..kit.words import rounded_words
 from .benchmark import Result
 from .trial import SLACK, Measure, Trial, client_shortfalls, files_of, measure_of
 
@@ -39,7 +39,7 @@ def metadata_measures(benchmark: Benchmark, results: Sequence[Result]) -> tuple[
     if rates.keys() != mix.keys():
         return ()
     rate = 1 / sum(share / rates[name] for name, share in mix.items()) if all(rates.values()) else 0
-    each = ", ".join(f"{name} {rounded_words(rates[name])}" for name in mix)
+    each = ", ".join(f"{name} {number(rates[name])}" for name in mix)
     return (measure_of(benchmark.requirement, "metadata", rate)._replace(detail=each),)
 
 

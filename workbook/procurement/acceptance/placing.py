@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...calculation.evaluation import Evaluation
 from ...errors import Problem
 from ...formats.cells import is_blank
+from ...formats.numbers import listed
 from ...formats.suggest import did_you_mean
-from ..requirements import listed
 
 if TYPE_CHECKING:
     from ...evidence.timings import Events

@@ -6,10 +6,10 @@ from typing import Any
 
 from ...evidence.kit_tag import Tag
 from ...formats.kinds import Kind
-from ...formats.numbers import amount, number
+from ...formats.numbers import amount, number, some
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
-from ..requirements import listed
+from ..requirements import gap_blocks
 from .benchmark import Result
 from .judge import Acceptance
 from .trial import Measure, Trial
@@ -29,11 +29,7 @@ def acceptance_blocks(acceptance: Acceptance) -> Iterator[Block]:
     if acceptance.moved:
         yield Paragraph("An earlier model made the kit. The results are judged by today's thresholds:")
         yield Bullets([(0, str(move)) for move in acceptance.moved])
-    if acceptance.gaps:
-        yield Paragraph("Not judged, since the inventory gives them no threshold:")
-        yield Bullets([(0, f"{gap.id} {gap.title}: {gap.reason}") for gap in acceptance.gaps])
-        if essential := [gap.id for gap in acceptance.gaps if gap.essential]:
-            yield Paragraph(f"Without {listed(essential)} the result cannot be a pass. Mend the inventory.")
+    yield from gap_blocks(acceptance.gaps, "judged", "the result cannot be a pass")
     if acceptance.failures:
         yield Heading("Failed runs")
         rows = [[each.file, each.tag.test if each.tag else "unknown", each.message] for each in acceptance.failures]
@@ -90,8 +86,7 @@ def _timings(acceptance: Acceptance) -> Table:
 
 
 def _run(verdict: Verdict, trial: Trial) -> list[str]:
-    more = len(trial.files) - _FILES_SHOWN
-    files = ", ".join(trial.files[:_FILES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    files = some(trial.files, _FILES_SHOWN)
     figures = list(map(_figures, trial.measures))
     if trial.latency:
         figures.append(f"p99 of a request {number(trial.latency * 1000)} ms")
@@ -103,16 +98,16 @@ def _run(verdict: Verdict, trial: Trial) -> list[str]:
 def _figures(measure: Measure) -> str:
     if len(measure.runs) < 2:
         return f"{measure.what} {shown(measure)}" + (f" ({measure.detail})" if measure.detail else "")
-    return f"{measure.what} {_listed(measure.runs)} {measure.kind.unit}"
+    return f"{measure.what} {_each(measure.runs)} {measure.kind.unit}"
 
 
-def _listed(runs: Sequence[float]) -> str:
+def _each(runs: Sequence[float]) -> str:
     return ", ".join(map(number, runs))
 
 
 def _other(result: Result) -> list[str]:
     reading = result.reading
-    figures = _listed(reading.runs) if reading.runs else f"lowest {number(reading.lowest)}"
+    figures = _each(reading.runs) if reading.runs else f"lowest {number(reading.lowest)}"
     test = result.tag.test if result.tag else ""
     return [test, reading.file, reading.tool, f"{reading.operation} {figures} {reading.unit}"]
 

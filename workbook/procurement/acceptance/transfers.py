@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from ...formats.numbers import byte_size
 from ..kit.plan import MEMORY_MULTIPLE, Benchmark
-from ..kit.words import size_words
 from ..requirements import Topic
 from .benchmark import Result
 from .trial import SLACK, Measure, Trial, client_shortfalls, length_shortfalls, measure_of
@@ -68,14 +68,14 @@ def _data_shortfalls(benchmark: Benchmark, result: Result, memory: int | None) -
         if not (tag and result.reading.mixed and benchmark.method == "write"):
             yield "the file does not say how much distinct data it used"
     elif result.data_set < needed * SLACK:
-        yield f"too little data: {size_words(result.data_set)} of {size_words(needed)}"
+        yield f"too little data: {byte_size(result.data_set)} of {byte_size(needed)}"
 
 
 def _length(benchmark: Benchmark, result: Result) -> Iterator[str]:
     moved = result.reading.bytes_moved or 0
     if not benchmark.seconds:
         if moved < benchmark.volume * SLACK:
-            yield f"too short: it moved {size_words(moved)} of {size_words(benchmark.volume)}"
+            yield f"too short: it moved {byte_size(moved)} of {byte_size(benchmark.volume)}"
         return
     burst = benchmark.requirement.topic in (Topic.READ_BURST, Topic.CLIENT_READ)
     # A burst may end early if it has read the whole data set.

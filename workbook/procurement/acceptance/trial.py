@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ...evidence import EvidenceReading
 from ...evidence.kit_tag import Tag
 from ...formats.kinds import Kind
+from ...formats.numbers import number
 from ..kit.plan import Benchmark
-from ..kit.words import rounded_words
 from ..requirements import Direction, Requirement, Topic
 from .benchmark import Result
 
@@ -82,4 +82,4 @@ def length_shortfalls(reading: EvidenceReading, seconds: int) -> Iterator[str]:
     if reading.duration is None:
         yield "the file does not say how long it ran"
     elif reading.duration < seconds * SLACK:
-        yield f"too short: {rounded_words(reading.duration)} s of {seconds:,} s"
+        yield f"too short: {number(reading.duration)} s of {seconds:,} s"

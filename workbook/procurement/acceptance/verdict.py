@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..kit.words import rounded_words
+from ...formats.numbers import amount
 from ..requirements import Requirement
 from .gather import Failure
 from .trial import Measure, Trial
@@ -72,7 +72,7 @@ def _misses(trials: Sequence[Trial]) -> Iterator[str]:
     for measure in (measure for trial in trials for measure in trial.measures if not measure.met):
         worst[measure.what] = min(measure, worst.get(measure.what, measure), key=lambda each: each.margin)
     for measure in worst.values():
-        needed = f"{measure.direction.value} {rounded_words(measure.threshold, measure.kind, digits=6)}"
+        needed = f"{measure.direction.value} {amount(measure.threshold, measure.kind, digits=6)}"
         yield f"{measure.what}: {shown(measure)}, where {needed} is needed"
 
 
@@ -85,7 +85,7 @@ def shown(measure: Measure) -> str:
         and float(f"{measure.worst:.{digits}g}") == float(f"{measure.threshold:.{digits}g}")
     ):
         digits += 1
-    return rounded_words(measure.worst, measure.kind, digits=digits)
+    return amount(measure.worst, measure.kind, digits=digits)
 
 
 def _missing_runs(counted: Sequence[Trial]) -> Iterator[str]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ...formats.kinds import Kind
-from ...formats.numbers import amount
+from ...formats.numbers import amount, listed
 from ...formats.report.blocks import Table
-from ..requirements import MIXED_PARTS, Gap, Requirement, Topic, listed, requirement_id
+from ..requirements import MIXED_PARTS, Gap, Requirement, Topic, requirement_id
 from .tables import in_words, lowered, some_of
 
 _MOST_IN_SUMMARY = 8  # of one topic

@@ -41,15 +41,10 @@ def _parts(package: zipfile.ZipFile) -> dict[str, bytes]:
     return {name: package.read(name) for name in package.namelist()}
 
 
-def sealed_package(data: bytes) -> bytes:
-    """A docx that has an identifier, sealed, and packed so that neither the clock nor the system shows in it."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(packed, "w") as target:
-        for name, part in _with_identifier(_parts(source)).items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 0
-            target.writestr(entry, part, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
+def sealed_parts(data: bytes) -> dict[str, bytes]:
+    """The parts of a docx that has an identifier, sealed."""
+    with zipfile.ZipFile(io.BytesIO(data)) as package:
+        return _with_identifier(_parts(package))
 
 
 def is_untouched_appendix(path: Path) -> bool:

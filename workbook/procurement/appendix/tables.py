@@ -4,35 +4,22 @@ import re
 from collections.abc import Collection, Sequence
 
 from ...calculation.evaluation import Evaluation, Reading
-from ...formats.kinds import DASH, Kind
-from ...formats.numbers import amount, number
+from ...formats.kinds import DASH
+from ...formats.numbers import listed, scaled
 from ...formats.report.blocks import Table
 from ...model.fields import FIELDS
-from ..requirements import listed
 
 NOT_COMPUTED = "not computed"
 _MOST_NAMED = 8
 # Numbers whose default a reader cannot be expected to guess. Any other that is not given is a dash.
 _DEFAULTS_SHOWN = ("instances", "snapshot_pause", "drain_window")
 
-# The value from which a unit is used, and what that unit is worth in the Kind's own.
-_SCALES = {
-    Kind.SIZE: ((1, "TB", 1), (1e-3, "GB", 1e-3), (1e-6, "MB", 1e-6), (0, "kB", 1e-9)),
-    Kind.DURATION: ((172_800, "days", 86_400), (7_200, "h", 3_600), (1, "s", 1), (0, "ms", 1e-3)),
-    Kind.PARAMETERS: ((1e9, "billion", 1e9), (1e6, "million", 1e6)),
-}
-
 
 def shown(reading: Reading, currency: str = "") -> str:
     """The value, in a unit that suits its size. An input that is not given is a dash."""
-    kind = reading.quantity.kind
     if reading.value is None:
         return DASH if reading.quantity.field else NOT_COMPUTED
-    if value := reading.number:
-        for least, unit, worth in _SCALES.get(kind, ()):
-            if abs(value) >= least:
-                return f"{number(value / worth)} {unit}"
-    return amount(reading.value, kind, currency)
+    return scaled(reading.value, reading.quantity.kind, currency)
 
 
 def in_words(reason: str) -> str:

@@ -10,7 +10,8 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor, Twips
 
 from ...formats.report.escape import visible
-from .seal import sealed_package
+from ...formats.xlsx.writer import packed
+from .seal import sealed_parts
 from .word_body import Body, run
 from .word_table import TEXT_WIDTH
 
@@ -62,7 +63,7 @@ def word_bytes(markdown: str, *, title: str, fingerprint: str, internal: bool) -
 
     saved = io.BytesIO()
     document.save(saved)
-    return sealed_package(saved.getvalue())
+    return packed(sealed_parts(saved.getvalue()))
 
 
 def _set_styles(document: Document) -> None:

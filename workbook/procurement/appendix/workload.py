@@ -1,9 +1,9 @@
 """The boundary record, the jobs and their overlaps, for the templates."""
 
 from ...calculation.evaluation import Evaluation
+from ...formats.numbers import listed
 from ...formats.report.blocks import Table
 from ...model.fields import FIELDS, OPERATIONS
-from ..requirements import listed
 from .tables import equations, job_table, lowered, row_table, shown
 
 _CLIENTS = ("class", "instances", "nodes", "gpus", "readers", "writers", "queue_depth")

@@ -8,7 +8,7 @@ from ...formats.numbers import number
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ...model.declare import PASS
-from ..requirements import listed
+from ..requirements import gap_blocks
 from .bid_tables import BidRow
 from .comparison import Comparison, JudgedBid
 from .questions import TIER_TERMS, Question
@@ -28,11 +28,7 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     )
     yield Heading("Requirements")
     yield _verdicts(comparison)
-    if comparison.gaps:
-        yield Paragraph("Not compared, since the inventory gives them no threshold:")
-        yield Bullets([(0, f"{gap.id} {gap.title}: {gap.reason}") for gap in comparison.gaps])
-        if essential := [gap.id for gap in comparison.gaps if gap.essential]:
-            yield Paragraph(f"Without {listed(essential)} no bid can pass. Mend the inventory.")
+    yield from gap_blocks(comparison.gaps, "compared", "no bid can pass")
     yield Heading("Figures")
     yield Paragraph("Measured means that the supplier gives a source, a date and a window. Capacity is as usable.")
     for start in range(0, len(comparison.judged), _SIDE_BY_SIDE):

@@ -1,6 +1,6 @@
 """The kit's files, and their way to disk."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -23,8 +23,7 @@ class Kit(NamedTuple):
     warnings: list[str]
 
 
-def make_kit(evaluation: Evaluation, scale: float, markdown: Callable[[str], str]) -> Kit:
-    """`markdown` makes a user's text safe for the README."""
+def make_kit(evaluation: Evaluation, scale: float) -> Kit:
     if not 0 < scale <= 1:
         raise WorkbookError(Problem("--scale", "it must be above 0 and at most 1", "Try 0.00001 for a smoke test"))
     requirements, gaps = requirements_and_gaps(evaluation)
@@ -32,7 +31,7 @@ def make_kit(evaluation: Evaluation, scale: float, markdown: Callable[[str], str
     fingerprint, version = evaluation.inventory.fingerprint, evaluation.model.version
     scripts = Scripts(list(tests.values()), fingerprint, version, client_memory(evaluation), scale)
     files = {
-        "README.md": readme(evaluation, requirements, gaps, scripts, markdown).encode(),
+        "README.md": readme(evaluation, requirements, gaps, scripts).encode(),
         "response.xlsx": response_sheet_bytes(evaluation),
         TIMINGS: timings_form(),
         OBSERVATIONS: observations_form(requirements),

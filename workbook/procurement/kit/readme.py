@@ -1,15 +1,16 @@
 """The page that tells a supplier what to run, and what the sizes rest on."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ...calculation.evaluation import Evaluation
+from ...formats.numbers import byte_size, some
+from ...formats.report.escape import markdown
 from ..requirements import Gap, Requirement, Topic
 from . import plan
 from .forms import OBSERVED, TIMED
 from .plan import Benchmark
 from .scripts import PACE, SHARD, Scripts, template
-from .words import size_words
 
 _NAMES_SHOWN = 8
 _IN_PLACE_OF = {
@@ -22,13 +23,7 @@ _IN_PLACE_OF = {
 }
 
 
-def readme(
-    evaluation: Evaluation,
-    requirements: Sequence[Requirement],
-    gaps: Sequence[Gap],
-    kit: Scripts,
-    markdown: Callable[[str], str],
-) -> str:
+def readme(evaluation: Evaluation, requirements: Sequence[Requirement], gaps: Sequence[Gap], kit: Scripts) -> str:
     tests = {test.id: test for test in kit.tests}
     return template("README.md").render(
         kit=kit,
@@ -41,7 +36,7 @@ def readme(
         assumptions=list(_assumptions(kit.full)),
         crowding=crowding(evaluation, kit),
         markdown=markdown,
-        size=size_words,
+        size=byte_size,
     )
 
 
@@ -52,7 +47,7 @@ def crowding(evaluation: Evaluation, kit: Scripts) -> str:
     if kit.smoke or not 0 < usable < data:
         return ""
     return (
-        f"The data set of the read tests takes {size_words(data)}, more than the {size_words(usable)} of usable "
+        f"The data set of the read tests takes {byte_size(data)}, more than the {byte_size(usable)} of usable "
         "capacity that is required. Agree to start the clients with less memory for the tests, and have the kit made "
         "and judged with --set site.node_memory"
     )
@@ -71,7 +66,7 @@ def _shown_by(requirement: Requirement, test: Benchmark | None) -> str:
 
 
 def _what(test: Benchmark, kit: Scripts) -> str:
-    volume, lasting = size_words(test.volume), f"for {test.seconds:,} s"
+    volume, lasting = byte_size(test.volume), f"for {test.seconds:,} s"
     match test.method:
         case "read":
             return f"fio: reads of {kit.request_of(test) // 2**10:,} KiB all over the data set {lasting}"
@@ -101,5 +96,4 @@ def _assumptions(tests: Sequence[Benchmark]) -> Iterator[tuple[str, str, str]]:
             lacking[field].update(jobs)
     for field, instead in _IN_PLACE_OF.items():
         if names := sorted(lacking[field]):
-            more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
-            yield field, ", ".join(names[:_NAMES_SHOWN]) + more, instead
+            yield field, some(names, _NAMES_SHOWN), instead

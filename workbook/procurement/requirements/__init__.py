@@ -2,7 +2,7 @@
 
 from .derive import MIXED_PARTS, RESTORE_SOURCES, requirements, requirements_and_gaps
 from .load import Headcount, Load
-from .requirement import Gap, Requirement, listed, requirement_id
+from .requirement import Gap, Requirement, gap_blocks, requirement_id
 from .topics import Direction, Topic
 from .versions import Edition, Editions, MovedRequirement
 
@@ -18,7 +18,7 @@ __all__ = [
     "MovedRequirement",
     "Requirement",
     "Topic",
-    "listed",
+    "gap_blocks",
     "requirement_id",
     "requirements",
     "requirements_and_gaps",

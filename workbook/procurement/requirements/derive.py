@@ -6,10 +6,11 @@ from typing import Any
 
 from ...calculation.evaluation import Evaluation, Reading
 from ...formats.kinds import Kind
+from ...formats.numbers import EVERY_DIGIT, amount, listed, number
 from ...inventory.records import STATUSES
 from ...model.fields import OPERATIONS, TIERS
 from .load import Load, load_of
-from .requirement import Gap, Requirement, listed, safe_round, with_unit
+from .requirement import Gap, Requirement, safe_round
 from .topics import Direction, Topic
 
 Found = Iterator[Requirement | Gap]
@@ -123,7 +124,8 @@ class _Deriver:
         yield from self._require(Topic.NETWORK_WRITE, site("network_write_burst_required"), writes)
         busier = site("network_busier").number
         if busier != 0:
-            uplinks, speed = site("uplinks_required"), with_unit(site("uplink_speed").number or 0, Kind.LINK.unit)
+            uplinks = site("uplinks_required")
+            speed = amount(site("uplink_speed").number or 0, Kind.LINK, digits=EVERY_DIGIT)
             detail = f"uplink{'s' * (uplinks.number != 1)} of {speed}"
             by_reads = busier == site("network_read_burst_required").number
             yield from self._require(Topic.UPLINKS, uplinks, Load(), scenario=scenario * by_reads, detail=detail)
@@ -215,7 +217,7 @@ class _Deriver:
 
 
 def _size(terabytes: float) -> str:
-    return with_unit(terabytes, "TB") if terabytes >= 1 else with_unit(terabytes * 1000, "GB")
+    return f"{number(terabytes)} TB" if terabytes >= 1 else f"{number(terabytes * 1000)} GB"
 
 
 def _percent(share: float) -> str:

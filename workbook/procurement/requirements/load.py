@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...calculation.evaluation import Evaluation
+from ...formats.numbers import counted
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Headcount:
         """`64 clients`, `at least 384 writers`, or nothing if no job says."""
         if not self.stated:
             return ""
-        return f"{'at least ' * bool(self.silent)}{self.stated:,} {noun}{'s' * (self.stated != 1)}"
+        return f"{'at least ' * bool(self.silent)}{counted(self.stated, noun)}"
 
 
 @dataclass(frozen=True)

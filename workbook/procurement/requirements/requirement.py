@@ -2,12 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from ...calculation.evaluation import Reading
 from ...formats.kinds import Kind
+from ...formats.numbers import EVERY_DIGIT, amount, listed
+from ...formats.report.blocks import Block, Bullets, Paragraph
 from ...model.ledgers.overlaps import EVERY_JOB
 from .load import Load
 from .topics import Direction, Topic
@@ -23,12 +25,6 @@ def safe_round(value: float, direction: Direction) -> float:
     """Three significant digits, rounded so that whatever meets the result meets the value."""
     rounding = ROUND_CEILING if direction is Direction.AT_LEAST else ROUND_FLOOR
     return float(Context(prec=_SIGNIFICANT, rounding=rounding).plus(_WITHOUT_NOISE.create_decimal(repr(value))))
-
-
-def with_unit(value: float, unit: str) -> str:
-    """Every digit of a number that is already rounded: `1,240 GB/s`."""
-    digits = f"{Decimal(repr(value)).normalize(_WITHOUT_NOISE):,f}"
-    return digits if unit == Kind.COUNT.unit else f"{digits} {unit}"
 
 
 def requirement_id(topic: Topic, subject: str = "") -> str:
@@ -122,7 +118,7 @@ class Requirement(_Numbered):
         """`at least 25 GB/s`"""
         if self.threshold is None:
             return f"{listed([part.id for part in self.parts])} at the same time"
-        return f"{self.direction.value} {with_unit(self.threshold, self.unit)}"
+        return f"{self.direction.value} {amount(self.threshold, self.kind, digits=EVERY_DIGIT)}"
 
     @property
     def shall(self) -> str:
@@ -146,5 +142,10 @@ class Requirement(_Numbered):
         return listed(list(dict.fromkeys(drivers))) or "all jobs and data"
 
 
-def listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+def gap_blocks(gaps: Sequence[Gap], left_undone: str, consequence: str) -> Iterator[Block]:
+    """What a report says of the requirements that have no threshold."""
+    if gaps:
+        yield Paragraph(f"Not {left_undone}, since the inventory gives them no threshold:")
+        yield Bullets([(0, f"{gap.id} {gap.title}: {gap.reason}") for gap in gaps])
+    if essential := [gap.id for gap in gaps if gap.essential]:
+        yield Paragraph(f"Without {listed(essential)} {consequence}. Mend the inventory.")
