@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from warnings import warn
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -90,10 +91,16 @@ class AuditResult:
 
 
 def load(path: str | PathLike[str], *, settings: Iterable[str] = ()) -> Inventory:
-    """Read an inventory, or the inputs of a workbook that has not drifted. `settings` are as `--set` takes them."""
-    from .sources import load_inventory
+    """Read an inventory, or the inputs of a workbook that has not drifted. `settings` are as `--set` takes them.
 
-    return Inventory(load_inventory(Path(path), [settings] if isinstance(settings, str) else list(settings)))
+    If an earlier model built the workbook, a `UserWarning` names each figure that today's model moves.
+    """
+    from .sources import load_input
+
+    loaded = load_input(Path(path), [settings] if isinstance(settings, str) else list(settings))
+    for problem in loaded.moved:
+        warn(str(problem), stacklevel=2)
+    return Inventory(loaded.inventory)
 
 
 def evaluate(source: Inventory | str | PathLike[str]) -> Result:
@@ -119,6 +126,9 @@ def build(
 
 def audit(path: str | PathLike[str], *, against: str | PathLike[str] | None = None) -> AuditResult:
     """Compare a workbook with its manifest, or with the inventory or workbook `against`."""
-    from .sources import audit_file
+    from .sources import audit_file, moved_warnings
 
-    return AuditResult(audit_file(Path(path), None if against is None else Path(against)))
+    found = audit_file(Path(path), None if against is None else Path(against))
+    for problem in moved_warnings(found):
+        warn(str(problem), stacklevel=2)
+    return AuditResult(found)

@@ -34,14 +34,19 @@ def write_build(
 
 def write_copies(
     audit: "Audit", annotated: Path | None, repaired: Path | None, *, inputs: list[Path], force: bool
-) -> None:
+) -> dict[str, float | None]:
+    """A repair has today's model and the workbook's own layout. Gives its site figures."""
     from .auditor.annotation import annotated_bytes
 
     outputs = {annotated: annotated_bytes(audit)} if annotated else {}
+    figures = {}
     if repaired:
-        outputs[repaired] = BuiltWorkbook(Evaluation(_repairable(audit))).bytes()
+        evaluation = Evaluation(_repairable(audit))
+        outputs[repaired] = BuiltWorkbook(evaluation, full=audit.full).bytes()
+        figures = {each.name: evaluation.site(each.name).number for each in evaluation.model.listed("site")}
     sources = audit.inventory.sources if audit.inventory else ()
     write_files(outputs, inputs=[*inputs, *sources], force=force)
+    return figures
 
 
 def _repairable(audit: "Audit") -> Inventory:

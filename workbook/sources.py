@@ -5,16 +5,16 @@ import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .errors import Problem, WorkbookError
 from .inventory.records import Inventory
 from .sheets.file_format import IDENTIFYING_NAMES, MANIFEST_MARKER
 
 if TYPE_CHECKING:
-    from .auditor.baseline import Baseline
     from .auditor.result import Audit, Effects
-    from .formats.xlsx.book import Book
+    from .model.model import Model
+    from .sheets.manifest import Manifest
 
 # What every built workbook holds and no inventory does, by part. Any one will do: the others may have been deleted.
 _SIGNS = {
@@ -22,6 +22,12 @@ _SIGNS = {
     "xl/sharedStrings.xml": re.compile(f">{MANIFEST_MARKER}<".encode()),
 }
 _LOOKED_AT = 20_000_000
+
+
+class LoadedInput(NamedTuple):
+    inventory: Inventory
+    model: "Model | None" = None  # the one that built a workbook
+    moved: Sequence[Problem] = ()  # those of the inventory's warnings that tell of figures which today's model moves
 
 
 def is_built_workbook(path: Path) -> bool:
@@ -38,33 +44,18 @@ def audit_file(path: Path, against: Path | None = None, effects: "Effects" = "la
     from .formats.xlsx.book import read_book
     from .inventory.read import read_inventory
 
-    book, sources = read_book(path), [str(path)]
-    if against is None:
-        baseline = find_baseline(book, None, against_is_workbook=False)
-    elif is_built_workbook(against):
-        baseline = _as_sent(book, against)
-        sources.append(str(against))
-    else:
-        inventory = read_inventory(against)
-        baseline = _as_built_from(book, inventory)
-        sources += inventory.sources
-    audit = examine(book, baseline, effects)
+    book, inventory, sent = read_book(path), None, None
+    if against:
+        inventory, sent = _as_sent(against) if is_built_workbook(against) else (read_inventory(against), None)
+    audit = examine(book, find_baseline(book, inventory, sent), effects)
     if audit.inventory:
-        audit.inventory = replace(audit.inventory, sources=tuple(sources))
+        audit.inventory = replace(audit.inventory, sources=(str(path), *(inventory.sources if inventory else ())))
     return audit
 
 
-def _as_built_from(book: "Book", inventory: Inventory) -> "Baseline":
-    from .auditor.baseline import find_baseline
-    from .calculation.evaluation import Evaluation
-    from .sheets.build import BuiltWorkbook
-
-    return find_baseline(book, BuiltWorkbook(Evaluation(inventory)).manifest, against_is_workbook=False)
-
-
-def _as_sent(book: "Book", path: Path) -> "Baseline":
-    """The buyer may have changed inputs in their copy before sending it, and then those are the issued ones."""
-    from .auditor.baseline import find_baseline, manifest_page, read_manifest, reissued
+def _as_sent(path: Path) -> tuple[Inventory, "Manifest"]:
+    """The inputs and the manifest of the buyer's copy. They may have changed inputs in it before they sent it."""
+    from .auditor.baseline import find_baseline, manifest_page, read_manifest
     from .auditor.examine import examine
     from .formats.xlsx.book import read_book
     from .formats.xlsx.seal import is_untouched_workbook
@@ -74,14 +65,9 @@ def _as_sent(book: "Book", path: Path) -> "Baseline":
     manifest = read_manifest(copy, page) if page else None
     if not (manifest and manifest.intact):
         raise WorkbookError(Problem(str(path), "its manifest is gone or altered", "Give the inventory instead"))
-    baseline = find_baseline(book, manifest, against_is_workbook=True)
     if is_untouched_workbook(path):
-        return baseline
-    sent = examine(copy, find_baseline(copy, None, against_is_workbook=False), "of drift")
-    inventory = refuse_drift(sent)
-    if not sent.input_changes:
-        return baseline
-    return _as_built_from(book, inventory) if baseline.findings else reissued(baseline, inventory, sent.intended)
+        return replace(manifest.inventory, sources=(str(path),)), manifest
+    return refuse_drift(examine(copy, find_baseline(copy), "of drift")), manifest
 
 
 def refuse_drift(audit: "Audit", *, only_of_inputs: bool = False) -> Inventory:
@@ -95,14 +81,20 @@ def refuse_drift(audit: "Audit", *, only_of_inputs: bool = False) -> Inventory:
     return audit.inventory
 
 
-def load_inventory(path: Path, settings: Sequence[str] = ()) -> Inventory:
+def moved_warnings(audit: "Audit") -> list[Problem]:
+    """A warning for the figures that today's model gives otherwise than the one that built the workbook."""
+    built = f"model {audit.model.version} built this workbook"
+    return [Problem(audit.file, f"{built}, and today's {sentence}") for sentence in audit.moved_sentences]
+
+
+def load_input(path: Path, settings: Sequence[str] = ()) -> LoadedInput:
     from .inventory.read import read_inventory
     from .inventory.settings import apply_settings
 
     if not is_built_workbook(path):
-        return read_inventory(path, settings)
+        return LoadedInput(read_inventory(path, settings))
     audit = audit_file(path, effects="of drift")
-    inventory = refuse_drift(audit)
+    inventory, moved = refuse_drift(audit), moved_warnings(audit)
     warnings = [
         Problem(audit.file, finding.message, place=finding.area.address() if finding.area else "")
         for finding in audit.findings
@@ -110,4 +102,5 @@ def load_inventory(path: Path, settings: Sequence[str] = ()) -> Inventory:
     if count := len(audit.input_changes):
         message = f"it has {count:,} input change{'s' * (count > 1)} since it was built"
         warnings.append(Problem(audit.file, message, "`workbook audit` has the list"))
-    return apply_settings(replace(inventory, warnings=(*inventory.warnings, *warnings)), settings)
+    inventory = replace(inventory, warnings=(*inventory.warnings, *warnings, *moved))
+    return LoadedInput(apply_settings(inventory, settings), audit.model, moved)

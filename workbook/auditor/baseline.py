@@ -1,23 +1,30 @@
-"""What the workbook is held to: its own manifest, or the buyer's copy."""
+"""Decides what a workbook is compared with: its own manifest, checked against its own model and the buyer's copy."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ..calculation.evaluation import Evaluation
+from ..calculation.model_changes import moved_figures
 from ..errors import Problem, WorkbookError
 from ..formats.xlsx.addresses import Area
-from ..formats.xlsx.book import Book, Page
+from ..formats.xlsx.book import Book, Page, Written
 from ..inventory.changes import input_changes
 from ..inventory.records import Inventory
-from ..model.versions import MODEL_VERSION
-from ..sheets.blueprint import Blueprint, BlueprintCell
-from ..sheets.file_format import BASIS, BODY, CHECK, LABEL, MANIFEST_MARKER, SITE, STATUS, UNIT
-from ..sheets.layout import lay_out
+from ..model.model import Model
+from ..model.names import input_id
+from ..model.versions import current_model, earlier_models, model_of
+from ..sheets.blueprint import Blueprint
+from ..sheets.build import BuiltWorkbook
+from ..sheets.file_format import BASIS, BODY, MANIFEST_MARKER, STATUS, UNIT
 from ..sheets.manifest import Damaged, LaterRelease, Manifest
-from .compare.findings import Finding, Results, and_more
+from .compare.findings import Finding, and_more
+from .inspection import Inspection, inspect
 
 _Key = tuple[str, str, str]  # sheet, line, column
-_Content = tuple[str, str | float]  # a cell's role, and its template, number or text
-_STATEMENTS = (UNIT, STATUS, BASIS)  # texts that a buyer relies on, and that no release merely rewords
+_STATEMENTS = {UNIT, STATUS, BASIS}  # texts that a buyer relies on, and that no release merely rewords
+_MOST_UNLIKE = (
+    0.1  # the share of distinct formulas that may differ in a workbook which is recognised without a manifest
+)
 
 
 @dataclass
@@ -45,125 +52,130 @@ def read_manifest(book: Book, page: Page) -> Manifest | None:
         return None
 
 
-def find_baseline(book: Book, against: Manifest | None, *, against_is_workbook: bool) -> Baseline:
+def model_in(manifest: Manifest) -> Model:
+    """The model that built the workbook. A version that no release had counts as today's."""
+    is_earlier = type(manifest.model_version) is int and 0 < manifest.model_version < current_model().version
+    return model_of(manifest.model_version) if is_earlier else current_model()
+
+
+def find_baseline(book: Book, against: Inventory | None = None, sent: Manifest | None = None) -> Baseline:
+    """`against` holds the buyer's inputs. If they come from the workbook as it was sent, `sent` is its manifest."""
     page = manifest_page(book)
-    if page is None and against is None:
+    if page and (own := read_manifest(book, page)):
+        manifest, objections = _checked(own, against, sent)
+        baseline = Baseline(manifest)
+    elif against:
+        baseline = Baseline(_recognised(book, against, sent))
+        objections = [_objection("The manifest has been altered, and cannot be read")]
+    elif page:
+        baseline, objections = Baseline(None), [_objection("The manifest has been altered, and cannot be read")]
+    else:
         mend = "If this tool built it, give --against the inventory or the workbook as it was sent"
         raise WorkbookError(Problem(str(book.path), "cannot audit: the workbook has no manifest", mend))
     if page is None:
-        return Baseline(against, notes=["The workbook has lost its manifest, and was held to --against alone."])
-    own = read_manifest(book, page)
-    baseline = Baseline(own or against)
-    objections = ["The manifest has been altered, and cannot be read"] if own is None else []
-    if own and not own.intact:
-        objections.append("The manifest does not match its digest")
-    other_inputs = own and against and input_changes(against.inventory, own.inventory)
-    if own and against and against_is_workbook and not other_inputs:
-        baseline.manifest = against
-        objections += _unlike_the_original(own, against)
-    elif own:
-        objections += _hold_to_this_release(own, baseline.notes)
-        if against and other_inputs:
-            objections.append("The workbook was not built from the inputs given as --against")
-        elif against and own.model_version == MODEL_VERSION:
-            objections += _hold_to_fresh_build(own, against, book, baseline.notes)
-        if against and (objections or own.model_version == MODEL_VERSION):
-            own.issued = own.issued | against.issued
-        inventory = against.inventory if against else own.inventory
-        baseline.manifest = replace(own, inventory=inventory)
-    if objections:  # the first says enough
-        finding = Finding("baseline-changed", Area.cell(page.title, 1, 1), objections[0], of_inputs=against is None)
-        if own and against and other_inputs:
-            finding.expected, finding.found = against.inventory.fingerprint, own.inventory.fingerprint
-        baseline.findings.append(finding)
+        baseline.notes.append("The workbook has lost its manifest, and was held to --against alone.")
+    elif objections:  # the first says enough
+        baseline.findings.append(replace(objections[0], area=Area.cell(page.title, 1, 1), of_inputs=against is None))
+    if baseline.manifest and against and input_changes(against, baseline.manifest.inventory):
+        issued = _built(against, sent or baseline.manifest).issued
+        baseline.manifest = replace(baseline.manifest, inventory=against, issued=issued)
+    if against and sent and input_changes(sent.inventory, against):
+        note = "The copy given as --against has changed inputs of its own. Issued means as they stand there."
+        baseline.notes.append(note)
     return baseline
 
 
-def reissued(baseline: Baseline, inventory: Inventory, figures: Results) -> Baseline:
-    """The same formulas, issued with other inputs."""
-    assert baseline.manifest
-    values = {SITE + name: value for name, value in figures.figures.items()}
-    values |= {CHECK + name: result for name, result in figures.checks.items()}
-    issued = {id: value if isinstance(value, float) else str(value) for id, value in values.items()}
-    note = "The copy given as --against has changed inputs of its own. Issued means as they stand there."
-    return Baseline(replace(baseline.manifest, inventory=inventory, issued=issued), notes=[*baseline.notes, note])
+def _objection(message: str, expected: str = "", found: str = "") -> Finding:
+    return Finding("baseline-changed", None, message, expected=expected, found=found)
 
 
-def _unlike_the_original(own: Manifest, original: Manifest) -> list[str]:
-    """Wording may differ between two builds of the same inputs; formulas and names may not."""
-    if (_formulas(own.blueprint), own.blueprint.names) == (_formulas(original.blueprint), original.blueprint.names):
-        return []
-    return ["The manifest's formulas are not those of the workbook given as --against"]
+def _built(inventory: Inventory, like: Manifest) -> Manifest:
+    """The manifest of a fresh build, with the other's model and layout."""
+    return BuiltWorkbook(Evaluation(inventory, model_in(like)), full=getattr(like, "fit", None) is None).manifest
 
 
-def _hold_to_this_release(own: Manifest, notes: list[str]) -> list[str]:
-    """Put this release's formulas and names where the manifest has others. It may lack those of later figures."""
-    if own.model_version in range(1, MODEL_VERSION):
-        notes.append(
-            f"An earlier model (version {own.model_version}) built this workbook. It is held to the formulas in its "
-            "manifest, which only --against the workbook as it was sent can vouch for. --repair brings it up to date."
-        )
-        return []
-    blueprint, altered = own.blueprint, []
-    current = lay_out(Evaluation(own.inventory))
-    for key, formula in _formulas(current).items():
-        if _restore(own, key, current, formula):
-            altered.append(_named(key))
-    for name, target in current.names.items():
-        if blueprint.names.get(name, target) != target:
-            own.blueprint = replace(own.blueprint, names={**own.blueprint.names, name: target})
-            altered.append(name)
-    return [f"The manifest's formula for {altered[0]}{and_more(altered)} is not this release's"] if altered else []
+def _checked(own: Manifest, against: Inventory | None, sent: Manifest | None) -> tuple[Manifest, list[Finding]]:
+    """The workbook's manifest with whatever was altered in it put right, and what was altered."""
+    fresh, model = _built(own.inventory, own), model_in(own)
+    objections = [] if own.intact else [_objection("The manifest does not match its digest")]
+    if altered := _unlike(_formulas(own.blueprint), _formulas(fresh.blueprint)):
+        message = f"The manifest's formula for {altered[0]}{and_more(altered)} is not that of model {model.version}"
+        own, objections = fresh, [*objections, _objection(message)]
+    if against is None:
+        return own, objections
+    same_origin = sent is not None and not input_changes(sent.inventory, own.inventory)
+    if not same_origin and input_changes(against, own.inventory):
+        message = "The workbook was not built from the inputs given as --against"
+        objections.append(_objection(message, against.fingerprint, own.inventory.fingerprint))
+    if sent and same_origin and _formulas(sent.blueprint) == _formulas(own.blueprint):
+        return sent, objections  # it vouches for every text too
+    if restated := _unlike(_statements(own.blueprint), _statements(fresh.blueprint)):
+        message = f"The manifest says something else of {restated[0]} than a build from --against does"
+        own, objections = fresh, [*objections, _objection(message)]
+    if sent and moved_figures(against, model_in(sent), model):
+        message = "Another model built the workbook than the copy given as --against, and it gives other figures"
+        objections.append(_objection(message, f"model {model_in(sent).version}", f"model {model.version}"))
+        return replace(own, issued=sent.issued), objections
+    return replace(own, issued=fresh.issued), objections
 
 
-def _hold_to_fresh_build(own: Manifest, fresh: Manifest, book: Book, notes: list[str]) -> list[str]:
-    """What a careful forger could still do: restate a unit or a status, or strike a figure from the manifest."""
-    blueprint, altered = own.blueprint, []
-    for key, cell in _cells(fresh.blueprint).items():
-        stated = key[2] in _STATEMENTS or key[1] in _STATEMENTS
-        if stated and _restore(own, key, fresh.blueprint, (cell.role, cell.content)):
-            altered.append(f"The manifest says something else of {_named(key)} than a build from --against does")
-    held, built = _formulas(blueprint), _cells(fresh.blueprint)
-    lacking = [key for key in _formulas(fresh.blueprint) if key not in held]
-    texts = {page.title: {text for *_, text in page.texts()} for page in book.pages} if lacking else {}
-    for key in lacking:
-        title = fresh.blueprint.sheets[key[0]].title
-        label = built.get((key[0], LABEL, key[2])) or built.get((key[0], key[1], LABEL))
-        if label and label.content in texts.get(title, ()):
-            own.blueprint = fresh.blueprint
-            return [f"The workbook shows {_named(key)}, but its manifest lacks the formula"]
-    if names := list(dict.fromkeys(map(_named, lacking))):
-        notes.append(f"This release works out {names[0]}{and_more(names)}, which the workbook lacks until --repair.")
-    return altered
+def _cells(blueprint: Blueprint) -> Iterator[tuple[_Key, str, str | float]]:
+    """Each with its role and its content."""
+    for key, sheet in blueprint.sheets.items():
+        for line, cells in sheet.cells.items():
+            yield from (((key, line, column), cell.role, cell.content) for column, cell in cells.items())
 
 
-def _cells(blueprint: Blueprint) -> dict[_Key, BlueprintCell]:
-    return {
-        (key, line, column): cell
-        for key, sheet in blueprint.sheets.items()
-        for line, cells in sheet.cells.items()
-        for column, cell in cells.items()
-    }
+def _formulas(blueprint: Blueprint) -> dict[_Key, object]:
+    """All that decides what is calculated: every cell but the fixed texts, the defined names and the tables' sizes."""
+    cells: dict[_Key, object] = {key: (role, content) for key, role, content in _cells(blueprint) if role != "text"}
+    cells |= {("", name, ""): target for name, target in blueprint.names.items()}
+    return cells | {(key, sheet.title, ""): sheet.size for key, sheet in blueprint.sheets.items() if sheet.size}
 
 
-def _formulas(blueprint: Blueprint) -> dict[_Key, _Content]:
-    cells = _cells(blueprint).items()
-    return {key: (cell.role, cell.content) for key, cell in cells if cell.role in ("formula", "number")}
+def _statements(blueprint: Blueprint) -> dict[_Key, object]:
+    return {key: content for key, _, content in _cells(blueprint) if _STATEMENTS.intersection(key[1:])}
 
 
-def _restore(own: Manifest, key: _Key, source: Blueprint, content: _Content) -> bool:
-    """Take the source's cell if the blueprint has one there that holds something else, and say whether it did."""
-    blueprint, (sheet, line, column) = own.blueprint, key
-    cells = blueprint.sheets[sheet].cells.get(line, {}) if sheet in blueprint.sheets else {}
-    if column not in cells or (cells[column].role, cells[column].content) == content:
-        return False
-    lines = blueprint.sheets[sheet].cells | {line: cells | {column: source.sheets[sheet].cells[line][column]}}
-    own.blueprint = replace(
-        blueprint, sheets={**blueprint.sheets, sheet: replace(blueprint.sheets[sheet], cells=lines)}
-    )
-    return True
+def _unlike(one: dict[_Key, object], other: dict[_Key, object]) -> list[str]:
+    """The names of the figures whose cells differ."""
+    keys = (key for key in other | one if one.get(key) != other.get(key))
+    return list(dict.fromkeys(column if line in (BODY, UNIT) else line for _, line, column in keys))
 
 
-def _named(key: _Key) -> str:
-    _, line, column = key
-    return column if line in (BODY, UNIT) else line
+def _recognised(book: Book, against: Inventory, sent: Manifest | None) -> Manifest:
+    """For a workbook without a manifest: that of the build which it resembles most, by any model and layout."""
+    tried = []
+    for manifest in _possible_builds(against, sent):
+        inspection = inspect(book, manifest)
+        if not inspection.findings:
+            return manifest
+        tried.append((_share_unlike(inspection), len(inspection.findings), len(tried), manifest))
+    share, *_, manifest = min(tried)
+    if share > _MOST_UNLIKE:
+        message = f"cannot audit: it has no manifest, and is unlike any workbook that is built from {against.file}"
+        mend = "Give --against the inventory that it was built from. If a later release built it, upgrade"
+        raise WorkbookError(Problem(str(book.path), message, mend))
+    return manifest
+
+
+def _possible_builds(against: Inventory, sent: Manifest | None) -> Iterator[Manifest]:
+    yield from filter(None, [sent])
+    stated = {input_id(address.section, address.name) for address, _ in against.values()}
+    for model in (current_model(), *earlier_models()):
+        if stated <= model.quantities.keys():
+            evaluation = Evaluation(against, model)
+            yield from (BuiltWorkbook(evaluation, full=full).manifest for full in (False, True))
+
+
+def _share_unlike(inspection: Inspection) -> float:
+    """Of the blueprint's distinct formulas, those that are other formulas in the workbook or have no place in it."""
+    book_map = inspection.book_map
+    formulas = {key for key, role, _ in _cells(book_map.blueprint) if role == "formula"}
+    present = {key[:3] for sheet in book_map.sheets() for key, _ in book_map.fixed_cells(sheet)}
+    for sheet in book_map.sheets():
+        if all(book_map.places[sheet.key].body):
+            present |= {(sheet.key, BODY, column) for column, _ in book_map.body_columns(sheet)}
+    cells = (cell for finding in inspection.findings for cell in finding.fault.cells.items())
+    changed = {key[:3] for at, content in cells if isinstance(content, Written) and (key := book_map.key_at(at))}
+    return len(formulas - (present - changed)) / len(formulas)

@@ -1,49 +1,25 @@
 """The audit, from a workbook to its findings. It never writes to the file."""
 
-from typing import NamedTuple
-
 from ..calculation.evaluation import read_outcome
+from ..calculation.model_changes import moved_figures
 from ..calculation.provenance import PROVENANCE_CHECK, provenance_outcome
 from ..formats.xlsx.book import Book
 from ..inventory.records import Inventory
-from ..sheets.file_format import CHECK, SITE
-from ..sheets.manifest import Issued, Manifest
-from .baseline import Baseline
-from .compare.findings import NO_IMPACT, Finding, Results
-from .compare.meaning import Meanings
-from .drift.cells import cell_findings, without_moved_markers
-from .drift.defined_names import name_findings
+from ..model.versions import current_model
+from ..sheets.file_format import SITE
+from .baseline import Baseline, model_in
+from .compare.findings import NO_IMPACT, Results
+from .compare.values import same
 from .drift.hidden_data import hidden_data_findings
 from .drift.stored_values import StoredValues
-from .drift.structure import deletions, inserted_values
-from .drift.unmoved_references import merge_unmoved_references
 from .effects.impact import weight
 from .effects.of_drift import DriftEffects
+from .effects.of_inputs import InputEffects, as_results
 from .effects.sound_copy import SoundCopy
-from .inputs import Inputs
-from .inputs.changes import Changes
-from .layout.workbook_map import WorkbookMap
+from .inputs.changes import changed_inputs, stale_provenance
+from .inspection import inspect
 from .not_carried import not_carried
 from .result import Audit, Effects
-
-
-class Inspection(NamedTuple):
-    """All that can be found without calculating."""
-
-    book_map: WorkbookMap
-    inputs: Inputs
-    meanings: Meanings
-    findings: list[Finding]
-
-
-def inspect(book: Book, manifest: Manifest) -> Inspection:
-    book_map = WorkbookMap(book, manifest.blueprint)
-    inputs = Inputs(book_map, manifest.inventory)
-    meanings = Meanings(book, {name: book_map.placement.area(to) for name, to in manifest.blueprint.names.items()})
-    of_cells = without_moved_markers(cell_findings(book_map, meanings), inputs.findings)
-    findings = [*deletions(book_map), *inputs.findings, *of_cells, *inserted_values(book_map)]
-    findings += list(name_findings(book_map, meanings, findings))
-    return Inspection(book_map, inputs, meanings, merge_unmoved_references(findings, book_map))
 
 
 def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Audit:
@@ -51,38 +27,51 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
         baseline.findings[0].unverified = "there is nothing to compare the workbook with"
         return Audit(str(book.path), baseline.findings, notes=baseline.notes)
     book_map, inputs, meanings, found = inspect(book, manifest)
-    changes, copy = Changes(inputs), SoundCopy(book_map, inputs)
-    stored = StoredValues(book_map, copy)  # before any fault is tried on the copy
-    measurement = DriftEffects(book_map, inputs, meanings, copy, limited=effects != "all")
-    intended, actual = measurement.run(found, [] if effects == "of drift" else changes.listed)
+    model, changes, limited = model_in(manifest), changed_inputs(inputs), effects != "all"
+
+    of_inputs = InputEffects(model, inputs)
+    of_inputs.measure_missing_rows(found)
+    if effects != "of drift":
+        of_inputs.measure_changes(changes, limited=limited)
+    issued = as_results(dict(manifest.issued))
+    intended = _without_noise(of_inputs.intended, issued)
+
+    copy = SoundCopy(book_map, inputs)
+    stored = StoredValues(book_map, copy)
+    actual = DriftEffects(book_map, meanings, copy).measure(found, intended, limited=limited)
 
     found = [finding for finding in found if not (finding.only_if_it_matters and finding.impact == NO_IMPACT)]
-    found += stored.findings(found, inputs_changed=bool(changes.listed))
-    found = [*baseline.findings, *found, *changes.stale_provenance(), *hidden_data_findings(book_map)]
+    found += stored.findings(found, inputs_changed=bool(changes))
+    found = [*baseline.findings, *found, *stale_provenance(changes, inputs), *hidden_data_findings(book_map)]
     for finding in found:
         if finding.impact is None and not finding.unverified:
             finding.impact = NO_IMPACT
+    inventory = inputs.sound_inventory()
     return Audit(
         str(book.path),
         sorted(found, key=weight, reverse=True),
-        changes.listed,
+        changes,
         figures={name: manifest.blueprint.quantities[SITE + name] for name in intended.figures},
-        issued=_with_provenance(_issued(manifest.issued), manifest.inventory),
+        issued=_with_provenance(issued, manifest.inventory),
         intended=_with_provenance(intended, inputs.inventory),
-        actual=actual and _with_provenance(actual, inputs.inventory),
+        actual=actual and _with_provenance(_without_noise(actual, intended), inputs.inventory),
         baseline=manifest.inventory,
-        inventory=inputs.sound_inventory(),
+        inventory=inventory,
         not_carried=lambda: list(not_carried(book_map, inputs, found)),
+        model=model,
+        full=getattr(manifest, "fit", None) is None,
+        moved=moved_figures(inventory, model, current_model()),
         notes=baseline.notes,
     )
 
 
-def _issued(values: Issued) -> Results:
-    checks = {id.removeprefix(CHECK): read_outcome(value)[0] for id, value in values.items() if id.startswith(CHECK)}
-    figures = {id.removeprefix(SITE): value for id, value in values.items() if not id.startswith(CHECK)}
-    return Results(dict(figures), dict(checks))
+def _without_noise(results: Results, like: Results) -> Results:
+    """The model and a workbook's formulas may round differently. Figures that agree are given as the same number."""
+    agreeing = {name: like.figures[name] for name in results.figures.keys() & like.figures.keys()}
+    agreeing = {name: value for name, value in agreeing.items() if same(value, results.figures[name])}
+    return results._replace(figures=results.figures | agreeing)
 
 
-def _with_provenance(reading: Results, inventory: Inventory) -> Results:
+def _with_provenance(results: Results, inventory: Inventory) -> Results:
     """That check has no formula: it is judged when the tool runs."""
-    return reading._replace(checks=reading.checks | {PROVENANCE_CHECK: read_outcome(provenance_outcome(inventory))[0]})
+    return results._replace(checks=results.checks | {PROVENANCE_CHECK: read_outcome(provenance_outcome(inventory))[0]})

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..analysis.diff.moved_figures import moved_json
 from ..analysis.show.json_report import change_json
 from ..formats.report import JSON_VERSION
 from ..formats.xlsx.engine import Value
@@ -55,7 +56,6 @@ def _change(listed: InputChange, currency: str) -> dict[str, Any]:
 
 
 def audit_json(audit: Audit) -> dict[str, Any]:
-    currency = audit.inventory.currency if audit.inventory else ""
     readings = {"issued": audit.issued, "intended": audit.intended, "actual": audit.actual}
     return {
         "version": JSON_VERSION,
@@ -63,7 +63,7 @@ def audit_json(audit: Audit) -> dict[str, Any]:
         "fingerprint": audit.baseline.fingerprint if audit.baseline else None,
         "fingerprint_now": audit.inventory.fingerprint if audit.inventory else None,
         "findings": [_finding(finding) for finding in audit.findings],
-        "input_changes": [_change(listed, currency) for listed in audit.input_changes],
+        "input_changes": [_change(listed, audit.currency) for listed in audit.input_changes],
         "figures": {
             name: {key: _number(reading.figures.get(name)) if reading else None for key, reading in readings.items()}
             for name in audit.figures
@@ -72,5 +72,7 @@ def audit_json(audit: Audit) -> dict[str, Any]:
             name: {key: (reading and spelled(reading.checks.get(name))) or None for key, reading in readings.items()}
             for name in audit.intended.checks
         },
+        "model": audit.model.version if audit.baseline else None,
+        "moved_figures": moved_json(audit.moved),
         "notes": audit.notes,
     }

@@ -1,6 +1,6 @@
 """The audit's report, as blocks for text and Markdown."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 
 from ..formats.kinds import DASH, Kind
@@ -49,7 +49,7 @@ def _shown(audit: Audit, kind: str, value: Value, digits: int = 4) -> str:
         return "not computed"
     if type(value) is not float or kind not in Kind.__members__:
         return _clipped(spelled(value)) or "nothing"
-    return amount(value, Kind[kind], audit.inventory.currency if audit.inventory else "", digits)
+    return amount(value, Kind[kind], audit.currency, digits)
 
 
 def _told_apart(audit: Audit, kind: str, *values: Value) -> list[str]:
@@ -162,8 +162,9 @@ def change_words(audit: Audit, listed: InputChange) -> tuple[str, str, str]:
         return f"provenance of {address}", old, new
     if kind != "value":
         return f"{address.section}: row {kind}", str(before or ""), str(after or "")
-    currency = audit.inventory.currency if audit.inventory else ""
-    old, new = ("blank" if side is None else amount(side, address.field.kind, currency, 12) for side in (before, after))
+    old, new = (
+        "blank" if side is None else amount(side, address.field.kind, audit.currency, 12) for side in (before, after)
+    )
     return str(address), old, new
 
 
@@ -190,6 +191,8 @@ def audit_blocks(audit: Audit) -> Iterator[Block]:
         )
     if failed := [name for name, result in audit.intended.checks.items() if result == FAIL]:
         yield Paragraph(f"On today's inputs the plan fails these checks: {', '.join(failed)}.")
+    for sentence in audit.moved_sentences:
+        yield Paragraph(f"The figures above are those of model {audit.model.version}. Today's {sentence}.", "warning")
     yield from map(Paragraph, audit.notes)
     for number, finding in enumerate(audit.findings, 1):
         where = f" at {finding.area.address()}" if finding.area else ""
@@ -203,6 +206,15 @@ def audit_blocks(audit: Audit) -> Iterator[Block]:
             yield Paragraph("Each effect runs from today's inputs with that one change taken back, to today's.")
 
 
-def not_carried_blocks(not_carried: list[str]) -> Iterator[Block]:
+def repair_blocks(audit: Audit, written: Mapping[str, float | None], not_carried: list[str]) -> Iterator[Block]:
+    """`written` holds the repaired workbook's figures."""
+    intended = {name: value if type(value) is float else None for name, value in audit.intended.figures.items()}
+    if differing := [name for name in intended if name in written and not same(intended[name], written[name])]:
+        yield Heading("Figures that the repaired workbook gives otherwise")
+        rows = [
+            [_label(audit, name), *_told_apart(audit, audit.figures[name].kind, intended[name], written[name]), name]
+            for name in differing
+        ]
+        yield Table(("Figure", "Intended", "Written", "Name"), rows, numeric=(1, 2))
     yield Heading("Not carried over by the repair")
     yield Bullets([(0, line) for line in not_carried]) if not_carried else Paragraph("Nothing but cell formatting.")

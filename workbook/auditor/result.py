@@ -4,11 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..analysis.diff.moved_figures import moved_sentences
+from ..calculation.model_changes import MovedFigure
 from ..formats.xlsx.addresses import Area
 from ..inventory.changes import Change
 from ..inventory.records import Inventory
+from ..model.model import Model
+from ..model.versions import current_model
 from ..sheets.blueprint import Described
-from .compare.findings import Fault, Finding, Impact, Results
+from .compare.findings import Finding, Impact, Results
 
 # Which effects to work out. A command that only reads the inputs does not need the effects of their changes.
 Effects = Literal["of drift", "largest", "all"]
@@ -18,7 +22,6 @@ Effects = Literal["of drift", "largest", "all"]
 class InputChange:
     change: Change
     area: Area | None
-    undo: Fault | None = None  # what takes it back, if anything can
     impact: Impact | None = None
     unverified: str = ""
 
@@ -35,11 +38,22 @@ class Audit:
     baseline: Inventory | None = None  # None if the manifest cannot be read
     inventory: Inventory | None = None  # today's inputs, mended
     not_carried: Callable[[], list[str]] = list  # what a workbook built from them would lack
+    model: Model = field(default_factory=current_model)  # the one that built the workbook
+    full: bool = False  # it has the full layout
+    moved: list[MovedFigure] = field(default_factory=list)  # what today's model gives otherwise, on today's inputs
     notes: list[str] = field(default_factory=list)
 
     @property
     def drift(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def currency(self) -> str:
+        return self.inventory.currency if self.inventory else ""
+
+    @property
+    def moved_sentences(self) -> list[str]:
+        return moved_sentences(self.moved, current_model(), self.currency)
 
     @property
     def verdict(self) -> str:

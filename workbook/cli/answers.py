@@ -158,7 +158,8 @@ def sensitivity(source: Path, change: float, settings: tuple[str, ...], form: st
 def diff(old: Path, new: Path, strict: bool, form: str) -> None:
     """Show which inputs changed, and what that did to the figures.
 
-    OLD and NEW are inventories in any format, or workbooks that this tool built.
+    OLD and NEW are inventories in any format, or workbooks that this tool built. Each workbook is judged by the
+    model that built it.
 
     \b
       workbook diff plan.yaml plan-v2.yaml
@@ -175,7 +176,7 @@ def diff(old: Path, new: Path, strict: bool, form: str) -> None:
     problems: list[Problem] = []
     for source in (old, new):
         try:
-            sides.append(evaluate_input(source))
+            sides.append(evaluate_input(source, own_model=True))
         except WorkbookError as error:
             problems += error.problems
     if problems:

@@ -46,34 +46,39 @@ def audit(
       workbook audit reviewed.xlsx --against plan.yaml --annotate marked.xlsx --repair sound.xlsx
     """
     from ..auditor.json_report import audit_json
-    from ..auditor.report import audit_blocks, not_carried_blocks
+    from ..auditor.report import audit_blocks, repair_blocks
     from ..errors import WorkbookError
     from ..model.declare import FAIL
-    from ..sources import audit_file
+    from ..sources import audit_file, moved_warnings
     from .output import emit, progress, say
 
     if annotate and repair and annotate.resolve() == repair.resolve():
         raise click.UsageError("--annotate and --repair need a file each")
     with progress(f"Auditing {workbook.name}"):
         found = audit_file(workbook, against, "all" if all_effects else "largest")
+    for problem in moved_warnings(found):
+        say(f"warning: {problem}")
+    written = {}
     if annotate or repair:
         from ..outputs import write_copies
 
         try:
             with progress("Writing"):
-                write_copies(found, annotate, repair, inputs=[workbook, *filter(None, [against])], force=force)
+                written = write_copies(
+                    found, annotate, repair, inputs=[workbook, *filter(None, [against])], force=force
+                )
         except WorkbookError:  # the findings tell what to undo before a repair can be made
             emit(form, lambda: audit_blocks(found), lambda: audit_json(found))
             raise
     lost = found.not_carried() if repair else []
     emit(
         form,
-        lambda: [*audit_blocks(found), *(not_carried_blocks(lost) if repair else ())],
-        lambda: audit_json(found) | ({"not_carried": lost} if repair else {}),
+        lambda: [*audit_blocks(found), *(repair_blocks(found, written, lost) if repair else ())],
+        lambda: audit_json(found) | ({"repaired": written, "not_carried": lost} if repair else {}),
     )
     for path in filter(None, (annotate, repair)):
         say(f"Wrote {path}")
-    noteworthy = found.findings or found.input_changes or FAIL in found.intended.checks.values()
+    noteworthy = found.findings or found.input_changes or found.moved or FAIL in found.intended.checks.values()
     if found.drift or (strict and noteworthy):
         sys.exit(1)
 
@@ -91,7 +96,7 @@ def extract(workbook: Path, output: Path, against: Path | None, force: bool) -> 
     """
     from ..files import write_files
     from ..inventory.write import inventory_bytes
-    from ..sources import audit_file, refuse_drift
+    from ..sources import audit_file, moved_warnings, refuse_drift
     from .output import progress, say, say_warnings
 
     with progress(f"Reading {workbook.name}"):
@@ -99,6 +104,8 @@ def extract(workbook: Path, output: Path, against: Path | None, force: bool) -> 
         inventory = refuse_drift(found, only_of_inputs=True)
         write_files({output: inventory_bytes(inventory, output.suffix)}, inputs=inventory.sources, force=force)
     say_warnings(inventory)
+    for problem in moved_warnings(found):
+        say(f"warning: {problem}")
     for finding in found.findings:
         say(f"warning: {finding.area.address() if finding.area else workbook}: {finding.code}: {finding.message}")
     if found.drift:

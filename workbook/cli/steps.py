@@ -6,16 +6,17 @@ from pathlib import Path
 
 from ..calculation.evaluation import Evaluation
 from ..model.declare import FAIL
-from ..sources import load_inventory
+from ..sources import load_input
 from .output import progress, say, say_warnings
 
 
-def evaluate_input(source: Path, settings: Sequence[str] = ()) -> Evaluation:
+def evaluate_input(source: Path, settings: Sequence[str] = (), *, own_model: bool = False) -> Evaluation:
+    """By today's model, unless `own_model` asks for the one that built a workbook."""
     with progress(f"Reading {source.name}"):
-        inventory = load_inventory(source, settings)
+        inventory, model, _ = load_input(source, settings)
     say_warnings(inventory)
     with progress("Calculating"):
-        return Evaluation(inventory)
+        return Evaluation(inventory, model if own_model else None)
 
 
 def say_failed_checks(evaluation: Evaluation) -> None:

@@ -1,17 +1,22 @@
-"""What a change of inputs did to the figures and the checks."""
+"""What a change of inputs, or of the model, did to the figures and the checks."""
 
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import CheckResult, Evaluation, Reading
+from ...calculation.model_changes import MovedFigure, moved_figures
 from ...inventory.changes import Change, input_changes, kept_rows, renamed_rows
 from ...inventory.records import Address
 from ...model.declare import FAIL
 from ...model.fields import TABLES
 from ...model.functions import worst_of
 from ...model.ledgers import HEADLINES
+from ...model.model import Model
+from ...model.names import input_id
+from ...model.versions import current_model
 
 _NOISE = 1e-11  # a sum in another order differs by less
 
@@ -48,6 +53,11 @@ class Difference:
     old_names: Mapping[str, Mapping[str, str]]  # by table and new name, of the rows that both have
     figures: list[FigureChange]  # the headlines, the site's other figures, then table by table
     checks: list[CheckChange]
+    moved: list[MovedFigure]  # what the later of the two models gives otherwise than the earlier, on the new inputs
+
+    @property
+    def later_model(self) -> Model:
+        return _earlier_first(self.old, self.new)[1]
 
     def readings(self, address: Address) -> tuple[Reading, Reading]:
         """An input on both sides, with any default applied."""
@@ -55,7 +65,13 @@ class Difference:
         return _input(self.old, earlier), _input(self.new, address)
 
 
+def _earlier_first(old: Evaluation, new: Evaluation) -> list[Model]:
+    return sorted((old.model, new.model), key=lambda model: model.version)
+
+
 def _input(evaluation: Evaluation, address: Address) -> Reading:
+    if (id := input_id(address.section, address.name)) not in evaluation.model.quantities:  # a later model added it
+        return Reading(current_model()[id], ValueKey(id), None, "", "not given")
     if address.section in ("jobs", "data"):  # which may have thousands of rows to search
         return evaluation.row(*address)
     return evaluation.read(evaluation.key_at(address))
@@ -67,7 +83,12 @@ def difference(old: Evaluation, new: Evaluation) -> Difference:
     old_names = {table: {after: before for before, after in kept[table].items()} for table in TABLES}
     figures = [*_site_changes(old, new, renames), *_row_changes(old, new, old_names)]
     checks = list(_check_changes(old, new, renames))
-    return Difference(old, new, input_changes(old.inventory, new.inventory), old_names, figures, checks)
+    moved = moved_figures(new.inventory, *_earlier_first(old, new))
+    return Difference(old, new, input_changes(old.inventory, new.inventory), old_names, figures, checks, moved)
+
+
+def _shared_figures(old: Evaluation, new: Evaluation, scope: str) -> list[str]:
+    return [quantity.name for quantity in new.model.listed(scope) if quantity.id in old.model.quantities]
 
 
 def _compare(
@@ -85,8 +106,8 @@ def _compare(
 
 
 def _site_changes(old: Evaluation, new: Evaluation, renames: Mapping[str, Mapping[str, str]]) -> Iterator[FigureChange]:
-    listed = [quantity.name for quantity in new.model.in_scope("site") if quantity.public]
-    for name in dict.fromkeys([*HEADLINES, *listed]):
+    listed = _shared_figures(old, new, "site")
+    for name in dict.fromkeys([*filter(listed.__contains__, HEADLINES), *listed]):
         figure = new.model[f"site.{name}"].figure
         drivers = renames["recovery" if figure and figure.driver_is == "scenario" else "overlaps"]
         yield from _compare(old, new, "", old.site(name), new.site(name), drivers)
@@ -96,7 +117,7 @@ def _row_changes(
     old: Evaluation, new: Evaluation, old_names: Mapping[str, Mapping[str, str]]
 ) -> Iterator[FigureChange]:
     for table in TABLES:
-        names = [quantity.name for quantity in new.model.in_scope(table) if quantity.public]
+        names = _shared_figures(old, new, table)
         had = set(old.names(table))
         for row in new.names(table):
             earlier = old_names[table].get(row, row)
@@ -115,7 +136,7 @@ def _check_changes(old: Evaluation, new: Evaluation, renames: Mapping[str, Mappi
 
     earlier = {(result.name, renamed(result)): result for result in old.checks}
     later = {(result.name, result.subject): result for result in new.checks}
-    order = list(new.model.checks)
+    order = list(new.model.checks | old.model.checks)
     for name, subject in sorted(later | earlier, key=lambda key: order.index(key[0])):
         before, after = earlier.get((name, subject)), later.get((name, subject))
         if before and after:

@@ -17,6 +17,7 @@ from ...model.names import ROW_NOUNS
 from ..explain.working import is_moment
 from ..show.json_report import change_json
 from .difference import CheckChange, Difference, FigureChange, Side
+from .moved_figures import digits_to_tell_apart, moved_json, moved_sentences
 
 _MOST_ROWS = 20  # of one table, whose figures are listed; every changed input always is
 _NETWORK_STEPS = ("_payload", "_nominal")  # they move with the rate before them and the requirement after
@@ -30,6 +31,8 @@ def difference_blocks(difference: Difference) -> Iterator[Block]:
         yield Paragraph(f"No change: the inputs and their provenance are the same ({new.fingerprint}).", "good")
         return
     yield Paragraph(_summary(difference))
+    for sentence in moved_sentences(difference.moved, difference.later_model, new.currency):
+        yield Paragraph(f"Each side is judged by its own model. On the new inputs, {sentence}.", "warning")
     sections: dict[str, Block | None] = {
         "Inputs": _inputs(difference),
         "Rows": _bullets(_rows(difference.inputs)),
@@ -72,11 +75,6 @@ def _is_headline(change: FigureChange) -> bool:
     return not change.row and change.after.reading.quantity.name in HEADLINES
 
 
-def _digits(before: float, after: float, least: int) -> int:
-    """Enough to tell them apart."""
-    return next((digits for digits in range(least, 15) if number(before, digits) != number(after, digits)), 15)
-
-
 def _inputs(difference: Difference) -> Table | None:
     changes = [change for change in difference.inputs if change.kind == "value"]
     rows = [[str(change.address), _input_change(difference, change)] for change in changes]
@@ -92,7 +90,7 @@ def _input_change(difference: Difference, change: Change) -> str:
         return ", ".join([*joined, *(f"-{job}" for job in before.value if job not in staying)])
     kind, currencies = after.quantity.kind, (difference.old.inventory.currency, difference.new.inventory.currency)
     both = before.number is not None and after.number is not None and before.number != after.number
-    digits = _digits(before.number or 0, after.number or 0, 6) if both else 6
+    digits = digits_to_tell_apart(before.number or 0, after.number or 0, 6) if both else 6
     # Both sides in one unit: the smaller of those that they would be typed in.
     like = min(filter(None, (before.number, after.number)), key=lambda value: unit_size(value, kind), default=None)
 
@@ -144,7 +142,7 @@ def _figure_change(difference: Difference, change: FigureChange) -> list[str]:
     """The change, and the same as a share."""
     before, after = change.before.reading, change.after.reading
     kind, old, new = after.quantity.kind, before.number, after.number
-    digits = _digits(old, new, 4) if change.moved and old is not None and new is not None else 4
+    digits = digits_to_tell_apart(old, new, 4) if change.moved and old is not None and new is not None else 4
 
     def side(reading: Reading, evaluation: Evaluation) -> str:
         if reading.value is None:
@@ -218,7 +216,7 @@ def _checks(changes: Sequence[CheckChange]) -> Table | None:
 
 
 def difference_json(difference: Difference) -> dict[str, Any]:
-    sides = {"old": difference.old.inventory, "new": difference.new.inventory}
+    sides = {"old": difference.old, "new": difference.new}
     tables: dict[str, dict[str, Any]] = {table: defaultdict(dict) for table in TABLES}
     figures: dict[str, Any] = {}
     for change in difference.figures:
@@ -227,9 +225,13 @@ def difference_json(difference: Difference) -> dict[str, Any]:
         holder[quantity.name] = {"from": _side_json(change.before), "to": _side_json(change.after)}
     return {
         "version": JSON_VERSION,
-        **{key: {"file": side.file, "fingerprint": side.fingerprint} for key, side in sides.items()},
+        **{
+            key: {"file": side.inventory.file, "fingerprint": side.inventory.fingerprint, "model": side.model.version}
+            for key, side in sides.items()
+        },
         "changed": bool(difference.inputs),
         "input_changes": [change_json(change, difference.new.inventory.currency) for change in difference.inputs],
+        "moved_figures": moved_json(difference.moved),
         "figures": figures,
         **tables,
         "checks": [

@@ -1,25 +1,21 @@
-"""Sets what each finding and each input change alone does, and works out the intended and the actual figures."""
+"""What each finding alone does to the figures, and the actual figures. The workbook's own formulas give both."""
 
 from collections.abc import Container
 from typing import TypeVar
 
-from ...calculation.evaluate import evaluate
+from ...formats.xlsx.addresses import parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError
-from ...model.versions import current_model
 from ...sheets.file_format import shows_unit
 from ..compare.causes import LOST
 from ..compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, Results
 from ..compare.meaning import Meanings
 from ..compare.values import same
-from ..inputs import Inputs
 from ..layout.workbook_map import WorkbookMap
-from ..result import InputChange
 from .impact import impact_between
-from .missing import measure_missing
 from .screening import Screening
 from .sound_copy import SoundCopy
-from .work_limit import FaultToTry, WorkLimit
+from .work_limit import WorkLimit
 
 _CYCLE = CellError("#CIRC!")
 
@@ -32,61 +28,51 @@ def _without(values: dict[str, _Item], names: Container[str]) -> dict[str, _Item
 
 
 class DriftEffects:
-    def __init__(
-        self, book_map: WorkbookMap, inputs: Inputs, meanings: Meanings, copy: SoundCopy, *, limited: bool
-    ) -> None:
-        self._map, self._inputs, self._copy, self._limited = book_map, inputs, copy, limited
+    def __init__(self, book_map: WorkbookMap, meanings: Meanings, copy: SoundCopy) -> None:
+        self._map, self._copy = book_map, copy
         self._screening = Screening(book_map, meanings, copy)
         self._disputed: set[str] = set()  # figures and checks whose actual value depends on the program
 
-    def run(self, findings: list[Finding], changes: list[InputChange]) -> tuple[Results, Results | None]:
-        """Gives the intended figures, and the actual ones if they can be trusted. It leaves the copy unsound."""
+    def measure(self, findings: list[Finding], intended: Results, *, limited: bool) -> Results | None:
+        """Sets each finding's effect. Gives the actual results, if they can be trusted. It uses the copy up."""
         faulty = [finding for finding in findings if finding.fault.cells or finding.fault.names]
         for finding in faulty:
             self._compare_in_place(finding)
         self._screening.screen(finding for finding in faulty if not (finding.latent or finding.unverified))
         trusted = not any(finding.unverified for finding in faulty)
-        intended = self._count_every_row(findings)
-        trials = [
-            FaultToTry(finding, finding.fault) for finding in faulty if not (finding.impact or finding.unverified)
-        ]
-        trials += self._trials_of(changes, findings)
-        if any(finding.deleted for finding in findings) and impact_between(intended, self._copy.results).figures:
-            for trial in trials:
-                trial.subject.unverified = _MASKED
-            trials = []
-        if not (faulty or trials):
-            return intended, self._copy.results
-        schedule = WorkLimit(self._map, self._copy, trials, limited=self._limited)
-        # One fault is tried once: alone, it gives the actual figures too.
-        alone = len(faulty) == 1 and [trial.subject for trial in trials] == faulty
+        to_try = [finding for finding in faulty if not (finding.impact or finding.unverified)]
+        if self._measure_deletions(findings, intended):
+            for finding in to_try:
+                finding.unverified = _MASKED
+            to_try = []
+        if not faulty:
+            return self._copy.results
+        limit = WorkLimit(self._map, self._copy, to_try, limited=limited)
+        alone = len(faulty) == len(to_try) == 1  # then trying it gives the actual results too
         actual = self._together(faulty) if trusted and not alone else None
-        for trial in trials:
-            trial.subject.unverified = LEFT_OUT
-        for trial, left_out in schedule:
-            reading = self._try(trial, left_out, schedule)
-            actual = reading if alone else actual
-        for trial in trials:
-            if trial.subject.unverified == LEFT_OUT and not schedule.can_matter(trial.fault):
-                trial.subject.impact, trial.subject.unverified = NO_IMPACT, ""
+        for finding in to_try:
+            finding.unverified = LEFT_OUT
+        for finding, left_out in limit:
+            results = self._try(finding, left_out)
+            actual = results if alone else actual
+        for finding in to_try:
+            if finding.unverified == LEFT_OUT and not limit.can_matter(finding.fault):
+                finding.impact, finding.unverified = NO_IMPACT, ""
         if actual is None or any(finding.unverified == CIRCULAR for finding in faulty):
-            return intended, None
-        disputed = self._disputed | {name for finding in faulty for name in schedule.disputed(finding.fault)}
-        return intended, Results(*(_without(values, disputed) for values in actual))
+            return None
+        disputed = self._disputed | {name for finding in faulty for name in self._past_resized_names(finding)}
+        return Results(*(_without(values, disputed) for values in actual))
 
     def _compare_in_place(self, finding: Finding) -> None:
-        """Set what the cell should show. A pasted value that is right for now needs no trial."""
+        """Sets what the cell should show. A pasted value that is right for now need not be tried."""
         cells = finding.fault.cells
         if finding.first_cell:
             finding.first_cell.sound = self._copy.value(finding.first_cell.position)
-        if (
-            finding.code in LOST
-            and not finding.fault.names
-            and all(
-                not isinstance(found, Written) and same(self._copy.value(position), "" if found is None else found)
-                for position, found in cells.items()
-            )
-        ):
+        is_right = all(
+            not isinstance(found, Written) and same(self._copy.value(position), "" if found is None else found)
+            for position, found in cells.items()
+        )
+        if finding.code in LOST and is_right and not finding.fault.names:
             finding.latent, finding.impact = True, NO_IMPACT
         elif finding.code == "pasted-value" and len(cells) == 1:
             cell_key = self._map.key_at(*cells)
@@ -94,68 +80,53 @@ class DriftEffects:
                 finding.code, finding.message = "label-changed", f"{self._map.words(cell_key)}: its unit was typed over"
                 finding.of_inputs = self._map.blueprint.sheets[cell_key.sheet].part == "input"
 
-    def _count_every_row(self, findings: list[Finding]) -> Results:
-        """The intended figures. The copy lacks what is deleted or out of reach, so that takes a fresh calculation."""
+    def _measure_deletions(self, findings: list[Finding], intended: Results) -> bool:
+        """The copy lacks what was deleted, so that is why its results are not the intended. Says if a figure moved."""
         deleted = [finding for finding in findings if finding.deleted]
-        missing = [finding for finding in findings if finding.missing_rows]
-        if not (deleted or missing):
-            return self._copy.results
-        intended = measure_missing(
-            missing, evaluate(current_model(), self._inputs.inventory), self._map.blueprint.reported
-        )
-        damage = impact_between(intended, self._copy.results)
+        damage = impact_between(intended, self._copy.results) if deleted else NO_IMPACT
+        alone = len(deleted) == 1 and not any(finding.missing_rows for finding in findings)
         for finding in deleted:
-            alone = len(deleted) + len(missing) == 1 or damage == NO_IMPACT
-            finding.impact, finding.unverified = (damage, "") if alone else (None, _MASKED)
-        return intended
-
-    @staticmethod
-    def _trials_of(changes: list[InputChange], findings: list[Finding]) -> list[FaultToTry]:
-        """An input change is tried by taking it back."""
-        out_of_reach = {row for finding in findings for row in finding.missing_rows}
-        trials = []
-        for listed in changes:
-            if listed.change.address[:2] in out_of_reach:
-                listed.unverified = "the ledgers do not reach the row"
-            elif listed.undo is None:
-                listed.unverified = "there is no spare row in which to try the row again"
-            elif listed.undo.cells:
-                trials.append(FaultToTry(listed, listed.undo))
-            else:
-                listed.impact = NO_IMPACT
-        return trials
+            finding.impact, finding.unverified = (damage, "") if alone or damage == NO_IMPACT else (None, _MASKED)
+        return bool(damage.figures)
 
     def _together(self, faulty: list[Finding]) -> Results | None:
-        if not faulty:
-            return self._copy.results
         if any(name in self._screening.names_read for finding in faulty for _, name in finding.fault.names):
             return None
         with self._copy.trying([finding.fault for finding in faulty]):
-            reading = self._copy.read()
-        return None if _CYCLE in (*reading.figures.values(), *reading.checks.values()) else reading
+            results = self._copy.read()
+        return None if _CYCLE in (*results.figures.values(), *results.checks.values()) else results
 
-    def _try(self, trial: FaultToTry, left_out: tuple[str, ...], schedule: WorkLimit) -> Results:
-        subject, copy = trial.subject, self._copy
-        with copy.trying([trial.fault]):
-            reading = copy.read()
-            results = [
-                copy.value(at) for at, content in trial.fault.cells.items() if isinstance(content, Written | CellError)
-            ]
-        values, disputed = reading.figures | reading.checks, schedule.disputed(trial.fault)
-        if isinstance(subject, Finding) and any(isinstance(each, CellError) for each in (*results, *values.values())):
-            disputed += tuple(
-                name for name in schedule.past_searches(trial.fault) if not isinstance(values[name], CellError)
-            )
+    def _try(self, finding: Finding, left_out: tuple[str, ...]) -> Results:
+        copy, cells = self._copy, finding.fault.cells
+        with copy.trying([finding.fault]):
+            results = copy.read()
+            own = [copy.value(at) for at, content in cells.items() if isinstance(content, Written | CellError)]
+        values, disputed = results.figures | results.checks, self._past_resized_names(finding)
+        if any(isinstance(each, CellError) for each in (*own, *values.values())):
+            disputed += tuple(name for name in self._past_searches(finding) if not isinstance(values[name], CellError))
             self._disputed.update(disputed)
         left_out = tuple(dict.fromkeys(left_out + disputed))
-        sides = (reading, copy.results) if isinstance(subject, InputChange) else (copy.results, reading)
-        figures, checks, _ = impact_between(*sides)
-        subject.impact = Impact(_without(figures, left_out), _without(checks, left_out), left_out)
-        subject.unverified = ""
-        if _CYCLE in (*results, *values.values()):
-            subject.impact, subject.unverified = None, CIRCULAR
-        errors = [result for result in results if isinstance(result, CellError)]
-        if errors and isinstance(subject, Finding) and subject.code == "formula-changed":
-            subject.code = "broken-formula"
-            subject.message += "; it now depends on itself" if _CYCLE in errors else f"; it now gives {errors[0]}"
-        return reading
+        figures, checks, _ = impact_between(copy.results, results)
+        finding.impact = Impact(_without(figures, left_out), _without(checks, left_out), left_out)
+        finding.unverified = ""
+        if _CYCLE in (*own, *values.values()):
+            finding.impact, finding.unverified = None, CIRCULAR
+        errors = [value for value in own if isinstance(value, CellError)]
+        if errors and finding.code == "formula-changed":
+            finding.code = "broken-formula"
+            finding.message += "; it now depends on itself" if _CYCLE in errors else f"; it now gives {errors[0]}"
+        return results
+
+    def _past_resized_names(self, finding: Finding) -> tuple[str, ...]:
+        """What rests on a SUMPRODUCT over ranges of unequal size: some programs give an error, others a number."""
+        graph, users = self._copy.graph, set()
+        for (_, name), definition in finding.fault.names.items():
+            areas = parse_area(definition, ""), self._map.placement.area(self._map.blueprint.names[name])
+            if len({(area.bottom - area.top, area.right - area.left) for area in areas if area}) > 1:
+                users |= graph.users_of(name)
+        return self._copy.fed_by(users & graph.sum_products)
+
+    def _past_searches(self, finding: Finding) -> tuple[str, ...]:
+        """What a fault reaches by way of a count or a lookup. Programs differ on whether an error value matches."""
+        graph, origins = self._copy.graph, self._copy.origins(finding.fault)
+        return self._copy.fed_by((origins | graph.downstream(origins)) & graph.searches)

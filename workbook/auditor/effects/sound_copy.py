@@ -1,7 +1,8 @@
 """A copy of the reviewed workbook with the original formulas. A fault is applied to it alone, to measure its effect."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
+from datetime import date
 from functools import cached_property
 from itertools import groupby
 
@@ -13,7 +14,6 @@ from ...sheets.file_format import BODY, CHECK, PROVENANCE, RESULT, SUMMARY, VALU
 from ...sheets.placement import Placement
 from ..compare.findings import Fault, Position, Results
 from ..inputs import Inputs
-from ..inputs.changes import for_engine
 from ..layout.workbook_map import CellKey, WorkbookMap, short_name
 from .cell_graph import CellGraph, GraphNode
 
@@ -42,9 +42,11 @@ def read_results(engine: Engine, placement: Placement) -> Results:
 class SoundCopy:
     def __init__(self, book_map: WorkbookMap, inputs: Inputs) -> None:
         self._map, self._placement = book_map, book_map.placement
+        cells = reported_cells(self._placement).items()
+        self._reported = {(cell.sheet, cell.line, cell.column): short_name(id) for id, cell in cells}
         self._engine = Engine(page.title for page in book_map.book.pages)
         self._typed: dict[Position, Value] = {
-            position: for_engine(value)
+            position: str(value) if isinstance(value, date | tuple) else value
             for entry in inputs.entries()
             for key, value in entry.values.items()
             if (position := entry.position(key))
@@ -60,10 +62,10 @@ class SoundCopy:
         for sheet in book_map.sheets():
             if sheet.key != PROVENANCE:
                 self._load(sheet)
-        for (title, column), cells in groupby(
+        for (title, column), run in groupby(
             sorted(self._typed, key=lambda at: (at[0], at[2], at[1])), lambda at: (at[0], at[2])
         ):
-            positions = list(cells)
+            positions = list(run)
             self._put_runs(
                 title, column, [row for _, row, _ in positions], [self._typed[at] for at in positions], False
             )
@@ -135,7 +137,7 @@ class SoundCopy:
         return {position: self.value(position) for position in cells}
 
     def freeze(self, values: dict[Position, Value]) -> None:
-        """Put values in place of formulas for good, so that trials no longer pay for them."""
+        """Put values in place of formulas for good, so that they are not calculated again."""
         for position, value in values.items():
             self._put(position, value)
 
@@ -153,6 +155,11 @@ class SoundCopy:
                 cells = self._map.blueprint.sheets[key].cells
                 nodes |= {(key, line, column) for line in cells for column in cells[line]}
         return nodes
+
+    def fed_by(self, nodes: Set[GraphNode]) -> tuple[str, ...]:
+        """The names of the figures and checks that are among these cells, or rest on them."""
+        fed = nodes | self.graph.downstream(nodes)
+        return tuple(name for node, name in self._reported.items() if node in fed)
 
     def _users(self, names: Iterable[str]) -> Iterator[CellKey]:
         for sheet, line, column in {user for name in names for user in self.graph.users_of(name)}:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...formats.kinds import Kind
 from ...inventory.changes import renamed_rows
-from ...inventory.records import Inventory
+from ...inventory.records import Address, Inventory
 from ...inventory.rules import check_inventory
 from ...model.fields import SINGLES, TABLES
 from ...sheets.file_format import is_mark, mark_key
@@ -43,6 +43,7 @@ class Inputs:
                 self.findings.append(mended_input(entry, key, bad.why, meant))
         self._read_times()
         self.inventory = self._enforce_rules()
+        self._by_name = {(entry.table.section, entry.name): entry for entry in self.entries()}
         self._keep_spaces()
         self.findings += self.provenance.findings
         for section in TABLES:
@@ -52,6 +53,9 @@ class Inputs:
 
     def entries(self) -> Iterator[Entry]:
         return (entry for table in self.tables.values() for entry in table.entries)
+
+    def entry_at(self, address: Address) -> Entry:
+        return self._by_name[address.section, address.row]
 
     def sound_inventory(self) -> Inventory:
         """The inventory without the values that could not be mended."""

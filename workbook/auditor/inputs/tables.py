@@ -11,8 +11,7 @@ from ...formats.xlsx.engine import Value
 from ...inventory.records import Row, Scalar
 from ...model.fields import FIELDS, SINGLES, Field
 from ...model.fields.field import YES_NO
-from ...model.names import SCENARIO_JOBS
-from ...model.versions import current_model
+from ...model.names import SCENARIO_JOBS, input_id
 from ...sheets.blueprint import Sheet
 from ...sheets.file_format import END, NAME, NOTES, NUMBER, is_mark
 from ...sheets.placement import Place
@@ -23,6 +22,7 @@ from .cell_value import BadValue, typed
 Contents = dict[str, Value | Written]  # a row's cells by key
 Values = dict[str, Scalar]  # what they mean
 
+_SECTIONS = {input_id(section, name): section for section in SINGLES for name in FIELDS[section]}  # by an input's id
 _MARK = Field("jobs", "Membership", Kind.CHOICE, "", choices=YES_NO)
 _SCENARIO_JOBS = Field("jobs", "Jobs", Kind.CHOICE, "", choices=SCENARIO_JOBS)
 
@@ -100,9 +100,7 @@ def read_tables(book_map: WorkbookMap) -> dict[str, InputTable]:
         elif sheet.part == "input":
             for cell_key, cell in book_map.fixed_cells(sheet):
                 if cell.role == "input":
-                    tables[current_model()[cell.quantity].section].singles[str(cell.content)] = book_map.position(
-                        cell_key
-                    )
+                    tables[_SECTIONS[cell.quantity]].singles[str(cell.content)] = book_map.position(cell_key)
     pages = {page.title: page for page in book_map.pages.values()}
     for section in SINGLES:
         table = tables[section]

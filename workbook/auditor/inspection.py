@@ -1,0 +1,33 @@
+"""Compares a workbook with a manifest, cell by cell."""
+
+from typing import NamedTuple
+
+from ..formats.xlsx.book import Book
+from ..sheets.manifest import Manifest
+from .compare.findings import Finding
+from .compare.meaning import Meanings
+from .drift.cells import cell_findings, without_moved_markers
+from .drift.defined_names import name_findings
+from .drift.structure import deletions, inserted_values
+from .drift.unmoved_references import merge_unmoved_references
+from .inputs import Inputs
+from .layout.workbook_map import WorkbookMap
+
+
+class Inspection(NamedTuple):
+    """All that can be found without calculating."""
+
+    book_map: WorkbookMap
+    inputs: Inputs
+    meanings: Meanings
+    findings: list[Finding]
+
+
+def inspect(book: Book, manifest: Manifest) -> Inspection:
+    book_map = WorkbookMap(book, manifest.blueprint)
+    inputs = Inputs(book_map, manifest.inventory)
+    meanings = Meanings(book, {name: book_map.placement.area(to) for name, to in manifest.blueprint.names.items()})
+    of_cells = without_moved_markers(cell_findings(book_map, meanings), inputs.findings)
+    findings = [*deletions(book_map), *inputs.findings, *of_cells, *inserted_values(book_map)]
+    findings += list(name_findings(book_map, meanings, findings))
+    return Inspection(book_map, inputs, meanings, merge_unmoved_references(findings, book_map))
