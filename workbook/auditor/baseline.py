@@ -145,7 +145,7 @@ def _unlike(one: dict[_Key, object], other: dict[_Key, object]) -> list[str]:
 
 def _recognised(book: Book, against: Inventory, sent: Manifest | None) -> Manifest:
     """For a workbook without a manifest: that of the build which it resembles most, by any model and layout."""
-    tried = []
+    tried: list[tuple[float, int, int, Manifest]] = []
     for manifest in _possible_builds(against, sent):
         inspection = inspect(book, manifest)
         if not inspection.findings:

@@ -1,6 +1,5 @@
 """A manifest that was damaged, edited or carefully forged."""
 
-import copy
 from dataclasses import replace
 
 import pytest
@@ -22,7 +21,15 @@ SUMMARY = area("summary", "value", "shared_usable").address()
 @pytest.fixture
 def manifest():
     genuine = BuiltWorkbook(example_evaluation("worked"), full=True).manifest
-    return replace(genuine, blueprint=copy.deepcopy(genuine.blueprint))
+    return replace(genuine)
+
+
+def with_cell(manifest, sheet, line, column, cell):
+    """None strikes the cell from it."""
+    sheets = manifest.blueprint.sheets
+    cells = {key: each for key, each in {**sheets[sheet].cells[line], column: cell}.items() if each}
+    forged = replace(sheets[sheet], cells={**sheets[sheet].cells, line: cells})
+    return replace(manifest, blueprint=replace(manifest.blueprint, sheets={**sheets, sheet: forged}))
 
 
 @pytest.fixture(params=["inventory", "workbook"])
@@ -56,10 +63,17 @@ def test_no_manifest_is_never_clean(audited):
         audited(*(("clear", place) for place in manifest_places()))
 
 
-def test_a_formula_forged_in_the_manifest_too_is_not_this_release_s(audited, manifest):
-    cells = manifest.blueprint.sheets["reads"].cells["read_burst"]
-    cells["value"] = cells["value"]._replace(content="{@read_cold}")
-    manifest.model_version = 0  # no release had it, so it is no excuse
+@pytest.mark.parametrize("other", ["cluster-512", "minimal"])
+def test_without_a_manifest_another_plan_s_inventory_gets_one_message(audited, other):
+    with pytest.raises(WorkbookError, match=rf"unlike any workbook that is built from .*example-{other}"):
+        audited(*(("clear", place) for place in manifest_places()), against=example_path(other))
+
+
+@pytest.mark.parametrize("version", [0, 1])  # one that no release had, and the first release's
+def test_a_formula_forged_in_the_manifest_too_is_not_its_model_s(audited, manifest, version):
+    cell = manifest.blueprint.sheets["reads"].cells["read_burst"]["value"]
+    manifest = with_cell(manifest, "reads", "read_burst", "value", cell._replace(content="{@read_cold}"))
+    manifest.model_version = version
     audit = audited(*written(manifest), ("set_formula", site("read_burst"), "=read_cold"))
     assert listed(audit) == [("baseline-changed", MANIFEST), ("formula-changed", site("read_burst"))]
     assert audit.findings[1].impact.figures["read_required"] == (33, 23)
@@ -75,13 +89,13 @@ def test_a_workbook_built_again_from_other_inputs_is_shown_by_against(audited, o
 
 
 def test_a_formula_struck_from_the_manifest_is_shown_by_against(audited, manifest, own_copy):
-    del manifest.blueprint.sheets["summary"].cells["shared_usable"]["value"]
+    manifest = with_cell(manifest, "summary", "shared_usable", "value", None)
     audit = audited(*written(manifest), ("set_value", SUMMARY, 300), against=own_copy)
     assert listed(audit) == [("baseline-changed", MANIFEST), ("pasted-value", SUMMARY)]
 
 
 def test_a_status_restated_in_the_manifest_too_is_shown_by_against(audited, manifest, own_copy):
-    manifest.blueprint.sheets["summary"].cells["shared_usable"]["status"] = text("measured")
+    manifest = with_cell(manifest, "summary", "shared_usable", "status", text("measured"))
     place = area("summary", "status", "shared_usable").address()
     assert ("label-changed", place) in listed(
         audited(*written(manifest), ("set_value", place, "measured"), against=own_copy)

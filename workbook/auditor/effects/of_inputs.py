@@ -87,14 +87,14 @@ class InputEffects:
         return sorted(changes, key=share, reverse=True)
 
     def _taken_back(self, change: Change) -> Calculation:
-        kind, address, before, after = change
+        kind, address, _, after = change
         if kind == "removed":
             return self._with_row(address.section, self._inputs.issued.rows[address.section][address.row])
-        if isinstance(before, tuple):  # jobs that were added since keep their marks
-            marked = set(after if isinstance(after, tuple) else ())
+        issued = self._inputs.entry_at(address).issued.get(address.name) if kind == "value" else None
+        if issued and isinstance(before := issued.value, tuple):  # jobs that were added since keep their marks
+            marked = set(after) if isinstance(after, tuple) else set()
             added = (job.name for job in self._jobs if not job.issued and job.name in marked)
             return self._today.changed({address: (*self._named_today(before), *added)})
-        issued = self._inputs.entry_at(address).issued.get(address.name) if kind == "value" else None
         return self._today.changed({address: issued.value if issued else None})
 
     def _named_today(self, issued_jobs: tuple[str, ...]) -> tuple[str, ...]:
