@@ -7,7 +7,7 @@ from tests.support.examples import ROOT
 from workbook.cli import main
 from workbook.inventory.changes import input_changes
 from workbook.inventory.read import read_inventory
-from workbook.inventory.write_data import to_data
+from workbook.inventory.write import to_data
 from workbook.sources import audit_file
 
 KEPT = sorted(ROOT.glob("tests/release/*/files/cluster-512.xlsx"))
