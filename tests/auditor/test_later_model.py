@@ -64,7 +64,7 @@ def write_old_workbooks(folder):
     full, recent = built(worked, True), built(worked, False)
     stripped = [("clear", f"Manifest!{at}") for title, at in Cells(old).values if title == "Manifest"]
     past_the_end = full.placement.places["recovery_inputs"]
-    column = past_the_end.lines["end"] + 1
+    column = past_the_end.lines["words"] + 1
     scenarios = [
         ("set_value", past_the_end.area(at, at, row, row).address(), value)
         for at in range(column, column + 3)

@@ -1,7 +1,10 @@
 """THE FILE FORMAT: every key and mark by which the audit finds its way in a workbook.
 
 Workbooks in circulation hold these values, in their cells and in their manifests. Never change one: the audit would
-misread those workbooks. The audit relies on nothing else of the layout, so all the rest is free to change.
+misread those workbooks. The audit looks up no other key.
+
+The audit also lays a workbook's own model out again, and expects the formulas and names that its manifest has. A change
+to those must therefore leave the layout of earlier models as it is. Titles, texts and styles are free to change.
 """
 
 # Starts a text near the top of each sheet. The sheet's key follows, so that the sheet is known under any title.

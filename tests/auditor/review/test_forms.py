@@ -9,6 +9,7 @@ import pytest
 from lxml import etree
 from openpyxl.formula.translate import Translator
 
+from tests.support.examples import ROOT
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
 from tests.support.xml_edit import MAIN, Package, edited
 from workbook.auditor.annotation import annotated_bytes
@@ -173,8 +174,12 @@ def test_gnumeric_saves_it_clean_with_nothing_left_over(gnumeric, recalculate):
     assert (audit.verdict, audit.findings, audit.not_carried()) == ("clean", [], [])
 
 
-def test_libreoffice_saves_it_clean_by_way_of_ods(libreoffice):
-    audit = audited(libreoffice.save(libreoffice.save(plan()[1], to="ods"), source="ods"))
+@pytest.mark.parametrize("built_by", ["today", "the first release"])
+@pytest.mark.parametrize("recalculate", [False, True], ids=["default settings", "recalculated"])
+def test_libreoffice_saves_it_clean_by_way_of_ods(libreoffice, built_by, recalculate):
+    data = plan()[1] if built_by == "today" else (ROOT / "tests/release/0.1.0/files/worked.xlsx").read_bytes()
+    as_ods = libreoffice.save(data, to="ods", recalculate=recalculate)
+    audit = audited(libreoffice.save(as_ods, source="ods", recalculate=recalculate))
     assert (audit.verdict, audit.findings, audit.not_carried()) == ("clean", [], [])
 
 

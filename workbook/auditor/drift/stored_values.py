@@ -103,6 +103,8 @@ def _settings(book_map: WorkbookMap) -> Iterator[Finding]:
 def _agrees(computed: Value, stored: Value) -> bool:
     if stored is None or isinstance(computed, CellError):  # nothing is stored, so whoever opens it calculates
         return True
+    if computed == "" and stored == 0:  # LibreOffice stores an empty text so, in a file that it has not recalculated
+        return True
     if type(computed) is float and type(stored) is float:
         return math.isclose(computed, stored, rel_tol=1e-9, abs_tol=1e-9)
     # A number inside a text takes the decimal sign of whoever saved the file.
