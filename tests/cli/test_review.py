@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.cells import Cells
-from tests.support.examples import ROOT
+from tests.support.examples import ROOT, built
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
 from tests.support.xml_edit import Package, edited
 from workbook.auditor.compare.codes import CODES
@@ -34,7 +34,7 @@ def saved(tmp_path):
 
 
 def figure_cell():
-    return plan()[0].cell(plan()[0].site("read_burst"))
+    return built(plan()[0]).cell(plan()[0].site("read_burst"))
 
 
 def changed(*edits):
@@ -124,7 +124,7 @@ def test_other_commands_take_a_reviewed_workbook_unless_it_drifted(saved, tmp_pa
 
 def test_a_built_workbook_is_told_from_an_inventory(saved):
     package = Package(plan()[1])
-    for name in plan()[0].calculation.blueprint.names:
+    for name in built(plan()[0]).blueprint.names:
         package.delete_name(name)
     assert is_built_workbook(saved(package.save()))
     book = openpyxl.load_workbook(io.BytesIO(inventory_bytes(plan()[0].inventory, ".xlsx")))

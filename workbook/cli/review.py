@@ -78,7 +78,8 @@ def audit(
     )
     for path in filter(None, (annotate, repair)):
         say(f"Wrote {path}")
-    noteworthy = found.findings or found.input_changes or found.moved or FAIL in found.intended.checks.values()
+    fails = any(FAIL in results.checks.values() for results in (found.intended, found.actual) if results)
+    noteworthy = found.findings or found.input_changes or found.moved or fails
     if found.drift or (strict and noteworthy):
         sys.exit(1)
 

@@ -8,12 +8,14 @@ from click.testing import CliRunner
 
 import workbook
 from tests.support.cells import Cells
+from tests.support.examples import built as built_workbook
 from tests.support.examples import example_bytes, example_evaluation
 from tests.support.xml_edit import edited
 from workbook.cli import main
 
 WORKED = example_evaluation("worked")
-CORPUS = WORKED.cell(WORKED.row("data", "Training corpus", "size"))
+cell = built_workbook(WORKED).cell
+CORPUS = cell(WORKED.row("data", "Training corpus", "size"))
 
 
 def saved(path, data):
@@ -36,9 +38,7 @@ def test_inputs_changed_before_sending_are_the_issued_ones(tmp_path):
 
 def test_a_copy_that_has_drifted_vouches_for_nothing(tmp_path):
     built = saved(tmp_path / "built.xlsx", example_bytes("worked"))
-    sent = saved(
-        tmp_path / "sent.xlsx", edited(built.read_bytes(), ("set_value", WORKED.cell(WORKED.site("read_cold")), 1))
-    )
+    sent = saved(tmp_path / "sent.xlsx", edited(built.read_bytes(), ("set_value", cell(WORKED.site("read_cold")), 1)))
     with pytest.raises(workbook.WorkbookError, match=r"sent\.xlsx.*drifted"):
         workbook.audit(built, against=sent)
 
@@ -63,7 +63,7 @@ def test_a_summary_that_hides_something_is_a_warning(tmp_path, edit):
 
 def test_a_deleted_table_gives_errors_as_it_does_in_libreoffice(tmp_path, libreoffice):
     data = libreoffice.save(example_bytes("worked"), [("delete_sheet", "Data")])
-    assert not isinstance(Cells(data)[WORKED.cell(WORKED.site("shared_usable"))], float)
+    assert not isinstance(Cells(data)[cell(WORKED.site("shared_usable"))], float)
     report = workbook.audit(saved(tmp_path / "reviewed.xlsx", data)).to_dict()
     assert report["figures"]["shared_usable"] == {"issued": 337.5, "intended": 337.5, "actual": None}
 

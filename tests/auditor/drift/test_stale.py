@@ -47,3 +47,9 @@ def test_settings_are_drift_before_any_value_is_stale(audited):
         ("stale-value", "as displayed"),
         ("stale-value", "manual"),
     ]
+
+
+def test_an_empty_text_stored_as_0_is_not_stale_but_any_other_number_is(audited):
+    spare = area("job_reads", "read_warm", number=9).address()
+    assert listed(audited(("set_stored", spare, 0))) == []
+    assert listed(audited(("set_stored", spare, 5))) == [("stale-value", spare)]

@@ -27,7 +27,7 @@ def assert_comes_back(folder, inventory, data, suffixes=(".yaml", ".json", ".xls
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_example_comes_back(tmp_path, name):
     back = assert_comes_back(tmp_path, example_evaluation(name).inventory, example_bytes(name))
-    assert Evaluation(back).calculation.site_values() == built(example_evaluation(name)).manifest.issued
+    assert built(Evaluation(back)).manifest.issued == built(example_evaluation(name)).manifest.issued
 
 
 @pytest.mark.seeds(2)

@@ -279,4 +279,8 @@ def test_a_total_under_a_table_is_a_note(libreoffice):
     data = reviewer.sheets["data"]
     reviewer.do("set_value", data.cell(data.end + 2, "name"), "Total")
     reviewer.do("set_formula", data.cell(data.end + 2, "size"), "=SUM(data_size)")
-    reviewer.assert_found(audited(libreoffice.save(plan()[1], reviewer.edits)))
+    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    assert (audit.verdict, audit.findings, audit.actual.figures) == ("clean", [], audit.issued.figures)
+    assert audit.inventory.fingerprint == reviewer.inventory.fingerprint
+    # The workbook's own check cannot tell a total from a row that it misses.
+    assert audit.actual.checks == audit.intended.checks | {"ledgers_cover_jobs": "fail"}

@@ -26,7 +26,7 @@ class StoredValues:
     def __init__(self, book_map: WorkbookMap, copy: SoundCopy) -> None:
         """Call this before any fault is applied to the copy."""
         self._map, self._copy = book_map, copy
-        self._stale = list(_mismatches(book_map, copy))
+        self._stale = _without_empty_zeros(list(_mismatches(book_map, copy)))
 
     def findings(self, others: Sequence[Finding], *, inputs_changed: bool) -> list[Finding]:
         """One for each cause: a setting, a change that was never calculated, or a value that was tampered with."""
@@ -103,12 +103,18 @@ def _settings(book_map: WorkbookMap) -> Iterator[Finding]:
 def _agrees(computed: Value, stored: Value) -> bool:
     if stored is None or isinstance(computed, CellError):  # nothing is stored, so whoever opens it calculates
         return True
-    if computed == "" and stored == 0:  # LibreOffice stores an empty text so, in a file that it has not recalculated
-        return True
     if type(computed) is float and type(stored) is float:
         return math.isclose(computed, stored, rel_tol=1e-9, abs_tol=1e-9)
     # A number inside a text takes the decimal sign of whoever saved the file.
     return folded(spelled(computed)).replace(",", ".") == folded(spelled(stored)).replace(",", ".")
+
+
+def _without_empty_zeros(cells: list[_Stale]) -> list[_Stale]:
+    """By way of .ods, LibreOffice may store 0 for an empty text. The rest of a spare line then shows values too."""
+    zeros = {cell for cell in cells if cell.computed == "" and cell.stored == 0}
+    lines = {(cell.cell_key.sheet, cell.cell_key.number) for cell in zeros if cell.cell_key.number}
+    in_those = {cell for cell in cells if cell.computed == "" and (cell.cell_key.sheet, cell.cell_key.number) in lines}
+    return [cell for cell in cells if cell not in zeros and cell not in in_those]
 
 
 def _mismatches(book_map: WorkbookMap, copy: SoundCopy) -> Iterator[_Stale]:
