@@ -83,15 +83,13 @@ class Book:
     epoch: date
 
 
-def read_book(
-    path: Path, max_bytes: int = MAX_BYTES, *, max_cells: float = math.inf, all_formats: bool = False
-) -> Book:
-    """Without `all_formats`, a page keeps only the formats that show a time, which is quicker."""
+def read_book(path: Path, max_bytes: int = MAX_BYTES, *, max_cells: float = math.inf, in_full: bool = False) -> Book:
+    """For speed, pages list their uncalculated formulas and formats other than times only `in_full`."""
     with open_package(path, max_bytes) as package:
         root, sheets = package.book, package.sheets()
         from_1904 = any(found.get("date1904") in TRUE for found in children(root, "workbookPr"))
         epoch = _EPOCH_1904 if from_1904 else EPOCH
-        reader = _SheetReader(package, epoch, max_cells, all_formats)
+        reader = _SheetReader(package, epoch, max_cells, in_full)
         pages = []
         for title, (sheet, kind, part) in sheets.items():
             if kind == "worksheet":
@@ -109,8 +107,8 @@ def read_book(
 class _SheetReader:
     """Turns each sheet's XML into a page, with the strings and styles that the sheets share."""
 
-    def __init__(self, package: Package, epoch: date, max_cells: float, all_formats: bool) -> None:
-        self._epoch, self._cells_left = epoch, max_cells
+    def __init__(self, package: Package, epoch: date, max_cells: float, in_full: bool) -> None:
+        self._epoch, self._cells_left, self._in_full = epoch, max_cells, in_full
         self._strings: list[str] = []
         self._concealing: dict[str, tuple[bool, bool]] = {}
         self._formats: dict[str, str] = {}
@@ -119,9 +117,7 @@ class _SheetReader:
         if part := package.part_of_kind("styles"):
             styles = package.xml(part)
             self._concealing = concealing_styles(styles)
-            self._formats = {
-                style: code for style, code in format_codes(styles).items() if all_formats or shows_time(code)
-            }
+            self._formats = {style: code for style, code in format_codes(styles).items() if in_full or shows_time(code)}
         # Ledgers repeat a few values and row numbers a million times: each is converted once, and held once.
         self._row = cache(int)
         self._value = cache(self._converted)
@@ -158,8 +154,9 @@ class _SheetReader:
                     if formats and type(value) is float and (code := formats.get(style or "0")):
                         page.formats[row, column] = code
                 elif not text and kind != "str" and (formula or spelled):
-                    page.uncalculated.add((row, column))
-                    if formula and _is_concealed(1, concealing.get(style or "0")):  # most figures are positive
+                    if self._in_full:
+                        page.uncalculated.add((row, column))
+                    if formula and concealing and _is_concealed(1, concealing.get(style or "0")):  # most are positive
                         page.concealed.append((row, column))
         _spell_out(special, formulas)
         return page
