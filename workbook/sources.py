@@ -16,12 +16,9 @@ if TYPE_CHECKING:
     from .model.model import Model
     from .sheets.manifest import Manifest
 
-# What every built workbook holds and no inventory does, by part. Any one will do: the others may have been deleted.
-_SIGNS = {
-    "xl/workbook.xml": re.compile(rf"""definedName\b[^>]*\bname=["'](?:{"|".join(IDENTIFYING_NAMES)})["']""".encode()),
-    "xl/sharedStrings.xml": re.compile(f">{MANIFEST_MARKER}<".encode()),
-}
-_LOOKED_AT = 20_000_000
+# What every built workbook holds and no inventory does. Either will do, as the other may have been deleted.
+_DEFINED_NAME = re.compile(rf"""definedName\b[^>]*\bname=["'](?:{"|".join(IDENTIFYING_NAMES)})["']""".encode())
+_MARKER = f">{MANIFEST_MARKER}<".encode()
 
 
 class LoadedInput(NamedTuple):
@@ -32,9 +29,17 @@ class LoadedInput(NamedTuple):
 
 def is_built_workbook(path: Path) -> bool:
     try:
-        with zipfile.ZipFile(path) as package:
-            return any(sign.search(package.open(part).read(_LOOKED_AT)) for part, sign in _SIGNS.items())
-    except Exception:  # whatever is wrong with it, the inventory reader says so in plain words
+        if not zipfile.is_zipfile(path):
+            return False
+        from .formats.xlsx.book import MAX_BYTES
+        from .formats.xlsx.package import open_package
+
+        with open_package(path, MAX_BYTES) as package:
+            if _DEFINED_NAME.search(package.read(package.book_part)):
+                return True
+            strings = package.part_of_kind("sharedStrings")
+            return strings is not None and _MARKER in package.read(strings)
+    except (WorkbookError, ValueError):  # whatever is wrong with it, the inventory reader says so in plain words
         return False
 
 

@@ -10,10 +10,12 @@ import xlsxwriter
 
 from tests.inventory.saving import problems, values
 from tests.support.examples import ROOT
-from workbook import evaluate, load
+from workbook import build, evaluate, load
+from workbook.auditor.annotation import annotated_bytes
 from workbook.errors import WorkbookError
 from workbook.formats.xlsx.book import read_book
 from workbook.inventory.read import read_inventory
+from workbook.sources import audit_file, is_built_workbook
 
 SHEET, STYLES, STRINGS = "xl/worksheets/sheet1.xml", "xl/styles.xml", "xl/sharedStrings.xml"
 BOOK, RELATIONS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
@@ -109,6 +111,18 @@ def test_a_form_gives_the_same_job(tmp_path, form):
 @pytest.mark.parametrize("name", ["jobs-strict", "jobs-empty-fill", "jobs-part-case"])
 def test_files_in_unusual_forms(name):
     assert evaluate(load(ROOT / "tests/cases/misread" / f"{name}.xlsx")).figures["read_warm"] == 5
+
+
+@pytest.mark.parametrize("form", ["book elsewhere", "names in capitals"])
+def test_a_built_workbook_is_known_and_audited_in_another_form(tmp_path, form):
+    inventory = load(ROOT / "inventories/example-minimal.yaml")
+    build(inventory, tmp_path / "out")
+    with zipfile.ZipFile(next(tmp_path.glob("out/*.xlsx"))) as archive:
+        path = saved(tmp_path, FORMS[form]({name: archive.read(name).decode() for name in archive.namelist()}))
+    result = audit_file(path)
+    assert (is_built_workbook(path), result.verdict, result.findings) == (True, "clean", [])
+    (annotated := tmp_path / "annotated.xlsx").write_bytes(annotated_bytes(result))
+    assert read_book(annotated).pages[0].title == "Findings"
 
 
 def test_a_row_without_a_number_is_where_its_cells_are(tmp_path):
