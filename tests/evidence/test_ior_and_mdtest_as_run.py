@@ -6,7 +6,7 @@ from pathlib import Path
 from pytest import approx
 
 from tests.support.evidence import read_evidence
-from workbook.procurement.acceptance.benchmark import results_of
+from workbook.procurement.acceptance.benchmark_runs import results_of
 
 OUTPUT = Path(__file__).with_name("output")
 MIB = 2**20 / 1e9

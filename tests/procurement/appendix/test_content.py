@@ -9,7 +9,7 @@ from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.records import Inventory
 from workbook.procurement.appendix import appendix_bytes
 from workbook.procurement.appendix.context import template_context
-from workbook.procurement.appendix.demands import TEST_STEPS
+from workbook.procurement.appendix.requirement_lists import TEST_STEPS
 from workbook.procurement.requirements import Topic, requirements_and_gaps
 
 SAVES = {"checkpoint_size": "1 TB", "checkpoint_interval": "1000 s", "checkpoint_pause": "100 s", "retained": 2}

@@ -14,7 +14,7 @@ import pytest
 from tests.procurement.acceptance.simulated import STAND_IN, kit_of, needs_linux, run_simulated
 from tests.support.examples import evaluate, example_evaluation
 from tests.support.office import require
-from workbook.procurement.acceptance.gather import gather
+from workbook.procurement.acceptance.handed_in import gather
 from workbook.procurement.acceptance.judge import judge
 from workbook.procurement.kit.package import write_kit
 

@@ -11,13 +11,13 @@ from ...formats.numbers import byte_size
 from ..kit.forms import OBSERVATIONS, OBSERVED, TIMED, TIMINGS
 from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks, client_memory
 from ..requirements import Editions, Gap, MovedRequirement, Requirement, Topic
-from .application import EVENT_OF, Timing, application_trials, timings
-from .benchmark import Result
-from .gather import Failure, Gathered, gather
+from .benchmark_runs import Result
+from .handed_in import Failure, Gathered, gather
 from .metadata import metadata_trials
 from .mixed import mixed_trials
 from .network import network_trials
 from .placing import place
+from .timings import EVENT_OF, Timing, application_trials, timings
 from .transfers import transfer_trials
 from .trial import Trial, measure_of
 from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, decide

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ...formats.numbers import number
 from ..kit.plan import METADATA, Benchmark
-from .benchmark import Result
+from .benchmark_runs import Result
 from .trial import SLACK, Measure, Trial, client_shortfalls, files_of, measure_of
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from ..kit.plan import Benchmark
-from .benchmark import Result
+from .benchmark_runs import Result
 from .metadata import metadata_measures, metadata_shortfalls
 from .transfers import transfer_measure, transfer_shortfalls
 from .trial import Measure, Trial, client_shortfalls, files_of, length_shortfalls

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ...formats.kinds import Kind
 from ..kit.plan import Benchmark
 from ..requirements import Topic
-from .benchmark import Result
+from .benchmark_runs import Result
 from .trial import Measure, Trial, client_shortfalls, files_of, length_shortfalls
 
 _OVERLAP = 0.9

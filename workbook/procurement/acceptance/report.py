@@ -10,7 +10,7 @@ from ...formats.numbers import amount, number, some
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ..requirements import gap_blocks
-from .benchmark import Result
+from .benchmark_runs import Result
 from .judge import Acceptance
 from .trial import Measure, Trial
 from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, shown

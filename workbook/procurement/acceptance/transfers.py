@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ...formats.numbers import byte_size
 from ..kit.plan import MEMORY_MULTIPLE, Benchmark
 from ..requirements import Topic
-from .benchmark import Result
+from .benchmark_runs import Result
 from .trial import SLACK, Measure, Trial, client_shortfalls, length_shortfalls, measure_of
 
 

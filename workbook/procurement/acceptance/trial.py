@@ -10,7 +10,7 @@ from ...formats.kinds import Kind
 from ...formats.numbers import number
 from ..kit.plan import Benchmark
 from ..requirements import Direction, Requirement, Topic
-from .benchmark import Result
+from .benchmark_runs import Result
 
 SLACK = 0.99  # tools round their sizes and times
 

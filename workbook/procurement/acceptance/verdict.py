@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...formats.numbers import amount
 from ..requirements import Requirement
-from .gather import Failure
+from .handed_in import Failure
 from .trial import Measure, Trial
 
 PASS, FAIL, NOT_TESTED, NOT_COMPARABLE = "pass", "fail", "not tested", "not comparable"

@@ -2,7 +2,7 @@
 
 from ...calculation.evaluation import Evaluation
 from ..requirements import requirements_and_gaps
-from . import demands, ledgers, origins, recovery, workload
+from . import ledgers, provenance, recovery, requirement_lists, workload
 from .tables import shown
 
 
@@ -16,17 +16,17 @@ def template_context(evaluation: Evaluation, internal: bool) -> dict[str, object
         "fingerprint": inventory.fingerprint,
         "as_of": str(as_of.value) if as_of else "",
         "figures": {each.name: shown(evaluation.site(each.name), inventory.currency) for each in figures},
-        "summary": demands.summary(requirements),
-        "topics": demands.topics(requirements, gaps),
-        "uncounted": demands.uncounted(requirements),
-        "gaps": demands.gap_table(gaps),
-        "tested": demands.by_test_step(requirements),
+        "summary": requirement_lists.summary(requirements),
+        "topics": requirement_lists.topics(requirements, gaps),
+        "uncounted": requirement_lists.uncounted(requirements),
+        "gaps": requirement_lists.gap_table(gaps),
+        "tested": requirement_lists.by_test_step(requirements),
         "boundaries": workload.boundaries(evaluation),
         "workload": workload.jobs(evaluation),
         "schedule": workload.schedule(evaluation),
         "envelopes": ledgers.envelopes(evaluation),
         "capacity": ledgers.capacity(evaluation),
         "recovery": recovery.timelines(evaluation),
-        "assumptions": origins.assumptions(evaluation, requirements),
-        "internal": origins.internal(evaluation) if internal else None,
+        "assumptions": provenance.assumptions(evaluation, requirements),
+        "internal": provenance.internal(evaluation) if internal else None,
     }

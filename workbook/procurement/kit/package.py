@@ -10,8 +10,8 @@ from ...errors import Problem, WorkbookError
 from ...files import write_files
 from ..bids import response_sheet_bytes
 from ..requirements import requirements_and_gaps
+from .checksums import MANIFEST, manifest_bytes, untouched_files
 from .forms import OBSERVATIONS, TIMINGS, observations_form, timings_form
-from .manifest import MANIFEST, manifest_bytes, untouched_files
 from .plan import benchmarks, client_memory
 from .readme import crowding, readme
 from .scripts import Scripts

@@ -1,10 +1,10 @@
 """The numbered requirements, on which the appendix, the response sheet and the acceptance tests all stand."""
 
 from .derive import MIXED_PARTS, RESTORE_SOURCES, requirements, requirements_and_gaps
+from .editions import Edition, Editions, MovedRequirement
 from .load import Headcount, Load
 from .requirement import Gap, Requirement, gap_blocks, requirement_id
 from .topics import Direction, Topic
-from .versions import Edition, Editions, MovedRequirement
 
 __all__ = [
     "MIXED_PARTS",

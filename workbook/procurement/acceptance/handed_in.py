@@ -14,7 +14,7 @@ from ...evidence.source import MAX_BYTES, read_source
 from ...files import read_bytes
 from ...formats.text import decode
 from ..requirements import Requirement
-from .benchmark import Result, results_of
+from .benchmark_runs import Result, results_of
 from .observations import Observation, holds_observations, read_observations
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from ...calculation.evaluation import Evaluation
 from ...formats.numbers import byte_size
 from ..kit.plan import TB
 from ..requirements import Direction, Requirement, Topic
-from .benchmark import Result
+from .benchmark_runs import Result
 from .trial import SLACK, Measure, Trial, measure_of
 
 if TYPE_CHECKING:
