@@ -31,7 +31,7 @@ def test_sizes_follow_the_inventory():
     plan = benchmarks(evaluation, requirements(evaluation))
     # At weekends: 48 + 8 + 8 + 2 nodes; 5292.25 GiB + 70B × 14 + 8B × 16 bytes, and a minute of 2 GB/s.
     writes = plan["R02"]
-    assert (writes.clients, writes.crew.total, writes.runs, writes.shard) == (66, 384, 10, 14_800_000_000)
+    assert (writes.clients, writes.processes.total, writes.runs, writes.shard) == (66, 384, 10, 14_800_000_000)
     assert writes.volume == pytest.approx(5292.25 * 2**30 + 980e9 + 128e9 + 120e9)
     assert (plan["R01"].sample, plan["R05"].seconds, plan["R06"].seconds) == (400_000, 900, 1800)
     assert (plan["R17-node_replaced"].clients, plan["R17-rack_lost"].clients) == (1, 56)

@@ -18,7 +18,7 @@ _OTHER_PHASES = {"File read": "open", "Directory rename": "rename"}
 
 
 @dataclass(frozen=True)
-class Result:
+class BenchmarkRun:
     reading: EvidenceReading
     data_set: float | None = None  # bytes of distinct data that the run ranged over
     span: tuple[datetime, datetime] | None = None  # on the tool's own clock, without a zone
@@ -36,7 +36,7 @@ class Result:
         return reading.tool, reading.operation, reading.started, reading.mean, reading.name, self.tag, self.client
 
 
-def results_of(text: str, readings: Sequence[EvidenceReading]) -> list[Result]:
+def results_of(text: str, readings: Sequence[EvidenceReading]) -> list[BenchmarkRun]:
     match readings[0].tool:
         case "fio":
             return _fio(text, readings)
@@ -46,7 +46,7 @@ def results_of(text: str, readings: Sequence[EvidenceReading]) -> list[Result]:
             return _iperf3(text, readings)
     # IOR passes over its files once, unless it is told to fill a time.
     loops = re.search(r"mintimeduration\W+[1-9]", text, re.IGNORECASE)
-    return [Result(reading, None if loops else reading.bytes_moved) for reading in readings]
+    return [BenchmarkRun(reading, None if loops else reading.bytes_moved) for reading in readings]
 
 
 def _span(reading: EvidenceReading, offset: timedelta | None) -> tuple[datetime, datetime] | None:
@@ -56,12 +56,12 @@ def _span(reading: EvidenceReading, offset: timedelta | None) -> tuple[datetime,
     return start, start + timedelta(seconds=reading.duration)
 
 
-def _fio(text: str, readings: Sequence[EvidenceReading]) -> list[Result]:
+def _fio(text: str, readings: Sequence[EvidenceReading]) -> list[BenchmarkRun]:
     file = readings[0].file
     documents = [each for each in json_documents(file, text)[0] if "fio version" in each]
     runs = [jobs_of(document) for document in documents]
     offset = _zone_offset(documents[-1])
-    return [Result(reading, _smallest_data_set(reading, runs), _span(reading, offset)) for reading in readings]
+    return [BenchmarkRun(reading, _smallest_data_set(reading, runs), _span(reading, offset)) for reading in readings]
 
 
 def _zone_offset(document: JsonObject) -> timedelta | None:
@@ -72,7 +72,7 @@ def _zone_offset(document: JsonObject) -> timedelta | None:
 
 
 def _smallest_data_set(reading: EvidenceReading, runs: list[list[Job]]) -> float | None:
-    """Over the runs in one file, since a reading does not say which of them it is."""
+    """The smallest of any run in the file, since a reading does not say which run it is of."""
     names, direction = reading.name.split(", "), reading.operation
     chosen = [[job for job in jobs if job.name in names and job.bytes(direction)] for jobs in runs]
     sizes = [_data_set(jobs, direction) for jobs in chosen if jobs]
@@ -109,7 +109,7 @@ def _bytes(size: str) -> int:
     return int(int(found[1]) * (1000 if found[3] else 1024) ** power)
 
 
-def _mdtest(text: str, readings: Sequence[EvidenceReading]) -> Iterator[Result]:
+def _mdtest(text: str, readings: Sequence[EvidenceReading]) -> Iterator[BenchmarkRun]:
     launches = {_moment("started", launch): launch for launch in _LAUNCH.split(text) if launch}
     for started in dict.fromkeys(reading.started for reading in readings):
         own = [reading for reading in readings if reading.started == started]
@@ -117,7 +117,7 @@ def _mdtest(text: str, readings: Sequence[EvidenceReading]) -> Iterator[Result]:
         finished = _moment("finished", launch)
         if len({reading.name for reading in own}) == 1:
             own += _other_phases(launch, own)
-        yield from (Result(each, span=(started, finished) if started and finished else None) for each in own)
+        yield from (BenchmarkRun(each, span=(started, finished) if started and finished else None) for each in own)
 
 
 def _moment(word: str, launch: str) -> datetime | None:
@@ -141,14 +141,14 @@ def _other_phases(launch: str, readings: Sequence[EvidenceReading]) -> list[Evid
     return phases
 
 
-def _iperf3(text: str, readings: Sequence[EvidenceReading]) -> list[Result]:
+def _iperf3(text: str, readings: Sequence[EvidenceReading]) -> list[BenchmarkRun]:
     documents = json_documents(readings[0].file, text)[0]
     starts = [each.get("data" if each.get("event") == "start" else "start") or {} for each in documents]
     links = [start["connected"][0] for start in starts if start.get("connected")]
     # A file of several tests may come from several hosts, which is not taken on trust.
     client = str(links[0].get("local_host", "")) if links else ""
     loopback = any(_same_host(link.get("local_host"), link.get("remote_host")) for link in links)
-    return [Result(each, span=_span(each, timedelta()), client=client, loopback=loopback) for each in readings]
+    return [BenchmarkRun(each, span=_span(each, timedelta()), client=client, loopback=loopback) for each in readings]
 
 
 def _same_host(local: str | None, remote: str | None) -> bool:

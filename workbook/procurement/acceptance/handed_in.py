@@ -1,4 +1,4 @@
-"""Everything in the files and folders that were handed in. Nothing is dropped without a word."""
+"""Everything in the files and folders that were handed in. Whatever is left out gets a note."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from ...evidence.source import MAX_BYTES, read_source
 from ...files import read_bytes
 from ...formats.text import decode
 from ..requirements import Requirement
-from .benchmark_runs import Result, results_of
+from .benchmark_runs import BenchmarkRun, results_of
 from .observations import Observation, holds_observations, read_observations
 
 if TYPE_CHECKING:
@@ -25,9 +25,7 @@ _MUST_BE_READ = (".json", ".txt", ".out", ".log", ".csv", ".tsv", ".failed")
 _KIT_RESULT = re.compile(r"R\d\d[a-z0-9._-]*\.\d+\..*")
 
 
-class Failure(NamedTuple):
-    """A run that gave no result."""
-
+class RunWithoutResult(NamedTuple):
     file: str
     message: str
     tag: Tag | None
@@ -35,17 +33,17 @@ class Failure(NamedTuple):
 
 
 @dataclass
-class Gathered:
-    results: list[Result] = field(default_factory=list)
+class HandedIn:
+    results: list[BenchmarkRun] = field(default_factory=list)
     events: list["Events"] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
-    failures: list[Failure] = field(default_factory=list)
+    failures: list[RunWithoutResult] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
 
 
-def gather(paths: Iterable[Path], requirements: Sequence[Requirement]) -> Gathered:
+def gather(paths: Iterable[Path], requirements: Sequence[Requirement]) -> HandedIn:
     """A file that could hold a result and cannot be read stops the judging, since it might be the worst run."""
-    found, problems = Gathered(), list[Problem]()
+    found, problems = HandedIn(), list[Problem]()
     for path, named in _files(paths, problems):
         try:
             _read(path, requirements, found)
@@ -88,13 +86,13 @@ def _walk(folder: Path, problems: list[Problem], entered: set[str]) -> Iterator[
             yield from _walk(entry, problems, entered)
 
 
-def _read(path: Path, requirements: Sequence[Requirement], found: Gathered) -> None:
+def _read(path: Path, requirements: Sequence[Requirement], found: HandedIn) -> None:
     file = str(path)
     text = decode(read_bytes(path, MAX_BYTES), file).replace("\r\n", "\n")
     lines = text.strip().split("\n", 2)
     tag = find_tag(text) or _tag_of_marker(path)
     if path.suffix == ".failed" and tag:
-        found.failures.append(Failure(file, lines[min(1, len(lines) - 1)], tag))
+        found.failures.append(RunWithoutResult(file, lines[min(1, len(lines) - 1)], tag))
     elif holds_observations(text) and (observations := read_observations(file, text, requirements)) is not None:
         found.observations += observations
     elif len(lines) == 1 and "event" in lines[0] and "{" not in lines[0]:
@@ -107,7 +105,7 @@ def _read(path: Path, requirements: Sequence[Requirement], found: Gathered) -> N
                 raise
             message = error.problems[0].message
             tool = message.split()[0].lower() if isinstance(error, FailedRun) else ""
-            found.failures.append(Failure(file, message, tag, tool))
+            found.failures.append(RunWithoutResult(file, message, tag, tool))
 
 
 def _tag_of_marker(path: Path) -> Tag | None:
@@ -120,7 +118,7 @@ def _tag_of_marker(path: Path) -> Tag | None:
     return None
 
 
-def _read_evidence(path: Path, text: str, found: Gathered) -> None:
+def _read_evidence(path: Path, text: str, found: HandedIn) -> None:
     source = read_source(path)
     found.notes += source.notes
     if source.readings[0].is_benchmark:
@@ -131,9 +129,9 @@ def _read_evidence(path: Path, text: str, found: Gathered) -> None:
         found.notes.append(Problem(source.file, "left out: a trace of traffic shows demand, not what was supplied"))
 
 
-def _drop_copies(found: Gathered) -> None:
+def _drop_copies(found: HandedIn) -> None:
     """A run that is handed in twice is no repeat."""
-    results: dict[tuple[object, ...], Result] = {}
+    results: dict[tuple[object, ...], BenchmarkRun] = {}
     copies = [each.reading.file for each in found.results if results.setdefault(each.identity, each) is not each]
     events: dict[tuple[str, str], list[Events]] = {}
     for each in sorted(found.events, key=lambda each: -len(each.durations)):

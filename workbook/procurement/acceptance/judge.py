@@ -1,4 +1,4 @@
-"""Each requirement, with the results that bear on it."""
+"""Gives each requirement its verdict, from the results that bear on it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,13 +11,12 @@ from ...formats.numbers import byte_size
 from ..kit.forms import OBSERVATIONS, OBSERVED, TIMED, TIMINGS
 from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks, client_memory
 from ..requirements import Editions, Gap, MovedRequirement, Requirement, Topic
-from .benchmark_runs import Result
-from .handed_in import Failure, Gathered, gather
+from .benchmark_runs import BenchmarkRun
+from .handed_in import HandedIn, RunWithoutResult, gather
 from .metadata import metadata_trials
 from .mixed import mixed_trials
 from .network import network_trials
-from .placing import place
-from .timings import EVENT_OF, Timing, application_trials, timings
+from .timings import EVENT_OF, Timing, application_trials, place, timings
 from .transfers import transfer_trials
 from .trial import Trial, measure_of
 from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, decide
@@ -30,8 +29,8 @@ class Acceptance:
     verdicts: list[Verdict]
     gaps: list[Gap]
     timings: list[Timing]
-    failures: list[Failure]
-    others: list[Result]  # runs that decide no requirement
+    failures: list[RunWithoutResult]
+    others: list[BenchmarkRun]  # runs that decide no requirement
     notes: list[Problem]
     warnings: list[Problem]  # timings that could not be placed
     moved: list[MovedRequirement]  # since an earlier model made the kit
@@ -51,24 +50,24 @@ def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
     editions = Editions(evaluation)
     requirements, gaps = editions.today.requirements, editions.gaps
     found = gather(paths, requirements)
-    bench = _Bench(evaluation, editions, found)
-    verdicts = [bench.unless_strays(bench.verdict(requirement)) for requirement in requirements]
+    judging = _Judging(evaluation, editions, found)
+    verdicts = [judging.unless_unplaced(judging.verdict(requirement)) for requirement in requirements]
     judged = {file for verdict in verdicts for trial in verdict.trials for file in trial.files}
     return Acceptance(
         evaluation.inventory.title,
         evaluation.inventory.fingerprint,
         verdicts,
         gaps,
-        list(timings(evaluation, requirements, bench.events, bench.by_test)),
+        list(timings(evaluation, requirements, judging.events, judging.by_test)),
         found.failures,
         [result for result in found.results if result.reading.file not in judged],
         found.notes,
-        [stray.problem for stray in bench.strays],
+        [each.problem for each in judging.unplaced],
         _moved_since(editions, found, evaluation.inventory.fingerprint),
     )
 
 
-def _moved_since(editions: Editions, found: Gathered, fingerprint: str) -> list[MovedRequirement]:
+def _moved_since(editions: Editions, found: HandedIn, fingerprint: str) -> list[MovedRequirement]:
     """A run's label names the model of its kit. A form of observations shows it by the thresholds that it repeats."""
     tags = (each.tag for group in (found.results, found.failures) for each in group)
     versions = {tag.model for tag in tags if tag and tag.fingerprint == fingerprint}
@@ -79,23 +78,23 @@ def _moved_since(editions: Editions, found: Gathered, fingerprint: str) -> list[
     return [move for version in editions.versions if version in versions for move in editions[version].moved.values()]
 
 
-class _Bench:
-    def __init__(self, evaluation: Evaluation, editions: Editions, found: Gathered) -> None:
+class _Judging:
+    def __init__(self, evaluation: Evaluation, editions: Editions, found: HandedIn) -> None:
         self.evaluation, self.editions, self.found = evaluation, editions, found
         self.benchmarks, self.memory = benchmarks(evaluation, editions.today.requirements), client_memory(evaluation)
-        self.by_test: dict[str, list[Result]] = defaultdict(list)  # "" for those that no kit made
+        self.by_test: dict[str, list[BenchmarkRun]] = defaultdict(list)  # "" for those that no kit made
         for result in found.results:
             self.by_test[result.tag.test if result.tag else ""].append(result)
-        self.events, self.strays = place(evaluation, found.events)
+        self.events, self.unplaced = place(evaluation, found.events)
 
-    def unless_strays(self, verdict: Verdict) -> Verdict:
+    def unless_unplaced(self, verdict: Verdict) -> Verdict:
         """Nothing passes while a timing that might be its worst is not placed."""
         requirement = verdict.requirement
         operations = (EVENT_OF.get(requirement.topic), "pause" if requirement.pause else None)
         doubts = tuple(
-            stray.problem.message
-            for stray in self.strays
-            if stray.operation in operations and requirement.subject in stray.subjects
+            each.problem.message
+            for each in self.unplaced
+            if each.operation in operations and requirement.subject in each.subjects
         )
         if doubts and verdict.result in (PASS, NOT_TESTED):
             return replace(verdict, result=NOT_COMPARABLE, reasons=(f"{doubts[0]}, and might be the worst run",))
@@ -160,7 +159,7 @@ class _Bench:
                 return self._mixed_trials(benchmark, results)
         return transfer_trials(benchmark, results, self.memory)
 
-    def _mixed_trials(self, benchmark: Benchmark, results: list[Result]) -> Iterator[Trial]:
+    def _mixed_trials(self, benchmark: Benchmark, results: list[BenchmarkRun]) -> Iterator[Trial]:
         for trial in mixed_trials(benchmark, results, self.memory):
             if trial.counts and not trial.met and self._of_another_inventory(trial):
                 yield replace(trial, shortfalls=("it was paced for another inventory's thresholds",))

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ...formats.numbers import number
 from ..kit.plan import METADATA, Benchmark
-from .benchmark_runs import Result
+from .benchmark_runs import BenchmarkRun
 from .trial import SLACK, Measure, Trial, client_shortfalls, files_of, measure_of
 
 
-def metadata_trials(benchmark: Benchmark, results: Iterable[Result]) -> Iterator[Trial]:
-    """One for each run of the kit. Other launches go together by size, since each may hold a single phase."""
+def metadata_trials(benchmark: Benchmark, results: Iterable[BenchmarkRun]) -> Iterator[Trial]:
+    """A trial for each run of the kit. Launches without its label are grouped by size, as each may hold one phase."""
     groups = defaultdict(list)
     for result in results:
         if result.reading.tool == "mdtest":
@@ -25,7 +25,7 @@ def metadata_trials(benchmark: Benchmark, results: Iterable[Result]) -> Iterator
         yield Trial(files_of(group), "mdtest", measures, 1 if tag else repeats, tag, clients, tuple(shortfalls))
 
 
-def _lowest_rates(benchmark: Benchmark, results: Sequence[Result]) -> dict[str, float]:
+def _lowest_rates(benchmark: Benchmark, results: Sequence[BenchmarkRun]) -> dict[str, float]:
     rates: dict[str, float] = {}
     for reading in (result.reading for result in results):
         if reading.operation in benchmark.requirement.mix:
@@ -33,7 +33,7 @@ def _lowest_rates(benchmark: Benchmark, results: Sequence[Result]) -> dict[str, 
     return rates
 
 
-def metadata_measures(benchmark: Benchmark, results: Sequence[Result]) -> tuple[Measure, ...]:
+def metadata_measures(benchmark: Benchmark, results: Sequence[BenchmarkRun]) -> tuple[Measure, ...]:
     """mdtest runs one operation at a time. In a mix each takes its share of the time, so slow ones weigh most."""
     mix, rates = benchmark.requirement.mix, _lowest_rates(benchmark, results)
     if rates.keys() != mix.keys():
@@ -43,7 +43,7 @@ def metadata_measures(benchmark: Benchmark, results: Sequence[Result]) -> tuple[
     return (measure_of(benchmark.requirement, "metadata", rate)._replace(detail=each),)
 
 
-def metadata_shortfalls(benchmark: Benchmark, results: Sequence[Result]) -> list[str]:
+def metadata_shortfalls(benchmark: Benchmark, results: Sequence[BenchmarkRun]) -> list[str]:
     mix = benchmark.requirement.mix
     measured = _lowest_rates(benchmark, results)
     shortfalls = [f"no rate for {name}, which is in the mix" for name in mix if name not in measured]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from ..kit.plan import Benchmark
-from .benchmark_runs import Result
+from .benchmark_runs import BenchmarkRun
 from .metadata import metadata_measures, metadata_shortfalls
 from .transfers import transfer_measure, transfer_shortfalls
 from .trial import Measure, Trial, client_shortfalls, files_of, length_shortfalls
@@ -13,7 +13,7 @@ from .trial import Measure, Trial, client_shortfalls, files_of, length_shortfall
 _COVERED = 0.75  # the share of the window in which mdtest must be running; it takes time to start again
 
 
-def mixed_trials(benchmark: Benchmark, results: Sequence[Result], memory: int | None) -> Iterator[Trial]:
+def mixed_trials(benchmark: Benchmark, results: Sequence[BenchmarkRun], memory: int | None) -> Iterator[Trial]:
     """A window is one run of fio. Directions from different runs are never put together."""
     directions = [part.method for part in benchmark.parts if part.method != "metadata"]
     windows = defaultdict(list)
@@ -27,9 +27,9 @@ def mixed_trials(benchmark: Benchmark, results: Sequence[Result], memory: int | 
             yield _trial(benchmark, window, launches, memory)
 
 
-def _by_start(results: Sequence[Result]) -> list[list[Result]]:
+def _by_start(results: Sequence[BenchmarkRun]) -> list[list[BenchmarkRun]]:
     """One file may hold several runs."""
-    windows: list[list[Result]] = []
+    windows: list[list[BenchmarkRun]] = []
     for result in results:
         if windows and _together(windows[-1][0], result):
             windows[-1].append(result)
@@ -38,14 +38,14 @@ def _by_start(results: Sequence[Result]) -> list[list[Result]]:
     return windows
 
 
-def _together(first: Result, second: Result) -> bool:
+def _together(first: BenchmarkRun, second: BenchmarkRun) -> bool:
     one, other = first.reading, second.reading
     if one.started is None or other.started is None:
         return one.operation != other.operation
     return abs((one.started - other.started).total_seconds()) <= 0.1 * (one.duration or 0)
 
 
-def _trial(benchmark: Benchmark, window: list[Result], launches: list[Result], memory: int | None) -> Trial:
+def _trial(benchmark: Benchmark, window: list[BenchmarkRun], launches: list[BenchmarkRun], memory: int | None) -> Trial:
     first, used = window[0], list(window)
     measures: list[Measure] = []
     shortfalls: list[str] = []
@@ -76,7 +76,7 @@ def _trial(benchmark: Benchmark, window: list[Result], launches: list[Result], m
     return Trial(files_of(used), tool, tuple(measures), 1, first.tag, clients, unique, latency)
 
 
-def _beside(transfer: Result, launches: list[Result]) -> list[Result]:
+def _beside(transfer: BenchmarkRun, launches: list[BenchmarkRun]) -> list[BenchmarkRun]:
     if transfer.tag:
         return [each for each in launches if each.tag == transfer.tag]
     if not (window := transfer.span):
@@ -84,7 +84,7 @@ def _beside(transfer: Result, launches: list[Result]) -> list[Result]:
     return [each for each in launches if each.span and each.span[0] < window[1] and window[0] < each.span[1]]
 
 
-def _coverage(transfer: Result, launches: list[Result]) -> list[str]:
+def _coverage(transfer: BenchmarkRun, launches: list[BenchmarkRun]) -> list[str]:
     spans = sorted({each.span for each in launches if each.span})
     if not transfer.span or not spans:
         return ["not mixed: no metadata operations are shown to have run at the same time"]

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from ...formats.kinds import Kind
 from ..kit.plan import Benchmark
 from ..requirements import Topic
-from .benchmark_runs import Result
+from .benchmark_runs import BenchmarkRun
 from .trial import Measure, Trial, client_shortfalls, files_of, length_shortfalls
 
 _OVERLAP = 0.9
 
 
-def network_trials(benchmark: Benchmark, results: Iterable[Result], efficiency: float) -> Iterator[Trial]:
+def network_trials(benchmark: Benchmark, results: Iterable[BenchmarkRun], efficiency: float) -> Iterator[Trial]:
     """iperf3 counts payload, so it is held to the required line rate × the network's efficiency."""
     requirement = benchmark.requirement
     operation = "receive" if requirement.topic is Topic.NETWORK_READ else "send"
@@ -30,9 +30,9 @@ def network_trials(benchmark: Benchmark, results: Iterable[Result], efficiency: 
         yield Trial(files_of(group), "iperf3", (measure,), 1, tag, clients, tuple(shortfalls))
 
 
-def _runs(results: Sequence[Result]) -> list[list[Result]]:
+def _runs(results: Sequence[BenchmarkRun]) -> list[list[BenchmarkRun]]:
     """The kit's label says which belong together; for others, that they overlap in time."""
-    runs: list[list[Result]] = []
+    runs: list[list[BenchmarkRun]] = []
     for result in sorted(results, key=lambda each: (str(each.tag), str(each.span))):
         first = runs[-1][0] if runs else None
         if first and first.tag == result.tag and (first.tag or _overlap(first, result)):
@@ -42,11 +42,11 @@ def _runs(results: Sequence[Result]) -> list[list[Result]]:
     return runs
 
 
-def _overlap(first: Result, later: Result) -> bool:
+def _overlap(first: BenchmarkRun, later: BenchmarkRun) -> bool:
     return bool(first.span and later.span and later.span[0] < first.span[0] + (first.span[1] - first.span[0]) / 2)
 
 
-def _rate_together(group: Sequence[Result]) -> tuple[float, float]:
+def _rate_together(group: Sequence[BenchmarkRun]) -> tuple[float, float]:
     """All bits over the time from the first start to the last end, and the share of it in which all ran."""
     spans = [result.span for result in group if result.span]
     if len(group) == 1 or len(spans) < len(group):

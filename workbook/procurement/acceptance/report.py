@@ -10,7 +10,7 @@ from ...formats.numbers import amount, number, some
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ..requirements import gap_blocks
-from .benchmark_runs import Result
+from .benchmark_runs import BenchmarkRun
 from .judge import Acceptance
 from .trial import Measure, Trial
 from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, shown
@@ -105,7 +105,7 @@ def _each(runs: Sequence[float]) -> str:
     return ", ".join(map(number, runs))
 
 
-def _other(result: Result) -> list[str]:
+def _other(result: BenchmarkRun) -> list[str]:
     reading = result.reading
     figures = _each(reading.runs) if reading.runs else f"lowest {number(reading.lowest)}"
     test = result.tag.test if result.tag else ""
@@ -175,7 +175,7 @@ def _measure_json(measure: Measure) -> dict[str, Any]:
     }
 
 
-def _other_json(result: Result) -> dict[str, Any]:
+def _other_json(result: BenchmarkRun) -> dict[str, Any]:
     reading = result.reading
     facts = {name: getattr(reading, name) for name in ("file", "tool", "operation", "unit", "lowest")}
     return {**facts, "values": list(reading.runs), "kit": _tag_json(result.tag)}

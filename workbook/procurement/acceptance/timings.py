@@ -1,15 +1,20 @@
-"""The application's own saves and restarts, from traces of timings."""
+"""The application's own saves and restarts: which job or scenario each is of, and what it shows."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...calculation.evaluation import Evaluation
-from ...formats.numbers import byte_size
+from ...errors import Problem
+from ...formats.cells import is_blank
+from ...formats.numbers import byte_size, listed
+from ...formats.suggest import did_you_mean
 from ..kit.plan import TB
 from ..requirements import Direction, Requirement, Topic
-from .benchmark_runs import Result
+from .benchmark_runs import BenchmarkRun
 from .trial import SLACK, Measure, Trial, measure_of
 
 if TYPE_CHECKING:
@@ -41,6 +46,56 @@ class Timing(NamedTuple):
     median: float | None
     longest: float | None
     benchmark: float | None  # the slowest that a benchmark took to move the same bytes
+
+
+class Unplaced(NamedTuple):
+    """Events that cannot be tied to one job or scenario. They might hold the worst run of any of `subjects`."""
+
+    operation: str
+    subjects: Sequence[str]
+    problem: Problem
+
+
+def place(
+    evaluation: Evaluation, found: Iterable["Events"]
+) -> tuple[dict[tuple[str, str], list["Events"]], list[Unplaced]]:
+    """The events by kind and subject, and those that fit none. A job's restart goes to its one scenario."""
+    placed: dict[tuple[str, str], list[Events]] = defaultdict(list)
+    unplaced = []
+    for job, events in (part for each in found if each.operation in _PREDICTED for part in _by_job(each)):
+        table = _PREDICTED[events.operation][0]
+        names = evaluation.names(table)
+        subjects = _named(events.name, names)
+        jobs = [] if subjects else _named(events.name, evaluation.names("jobs"))
+        if jobs:
+            subjects = [name for name in names if jobs[0] in evaluation.members("recovery", name)]
+        if len(subjects) == 1 and (not job or _named(job, evaluation.members("recovery", subjects[0]))):
+            placed[events.operation, subjects[0]].append(replace(events, name=job or events.name))
+            continue
+        if len(subjects) == 1:
+            why, mend = f"names job “{job}”, which it does not restore", "Leave the job empty for a whole scenario"
+        elif subjects:
+            why, mend = f"could be of {listed([f'“{name}”' for name in subjects])}", "Say which"
+        elif jobs:
+            why, mend = "is of a job that no scenario restores", "Name its scenario, or leave the row out"
+        else:
+            why = f"names no {'job' if table == 'jobs' else 'scenario or job'} of the inventory"
+            mend = did_you_mean(events.name, names, "Use the inventory's name, or leave the row out")
+        problem = Problem(events.file, f"the {events.operation} of “{events.name}” {why}", mend)
+        unplaced.append(Unplaced(events.operation, subjects or names, problem))
+    return placed, unplaced
+
+
+def _by_job(events: "Events") -> Iterator[tuple[str, "Events"]]:
+    """A scenario's row that names a job as well times that job alone."""
+    named = dict.fromkeys(events.jobs)
+    for job in named:
+        alone = job != events.name and not is_blank(job) and job.casefold() != "all"
+        yield job * alone, events.where(events.jobs == job) if len(named) > 1 else events
+
+
+def _named(typed: str, names: Sequence[str]) -> list[str]:
+    return [typed] if typed in names else [name for name in names if name.casefold() == typed.casefold()]
 
 
 def application_trials(evaluation: Evaluation, requirement: Requirement, events: Iterable["Events"]) -> Iterator[Trial]:
@@ -96,7 +151,7 @@ def timings(
     evaluation: Evaluation,
     requirements: Sequence[Requirement],
     events: dict[tuple[str, str], list["Events"]],
-    results: dict[str, list[Result]],
+    results: dict[str, list[BenchmarkRun]],
 ) -> Iterator[Timing]:
     """One for each required or measured time. `events` go by kind and subject, and the kit's `results` by test."""
     required = {(EVENT_OF[each.topic], each.subject): each.id for each in requirements if each.topic in EVENT_OF}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ...formats.numbers import byte_size
 from ..kit.plan import MEMORY_MULTIPLE, Benchmark
 from ..requirements import Topic
-from .benchmark_runs import Result
+from .benchmark_runs import BenchmarkRun
 from .trial import SLACK, Measure, Trial, client_shortfalls, length_shortfalls, measure_of
 
 
@@ -13,7 +13,7 @@ def direction_of(benchmark: Benchmark) -> str:
     return "write" if benchmark.method == "write" else "read"
 
 
-def transfer_trials(benchmark: Benchmark, results: Iterable[Result], memory: int | None) -> Iterator[Trial]:
+def transfer_trials(benchmark: Benchmark, results: Iterable[BenchmarkRun], memory: int | None) -> Iterator[Trial]:
     for result in results:
         reading = result.reading
         if reading.operation == direction_of(benchmark):
@@ -35,18 +35,18 @@ def transfer_trials(benchmark: Benchmark, results: Iterable[Result], memory: int
             )
 
 
-def transfer_measure(benchmark: Benchmark, result: Result) -> Measure:
+def transfer_measure(benchmark: Benchmark, result: BenchmarkRun) -> Measure:
     return measure_of(benchmark.requirement, result.reading.operation, result.reading.lowest, result.reading.runs)
 
 
-def transfer_shortfalls(benchmark: Benchmark, result: Result, memory: int | None) -> Iterator[str]:
-    """Those of one direction, alone or in a mixed run."""
+def transfer_shortfalls(benchmark: Benchmark, result: BenchmarkRun, memory: int | None) -> Iterator[str]:
+    """Why the reads or the writes of a run do not count, whether they ran alone or in a mixed load."""
     reading, writes = result.reading, benchmark.method == "write"
     who = "writers" if writes else "readers"
-    if benchmark.crew.total and reading.processes is None:
+    if benchmark.processes.total and reading.processes is None:
         yield f"the file does not say how many {who} ran"
-    elif (reading.processes or 0) < benchmark.crew.total:
-        yield f"too few {who}: {reading.processes:,} of {benchmark.crew.total:,}"
+    elif (reading.processes or 0) < benchmark.processes.total:
+        yield f"too few {who}: {reading.processes:,} of {benchmark.processes.total:,}"
     if writes and not reading.durable:
         yield "unsynced writes" if reading.durable is False else "the file does not say that the writes were synced"
     if not writes and reading.cached is not False:
@@ -56,7 +56,7 @@ def transfer_shortfalls(benchmark: Benchmark, result: Result, memory: int | None
     yield from _data_shortfalls(benchmark, result, memory)
 
 
-def _data_shortfalls(benchmark: Benchmark, result: Result, memory: int | None) -> Iterator[str]:
+def _data_shortfalls(benchmark: Benchmark, result: BenchmarkRun, memory: int | None) -> Iterator[str]:
     tag, needed = result.tag, benchmark.volume
     if benchmark.method == "read":
         if not (memory := memory or (tag.memory if tag else 0)):
@@ -71,7 +71,7 @@ def _data_shortfalls(benchmark: Benchmark, result: Result, memory: int | None) -
         yield f"too little data: {byte_size(result.data_set)} of {byte_size(needed)}"
 
 
-def _length(benchmark: Benchmark, result: Result) -> Iterator[str]:
+def _length(benchmark: Benchmark, result: BenchmarkRun) -> Iterator[str]:
     moved = result.reading.bytes_moved or 0
     if not benchmark.seconds:
         if moved < benchmark.volume * SLACK:

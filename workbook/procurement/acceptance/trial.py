@@ -1,4 +1,4 @@
-"""What was run for a requirement, what it gave, and why it may not count."""
+"""A trial is one test of a requirement: what was run, what it measured, and any reason why it does not count."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from ...formats.kinds import Kind
 from ...formats.numbers import number
 from ..kit.plan import Benchmark
 from ..requirements import Direction, Requirement, Topic
-from .benchmark_runs import Result
+from .benchmark_runs import BenchmarkRun
 
 SLACK = 0.99  # tools round their sizes and times
 
@@ -63,7 +63,7 @@ def measure_of(requirement: Requirement, what: str, worst: float, runs: Iterable
     return Measure(what, requirement.kind, worst, requirement.threshold, requirement.direction, tuple(runs))
 
 
-def files_of(results: Iterable[Result]) -> tuple[str, ...]:
+def files_of(results: Iterable[BenchmarkRun]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(result.reading.file for result in results))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...formats.numbers import amount
 from ..requirements import Requirement
-from .handed_in import Failure
+from .handed_in import RunWithoutResult
 from .trial import Measure, Trial
 
 PASS, FAIL, NOT_TESTED, NOT_COMPARABLE = "pass", "fail", "not tested", "not comparable"
@@ -29,7 +29,7 @@ class Verdict:
 
 
 def decide(
-    requirement: Requirement, trials: Sequence[Trial], failures: Sequence[Failure], runs: int, how: str
+    requirement: Requirement, trials: Sequence[Trial], failures: Sequence[RunWithoutResult], runs: int, how: str
 ) -> Verdict:
     """`runs` must count for a pass. `how` tells what would test the requirement."""
     trials = [_plain_if_scaled(trial) for trial in trials]
@@ -45,7 +45,7 @@ def _plain_if_scaled(trial: Trial) -> Trial:
 
 
 def _outcome(
-    requirement: Requirement, trials: Sequence[Trial], failures: Sequence[Failure], runs: int, how: str
+    requirement: Requirement, trials: Sequence[Trial], failures: Sequence[RunWithoutResult], runs: int, how: str
 ) -> tuple[str, list[str]]:
     counted = [trial for trial in trials if trial.counts]
     own = [each for each in failures if each.tag and each.tag.test == requirement.id]
@@ -62,8 +62,8 @@ def _outcome(
     if not doubts and (done := sum(trial.count for trial in counted)) < runs:
         doubts.append(f"too few repeats: {done} of {runs}")
     tools = {tool for trial in counted for tool in trial.tool.split(" and ")}
-    strays = [each.file for each in failures if not each.tag and each.tool in tools]
-    doubts += [f"a run failed, and may have been one of these: {file}" for file in strays[:1]]
+    unlabelled = [each.file for each in failures if not each.tag and each.tool in tools]
+    doubts += [f"a run failed, and may have been one of these: {file}" for file in unlabelled[:1]]
     return (NOT_COMPARABLE, doubts) if doubts else (PASS, [])
 
 

@@ -91,7 +91,7 @@ def job_table(evaluation: Evaluation, names: Sequence[str], keep: Collection[str
 
 
 def equations(evaluation: Evaluation, table: Table | None, names: Sequence[str]) -> list[dict[str, str]]:
-    """In words, those of these figures of a job that the table has."""
+    """The equation in words of each of these figures that the table shows."""
     quantities = [evaluation.model[f"jobs.{name}"] for name in names]
     return [
         {"label": quantity.label, "words": lowered(quantity.words)}

@@ -12,7 +12,7 @@ from docx.shared import Mm, Pt, RGBColor, Twips
 from ...formats.report.escape import visible
 from ...formats.xlsx.writer import packed
 from .seal import sealed_parts
-from .word_body import Body, run
+from .word_body import WordBody, run
 from .word_table import TEXT_WIDTH
 
 _W = nsdecls("w")
@@ -51,7 +51,7 @@ def word_bytes(markdown: str, *, title: str, fingerprint: str, internal: bool) -
     _set_page(document, f"{'Internal: not for suppliers. ' * internal}Inventory fingerprint {fingerprint}")
     _set_properties(document, title, fingerprint)
 
-    body = Body(markdown)
+    body = WordBody(markdown)
     # Moving elements from one lxml tree to another is slow, so the new tree takes the blank one's place.
     filled = parse_xml(f"<w:document {_W}><w:body>{body.xml}</w:body></w:document>")
     filled[0].append(document.element.body.sectPr)

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from ...formats.report.escape import visible
-from .word_table import Cell, table
+from .word_table import WordCell, table
 
 # In the order that the schema wants.
 _LOOKS = {
@@ -58,7 +58,7 @@ def _paragraph(runs: str, style: str = "Normal", properties: str = "") -> str:
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{runs}</w:p>'
 
 
-class Body:
+class WordBody:
     """`xml` has the paragraphs and tables, and `numbering` the definitions of their lists."""
 
     def __init__(self, markdown: str) -> None:
@@ -74,7 +74,7 @@ class Body:
         )
 
     def _blocks(self) -> Iterator[str]:
-        rows: list[list[Cell]] = []
+        rows: list[list[WordCell]] = []
         for place, token in enumerate(self._tokens):
             match token.type:
                 case "heading_open":
@@ -93,7 +93,7 @@ class Body:
                 case "th_open" | "td_open":
                     inline, style = self._tokens[place + 1], str(token.attrs.get("style", "left"))
                     text = "".join(text for text, _ in _pieces(inline))
-                    rows[-1].append(Cell(text, _runs(inline), style.removeprefix("text-align:")))
+                    rows[-1].append(WordCell(text, _runs(inline), style.removeprefix("text-align:")))
                 case "table_close":
                     following = self._tokens[place + 1].type if place + 1 < len(self._tokens) else ""
                     legend = following == "bullet_list_open"

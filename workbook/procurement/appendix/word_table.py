@@ -12,13 +12,13 @@ _STRETCH = 2  # beyond this the eye loses its row, so a small table stays narrow
 _KEPT_WHOLE = 14  # rows; a longer table may run over a page, under a repeated header
 
 
-class Cell(NamedTuple):
+class WordCell(NamedTuple):
     text: str
     runs: str
     alignment: str
 
 
-def table(rows: Sequence[Sequence[Cell]], *, keep_with_next: bool) -> str:
+def table(rows: Sequence[Sequence[WordCell]], *, keep_with_next: bool) -> str:
     widths = column_widths(rows)
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     last = len(rows) - 1
@@ -31,7 +31,7 @@ def table(rows: Sequence[Sequence[Cell]], *, keep_with_next: bool) -> str:
     )
 
 
-def _row(cells: Sequence[Cell], widths: Sequence[int], *, header: bool, keep: bool) -> str:
+def _row(cells: Sequence[WordCell], widths: Sequence[int], *, header: bool, keep: bool) -> str:
     bottom = '<w:vAlign w:val="bottom"/>' * header
     xml = "".join(
         f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{bottom}</w:tcPr><w:p><w:pPr><w:pStyle w:val="TableText"/>'
@@ -46,7 +46,7 @@ def _room(characters: float) -> float:
     return characters * _CHARACTER + _PADDING
 
 
-def column_widths(rows: Sequence[Sequence[Cell]]) -> list[int]:
+def column_widths(rows: Sequence[Sequence[WordCell]]) -> list[int]:
     """Room goes first to whole words, then to short cells on one line, then to the rest by its length."""
     words, short, full, roomy = [], [], [], []
     for header, *cells in zip(*rows, strict=True):

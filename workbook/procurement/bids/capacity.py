@@ -1,4 +1,4 @@
-"""From a capacity and a price as a supplier states them to usable TB before data reduction, and the price of one."""
+"""The formulas that turn a supplier's capacity into usable TB before data reduction, and price one such TB."""
 
 from ...formats.xlsx.styles import AMOUNT, MONEY
 from ...model.ledgers.capacity import protection_factor

@@ -1,4 +1,4 @@
-"""How an offer is judged. A row is a plain figure, a save, a drain, a capacity, the mixed load, or a part of that."""
+"""The columns and formulas by which offers are judged."""
 
 from ...formats.xlsx.styles import AMOUNT
 from ...model.declare import FAIL, PASS
@@ -7,7 +7,7 @@ from ..requirements import Direction
 from .bid_tables import Column
 
 NOT_ANSWERED, INCOMPLETE = "not answered", "incomplete"
-# A drain is a save that must keep to a pause as well.
+# The variants of row. A part is one rate of the mixed load. A drain is a save that must keep to a pause as well.
 FIGURE, SAVE, DRAIN, CAPACITY_ROW, MIXED, PART = "figure", "save", "drain", "capacity", "mixed", "part"
 
 _WITH_A_NUMBER = (FIGURE, SAVE, DRAIN, CAPACITY_ROW, PART)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-MANIFEST = "kit.sha256"
+CHECKSUMS = "kit.sha256"
 _LINE = re.compile(r"^([0-9a-f]{64})  ((?:tests/)?\w[\w.-]*)$", re.MULTILINE)
 
 
@@ -14,21 +14,21 @@ def _digest(data: bytes) -> str:
 
 
 def _sealed(lines: str) -> bytes:
-    return f"# Check with: sha256sum -c {MANIFEST}\n# This list: {_digest(lines.encode())}\n{lines}".encode()
+    return f"# Check with: sha256sum -c {CHECKSUMS}\n# This list: {_digest(lines.encode())}\n{lines}".encode()
 
 
-def manifest_bytes(files: Mapping[str, bytes]) -> bytes:
+def checksums_bytes(files: Mapping[str, bytes]) -> bytes:
     return _sealed("".join(f"{_digest(data)}  {name}\n" for name, data in sorted(files.items())))
 
 
 def untouched_files(folder: Path) -> set[Path]:
     """What an earlier kit wrote here and still stands as it was written."""
-    manifest = _contents(folder / MANIFEST) or b""
-    listed = _LINE.findall(manifest.decode(errors="replace"))
-    if manifest != _sealed("".join(f"{digest}  {name}\n" for digest, name in listed)):
+    checksums = _contents(folder / CHECKSUMS) or b""
+    listed = _LINE.findall(checksums.decode(errors="replace"))
+    if checksums != _sealed("".join(f"{digest}  {name}\n" for digest, name in listed)):
         return set()
     kept = {folder / name for digest, name in listed if (data := _contents(folder / name)) and _digest(data) == digest}
-    return kept | {folder / MANIFEST}
+    return kept | {folder / CHECKSUMS}
 
 
 def _contents(path: Path) -> bytes | None:

@@ -1,4 +1,4 @@
-"""The kit's files, and their way to disk."""
+"""Makes the kit's files and writes them."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,7 +10,7 @@ from ...errors import Problem, WorkbookError
 from ...files import write_files
 from ..bids import response_sheet_bytes
 from ..requirements import requirements_and_gaps
-from .checksums import MANIFEST, manifest_bytes, untouched_files
+from .checksums import CHECKSUMS, checksums_bytes, untouched_files
 from .forms import OBSERVATIONS, TIMINGS, observations_form, timings_form
 from .plan import benchmarks, client_memory
 from .readme import crowding, readme
@@ -45,7 +45,7 @@ def make_kit(evaluation: Evaluation, scale: float) -> Kit:
         warnings.append(f"Some jobs do not give {', '.join(lacking)}. README.md says what the tests assume")
     if scripts.data_per_client is None and any(test.part("read") for test in tests.values()):
         warnings.append("The site does not give node_memory, so whoever runs the read tests must")
-    return Kit({**files, MANIFEST: manifest_bytes(files)}, list(tests), list(filter(None, warnings)))
+    return Kit({**files, CHECKSUMS: checksums_bytes(files)}, list(tests), list(filter(None, warnings)))
 
 
 def write_kit(kit: Kit, folder: Path, *, inputs: Iterable[Path | str] = (), force: bool = False) -> None:

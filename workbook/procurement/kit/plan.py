@@ -22,14 +22,14 @@ PROCESSES, QUEUE_DEPTH = 8, 8
 Method = Literal["read", "write", "restore", "mixed", "metadata", "network", "checkpoint"]
 
 
-class Crew(NamedTuple):
+class Processes(NamedTuple):
     """Processes: at least this many in all, and this many on each client."""
 
     total: int = 0
     each: int = 1
 
 
-_ONE_EACH = Crew()
+_ONE_EACH = Processes()
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Benchmark:
     exact: bool  # the inventory counts every client, so no more are used
     seconds: int = 0  # of a run that is timed
     volume: int = 0  # bytes of a checkpoint, over all clients
-    crew: Crew = _ONE_EACH
+    processes: Processes = _ONE_EACH
     depth: int = QUEUE_DEPTH
     shard: int = 0  # bytes of one file; 0 if the inventory does not say
     sample: int = 0  # bytes of one read; 0 for bulk requests
@@ -104,7 +104,9 @@ class _Sizer:
             case Topic.MIXED:
                 return self._mixed(requirement)
             case Topic.NETWORK_READ | Topic.NETWORK_WRITE:
-                return replace(self._on_clients(requirement, "network", RUNS), seconds=NETWORK, crew=Crew(0, PROCESSES))
+                return replace(
+                    self._on_clients(requirement, "network", RUNS), seconds=NETWORK, processes=Processes(0, PROCESSES)
+                )
         return None
 
     def _job(self, job: str, name: str) -> float:
@@ -128,14 +130,14 @@ class _Sizer:
         assumed = (("nodes", clients.silent),) if clients.silent else ()
         return Benchmark(requirement, method, runs, fewest, bool(clients.total), assumed=assumed)
 
-    def _with_crew(self, benchmark: Benchmark, field: str, count: Headcount, leader: str) -> Benchmark:
+    def _with_processes(self, benchmark: Benchmark, field: str, count: Headcount, leader: str) -> Benchmark:
         """With the processes, and the leading job's shard size and queue depth."""
         depth, shard = (self._job(leader, name) if leader else 0 for name in ("queue_depth", "shard_size"))
         used = {} if benchmark.method == "checkpoint" else {"queue_depth": depth, "shard_size": shard}
         lacking = [(name, (leader,)) for name, value in used.items() if not value and leader]
         return replace(
             benchmark,
-            crew=Crew(count.stated, 1 if count.total else PROCESSES),
+            processes=Processes(count.stated, 1 if count.total else PROCESSES),
             depth=int(depth) or QUEUE_DEPTH,
             shard=round(shard * TB),
             assumed=(*benchmark.assumed, *([(field, count.silent)] if count.silent else []), *lacking),
@@ -144,7 +146,7 @@ class _Sizer:
     def _reads(self, requirement: Requirement, seconds: int, always_samples: bool = False) -> Benchmark:
         leader = self._leader(requirement, "dataset_cold")
         plain = self._on_clients(requirement, "read", RUNS)
-        benchmark = self._with_crew(plain, "readers", requirement.load.readers, leader)
+        benchmark = self._with_processes(plain, "readers", requirement.load.readers, leader)
         sample = round(self._job(leader, "sample_size") * TB) if leader else 0
         if leader and not sample and (always_samples or not benchmark.shard):
             benchmark = replace(benchmark, assumed=(*benchmark.assumed, ("sample_size", (leader,))))
@@ -156,14 +158,14 @@ class _Sizer:
         load, reads = requirement.load, method == "restore"
         field, count = ("readers", load.readers) if reads else ("writers", load.writers)
         leader = self._leader(requirement, "generation_size" if reads else "write_burst")
-        benchmark = self._with_crew(self._on_clients(requirement, method, runs), field, count, leader)
+        benchmark = self._with_processes(self._on_clients(requirement, method, runs), field, count, leader)
         return replace(benchmark, volume=max(1, round(volume)))
 
     def _metadata(self, requirement: Requirement) -> Benchmark:
         benchmark = self._on_clients(requirement, "metadata", RUNS)
         # One client creates a file, the next looks it up, and a third opens it: none has it cached.
         clients = max(benchmark.clients, 3 if "open" in requirement.mix else 2)
-        return replace(benchmark, clients=clients, seconds=METADATA, crew=Crew(0, PROCESSES))
+        return replace(benchmark, clients=clients, seconds=METADATA, processes=Processes(0, PROCESSES))
 
     def _mixed(self, requirement: Requirement) -> Benchmark:
         parts = tuple(part for each in requirement.parts if (part := self.benchmark(each)))

@@ -10,12 +10,12 @@ import jinja2
 from ...resources import data_folder
 from ..requirements import Topic
 from . import plan
-from .plan import Benchmark, Crew
+from .plan import Benchmark, Processes
 
 PACE = 1.2  # a mixed run offers this much of each threshold, so that neither direction starves the other
 SHARD = 2**30  # of the data set, where the inventory gives none
 SMOKE_MEMORY = plan.TB  # where the inventory gives none
-SMOKE_REQUEST, SMOKE_RUNS, SMOKE_CREW = 64 * 2**10, 2, Crew(0, 2)
+SMOKE_REQUEST, SMOKE_RUNS, SMOKE_PROCESSES = 64 * 2**10, 2, Processes(0, 2)
 
 _WITH_JOB_FILES = ("read", "write", "restore", "mixed")
 _NEEDS = {"restore": "fio spare", "metadata": "mdtest", "checkpoint": "ior", "network": "iperf3"}
@@ -79,7 +79,7 @@ class Scripts:
             seconds=self._scaled(benchmark.seconds),
             volume=self._scaled(benchmark.volume),
             shard=self._scaled(benchmark.shard),
-            crew=SMOKE_CREW,
+            processes=SMOKE_PROCESSES,
             parts=tuple(map(self._shrunk, benchmark.parts)),
         )
 
@@ -97,7 +97,7 @@ class Scripts:
         """The programs that run.sh must find, a `spare` client to write, and the `readers` of the data set."""
         words = [_NEEDS.get(each.method, "fio") for each in benchmark.parts or [benchmark]]
         if reads := benchmark.part("read"):
-            words.append(f"readers:{reads.crew.total}:{reads.crew.each}")
+            words.append(f"readers:{reads.processes.total}:{reads.processes.each}")
         return " ".join(dict.fromkeys(words))
 
     def files(self) -> Iterator[tuple[str, str]]:

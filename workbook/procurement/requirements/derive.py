@@ -78,7 +78,7 @@ class _Deriver:
         return self._at_shared(self._adding_to(total, f"dataset_{state}")) or self._adding_to(total, "read_tiering")
 
     def _restored(self, scenario: str) -> tuple[list[str], str]:
-        """The jobs that read in a scenario and, if one node is restored, whose it is: that with the largest part."""
+        """The jobs that read in a scenario. If it restores one node, also whose it is: the job with most to read."""
         jobs = sorted(self.evaluation.members("recovery", scenario)) if scenario else []
         if not jobs or self._scenario(scenario, "scope").value != "node":
             return jobs, ""

@@ -58,7 +58,7 @@ def _moved(
         why = f"model {new.version} works out its load differently"
         return MovedRequirement(id, old.version, f"“{before.shall}”", f"“{after.shall}”", why)
     figures = [figure for each in (before, after) if each for figure in _figures(each)]
-    # One that only one side has, or has at another value.
+    # A figure that has not moved is listed twice.
     ids = dict.fromkeys(name for name, value in figures if figures.count((name, value)) == 1)
     why = "; ".join(dict.fromkeys(why_moved(name, old, new) for name in ids))
     return MovedRequirement(id, old.version, _limits(before), _limits(after), why)
