@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..formats.formula import Node, Ref, map_refs, parse
+from ..formats.formula import Node, Ref, map_refs, parse, refs
 from ..formats.kinds import Kind
 from .declare import Check, Constant, Figure, Ledger, rows_of
 from .fields import TIERS, Field
@@ -90,6 +90,9 @@ class Model:
             quantity = self[id]
             self._trees[id] = map_refs(parse(quantity.formula), lambda name: self._resolve(name, quantity))
         return self._trees[id]
+
+    def operands(self, id: str) -> list[str]:
+        return refs(self.tree(id))
 
     def _resolve(self, name: str, within: Quantity) -> Ref:
         for id in (name, f"{within.scope}.{name}", f"{rows_of(within.scope)}.{name}"):

@@ -1,6 +1,7 @@
 """The formula engine. Only this module and the parser know which one it is."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,10 @@ from typing import Any, NamedTuple
 
 import formualizer
 
+from .addresses import Area, parse_area
+
+_NUMBERS = "row and column numbers of the engine"  # too long a title for any sheet of a file
+_ROWS_OR_COLUMNS = re.compile(r"(?<=[(*])(ROW|COLUMN)\(((?:'(?:[^']|'')+'!|\w+!)?\$[A-Z]+\$\d+:\$[A-Z]+\$\d+)\)")
 _ERROR_CODES = {"Div": "#DIV/0!", "Ref": "#REF!", "Name": "#NAME?", "Value": "#VALUE!", "Num": "#NUM!", "Na": "#N/A"}
 
 
@@ -49,6 +54,7 @@ class Engine:
         self._book = formualizer.Workbook(config=config)
         self._book.register_function("INT", _floor, min_args=1, max_args=1, allow_override_builtin=True)
         self._value_rows: dict[tuple[str, int], set[int]] = defaultdict(set)
+        self._numbered = 0  # the last row that has its number on the sheet of numbers
         for title in titles:
             self._book.add_sheet(title)
 
@@ -61,12 +67,31 @@ class Engine:
     def put_formulas(self, sheet: str, row: int, column: int, formulas: Sequence[object]) -> None:
         # The engine counts one row in an error value, where a spreadsheet passes the error on.
         texts = [str(text).replace("ROWS(#", "(#") for text in formulas]
+        if len(texts) == 1:
+            texts = [_ROWS_OR_COLUMNS.sub(self._numbers_of, texts[0])]
         self._book.set_formulas_batch(sheet, row, column, [[text] for text in texts])
         # A batch can leave a cell's earlier value standing in front of its formula's. Setting the one cell clears it.
         value_rows = self._value_rows[sheet, column]
         for at in sorted(value_rows.intersection(range(row, row + len(texts)))):
             self._book.set_formula(sheet, at, column, texts[at - row])
             value_rows.remove(at)
+
+    def _numbers_of(self, found: re.Match[str]) -> str:
+        """ROW and COLUMN of a range, as a range of numbers. The engine's own give only the first."""
+        area, down = parse_area(found[2], ""), found[1] == "ROW"
+        assert area
+        if not self._numbered:
+            self._book.add_sheet(_NUMBERS)
+        if down and area.bottom > self._numbered:
+            self._numbered = area.bottom
+            self.put_values(_NUMBERS, 2, 1, [float(row) for row in range(2, area.bottom + 1)])
+        if not down:
+            self._numbered = self._numbered or 1
+            for column in range(area.left, area.right + 1):
+                self.put_values(_NUMBERS, 1, column, [float(column)])
+        return (
+            Area(_NUMBERS, area.top, 1, area.bottom, 1) if down else Area(_NUMBERS, 1, area.left, 1, area.right)
+        ).address("$")
 
     def calculate(self) -> None:
         # The engine turns any exception in `_floor` into #VALUE!, even Ctrl-C. Python raises that in the main thread

@@ -1,0 +1,156 @@
+"""Fits the functions over whole columns. A column may be constant, or have one row or none."""
+
+from collections.abc import Callable
+
+from ...formats.formula import Call, Node, Ref, call, is_call, refs
+from ...formats.kinds import DASH, Kind
+from ...model.declare import FAIL, NOT_APPLICABLE, PAIRS, PASS, ROW_NAMES, is_column, rows_of, scope_of
+from ...model.functions import spelled_out
+from ...model.guards import reason_missing
+from ...model.model import Model, Quantity
+from .algebra import is_constant, simplified
+from .cases import NUMBER, Cases, Outcome, is_gap, starts
+from .conditions import both
+from .usage import Usage
+
+
+class Columns:
+    def __init__(
+        self, model: Model, usage: Usage, cases: Cases, formula: Callable[[str], Node], operand: Callable[[str], Node]
+    ) -> None:
+        self._model, self._usage, self._cases, self._formula, self._operand = model, usage, cases, formula, operand
+        self.steps: dict[str, tuple[Quantity, Node]] = {}  # cells that the checks gain, to keep their formulas short
+        self.totals: dict[str, list[str]] = {}  # the columns whose products each total sums
+
+    @staticmethod
+    def takes_column(node: Call, scope: str) -> bool:
+        first = node.args[0]
+        return is_call(first, "MARKS") or (isinstance(first, Ref) and is_column(scope_of(first.name), scope))
+
+    def column(self, id: str) -> Node:
+        """What stands for a whole column. Spare rows hold 0, so no other constant can."""
+        operand = self._operand(id)
+        same_rows = isinstance(operand, Ref) and scope_of(operand.name) != "site"
+        return operand if same_rows or operand == 0 else Ref(id)
+
+    def fold(self, node: Call, owner: Quantity, marks: list[Node]) -> Node:
+        if marks:
+            return node if marks[0] else 0.0
+        if node.name == "WORST":
+            return self._worst(refs(node))
+        id = refs(node)[0]
+        count = self._usage.count(scope_of(id))
+        if count == 0:
+            return 0.0
+        if node.name in ("COUNTIF", "COUNTIFS"):
+            return self._count(node, count)
+        if count == 1:
+            return self._only(id)
+        if node.name == "TOTAL":
+            return self._total(refs(node), owner)
+        constant = self._formula(id)
+        if is_constant(constant) and (constant == 0 or node.name in ("HIGHEST", "LOWEST", "PICK")):
+            return constant
+        columns = Call(node.name, tuple(self.column(each) or Ref(each) for each in refs(node)))
+        return spelled_out(columns, lambda _: self._gap_reason(id))
+
+    def _only(self, id: str) -> Node:
+        operand = self._operand(id)
+        of_table = isinstance(operand, Ref) and scope_of(operand.name) != "site"
+        return call("INDEX", operand, 1.0) if of_table else operand
+
+    def _gap_reason(self, id: str, *flags: str) -> str | None:
+        """As `spelled_out` takes it. A gap that the plan does not have is left to the input checks."""
+        table = rows_of(scope_of(id))
+        flagged = [self._cases.when(call("=", Ref(flag), 1.0), True, table) for flag in flags]
+        gaps = self._cases.allowed(self._cases.when(call("ISTEXT", Ref(id)), True, table), both(flagged))
+        if self._cases.refuse(gaps):
+            return None
+        return reason_missing(self._model[id]) if self._model[id].field else ""
+
+    def _total(self, ids: list[str], owner: Quantity) -> Node:
+        if any(self._formula(id) == 0 for id in ids):
+            return 0.0
+        id, *weights = [ids[0], *(weight for weight in ids[1:] if self._formula(weight) != 1)]
+        flags = [weight for weight in weights if scope_of(weight) in PAIRS]
+        reason = self._gap_reason(id, *flags)
+        if reason is not None and isinstance(constant := self._formula(id), str):
+            flagged = call(">", call("SUM", self.column(flags[0])), 0.0) if flags else None
+            return call("IF", flagged, reason or constant, 0.0) if flagged else reason or constant
+        # With gaps, the flags must stay pairs: that is how the rows that count are told.
+        columns = [
+            self.column(id),
+            *(Ref(each) if reason is not None and each in flags else self.column(each) for each in weights),
+        ]
+        if reason is None:
+            self.totals[owner.id] = [column.name for column in columns if isinstance(column, Ref)]
+        return spelled_out(Call("TOTAL", tuple(columns)), lambda _: reason)
+
+    def _count(self, node: Call, count: int | None) -> Node:
+        tests: list[Node] = []
+        for column, wanted in zip(node.args[::2], node.args[1::2], strict=True):
+            id = refs(column)[0]
+            matching = [_matches(outcome, wanted) for outcome in self._cases.outcomes(column)]
+            if all(match is False for match in matching):
+                return 0.0
+            if not all(matching) or (count is None and not tests):
+                tests += [self.column(id) or column, wanted]
+        if not tests:
+            return float(count or 0)
+        if count == 1 and isinstance(tests[1], float):
+            return call("IF", call("=", self._only(refs(tests[0])[0]), tests[1]), 1.0, 0.0)
+        return Call("COUNTIFS" if tests[2:] else "COUNTIF", tuple(tests))
+
+    def _worst(self, ids: list[str]) -> Node:
+        """Each column's worst outcome has a cell, and the check takes the worst of those."""
+        parts = [self._worst_of_column(id) for id in ids if self._usage.count(scope_of(id)) != 0]
+        parts = [part for part in parts if part != NOT_APPLICABLE]
+        if len(parts) < 2:
+            return parts[0] if parts else NOT_APPLICABLE
+        outcome: Node = NOT_APPLICABLE
+        for start in (PASS, DASH, FAIL):
+            for part in reversed(parts):
+                matching = [starts(each, start) for each in self._cases.outcomes(part, "site")]
+                test = call("=", call("LEFT", part, float(len(start))), start)
+                outcome = part if all(matching) else call("IF", test, part, outcome) if any(matching) else outcome
+        return outcome
+
+    def _worst_of_column(self, id: str) -> Node:
+        quantity, column = self._model[id], Ref(id)
+        if is_constant(self._formula(id)):
+            return self._formula(id)
+        if self._usage.count(quantity.scope) == 1:
+            return self._step(quantity, "worst", "", Kind.TEXT, self._only(id))
+        outcomes = self._cases.outcomes(column)
+        outcome: Node = NOT_APPLICABLE
+        if PASS in outcomes:
+            outcome = call("IF", call(">", call("COUNTIF", column, PASS), 0.0), PASS, outcome)
+        first: Node = 0.0
+        for start in (DASH, FAIL):
+            if any(starts(each, start) for each in outcomes):
+                first = call("IFERROR", call("MATCH", f"{start}*", column, 0.0), first)
+        if first:
+            row = self._step(
+                quantity, "row", ": first row that does not pass", Kind.COUNT, call("ALIGNED", first, column)
+            )
+            named = call(
+                "&", call("&", call("INDEX", column, row), " ("), call("INDEX", Ref(ROW_NAMES[quantity.scope]), row)
+            )
+            outcome = call("IF", call(">", row, 0.0), call("&", named, ")"), outcome)
+        return self._step(quantity, "worst", "", Kind.TEXT, call("ALIGNED", outcome, column))
+
+    def _step(self, of: Quantity, name: str, label: str, kind: Kind, formula: Node) -> Node:
+        step = Quantity("site", f"{of.name}_{name}", of.label + label, kind, of.words, "step", "checks")
+        self.steps[step.id] = step, formula
+        return Ref(step.id)
+
+
+def _matches(outcome: Outcome, wanted: Node) -> bool | None:
+    """Whether COUNTIF counts it; None if it may."""
+    if isinstance(wanted, str) and wanted.endswith("*"):
+        return is_gap(outcome)
+    if outcome is NUMBER:
+        return None
+    return isinstance(outcome, float) and bool(
+        simplified(call(">", outcome, 0.0)) if wanted == ">0" else outcome == wanted
+    )
