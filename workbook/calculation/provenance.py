@@ -26,9 +26,11 @@ def provenance_gaps(inventory: Inventory) -> list[tuple[Address, str]]:
     return gaps
 
 
-def provenance_outcome(inventory: Inventory) -> str:
+def provenance_outcome(inventory: Inventory, *, labelled: bool = False) -> str:
+    """It names the first value that falls short by its path, or by its label."""
     gaps = provenance_gaps(inventory)
     if not gaps:
         return PASS
     address, why = gaps[0]
-    return f"{FAIL}: {address} {why}" + (f"; {len(gaps) - 1:,} more fall short" if gaps[1:] else "")
+    value = address.field.label + f" of {address.row}" * bool(address.row) if labelled else address
+    return f"{FAIL}: {value} {why}" + (f"; {len(gaps) - 1:,} more fall short" if gaps[1:] else "")

@@ -92,7 +92,7 @@ class Model:
         return self._trees[id]
 
     def operands(self, id: str) -> list[str]:
-        return refs(self.tree(id))
+        return refs(self.tree(id)) if self[id].formula else []
 
     def _resolve(self, name: str, within: Quantity) -> Ref:
         for id in (name, f"{within.scope}.{name}", f"{rows_of(within.scope)}.{name}"):

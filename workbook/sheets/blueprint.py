@@ -9,7 +9,7 @@ A sheet is a grid of keyed lines and columns; a table's body is one line, repeat
 and `line` is a line's key, a body line's number, `first..last`, or one of OWN, ABOVE, WHOLE and BELOW.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
@@ -19,11 +19,24 @@ from .file_format import BODY, CHECK
 Role = Literal["text", "number", "formula", "input", "index"]
 
 
+class Target(NamedTuple):
+    """Cells by key. `column` may be `first..last`."""
+
+    sheet: str
+    column: str
+    line: str
+
+    def __str__(self) -> str:
+        return f"{{{self.sheet}|{self.column}|{self.line}}}"
+
+
 class BlueprintCell(NamedTuple):
     role: Role
     content: str | float  # text, number, template, or an input's field name
     style: str
     quantity: str = ""  # id of what a number, formula or input is
+    link: Target | None = None  # where a click on it leads
+    factor: float = 1  # an input that is typed in a handier unit is multiplied by this, in the cell that converts it
 
 
 @dataclass(frozen=True)
@@ -41,6 +54,8 @@ class Sheet:
     size: int = 0  # body lines
     across: bool = False  # lines run down the page and columns across it, unless this is set
     banner: str = ""  # the heading, where it is not the title
+    collapsed: Sequence[str] = ()  # a table's columns, or a list's lines, that are built grouped and hidden
+    unprinted: str = ""  # the first line that does not print; if that is the first of all, nothing does
 
     def add(self, line: str, **cells: BlueprintCell) -> None:
         self.lines.append(line)
@@ -49,17 +64,6 @@ class Sheet:
     @property
     def body(self) -> dict[str, BlueprintCell]:
         return self.cells.get(BODY, {})
-
-
-class Target(NamedTuple):
-    """Cells by key. `column` may be `first..last`."""
-
-    sheet: str
-    column: str
-    line: str
-
-    def __str__(self) -> str:
-        return f"{{{self.sheet}|{self.column}|{self.line}}}"
 
 
 class Described(NamedTuple):
@@ -97,7 +101,7 @@ class Blueprint:
     @classmethod
     def from_plain(cls, data: dict[str, Any]) -> "Blueprint":
         def cells(plain: dict[str, Any]) -> dict[str, dict[str, BlueprintCell]]:
-            return {line: {key: BlueprintCell(*cell) for key, cell in each.items()} for line, each in plain.items()}
+            return {line: {key: _cell_from_plain(*cell) for key, cell in each.items()} for line, each in plain.items()}
 
         sheets = {key: Sheet(**plain | {"cells": cells(plain["cells"])}) for key, plain in data["sheets"].items()}
         quantities = {
@@ -105,6 +109,11 @@ class Blueprint:
             for id, (label, kind, home, listed) in data["quantities"].items()
         }
         return cls(sheets, {name: Target(*target) for name, target in data["names"].items()}, quantities)
+
+
+def _cell_from_plain(*plain: Any) -> BlueprintCell:
+    cell = BlueprintCell(*plain)
+    return cell._replace(link=Target(*cell.link)) if cell.link else cell
 
 
 def _read_only(value: Any) -> Any:

@@ -3,12 +3,14 @@
 from functools import cached_property
 
 from ..calculation.evaluation import Evaluation, Reading
+from ..calculation.fit import FittedModel, fit_model
 from ..formats.xlsx.addresses import Area
-from ..model.names import defined_name
-from .blueprint import Blueprint
+from ..model.names import marks_column
+from .blueprint import Blueprint, Target
 from .cell_values import CellValues
-from .file_format import OWN, WHOLE
+from .file_format import BODY, OWN, WHOLE, is_mark
 from .layout import lay_out
+from .layout.fitted import lay_out_fitted
 from .manifest import Manifest
 from .placement import Placement
 
@@ -20,8 +22,12 @@ class BuiltWorkbook:
         self.evaluation, self.full = evaluation, full
 
     @cached_property
+    def fitted(self) -> FittedModel | None:
+        return None if self.full else fit_model(self.evaluation)
+
+    @cached_property
     def blueprint(self) -> Blueprint:
-        return lay_out(self.evaluation)
+        return lay_out_fitted(self.evaluation, self.fitted) if self.fitted else lay_out(self.evaluation)
 
     @cached_property
     def placement(self) -> Placement:
@@ -32,23 +38,38 @@ class BuiltWorkbook:
         evaluation = self.evaluation
         values = {id: evaluation.calculation.column(id)[0] for id in self.blueprint.reported}
         issued = {id: value if isinstance(value, float) else str(value) for id, value in values.items()}
-        return Manifest(evaluation.model.version, self.blueprint, evaluation.inventory, issued)
+        fit = self.fitted.usage.to_plain() if self.fitted else None
+        return Manifest(evaluation.model.version, self.blueprint, evaluation.inventory, issued, fit)
 
     def area(self, id: str, row: int = 0) -> Area | None:
         """Where a figure is worked out, in the row of that number."""
         described = self.blueprint.quantities.get(id)
         return described and self.placement.area(described.home, row)
 
+    @cached_property
+    def _input_cells(self) -> dict[str, Target]:
+        """The cell that holds each input in its own unit."""
+        return {
+            cell.quantity: Target(sheet.key, column, OWN if line == BODY else line)
+            for sheet in self.blueprint.sheets.values()
+            if sheet.part == "input"
+            for line, cells in sheet.cells.items()
+            for column, cell in cells.items()
+            if cell.quantity and cell.factor == 1 and not is_mark(str(cell.content) * (cell.role == "input"))
+        }
+
     def cell(self, reading: Reading) -> str | None:
-        """Where an input is typed, or a figure worked out. The jobs of an overlap are a whole column."""
-        (id, row, _), quantity = reading.key, reading.quantity
-        if not quantity.field:
+        """Where an input is typed, or a figure worked out. The jobs of an overlap are a whole column.
+
+        A step on the way to a figure has no cell if the plan has no use for it.
+        """
+        id, row, _ = reading.key
+        if not reading.quantity.field:
             area = self.area(id, row)
         elif id == "overlaps.jobs":
-            area = self.placement.area(self.blueprint.names[defined_name("overlaps", str(row))]._replace(line=WHOLE))
+            area = self.placement.area(Target("jobs", marks_column("overlaps", row), WHOLE))
         else:
-            target = self.blueprint.names[defined_name(quantity.section, quantity.field.name)]
-            area = self.placement.area(target._replace(line=OWN) if row else target, row)
+            area = self.placement.area(self._input_cells[id], row) if id in self._input_cells else None
         return area and area.address()
 
     def bytes(self) -> bytes:

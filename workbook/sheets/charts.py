@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..formats.xlsx.styles import BLUE, GREY, NAVY, RULE
-from .blueprint import Target
+from .blueprint import Blueprint, Sheet, Target
 from .cell_values import CellValues
-from .file_format import VALUE, WHOLE
+from .file_format import TIMELINE, VALUE, WHOLE
 
 CHART_ROWS = 17  # that a chart covers
-_SIZE = {"width": 780, "height": 310}
+CHART_WIDTH, _HEIGHT = 780, 310  # pixels
 _FONT = {"name": "Calibri", "size": 9, "color": "#333333"}
 
 
@@ -24,31 +24,32 @@ class Chart:
     strong: int = 0  # how many of the last bars stand out
 
 
-def _bars(sheet: str, lines: str, title: str, unit: str, strong: int = 1, starts: str = "") -> Chart:
-    start = Target(sheet, VALUE, starts) if starts else None
-    return Chart(title, unit, Target(sheet, VALUE, lines), Target(sheet, "label", lines), start, strong=strong)
+def charts_on(sheet: Sheet, blueprint: Blueprint) -> list[Chart]:
+    """Each chart whose figures stand on the sheet, with those of them that do."""
 
+    def bars(lines: list[str], title: str, unit: str, strong: int = 1, starts: str = "") -> list[Chart]:
+        if sheet.part != "ledger" or len(present := [line for line in lines if line in sheet.cells]) < 2:
+            return []
+        values, labels = (Target(sheet.key, column, f"{present[0]}..{present[-1]}") for column in (VALUE, "label"))
+        return [Chart(title, unit, values, labels, Target(sheet.key, VALUE, starts) if starts else None, strong=strong)]
 
-CHARTS = {
-    "reads": _bars("reads", "read_warm..read_required", "Read envelopes", "GB/s"),
-    "checkpoints": _bars("checkpoints", "write_average..write_required", "Write envelopes", "GB/s"),
-    "capacity": _bars("capacity", "shared_live..shared_raw", "Shared capacity, from live to raw", "TB", strong=0),
-    "recovery": _bars(
-        "recovery",
-        "tightest_detection..tightest_rto",
-        "Recovery timeline against the RTO",
-        "Seconds since the failure",
-        strong=2,
-        starts="tightest_detection_start..tightest_validation_start",
-    ),
-    "queue": Chart(
-        "Checkpoint backlog",
-        "TB",
-        Target("timeline", "level", WHOLE),
-        Target("timeline", "start", WHOLE),
-        along="Seconds",
-    ),
-}
+    stage_starts = "tightest_detection_start..tightest_validation_start"
+    charts = [
+        *bars(["read_warm", "read_cold", "read_burst", "read_required"], "Read envelopes", "GB/s"),
+        *bars(["write_average", "write_burst", "write_required"], "Write envelopes", "GB/s"),
+        *bars(["shared_live", "shared_usable", "shared_raw"], "Shared capacity", "TB", strong=0),
+        *bars(
+            ["tightest_detection", "tightest_rto"],
+            "Recovery timeline against the RTO",
+            "Seconds since the failure",
+            2,
+            stage_starts,
+        ),
+    ]
+    if "timeline_peak" in sheet.cells and sheet.part == "ledger" and (timeline := blueprint.sheets.get(TIMELINE)):
+        moments = Target(TIMELINE, "start" if "start" in timeline.columns else "finish", WHOLE)
+        charts.append(Chart("Checkpoint backlog", "TB", Target(TIMELINE, "level", WHOLE), moments, along="Seconds"))
+    return charts
 
 
 def _bound(calculation: CellValues, role: str, target: Target) -> dict[str, Any]:
@@ -61,7 +62,7 @@ def _bound(calculation: CellValues, role: str, target: Target) -> dict[str, Any]
     return {role: f"={area.address('$')}", f"{role}_data": values}
 
 
-def make_chart(book: Any, chart: Chart, calculation: CellValues) -> Any:
+def make_chart(book: Any, chart: Chart, calculation: CellValues, width: int) -> Any:
     kind = {"type": "scatter", "subtype": "straight"} if chart.along else {"type": "bar", "subtype": "stacked"}
     made = book.add_chart(kind if chart.along or chart.starts else {"type": "bar"})
     labels = _bound(calculation, "categories", chart.labels)
@@ -94,5 +95,5 @@ def make_chart(book: Any, chart: Chart, calculation: CellValues) -> Any:
     made.set_title({"name": chart.title, "name_font": _FONT | {"size": 12, "color": NAVY}})
     made.set_legend({"none": True})
     made.set_chartarea({"border": {"color": RULE}})
-    made.set_size(_SIZE)
+    made.set_size({"width": width, "height": _HEIGHT})
     return made

@@ -19,7 +19,7 @@ DRIVER = "driver"  # a column of a site ledger
 
 
 @dataclass(frozen=True)
-class _Context:
+class Context:
     sheet: str
     scope: str
     slot: int = 0  # which overlap or scenario, in a pair's column
@@ -32,7 +32,7 @@ def cell_name(quantity: Quantity) -> str:
     return f"used_{quantity.name}" if quantity.field else quantity.name
 
 
-def _nth(cells: Node, position: Node, id: str, *, typed: bool = False) -> Node:
+def nth(cells: Node, position: Node, id: str, *, typed: bool = False) -> Node:
     """One of a quantity's cells. Where they run across the page, Gnumeric needs the row as well."""
     scope = id.partition(".")[0]
     across = scope in PAIRS.values() and not (scope == "overlaps" and typed)
@@ -70,16 +70,19 @@ class Compiler:
         if quantity.name == "index" or not (quantity.formula or quantity.field):
             return
         home = self.homes.setdefault(id, sheet)
-        fetched = quantity.field and not quantity.field.derived  # reading the input again is as short as a link
         for slot in self.slot_numbers(quantity.scope):
             if (id, slot) not in self.templates[sheet]:
                 self.templates[sheet][id, slot] = ""  # a timeline's column reads its own row above
-                context = _Context(sheet, quantity.scope, slot)
+                context = Context(sheet, quantity.scope, slot)
                 linked = Ref(str(Target(home, quantity.name, OWN)))
-                node = self._formula(quantity, context) if home == sheet or fetched else linked
+                node = self._formula(quantity, context) if home == sheet or self._is_fetched(quantity) else linked
                 self.templates[sheet][id, slot] = unparse(node)
 
-    def _formula(self, quantity: Quantity, context: _Context) -> Node:
+    def _is_fetched(self, quantity: Quantity) -> bool:
+        """Whether reading the input again is as short as a link."""
+        return bool(quantity.field and not quantity.field.derived)
+
+    def _formula(self, quantity: Quantity, context: Context) -> Node:
         body = self._lower(guards_of(self.model).plain(quantity.id), context) if quantity.formula else DASH
         if quantity.field:
             typed = self._typed(quantity, context)
@@ -96,23 +99,23 @@ class Compiler:
         name = self._reference(ROW_NAMES[rows_of(quantity.scope)], context)
         return call("IF", call("=", name, ""), 0.0 if unused == "zero" else "", body)
 
-    def _position(self, context: _Context) -> Node:
+    def _position(self, context: Context) -> Node:
         """Where this row is in the input table, whose defined names take in the heading."""
         if context.scope in PAIRS.values():
             return self._reference(f"{context.scope}.position", context)
         return call("+", self._reference(f"{rows_of(context.scope)}.index", context), 1.0)
 
-    def _typed(self, quantity: Quantity, context: _Context) -> Node:
+    def _typed(self, quantity: Quantity, context: Context) -> Node:
         """The cell in which an input is typed."""
         assert quantity.field
         column = Ref(named(defined_name(quantity.section, quantity.field.name)))
-        return column if quantity.scope == "site" else _nth(column, self._position(context), quantity.id, typed=True)
+        return column if quantity.scope == "site" else nth(column, self._position(context), quantity.id, typed=True)
 
-    def _sheet_of(self, id: str) -> str:
+    def sheet_of(self, id: str) -> str:
         scope = self.model[id].scope
         return self.homes.get(id) or next(key for key, ledger in self.model.ledgers.items() if ledger.scope == scope)
 
-    def _reference(self, id: str, context: _Context, line: str = OWN) -> Ref:
+    def _reference(self, id: str, context: Context, line: str = OWN) -> Ref:
         if id.startswith("raw."):
             return Ref(named(id.removeprefix("raw.")))
         quantity = self.model[id]
@@ -124,20 +127,20 @@ class Compiler:
             if not sheet or self.model.ledgers[sheet].scope != rows_of(quantity.scope):
                 raise ValueError(f"{id} is a whole column: it needs a function such as SUM, over its table alone")
         elif quantity.scope == PAIRS.get(context.scope):
-            sheet, line = self._sheet_of(id), slot
+            sheet, line = self.sheet_of(id), slot
         elif quantity.scope in PAIRS:
             sheet = self.homes[id]
         self._show(id, sheet)
         return Ref(str(Target(sheet, f"{quantity.name}_{slot}" if quantity.scope in PAIRS else quantity.name, line)))
 
-    def _hosted(self, node: Node, context: _Context) -> _Context:
+    def _hosted(self, node: Node, context: Context) -> Context:
         columns = [id for id in _own_refs(node) if id in self.model.quantities]
         columns = [id for id in columns if is_column(self.model[id].scope, context.scope)]
         if not columns:
             return context
-        return replace(context, host=self._sheet_of(max(columns, key=lambda id: self.model[id].scope in PAIRS)))
+        return replace(context, host=self.sheet_of(max(columns, key=lambda id: self.model[id].scope in PAIRS)))
 
-    def _lower(self, node: Node, context: _Context) -> Node:
+    def _lower(self, node: Node, context: Context) -> Node:
         if isinstance(node, Ref):
             return self._reference(node.name, context)
         if not isinstance(node, Call):
@@ -159,16 +162,16 @@ class Compiler:
                 aligned = self._hosted(Call("", node.args[1:]), context)
                 return self._lower(node.args[0], replace(aligned, aligned=True))
             case "INDEX" if not ids[0].startswith("raw."):
-                return _nth(self._lower(node.args[0], context), self._lower(node.args[1], context), ids[0])
+                return nth(self._lower(node.args[0], context), self._lower(node.args[1], context), ids[0])
         return Call(node.name, tuple(part for arg in node.args for part in self._arguments(arg, context)))
 
-    def _arguments(self, node: Node, context: _Context) -> list[Node]:
+    def _arguments(self, node: Node, context: Context) -> list[Node]:
         if not (isinstance(node, Call) and node.name == "EACH"):
             return [self._lower(node, context)]
         pair = pair_of(node)
         return [self._lower(node.args[0], replace(context, scope=pair, slot=n)) for n in self.slot_numbers(pair)]
 
-    def _given(self, quantity: Quantity, context: _Context) -> Node:
+    def _given(self, quantity: Quantity, context: Context) -> Node:
         if quantity.scope != "site" and quantity.kind.numeric and not quantity.formula:
             return call("<>", self._reference(quantity.id, context), DASH)
         return call("<>", self._typed(quantity, context), "")

@@ -32,7 +32,9 @@ def strips(placement: Placement, sheet: Sheet, inventory: Inventory, *, with_nam
                 if cell.role == "formula":
                     content = placement.formula(sheet.key, template, with_names=with_names)
                 elif cell.role == "input":
-                    content = typed_value(inventory.singles[current_model()[cell.quantity].section], template)
+                    content = _in_unit(
+                        typed_value(inventory.singles[current_model()[cell.quantity].section], template), cell
+                    )
                 yield Strip(*place.at(place.lines[line], column), cell, [content])
                 continue
             if cell.role == "formula":
@@ -55,6 +57,10 @@ def typed_value(row: Row, field: str) -> Content:
     return "marked" if isinstance(value, tuple) else value
 
 
+def _in_unit(value: Content, cell: BlueprintCell) -> Content:
+    return float(f"{value / cell.factor:.15g}") if cell.factor != 1 and isinstance(value, float) else value
+
+
 def marks_of(cell: BlueprintCell) -> tuple[str, int] | None:
     """The table and number of the overlap or scenario whose jobs an input column marks."""
     table, colon, number = str(cell.content).partition(":")
@@ -64,7 +70,7 @@ def marks_of(cell: BlueprintCell) -> tuple[str, int] | None:
 def _input_column(inventory: Inventory, table: str, cell: BlueprintCell) -> list[Content]:
     marks = marks_of(cell)
     if marks is None:
-        return [typed_value(row, str(cell.content)) for row in inventory.tables[table]]
+        return [_in_unit(typed_value(row, str(cell.content)), cell) for row in inventory.tables[table]]
     owners, number = inventory.tables[marks[0]], marks[1]
     listed = owners[number - 1].get("jobs") if number <= len(owners) else None
     names = set(listed.value) if listed and isinstance(listed.value, tuple) else set()

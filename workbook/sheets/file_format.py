@@ -34,6 +34,7 @@ NUMBER = "number"  # ties an overlap or scenario to its column in the job table
 NAME, NOTES = "name", "notes"
 PROVENANCE_KEYS = ("section", "row", "field")  # which value a row of provenance is about
 
+ARRAY = "array-"  # before a cell's style, makes its formula a one-cell array formula
 STEPS = "steps"  # the table of the timeline, whose rows have no names
 MARKED = "yes"  # in the job table, puts a job in an overlap or scenario
 
@@ -47,6 +48,17 @@ WATCHED_BELOW = 50  # how many lines BELOW stands for
 SITE = "site."  # starts that of a figure or input of the whole site
 CHECK = f"{SITE}check_"  # starts that of a check's outcome
 DRIVER_SUFFIX = "_driver"  # ends that of the overlap or scenario that sets a figure
+
+
+# A fitted workbook, whose manifest has a `fit`, has these too.
+# The sheet of the figures that no live input moves. Each has a line, whose VALUE holds it for every row of its table.
+LEFT_OUT = "left_out"
+# The name of a cell that is 0 unless an input check fails. Then the summary's figures are WITHHELD, the first check
+# fails, the plan's other checks are unknown, and the ledgers hold no figure that can be trusted.
+INPUT_FAULT = "input_fault"
+WITHHELD = "– withheld"
+# An input in a handier unit has two cells on its row. One has the role "input" and a `factor`. The other has the role
+# "formula" and the input's id, and holds the product, which is what the ledgers read. A number may be typed over it.
 
 
 def mark_key(table: str, number: int) -> str:

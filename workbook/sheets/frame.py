@@ -9,8 +9,8 @@ from ..formats.xlsx.writer import BookWriter
 from ..model.declare import FAIL, PASS, UNKNOWN
 from .blueprint import Sheet
 from .cell_values import CellValues
-from .charts import CHART_ROWS, CHARTS, make_chart
-from .file_format import BANNER_ROWS, BODY, END, HEADING, VALUE
+from .charts import CHART_ROWS, CHART_WIDTH, charts_on, make_chart
+from .file_format import BANNER_ROWS, BODY, CHECKS, END, HEADING, INPUT_FAULT, SUMMARY, VALUE
 from .layout.inputs import DEFAULTS
 from .validation import validation_of
 
@@ -18,7 +18,7 @@ _TAB_COLOURS = {"summary": NAVY, "ledger": BLUE, "input": "#E0B400", "working": 
 _WIDTHS_ACROSS = {"label": 42, "unit": 8, HEADING: 23, END: 4, "words": 54}
 _SLOT_WIDTH = 18
 _PAGE_WIDTH, _PORTRAIT_WIDTH = 205, 165  # the most characters across a page that stay readable
-_ROWS_IN_LANDSCAPE = 40
+_ROWS_IN_LANDSCAPE, _ROWS_ON_A_PAGE = 40, 85
 
 
 def _corners(area: Area) -> tuple[int, int, int, int]:
@@ -35,8 +35,12 @@ class Frame:
             self._widths |= dict.fromkeys(place.body, _SLOT_WIDTH)
         last_line = max(*place.lines.values(), *place.body)
         self._whole = place.area(1, last_line, 1, max(place.columns.values()))
-        # A list's names, and what follows them, serve formulas and the audit rather than a reader of paper.
-        self._last_printed = self._whole.right if sheet.table else place.columns["key"] - 1
+        keys = place.columns if sheet.table else place.lines
+        self._collapsed = [keys[key] for key in sheet.collapsed]  # columns of a table that runs down; else rows
+        self._down = bool(sheet.table) and not sheet.across
+        # A list's links and names, and what follows them, serve formulas and the audit rather than a reader of paper.
+        unprinted = (place.columns[key] for key in ("from_1", "key") if key in place.columns and not sheet.table)
+        self._last_printed = next(unprinted, self._whole.right + 1) - 1
         self.writer = book.add_sheet(sheet.title, self._widths)
         self._page = self.writer.worksheet
 
@@ -51,14 +55,28 @@ class Frame:
             self._validate()
         else:
             page.protect("", {"format_columns": True, "format_rows": True, "format_cells": True})
-        bottom = self._whole.bottom
-        if sheet.key in CHARTS:
-            chart = CHARTS[sheet.key]
-            page.insert_chart(
-                bottom + 1, 0, make_chart(self._book, chart, self._calculation), {"description": chart.title}
-            )
-            bottom += CHART_ROWS + 1
-        self._freeze_and_print(bottom)
+        self._collapse()
+        bottom = self._place.lines[sheet.unprinted] - 1 if sheet.unprinted else self._whole.bottom
+        charts = charts_on(sheet, self._calculation.blueprint)
+        width = 7 * sum(width for column, width in self._widths.items() if column <= self._last_printed)  # pixels
+        width = min(CHART_WIDTH, width // max(len(charts), 1))
+        for number, chart in enumerate(charts):
+            options = {"description": chart.title, "x_offset": number * width}
+            page.insert_chart(bottom + 1, 0, make_chart(self._book, chart, self._calculation, width), options)
+        self._freeze_and_print(bottom + (CHART_ROWS + 1) * bool(charts))
+
+    def _collapse(self) -> None:
+        grouped = {"level": 1, "hidden": True}
+        for at in self._collapsed:
+            if self._down:
+                self._page.set_column(at - 1, at - 1, self._widths[at], None, grouped)
+            else:
+                self._page.set_row(at - 1, None, None, grouped)
+        if self._collapsed and self._down:
+            after = max(self._collapsed) + 1
+            self._page.set_column(after - 1, after - 1, self._widths.get(after), None, {"collapsed": True})
+        elif self._collapsed:
+            self._page.set_row(max(self._collapsed), None, None, {"collapsed": True})
 
     def _merge_and_link(self) -> None:
         for line, cells in self._sheet.cells.items():
@@ -69,6 +87,8 @@ class Frame:
                 elif cell.style == "link":
                     row, column = self._place.lines[line], self._place.columns[key]
                     self.writer.link(row, column, Area.cell(str(cell.content), 1, 1))
+                elif cell.link and (target := self._calculation.placement.area(cell.link)):
+                    self.writer.link(*self._place.at(self._place.lines[line], self._place.columns[key]), target)
                 elif cell.style == "heading":
                     self.writer.set_height(self._place.lines[line], 18)
 
@@ -77,7 +97,7 @@ class Frame:
         if self._sheet.part == "input" or self._sheet.key == DEFAULTS:
             return
         rules = [(DASH, {"italic": True, "bold": False, "font_color": GREY})]
-        if self._sheet.key in ("summary", "checks", "job_checks", "scenarios"):
+        if self._sheet.key in ("summary", "checks", "job_checks", "scenarios", "job_saves"):
             rules += [
                 (word, {"font_color": colour}) for word, colour in ((FAIL, BAD), (UNKNOWN, WARNING), (PASS, GOOD))
             ]
@@ -91,9 +111,20 @@ class Frame:
                 spare = f'=${letters(self._place.columns["name"])}{area.top}=""'
                 faint = self._book.add_format({"font_color": RULE})
                 self._page.conditional_format(*_corners(area), {"type": "formula", "criteria": spare, "format": faint})
+        if INPUT_FAULT in self._calculation.blueprint.names:
+            self._mark_faults(area)
         for start, look in rules:
             rule = {"type": "text", "criteria": "begins with", "value": start, "format": self._book.add_format(look)}
             self._page.conditional_format(*_corners(area), rule)
+
+    def _mark_faults(self, values: Area) -> None:
+        """While an input check fails, the summary says so in red and every ledger's values are struck through."""
+        look: dict[str, object] = {"font_strikeout": True, "font_color": GREY}
+        if self._sheet.key == SUMMARY:
+            values, look = Area.cell(values.sheet, BANNER_ROWS + 1, 1), {"font_color": BAD, "bold": True}
+        if self._sheet.key not in (CHECKS, "constants"):
+            rule = {"type": "formula", "criteria": f"={INPUT_FAULT}>0", "format": self._book.add_format(look)}
+            self._page.conditional_format(*_corners(values), rule)
 
     def _validate(self) -> None:
         sheet, place = self._sheet, self._place
@@ -110,13 +141,17 @@ class Frame:
 
     def _freeze_and_print(self, bottom: int) -> None:
         page, sheet = self._page, self._sheet
-        down = bool(sheet.table) and not sheet.across
+        down = self._down
         rows = self._place.lines[HEADING] if down else BANNER_ROWS + 1 + sheet.across
         columns = 1 + (down and next(iter(sheet.body.values())).role == "index")  # the name, and any number before it
         page.freeze_panes(rows, columns if sheet.table else 0)
         page.set_margins(0.5, 0.5, 0.75, 0.65)
         page.repeat_rows(BANNER_ROWS, rows - 1)
-        width = sum(width for column, width in self._widths.items() if column <= self._last_printed)
+        if sheet.unprinted == sheet.lines[0]:
+            page.print_area(0, self._whole.right + 1, 0, self._whole.right + 2)  # nothing stands there
+            return
+        hidden = self._collapsed if down else ()
+        width = sum(width for at, width in self._widths.items() if at <= self._last_printed and at not in hidden)
         pages_wide, long = math.ceil(width / _PAGE_WIDTH), bottom > _ROWS_IN_LANDSCAPE
         if pages_wide > 1:
             # Repeated with the first columns, the line under the title would be cut off.
@@ -124,4 +159,4 @@ class Frame:
             page.repeat_columns(0, columns - 1)
         page.print_area(BANNER_ROWS if pages_wide > 1 else 0, 0, bottom - 1, self._last_printed - 1)
         page.set_portrait() if sheet.part == "summary" or (long and width < _PORTRAIT_WIDTH) else page.set_landscape()
-        page.fit_to_pages(pages_wide, 0 if sheet.table and long else 1)
+        page.fit_to_pages(pages_wide, 0 if (sheet.table and long) or bottom > _ROWS_ON_A_PAGE else 1)

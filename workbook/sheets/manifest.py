@@ -17,7 +17,7 @@ from ..model.versions import MODEL_VERSION
 from .blueprint import Blueprint
 from .file_format import MANIFEST_MARKER
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # format 1 has no fit, and its blueprint has no links, factors or collapsed columns
 MANIFEST_TITLE = "Manifest"
 
 _CHUNK = 30_000  # a cell holds 32,767 characters
@@ -42,6 +42,7 @@ class Manifest:
     blueprint: Blueprint
     inventory: Inventory
     issued: Issued
+    fit: dict[str, Any] | None = None  # what the workbook was fitted for; None if it holds the whole model
     intact: bool = True  # it matches its digest
 
     def cells(self) -> list[str]:
@@ -50,6 +51,7 @@ class Manifest:
             "blueprint": self.blueprint.to_plain(),
             "inventory": to_plain(self.inventory),
             "issued": self.issued,
+            "fit": self.fit,
         }
         packed = base64.b64encode(
             zlib.compress(json.dumps(data, separators=(",", ":"), default=dict).encode())
@@ -76,6 +78,6 @@ class Manifest:
             if intact and data["model"] > MODEL_VERSION:  # it may have fields that this release does not know
                 raise LaterRelease
             blueprint, inventory = Blueprint.from_plain(data["blueprint"]), from_plain(data["inventory"], file)
-            return cls(data["model"], blueprint, inventory, dict(data["issued"]), intact)
+            return cls(data["model"], blueprint, inventory, dict(data["issued"]), data.get("fit"), intact)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, zlib.error) as error:
             raise Damaged from error

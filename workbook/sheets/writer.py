@@ -5,11 +5,9 @@ from ..formats.xlsx.writer import BookWriter, SheetWriter, packed
 from .blueprint import Sheet
 from .cell_values import CellValues
 from .contents import strips
-from .file_format import BANNER_ROWS, MARKER
+from .file_format import ARRAY, BANNER_ROWS, MARKER
 from .frame import Frame
 from .manifest import MANIFEST_TITLE, Manifest
-
-ARRAY = "array-"  # before a cell's style, makes its formula a one-cell array formula
 
 _BANNER = ("title", "about", "marker")
 

@@ -1,6 +1,7 @@
 """What a fitted formula can come to, and in which rows."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from ...formats.formula import COMPARISONS, Call, Node, Ref, call, is_call, refs
@@ -9,7 +10,7 @@ from ...model.declare import rows_of, scope_of
 from ...model.model import Model
 from ..evaluate import Calculation
 from .algebra import is_constant, worked_out
-from .conditions import ALWAYS, NEVER, Condition, Pattern, both, either, fact, in_order, is_covered
+from .conditions import ALWAYS, NEVER, Condition, Logic, Pattern, either
 from .usage import Usage
 
 
@@ -21,7 +22,6 @@ class Text(NamedTuple):
 
 NUMBER = None  # any number
 Outcome = float | str | Text | None
-_YES_NO = frozenset[object]([True, False])
 
 
 def starts(outcome: Outcome, start: str) -> bool:
@@ -40,26 +40,24 @@ class Cases:
         self._model, self._usage, self._calculation, self._formula = model, usage, calculation, formula
         self._cases: dict[str, dict[Outcome, Condition]] = {}
         self._conditions: dict[tuple[Node, bool, str], Condition] = {}
-        self.answers: dict[Node, frozenset[object]] = {}
-        self.refused: list[Pattern] = []  # rows that the input checks do not let through
+        self.logic = Logic()
+        self.allowed = self.logic.allowed
+        self._answers = cache(self._answers_to)
 
     def refuse(self, condition: Condition) -> bool:
         """Leave these rows to the input checks, unless the plan has one. Says whether it did."""
         if any(map(self._occurs, condition)):
             return False
-        self.refused += in_order(condition)
+        self.logic.refuse(condition)
         return True
 
+    def _answers_to(self, question: Node) -> list[object]:
+        values = self._calculation.values(question, scope_of(refs(question)[0]))
+        return ["" if value is None else value for value in values]
+
     def _occurs(self, pattern: Pattern) -> bool:
-        def holds(question: Node, answers: frozenset[object]) -> list[bool]:
-            values = self._calculation.values(question, scope_of(refs(question)[0]))
-            return [("" if value is None else value) in answers for value in values]
-
-        return not pattern or any(map(all, zip(*(holds(*each) for each in pattern), strict=True)))
-
-    def allowed(self, *conditions: Condition) -> Condition:
-        """The rows that meet them all, less those that are refused."""
-        return frozenset(each for each in both(conditions) if not is_covered(each, self.refused, self.answers))
+        holds = ([each in answers for each in self._answers(q)] for q, answers in self.logic.facts(pattern).items())
+        return not pattern or any(map(all, zip(*holds, strict=True)))
 
     def outcomes(self, node: Node, scope: str = "") -> list[Outcome]:
         scope = scope or scope_of(refs(node)[0])
@@ -80,7 +78,7 @@ class Cases:
             found: dict[Outcome, Condition] = {}
             for truth, branch in zip((True, False), args[1:], strict=True):
                 for outcome, rows in self.of(branch, table).items():
-                    rows = both([self.when(args[0], truth, table), rows])
+                    rows = self.logic.both([self.when(args[0], truth, table), rows])
                     found[outcome] = either([found.get(outcome, NEVER), rows])
             return {outcome: rows for outcome, rows in found.items() if rows}
         if name == "TYPED":
@@ -91,9 +89,10 @@ class Cases:
             return self.of(args[0], "")
         if name == "&":
             first = self.of(args[0], table)
-            return {
-                each if isinstance(each, Text) else Text(each if type(each) is str else ""): ALWAYS for each in first
-            }
+            texts: list[Outcome] = [
+                each if isinstance(each, Text) else Text(each if type(each) is str else "") for each in first
+            ]
+            return dict.fromkeys(texts, ALWAYS)
         return {Text("") if name == "MARK" else NUMBER: ALWAYS} | ({"": ALWAYS} if name == "MARK" else {})
 
     def _typed(self, id: str, table: str) -> dict[Outcome, Condition]:
@@ -103,13 +102,13 @@ class Cases:
         return {NUMBER if self._model[id].kind.numeric else Text(""): ALWAYS}
 
     def _chosen(self, id: str, table: str, *choices: str) -> Condition:
-        question = call("TYPED", Ref(id))
-        self.answers[question] = frozenset(["", *self._usage.choices[id]])
-        return fact(question, *choices) if scope_of(id) == table != "site" else ALWAYS
+        if not scope_of(id) == table != "site":
+            return ALWAYS
+        return self.logic.fact(call("TYPED", Ref(id)), ["", *self._usage.choices[id]], *choices)
 
     def _asked(self, question: Node, truth: bool, table: str) -> Condition:
-        self.answers[question] = _YES_NO
-        return fact(question, truth) if all(scope_of(id) == table != "site" for id in refs(question)) else ALWAYS
+        of_this_row = all(scope_of(id) == table != "site" for id in refs(question))
+        return self.logic.fact(question, (True, False), truth) if of_this_row else ALWAYS
 
     def when(self, test: Node, truth: bool, table: str) -> Condition:
         """The rows in which a test is true, or false."""
@@ -122,7 +121,9 @@ class Cases:
             return ALWAYS if isinstance(test, Ref) or bool(test) == truth else NEVER
         name, args = test
         if name in ("AND", "OR"):
-            return (both if (name == "AND") == truth else either)(self.when(arg, truth, table) for arg in args)
+            return (self.logic.both if (name == "AND") == truth else either)(
+                self.when(arg, truth, table) for arg in args
+            )
         if name == "GIVEN":
             if (id := refs(test)[0]) in self._usage.choices:
                 return self._chosen(id, table, *(self._usage.choices[id] if truth else [""]))
@@ -158,7 +159,7 @@ class Cases:
             holds = self._asked(test, truth, table)
         if other == 0 and field and field.default == 0 and worked_out(call(test.name, 0.0, 0.0)) != truth:
             blank = NEVER
-        return either([both([filled, holds]), blank])
+        return either([self.logic.both([filled, holds]), blank])
 
 
 def _compared(sign: str, outcome: Outcome, other: Node) -> bool | None:

@@ -10,7 +10,6 @@ from ...model.guards import reason_missing
 from ...model.model import Model, Quantity
 from .algebra import is_constant, simplified
 from .cases import NUMBER, Cases, Outcome, is_gap, starts
-from .conditions import both
 from .usage import Usage
 
 
@@ -63,7 +62,7 @@ class Columns:
         """As `spelled_out` takes it. A gap that the plan does not have is left to the input checks."""
         table = rows_of(scope_of(id))
         flagged = [self._cases.when(call("=", Ref(flag), 1.0), True, table) for flag in flags]
-        gaps = self._cases.allowed(self._cases.when(call("ISTEXT", Ref(id)), True, table), both(flagged))
+        gaps = self._cases.allowed(self._cases.when(call("ISTEXT", Ref(id)), True, table), *flagged)
         if self._cases.refuse(gaps):
             return None
         return reason_missing(self._model[id]) if self._model[id].field else ""
@@ -87,6 +86,8 @@ class Columns:
         return spelled_out(Call("TOTAL", tuple(columns)), lambda _: reason)
 
     def _count(self, node: Call, count: int | None) -> Node:
+        if node.name == "COUNTIF" and node.args[1] == 1 and count and self._marks_the_extreme(refs(node)[0]):
+            return 1.0  # the model only asks whether there is any
         tests: list[Node] = []
         for column, wanted in zip(node.args[::2], node.args[1::2], strict=True):
             id = refs(column)[0]
@@ -100,6 +101,16 @@ class Columns:
         if count == 1 and isinstance(tests[1], float):
             return call("IF", call("=", self._only(refs(tests[0])[0]), tests[1]), 1.0, 0.0)
         return Call("COUNTIFS" if tests[2:] else "COUNTIF", tuple(tests))
+
+    def _marks_the_extreme(self, id: str) -> bool:
+        """Whether a flag is set just where a column has its highest or lowest value, which some row always does."""
+        flag = self._formula(id)
+        if not (isinstance(flag, Call) and flag.name == "IF" and is_call(flag.args[0], "=") and len(refs(flag)) == 2):
+            return False
+        column, extreme = refs(flag)
+        return self._formula(extreme) in [
+            call("ALIGNED", call(how, Ref(column)), Ref(column)) for how in ("MAX", "MIN")
+        ]
 
     def _worst(self, ids: list[str]) -> Node:
         """Each column's worst outcome has a cell, and the check takes the worst of those."""

@@ -1,83 +1,116 @@
 """Logic on the inputs of one row: which are filled in, and what their choices are.
 
-A *pattern* is a row in which several facts all hold. A *condition* is a set of patterns, of which any one will do.
+A *pattern* stands for the rows that give certain answers to certain questions. It is an integer with a bit set for
+each answer that it rules out. A *condition* is a set of patterns, of which any one will do.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from ...formats.formula import Node
 
-Fact = tuple[Node, frozenset[object]]  # a question about the row, and the answers that count
-Pattern = frozenset[Fact]
+Pattern = int
 Condition = frozenset[Pattern]
-Answers = Mapping[Node, frozenset[object]]  # every answer that each question can have
+Facts = dict[Node, list[object]]  # a pattern spelled out: the answers that it allows to each of its questions
 
-ALWAYS: Condition = frozenset([frozenset()])
+ALWAYS: Condition = frozenset([0])
 NEVER: Condition = frozenset()
 _MOST_PATTERNS = 40  # a longer condition counts as ALWAYS, which only keeps more in the formulas
 
 
-def fact(question: Node, *answers: object) -> Condition:
-    return frozenset([frozenset([(question, frozenset(answers))])]) if answers else NEVER
-
-
 def either(conditions: Iterable[Condition]) -> Condition:
-    patterns = NEVER.union(*conditions)
-    widest = [one for one in patterns if not any(one != other and _within(one, other) for other in patterns)]
+    widest: list[Pattern] = []
+    for pattern in sorted(NEVER.union(*conditions)):
+        if all(wider & ~pattern for wider in widest):
+            widest.append(pattern)
     return frozenset(widest) if len(widest) <= _MOST_PATTERNS else ALWAYS
 
 
-def both(conditions: Iterable[Condition]) -> Condition:
-    def two(left: Condition, right: Condition) -> Condition:
-        if ALWAYS in (left, right):
-            return right if left == ALWAYS else left
-        joined = (_joined(one, other) for one in left for other in right)
-        return either([frozenset(pattern for pattern in joined if pattern is not None)])
+class Logic:
+    def __init__(self) -> None:
+        self._bits: dict[Node, dict[object, int]] = {}  # by question and answer
+        self._questions: list[int] = []  # the bits of each
+        # A spare bit follows each question's. Adding 1 carries into it if all answers are ruled out.
+        self._ones = self._spares = 0
+        self.refused: list[Pattern] = []  # the rows that the input checks do not let through
+        self._examples: list[int] = []  # rows that they do let through, with a bit for each answer given
+        self._ruled_out: set[Pattern] = set()
 
-    return reduce(two, conditions, ALWAYS)
+    def fact(self, question: Node, every: Sequence[object], *answers: object) -> Condition:
+        """The rows that give one of these answers, of every answer that the question can have."""
+        if question not in self._bits:
+            first = 1 << self._spares.bit_length()
+            self._bits[question] = {answer: first << place for place, answer in enumerate(every)}
+            self._questions.append(sum(self._bits[question].values()))
+            self._ones, self._spares = self._ones | first, self._spares | first << len(every)
+            self._examples = [row | first for row in self._examples]
+        ruled_out = sum(bit for answer, bit in self._bits[question].items() if answer not in answers)
+        return frozenset([ruled_out]) if answers else NEVER
 
+    def facts(self, pattern: Pattern) -> Facts:
+        asked = ((question, bits) for question, bits in self._bits.items() if pattern & sum(bits.values()))
+        return {question: [answer for answer, bit in bits.items() if not bit & pattern] for question, bits in asked}
 
-def _joined(one: Pattern, other: Pattern) -> Pattern | None:
-    facts = dict(one)
-    for question, answers in other:
-        facts[question] = facts.get(question, answers) & answers
-    return frozenset(facts.items()) if all(facts.values()) else None
+    def _is_possible(self, pattern: Pattern) -> bool:
+        return not (pattern + self._ones) & self._spares
 
+    def both(self, conditions: Iterable[Condition]) -> Condition:
+        def two(left: Condition, right: Condition) -> Condition:
+            if ALWAYS in (left, right):
+                return right if left == ALWAYS else left
+            return either([frozenset(filter(self._is_possible, (one | other for one in left for other in right)))])
 
-def _within(narrow: Pattern, wide: Pattern) -> bool:
-    facts = dict(narrow)
-    return all(question in facts and facts[question] <= answers for question, answers in wide)
+        return reduce(two, conditions, ALWAYS)
 
+    def refuse(self, condition: Condition) -> None:
+        self.refused += sorted(condition)
+        self._examples = [row for row in self._examples if all(row & pattern for pattern in condition)]
 
-def is_covered(pattern: Pattern, others: Iterable[Pattern], possible: Answers) -> bool:
-    """Whether every row of this pattern is also of one of the others."""
-    facts = dict(pattern)
-    meeting = [other for other in others if all(facts.get(question, answers) & answers for question, answers in other)]
-    open_facts = [[(q, a) for q, a in other if not facts.get(q, possible[q]) <= a] for other in meeting]
-    if not (open_facts and all(open_facts)):
-        return bool(open_facts)
-    question, answers = min(open_facts, key=len)[0]
-    whole = facts.get(question, possible[question])
-    parts = (frozenset((facts | {question: part}).items()) for part in (whole - answers, whole & answers) if part)
-    return all(is_covered(part, meeting, possible) for part in parts)
+    def allowed(self, *conditions: Condition) -> Condition:
+        """The rows that meet them all, less the patterns that are wholly refused."""
+        return frozenset(filter(self._is_allowed, self.both(conditions)))
 
+    def _is_allowed(self, pattern: Pattern) -> bool:
+        if pattern in self._ruled_out or any(not row & pattern for row in self._examples):
+            return pattern not in self._ruled_out
+        if (found := self._outside(pattern, self.refused)) is None:
+            self._ruled_out.add(pattern)
+            return False
+        open_answers = (question & ~found for question in self._questions)
+        self._examples.append(sum(bits & -bits for bits in open_answers))
+        return True
 
-def simplest(patterns: list[Pattern], possible: Answers) -> list[Pattern]:
-    """The same rows, in as few and as short patterns as come easily. Those with the most facts are dropped first."""
-    short = []
-    for pattern in patterns:
-        for each in sorted(pattern, key=lambda fact: (True in fact[1], repr(fact[0]))):
-            if is_covered(pattern - {each}, patterns, possible):
-                pattern -= {each}
-        short.append(pattern)
-    kept = list(dict.fromkeys(short))
-    for pattern in sorted(kept[::-1], key=len, reverse=True):
-        if is_covered(pattern, [other for other in kept if other != pattern], possible):
-            kept.remove(pattern)
-    return kept
+    def _outside(self, pattern: Pattern, others: list[Pattern]) -> Pattern | None:
+        """A part of the pattern that meets none of the others; None if they cover it."""
+        meeting = [other for other in others if self._is_possible(pattern | other)]
+        if not meeting:
+            return pattern
+        nearest = min(meeting, key=lambda other: (other & ~pattern).bit_count())
+        parts = (pattern | question & ~nearest for question in self._questions if question & nearest & ~pattern)
+        return next((found for part in parts if (found := self._outside(part, meeting)) is not None), None)
 
+    def simplest_refused(self) -> list[Facts]:
+        """The refused rows, in as few and as short patterns as come easily."""
+        filled = {bits[True]: bits[False] for bits in self._bits.values() if True in bits}  # blank's bit by filled's
+        needs = [(one, other) for one in filled for other in filled if filled[one] | other in self.refused]
+        short: list[Pattern] = []
+        for pattern in dict.fromkeys(self.refused):
+            # Where one input needs another, the rule is told of the other: "an interval", not each way to state a size.
+            swaps = (pattern & ~filled[one] | filled[other] for one, other in needs if pattern & filled[one])
+            pattern = next((each for each in swaps if self._is_possible(each) and self._is_refused(each)), pattern)
+            if all(other & ~pattern for other in short):
+                short.append(self._widest(pattern, sum(filled)))
+        for pattern in sorted(short, key=int.bit_count)[::-1]:
+            if self._outside(pattern, [other for other in short if other != pattern]) is None:
+                short.remove(pattern)
+        return list(map(self.facts, short))
 
-def in_order(condition: Condition) -> list[Pattern]:
-    """A set's own order differs from run to run."""
-    return sorted(condition, key=lambda pattern: sorted((repr(q), sorted(map(str, a))) for q, a in pattern))
+    def _is_refused(self, pattern: Pattern) -> bool:
+        return not self._is_allowed(pattern)
+
+    def _widest(self, pattern: Pattern, first: int) -> Pattern:
+        """It rules out as few answers as it can. Those among `first` are let in first."""
+        bits = [1 << place for place in range(pattern.bit_length()) if pattern >> place & 1]
+        for bit in sorted(bits, key=lambda bit: not bit & first):
+            pattern &= ~bit if self._is_refused(pattern & ~bit) else pattern
+        return pattern

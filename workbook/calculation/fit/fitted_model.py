@@ -8,16 +8,18 @@ from functools import cached_property
 from ...formats.formula import Call, Node, Ref, call, map_refs, refs, unparse, walk
 from ...formats.kinds import DASH, Kind
 from ...model.declare import PAIRS, Constant, Figure, rows_of, scope_of
+from ...model.ledgers.checks import INPUT_CHECKS
 from ...model.ledgers.constants import NAMED_NUMBERS
 from ...model.model import Model, Quantity
 from ..evaluation import Evaluation
 from .algebra import is_constant
 from .cases import is_gap
-from .conditions import Pattern, simplest
+from .conditions import Facts
 from .folding import Folding, Refusal
 from .usage import Usage, usage_of
 
 _CHARTED = ("steps.level", "steps.finish")
+_SCENARIO_DRIVERS = ("site.restore_demand_driver", "site.recovery_slack_driver", "site.recovery_time_driver")
 _LONGEST_REPEAT = 100  # characters of a part that a check may hold twice
 
 
@@ -32,11 +34,8 @@ class FittedModel:
     idle: frozenset[str]  # live, but never more than 0 or not computed
     may_lack: frozenset[str]  # live, and may be not computed
     totals: dict[str, list[str]]  # the columns whose products each total sums
-    refused: list[Pattern]  # rows that the input checks must not let through
+    refused: list[Facts]  # rows that the input checks must not let through
     refusals: dict[str, Refusal]  # and the same where it takes a result to tell, by the quantity that is then 1
-
-    def __getitem__(self, id: str) -> Quantity:
-        return self.quantities.get(id) or self.whole[id]
 
     @cached_property
     def read_whole(self) -> frozenset[str]:
@@ -88,11 +87,15 @@ class _Fitting:
     def _wanted(self) -> Iterator[str]:
         """The listed figures, the checks, and the lines of the main ledgers that are there only to be read."""
         model = self._model
-        read = {id for each in model.quantities.values() if each.formula for id in model.operands(each.id)}
+        read = {id for each in model.quantities for id in model.operands(each)}
         main = {ledger.key for ledger in model.main_ledgers}
         for id, quantity in model.quantities.items():
-            checked = quantity.ledger == "checks" and "raw." not in "".join(_leaves(model, id))
-            displayed = quantity.ledger in main and (id not in read or id.endswith("_driver"))
+            checked = quantity.ledger == "checks" and quantity.name.removeprefix("check_") not in INPUT_CHECKS
+            displayed = quantity.ledger in main and id not in read
+            if id.endswith("_driver"):  # with one overlap or scenario, nothing else could drive the figure
+                figure = model[id.removesuffix("_driver")].figure
+                table = "recovery" if figure and figure.driver_is == "scenario" else "overlaps"
+                displayed = (self._usage.count(table) or 0) > 1
             if (quantity.public or checked or displayed or id in _CHARTED) and self._has_rows(quantity):
                 yield id
 
@@ -103,7 +106,7 @@ class _Fitting:
         found = list(roots)
         for id in found:
             formula = self._formulas[id] if id in self._formulas else self._folding.formula(id)
-            found += [other for other in _values_read(formula) if other not in found]
+            found += [other for other in values_read(formula) if other not in found]
         return found
 
     def finish(self) -> FittedModel:
@@ -120,11 +123,8 @@ class _Fitting:
         self._drop_copies()
         self._split_repeats()
         self._formulas = {id: self._worded(formula) for id, formula in self._formulas.items()}
-        # A driver that cannot change says nothing, and a constant line is worth showing only beside live ones.
-        dull = {
-            id for id in self._shown if id.endswith("_driver") and all(isinstance(each, str) for each in outcomes[id])
-        }
-        dull |= {id for id in self._shown if is_constant(self._formulas.get(id, Ref(id))) and not self._is_charted(id)}
+        dull = {id for id in self._shown if is_constant(self._formulas.get(id, Ref(id))) and not self._is_charted(id)}
+        dull |= self._drop_drivers_of(dull | idle)
         roots = [self._holder(id) for id in (*self._shown, *self._refusals) if id not in dull]
         live = set(self._reached(roots))
         constants = {
@@ -148,9 +148,19 @@ class _Fitting:
             frozenset(map(self._holder, idle)),
             frozenset(map(self._holder, may_lack)),
             {self._holder(id): list(map(self._holder, columns)) for id, columns in totals.items()},
-            simplest(cases.refused, cases.answers),
+            cases.logic.simplest_refused(),
             self._refusals,
         )
+
+    def _drop_drivers_of(self, figures: set[str]) -> set[str]:
+        """A driver stands on its figure's line. Without that line, its formula goes to whatever reads it."""
+        drivers = {id for id in self._formulas if id.endswith("_driver") and id.removesuffix("_driver") in figures}
+
+        def inlined(id: str) -> Node:
+            return map_refs(self._formulas[id], inlined) if id in drivers else Ref(id)
+
+        self._formulas = {id: map_refs(formula, inlined) for id, formula in self._formulas.items()}
+        return drivers
 
     def _is_charted(self, id: str) -> bool:
         """The recovery chart needs a line for every stage."""
@@ -209,7 +219,13 @@ class _Fitting:
             if part := next(repeated, None):
                 check = self._quantities[id]
                 step = Quantity(
-                    "site", f"{check.name}_count", f"{check.label}: count", Kind.COUNT, check.words, "step", "checks"
+                    "site",
+                    f"{check.name.removeprefix('check_')}_count",
+                    f"{check.label}: count",
+                    Kind.COUNT,
+                    check.words,
+                    "step",
+                    "checks",
                 )
                 self._add(step, part)
                 self._formulas[id] = _replaced(self._formulas[id], part, Ref(step.id))
@@ -250,15 +266,10 @@ def with_labels(message: str, model: Model) -> str:
     )
 
 
-def _leaves(model: Model, id: str) -> Iterator[str]:
-    for other in model.operands(id):
-        yield from [other] if other.startswith("raw.") or model[other].ledger != "coverage" else model.operands(other)
-
-
-def _values_read(node: Node) -> list[str]:
+def values_read(node: Node) -> list[str]:
     """The quantities whose cells a formula reads. GIVEN and TYPED read what is typed."""
     if isinstance(node, Call):
-        return [] if node.name in ("GIVEN", "TYPED") else [id for arg in node.args for id in _values_read(arg)]
+        return [] if node.name in ("GIVEN", "TYPED") else [id for arg in node.args for id in values_read(arg)]
     return refs(node)
 
 

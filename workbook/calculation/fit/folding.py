@@ -4,6 +4,7 @@ An input that the plan does not use becomes its default. A branch that no row ca
 that reports a missing input, if no row of the plan takes it: the input checks then refuse any row that would.
 """
 
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -52,6 +53,7 @@ class Folding:
         self._model, self._calculation, self._usage = evaluation.model, evaluation.calculation, usage
         self.cases = Cases(self._model, usage, self._calculation, self.formula)
         self.columns = Columns(self._model, usage, self.cases, self.formula, self.operand)
+        self._at_least = cache(self._is_at_least)
         self.refusals: list[Refusal] = []
         self._formulas: dict[str, Node] = {f"site.{table}_reached": float(n) for table, n in usage.slots.items()}
         if self.formula("jobs.saves") == 0:  # nothing ever arrives
@@ -73,7 +75,11 @@ class Folding:
     def again(self, id: str) -> Node:
         """The formula without the branches that later formulas have left to the input checks."""
         formula, quantity = self._formulas[id], self._model[id]
-        if not quantity.field and len(self.cases.outcomes(Ref(id))) < len(self.cases.of(Ref(id), quantity.scope)):
+        if (
+            quantity.kind is Kind.TEXT
+            and not quantity.field
+            and len(self.cases.outcomes(Ref(id))) < len(self.cases.of(Ref(id), quantity.scope))
+        ):
             return self._fold(formula, _Branch(quantity, quantity.scope))
         return formula
 
@@ -128,7 +134,7 @@ class Folding:
         if name in ("-", "=") and folded.args[1:] and len(set(map(self._source, folded.args))) == 1:
             return 0.0 if name == "-" else True
         if name == "MAX" and all(isinstance(arg, Ref) for arg in folded.args):
-            lower = {a for a, b in combinations(folded.args, 2) if a != b and self._is_at_least(b, a)}
+            lower = {a for a, b in combinations(folded.args, 2) if a != b and self._at_least(b, a)}
             folded = Call(name, tuple(arg for arg in folded.args if arg not in lower))
         if name == "+":  # a count of blank inputs reads better as a sum of tests
             folded = Call(name, tuple(map(_as_blank_test, folded.args)))
@@ -156,19 +162,17 @@ class Folding:
             return True
         if isinstance(node, Ref):
             formula = self.formula(node.name)
-            return other == 0 if formula == node else self._is_at_least(formula, other)
+            return other == 0 if formula == node else self._at_least(formula, other)
         if not isinstance(node, Call):
             return other == 0 and (isinstance(node, str) or node >= 0)  # a text is never compared
         name, args = node
         if name == "+":
-            return self._is_at_least(args[0], other) and self._is_at_least(args[1], 0.0)
+            return self._at_least(args[0], other) and self._at_least(args[1], 0.0)
         if name == "MAX":
-            return any(self._is_at_least(arg, other) for arg in args)
+            return any(self._at_least(arg, other) for arg in args)
         parts = args[1:] if name == "IF" else args[:1] if name == "ALIGNED" else args
-        never_negative = name in ("*", "/", "IF", "ALIGNED", "SUM", "SUMPRODUCT")
-        return other == 0 and (
-            name == "TYPED" or (never_negative and all(self._is_at_least(each, 0.0) for each in parts))
-        )
+        never_negative = name in ("*", "/", "^", "IF", "ALIGNED", "SUM", "SUMPRODUCT")
+        return other == 0 and (name == "TYPED" or (never_negative and all(self._at_least(each, 0.0) for each in parts)))
 
     def _source(self, node: Node) -> Node:
         """The cell whose value this is, behind any that only pass it on."""

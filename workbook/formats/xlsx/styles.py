@@ -31,6 +31,12 @@ _ROLES: dict[str, dict[str, Any]] = {
     "wide-words": {**_SMALL, "text_wrap": True, "indent": 1, "align": "left"},
     "missing": {"italic": True, "font_color": GREY},
     "link": {"font_color": BLUE, "underline": 1, "indent": 1, "align": "left"},
+    "label-link": {**_RULED, "font_color": BLUE},
+    "operand-link": {**_RULED, **_SMALL, "font_color": BLUE},
+    "words-link": {**_RULED, **_SMALL, "font_color": BLUE},
+    "column-link": {"font_size": 8, "font_color": BLUE, "text_wrap": True, "valign": "bottom"},
+    "wide-notice": {"font_color": GOOD, "text_wrap": True},
+    "converted": {"font_color": GREY, "locked": False},
     "verdict": {"bold": True, "align": "right"},
     "column-words": {"font_size": 8, "font_color": GREY, "text_wrap": True, "valign": "bottom"},
     "column-label": {**_HEADER, "valign": "bottom", "right": 1, "right_color": "#8FA3C8"},
@@ -45,7 +51,7 @@ _ROLES: dict[str, dict[str, Any]] = {
     "spare": {**_INPUT, "bg_color": "#FFFEF8", "border_color": "#E3DFD0"},
 }
 
-AMOUNT, MONEY = "[=0]0;[<0.1]0.0000;#,##0.00", "#,##0.00"
+AMOUNT, MONEY = "[>=0.1]#,##0.00;[>=0.0001]0.0000##;General", "#,##0.00"
 _WHOLE = "#,##0"
 _RESULT_FORMATS = {
     **dict.fromkeys((Kind.SIZE, Kind.RATE, Kind.DAILY_SIZE), AMOUNT),

@@ -6,6 +6,7 @@ from ..fields import FIELDS, TIERS
 from .coverage import INVALID, UNCOUNTED
 
 STALE_AFTER_DAYS = 180
+INPUT_CHECKS = ("ledgers_cover_jobs", "inputs_valid")  # they judge what is typed in a workbook, not the plan
 
 
 def _at_most(need: str, have: str, unit: str, what: str, test: str = "<=") -> str:

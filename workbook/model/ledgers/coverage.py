@@ -12,7 +12,7 @@ _Columns = dict[str, Field]
 
 # Any text in `enforced_by` switches the schedule on, which is not what these mean.
 NOT_A_POLICY = ("no", "none", "false", "nothing", "not enforced", "tbd", "todo")
-_NOT_A_VALUE = ("", "-", "–", "n/a")
+NOT_A_VALUE = ("", "-", "–", "n/a")
 
 
 def _count(name: str, label: str, words: str, formula: str) -> Figure:
@@ -92,7 +92,7 @@ def _table(table: str) -> Iterator[Figure | str]:
 
 
 def _unclear_policy() -> str:
-    denials = ", ".join(f'TRIM(schedule_enforced_by) = "{text}"' for text in (*NOT_A_POLICY, *_NOT_A_VALUE))
+    denials = ", ".join(f'TRIM(schedule_enforced_by) = "{text}"' for text in (*NOT_A_POLICY, *NOT_A_VALUE))
     return f'IF(schedule_enforced_by = "", 0, IF(OR({denials}), 1, 0))'
 
 

@@ -18,11 +18,11 @@ SPARE_SLOTS = 2  # for overlaps and scenarios; each costs columns as long as the
 _INSERTED_ROWS = 5  # ledgers are longer than input tables, so that inserting a row pushes no spare one out of reach
 
 
-def table_sizes(inventory: Inventory) -> dict[str, int]:
+def table_sizes(inventory: Inventory, spare_rows: int = SPARE_ROWS) -> dict[str, int]:
     """Rows of each input table, spare ones included."""
-    spare = {table: SPARE_SLOTS if table in PAIRS.values() else SPARE_ROWS for table in inventory.tables}
+    spare = {table: SPARE_SLOTS if table in PAIRS.values() else spare_rows for table in inventory.tables}
     sizes = {table: len(rows) + spare[table] for table, rows in inventory.tables.items()}
-    return sizes | {"provenance": sum(address.field.traced for address, _ in inventory.values()) + SPARE_ROWS}
+    return sizes | {"provenance": sum(address.field.traced for address, _ in inventory.values()) + spare_rows}
 
 
 def ledger_sizes(sizes: Mapping[str, int]) -> dict[str, int]:

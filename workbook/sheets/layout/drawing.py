@@ -11,7 +11,7 @@ from ..file_format import BODY, END, HEADING
 _PARTS = ("summary", "ledger", "input", "working")
 _TABLE_LINES = ("words", "label", "unit", HEADING, BODY, END)
 _TABLE_LINES_ACROSS = ("label", "unit", HEADING, BODY, END, "words")
-_UNITS_SHOWN = {Kind.FRACTION: "%", Kind.COUNT: "count", Kind.RATIO: "×"}
+UNITS_SHOWN = {Kind.FRACTION: "%", Kind.COUNT: "count", Kind.RATIO: "×"}
 
 
 class Drawing:
@@ -22,7 +22,6 @@ class Drawing:
         self.sheets: dict[str, Sheet] = {}
         self.names: dict[str, Target] = {}
         self.quantities: dict[str, Described] = {}
-        self._currency = compiler.single("site.plan_currency")
 
     def add(self, sheet: Sheet) -> Sheet:
         if sheet.table:
@@ -37,9 +36,9 @@ class Drawing:
     def unit(self, kind: Kind, style: str) -> BlueprintCell:
         """Money follows the currency cell, so its unit is a formula."""
         if not kind.money:
-            return text(_UNITS_SHOWN.get(kind, kind.unit), style)
-        per = kind.unit.removeprefix("¤")
-        return formula(f'{self._currency}&"{per}"' if per else self._currency, style)
+            return text(UNITS_SHOWN.get(kind, kind.unit), style)
+        currency, per = self.compiler.single("site.plan_currency"), kind.unit.removeprefix("¤")
+        return formula(f'{currency}&"{per}"' if per else currency, style)
 
     def column(
         self,

@@ -16,7 +16,7 @@ INPUT_SHEETS = {"jobs": "jobs", "data": "data", "overlaps": "schedule", "recover
 DEFAULTS = "defaults"
 
 _NAMES_SHOWN = 4
-_TABLES = {
+TABLE_TITLES = {
     "jobs": ("Jobs", "One row for each class of job; values are for one instance. Use a spare row, or insert one."),
     "data": ("Data", "What is stored besides checkpoints. Use a spare row, or insert one."),
     "overlaps": ("Schedule", "Sets of jobs that may run together. Mark their jobs in the last columns of Jobs."),
@@ -25,7 +25,11 @@ _TABLES = {
         "One column for each failure to recover from. Mark its jobs in the last columns of Jobs.",
     ),
 }
-_SITE_GROUPS = {
+MARK_HELP = {
+    "overlaps": "yes if the job runs in this overlap. A job marked in none is in all",
+    "recovery": "yes if this scenario restores the job",
+}
+SITE_GROUPS = {
     "plan": "Plan",
     "site": "Site",
     "schedule": "Schedule",
@@ -48,12 +52,12 @@ def draw_inputs(drawing: Drawing, sizes: Mapping[str, int]) -> None:
     for table in ("jobs", "data"):
         _draw_table(drawing, table, sizes)
     about = "The cluster, its network and the storage tiers. A blank takes the default."
-    _draw_singles(drawing, "site", "Site", about, _SITE_GROUPS, 26)
+    _draw_singles(drawing, "site", "Site", about, SITE_GROUPS, 26)
     for table in PAIRS.values():
         _draw_table(drawing, table, sizes)
     about = "Where each rate is measured, and when a checkpoint counts as safe."
     _draw_singles(drawing, "boundaries", "Boundaries", about, {"boundaries": ""}, 64)
-    _draw_provenance(drawing, sizes[PROVENANCE])
+    draw_provenance(drawing, sizes[PROVENANCE])
     about = "Judgements that stand in for inputs which nobody gave, as built. Each counts as an assumption."
     columns = {"label": 32, "default": 36, "rows": 50, "key": 28}
     sheet = drawing.add(Sheet(DEFAULTS, "Defaults used", about, "ledger", columns))
@@ -80,11 +84,11 @@ def defaults_used(drawing: Drawing) -> dict[str, tuple[str, str, str]]:
     return used
 
 
-def _input(section: str, field: Field) -> BlueprintCell:
+def input_cell(section: str, field: Field) -> BlueprintCell:
     return BlueprintCell("input", field.name, f"input:{field.kind.name}", input_id(section, field.name))
 
 
-def _help(field: Field) -> str:
+def input_help(field: Field) -> str:
     if field.kind is Kind.NAMES:
         return "all, or those marked on Jobs. If blank: those marked, or all if none is"
     default = f". If blank: {field.default_words}" if field.default_words else ""
@@ -102,15 +106,15 @@ def _draw_singles(drawing: Drawing, key: str, title: str, about: str, groups: Ma
         if group:
             heading(sheet, group)
         for field in drawing.model.fields[section]:
-            name, cell = defined_name(section, field.name), _input(section, field)
+            name, cell = defined_name(section, field.name), input_cell(section, field)
             label, unit = text(drawing.model[cell.quantity].label), drawing.unit(field.kind, "unit")
-            cells = {"label": label, VALUE: cell, "unit": unit, "words": text(_help(field), "words")}
+            cells = {"label": label, VALUE: cell, "unit": unit, "words": text(input_help(field), "words")}
             sheet.add(name, **{column: cells[column] for column in cells if column in columns}, key=text(name, "key"))
             drawing.names[name] = Target(key, VALUE, name)
 
 
 def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
-    title, about = _TABLES[table]
+    title, about = TABLE_TITLES[table]
     key, names = INPUT_SHEETS[table], drawing.names
     sheet = drawing.add(
         Sheet(key, title, about, "input", {}, table=table, size=sizes[table], across=table == "recovery")
@@ -126,7 +130,7 @@ def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
             _draw_marks(drawing, sheet, sizes)
         width = column_width(field.name, field.kind) + (14 if field.name == "notes" else 1)
         unit = drawing.unit(field.kind, "")
-        drawing.column(sheet, field.name, width, _input(table, field), text(field.label), unit, _help(field))
+        drawing.column(sheet, field.name, width, input_cell(table, field), text(field.label), unit, input_help(field))
         names[defined_name(table, field.name)] = Target(key, field.name, SPAN)
     sheet.cells[END]["name"] = text("End" if sheet.across else "End of table: add rows above", "end")
     if numbers := [field.name for field in drawing.model.fields[table] if field.kind.numeric]:
@@ -136,10 +140,7 @@ def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
 
 def _draw_marks(drawing: Drawing, sheet: Sheet, sizes: Mapping[str, int]) -> None:
     """The schedule and the scenarios as a matrix, on each job's own row so that it follows a sort."""
-    for table, words in (
-        ("overlaps", "yes if the job runs in this overlap. A job marked in none is in all"),
-        ("recovery", "yes if this scenario restores the job"),
-    ):
+    for table, words in MARK_HELP.items():
         for number in range(1, sizes[table] + 1):
             name = marks_column(table, number)
             owner = Target(drawing.compiler.homes[f"{table}.name"], "name", str(number))
@@ -149,7 +150,7 @@ def _draw_marks(drawing: Drawing, sheet: Sheet, sizes: Mapping[str, int]) -> Non
             drawing.names[name] = Target(sheet.key, key, SPAN)
 
 
-def _draw_provenance(drawing: Drawing, size: int) -> None:
+def draw_provenance(drawing: Drawing, size: int) -> None:
     about = "Where each stated value came from. Change a value's row here when you change the value."
     sheet = drawing.add(Sheet(PROVENANCE, "Provenance", about, "input", {}, table=PROVENANCE, size=size))
     for key in (*PROVENANCE_KEYS, *Provenance._fields):

@@ -10,9 +10,9 @@ from .drawing import Drawing, header, heading
 CHECK_LINES = 8
 
 _COLUMNS = {"label": 33, VALUE: 23, "unit": 12, DRIVER: 21, "status": 9, "basis": 15, "words": 40, "key": 24}
-_FIRST_OUTCOME = "monthly_cost"  # the headlines from here on follow from the purchase
+FIRST_OUTCOME = "monthly_cost"  # the headlines from here on follow from the purchase
 # The ledgers have each step; the buyer gets the whole equation at once.
-_IN_PLAIN_WORDS = {
+IN_PLAIN_WORDS = {
     "read_required": "Peak: every job starts with cold caches while a restore runs, plus the service margin",
     "write_required": "Peak: every job saves at once, within its pause or drain window, plus the service margin",
     "metadata_required": "Peak: file opens, stats, creates, renames and deletes, plus the service margin",
@@ -29,8 +29,8 @@ _IN_PLAIN_WORDS = {
     "recovery_time": "From a failure to a validated training step",
     "recovery_slack": "The recovery time objective − recovery time",
 }
-_WITH_A_RESTORE = ("read_required", "network_read_burst_required")
-_LEGEND = (
+WITH_A_RESTORE = ("read_required", "network_read_burst_required")
+LEGEND = (
     ("Boxed, in blue", "input:TEXT", "An input. Change it and every figure follows. The other sheets are locked."),
     ("– a dash and a reason", "missing", "Not computed, because an input is missing. It never stands for 0."),
     ("Driven by", "plain", "The jobs that run together, and the recovery scenario, that set the figure."),
@@ -39,15 +39,19 @@ _LEGEND = (
 )
 
 
-def draw_summary(drawing: Drawing) -> None:
+def add_summary(drawing: Drawing, columns: dict[str, int]) -> Sheet:
     inventory = drawing.evaluation.inventory
     about = f"Storage to buy, and how far the figures can be trusted. Inputs as built: {inventory.fingerprint}"
     banner = " ".join(inventory.title.split()) + " (what-if)" * inventory.is_what_if
-    sheet = drawing.add(Sheet(SUMMARY, "Summary", about, "summary", dict(_COLUMNS), banner=banner))
+    return drawing.add(Sheet(SUMMARY, "Summary", about, "summary", dict(columns), banner=banner))
+
+
+def draw_summary(drawing: Drawing) -> None:
+    sheet = add_summary(drawing, _COLUMNS)
     titles = {"label": "What to buy", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
     header(sheet, **titles, basis="Inputs assumed", words="What it is", key="Name")
     for name, label in HEADLINES.items():
-        if name == _FIRST_OUTCOME:
+        if name == FIRST_OUTCOME:
             sheet.add("together", label=text("The three peaks must be met at the same time.", "note"))
             heading(sheet, "What to expect")
         quantity = drawing.model[f"site.{name}"]
@@ -58,17 +62,17 @@ def draw_summary(drawing: Drawing) -> None:
             unit=drawing.unit(quantity.kind, "unit"),
             driver=_driver(drawing, name),
             status=drawing.status(quantity.id),
-            basis=_assumed_share(drawing, name),
-            words=text(_IN_PLAIN_WORDS.get(name, quantity.words), "words"),
+            basis=assumed_share(drawing, name),
+            words=text(IN_PLAIN_WORDS.get(name, quantity.words), "words"),
             key=text(name, "key"),
         )
     _draw_checks(sheet)
     heading(sheet, "How to read this workbook")
-    for label, style, meaning in _LEGEND:
+    for label, style, meaning in LEGEND:
         sheet.add(f"legend {label}", label=text(label, style), value=text(meaning, "wide-words"))
 
 
-def _assumed_share(drawing: Drawing, name: str) -> BlueprintCell:
+def assumed_share(drawing: Drawing, name: str) -> BlueprintCell:
     reading = drawing.evaluation.site(name)
     assumed, inputs = (0, 0) if reading.value is None else drawing.evaluation.assumed_share(reading)
     return text(f"{assumed:,} of {inputs:,}" if inputs else "")
@@ -78,7 +82,7 @@ def _driver(drawing: Drawing, name: str) -> BlueprintCell:
     id, restore = f"site.{name}_driver", named("restore_demand_driver")
     if id not in drawing.model.quantities:
         return text("All jobs and data")
-    scenario = f'&IF({restore}="",""," + "&{restore})' if name in _WITH_A_RESTORE else ""
+    scenario = f'&IF({restore}="",""," + "&{restore})' if name in WITH_A_RESTORE else ""
     return formula(named(f"{name}_driver") + scenario, "label", id)
 
 
@@ -115,6 +119,10 @@ def add_contents(drawing: Drawing) -> None:
     for part, label in (("ledger", "Ledgers"), ("input", "Inputs"), ("working", "Working")):
         titles = [other.title for other in drawing.in_order() if other.part == part]
         for start in range(0, len(titles), 3):
-            links = zip((VALUE, DRIVER, "words"), titles[start : start + 3], strict=False)
+            links = zip(
+                (VALUE, DRIVER if DRIVER in sheet.columns else "status", "words"),
+                titles[start : start + 3],
+                strict=False,
+            )
             cells = {column: text(title, "link") for column, title in links}
             sheet.add(f"contents {titles[start]}", label=text("" if start else label, "plain"), **cells)

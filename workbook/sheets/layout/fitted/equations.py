@@ -1,0 +1,139 @@
+"""A fitted formula in words. The declared words would name terms that the plan has no use for."""
+
+from ....calculation.fit import FittedModel
+from ....formats.formula import COMPARISONS, Call, Node, Ref, is_call, refs
+from ....formats.kinds import DASH, Kind
+from ....formats.numbers import number
+from ....model.declare import PAIRS, Constant, rows_of, scope_of
+from ....model.ledgers.constants import NAMED_NUMBERS
+from ....model.model import Quantity
+
+_SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "^": "^"}
+_BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
+_COMPARED = {"=": "is", "<>": "is not", "<": "is below", "<=": "is at most", ">": "is above", ">=": "is at least"}
+_ROWS = {"jobs": "jobs", "data": "data rows", "overlaps": "overlaps", "recovery": "scenarios", "steps": "steps"}
+_FLAGS = {"jobs.saves": ("it saves none", "it saves")}
+_FACTORS = {f"site.{constant.name}" for constant in NAMED_NUMBERS.values()}
+
+
+class _NoWords(Exception):
+    """The formula holds something that reads worse spelled out than as declared."""
+
+
+def equation(fitted: FittedModel, quantity: Quantity) -> str:
+    """The declared words if the fit has kept every operand; else the fitted formula, spelled out."""
+    formula, whole = fitted.formulas.get(quantity.id), fitted.whole
+    if formula is None or quantity.scope == "steps" or not quantity.kind.numeric:
+        return quantity.words
+    declared = whole.operands(quantity.id) if quantity.id in whole.quantities else []
+    if set(declared) == set(refs(formula)) - _FACTORS or quantity.name.startswith("tightest_"):
+        return quantity.words
+    try:
+        words = _Wording(fitted, quantity).of(formula)
+    except _NoWords:
+        return quantity.words
+    advice = "Advice only: " if quantity.words.startswith("Advice only") else ""
+    return advice + words if advice else words[:1].upper() + words[1:]
+
+
+def default_in_words(fitted: FittedModel, quantity: Quantity) -> str:
+    """What an input is where it is blank."""
+    formula = fitted.formulas.get(quantity.id)
+    default = formula.args[2] if isinstance(formula, Call) and is_call(formula.args[0], "GIVEN") else formula
+    assert quantity.field
+    return (
+        _Wording(fitted, quantity).of(default)
+        if quantity.field.derived and isinstance(default, Ref)
+        else quantity.field.default_words * (default != DASH)
+    )
+
+
+class _Wording:
+    def __init__(self, fitted: FittedModel, owner: Quantity) -> None:
+        self._fitted, self._owner = fitted, owner
+
+    def of(self, node: Node, binding: int = 0) -> str:
+        if isinstance(node, Ref):
+            return self._label(node.name)
+        if not isinstance(node, Call):
+            return (
+                number(node) if isinstance(node, float) else "not computed" if str(node).startswith(DASH) else str(node)
+            )
+        name, args = node
+        if name in _SIGNS and args[1:]:
+            own = _BINDING[name]
+            words = f"{self.of(args[0], own)} {_SIGNS[name]} {self.of(args[1], own + 1)}"
+            return f"({words})" if own < binding else words
+        if name in ("ALIGNED", "ROUND", "EACH") or (name == "INDEX" and args[1] == 1):
+            return self.of(args[0], binding)
+        if name == "SQRT":
+            return f"√({self.of(args[0])})"
+        words = self._choice(node) if name == "IF" else self._function(node)
+        return f"({words})" if binding else words
+
+    def _label(self, id: str) -> str:
+        quantity = self._fitted.quantities[id]
+        if id in _FACTORS and isinstance(quantity.source, Constant):
+            return quantity.source.words
+        label = quantity.label.partition(" (")[0]
+        label = label if label[:2].isupper() or label.startswith(("Young", "Daly")) else label[:1].lower() + label[1:]
+        if quantity.scope in PAIRS and quantity.kind is Kind.FLAG and self._owner.scope in PAIRS.values():
+            return "1 if it counts"
+        return f"the site's {label}" if quantity.public and scope_of(id) == "site" != self._owner.scope else label
+
+    def _function(self, node: Call) -> str:
+        name, args = node
+        tables = [
+            rows_of(scope_of(id))
+            for id in refs(node)
+            if rows_of(scope_of(id)) not in ("site", rows_of(self._owner.scope))
+        ]
+        if name in ("SUM", "SUMPRODUCT") and tables and all(isinstance(arg, Ref) for arg in args):
+            counted = [arg for arg in args if self.of(arg) != "1 if it counts"]
+            return f"{' × '.join(map(self.of, counted))}, summed over {'all' if len(counted) == len(args) else 'its'} {_ROWS[tables[0]]}"
+        if name in ("MAX", "MIN") and not args[1:] and tables:
+            return f"{self.of(args[0])}, the {'highest' if name == 'MAX' else 'lowest'} of the {_ROWS[tables[0]]}"
+        if name == "MAX" and args[0] == 0 and len(args) == 2:
+            return f"{self.of(args[1])}, not below 0"
+        if name in ("MAX", "MIN") and args[1:]:
+            *others, last = (self.of(arg, 1) for arg in args)
+            return f"the {'larger' if name == 'MAX' else 'smaller'} of {', '.join(others)} and {last}".replace(
+                "larger", "largest" if others[1:] else "larger", 1
+            )
+        if name in ("ROUNDUP", "ROUNDDOWN"):
+            return f"{self.of(args[0])}, rounded {name.removeprefix('ROUND').lower()}"
+        raise _NoWords
+
+    def _choice(self, node: Call) -> str:
+        test, then, otherwise = node.args
+        if is_call(test, "ISTEXT") or (then == 0 and self._is_a_zero_factor(test, otherwise)):
+            return self.of(otherwise)
+        if not isinstance(then, Ref | Call) and not is_call(otherwise, "IF"):
+            return f"{self.of(otherwise)}; {self.of(then)} if {self._test(test)}"
+        return f"{self.of(then, 1 * is_call(then, 'IF'))} if {self._test(test)}; else {self.of(otherwise)}"
+
+    @staticmethod
+    def _is_a_zero_factor(test: Node, result: Node) -> bool:
+        return (
+            isinstance(test, Call)
+            and test.name == "="
+            and test.args[1] == 0
+            and refs(test)[0] in refs(result)
+            and is_call(result, "*", "/")
+        )
+
+    def _test(self, node: Node) -> str:
+        if not isinstance(node, Call):
+            raise _NoWords
+        name, args = node
+        if name in ("AND", "OR"):
+            return f" {name.lower()} ".join(map(self._test, args))
+        if name in ("GIVEN", "ISNUMBER") and isinstance(args[0], Ref) and args[0].name in self._fitted.quantities:
+            return f"{self.of(args[0])} is {'given' if self._fitted.quantities[args[0].name].field else 'computed'}"
+        if name == "=" and isinstance(args[0], Ref) and args[0].name in _FLAGS:
+            return _FLAGS[args[0].name][bool(args[1])]
+        if name in COMPARISONS:
+            return f"{self.of(args[0])} {_COMPARED[name]} {self.of(args[1])}".replace(
+                "reads given as is", "reads are given as"
+            )
+        raise _NoWords

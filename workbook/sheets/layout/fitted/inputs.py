@@ -1,0 +1,194 @@
+"""The sheets that a reviewer types in. What the plan uses comes first; the rest is grouped and collapsed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from ....formats.kinds import Kind
+from ....model.declare import PAIRS
+from ....model.fields import Field
+from ....model.names import ROW_NOUNS, defined_name, input_id, marks_column
+from ...blueprint import BlueprintCell, Sheet, Target, formula, named, text
+from ...file_format import BELOW, END, NAME, NOTES, NUMBER, OWN, PROVENANCE, SPAN, VALUE, mark_key
+from ..drawing import UNITS_SHOWN, Drawing, column_width, header, heading
+from ..inputs import INPUT_SHEETS, MARK_HELP, SITE_GROUPS, TABLE_TITLES, draw_provenance, input_cell, input_help
+from .compiler import FittedCompiler
+from .handy_units import HANDY_UNITS
+
+SITE_SHEET = "site"
+_UNUSED = "Not used by this plan. Fill one in, then rebuild to take it in"
+_CONVERTED = "What the ledgers read. A number typed here counts in place of the other cell"
+
+
+class Typed(NamedTuple):
+    """A live column or cell of inputs, for the checks to look at."""
+
+    section: str
+    name: str  # its defined name
+    label: str
+    field: Field | None  # None for a column of marks
+    converted: str = ""  # the defined name of what converts it, if it is typed in a handy unit
+
+
+class _Entry(NamedTuple):
+    """A column of an input table, or a line of the Site sheet."""
+
+    key: str
+    cell: BlueprintCell
+    label: BlueprintCell
+    unit: BlueprintCell
+    words: str
+    typed: Typed
+    live: bool
+
+    @property
+    def converts(self) -> bool:
+        return self.cell.role == "formula"
+
+
+def draw_inputs(drawing: Drawing, compiler: FittedCompiler, sizes: Mapping[str, int]) -> list[Typed]:
+    entries = [entry for table in ("jobs", "data") for entry in _draw_table(drawing, compiler, table, sizes)]
+    entries += _draw_site(drawing, compiler)
+    for table in PAIRS.values():
+        entries += _draw_table(drawing, compiler, table, sizes) if table in sizes else []
+    draw_provenance(drawing, sizes[PROVENANCE])
+    return [entry.typed for entry in entries if entry.live]
+
+
+def _entries(drawing: Drawing, compiler: FittedCompiler, section: str, field: Field) -> Iterator[_Entry]:
+    id, name = input_id(section, field.name), defined_name(section, field.name)
+    live, label, cell = id in compiler.fitted.usage.live, drawing.model[id].label, input_cell(section, field)
+    key = field.name if section in INPUT_SHEETS else name
+    as_built = UNITS_SHOWN.get(field.kind, field.kind.unit_in(drawing.evaluation.inventory.currency))
+    unit = drawing.unit(field.kind, "unit") if live else text(as_built, "unit")
+    if (handy := HANDY_UNITS.get(id)) is None:
+        yield _Entry(key, cell, text(label), unit, input_help(field), Typed(section, name, label, field), live)
+        return
+    ending = f"_{handy.unit.lower()}"
+    cell = cell._replace(style=f"input:{Kind.YEARS.name}", factor=handy.factor)
+    typed = Typed(section, name + ending, label, field, name)
+    yield _Entry(key + ending, cell, text(label), text(handy.unit, "unit"), input_help(field), typed, live)
+    source = (
+        Target(INPUT_SHEETS[section], key + ending, OWN)
+        if section in INPUT_SHEETS
+        else Target(SITE_SHEET, VALUE, key + ending)
+    )
+    product = f'IF({source}="","",{source}{handy.sign}{compiler.number(handy.constant)})'
+    label = f"{label}, converted"
+    yield _Entry(
+        key,
+        formula(product, f"converted:{field.kind.name}", id),
+        text(label),
+        unit,
+        _CONVERTED,
+        Typed(section, name, label, field),
+        live,
+    )
+
+
+def _marks(compiler: FittedCompiler, sizes: Mapping[str, int]) -> Iterator[_Entry]:
+    """The schedule and the scenarios as a matrix, on each job's own row so that it follows a sort."""
+    usage = compiler.fitted.usage
+    for table, words in MARK_HELP.items():
+        for number in range(1, sizes.get(table, 0) + 1):
+            name, noun = marks_column(table, number), f"{ROW_NOUNS[table]} {number}"
+            live = number <= usage.slots[table] and f"{table}.jobs" in usage.live
+            row = f"MATCH({number},{named(defined_name(table, NUMBER))},0)"
+            owner = f'INDEX({named(defined_name(table, NAME))},{"1," * (table == "recovery")}{row})&""'
+            label = formula(owner, "") if live else text(f"Jobs of {noun}")
+            cell = BlueprintCell("input", mark_key(table, number), "input:CHOICE", f"{table}.jobs")
+            yield _Entry(name, cell, label, text(noun), words, Typed("jobs", name, f"Jobs of {noun}", None), live)
+
+
+def _in_groups(entries: list[_Entry]) -> tuple[list[_Entry], list[_Entry], list[_Entry]]:
+    """What is shown, what converts it, and what is unused."""
+    live = [entry for entry in entries if entry.live]
+    return (
+        [each for each in live if not each.converts],
+        [each for each in live if each.converts],
+        [each for each in entries if not each.live],
+    )
+
+
+def _draw_table(drawing: Drawing, compiler: FittedCompiler, table: str, sizes: Mapping[str, int]) -> list[_Entry]:
+    fields = [field for field in drawing.model.fields[table] if (table, field.name) != ("overlaps", "jobs")]
+    *entries, notes = (entry for field in fields for entry in _entries(drawing, compiler, table, field))
+    shown, converting, unused = _in_groups([*entries, *(_marks(compiler, sizes) if table == "jobs" else ())])
+    (title, about), key, names = TABLE_TITLES[table], INPUT_SHEETS[table], drawing.names
+    about += " Unused inputs are collapsed." * bool(unused)
+    collapsed = [entry.key for entry in (*converting, *unused)]
+    sheet = drawing.add(
+        Sheet(
+            key,
+            title,
+            about,
+            "input",
+            {},
+            table=table,
+            size=sizes[table],
+            across=table == "recovery",
+            collapsed=collapsed,
+        )
+    )
+    if table in PAIRS.values():
+        words = "The number ties it to a column on Jobs"
+        drawing.column(sheet, NUMBER, 14, BlueprintCell("index", NUMBER, "index"), text("No."), text(""), words)
+        names[defined_name(table, NUMBER)] = Target(key, NUMBER, SPAN)
+    for entry in (*shown, *converting, *unused, notes):
+        kind = entry.typed.field.kind if entry.typed.field else Kind.CHOICE
+        width = 30 if entry.key == NOTES else column_width(entry.key, kind) + (kind is Kind.CHOICE)
+        drawing.column(sheet, entry.key, width, entry.cell, entry.label, entry.unit, entry.words)
+        if entry.live and entry.key != NOTES:
+            names[entry.typed.name] = Target(key, entry.key, SPAN)
+    sheet.cells[END][NAME] = text("End" if sheet.across else "End of table: add rows above", "end")
+    for name, group in (("values", [*shown, *converting][1:]), ("unused", unused)):
+        if group:
+            names[defined_name(table, name)] = Target(key, f"{group[0].key}..{group[-1].key}", SPAN)
+    if values := [*shown[1:], *converting, *unused]:
+        names[defined_name(table, "below")] = Target(key, f"{values[0].key}..{values[-1].key}", BELOW)
+        names[defined_name(table, "below_names")] = Target(key, NAME, BELOW)
+    return [*shown, *converting]
+
+
+def _draw_site(drawing: Drawing, compiler: FittedCompiler) -> list[_Entry]:
+    about = "The cluster, its network, the storage tiers and the boundaries. A blank takes the default."
+    sheet = Sheet(SITE_SHEET, "Site", about, "input", {"label": 34, VALUE: 40, "unit": 14, "words": 56, "key": 28})
+    header(sheet, label="Input", value="Value", unit="Unit", words="What it means", key="Name")
+
+    def add(entries: list[_Entry]) -> None:
+        for each in entries:
+            sheet.add(
+                each.key,
+                label=each.label,
+                value=each.cell,
+                unit=each.unit,
+                words=text(each.words, "words"),
+                key=text(each.key, "key"),
+            )
+            if each.live and not each.key.endswith(NOTES):
+                drawing.names[each.key] = Target(SITE_SHEET, VALUE, each.key)
+
+    live, hidden, unused = list[_Entry](), list[_Entry](), list[_Entry]()
+    for section, group in (SITE_GROUPS | {"boundaries": "Boundaries"}).items():
+        entries = [
+            entry for field in drawing.model.fields[section] for entry in _entries(drawing, compiler, section, field)
+        ]
+        shown, converting, others = _in_groups(entries)
+        noted = NOTES in drawing.evaluation.inventory.singles[section]
+        hidden += [*converting, *(each for each in shown if each.key.endswith(NOTES) and not noted)]
+        if shown := [each for each in shown if each not in hidden]:
+            heading(sheet, group)
+            add(shown)
+        live, unused = [*live, *shown, *converting], [*unused, *others]
+    heading(sheet, _UNUSED if unused else "Notes")
+    add([*unused, *hidden])
+    if unused:
+        drawing.names["site_unused"] = Target(SITE_SHEET, VALUE, f"{unused[0].key}..{unused[-1].key}")
+    drawing.add(
+        replace(
+            sheet,
+            collapsed=[each.key for each in (*unused, *hidden)],
+            unprinted=sheet.lines[-len(unused) - len(hidden) - 1],
+        )
+    )
+    return live

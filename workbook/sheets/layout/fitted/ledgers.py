@@ -1,0 +1,290 @@
+"""The sheets that calculate, in a fitted workbook. Each line and operand links to where its values come from."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from ....calculation.fit.fitted_model import values_read
+from ....formats.kinds import Kind
+from ....model.declare import PAIRS, Constant, Ledger
+from ....model.ledgers.constants import NAMED_NUMBERS
+from ....model.model import Quantity
+from ....model.names import ROW_NOUNS, defined_name
+from ...blueprint import BlueprintCell, Sheet, Target, formula, named, text
+from ...compiler import DRIVER, OTHER_INPUTS, cell_name
+from ...file_format import INDEX, INPUT_FAULT, NAME, OWN, STEPS, VALUE, WHOLE
+from ..drawing import Drawing, column_width, header, heading
+from ..inputs import INPUT_SHEETS, defaults_used
+from .arrangement import POSITION, is_id, is_read_as_typed
+from .compiler import FittedCompiler
+from .equations import default_in_words, equation
+from .handy_units import HANDY_UNITS
+from .inputs import SITE_SHEET
+
+_WIDTHS = {"label": 36, VALUE: 15, "unit": 13, DRIVER: 17, "status": 10, "words": 58}
+_TITLES = {"label": "Figure", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
+_TITLES |= {"words": "How it is worked out", "key": "Name"}
+_BROKEN_DOWN = (
+    "read_warm",
+    "read_cold",
+    "metadata_rate",
+    "write_average",
+    "write_burst",
+    "shared_data",
+    "shared_checkpoints",
+)
+_MOST_PARTS = 8
+_FACTORS = {f"site.{constant.name}" for constant in NAMED_NUMBERS.values()}
+
+
+def draw_list(drawing: Drawing, compiler: FittedCompiler, ledger: Ledger) -> None:
+    model, lines = drawing.model, compiler.model.lines[ledger.key]
+    links = {id: list(_links(compiler, id)) for id in lines if is_id(id)}
+    from_keys = [f"from_{number}" for number in range(1, max(map(len, links.values())) + 1)]
+    driven = any(f"{id}_driver" in model.quantities for id in links)
+    widths = {key: width for key, width in _WIDTHS.items() if key != DRIVER or driven}
+    sheet = drawing.add(
+        Sheet(ledger.key, ledger.title, ledger.about, "ledger", widths | dict.fromkeys(from_keys, 30) | {"key": 28})
+    )
+    header(sheet, **{key: _TITLES.get(key, f"Operand {key[-1]}") for key in sheet.columns})
+    sheet.cells["header"]["label"] = formula(f'IF({named(INPUT_FAULT)}=0,"Figure","Not valid: see Summary")', "header")
+    for line in lines:
+        if is_id(line):
+            draw_line(drawing, compiler, sheet, model[line], dict(zip(from_keys, links[line], strict=False)))
+        else:
+            heading(sheet, line)
+    for id in links:
+        if model[id].name in _BROKEN_DOWN and id not in compiler.fitted.may_lack:
+            _draw_parts(drawing, compiler, sheet, model[id])
+
+
+def draw_line(
+    drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, quantity: Quantity, more: Mapping[str, BlueprintCell]
+) -> None:
+    templates, name, words = compiler.templates[sheet.key], cell_name(quantity), equation(compiler.fitted, quantity)
+    style = f"{'figure' if quantity.public else 'operand'}-right:{quantity.kind.name}"
+    if isinstance(quantity.source, Constant):
+        value = BlueprintCell("number", float(quantity.source.value), style, quantity.id)
+    else:
+        value = formula(templates[quantity.id, 0], style, quantity.id)
+    if quantity.field:
+        default = quantity.field.default_words
+        words = f"From the Site sheet{f'; if blank, {default}' if default else ''}. {quantity.words}"
+    cells = {"label": text(quantity.label), VALUE: value, "unit": drawing.unit(quantity.kind, "unit")}
+    cells |= {"words": text(words, "words"), "key": text(name, "key"), **more}
+    if "status" in sheet.columns:
+        cells["status"] = drawing.status(_as_declared(compiler, quantity.id))
+    homes = {quantity: VALUE}
+    if (driver := drawing.model.quantities.get(f"{quantity.id}_driver")) and DRIVER in sheet.columns:
+        cells[DRIVER], homes[driver] = formula(templates[driver.id, 0], "label", driver.id), DRIVER
+    for each, column in homes.items():
+        drawing.describe(each, Target(sheet.key, column, name))
+        drawing.names[cell_name(each)] = Target(sheet.key, column, name)
+    sheet.add(name, **{key: cells.get(key, text("")) for key in sheet.columns})
+
+
+def _as_declared(compiler: FittedCompiler, id: str) -> str:
+    """The whole model's id of a figure of all jobs, which the fit has made the site's."""
+    same = (other for other, holder in compiler.fitted.same_as.items() if holder == id)
+    return next(each for each in (id, *same) if each in compiler.fitted.whole.quantities)
+
+
+def _home(compiler: FittedCompiler, id: str) -> Target:
+    """Where a link to a quantity leads: to an input's own cell, unless a ledger applies a default to it."""
+    quantity = compiler.model[id]
+    if is_read_as_typed(compiler.fitted, id):
+        return Target(INPUT_SHEETS["data"], "size", WHOLE)
+    if id not in compiler.homes and quantity.field:
+        return _typed_at(quantity)
+    if quantity.scope == "site":
+        return Target(compiler.homes[id], VALUE, cell_name(quantity))
+    return Target(compiler.sheet_of(id), quantity.name + "_1" * (quantity.scope in PAIRS), WHOLE)
+
+
+def _typed_at(quantity: Quantity) -> Target:
+    assert quantity.field
+    handy = HANDY_UNITS.get(quantity.id)
+    ending = f"_{handy.unit.lower()}" if handy else ""
+    if quantity.scope == "site":
+        return Target(SITE_SHEET, VALUE, defined_name(quantity.section, quantity.field.name) + ending)
+    return Target(INPUT_SHEETS[quantity.section], quantity.field.name + ending, WHOLE)
+
+
+def _links(compiler: FittedCompiler, id: str) -> Iterator[BlueprintCell]:
+    model = compiler.model
+    if model[id].field:
+        yield BlueprintCell("text", f"→ Site: {model[id].label}", "operand-link", link=_typed_at(model[id]))
+        return
+    for operand in dict.fromkeys(values_read(compiler.fitted.formulas[id])):
+        if operand not in _FACTORS and model[operand].name != INDEX:
+            home = _home(compiler, operand)
+            title = (
+                model.ledgers[home.sheet].title
+                if home.sheet in model.ledgers
+                else home.sheet.replace("_", " ").capitalize()
+            )
+            label = model[operand].label if home.sheet == model[id].ledger else f"{title}: {model[operand].label}"
+            yield BlueprintCell("text", f"→ {label}", "operand-link", link=home)
+
+
+def _draw_parts(drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, total: Quantity) -> None:
+    """The rows that add most to a total as built, and the rest. With a schedule, in the overlap that sets it."""
+    totals, leads = compiler.fitted.totals, f"overlaps.leads_{total.name}"
+    columns = totals.get(total.id) or totals.get(f"overlaps.{total.name}")
+    if not columns:
+        return
+    pair = next((id for id in columns if drawing.model[id].scope in PAIRS), "")
+    if pair and leads not in drawing.model.quantities:
+        return
+    table, evaluation = drawing.model[columns[0]].scope, drawing.evaluation
+    host = "" if is_read_as_typed(compiler.fitted, columns[0]) else compiler.sheet_of(pair or columns[0])
+    slot = evaluation.calculation.column(leads).index(1.0) + 1 if pair else 0
+    values = zip(*(evaluation.calculation.column(id, slot * (id == pair)) for id in columns), strict=True)
+    parts = {
+        row: math.prod(each for each in factors if isinstance(each, float)) for row, factors in enumerate(values, 1)
+    }
+    if not (largest := sorted(sorted(filter(parts.get, parts), key=lambda row: -parts[row])[:_MOST_PARTS])):
+        return
+    noun, style = "job" if table == "jobs" else "row", f"operand-right:{total.kind.name}"
+    heading(sheet, f"{total.label}, by {noun}" + ", in the overlap that drives them" * bool(pair))
+    blank = dict.fromkeys(sheet.columns, text("")) | {"unit": drawing.unit(total.kind, "unit")}
+    for row in largest:
+        factors = [compiler.at(id, row, host) for id in columns if id != pair]
+        if pair:
+            members = Target(host, f"member_1..member_{compiler.slots['overlaps']}", str(row))
+            factors.append(
+                f"INDEX({members},1,MATCH(1,{Target(compiler.sheet_of(leads), drawing.model[leads].name, WHOLE)},0))"
+            )
+        name = (
+            compiler.at(f"{table}.{NAME}", row, host)
+            if host
+            else f'IF({row + 1}<ROWS({named("data_name")}),INDEX({named("data_name")},{row + 1})&"","")'
+        )
+        product = (
+            "*".join(f"N({factor})" for factor in factors)
+            if factors[1:]
+            else factors[0]
+            if host
+            else f"IFERROR({factors[0]},0)"
+        )
+        key = f"{total.name} {row}"
+        sheet.add(
+            key,
+            **blank
+            | {
+                "label": formula(name, "unit"),
+                VALUE: formula(product, style),
+                "key": text(f"{total.name}, part {row}", "key"),
+            },
+        )
+    listed = Target(sheet.key, VALUE, f"{total.name} {largest[0]}..{total.name} {largest[-1]}")
+    rest = formula(f"ROUND({named(total.name)}-SUM({listed}),9)", style)
+    sheet.add(
+        f"{total.name} rest",
+        **blank | {"label": text(f"All other {noun}s", "unit"), VALUE: rest, "key": text(f"{total.name}, rest", "key")},
+    )
+
+
+def draw_constants(drawing: Drawing, compiler: FittedCompiler) -> None:
+    ledger, model = drawing.model.ledgers[OTHER_INPUTS], drawing.model
+    widths = {"label": 36, VALUE: 22, "unit": 13, "words": 70, "key": 30}
+    sheet = drawing.add(Sheet(ledger.key, ledger.title, ledger.about, "ledger", widths))
+    header(sheet, label="Constant", value="Value", unit="Unit", words="What it is", key="Name")
+    if used := defaults_used(drawing):
+        heading(sheet, "Defaults used, as built. Each counts as an assumption")
+    for id, (label, default, rows) in used.items():
+        cells = {
+            "label": text(label),
+            VALUE: text(default, "label-right"),
+            "unit": text(""),
+            "words": text(f"For {rows}", "words"),
+        }
+        sheet.add(f"default {id}", **cells, key=text(id, "key"))
+    constants = [each for each in model.quantities.values() if isinstance(each.source, Constant)]
+    groups = {
+        "Defaults, for an input that is blank": [each for each in constants if each.name.startswith("default_")],
+        "Unit factors and conventions": [each for each in constants if not each.name.startswith("default_")],
+        "Site inputs, with defaults applied": [
+            each for each in model.in_scope("site") if each.field and compiler.homes.get(each.id) == OTHER_INPUTS
+        ],
+    }
+    for title, quantities in groups.items():
+        if quantities:
+            heading(sheet, title)
+        for quantity in quantities:
+            draw_line(drawing, compiler, sheet, quantity, {})
+
+
+def draw_table(drawing: Drawing, compiler: FittedCompiler, ledger: Ledger, size: int) -> None:
+    model, fitted, across = drawing.model, compiler.fitted, ledger.scope in PAIRS.values()
+    if ledger.scope != STEPS:
+        compiler.at(f"{ledger.scope}.{NAME}", 1, ledger.key)
+    declared = {id: place for place, id in enumerate(dict.fromkeys([*fitted.whole.quantities, *model.quantities]))}
+
+    def is_result(id: str) -> bool:
+        return model[id].ledger == ledger.key
+
+    def is_collapsed(id: str) -> bool:
+        return model[id].name == POSITION or id in fitted.idle
+
+    def order(shown: tuple[str, int]) -> tuple[object, ...]:
+        # Operands lead up to results, left to right; down a page, results come first.
+        id, slot = shown
+        return model[id].name != NAME, is_collapsed(id), is_result(id) != across, declared[id], slot
+
+    shown = sorted(compiler.templates[ledger.key], key=order)
+    keys = {(id, slot): f"{model[id].name}_{slot}" if slot else model[id].name for id, slot in shown}
+    collapsed = [key for (id, _), key in keys.items() if is_collapsed(id)]
+    sheet = Sheet(
+        ledger.key,
+        ledger.title,
+        ledger.about,
+        "working",
+        {},
+        table=ledger.scope,
+        size=size,
+        across=across,
+        collapsed=collapsed,
+    )
+    sheet = drawing.add(replace(sheet, unprinted="words" * (ledger.scope == STEPS)))
+    drawing.column(
+        sheet, INDEX, 5, BlueprintCell("index", "", "index", f"{sheet.table}.index"), text("No."), text(""), ""
+    )
+    for (id, slot), key in keys.items():
+        quantity, link = model[id], None
+        label, words = quantity.label, equation(fitted, quantity)
+        if slot and compiler.slots[PAIRS[quantity.scope]] > 1:
+            label = f"{label}: {ROW_NOUNS[PAIRS[quantity.scope]]} {slot}"
+        if quantity.field:
+            default, title = default_in_words(fitted, quantity), drawing.sheets[INPUT_SHEETS[quantity.section]].title
+            live = id in fitted.usage.live
+            words, link = (
+                (f"→ {title}" + f"; if blank, {default}" * bool(default), _typed_at(quantity))
+                if live
+                else (f"Not given: {default}", None)
+            )
+        elif not is_result(id) and quantity.ledger:
+            words, link = f"→ {model.ledgers[quantity.ledger].title}", _home(compiler, id)
+        style = f"{'figure' if is_result(id) and quantity.public else 'operand'}:{quantity.kind.name}"
+        width = (
+            11
+            if quantity.kind is Kind.FLAG
+            else 14
+            if quantity.name == "read_basis"
+            else column_width(key, quantity.kind)
+        )
+        width = max(width, 18 if len(words) > 100 else 15 if len(words) > 60 else 0)
+        drawing.column(
+            sheet,
+            key,
+            width,
+            formula(compiler.templates[sheet.key][id, slot], style, id),
+            text(label),
+            drawing.unit(quantity.kind, ""),
+            words,
+        )
+        if link:
+            cell = sheet.cells["words"][key]
+            sheet.cells["words"][key] = cell._replace(link=link, style="words-link" if across else "column-link")
+        if compiler.homes[id] == sheet.key:
+            drawing.describe(quantity, Target(sheet.key, f"{quantity.name}_#" if slot else key, OWN))
