@@ -97,7 +97,8 @@ def _draw_plan_checks(drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, 
         id, outcome, result = CHECK + name, Target(CHECKS, VALUE, name), Target(CHECKS, RESULT, name)
         passed = f'OR({outcome}="{PASS}",{outcome}="{NOT_APPLICABLE}")'
         judged = f'IF({passed},"{PASS}",IF(LEFT({outcome},4)="{FAIL}","{FAIL}","{UNKNOWN}"))'
-        detail = f'IF({outcome}="{PASS}","",IF({outcome}="{NOT_APPLICABLE}","does not apply",MID({outcome},FIND(" ",{outcome})+1,999)))'
+        remark = f'MID({outcome},FIND(" ",{outcome})+1,999)'
+        detail = f'IF({outcome}="{PASS}","",IF({outcome}="{NOT_APPLICABLE}","does not apply",{remark}))'
         if check.formula and name not in INPUT_CHECKS:
             judged, detail = (
                 f'IF({named(INPUT_FAULT)}>0,"{UNKNOWN}",{judged})',

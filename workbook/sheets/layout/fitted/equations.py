@@ -90,7 +90,8 @@ class _Wording:
         ]
         if name in ("SUM", "SUMPRODUCT") and tables and all(isinstance(arg, Ref) for arg in args):
             counted = [arg for arg in args if self.of(arg) != "1 if it counts"]
-            return f"{' × '.join(map(self.of, counted))}, summed over {'all' if len(counted) == len(args) else 'its'} {_ROWS[tables[0]]}"
+            which = "all" if len(counted) == len(args) else "its"
+            return f"{' × '.join(map(self.of, counted))}, summed over {which} {_ROWS[tables[0]]}"
         if name in ("MAX", "MIN") and not args[1:] and tables:
             return f"{self.of(args[0])}, the {'highest' if name == 'MAX' else 'lowest'} of the {_ROWS[tables[0]]}"
         if name == "MAX" and args[0] == 0 and len(args) == 2:

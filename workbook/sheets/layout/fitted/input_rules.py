@@ -114,7 +114,8 @@ class InputRules:
             yield self._rule(
                 f"{table}_named", table, names, "Names", words, f"1*({in_use}<>({numbers}>0)*({numbers}<={count}))"
             )
-            lost = f'IF(AND(COUNTIF({numbers},"<={count}")={count},SUMIF({numbers},"<={count}")={count * (count + 1) // 2}),0,{last})'
+            counted, summed = (f'{how}({numbers},"<={count}")' for how in ("COUNTIF", "SUMIF"))
+            lost = f"IF(AND({counted}={count},{summed}={count * (count + 1) // 2}),0,{last})"
             yield Rule(
                 f"{table}_numbered",
                 table,
