@@ -1,3 +1,5 @@
+import gc
+import os
 import shutil
 
 import pytest
@@ -7,6 +9,9 @@ from tests.support import office
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+gc.set_threshold(200_000)  # as the command does: a workbook is millions of objects and next to no cycles
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile every module again
 
 
 def pytest_addoption(parser):
