@@ -52,7 +52,7 @@ def write_files(
 ) -> None:
     """Write all of the files or none.
 
-    An existing file is replaced only with `force` or if `replaceable` says so, and one of `inputs` never is.
+    An existing file is replaced only with `force`, or if `replaceable` says so. A file in `inputs` is never replaced.
     """
     protected = [Path(source) for source in inputs]
     writes: list[_Write] = []
@@ -95,6 +95,8 @@ def _stop_signals_held() -> Iterator[list[int]]:
 
 @dataclass
 class _Write:
+    """One output. It is staged beside its target, and the old file is kept as a backup until all are in place."""
+
     path: Path  # as the user named it
     target: Path  # with links followed, so that a link stays a link
     data: bytes
@@ -103,7 +105,7 @@ class _Write:
     backup: Path | None = None
     started: bool = False
 
-    def is_current(self) -> bool:
+    def is_up_to_date(self) -> bool:
         target = self.target
         return target.is_file() and target.stat().st_size == len(self.data) and target.read_bytes() == self.data
 
@@ -143,10 +145,10 @@ class _Write:
             self.target.unlink()
 
     def clean(self) -> None:
-        for litter in (self.staged, self.backup):
-            if litter:
+        for temporary in (self.staged, self.backup):
+            if temporary:
                 with suppress(OSError):
-                    litter.unlink()
+                    temporary.unlink()
 
 
 def _refusals(
@@ -159,7 +161,7 @@ def _refusals(
         yield Problem(name, "this is an input, and an input is never written over", "Choose another name or folder")
     elif not target.is_file():
         yield Problem(name, f"this is a {'folder' if target.is_dir() else 'device'}, not a file", "Choose another name")
-    elif write.is_current():
+    elif write.is_up_to_date():
         return
     elif lock := _lock_file(target):
         yield Problem(name, "the file is open in another program", f"{_IN_USE}. If it is closed, delete {lock.name}")
@@ -184,7 +186,7 @@ def _write_all(writes: list[_Write], signals: list[int]) -> None:
     try:
         pending = []
         for current in writes:
-            if not current.is_current() or (current.executable and not os.access(current.target, os.X_OK)):
+            if not current.is_up_to_date() or (current.executable and not os.access(current.target, os.X_OK)):
                 for folder in reversed([parent for parent in current.target.parents if not parent.exists()]):
                     made.append(folder)
                     folder.mkdir(exist_ok=True)

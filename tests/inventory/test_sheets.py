@@ -1,4 +1,3 @@
-import subprocess
 import zipfile
 from datetime import date, datetime, time, timedelta
 
@@ -7,7 +6,6 @@ import pytest
 import xlsxwriter
 
 from tests.inventory.saving import one_job, problems, save, save_sheets, values
-from tests.support import office
 from workbook.errors import WorkbookError
 from workbook.formats.xlsx.book import read_book
 from workbook.inventory.read import read_inventory
@@ -200,18 +198,13 @@ def test_a_damaged_sheet_is_a_problem(tmp_path):
     assert "damaged" in problems(path)[0].message
 
 
-def test_files_saved_by_libreoffice(tmp_path):
-    soffice = office.find_soffice()
-    office.require(soffice, "LibreOffice Calc (libreoffice-calc)")
+def test_files_saved_by_libreoffice(tmp_path, libreoffice):
     inventory = read_inventory(examples()["cluster-512"])
     form = tmp_path / "form.xlsx"
     form.write_bytes(inventory_bytes(inventory, ".xlsx"))
     cells = {"gpus": "=2*4", "nodes": '=IF(1=1,"",1)', "best": "=1-1", "hit_rate": ("=3/4", "0%")}
     formulas = save(tmp_path, one_job(**cells, mtbi=(timedelta(hours=30), "[h]:mm:ss")), "xlsx")
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", tmp_path / "saved", form, formulas]
-    subprocess.run(command, check=True, capture_output=True, timeout=120)
-    assert read_inventory(tmp_path / "saved" / form.name) == inventory
-    assert values(read_inventory(tmp_path / "saved" / formulas.name)) == [
-        {"name": "A", "gpus": 8, "best": 0, "hit_rate": 0.75, "mtbi": 108_000}
-    ]
+    for path in (form, formulas):
+        path.write_bytes(libreoffice.save(path.read_bytes()))
+    assert read_inventory(form) == inventory
+    assert values(read_inventory(formulas)) == [{"name": "A", "gpus": 8, "best": 0, "hit_rate": 0.75, "mtbi": 108_000}]

@@ -1,3 +1,3 @@
-"""A report as plain blocks, and those as text, Markdown or JSON."""
+"""Reports: the blocks that they are made of, and printing as text, Markdown or JSON."""
 
 JSON_VERSION = 1

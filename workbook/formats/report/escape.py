@@ -2,7 +2,7 @@
 
 import re
 
-# Controls and the marks that reorder a line: either could make a report say what its author did not.
+# Control characters, and marks that change the direction of text. Either could falsify what a report shows.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _BREAKS = re.compile("\r\n|[\r\n\u2028\u2029]")
 # An underscore inside a word, and an ampersand that starts no entity, mean nothing in Markdown.
