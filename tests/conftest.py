@@ -13,6 +13,29 @@ settings.load_profile("seeded")
 gc.set_threshold(200_000)  # as the command does: a workbook is millions of objects and next to no cycles
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile every module again
 
+# `-m fast` leaves out each test that needs a spreadsheet program, or whose id starts with one of these.
+SLOW = (
+    "tests/auditor/",
+    "tests/cli/test_answers.py",
+    "tests/cli/test_build.py",
+    "tests/cli/test_process.py",
+    "tests/cli/test_review.py",
+    "tests/excel/test_written_files.py",
+    "tests/procurement/acceptance/test_full_scale.py",
+    "tests/procurement/appendix/test_numbers.py",
+    "tests/procurement/kit/",
+    "tests/procurement/test_model_versions.py",
+    "tests/release/",
+    "tests/sheets/",
+    "tests/test_api.py",
+    "tests/test_walkthrough.py",
+)
+# It takes these all the same, so that it builds a workbook and audits some.
+FAST = tuple(
+    f"tests/release/test_releases.py::test_today_gives_what_the_release_gave[0.1.0-{case}]"
+    for case in ("build cluster-512", "audit worked", "audit drift and input changes", "compare three bids")
+)
+
 
 def pytest_addoption(parser):
     parser.addoption("--campaign", type=int, default=1, help="run this many times as many seeded random inventories")
@@ -24,8 +47,10 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("seed", range(marker.args[0] * metafunc.config.getoption("campaign")))
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "seeds(count): run with each `seed` below count × --campaign")
+def pytest_itemcollected(item):
+    slow = item.nodeid.startswith(SLOW) or {"libreoffice", "gnumeric"}.intersection(item.fixturenames)
+    if not slow or item.nodeid in FAST:
+        item.add_marker(pytest.mark.fast)
 
 
 @pytest.fixture(scope="session")

@@ -55,7 +55,7 @@ def _run(case):
     if program in ("show", "build", "explain") and '"cell"' in done.stdout:
         settings = [value for option, value in pairwise(options) if option == "--set"]
         book = Path(printed["files"][0]) if program == "build" else None
-        _look_up_cells(printed, _cells(source, settings, book))
+        _look_up_cells(printed, _cells(source, settings, book, printed.get("fingerprint")))
     return {"exit": done.exit_code, "json": printed}
 
 
@@ -81,10 +81,10 @@ def _rows(frame):
     )
 
 
-def _cells(source, settings, book):
-    """The workbook that `build` writes for this input."""
-    key = Path(source).read_bytes(), *settings
-    if key not in _built:
+def _cells(source, settings, book, fingerprint):
+    """The workbook that `build` writes for this input. Inputs with one fingerprint share it."""
+    key = fingerprint or (Path(source).read_bytes(), *settings)
+    if book or key not in _built:
         with tempfile.TemporaryDirectory() as folder:
             book = book or workbook.build(workbook.load(source, settings=settings), folder)[0]
             _built[key] = Cells(book.read_bytes())
