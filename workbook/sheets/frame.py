@@ -10,14 +10,15 @@ from ..model.declare import FAIL, PASS, UNKNOWN
 from .blueprint import Sheet
 from .cell_values import CellValues
 from .charts import CHART_ROWS, CHART_WIDTH, charts_on, make_chart
-from .file_format import BANNER_ROWS, BODY, CHECKS, END, HEADING, INPUT_FAULT, SUMMARY, VALUE
+from .file_format import BANNER_ROWS, BODY, CHECKS, END, HEADING, INPUT_FAULT, PROVENANCE, SUMMARY, VALUE
+from .layout.fitted import SPARE_ROWS
 from .layout.inputs import DEFAULTS
 from .validation import validation_of
 
 _TAB_COLOURS = {"summary": NAVY, "ledger": BLUE, "input": "#E0B400", "working": "#BFC5CE"}
 _WIDTHS_ACROSS = {"label": 42, "unit": 8, HEADING: 23, END: 4, "words": 54}
 _SLOT_WIDTH = 18
-_PAGE_WIDTH, _PORTRAIT_WIDTH = 205, 165  # the most characters across a page that stay readable
+_PAGE_WIDTH, _PORTRAIT_WIDTH = 215, 165  # the most characters across a page that stay readable
 _ROWS_IN_LANDSCAPE, _ROWS_ON_A_PAGE = 40, 85
 
 
@@ -37,6 +38,7 @@ class Frame:
         self._whole = place.area(1, last_line, 1, max(place.columns.values()))
         keys = place.columns if sheet.table else place.lines
         self._collapsed = [keys[key] for key in sheet.collapsed]  # columns of a table that runs down; else rows
+        self._is_fitted = INPUT_FAULT in calculation.blueprint.names
         self._down = bool(sheet.table) and not sheet.across
         # A list's links and names, and what follows them, serve formulas and the audit rather than a reader of paper.
         unprinted = (place.columns[key] for key in ("from_1", "key") if key in place.columns and not sheet.table)
@@ -57,6 +59,8 @@ class Frame:
             page.protect("", {"format_columns": True, "format_rows": True, "format_cells": True})
         self._collapse()
         bottom = self._place.lines[sheet.unprinted] - 1 if sheet.unprinted else self._whole.bottom
+        if sheet.key == PROVENANCE and self._is_fitted:  # its spare rows could take a page of their own
+            bottom -= SPARE_ROWS
         charts = charts_on(sheet, self._calculation.blueprint)
         width = 7 * sum(width for column, width in self._widths.items() if column <= self._last_printed)  # pixels
         width = min(CHART_WIDTH, width // max(len(charts), 1))
@@ -111,7 +115,7 @@ class Frame:
                 spare = f'=${letters(self._place.columns["name"])}{area.top}=""'
                 faint = self._book.add_format({"font_color": RULE})
                 self._page.conditional_format(*_corners(area), {"type": "formula", "criteria": spare, "format": faint})
-        if INPUT_FAULT in self._calculation.blueprint.names:
+        if self._is_fitted:
             self._mark_faults(area)
         for start, look in rules:
             rule = {"type": "text", "criteria": "begins with", "value": start, "format": self._book.add_format(look)}
@@ -159,4 +163,4 @@ class Frame:
             page.repeat_columns(0, columns - 1)
         page.print_area(BANNER_ROWS if pages_wide > 1 else 0, 0, bottom - 1, self._last_printed - 1)
         page.set_portrait() if sheet.part == "summary" or (long and width < _PORTRAIT_WIDTH) else page.set_landscape()
-        page.fit_to_pages(pages_wide, 0 if (sheet.table and long) or bottom > _ROWS_ON_A_PAGE else 1)
+        page.fit_to_pages(pages_wide, 0 if (down and long) or bottom > _ROWS_ON_A_PAGE else 1)

@@ -83,17 +83,17 @@ class Cases:
             return {outcome: rows for outcome, rows in found.items() if rows}
         if name == "TYPED":
             return self._typed(refs(node)[0], table)
-        if name == "INDEX" and is_call(args[1], "MATCH") and isinstance(pattern := args[1].args[0], str):  # type: ignore[union-attr]
-            return {Text(pattern.removesuffix("*")): ALWAYS}
+        if name == "INDEX" and isinstance(row := args[1], Call) and isinstance(pattern := row.args[0], str):
+            return {Text(pattern.removesuffix("*")): ALWAYS}  # the first cell that matches
         if name in ("ALIGNED", "INDEX"):
             return self.of(args[0], "")
+        outcomes: list[Outcome] = [Text(""), ""] if name == "MARK" else [NUMBER]
         if name == "&":
-            first = self.of(args[0], table)
-            texts: list[Outcome] = [
-                each if isinstance(each, Text) else Text(each if type(each) is str else "") for each in first
+            starting = self.of(args[0], table)
+            outcomes = [
+                each if isinstance(each, Text) else Text(each if type(each) is str else "") for each in starting
             ]
-            return dict.fromkeys(texts, ALWAYS)
-        return {Text("") if name == "MARK" else NUMBER: ALWAYS} | ({"": ALWAYS} if name == "MARK" else {})
+        return dict.fromkeys(outcomes, ALWAYS)
 
     def _typed(self, id: str, table: str) -> dict[Outcome, Condition]:
         """What an input is where it is filled in."""

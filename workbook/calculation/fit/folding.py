@@ -253,7 +253,11 @@ class Folding:
         test, truth = at.tests[-1]
         of_inputs = self.cases.when(test, truth, at.table) != ALWAYS
         if at.owner.field:  # an input may be blank for good reason, but its default must not fail
-            return result == DASH and not of_inputs and self._refused_by_result(at, "has no default here")
+            return (
+                result == DASH
+                and not of_inputs
+                and self._refused_by_result(at, "needs a value where its default has none")
+            )
         if not (starts(result, _NEEDS) if isinstance(result, str) else test == call("ISTEXT", result) and truth):
             return False
         if of_inputs and self.cases.refuse(at.rows):

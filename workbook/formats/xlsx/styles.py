@@ -32,9 +32,10 @@ _ROLES: dict[str, dict[str, Any]] = {
     "missing": {"italic": True, "font_color": GREY},
     "link": {"font_color": BLUE, "underline": 1, "indent": 1, "align": "left"},
     "label-link": {**_RULED, "font_color": BLUE},
-    "operand-link": {**_RULED, **_SMALL, "font_color": BLUE},
-    "words-link": {**_RULED, **_SMALL, "font_color": BLUE},
-    "column-link": {"font_size": 8, "font_color": BLUE, "text_wrap": True, "valign": "bottom"},
+    "operand-link": {**_RULED, **_SMALL, "font_color": BLUE, "text_wrap": False},
+    "key-link": {**_RULED, "font_size": 8, "font_color": BLUE, "align": "left"},
+    "column-link": {"font_size": 8, "font_color": BLUE, "bg_color": "#E4EAF4"},
+    "one-line": {**_RULED, "text_wrap": False},
     "wide-notice": {"font_color": GOOD, "text_wrap": True},
     "converted": {"font_color": GREY, "locked": False},
     "verdict": {"bold": True, "align": "right"},
@@ -51,6 +52,7 @@ _ROLES: dict[str, dict[str, Any]] = {
     "spare": {**_INPUT, "bg_color": "#FFFEF8", "border_color": "#E3DFD0"},
 }
 
+# A small number shows its digits, and never as 0.0000.
 AMOUNT, MONEY = "[>=0.1]#,##0.00;[>=0.0001]0.0000##;General", "#,##0.00"
 _WHOLE = "#,##0"
 _RESULT_FORMATS = {
@@ -58,9 +60,9 @@ _RESULT_FORMATS = {
     **dict.fromkeys((Kind.OPERATIONS, Kind.COUNT, Kind.PARAMETERS, Kind.FLAG), _WHOLE),
     **dict.fromkeys((Kind.DAILY_COST, Kind.MONTHLY_COST), _WHOLE),
     **dict.fromkeys((Kind.COST, Kind.GPU_PRICE, Kind.TRANSFER_PRICE, Kind.STORAGE_PRICE), MONEY),
-    **dict.fromkeys((Kind.LINK, Kind.DURATION), "#,##0.0"),
+    **dict.fromkeys((Kind.LINK, Kind.DURATION), "[>=1]#,##0.0;[>=0.001]0.0##;General"),
     Kind.FRACTION: "0.0%",
-    Kind.RATIO: "0.0####",
+    Kind.RATIO: "[>=0.001]0.0####;General",
 }
 # An input shows its digits as they were typed.
 _INPUT_FORMATS = {

@@ -11,7 +11,7 @@ from ..file_format import BODY, END, HEADING
 _PARTS = ("summary", "ledger", "input", "working")
 _TABLE_LINES = ("words", "label", "unit", HEADING, BODY, END)
 _TABLE_LINES_ACROSS = ("label", "unit", HEADING, BODY, END, "words")
-UNITS_SHOWN = {Kind.FRACTION: "%", Kind.COUNT: "count", Kind.RATIO: "×"}
+_UNITS_SHOWN = {Kind.FRACTION: "%", Kind.COUNT: "count", Kind.RATIO: "×"}
 
 
 class Drawing:
@@ -36,9 +36,12 @@ class Drawing:
     def unit(self, kind: Kind, style: str) -> BlueprintCell:
         """Money follows the currency cell, so its unit is a formula."""
         if not kind.money:
-            return text(UNITS_SHOWN.get(kind, kind.unit), style)
+            return text(_UNITS_SHOWN.get(kind, kind.unit), style)
         currency, per = self.compiler.single("site.plan_currency"), kind.unit.removeprefix("¤")
         return formula(f'{currency}&"{per}"' if per else currency, style)
+
+    def unit_as_built(self, kind: Kind) -> BlueprintCell:
+        return text(_UNITS_SHOWN.get(kind, kind.unit_in(self.evaluation.inventory.currency)), "unit")
 
     def column(
         self,
@@ -81,6 +84,17 @@ def heading(sheet: Sheet, title: str) -> None:
     """A band across a list."""
     first, *rest = sheet.columns
     sheet.add(f"heading {title}", **{first: text(title, "heading")}, **dict.fromkeys(rest, text("", "heading")))
+
+
+def narrow_width(key: str, label: str, kind: Kind, words: str) -> int:
+    """Just wide enough for a column's key, the longest word of its label, its equation and a likely value."""
+    value = 20 if kind is Kind.TEXT and key != "read_basis" else 16 if kind is Kind.PARAMETERS else 10
+    return max(
+        value + 3 * (kind is Kind.CHOICE),
+        round(0.68 * len(key)) + 1,
+        *(len(word) + 2 for word in label.split()),
+        len(words) // 8,
+    )
 
 
 def column_width(key: str, kind: Kind) -> int:

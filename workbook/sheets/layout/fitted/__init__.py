@@ -12,9 +12,10 @@ from .arrangement import arranged
 from .checks import draw_checks
 from .compiler import FittedCompiler
 from .inputs import draw_inputs
-from .ledgers import draw_constants, draw_list, draw_table
+from .ledgers import draw_constants, draw_list
 from .left_out import draw_left_out
 from .summary import draw_summary
+from .tables import draw_table
 
 SPARE_ROWS = 8
 _INSERTED_ROWS = 2  # the ledgers are longer, so that a row inserted just above the end marker reaches them

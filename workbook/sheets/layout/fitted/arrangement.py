@@ -41,7 +41,7 @@ def arranged(fitted: FittedModel) -> Arrangement:
     sheets = _sheets_of_ledgers(fitted)
     placed = {id: each for id, each in whole.quantities.items() if each.field or each.name == "index"}
     for table in ("jobs", "data", *PAIRS.values()):
-        words = "Where this row is in the input table, whose heading is 1"
+        words = "In the input table"
         placed[f"{table}.{POSITION}"] = Quantity(table, POSITION, "Input row", Kind.COUNT, words, POSITION)
     for id, quantity in fitted.quantities.items():
         sheet = sheets.get(quantity.ledger, quantity.ledger)

@@ -1,19 +1,22 @@
 """A fitted formula in words. The declared words would name terms that the plan has no use for."""
 
 from ....calculation.fit import FittedModel
-from ....formats.formula import COMPARISONS, Call, Node, Ref, is_call, refs
+from ....formats.formula import COMPARISONS, Call, Node, Ref, call, is_call, refs
 from ....formats.kinds import DASH, Kind
 from ....formats.numbers import number
 from ....model.declare import PAIRS, Constant, rows_of, scope_of
 from ....model.ledgers.constants import NAMED_NUMBERS
 from ....model.model import Quantity
+from ....model.names import ROW_NOUNS
 
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "^": "^"}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
 _COMPARED = {"=": "is", "<>": "is not", "<": "is below", "<=": "is at most", ">": "is above", ">=": "is at least"}
 _ROWS = {"jobs": "jobs", "data": "data rows", "overlaps": "overlaps", "recovery": "scenarios", "steps": "steps"}
-_FLAGS = {"jobs.saves": ("it saves none", "it saves")}
-_FACTORS = {f"site.{constant.name}" for constant in NAMED_NUMBERS.values()}
+_SAVES = {call("=", Ref("jobs.saves"), 0.0): "it saves none", call("=", Ref("jobs.saves"), 1.0): "it saves"}
+_ADVICE = "Advice only: "
+_SHORT, _LEEWAY = 50, 25  # characters
+FACTORS = {f"site.{constant.name}" for constant in NAMED_NUMBERS.values()}
 
 
 class _NoWords(Exception):
@@ -21,19 +24,24 @@ class _NoWords(Exception):
 
 
 def equation(fitted: FittedModel, quantity: Quantity) -> str:
-    """The declared words if the fit has kept every operand; else the fitted formula, spelled out."""
+    """The fitted formula spelled out, where the fit has changed it and that is not much longer than as declared."""
     formula, whole = fitted.formulas.get(quantity.id), fitted.whole
     if formula is None or quantity.scope == "steps" or not quantity.kind.numeric:
         return quantity.words
+    if isinstance(formula, Call) and formula.name == "INDEX" and formula.args[1] == 1:
+        source = fitted.quantities[refs(formula)[0]]
+        return f"An input of the {ROW_NOUNS[source.scope]}" if source.field else equation(fitted, source)
     declared = whole.operands(quantity.id) if quantity.id in whole.quantities else []
-    if set(declared) == set(refs(formula)) - _FACTORS or quantity.name.startswith("tightest_"):
+    if set(declared) == set(refs(formula)) - FACTORS:
         return quantity.words
     try:
-        words = _Wording(fitted, quantity).of(formula)
+        words = "the same as " * isinstance(formula, Ref) + _Wording(fitted, quantity).of(formula)
     except _NoWords:
         return quantity.words
-    advice = "Advice only: " if quantity.words.startswith("Advice only") else ""
-    return advice + words if advice else words[:1].upper() + words[1:]
+    took_over = quantity.public and any(fitted.same_as.get(id) == quantity.id for id in declared)
+    if len(words) > max(len(quantity.words), _SHORT) + _LEEWAY and not took_over:
+        return quantity.words
+    return f"{_ADVICE}{words}" if quantity.words.startswith(_ADVICE) else words[:1].upper() + words[1:]
 
 
 def default_in_words(fitted: FittedModel, quantity: Quantity) -> str:
@@ -41,11 +49,9 @@ def default_in_words(fitted: FittedModel, quantity: Quantity) -> str:
     formula = fitted.formulas.get(quantity.id)
     default = formula.args[2] if isinstance(formula, Call) and is_call(formula.args[0], "GIVEN") else formula
     assert quantity.field
-    return (
-        _Wording(fitted, quantity).of(default)
-        if quantity.field.derived and isinstance(default, Ref)
-        else quantity.field.default_words * (default != DASH)
-    )
+    if quantity.field.derived and isinstance(default, Ref):
+        return _Wording(fitted, quantity).of(default)
+    return "" if default == DASH else quantity.field.default_words
 
 
 class _Wording:
@@ -56,9 +62,7 @@ class _Wording:
         if isinstance(node, Ref):
             return self._label(node.name)
         if not isinstance(node, Call):
-            return (
-                number(node) if isinstance(node, float) else "not computed" if str(node).startswith(DASH) else str(node)
-            )
+            return number(node) if isinstance(node, float) else str(node)
         name, args = node
         if name in _SIGNS and args[1:]:
             own = _BINDING[name]
@@ -73,7 +77,7 @@ class _Wording:
 
     def _label(self, id: str) -> str:
         quantity = self._fitted.quantities[id]
-        if id in _FACTORS and isinstance(quantity.source, Constant):
+        if id in FACTORS and isinstance(quantity.source, Constant):
             return quantity.source.words
         label = quantity.label.partition(" (")[0]
         label = label if label[:2].isupper() or label.startswith(("Young", "Daly")) else label[:1].lower() + label[1:]
@@ -98,30 +102,23 @@ class _Wording:
             return f"{self.of(args[1])}, not below 0"
         if name in ("MAX", "MIN") and args[1:]:
             *others, last = (self.of(arg, 1) for arg in args)
-            return f"the {'larger' if name == 'MAX' else 'smaller'} of {', '.join(others)} and {last}".replace(
-                "larger", "largest" if others[1:] else "larger", 1
-            )
+            most = ("large" if name == "MAX" else "smalle") + ("st" if others[1:] else "r")
+            return f"the {most} of {', '.join(others)} and {last}"
         if name in ("ROUNDUP", "ROUNDDOWN"):
             return f"{self.of(args[0])}, rounded {name.removeprefix('ROUND').lower()}"
         raise _NoWords
 
     def _choice(self, node: Call) -> str:
+        """Where there is no number, the cell itself says why. So those branches go unsaid."""
         test, then, otherwise = node.args
-        if is_call(test, "ISTEXT") or (then == 0 and self._is_a_zero_factor(test, otherwise)):
+        only_avoids_zero = then == 0 and any(test == call("=", Ref(id), 0.0) for id in refs(otherwise))
+        if is_call(test, "ISTEXT") or isinstance(then, str) or only_avoids_zero:
             return self.of(otherwise)
-        if not isinstance(then, Ref | Call) and not is_call(otherwise, "IF"):
+        if isinstance(otherwise, str):
+            return self.of(then)
+        if isinstance(then, float) and not isinstance(otherwise, float):
             return f"{self.of(otherwise)}; {self.of(then)} if {self._test(test)}"
-        return f"{self.of(then, 1 * is_call(then, 'IF'))} if {self._test(test)}; else {self.of(otherwise)}"
-
-    @staticmethod
-    def _is_a_zero_factor(test: Node, result: Node) -> bool:
-        return (
-            isinstance(test, Call)
-            and test.name == "="
-            and test.args[1] == 0
-            and refs(test)[0] in refs(result)
-            and is_call(result, "*", "/")
-        )
+        return f"{self.of(then, is_call(then, 'IF'))} if {self._test(test)}; else {self.of(otherwise)}"
 
     def _test(self, node: Node) -> str:
         if not isinstance(node, Call):
@@ -129,12 +126,10 @@ class _Wording:
         name, args = node
         if name in ("AND", "OR"):
             return f" {name.lower()} ".join(map(self._test, args))
-        if name in ("GIVEN", "ISNUMBER") and isinstance(args[0], Ref) and args[0].name in self._fitted.quantities:
-            return f"{self.of(args[0])} is {'given' if self._fitted.quantities[args[0].name].field else 'computed'}"
-        if name == "=" and isinstance(args[0], Ref) and args[0].name in _FLAGS:
-            return _FLAGS[args[0].name][bool(args[1])]
+        if name in ("GIVEN", "ISNUMBER") and (quantity := self._fitted.quantities.get(refs(node)[0])):
+            return f"{self.of(args[0])} is {'given' if quantity.field else 'computed'}"
+        if name == "=" and args[0] == Ref("jobs.read_basis"):
+            return f"given as {args[1]}"
         if name in COMPARISONS:
-            return f"{self.of(args[0])} {_COMPARED[name]} {self.of(args[1])}".replace(
-                "reads given as is", "reads are given as"
-            )
+            return _SAVES.get(node) or f"{self.of(args[0])} {_COMPARED[name]} {self.of(args[1])}"
         raise _NoWords

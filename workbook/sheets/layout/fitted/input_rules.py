@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ....calculation.fit.conditions import Facts
+from ....calculation.fit.fitted_model import with_labels
 from ....formats.formula import Call, Node, Ref, is_call, map_refs, refs, unparse
 from ....formats.kinds import Kind
 from ....inventory.limits import LARGEST
@@ -214,7 +215,8 @@ class InputRules:
         blanks = [
             each for each, answers in facts.items() if is_call(each, "GIVEN", "TYPED") and answers in ([False], [""])
         ]
-        subject = (blanks or list(facts))[-1]
+        typed = self._drawing.evaluation.calculation.typed  # of several that would do, the one that most rows state
+        subject = min(blanks, key=lambda each: typed(refs(each)[0]).count(None), default=list(facts)[-1])
         quantity = self._model[refs(subject)[0]]
         tests = [test for test, _ in terms.values()]
         if all(not is_call(each, "GIVEN", "TYPED") or {False, ""} & set(answers) for each, answers in facts.items()):
@@ -223,12 +225,12 @@ class InputRules:
             tests += [f'({names}<>"")', f"({ways(table)[0]}({names})<{named(bottom(table))})"]
         where = " and ".join(words for question, (_, words) in terms.items() if question != subject)
         where = f" where {where}" if where else ""
-        words = (
-            f"Must be filled in{where}. To leave it out, {REBUILD}"
-            if blanks
-            else f"It cannot be that {terms[subject][1]}{where}. If it is meant, {REBUILD}"
-        )
+        allowed = self._fact(subject, [each for each in self._answers(subject) if each not in facts[subject]])[1]
+        words = f"Must be {'filled in' if blanks else allowed.partition(' is ')[2]}{where}. Otherwise {REBUILD}"
         return self._rule(f"needs_{number}", table, self._name(quantity), quantity.label, words, "*".join(tests))
+
+    def _answers(self, question: Node) -> list[object]:
+        return ["", *self._fitted.usage.choices[refs(question)[0]]] if is_call(question, "TYPED") else [True, False]
 
     def _name(self, quantity: Quantity) -> str:
         assert quantity.field
@@ -240,14 +242,12 @@ class InputRules:
         quantity = self._model[refs(question)[0]]
         name, label = self._name(quantity), quantity.label
         if question.name == "GIVEN":
-            return (
-                (f'({name}<>"")', f"{label} is given") if answers == [True] else (f'({name}="")', f"{label} is blank")
-            )
+            sign, state = ("<>", "given") if answers == [True] else ("=", "blank")
+            return f'({name}{sign}"")', f"{label} is {state}"
         if question.name == "TYPED":
             tests = "+".join(f'({name}="{answer}")' for answer in answers)
-            return f"({tests})" if answers[
-                1:
-            ] else tests, f"{label} is {' or '.join(str(each or 'blank') for each in answers[::-1])}"
+            listed = " or ".join(str(each or "blank") for each in answers[::-1])
+            return f"({tests})" if answers[1:] else tests, f"{label} is {listed}"
         sign = question.name if answers == [True] else _OPPOSITES[question.name]
         test = map_refs(Call(sign, question.args), lambda id: Ref(self._name(self._model[id])))
         other = self._model[refs(question)[1]].label if refs(question)[1:] else "0"
@@ -256,7 +256,8 @@ class InputRules:
     def _of_result(self, flag: Quantity) -> Rule:
         """A row or a plan for which a figure would have no value."""
         refusal = self._fitted.refusals[flag.id]
-        words = f"Must have a value, but {refusal.reason.replace('_', ' ')}. Give that, or {REBUILD}"
+        words = f"{with_labels(refusal.reason, self._fitted.whole)}. Otherwise {REBUILD}"
+        words = words[:1].upper() + words[1:]
         if flag.scope == "site":
             return Rule(flag.name, "", refusal.owner.label, words, self._compiler.single(flag.id), "")
         column, (_, across) = Target(self._compiler.sheet_of(flag.id), flag.name, WHOLE), ways(flag.scope)
@@ -278,7 +279,7 @@ _IN_WORDS = {"=": "", "<>": "not", "<": "below", ">=": "at least", ">": "above",
 def _validity(name: str, field: Field | None, choices: Sequence[str]) -> tuple[str, str] | None:
     """What a filled cell must hold, and a formula that is 1 where it does not. None for free text."""
     if choices:
-        return f"Must be {', '.join(choices)}", "*".join(f'({name}<>"{choice}")' for choice in choices)
+        return f"Must be {' or '.join(choices)}", "*".join(f'({name}<>"{choice}")' for choice in choices)
     if field is None or not (field.kind.numeric or field.kind is Kind.PROTECTION or field.name == "enforced_by"):
         return None
     if field.kind is Kind.PROTECTION:  # a spreadsheet makes a date of 8-2, and that is a number too

@@ -10,7 +10,7 @@ from ....model.fields import Field
 from ....model.names import ROW_NOUNS, defined_name, input_id, marks_column
 from ...blueprint import BlueprintCell, Sheet, Target, formula, named, text
 from ...file_format import BELOW, END, NAME, NOTES, NUMBER, OWN, PROVENANCE, SPAN, VALUE, mark_key
-from ..drawing import UNITS_SHOWN, Drawing, column_width, header, heading
+from ..drawing import Drawing, header, heading, narrow_width
 from ..inputs import INPUT_SHEETS, MARK_HELP, SITE_GROUPS, TABLE_TITLES, draw_provenance, input_cell, input_help
 from .compiler import FittedCompiler
 from .handy_units import HANDY_UNITS
@@ -59,8 +59,7 @@ def _entries(drawing: Drawing, compiler: FittedCompiler, section: str, field: Fi
     id, name = input_id(section, field.name), defined_name(section, field.name)
     live, label, cell = id in compiler.fitted.usage.live, drawing.model[id].label, input_cell(section, field)
     key = field.name if section in INPUT_SHEETS else name
-    as_built = UNITS_SHOWN.get(field.kind, field.kind.unit_in(drawing.evaluation.inventory.currency))
-    unit = drawing.unit(field.kind, "unit") if live else text(as_built, "unit")
+    unit = drawing.unit(field.kind, "unit") if live else drawing.unit_as_built(field.kind)
     if (handy := HANDY_UNITS.get(id)) is None:
         yield _Entry(key, cell, text(label), unit, input_help(field), Typed(section, name, label, field), live)
         return
@@ -136,7 +135,7 @@ def _draw_table(drawing: Drawing, compiler: FittedCompiler, table: str, sizes: M
         names[defined_name(table, NUMBER)] = Target(key, NUMBER, SPAN)
     for entry in (*shown, *converting, *unused, notes):
         kind = entry.typed.field.kind if entry.typed.field else Kind.CHOICE
-        width = 30 if entry.key == NOTES else column_width(entry.key, kind) + (kind is Kind.CHOICE)
+        width = 26 if entry.key == NOTES else narrow_width(entry.key, entry.typed.label, kind, entry.words)
         drawing.column(sheet, entry.key, width, entry.cell, entry.label, entry.unit, entry.words)
         if entry.live and entry.key != NOTES:
             names[entry.typed.name] = Target(key, entry.key, SPAN)

@@ -1,27 +1,24 @@
-"""The sheets that calculate, in a fitted workbook. Each line and operand links to where its values come from."""
+"""The ledgers of the site, in a fitted workbook. Each line links to where its operands are."""
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from ....calculation.fit.fitted_model import values_read
-from ....formats.kinds import Kind
 from ....model.declare import PAIRS, Constant, Ledger
-from ....model.ledgers.constants import NAMED_NUMBERS
 from ....model.model import Quantity
-from ....model.names import ROW_NOUNS, defined_name
+from ....model.names import defined_name
 from ...blueprint import BlueprintCell, Sheet, Target, formula, named, text
 from ...compiler import DRIVER, OTHER_INPUTS, cell_name
-from ...file_format import INDEX, INPUT_FAULT, NAME, OWN, STEPS, VALUE, WHOLE
-from ..drawing import Drawing, column_width, header, heading
+from ...file_format import INDEX, INPUT_FAULT, LEFT_OUT, NAME, VALUE, WHOLE
+from ..drawing import Drawing, header, heading
 from ..inputs import INPUT_SHEETS, defaults_used
-from .arrangement import POSITION, is_id, is_read_as_typed
+from .arrangement import is_id, is_read_as_typed
 from .compiler import FittedCompiler
-from .equations import default_in_words, equation
+from .equations import FACTORS, equation
 from .handy_units import HANDY_UNITS
 from .inputs import SITE_SHEET
 
-_WIDTHS = {"label": 36, VALUE: 15, "unit": 13, DRIVER: 17, "status": 10, "words": 58}
+_WIDTHS = {"label": 33, VALUE: 15, "unit": 12, DRIVER: 15, "status": 9, "words": 62}
 _TITLES = {"label": "Figure", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
 _TITLES |= {"words": "How it is worked out", "key": "Name"}
 _BROKEN_DOWN = (
@@ -34,7 +31,6 @@ _BROKEN_DOWN = (
     "shared_checkpoints",
 )
 _MOST_PARTS = 8
-_FACTORS = {f"site.{constant.name}" for constant in NAMED_NUMBERS.values()}
 
 
 def draw_list(drawing: Drawing, compiler: FittedCompiler, ledger: Ledger) -> None:
@@ -44,7 +40,7 @@ def draw_list(drawing: Drawing, compiler: FittedCompiler, ledger: Ledger) -> Non
     driven = any(f"{id}_driver" in model.quantities for id in links)
     widths = {key: width for key, width in _WIDTHS.items() if key != DRIVER or driven}
     sheet = drawing.add(
-        Sheet(ledger.key, ledger.title, ledger.about, "ledger", widths | dict.fromkeys(from_keys, 30) | {"key": 28})
+        Sheet(ledger.key, ledger.title, ledger.about, "ledger", widths | dict.fromkeys(from_keys, 36) | {"key": 28})
     )
     header(sheet, **{key: _TITLES.get(key, f"Operand {key[-1]}") for key in sheet.columns})
     sheet.cells["header"]["label"] = formula(f'IF({named(INPUT_FAULT)}=0,"Figure","Not valid: see Summary")', "header")
@@ -70,7 +66,8 @@ def draw_line(
     if quantity.field:
         default = quantity.field.default_words
         words = f"From the Site sheet{f'; if blank, {default}' if default else ''}. {quantity.words}"
-    cells = {"label": text(quantity.label), VALUE: value, "unit": drawing.unit(quantity.kind, "unit")}
+    unit = drawing.unit_as_built(quantity.kind) if sheet.key == LEFT_OUT else drawing.unit(quantity.kind, "unit")
+    cells = {"label": text(quantity.label), VALUE: value, "unit": unit}
     cells |= {"words": text(words, "words"), "key": text(name, "key"), **more}
     if "status" in sheet.columns:
         cells["status"] = drawing.status(_as_declared(compiler, quantity.id))
@@ -89,19 +86,19 @@ def _as_declared(compiler: FittedCompiler, id: str) -> str:
     return next(each for each in (id, *same) if each in compiler.fitted.whole.quantities)
 
 
-def _home(compiler: FittedCompiler, id: str) -> Target:
+def home_of(compiler: FittedCompiler, id: str) -> Target:
     """Where a link to a quantity leads: to an input's own cell, unless a ledger applies a default to it."""
     quantity = compiler.model[id]
     if is_read_as_typed(compiler.fitted, id):
         return Target(INPUT_SHEETS["data"], "size", WHOLE)
     if id not in compiler.homes and quantity.field:
-        return _typed_at(quantity)
+        return typed_at(quantity)
     if quantity.scope == "site":
         return Target(compiler.homes[id], VALUE, cell_name(quantity))
     return Target(compiler.sheet_of(id), quantity.name + "_1" * (quantity.scope in PAIRS), WHOLE)
 
 
-def _typed_at(quantity: Quantity) -> Target:
+def typed_at(quantity: Quantity) -> Target:
     assert quantity.field
     handy = HANDY_UNITS.get(quantity.id)
     ending = f"_{handy.unit.lower()}" if handy else ""
@@ -113,11 +110,11 @@ def _typed_at(quantity: Quantity) -> Target:
 def _links(compiler: FittedCompiler, id: str) -> Iterator[BlueprintCell]:
     model = compiler.model
     if model[id].field:
-        yield BlueprintCell("text", f"→ Site: {model[id].label}", "operand-link", link=_typed_at(model[id]))
+        yield BlueprintCell("text", f"→ Site: {model[id].label}", "operand-link", link=typed_at(model[id]))
         return
     for operand in dict.fromkeys(values_read(compiler.fitted.formulas[id])):
-        if operand not in _FACTORS and model[operand].name != INDEX:
-            home = _home(compiler, operand)
+        if operand not in FACTORS and model[operand].name != INDEX:
+            home = home_of(compiler, operand)
             title = (
                 model.ledgers[home.sheet].title
                 if home.sheet in model.ledgers
@@ -213,78 +210,3 @@ def draw_constants(drawing: Drawing, compiler: FittedCompiler) -> None:
             heading(sheet, title)
         for quantity in quantities:
             draw_line(drawing, compiler, sheet, quantity, {})
-
-
-def draw_table(drawing: Drawing, compiler: FittedCompiler, ledger: Ledger, size: int) -> None:
-    model, fitted, across = drawing.model, compiler.fitted, ledger.scope in PAIRS.values()
-    if ledger.scope != STEPS:
-        compiler.at(f"{ledger.scope}.{NAME}", 1, ledger.key)
-    declared = {id: place for place, id in enumerate(dict.fromkeys([*fitted.whole.quantities, *model.quantities]))}
-
-    def is_result(id: str) -> bool:
-        return model[id].ledger == ledger.key
-
-    def is_collapsed(id: str) -> bool:
-        return model[id].name == POSITION or id in fitted.idle
-
-    def order(shown: tuple[str, int]) -> tuple[object, ...]:
-        # Operands lead up to results, left to right; down a page, results come first.
-        id, slot = shown
-        return model[id].name != NAME, is_collapsed(id), is_result(id) != across, declared[id], slot
-
-    shown = sorted(compiler.templates[ledger.key], key=order)
-    keys = {(id, slot): f"{model[id].name}_{slot}" if slot else model[id].name for id, slot in shown}
-    collapsed = [key for (id, _), key in keys.items() if is_collapsed(id)]
-    sheet = Sheet(
-        ledger.key,
-        ledger.title,
-        ledger.about,
-        "working",
-        {},
-        table=ledger.scope,
-        size=size,
-        across=across,
-        collapsed=collapsed,
-    )
-    sheet = drawing.add(replace(sheet, unprinted="words" * (ledger.scope == STEPS)))
-    drawing.column(
-        sheet, INDEX, 5, BlueprintCell("index", "", "index", f"{sheet.table}.index"), text("No."), text(""), ""
-    )
-    for (id, slot), key in keys.items():
-        quantity, link = model[id], None
-        label, words = quantity.label, equation(fitted, quantity)
-        if slot and compiler.slots[PAIRS[quantity.scope]] > 1:
-            label = f"{label}: {ROW_NOUNS[PAIRS[quantity.scope]]} {slot}"
-        if quantity.field:
-            default, title = default_in_words(fitted, quantity), drawing.sheets[INPUT_SHEETS[quantity.section]].title
-            live = id in fitted.usage.live
-            words, link = (
-                (f"→ {title}" + f"; if blank, {default}" * bool(default), _typed_at(quantity))
-                if live
-                else (f"Not given: {default}", None)
-            )
-        elif not is_result(id) and quantity.ledger:
-            words, link = f"→ {model.ledgers[quantity.ledger].title}", _home(compiler, id)
-        style = f"{'figure' if is_result(id) and quantity.public else 'operand'}:{quantity.kind.name}"
-        width = (
-            11
-            if quantity.kind is Kind.FLAG
-            else 14
-            if quantity.name == "read_basis"
-            else column_width(key, quantity.kind)
-        )
-        width = max(width, 18 if len(words) > 100 else 15 if len(words) > 60 else 0)
-        drawing.column(
-            sheet,
-            key,
-            width,
-            formula(compiler.templates[sheet.key][id, slot], style, id),
-            text(label),
-            drawing.unit(quantity.kind, ""),
-            words,
-        )
-        if link:
-            cell = sheet.cells["words"][key]
-            sheet.cells["words"][key] = cell._replace(link=link, style="words-link" if across else "column-link")
-        if compiler.homes[id] == sheet.key:
-            drawing.describe(quantity, Target(sheet.key, f"{quantity.name}_#" if slot else key, OWN))

@@ -6,7 +6,7 @@ from ....model.model import Quantity
 from ....model.names import ROW_NOUNS
 from ...blueprint import BlueprintCell, Sheet, Target, text
 from ...file_format import CHECK, LEFT_OUT, OWN, RESULT, VALUE
-from ..drawing import UNITS_SHOWN, Drawing, header, heading
+from ..drawing import Drawing, header, heading
 from ..inputs import INPUT_SHEETS
 from .arrangement import is_read_as_typed
 from .compiler import FittedCompiler
@@ -68,12 +68,11 @@ def _draw_constant(drawing: Drawing, sheet: Sheet, quantity: Quantity, value: fl
             else f"Not computed: {value.removeprefix(DASH).strip()}"
         )
     role = "text" if isinstance(value, str) else "number"
-    unit = UNITS_SHOWN.get(quantity.kind, quantity.kind.unit_in(drawing.evaluation.inventory.currency))
     sheet.add(
         key,
         label=text(quantity.label),
         value=BlueprintCell(role, value, f"operand-right:{quantity.kind.name}", quantity.id),  # type: ignore[arg-type]
-        unit=text(unit, "unit"),
+        unit=drawing.unit_as_built(quantity.kind),
         result=text(PASS * (quantity.kind is Kind.TEXT)),
         words=text(why, "words"),
         key=text(key, "key"),

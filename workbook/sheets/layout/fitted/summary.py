@@ -16,9 +16,7 @@ _COLUMNS = {"label": 33, VALUE: 17, "unit": 12, DRIVER: 21, "status": 10, "basis
 _TITLES = {"label": "What to buy", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
 _TITLES |= {"basis": "Inputs assumed", "words": "What it is", "key": "Name"}
 _PEAKS = ("read_required", "write_required", "metadata_required")
-_FITTED = (
-    "This workbook holds only what the plan uses. After any other change, `workbook build` of this file takes it in."
-)
+_FITTED = "It holds what the plan uses. To use another input, fill it in and run workbook build on this file."
 
 
 def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
@@ -61,8 +59,8 @@ def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
     heading(sheet, "How to read this workbook")
     for label, style, meaning in (
         *LEGEND,
-        ("Blue, with an arrow", "plain", "A link to where an operand comes from."),
-        ("Fitted", "plain", _FITTED),
+        ("Blue text", "label-link", "A link to where a figure is worked out, or where an operand comes from."),
+        ("This workbook", "plain", _FITTED),
     ):
         if driven or label != _TITLES[DRIVER]:
             sheet.add(f"legend {label}", label=text(label, style), value=text(meaning, "wide-words"))

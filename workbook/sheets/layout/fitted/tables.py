@@ -1,0 +1,78 @@
+"""The ledgers with a row for each job, data row, overlap, scenario or step, in a fitted workbook."""
+
+from dataclasses import replace
+
+from ....model.declare import PAIRS, Ledger
+from ....model.model import Quantity
+from ....model.names import ROW_NOUNS
+from ...blueprint import BlueprintCell, Sheet, Target, formula, text
+from ...file_format import HEADING, INDEX, NAME, OWN, STEPS, WORDS
+from ..drawing import Drawing, narrow_width
+from ..inputs import INPUT_SHEETS
+from .arrangement import POSITION
+from .compiler import FittedCompiler
+from .equations import default_in_words, equation
+from .ledgers import home_of, typed_at
+
+
+def draw_table(drawing: Drawing, compiler: FittedCompiler, ledger: Ledger, size: int) -> None:
+    model, fitted, across = drawing.model, compiler.fitted, ledger.scope in PAIRS.values()
+    if ledger.scope != STEPS:
+        compiler.at(f"{ledger.scope}.{NAME}", 1, ledger.key)
+    declared = {id: place for place, id in enumerate(dict.fromkeys([*fitted.whole.quantities, *model.quantities]))}
+
+    def order(shown: tuple[str, int]) -> tuple[object, ...]:
+        # Operands lead up to results, left to right; down a page, results come first.
+        id, slot = shown
+        name, is_result = model[id].name, model[id].ledger == ledger.key
+        return (
+            name != NAME,
+            id in fitted.idle,
+            (name != POSITION, is_result) if not across else not is_result,
+            declared[id],
+            slot,
+        )
+
+    shown = sorted(compiler.templates[ledger.key], key=order)
+    keys = {(id, slot): model[id].name + f"_{slot}" * bool(slot) for id, slot in shown}
+    idle = [key for (id, _), key in keys.items() if id in fitted.idle]
+    about = ledger.about + " What is never computed for this plan is collapsed." * bool(idle)
+    sheet = Sheet(ledger.key, ledger.title, about, "working", {}, table=ledger.scope, size=size, across=across)
+    sheet = drawing.add(replace(sheet, collapsed=idle, unprinted=WORDS * (ledger.scope == STEPS)))
+    index = BlueprintCell("index", "", "index", f"{sheet.table}.{INDEX}")
+    drawing.column(sheet, INDEX, 5, index, text("No."), text(""), "")
+    for (id, slot), key in keys.items():
+        _draw_column(drawing, compiler, sheet, model[id], slot, key)
+
+
+def _draw_column(
+    drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, quantity: Quantity, slot: int, key: str
+) -> None:
+    id, label = quantity.id, quantity.label
+    if slot and compiler.slots[PAIRS[quantity.scope]] > 1:
+        label = f"{label}: {ROW_NOUNS[PAIRS[quantity.scope]]} {slot}"
+    words, link = _origin(drawing, compiler, sheet, quantity)
+    role = "figure" if quantity.ledger == sheet.key and quantity.public else "operand"
+    style = f"{'one-line' if key in sheet.collapsed else role}:{quantity.kind.name}"
+    body = formula(compiler.templates[sheet.key][id, slot], style, id)
+    width = 7 if key == POSITION else narrow_width(key, label, quantity.kind, words)
+    drawing.column(sheet, key, width, body, text(label), drawing.unit(quantity.kind, ""), words)
+    if link:
+        sheet.cells[HEADING][key] = BlueprintCell("text", key, "key-link" if sheet.across else "column-link", link=link)
+    if compiler.homes[id] == sheet.key:
+        drawing.describe(quantity, Target(sheet.key, f"{quantity.name}_#" if slot else key, OWN))
+
+
+def _origin(drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, quantity: Quantity) -> tuple[str, Target | None]:
+    """Where a column's values come from, in words and as a link."""
+    if quantity.field:
+        default, title = (
+            default_in_words(compiler.fitted, quantity),
+            drawing.sheets[INPUT_SHEETS[quantity.section]].title,
+        )
+        if quantity.id not in compiler.fitted.usage.live:
+            return f"Not given, so {default}", None
+        return f"From {title}" + f"; if blank, {default}" * bool(default), typed_at(quantity)
+    if quantity.ledger in ("", sheet.key):
+        return equation(compiler.fitted, quantity), None
+    return f"From {drawing.model.ledgers[quantity.ledger].title}", home_of(compiler, quantity.id)
