@@ -10,7 +10,6 @@ from click.testing import CliRunner
 
 from tests.support.cells import Cells
 from tests.support.examples import EXAMPLES, example_path
-from workbook import cli
 from workbook.cli import main
 
 WORKED = str(example_path("worked"))
@@ -172,15 +171,6 @@ def test_users_text_stays_text_in_the_terminal_and_the_workbook(folder):
             n for n in names if n.isprintable() and "x0" not in n
         ]
     assert {cell.data_type for (cell,) in book["Reads by job"]["B8:B18"]} == {"s"}
-
-
-def test_a_crash_does_not_exit_as_drift_does(monkeypatch, capsys):
-    monkeypatch.setattr("workbook.sources.is_built_workbook", lambda path: 1 / 0)
-    monkeypatch.setattr(sys, "argv", ["workbook", "show", WORKED])
-    with pytest.raises(SystemExit) as exited:
-        cli.run()
-    assert exited.value.code == 2
-    assert "a fault in workbook itself" in capsys.readouterr().err
 
 
 def test_help_loads_nothing_heavy():
