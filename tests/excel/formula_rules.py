@@ -119,6 +119,8 @@ def _cycle(reads):
 @cache
 def _misplaces_a_range(shape):
     assert ":" not in shape, "a range with a computed end, which this does not read"
+    if shape in (f"ROW({RANGE})", f"COLUMN({RANGE})"):  # alone in a cell, these give the range's first row or column
+        return False
     return _misplaced(_parse(iter(_SHAPE_TOKEN.findall(shape + ")")))[0], takes_range=False, by_cell=False)
 
 

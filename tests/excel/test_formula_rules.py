@@ -49,6 +49,7 @@ def test_a_cycle_by_range_is_found(formulas, cells):
         "=MAX(ROUND(sizes,0))",
         "=IF(margin>0,sizes,0)",
         "=AND(sizes>0)",
+        "=MAX(ROW(sizes))",
         "=COUNTIF(sizes,sizes)",
         "=MATCH(1,--(sizes>0),0)",
         "=INDEX(sizes,0)+1",
@@ -69,6 +70,7 @@ def test_a_range_where_one_value_belongs_is_found(formula):
         "=SUMPRODUCT(--ISNUMBER(sizes),(sizes>margin)*INT(sizes))",
         "=SUM(IF(margin>0,sizes,results))+SUM(INDEX(sizes,0))",
         "=SUM(F1:F8)+SUM(Inputs!F1:F9)+A1:A1",
+        "=ROW(sizes)",
         "{=SUM(IF(sizes>0,sizes*2))}",
     ],
 )
