@@ -11,7 +11,8 @@ from collections import Counter
 from pathlib import Path
 
 from tests.support import mutations, office
-from tests.support.examples import EXAMPLES, built, example_evaluation
+from tests.support.examples import EXAMPLES, example_evaluation
+from tests.support.layouts import built
 
 SAMPLED = "cluster-512"  # it uses every ledger
 

@@ -15,6 +15,7 @@ from tests.support.examples import ROOT, built, evaluate, example_evaluation
 from tests.support.xml_edit import edited
 from workbook.model.versions import MODEL_VERSION
 
+pytestmark = pytest.mark.layouts("fitted")  # they choose their own workbooks
 WHY = "reads get a fifth more headroom"
 LATER = MODEL_VERSION + 1
 FORMULA = ("model/ledgers/reads.py", '"read_burst * (1 + service_margin)"', '"read_burst * (1 + service_margin) * 1.2"')

@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.cells import Cells
-from tests.support.examples import ROOT, built
+from tests.support.examples import ROOT
+from tests.support.layouts import built
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
 from tests.support.xml_edit import Package, edited
 from workbook.auditor.compare.codes import CODES

@@ -3,7 +3,8 @@
 from functools import cache
 
 from tests.support.cells import Cells
-from tests.support.examples import built, example_bytes, example_evaluation
+from tests.support.examples import example_evaluation
+from tests.support.layouts import built, example_bytes
 from tests.support.xml_edit import split
 from workbook.sheets.blueprint import Target
 from workbook.sheets.file_format import OWN
@@ -23,13 +24,11 @@ def job(row, name):
     return built(evaluation).cell(evaluation.row("jobs", row, name))
 
 
-@cache
-def _cells():
-    return Cells(example_bytes("worked"))
+_cells = cache(Cells)
 
 
 def formula_at(place):
-    return "=" + _cells().formulas[split(place)]
+    return "=" + _cells(example_bytes("worked")).formulas[split(place)]
 
 
 def listed(audit):

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from openpyxl.utils import column_index_from_string, get_column_letter
 
 from tests.support.cells import Cells, ErrorValue
-from tests.support.examples import built, example_bytes, example_evaluation
+from tests.support.examples import example_evaluation
+from tests.support.layouts import built, example_bytes
 from tests.support.xml_edit import edited, split
 from workbook.auditor.baseline import find_baseline
 from workbook.auditor.effects.sound_copy import reported_cells
@@ -135,9 +136,13 @@ def distinct_formulas(example):
                     yield calculation.placement.area(target, 1 + along // 2 % 2).address(), (down + along) % 2
 
 
-@cache
 def mutations(example):
-    calculation, cells, dice = built(example_evaluation(example)), Cells(example_bytes(example)), random.Random(0)
+    return _mutations(example, built(example_evaluation(example)))
+
+
+@cache
+def _mutations(example, calculation):
+    cells, dice = Cells(example_bytes(example)), random.Random(0)
     found = [
         Mutation(kind, code, place, edit, batch)
         for place, batch in distinct_formulas(example)

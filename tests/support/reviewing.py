@@ -5,12 +5,13 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from tests.support.examples import ROOT, built, evaluate, workbook_bytes
+from tests.support.examples import ROOT, evaluate
 from tests.support.figures import same
+from tests.support.layouts import built, is_full, workbook_bytes
 from workbook.calculation.evaluation import Evaluation
 from workbook.formats.xlsx.addresses import Area
 from workbook.inventory.records import Inventory, Provenance, Stated, row_name
-from workbook.model.names import defined_name
+from workbook.model.names import defined_name, input_id
 from workbook.sources import audit_file
 
 SHEETS = {"jobs": "jobs", "data": "data", "overlaps": "schedule", "recovery": "recovery_inputs"}
@@ -23,9 +24,13 @@ def _job(name, kind, size, window, hit, checkpoint, retained):
     return {"name": name, "class": kind, **reads, **saves, "retained": retained}
 
 
-@cache
 def plan():
     """A small plan with every table, whose rows differ and are in no order: its evaluation and its workbook."""
+    return _plan(), workbook_bytes(_plan())
+
+
+@cache
+def _plan():
     data = {
         "version": 1,
         "as_of": "2026-12-01",
@@ -52,8 +57,7 @@ def plan():
             {"name": "site", "rto": "3600 s", "restore_rate": "5 GB/s", "detection": "60 s"},
         ],
     }
-    evaluation = evaluate(data)
-    return evaluation, workbook_bytes(evaluation)
+    return evaluate(data)
 
 
 def audited(data, against=None):
@@ -122,7 +126,12 @@ class Reviewer:
         issued, calculation = self.evaluation.inventory, built(self.evaluation)
         self.inventory = Inventory(copy.deepcopy(issued.singles), copy.deepcopy(issued.tables))
         self.edits, self.changes = [("unprotect",)], []
-        self._names = calculation.blueprint.names
+        self._singles = {
+            cell.quantity: (key, line)
+            for key, sheet in calculation.blueprint.sheets.items()
+            for line, cells in sheet.cells.items()
+            if sheet.part == "input" and (cell := cells.get("value")) and cell.quantity
+        }
         bodies = {SHEETS[table]: [(name,) for name in issued.names(table)] for table in SHEETS}
         bodies["provenance"] = [tuple(address) for address, _ in issued.values() if address.field.traced]
         self.sheets = {key: Layout(place, bodies.get(key, [])) for key, place in calculation.placement.places.items()}
@@ -137,8 +146,11 @@ class Reviewer:
         return next(row for row in self.inventory.tables[section] if row_name(row) == name)
 
     def cell(self, section, name, field):
-        target = self._names[defined_name(section, field)]
-        return self.sheets[target.sheet].cell((name,) if name else target.line, target.column)
+        """Where the input is in its own unit."""
+        if name:
+            return self.sheets[SHEETS[section]].cell((name,), field)
+        sheet, line = self._singles[input_id(section, field)]
+        return self.sheets[sheet].cell(line, "value")
 
     def mark_cell(self, table, owner, job):
         number = next(number for number, name in self._numbers[table].items() if name == owner)
@@ -250,5 +262,7 @@ class Reviewer:
         assert audit.inventory.fingerprint == self.inventory.fingerprint
         if self.changes:
             assert_figures(audit.intended.figures, self.inventory)
-        if not audit.drift:
+        if audit.withheld:  # a fitted workbook says so, where its formulas cannot take an edit
+            assert not is_full() and audit.actual.figures["read_required"] == "– withheld"
+        elif not audit.drift:
             assert audit.actual == audit.intended

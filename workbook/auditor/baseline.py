@@ -13,7 +13,7 @@ from ..inventory.records import Inventory
 from ..model.model import Model
 from ..model.names import input_id
 from ..model.versions import current_model, earlier_models, model_of
-from ..sheets.blueprint import Blueprint
+from ..sheets.blueprint import Blueprint, BlueprintCell
 from ..sheets.build import BuiltWorkbook
 from ..sheets.file_format import BASIS, BODY, MANIFEST_MARKER, STATUS, UNIT
 from ..sheets.manifest import Damaged, LaterRelease, Manifest
@@ -91,7 +91,7 @@ def _objection(message: str, expected: str = "", found: str = "") -> Finding:
 
 def _built(inventory: Inventory, like: Manifest) -> Manifest:
     """The manifest of a fresh build, with the other's model and layout."""
-    return BuiltWorkbook(Evaluation(inventory, model_in(like)), full=getattr(like, "fit", None) is None).manifest
+    return BuiltWorkbook(Evaluation(inventory, model_in(like)), full=like.fit is None).manifest
 
 
 def _checked(own: Manifest, against: Inventory | None, sent: Manifest | None) -> tuple[Manifest, list[Finding]]:
@@ -119,22 +119,22 @@ def _checked(own: Manifest, against: Inventory | None, sent: Manifest | None) ->
     return replace(own, issued=fresh.issued), objections
 
 
-def _cells(blueprint: Blueprint) -> Iterator[tuple[_Key, str, str | float]]:
-    """Each with its role and its content."""
+def _cells(blueprint: Blueprint) -> Iterator[tuple[_Key, BlueprintCell]]:
     for key, sheet in blueprint.sheets.items():
         for line, cells in sheet.cells.items():
-            yield from (((key, line, column), cell.role, cell.content) for column, cell in cells.items())
+            yield from (((key, line, column), cell) for column, cell in cells.items())
 
 
 def _formulas(blueprint: Blueprint) -> dict[_Key, object]:
     """All that decides what is calculated: every cell but the fixed texts, the defined names and the tables' sizes."""
-    cells: dict[_Key, object] = {key: (role, content) for key, role, content in _cells(blueprint) if role != "text"}
+    calculating = ((key, cell) for key, cell in _cells(blueprint) if cell.role != "text")
+    cells: dict[_Key, object] = {key: (cell.role, cell.content, cell.factor) for key, cell in calculating}
     cells |= {("", name, ""): target for name, target in blueprint.names.items()}
     return cells | {(key, sheet.title, ""): sheet.size for key, sheet in blueprint.sheets.items() if sheet.size}
 
 
 def _statements(blueprint: Blueprint) -> dict[_Key, object]:
-    return {key: content for key, _, content in _cells(blueprint) if _STATEMENTS.intersection(key[1:])}
+    return {key: cell.content for key, cell in _cells(blueprint) if cell.quantity or _STATEMENTS.intersection(key[1:])}
 
 
 def _unlike(one: dict[_Key, object], other: dict[_Key, object]) -> list[str]:
@@ -171,7 +171,7 @@ def _possible_builds(against: Inventory, sent: Manifest | None) -> Iterator[Mani
 def _share_unlike(inspection: Inspection) -> float:
     """Of the blueprint's distinct formulas, those that are other formulas in the workbook or have no place in it."""
     book_map = inspection.book_map
-    formulas = {key for key, role, _ in _cells(book_map.blueprint) if role == "formula"}
+    formulas = {key for key, cell in _cells(book_map.blueprint) if cell.role == "formula"}
     present = {key[:3] for sheet in book_map.sheets() for key, _ in book_map.fixed_cells(sheet)}
     for sheet in book_map.sheets():
         if all(book_map.places[sheet.key].body):

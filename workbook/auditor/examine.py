@@ -59,7 +59,8 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
         inventory=inventory,
         not_carried=lambda: list(not_carried(book_map, inputs, found)),
         model=model,
-        full=getattr(manifest, "fit", None) is None,
+        full=manifest.fit is None,
+        withheld="" if any(finding.deleted for finding in found) else copy.withheld,
         moved=moved_figures(inventory, model, current_model()),
         notes=baseline.notes,
     )

@@ -27,7 +27,7 @@ def inspect(book: Book, manifest: Manifest) -> Inspection:
     book_map = WorkbookMap(book, manifest.blueprint)
     inputs = Inputs(book_map, manifest.inventory)
     meanings = Meanings(book, {name: book_map.placement.area(to) for name, to in manifest.blueprint.names.items()})
-    of_cells = without_moved_markers(cell_findings(book_map, meanings), inputs.findings)
+    of_cells = without_moved_markers(cell_findings(book_map, meanings, inputs.contents), inputs.findings)
     findings = [*deletions(book_map), *inputs.findings, *of_cells, *inserted_values(book_map)]
     findings += list(name_findings(book_map, meanings, findings))
     return Inspection(book_map, inputs, meanings, merge_unmoved_references(findings, book_map))

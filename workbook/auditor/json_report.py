@@ -72,6 +72,7 @@ def audit_json(audit: Audit) -> dict[str, Any]:
             name: {key: (reading and spelled(reading.checks.get(name))) or None for key, reading in readings.items()}
             for name in audit.intended.checks
         },
+        "withheld": audit.withheld or None,
         "model": audit.model.version if audit.baseline else None,
         "moved_figures": moved_json(audit.moved),
         "notes": audit.notes,

@@ -10,6 +10,7 @@ from ..formats.xlsx.engine import Value
 from ..inventory.records import Provenance
 from ..model.declare import FAIL
 from ..model.ledgers import HEADLINES
+from ..sheets.file_format import WITHHELD
 from .compare.codes import CODES
 from .compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Results, and_more
 from .compare.values import same, spelled
@@ -46,7 +47,7 @@ def verdict_line(audit: Audit) -> Paragraph:
 
 def _shown(audit: Audit, kind: str, value: Value, digits: int = 4) -> str:
     if isinstance(value, str) and value.startswith(DASH):
-        return "not computed"
+        return "withheld" if value == WITHHELD else "not computed"
     if type(value) is not float or kind not in Kind.__members__:
         return _clipped(spelled(value)) or "nothing"
     return amount(value, Kind[kind], audit.currency, digits)
@@ -191,6 +192,10 @@ def audit_blocks(audit: Audit) -> Iterator[Block]:
         )
     if failed := [name for name, result in audit.intended.checks.items() if result == FAIL]:
         yield Paragraph(f"On today's inputs the plan fails these checks: {', '.join(failed)}.")
+    if audit.withheld:
+        yield Paragraph(
+            f"The workbook withholds its figures. {audit.withheld}. `workbook build` rebuilds it.", "warning"
+        )
     for sentence in audit.moved_sentences:
         yield Paragraph(f"The figures above are those of model {audit.model.version}. Today's {sentence}.", "warning")
     yield from map(Paragraph, audit.notes)

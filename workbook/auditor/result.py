@@ -40,6 +40,7 @@ class Audit:
     not_carried: Callable[[], list[str]] = list  # what a workbook built from them would lack
     model: Model = field(default_factory=current_model)  # the one that built the workbook
     full: bool = False  # it has the full layout
+    withheld: str = ""  # why a fitted workbook withholds its figures on today's inputs, even without drift
     moved: list[MovedFigure] = field(default_factory=list)  # what today's model gives otherwise, on today's inputs
     notes: list[str] = field(default_factory=list)
 

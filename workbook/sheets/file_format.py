@@ -56,6 +56,7 @@ LEFT_OUT = "left_out"
 # The name of a cell that is 0 unless an input check fails. Then the summary's figures are WITHHELD, the first check
 # fails, the plan's other checks are unknown, and the ledgers hold no figure that can be trusted.
 INPUT_FAULT = "input_fault"
+INPUT_PROBLEM = "input_problem"  # the name of the cell that then says what is wrong; otherwise it is empty
 WITHHELD = "– withheld"
 # An input in a handier unit has two cells on its row. One has the role "input" and a `factor`. The other has the role
 # "formula" and the input's id, and holds the product, which is what the ledgers read. A number may be typed over it.

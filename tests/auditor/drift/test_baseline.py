@@ -6,22 +6,24 @@ import pytest
 
 from tests.support.cells import Cells
 from tests.support.drift import area, listed, only, site
-from tests.support.examples import example_bytes, example_evaluation, example_path, workbook_bytes
+from tests.support.examples import example_evaluation, example_path
+from tests.support.layouts import built, example_bytes, workbook_bytes
 from workbook.calculation.evaluation import Evaluation
 from workbook.errors import WorkbookError
 from workbook.inventory.read import read_inventory
 from workbook.inventory.records import Stated
 from workbook.sheets.blueprint import text
-from workbook.sheets.build import BuiltWorkbook
 
 MANIFEST = "Manifest!A1"
-SUMMARY = area("summary", "value", "shared_usable").address()
+
+
+def summary():
+    return area("summary", "value", "shared_usable").address()
 
 
 @pytest.fixture
 def manifest():
-    genuine = BuiltWorkbook(example_evaluation("worked"), full=True).manifest
-    return replace(genuine)
+    return replace(built(example_evaluation("worked")).manifest)
 
 
 def with_cell(manifest, sheet, line, column, cell):
@@ -52,10 +54,10 @@ def test_a_manifest_that_does_not_match_its_digest(audited):
 
 
 def test_an_unreadable_manifest_is_drift_and_against_stands_in(audited):
-    edits = ("set_value", manifest_places()[3], "part 1: eJxx"), ("set_value", SUMMARY, 300)
+    edits = ("set_value", manifest_places()[3], "part 1: eJxx"), ("set_value", summary(), 300)
     assert only(audited(*edits), "baseline-changed", MANIFEST).impact is None
     audit = audited(*edits, against=example_path("worked"))
-    assert listed(audit) == [("baseline-changed", MANIFEST), ("pasted-value", SUMMARY)]
+    assert listed(audit) == [("baseline-changed", MANIFEST), ("pasted-value", summary())]
 
 
 def test_no_manifest_is_never_clean(audited):
@@ -90,8 +92,8 @@ def test_a_workbook_built_again_from_other_inputs_is_shown_by_against(audited, o
 
 def test_a_formula_struck_from_the_manifest_is_shown_by_against(audited, manifest, own_copy):
     manifest = with_cell(manifest, "summary", "shared_usable", "value", None)
-    audit = audited(*written(manifest), ("set_value", SUMMARY, 300), against=own_copy)
-    assert listed(audit) == [("baseline-changed", MANIFEST), ("pasted-value", SUMMARY)]
+    audit = audited(*written(manifest), ("set_value", summary(), 300), against=own_copy)
+    assert listed(audit) == [("baseline-changed", MANIFEST), ("pasted-value", summary())]
 
 
 def test_a_status_restated_in_the_manifest_too_is_shown_by_against(audited, manifest, own_copy):

@@ -8,14 +8,13 @@ from click.testing import CliRunner
 
 import workbook
 from tests.support.cells import Cells
-from tests.support.examples import built as built_workbook
-from tests.support.examples import example_bytes, example_evaluation
+from tests.support.drift import area, site
+from tests.support.examples import example_evaluation
+from tests.support.layouts import built, example_bytes
 from tests.support.xml_edit import edited
 from workbook.cli import main
 
 WORKED = example_evaluation("worked")
-cell = built_workbook(WORKED).cell
-CORPUS = cell(WORKED.row("data", "Training corpus", "size"))
 
 
 def saved(path, data):
@@ -24,11 +23,12 @@ def saved(path, data):
 
 
 def test_inputs_changed_before_sending_are_the_issued_ones(tmp_path):
-    built = saved(tmp_path / "built.xlsx", example_bytes("worked"))
+    corpus = built(WORKED).cell(WORKED.row("data", "Training corpus", "size"))
+    original = saved(tmp_path / "built.xlsx", example_bytes("worked"))
     sent = saved(
-        tmp_path / "sent.xlsx", edited(built.read_bytes(), ("set_value", CORPUS, 480), ("drop_stored_values",))
+        tmp_path / "sent.xlsx", edited(original.read_bytes(), ("set_value", corpus, 480), ("drop_stored_values",))
     )
-    report = workbook.audit(built, against=sent).to_dict()
+    report = workbook.audit(original, against=sent).to_dict()
     assert [(change["from"], change["to"]) for change in report["input_changes"]] == [(480, 240)]
     assert report["figures"]["shared_live"] == {"issued": 510, "intended": 270, "actual": 270}
     assert workbook.audit(sent, against=sent).verdict == "clean"
@@ -37,10 +37,10 @@ def test_inputs_changed_before_sending_are_the_issued_ones(tmp_path):
 
 
 def test_a_copy_that_has_drifted_vouches_for_nothing(tmp_path):
-    built = saved(tmp_path / "built.xlsx", example_bytes("worked"))
-    sent = saved(tmp_path / "sent.xlsx", edited(built.read_bytes(), ("set_value", cell(WORKED.site("read_cold")), 1)))
+    original = saved(tmp_path / "built.xlsx", example_bytes("worked"))
+    sent = saved(tmp_path / "sent.xlsx", edited(original.read_bytes(), ("set_value", site("read_cold"), 1)))
     with pytest.raises(workbook.WorkbookError, match=r"sent\.xlsx.*drifted"):
-        workbook.audit(built, against=sent)
+        workbook.audit(original, against=sent)
 
 
 def hide_the_checks(summary):
@@ -49,7 +49,7 @@ def hide_the_checks(summary):
 
 
 def show_thousands(summary):
-    summary["B5"].number_format = "#,##0,"
+    summary[area("summary", "value", "read_required").local()].number_format = "#,##0,"
 
 
 @pytest.mark.parametrize("edit", [hide_the_checks, show_thousands])
@@ -63,7 +63,7 @@ def test_a_summary_that_hides_something_is_a_warning(tmp_path, edit):
 
 def test_a_deleted_table_gives_errors_as_it_does_in_libreoffice(tmp_path, libreoffice):
     data = libreoffice.save(example_bytes("worked"), [("delete_sheet", "Data")])
-    assert not isinstance(Cells(data)[cell(WORKED.site("shared_usable"))], float)
+    assert not isinstance(Cells(data)[site("shared_usable")], float)
     report = workbook.audit(saved(tmp_path / "reviewed.xlsx", data)).to_dict()
     assert report["figures"]["shared_usable"] == {"issued": 337.5, "intended": 337.5, "actual": None}
 

@@ -9,11 +9,14 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.drift import area, job, site
-from tests.support.examples import built, evaluate, example_bytes, workbook_bytes
+from tests.support.examples import evaluate
+from tests.support.layouts import built, example_bytes, workbook_bytes
 from workbook.auditor.compare.codes import CODES
 from workbook.cli import main
 
-MARGIN = ("set_value", site("service_margin"), 0.5), ("drop_stored_values",)
+
+def margin():
+    return ("set_value", site("service_margin"), 0.5), ("drop_stored_values",)
 
 
 def audit(*arguments):
@@ -40,7 +43,7 @@ def test_saved_again_by_libreoffice_exits_0_even_if_strict(saved, libreoffice):
 
 
 def test_an_input_change_exits_1_only_if_strict(saved):
-    path = saved(*MARGIN)
+    path = saved(*margin())
     plain, strict = audit(path), audit(path, "--strict")
     assert (plain.exit_code, strict.exit_code) == (0, 1)
     assert "INPUTS CHANGED" in plain.stdout
@@ -75,7 +78,7 @@ def test_each_kind_of_finding_reads_in_the_model_s_words(saved):
 
 
 def test_json(saved):
-    result = audit(saved(("set_value", site("read_burst"), 30), *MARGIN), "--format", "json")
+    result = audit(saved(("set_value", site("read_burst"), 30), *margin()), "--format", "json")
     report = json.loads(result.stdout)
     assert (result.exit_code, report["version"], report["verdict"]) == (1, 1, "drift")
     ((finding,), (change,)) = report["findings"], report["input_changes"]

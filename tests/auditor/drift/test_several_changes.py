@@ -5,8 +5,9 @@ import random
 import pytest
 
 from tests.support.cells import Cells
-from tests.support.examples import built, evaluate, workbook_bytes
+from tests.support.examples import evaluate
 from tests.support.generate import large_inventory
+from tests.support.layouts import built, workbook_bytes
 from tests.support.mutations import agree
 from tests.support.xml_edit import edited, split
 from workbook.auditor.effects.sound_copy import reported_cells

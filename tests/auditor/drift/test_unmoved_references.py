@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from tests.support.drift import job, listed
-from tests.support.examples import example_bytes
+from tests.support.layouts import example_bytes
 
 
 def scripted(edit):

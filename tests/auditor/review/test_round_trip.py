@@ -3,7 +3,8 @@
 import pytest
 
 from tests.inventory.test_write import AWKWARD, awkward_inventory
-from tests.support.examples import EXAMPLES, built, example_bytes, example_evaluation, random_evaluation, workbook_bytes
+from tests.support.examples import EXAMPLES, example_evaluation, random_evaluation
+from tests.support.layouts import built, example_bytes, workbook_bytes
 from tests.support.reviewing import Reviewer, audited, plan
 from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.read import read_inventory

@@ -8,7 +8,7 @@ from datetime import date
 import openpyxl
 import pytest
 
-from tests.support.examples import built
+from tests.support.layouts import built
 from tests.support.reviewing import SHEETS, Reviewer, assert_figures, audited, plan
 from workbook.inventory.records import Inventory
 

@@ -7,9 +7,12 @@ from tests.support.xml_edit import edited
 from workbook.errors import WorkbookError
 from workbook.outputs import write_copies
 
-JOBS = Reviewer().sheets["jobs"]
 NAMES = ["delta", "alpha", "gamma", "beta", "eval"]
 MARKS = {"overlap_1": "..xxx", "overlap_2": "xx..x", "recovery_1": "x.x.."}
+
+
+def jobs():
+    return Reviewer().sheets["jobs"]
 
 
 def typed(*edits):
@@ -17,7 +20,7 @@ def typed(*edits):
 
 
 def column(key, values):
-    return [("set_value", JOBS.cell(line, key), value) for line, value in enumerate(values, JOBS.rows[0])]
+    return [("set_value", jobs().cell(line, key), value) for line, value in enumerate(values, jobs().rows[0])]
 
 
 def marks(key, pattern):
@@ -39,7 +42,7 @@ def repair(audit, folder):
 
 
 def test_an_edit_and_an_added_row_ride_along_with_sorted_names(tmp_path):
-    added = ("set_value", JOBS.cell(JOBS.spare[0], "read_rate"), 7)
+    added = ("set_value", jobs().cell(jobs().spare[0], "read_rate"), 7)
     audit = typed(*column("retained", [9]), added, *column("name", sorted([*NAMES, "batch"])))
     assert codes(audit) == ["rows-misaligned"]
     assert changes(audit) == [("added", "jobs.batch.name"), ("value", "jobs.delta.retained")]

@@ -1,7 +1,7 @@
 """Compares every formula, constant and fixed text with the blueprint."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from ...formats.formula import FormulaError
 from ...formats.xlsx.addresses import GONE, Area, error_in, links_out
@@ -27,8 +27,9 @@ _HAPPENED = {
 }
 
 
-def cell_findings(book_map: WorkbookMap, meanings: Meanings) -> Iterator[Finding]:
-    comparer = _CellComparer(book_map, meanings)
+def cell_findings(book_map: WorkbookMap, meanings: Meanings, inputs: Container[Position]) -> Iterator[Finding]:
+    """`inputs` are the cells that are read as inputs, even where the blueprint has a formula."""
+    comparer = _CellComparer(book_map, meanings, inputs)
     for sheet in book_map.sheets():
         differences = {
             cell[0]: found for cell in _cells_to_compare(sheet, book_map) if (found := comparer.difference(*cell))
@@ -76,7 +77,9 @@ def _cells_to_compare(sheet: Sheet, book_map: WorkbookMap) -> Iterator[tuple[Cel
             yield cell_key, cell, book_map.placement.formula(sheet.key, str(cell.content))
         elif cell.role != "input" and cell.content != "":
             yield cell_key, cell, cell.content
-    for column, cell in book_map.body_columns(sheet) if sheet.part != "input" else ():
+    for column, cell in book_map.body_columns(sheet):
+        if sheet.part == "input" and cell.role != "formula":
+            continue
         wanted: Sequence[str | float] = range(1, sheet.size + 1)
         if cell.role == "formula":
             wanted = book_map.placement.column(sheet.key, str(cell.content))
@@ -88,17 +91,18 @@ def _cells_to_compare(sheet: Sheet, book_map: WorkbookMap) -> Iterator[tuple[Cel
 
 
 class _CellComparer:
-    def __init__(self, book_map: WorkbookMap, meanings: Meanings) -> None:
-        self._map, self._meanings = book_map, meanings
+    def __init__(self, book_map: WorkbookMap, meanings: Meanings, inputs: Container[Position]) -> None:
+        self._map, self._meanings, self._inputs = book_map, meanings, inputs
         self._respelled: set[tuple[str, str, str]] = set()
         names, placement = book_map.blueprint.names, book_map.placement
         lost = {name for name in names if ("", name) not in book_map.book.names or not placement.area(names[name])}
         self._lost_names = lost | {re.sub(r"\d+$", "#", name) for name in lost}
 
     def difference(self, cell_key: CellKey, cell: BlueprintCell, expected: str | float) -> CellDifference | None:
-        position = _, row, column = self._map.position(cell_key)
-        found = self._map.pages[cell_key.sheet].content(row, column)
-        code, differs = "", ""
+        position = self._map.position(cell_key)
+        if cell.role == "formula" and position in self._inputs:
+            return None
+        found, code, differs = self._map.content(position), "", ""
         if cell.role == "text":
             code = "" if folded(spelled(found)) == folded(str(expected)) else "label-changed"
         elif found is None:

@@ -39,10 +39,12 @@ def _that_count(sheet: Sheet, book_map: WorkbookMap, cells: Iterable[tuple[int, 
         if (cell_key := book_map.key_at(position)) is None:
             return False
         cell = book_map.cell(cell_key)
+        if (cell_key.column if sheet.table else cell_key.line) in sheet.collapsed:  # it was built hidden
+            return False
         if cell.role == "input":
             return not str(cell.content).endswith(NOTES)
         if sheet.part == "summary" and cell.role == "formula" and not cell.quantity:  # a line of checks, if in use
-            return cell_key.line == ALL_CHECKS or position[1] in book_map.pages[sheet.key].values[position[2]]
+            return cell_key.line == ALL_CHECKS or isinstance(book_map.stored(position), str)
         spare = bool(cell_key.number) and in_use is not None and cell_key.number not in in_use
         return cell.role in ("formula", "number") and bool(cell.quantity) and not spare
 

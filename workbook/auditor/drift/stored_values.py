@@ -8,8 +8,8 @@ from ...formats.xlsx.engine import CellError, Value
 from ...sheets.file_format import BODY, CHECKS, RESULT, VALUE, kind_in
 from ..compare.findings import NO_IMPACT, Finding, FirstCell, Impact, Position, and_more, around
 from ..compare.values import folded, spelled
-from ..effects.cell_graph import GraphNode
 from ..effects.sound_copy import SoundCopy
+from ..layout.cell_graph import GraphNode
 from ..layout.workbook_map import CellKey, WorkbookMap
 
 _OFF = ("0", "false")
@@ -34,7 +34,7 @@ class StoredValues:
         by_node = self._unexplained(others)
         if not by_node:
             return settings
-        downstream = {node: self._copy.graph.downstream([node]) - {node} for node in by_node}
+        downstream = {node: self._map.graph.downstream([node]) - {node} for node in by_node}
         roots = [
             node
             for node in by_node
@@ -58,8 +58,8 @@ class StoredValues:
             return {}
         changed = {position for finding in others for position in finding.fault.cells}
         moving = [finding.fault for finding in others if not finding.latent]
-        users = {user for fault in moving for _, name in fault.names for user in self._copy.graph.users_of(name)}
-        explained = users | self._copy.graph.downstream(set().union(*map(self._copy.origins, moving)))
+        users = {user for fault in moving for _, name in fault.names for user in self._map.graph.users_of(name)}
+        explained = users | self._map.graph.downstream(set().union(*map(self._copy.origins, moving)))
         by_node: dict[GraphNode, list[_Stale]] = {}
         for cell in self._stale:
             if cell.cell_key[:3] not in explained and cell.position not in changed:

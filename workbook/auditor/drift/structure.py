@@ -1,19 +1,19 @@
 """Finds deleted sheets, rows and columns, and values that were inserted among a ledger's own cells."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Written
 from ...sheets.blueprint import Sheet
-from ...sheets.file_format import BODY, CHECKS, END, HEADING, RESULT, WHOLE
+from ...sheets.file_format import ABOVE, BODY, CHECKS, END, HEADING, OWN, RESULT
 from ...sheets.placement import as_built
 from ..compare.findings import Fault, Finding, around
+from ..compare.meaning import within
 from ..compare.values import spelled
+from ..layout.cell_graph import matching
 from ..layout.workbook_map import WorkbookMap
 
-_WHOLE_COLUMN = re.compile(rf"\{{([^|{{}}]+)\|([^|]+)\|{re.escape(WHOLE)}\}}")
 _NAMES_SHOWN = 4
 
 
@@ -75,31 +75,16 @@ def _gone(sheet: Sheet, area: Area, what: str, name: str, calculates: bool) -> F
 
 
 def inserted_values(book_map: WorkbookMap) -> Iterator[Finding]:
-    """Values in rows that were inserted in a ledger, in the columns that formulas sum or search."""
-    templates = (
-        str(cell.content)
-        for sheet in book_map.blueprint.sheets.values()
-        for cells in sheet.cells.values()
-        for cell in cells.values()
-        if cell.role == "formula"
-    )
-    read = {found for template in templates for found in _WHOLE_COLUMN.findall(template)}
-    read |= {(target.sheet, target.column) for target in book_map.blueprint.names.values() if target.sheet == CHECKS}
+    """Values in rows that were inserted in a ledger, within a range that formulas sum or search."""
     for sheet in book_map.sheets():
-        place, page = book_map.places[sheet.key], book_map.pages[sheet.key]
+        place = book_map.places[sheet.key]
         ours = set(place.body if sheet.table else place.lines.values()) - {0}
-        if sheet.part == "input" or not ours:
-            continue
-        columns = [
-            at
-            for key, at in place.columns.items()
-            if (sheet.key, key) in read or (sheet.key, re.sub(r"\d+$", "#", key)) in read
-        ]
-        for line in sorted(set(range(min(ours), max(ours))) - ours):
-            positions = ((place.title, *place.at(line, column)) for column in columns)
-            cells = {at: content for at in positions if (content := page.content(*at[1:])) is not None}
-            if cells:
-                first = next(iter(cells.values()))
+        inserted = sorted(set(range(min(ours), max(ours))) - ours) if ours and sheet.part != "input" else []
+        ranges = _ranges_on(sheet, book_map) if inserted else []
+        for line in inserted:
+            positions = ((place.title, *place.at(line, column)) for column in place.columns.values())
+            read = (at for at in positions if any(within(Area.cell(*at), area) for area in ranges))
+            if cells := {at: content for at in read if (content := book_map.content(at)) is not None}:
                 # Totals pass over text, but the summary counts whatever stands among the checks' results.
                 counted = sheet.key == CHECKS and any(at == place.columns.get(RESULT) for *_, at in cells)
                 counted = counted or any(isinstance(content, float | Written) for content in cells.values())
@@ -108,7 +93,13 @@ def inserted_values(book_map: WorkbookMap) -> Iterator[Finding]:
                     around(list(cells)),
                     f"Something was typed in a row inserted in {sheet.title}, where totals read it",
                     expected="nothing",
-                    found=spelled(first),
+                    found=spelled(next(iter(cells.values()))),
                     fault=Fault(dict(cells)),
                     only_if_it_matters=not counted,
                 )
+
+
+def _ranges_on(sheet: Sheet, book_map: WorkbookMap) -> list[Area]:
+    targets = (target for target in book_map.graph.targets if target.sheet == sheet.key)
+    columns = (target._replace(column=key) for target in targets for key in matching(target.column, sheet.columns))
+    return [area for target in columns if target.line not in (OWN, ABOVE) and (area := book_map.placement.area(target))]

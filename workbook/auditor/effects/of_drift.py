@@ -6,7 +6,7 @@ from typing import TypeVar
 from ...formats.xlsx.addresses import parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError
-from ...sheets.file_format import shows_unit
+from ...sheets.file_format import UNIT, shows_unit
 from ..compare.causes import LOST
 from ..compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, Results
 from ..compare.meaning import Meanings
@@ -20,6 +20,7 @@ from .work_limit import WorkLimit
 _CYCLE = CellError("#CIRC!")
 
 _MASKED = "parts of the workbook are deleted, and their effects cannot be told apart"
+_WITHHELD = "the workbook withholds its figures until it is rebuilt for today's inputs"
 _Item = TypeVar("_Item")
 
 
@@ -41,9 +42,9 @@ class DriftEffects:
         self._screening.screen(finding for finding in faulty if not (finding.latent or finding.unverified))
         trusted = not any(finding.unverified for finding in faulty)
         to_try = [finding for finding in faulty if not (finding.impact or finding.unverified)]
-        if self._measure_deletions(findings, intended):
+        if self._measure_deletions(findings, intended) or self._copy.withheld:
             for finding in to_try:
-                finding.unverified = _MASKED
+                finding.unverified = _MASKED if any(each.deleted for each in findings) else _WITHHELD
             to_try = []
         if not faulty:
             return self._copy.results
@@ -76,7 +77,8 @@ class DriftEffects:
             finding.latent, finding.impact = True, NO_IMPACT
         elif finding.code == "pasted-value" and len(cells) == 1:
             cell_key = self._map.key_at(*cells)
-            if cell_key and shows_unit(self._map.cell(cell_key).style):  # of money: it follows the currency
+            # A unit of money is a formula, which follows the currency.
+            if cell_key and UNIT in cell_key[1:3] and shows_unit(self._map.cell(cell_key).style):
                 finding.code, finding.message = "label-changed", f"{self._map.words(cell_key)}: its unit was typed over"
                 finding.of_inputs = self._map.blueprint.sheets[cell_key.sheet].part == "input"
 
@@ -119,7 +121,7 @@ class DriftEffects:
 
     def _past_resized_names(self, finding: Finding) -> tuple[str, ...]:
         """What rests on a SUMPRODUCT over ranges of unequal size: some programs give an error, others a number."""
-        graph, users = self._copy.graph, set()
+        graph, users = self._map.graph, set()
         for (_, name), definition in finding.fault.names.items():
             areas = parse_area(definition, ""), self._map.placement.area(self._map.blueprint.names[name])
             if len({(area.bottom - area.top, area.right - area.left) for area in areas if area}) > 1:
@@ -128,5 +130,5 @@ class DriftEffects:
 
     def _past_searches(self, finding: Finding) -> tuple[str, ...]:
         """What a fault reaches by way of a count or a lookup. Programs differ on whether an error value matches."""
-        graph, origins = self._copy.graph, self._copy.origins(finding.fault)
+        graph, origins = self._map.graph, self._copy.origins(finding.fault)
         return self._copy.fed_by((origins | graph.downstream(origins)) & graph.searches)

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
-from datetime import date
-from functools import cached_property
 from itertools import groupby
 
 from ...formats.xlsx.addresses import GONE, parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Engine, Value
 from ...sheets.blueprint import Sheet, Target
-from ...sheets.file_format import BODY, CHECK, PROVENANCE, RESULT, SUMMARY, VALUE
+from ...sheets.file_format import BODY, CHECK, INPUT_PROBLEM, PROVENANCE, RESULT, SUMMARY, VALUE
 from ...sheets.placement import Placement
 from ..compare.findings import Fault, Position, Results
+from ..compare.values import spelled
 from ..inputs import Inputs
+from ..layout.cell_graph import GraphNode
 from ..layout.workbook_map import CellKey, WorkbookMap, short_name
-from .cell_graph import CellGraph, GraphNode
 
 
 def reported_cells(placement: Placement) -> dict[str, Target]:
@@ -30,29 +29,13 @@ def reported_cells(placement: Placement) -> dict[str, Target]:
     return cells
 
 
-def read_results(engine: Engine, placement: Placement) -> Results:
-    reading = Results({}, {})
-    for id, target in reported_cells(placement).items():
-        area = placement.area(target)
-        values = reading.checks if id.startswith(CHECK) else reading.figures
-        values[short_name(id)] = engine.get(area.sheet, area.top, area.left)[0] if area else CellError(GONE)
-    return reading
-
-
 class SoundCopy:
     def __init__(self, book_map: WorkbookMap, inputs: Inputs) -> None:
         self._map, self._placement = book_map, book_map.placement
-        cells = reported_cells(self._placement).items()
-        self._reported = {(cell.sheet, cell.line, cell.column): short_name(id) for id, cell in cells}
+        self._cells = reported_cells(self._placement)
+        self._reported = {(cell.sheet, cell.line, cell.column): short_name(id) for id, cell in self._cells.items()}
         self._engine = Engine(page.title for page in book_map.book.pages)
-        self._typed: dict[Position, Value] = {
-            position: str(value) if isinstance(value, date | tuple) else value
-            for entry in inputs.entries()
-            for key, value in entry.values.items()
-            if (position := entry.position(key))
-        }
-        for table in inputs.tables.values():  # as typed: what stands past an end marker, and spaces around a name
-            self._typed |= {at: note for at, note in table.notes.items() if isinstance(note, float | str | bool)}
+        self._typed = inputs.contents
         # Where a name's cells are partly gone, the spreadsheet has shrunk it, and that is what the ledgers now read.
         for name, target in book_map.blueprint.names.items():
             if not self._placement.area(target) and parse_area(
@@ -71,10 +54,8 @@ class SoundCopy:
             )
         self._engine.calculate()
         self.results = self.read()
-
-    @cached_property
-    def graph(self) -> CellGraph:
-        return CellGraph(self._map.blueprint)
+        # Why a fitted workbook withholds its figures even with no drift; empty if it does not.
+        self.withheld = spelled(self._value_of(book_map.blueprint.names[INPUT_PROBLEM])) if book_map.is_fitted else ""
 
     def _load(self, sheet: Sheet) -> None:
         place = self._map.places[sheet.key]
@@ -82,9 +63,9 @@ class SoundCopy:
             if cell.role != "input" and cell.content != "":
                 self._put(self._map.position(cell_key), self._sound_content(cell_key))
         for column, cell in self._map.body_columns(sheet):
-            if cell.role == "input":
+            if sheet.part == "input" and cell.role != "formula":
                 continue
-            if sheet.across or sheet.part == "input":
+            if sheet.across:
                 for cell_key in (CellKey(sheet.key, BODY, column, n) for n, line in enumerate(place.body, 1) if line):
                     self._put(self._map.position(cell_key), self._sound_content(cell_key))
                 continue
@@ -102,14 +83,12 @@ class SoundCopy:
 
     def _sound_content(self, cell_key: CellKey) -> Value | Written:
         cell, position = self._map.cell(cell_key), self._map.position(cell_key)
+        if position in self._typed or cell.role == "input":
+            return self._typed.get(position)
         if cell.role == "formula":
             return Written(
                 self._placement.formula(cell_key.sheet, str(cell.content), cell_key.number, with_names=False)
             )
-        if cell.role == "index" and self._map.blueprint.sheets[cell_key.sheet].part == "input":
-            return self._map.pages[cell_key.sheet].values[position[2]].get(position[1])
-        if cell.role == "input":
-            return self._typed.get(position)
         return float(cell_key.number) if cell.role == "index" else cell.content
 
     def _put(self, position: Position, content: Value | Written) -> None:
@@ -125,7 +104,15 @@ class SoundCopy:
         return self._engine.get(title, row, column, count)
 
     def read(self) -> Results:
-        return read_results(self._engine, self._placement)
+        results = Results({}, {})
+        for id, target in self._cells.items():
+            values = results.checks if id.startswith(CHECK) else results.figures
+            values[short_name(id)] = self._value_of(target)
+        return results
+
+    def _value_of(self, target: Target) -> Value:
+        area = self._placement.area(target)
+        return self.value(area[:3]) if area else CellError(GONE)
 
     def body_values(self, key: str) -> dict[Position, Value]:
         place = self._map.places.get(key)
@@ -143,11 +130,11 @@ class SoundCopy:
 
     def is_summed(self, position: Position) -> bool:
         cell_key = self._map.key_at(position)
-        return cell_key is not None and cell_key[:3] in self.graph.in_sum_products
+        return cell_key is not None and cell_key[:3] in self._map.graph.in_sum_products
 
     def origins(self, fault: Fault) -> set[GraphNode]:
         """The first of the blueprint's cells that a fault touches."""
-        nodes = {user for _, name in fault.names for user in self.graph.users_of(name)}
+        nodes = {user for _, name in fault.names for user in self._map.graph.users_of(name)}
         for position in fault.cells:
             if cell_key := self._map.key_at(position):
                 nodes.add(cell_key[:3])
@@ -158,11 +145,11 @@ class SoundCopy:
 
     def fed_by(self, nodes: Set[GraphNode]) -> tuple[str, ...]:
         """The names of the figures and checks that are among these cells, or rest on them."""
-        fed = nodes | self.graph.downstream(nodes)
+        fed = nodes | self._map.graph.downstream(nodes)
         return tuple(name for node, name in self._reported.items() if node in fed)
 
     def _users(self, names: Iterable[str]) -> Iterator[CellKey]:
-        for sheet, line, column in {user for name in names for user in self.graph.users_of(name)}:
+        for sheet, line, column in {user for name in names for user in self._map.graph.users_of(name)}:
             place = self._map.places.get(sheet)
             if place and column in place.columns:
                 if line == BODY:

@@ -15,8 +15,8 @@ from ...formats.xlsx.engine import Value
 from ...sheets.file_format import BODY, TIMELINE
 from ..compare.findings import Fault, Finding, Position
 from ..compare.values import relative_change
+from ..layout.cell_graph import GraphNode
 from ..layout.workbook_map import WorkbookMap
-from .cell_graph import GraphNode
 from .sound_copy import SoundCopy
 
 WORK_IN_FULL = 1_000_000
@@ -58,8 +58,8 @@ class WorkLimit:
 
     def _without_timeline(self, findings: list[Finding]) -> Iterator[tuple[Finding, tuple[str, ...]]]:
         self._copy.freeze(self._timeline)
-        sheet = self._map.blueprint.sheets[TIMELINE]
-        frozen = self._copy.fed_by({(TIMELINE, BODY, column) for column in sheet.columns})
+        sheet = self._map.blueprint.sheets.get(TIMELINE)  # a fitted workbook may have none
+        frozen = self._copy.fed_by({(TIMELINE, BODY, column) for column in (sheet.columns if sheet else ())})
         left = WORK_WITHOUT_TIMELINE if self._limited else math.inf
         for finding in findings:
             reach = self._reach_from(finding.fault)
@@ -72,7 +72,7 @@ class WorkLimit:
         return self._reach(frozenset(self._copy.origins(fault)), bool(fault.names) or len(fault.cells) > _FEW_CELLS)
 
     def _reach_of(self, origins: frozenset[GraphNode], every_row: bool) -> _Reach:
-        work = self._copy.graph.work(origins, every_row=every_row)
+        work = self._map.graph.work(origins, every_row=every_row)
         return _Reach(bool(self._copy.fed_by(origins)), work.total() + _WORK_OF_READING, work[TIMELINE])
 
     def _size(self, finding: Finding) -> float:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...formats.cells import Cell, Unreadable
 from ...formats.formula import FormulaError, refs
 from ...formats.kinds import Kind
+from ...formats.xlsx.addresses import error_in
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Value
 from ...inventory.records import Scalar
@@ -17,6 +18,7 @@ from ..compare.tested_functions import constant_value
 from ..compare.values import folded, spelled
 
 _PROTECTION = re.compile(r"\d+ ?\+ ?\d+|\d+[xX]")
+_CELL = re.compile(r"\b[A-Z]+\d+\b(?!\()")  # finding one spares parsing the formula
 _TAKE_UNITS = (Kind.SIZE, Kind.DURATION, Kind.RATE, Kind.LINK, Kind.OPERATIONS)
 _LAST_DAY = 2_900_000
 
@@ -27,7 +29,26 @@ class BadValue(NamedTuple):
     meant: Scalar | None = None
 
 
-def typed(content: Value | Written, stored: Value, field: Field, epoch: date) -> Scalar | BadValue | None:
+class HandyUnit(NamedTuple):
+    """The unit in which an input is typed, where that is not its field's own."""
+
+    name: str
+    factor: float  # converts to the field's own
+
+
+def is_typed(content: Value | Written) -> bool:
+    """Whether the cell states a value by itself: as it is, or as a formula that reads no cell."""
+    if not isinstance(content, Written):
+        return content not in (None, "")
+    try:
+        return not (_CELL.search(content.text) or error_in(content.text) or refs(read_formula(content.text)))
+    except FormulaError:
+        return False
+
+
+def typed(
+    content: Value | Written, stored: Value, field: Field, epoch: date, handy: HandyUnit | None = None
+) -> Scalar | BadValue | None:
     if isinstance(content, Written):
         try:
             tree = read_formula(content.text)
@@ -42,7 +63,7 @@ def typed(content: Value | Written, stored: Value, field: Field, epoch: date) ->
         return BadValue(f"is the error {content}")
     kind = field.kind
     if type(content) is float and kind.numeric:
-        return content
+        return float(f"{content * handy.factor:.15g}") if handy else content
     if type(content) is float and kind is Kind.DATE and 0 < content < _LAST_DAY:
         return epoch + timedelta(days=int(content))
     text = spelled(content)
@@ -54,7 +75,7 @@ def typed(content: Value | Written, stored: Value, field: Field, epoch: date) ->
     if kind is Kind.CHOICE and text.casefold() in field.choices:
         return text.casefold()
     try:
-        meant = parse_value(Cell(text, unit=kind.unit if kind in _TAKE_UNITS else ""), field)
+        meant = parse_value(Cell(text, unit=handy.name if handy else kind.unit * (kind in _TAKE_UNITS)), field)
     except Unreadable as error:
         return BadValue(
             f"is text, not a number: {error.message}" if kind.numeric else f"cannot be read: {error.message}"

@@ -12,7 +12,8 @@ from ...sheets.file_format import is_mark, mark_key
 from ..compare.findings import Finding
 from ..layout.workbook_map import WorkbookMap
 from .assembly import assemble
-from .cell_value import BadValue, typed
+from .cell_contents import sound_contents
+from .cell_value import BadValue, HandyUnit, typed
 from .issued import IssuedRows
 from .misalignment import misaligned_marker, misaligned_overlaps, misaligned_rows, misaligned_singles
 from .provenance import ProvenanceSheet
@@ -44,7 +45,7 @@ class Inputs:
         self._read_times()
         self.inventory = self._enforce_rules()
         self._by_name = {(entry.table.section, entry.name): entry for entry in self.entries()}
-        self._keep_spaces()
+        self.contents = sound_contents(book_map, self.tables.values())
         self.findings += self.provenance.findings
         for section in TABLES:
             book_map.row_names[section] = {
@@ -67,13 +68,11 @@ class Inputs:
     def _type(self, entry: Entry) -> Iterator[tuple[str, BadValue]]:
         """Sets the entry's values, and gives the cells that formulas would not take as they were meant."""
         for key, content in entry.raw.items():
-            field = entry.table.field_of(key)
-            if type(content) is float and field.kind.numeric:
+            field, handy = entry.table.field_of(key), entry.handy_unit(key)
+            if type(content) is float and field.kind.numeric and not handy:
                 entry.values[key] = content
             elif position := entry.position(key):
-                title, row, column = position
-                stored = self.book_map.pages[self.book_map.keys[title]].values[column].get(row)
-                value = typed(content, stored, field, self.book_map.book.epoch)
+                value = typed(content, self.book_map.stored(position), field, self.book_map.book.epoch, handy)
                 if isinstance(value, BadValue):
                     yield key, value
                     value = value.meant
@@ -112,19 +111,13 @@ class Inputs:
         """A spreadsheet stores `00:15:00` in days. A time format over the issued number is only a format."""
         times = {(page.title, *cell) for page in self.book_map.pages.values() for cell in page.times}
         for entry in self.entries() if times else ():
-            for key, days in list(entry.values.items()):
-                is_new = key not in entry.mended and days != entry.built.get(key)
+            for key, value in list(entry.values.items()):
+                days, unit = entry.as_typed(key), entry.handy_unit(key) or HandyUnit("seconds", 1)
+                is_new = key not in entry.mended and value != entry.built.get(key) and unit.factor != _DAY
                 is_time = entry.table.field_of(key).kind is Kind.DURATION and entry.position(key) in times
                 if is_new and is_time and isinstance(days, float):
-                    why = "is typed as a time, which is stored in days; the formulas take it as seconds"
+                    why = f"is typed as a time, which is stored in days; the formulas take it as {unit.name}"
                     self.findings.append(mended_input(entry, key, why, round(days * _DAY, 3)))
-
-    def _keep_spaces(self) -> None:
-        """Spaces around a name are no input change, but they show in the texts that formulas make from the name."""
-        for entry in self.entries():
-            name, position = entry.raw.get("name"), entry.position("name")
-            if position and isinstance(name, str) and name != name.strip() and "name" not in entry.mended:
-                entry.table.notes[position] = name
 
     def _enforce_rules(self) -> Inventory:
         inventory = assemble(self.tables, self.provenance)

@@ -1,6 +1,8 @@
 """The rows of inputs, as they stand in the workbook."""
 
+import math
 from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -9,20 +11,22 @@ from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Page, Written
 from ...formats.xlsx.engine import Value
 from ...inventory.records import Row, Scalar
+from ...model.declare import PAIRS
 from ...model.fields import FIELDS, SINGLES, Field
 from ...model.fields.field import YES_NO
 from ...model.names import SCENARIO_JOBS, input_id
-from ...sheets.blueprint import Sheet
-from ...sheets.file_format import END, NAME, NOTES, NUMBER, is_mark
+from ...sheets.blueprint import BlueprintCell, Sheet
+from ...sheets.file_format import END, NAME, NOTES, NUMBER, UNIT, is_mark
 from ...sheets.placement import Place
 from ..compare.findings import Position, around
 from ..layout.workbook_map import WorkbookMap
-from .cell_value import BadValue, typed
+from .cell_value import BadValue, HandyUnit, is_typed, typed
 
 Contents = dict[str, Value | Written]  # a row's cells by key
 Values = dict[str, Scalar]  # what they mean
 
 _SECTIONS = {input_id(section, name): section for section in SINGLES for name in FIELDS[section]}  # by an input's id
+_FIELD_NAMES = {input_id(section, name): name for section in FIELDS for name in FIELDS[section]}
 _MARK = Field("jobs", "Membership", Kind.CHOICE, "", choices=YES_NO)
 _SCENARIO_JOBS = Field("jobs", "Jobs", Kind.CHOICE, "", choices=SCENARIO_JOBS)
 
@@ -37,14 +41,18 @@ class InputTable:
     singles: dict[str, Position] = field(default_factory=dict)
     entries: list["Entry"] = field(default_factory=list)
     free: dict[int, int] = field(default_factory=dict)  # the empty lines, by the ledger line that each reaches
-    # What formulas read as it stands, though no input holds it so: notes past the end marker, spaces around a name.
-    notes: dict[Position, Value] = field(default_factory=dict)
+    handy_units: dict[str, HandyUnit] = field(default_factory=dict)
+    converting: "InputTable | None" = None  # where the cells are that convert from those units
+    mended_cells: dict[Position, Value] = field(default_factory=dict)
     stray_marker: "Entry | None" = None  # the end marker, if it stands among the rows
 
     def position(self, line: int, key: str) -> Position | None:
         if self.place is None or key not in self.columns:
             return self.singles.get(key)
         return self.place.title, *self.place.at(line, self.columns[key])
+
+    def converting_position(self, line: int, key: str) -> Position | None:
+        return self.converting.position(line, key) if self.converting else None
 
     def has(self, key: str) -> bool:
         return key in self.columns or key in self.singles
@@ -69,6 +77,7 @@ class Entry:
     issued: Row = field(default_factory=dict)  # the same row in the baseline
     built: Values = field(default_factory=dict)  # and its cells, as they were built
     marks: int = 0  # the number of an overlap's or scenario's column of marks
+    typed_over: Set[str] = frozenset()  # keys whose value stands in the converting cell, in place of its formula
 
     @property
     def name(self) -> str:
@@ -83,8 +92,22 @@ class Entry:
         self.values.pop(key, None)
         if value is not None:
             self.values[key] = value
+        if position := self.position(key):
+            self.table.mended_cells[position] = self.as_typed(key)
+
+    def handy_unit(self, key: str) -> HandyUnit | None:
+        return None if key in self.typed_over else self.table.handy_units.get(key)
+
+    def as_typed(self, key: str) -> Value:
+        """The value as its cell would hold it."""
+        value, handy = self.values.get(key), self.handy_unit(key)
+        if handy and isinstance(value, float):
+            return value / handy.factor
+        return str(value) if isinstance(value, date | tuple) else value
 
     def position(self, key: str) -> Position | None:
+        if key in self.typed_over:
+            return self.table.converting_position(self.line, key)
         return self.table.position(self.line, key)
 
     def area(self, *keys: str) -> Area | None:
@@ -93,29 +116,54 @@ class Entry:
 
 
 def read_tables(book_map: WorkbookMap) -> dict[str, InputTable]:
-    tables = {section: InputTable(section) for section in FIELDS}
+    tables = {section: InputTable(section, converting=InputTable(section)) for section in FIELDS}
     for sheet in book_map.sheets():
         if sheet.part == "input" and sheet.table in tables:
+            for column, cell in book_map.body_columns(sheet):
+                table, key = _register(tables[sheet.table], cell, sheet.cells[UNIT].get(column))
+                table.place = book_map.places[sheet.key]
+                table.columns[key] = table.place.columns[column]
             _read_rows(tables[sheet.table], sheet, book_map)
         elif sheet.part == "input":
             for cell_key, cell in book_map.fixed_cells(sheet):
-                if cell.role == "input":
-                    tables[_SECTIONS[cell.quantity]].singles[str(cell.content)] = book_map.position(cell_key)
-    pages = {page.title: page for page in book_map.pages.values()}
-    for section in SINGLES:
-        table = tables[section]
-        contents = {key: pages[title].content(row, column) for key, (title, row, column) in table.singles.items()}
-        table.entries.append(Entry(table, 0, {key: found for key, found in contents.items() if found is not None}))
+                if cell.quantity in _SECTIONS:
+                    table, key = _register(tables[_SECTIONS[cell.quantity]], cell, sheet.cells[cell_key.line].get(UNIT))
+                    table.singles[key] = book_map.position(cell_key)
+    for table in map(tables.__getitem__, SINGLES):
+        raw = {key: found for key, at in table.singles.items() if (found := book_map.content(at)) is not None}
+        typed_over = _typed_over(table, 0, book_map)
+        table.entries.append(Entry(table, 0, raw | typed_over, typed_over=typed_over.keys()))
     return tables
 
 
-def _read_rows(table: InputTable, sheet: Sheet, book_map: WorkbookMap) -> None:
-    page = book_map.pages[sheet.key]
-    place = table.place = book_map.places[sheet.key]
-    table.columns = {str(cell.content): place.columns[key] for key, cell in book_map.body_columns(sheet)}
-    rows = _contents(table.columns, page, place)
+def _register(table: InputTable, cell: BlueprintCell, unit: BlueprintCell | None) -> tuple[InputTable, str]:
+    """Notes the cell's handy unit, if it has one. Gives the table that holds the cell's place, and its key there."""
+    if cell.role == "formula" and table.converting:
+        return table.converting, _FIELD_NAMES[cell.quantity]
+    if cell.factor != 1 and unit:
+        table.handy_units[str(cell.content)] = HandyUnit(str(unit.content), cell.factor)
+    return table, str(cell.content)
+
+
+def _typed_over(table: InputTable, line: int, book_map: WorkbookMap) -> Contents:
+    """The values that are typed in a line's converting cells. They count in place of the cells in the handy unit."""
+    contents = {key: book_map.content(at) for key in table.handy_units if (at := table.converting_position(line, key))}
+    return {key: content for key, content in contents.items() if is_typed(content)}
+
+
+def _reach(sheet: Sheet, book_map: WorkbookMap) -> float:
+    """How many rows count. A fitted workbook withholds its figures if it has more, and a rebuild takes them in."""
+    if sheet.table in PAIRS.values():
+        return sheet.size
+    if book_map.is_fitted:
+        return math.inf
     ledgers = (other for other in book_map.blueprint.sheets.values() if other.part != "input")
-    reach = max(ledger.size for ledger in ledgers if ledger.table == sheet.table)
+    return max(ledger.size for ledger in ledgers if ledger.table == sheet.table)
+
+
+def _read_rows(table: InputTable, sheet: Sheet, book_map: WorkbookMap) -> None:
+    place = table.place = book_map.places[sheet.key]
+    rows, reach = _contents(table.columns, book_map.pages[sheet.key], place), _reach(sheet, book_map)
     first = place.body[0] if place.body else place.lines.get(END, max(place.lines.values(), default=0) + 1)
     end = first + len(place.body)
     _drop_marker(table, rows, str(sheet.cells[END][NAME].content), end)
@@ -126,8 +174,10 @@ def _read_rows(table: InputTable, sheet: Sheet, book_map: WorkbookMap) -> None:
         slot = int(number) if type(number) is float and number.is_integer() and 0 < number <= reach else 0
         slot = 0 if slot in taken else slot
         taken.add(slot)
-        if raw.keys() - {NOTES}:
-            table.entries.append(Entry(table, line, raw, slot=slot, marks=slot))
+        typed_over = _typed_over(table, line, book_map)
+        if raw.keys() - {NOTES} or typed_over:
+            entry = Entry(table, line, raw | typed_over, slot=slot, marks=slot, typed_over=typed_over.keys())
+            table.entries.append(entry)
         elif slot:
             table.free[slot] = line
     for line in sorted(line for line in rows if line >= end):
@@ -136,9 +186,6 @@ def _read_rows(table: InputTable, sheet: Sheet, book_map: WorkbookMap) -> None:
         has_number = any(_states_number(found, table.field_of(key), book_map.book.epoch) for key, found in raw.items())
         if "name" in raw and (has_number or line == end):
             table.entries.append(Entry(table, line, raw, beyond=True))
-        else:
-            cells = (place.at(line, table.columns[key]) for key in raw)
-            table.notes |= {(page.title, row, column): page.values[column].get(row) for row, column in cells}
 
 
 def _states_number(content: Value | Written, field: Field, epoch: date) -> bool:

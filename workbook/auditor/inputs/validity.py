@@ -40,7 +40,7 @@ def mended_input(entry: Entry, key: str, why: str, meant: Scalar | None) -> Find
     """The entry takes the value that was meant."""
     entry.mend(key, meant)
     finding = bad_input(entry, key, why)
-    finding.mended_as = f"it is {'blank' if meant is None else spelled(meant if type(meant) is float else str(meant))}"
+    finding.mended_as = f"it is {'blank' if meant is None else spelled(entry.as_typed(key))}"
     return finding
 
 

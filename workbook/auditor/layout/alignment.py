@@ -84,10 +84,14 @@ def find_place(sheet: Sheet, page: Page, book: Book, names: Mapping[str, Target]
     # What reviewers type below the headings may well repeat a heading's text.
     headings = set(place.lines.values())
     place.columns = _vote(column_texts, ((text, at) for line, at, text in seen if line in headings), named_columns)
-    if len(place.columns) < len(column_texts) or len(place.lines) < sum(map(bool, line_texts.values())):
+    lines = [key for key in sheet.lines if key != BODY]
+    if len(place.columns) < len(column_texts) or any(sheet.cells[key] and key not in place.lines for key in lines):
         filled = [place.at(row, column) for row, column in page.filled()]
         _fill_gaps(list(column_texts), place.columns, {column for _, column in filled})
-        _fill_gaps([key for key in sheet.lines if key != BODY], place.lines, {line for line, _ in filled})
+        _fill_gaps(lines, place.lines, {line for line, _ in filled})
+        # Some lines hold only formulas, and a reviewer may have inserted a note between them.
+        calculating = {place.at(row, column)[0] for column, rows in page.formulas.items() for row in rows}
+        _fill_gaps(lines, place.lines, calculating)
     if sheet.table and sheet.part == "input":
         _find_input_body(sheet, page, place, [area for target, area in named if target.line == SPAN])
     elif sheet.table:

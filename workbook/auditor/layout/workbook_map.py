@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ...formats.xlsx.book import Book
+from ...formats.xlsx.book import Book, Written
+from ...formats.xlsx.engine import Value
 from ...model.fields import TABLES
 from ...sheets.blueprint import Blueprint, BlueprintCell, Sheet
-from ...sheets.file_format import BODY, CHECK, DRIVER_SUFFIX, LABEL, STEPS, VALUE
+from ...sheets.file_format import BODY, CHECK, DRIVER_SUFFIX, INPUT_FAULT, LABEL, STEPS, VALUE
 from ...sheets.placement import Placement
 from ..compare.findings import Position
 from .alignment import find_pages, find_place
+from .cell_graph import CellGraph
 
 
 class CellKey(NamedTuple):
@@ -25,6 +27,7 @@ class CellKey(NamedTuple):
 class WorkbookMap:
     def __init__(self, book: Book, blueprint: Blueprint) -> None:
         self.book, self.blueprint = book, blueprint
+        self.is_fitted = INPUT_FAULT in blueprint.names
         self.pages = find_pages(book, blueprint)
         places = {}
         for key, page in self.pages.items():
@@ -34,6 +37,10 @@ class WorkbookMap:
         self.placement = Placement(blueprint, places)
         self.keys = {page.title: key for key, page in self.pages.items()}
         self.row_names: dict[str, dict[int, str]] = {table: {} for table in TABLES}  # by ledger line number
+
+    @cached_property
+    def graph(self) -> CellGraph:
+        return CellGraph(self.blueprint)
 
     def sheets(self) -> Iterator[Sheet]:
         return (sheet for key, sheet in self.blueprint.sheets.items() if key in self.pages)
@@ -45,6 +52,13 @@ class WorkbookMap:
         place = self.places[cell_key.sheet]
         line = place.body[cell_key.number - 1] if cell_key.number else place.lines[cell_key.line]
         return place.title, *place.at(line, place.columns[cell_key.column])
+
+    def content(self, position: Position) -> Value | Written:
+        return self.pages[self.keys[position[0]]].content(*position[1:])
+
+    def stored(self, position: Position) -> Value:
+        title, row, column = position
+        return self.pages[self.keys[title]].values[column].get(row)
 
     def fixed_cells(self, sheet: Sheet) -> Iterator[tuple[CellKey, BlueprintCell]]:
         """The cells outside a table's body that are still there."""

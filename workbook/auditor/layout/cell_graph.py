@@ -22,6 +22,7 @@ class CellGraph:
             set
         )  # every row of these reads it, not just its own
         self._steps: dict[GraphNode, float] = {}  # the work of one cell
+        self.targets: set[Target] = set()  # all that any formula reads
         self.searches: set[GraphNode] = set()  # they count or look up matches in a range
         self.sum_products: set[GraphNode] = set()
         self.in_sum_products: set[GraphNode] = set()  # the columns that those take
@@ -39,12 +40,13 @@ class CellGraph:
             self.sum_products.add(node)
         for placeholder in _PLACEHOLDER.findall(template):
             if placeholder.startswith("@"):
-                names = _matching(placeholder[1:], self._blueprint.names)
+                names = matching(placeholder[1:], self._blueprint.names)
                 targets = [self._blueprint.names[name] for name in names]
                 for name in names:
                     self._users[name].add(node)
             else:
                 targets = [Target(*placeholder.split("|"))]
+            self.targets.update(targets)
             for target in targets:
                 for read in self._nodes(target):
                     self._readers[read].add(node)
@@ -57,8 +59,8 @@ class CellGraph:
 
     def _nodes(self, target: Target) -> Iterator[GraphNode]:
         sheet = self._blueprint.sheets[target.sheet]
-        for column in _matching(target.column, sheet.columns):
-            for line in (BODY,) if sheet.table else _matching(target.line, sheet.lines):
+        for column in matching(target.column, sheet.columns):
+            for line in (BODY,) if sheet.table else matching(target.line, sheet.lines):
                 yield target.sheet, line, column
 
     def users_of(self, name: str) -> set[GraphNode]:
@@ -86,7 +88,7 @@ class CellGraph:
         return work
 
 
-def _matching(pattern: str, keys: Iterable[str]) -> list[str]:
+def matching(pattern: str, keys: Iterable[str]) -> list[str]:
     """The keys that `key`, `key_#` or `first..last` stands for."""
     if pattern.endswith("#"):
         return [key for key in keys if key.startswith(pattern[:-1]) and key[len(pattern) - 1 :].isdigit()]

@@ -1,0 +1,30 @@
+"""Workbooks in the layout that the running test is for. tests/auditor/conftest.py chooses it."""
+
+from functools import lru_cache
+from types import SimpleNamespace
+
+from tests.support import examples
+
+LAYOUTS = ("fitted", "full")
+layout = SimpleNamespace(name="fitted")
+
+
+def is_full():
+    return layout.name == "full"
+
+
+def built(evaluation):
+    return examples.built(evaluation, is_full())
+
+
+@lru_cache(maxsize=32)
+def _bytes(workbook):
+    return workbook.bytes()
+
+
+def workbook_bytes(evaluation):
+    return _bytes(built(evaluation))
+
+
+def example_bytes(name):
+    return workbook_bytes(examples.example_evaluation(name))
