@@ -97,10 +97,13 @@ def _covers(reference, place):
     return inside and split(reference)[0] in ("", sheet)
 
 
-def _formula_changes(place, formula, stored, dice):
-    yield "paste", "pasted-value", ("set_value", place, 1234.5)
-    yield "latent paste", "pasted-value" if stored not in (None, "") else "formula-cleared", ("paste_values", place)
-    yield "clear", "formula-cleared", ("clear", place)
+def _formula_changes(place, formula, stored, dice, converts):
+    """A cell that `converts` an input may be typed over, and cleared if there is nothing to convert."""
+    if not converts:
+        yield "paste", "pasted-value", ("set_value", place, 1234.5)
+        yield "latent paste", "pasted-value" if stored not in (None, "") else "formula-cleared", ("paste_values", place)
+    if stored or not converts:
+        yield "clear", "formula-cleared", ("clear", place)
     yield "plug", "formula-changed", ("set_formula", place, f"{formula}+7")
     yield "sign", "formula-changed", ("set_formula", place, f"-({formula})")
     yield "cycle", "broken-formula", ("set_formula", place, f"{split(place)[1]}+{formula}")
@@ -126,14 +129,16 @@ def _name_changes(name, definition, target, across):
 
 
 def distinct_formulas(example):
-    """The place of each, and its batch. In a table they alternate between its first two rows."""
+    """The place of each, its batch, and whether it converts an input. In a table they alternate between its first two rows."""
     calculation = built(example_evaluation(example))
     for key, sheet in calculation.blueprint.sheets.items():
         for down, line in enumerate(line for line in sheet.lines if not line.startswith("heading")):
             for along, column in enumerate(sheet.columns):
                 if column in sheet.cells[line] and sheet.cells[line][column].role == "formula":
                     target = Target(key, column, OWN if line == BODY else line)
-                    yield calculation.placement.area(target, 1 + along // 2 % 2).address(), (down + along) % 2
+                    area = calculation.placement.area(target, min(1 + along // 2 % 2, sheet.size))
+                    converts = sheet.part == "input" and bool(sheet.cells[line][column].quantity)
+                    yield area.address(), (down + along) % 2, converts
 
 
 def mutations(example):
@@ -145,8 +150,8 @@ def _mutations(example, calculation):
     cells, dice = Cells(example_bytes(example)), random.Random(0)
     found = [
         Mutation(kind, code, place, edit, batch)
-        for place, batch in distinct_formulas(example)
-        for kind, code, edit in _formula_changes(place, cells.formulas[split(place)], cells[place], dice)
+        for place, batch, converts in distinct_formulas(example)
+        for kind, code, edit in _formula_changes(place, cells.formulas[split(place)], cells[place], dice, converts)
     ]
     for name, target in calculation.blueprint.names.items():
         area = calculation.placement.area(target)

@@ -1,0 +1,175 @@
+"""What only a fitted workbook has: inputs that it was not fitted for, and inputs in a handier unit.
+
+The plan's one job reads 1,000 samples of 200 kB a second, which is 0.2 GB/s.
+"""
+
+import json
+import random
+from functools import cache
+
+import pytest
+from click.testing import CliRunner
+from pytest import approx
+
+from tests.support.cells import Cells
+from tests.support.drift import job, site
+from tests.support.examples import evaluate, example_evaluation
+from tests.support.layouts import built, example_bytes, workbook_bytes
+from tests.support.reviewing import Reviewer, audited, changes, found, plan
+from tests.support.subsets import is_valid, random_edit, subset_evaluation
+from tests.support.xml_edit import edited
+from workbook.cli import main
+from workbook.sources import audit_file
+
+pytestmark = pytest.mark.layouts("fitted")
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_an_unused_input_is_a_change_with_the_whole_model_s_effect_and_build_takes_it_in(libreoffice, tmp_path):
+    path = tmp_path / "reviewed.xlsx"
+    path.write_bytes(libreoffice.save(example_bytes("worked"), [("set_value", job("C", "instances"), 3)]))
+    result = run("audit", path, "--format", "json")
+    report = json.loads(result.stdout)
+    (change,) = report["input_changes"]
+    assert (result.exit_code, report["verdict"], report["findings"]) == (0, "inputs-changed", [])
+    assert (change["cell"], change["impact"]["read_required"]) == (job("C", "instances"), {"from": 33, "to": 33 + 6})
+    assert report["figures"]["read_required"] == {"issued": 33, "intended": 39, "actual": None}
+    assert report["withheld"].startswith(job("C", "instances")) and "rebuild to take this in" in report["withheld"]
+    assert "The workbook withholds its figures" in run("audit", path).stdout
+
+    assert run("build", path, "-o", tmp_path / "again").exit_code == 0
+    again = audit_file(tmp_path / "again/reviewed.xlsx")
+    assert (again.verdict, again.withheld, again.actual.figures["read_required"]) == ("clean", "", 39)
+
+
+def worked_with(*edits):
+    return audited(edited(example_bytes("worked"), *edits, ("drop_stored_values",)))
+
+
+def test_a_choice_that_it_was_not_fitted_for_is_a_change():
+    reviewer = Reviewer()
+    reviewer.type("data", "corpus", "tier", "archive")
+    audit = audited(edited(plan()[1], *reviewer.edits[1:], ("drop_stored_values",)))
+    reviewer.assert_found(audit)
+    assert audit.withheld
+    assert audit.input_changes[0].impact.figures["archive_live"] == (0, 240)
+
+
+def test_drift_has_no_effect_to_give_while_the_figures_are_withheld():
+    audit = worked_with(("set_value", job("C", "instances"), 3), ("set_value", site("read_cold"), 20))
+    (finding,) = audit.findings
+    assert (finding.code, finding.impact, "withholds its figures" in finding.unverified) == ("pasted-value", None, True)
+    assert audit.input_changes[0].impact.figures["read_required"] == (33, 39)
+
+
+def test_a_spoiled_input_is_drift_that_withholds_the_figures():
+    audit = worked_with(("clear", job("A", "read_window")))
+    assert (found(audit), audit.withheld) == ([("bad-input", job("A", "read_window"))], "")
+    assert audit.findings[0].impact.figures["read_required"] == (33, "– withheld")
+
+
+def test_rows_beyond_the_ledgers_wait_for_a_rebuild(libreoffice):
+    reviewer = Reviewer()
+    jobs = reviewer.sheets["jobs"]
+    reviewer.insert("jobs", "lines", jobs.end, 10)
+    reviewer.add("jobs", jobs.end - 1, "far", read_rate=5.0)
+    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    reviewer.assert_found(audit)
+    assert "rebuild to take this in" in audit.withheld
+    before, after = audit.input_changes[0].impact.figures["read_warm"]
+    assert after - before == approx(5)
+
+
+@pytest.mark.layouts("fitted", "full")
+def test_a_repair_keeps_the_layout(layout, tmp_path):
+    path = tmp_path / "reviewed.xlsx"
+    path.write_bytes(edited(example_bytes("worked"), ("set_value", site("read_cold"), 20)))
+    run("audit", path, "--repair", tmp_path / "sound.xlsx")
+    assert Cells((tmp_path / "sound.xlsx").read_bytes()).formulas == Cells(example_bytes("worked")).formulas
+
+
+@pytest.mark.layouts("fitted", "full")
+def test_without_its_manifest_it_is_held_to_its_own_layout():
+    data = example_bytes("worked")
+    cleared = [("clear", f"Manifest!{address}") for title, address in Cells(data).values if title == "Manifest"]
+    audit = audited(edited(data, *cleared, ("set_value", site("read_cold"), 20)), "inventories/example-worked.yaml")
+    assert found(audit) == [("pasted-value", site("read_cold"))]
+    assert audit.full == built(example_evaluation("worked")).full
+
+
+@cache
+def sampling():
+    jobs = [{"name": "A", "sample_rate": 1000, "sample_size": "200 kB", "gpus": 8}]
+    return evaluate({"jobs": jobs, "site": {"gpu_mtbi": "50000 h"}})
+
+
+def in_handy_units(*edits):
+    """An edit's place is `typed` or `converted`: the two cells of the job's sample size."""
+    jobs = Reviewer(sampling()).sheets["jobs"]
+    cells = {"typed": jobs.cell(("A",), "sample_size_kb"), "converted": jobs.cell(("A",), "sample_size")}
+    edits = [(method, cells[place], *rest) for method, place, *rest in edits]
+    return audited(edited(workbook_bytes(sampling()), *edits, ("drop_stored_values",))), cells
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [("set_value", "typed", 300), ("set_formula", "typed", "=150*2"), ("set_value", "converted", 3e-7)],
+    ids=["typed", "as a sum", "over the formula"],
+)
+def test_a_number_in_either_cell_is_an_input_change(edit):
+    audit, cells = in_handy_units(edit)
+    (listed,) = audit.input_changes
+    assert (audit.findings, listed.area.address(), listed.change.after) == ([], cells[edit[1]], 3e-7)
+    assert listed.impact.figures["read_required"] == approx((0.2, 0.3))
+    assert audit.actual == audit.intended
+
+
+def test_the_same_number_over_the_formula_is_no_change():
+    assert in_handy_units(("paste_values", "converted"))[0].verdict == "clean"
+
+
+@pytest.mark.parametrize("text", ["300", "0.3 MB"])
+def test_a_text_is_taken_in_the_handy_unit(text):
+    audit, cells = in_handy_units(("set_value", "typed", text))
+    assert (found(audit), audit.findings[0].mended_as) == ([("bad-input", cells["typed"])], "it is 300")
+    assert audit.intended.figures["read_required"] == approx(0.3)
+
+
+def test_another_formula_or_none_in_the_converting_cell_is_drift():
+    audit, cells = in_handy_units(("clear", "converted"))
+    assert (found(audit), changes(audit)) == ([("formula-cleared", cells["converted"])], [])
+    audit, _ = in_handy_units(("set_formula", "converted", f"={cells['typed']}/1000000"))
+    assert (found(audit), changes(audit)) == ([("formula-changed", cells["converted"])], [])
+    assert audit.findings[0].impact.figures["read_required"] == approx((0.2, 200))
+
+
+def test_a_job_in_an_inserted_row_and_a_site_input_are_read_in_their_handy_units(libreoffice):
+    reviewer = Reviewer(sampling())
+    jobs, site_sheet = reviewer.sheets["jobs"], reviewer.sheets["site"]
+    reviewer.insert("jobs", "lines", line := jobs.rows[0])
+    values = {"name": "B", "sample_rate": 500, "sample_size_kb": 100}
+    reviewer.edits += [("set_value", jobs.cell(line, key), value) for key, value in values.items()]
+    reviewer.do("set_value", site_sheet.cell("site_gpu_mtbi_hours", "value"), 10)
+    audit = audited(libreoffice.save(workbook_bytes(sampling()), reviewer.edits))
+    assert (audit.findings, changes(audit)) == ([], [("added", "jobs.B.name"), ("value", "site.gpu_mtbi")])
+    assert audit.inventory.singles["site"]["gpu_mtbi"].value == 36_000
+    assert audit.intended.figures["read_required"] == approx(0.2 + 0.05)
+
+
+@pytest.mark.seeds(2)
+def test_any_valid_edit_of_any_plan_is_read_back_and_nothing_else_is_found(seed, libreoffice):
+    evaluation, dice = subset_evaluation(seed), random.Random(seed)
+    edits = {}
+    while len(edits) < 3:
+        address, value = random_edit(evaluation.inventory, dice)
+        if is_valid(evaluation.calculation.changed(edits | {address: value}).inventory):
+            edits[address] = value
+    reviewer, meant = Reviewer(evaluation), evaluation.calculation.changed(edits).inventory
+    typed = [("set_value", reviewer.cell(*address), value) for address, value in edits.items()]
+    audit = audited(libreoffice.save(workbook_bytes(evaluation), typed))
+    assert [finding.message for finding in audit.drift] == []
+    assert {at: each.value for at, each in audit.inventory.values()} == {at: each.value for at, each in meant.values()}
+    assert audit.withheld or audit.actual == audit.intended
