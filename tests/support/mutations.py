@@ -129,7 +129,7 @@ def _name_changes(name, definition, target, across):
 
 
 def distinct_formulas(example):
-    """The place of each, its batch, and whether it converts an input. In a table they alternate between its first two rows."""
+    """The place of each, its batch, and whether it converts an input. A table's alternate between its first rows."""
     calculation = built(example_evaluation(example))
     for key, sheet in calculation.blueprint.sheets.items():
         for down, line in enumerate(line for line in sheet.lines if not line.startswith("heading")):
