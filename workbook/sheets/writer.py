@@ -1,6 +1,7 @@
 """The .xlsx file: live formulas, each with its value stored. The same input gives the same bytes."""
 
 from ..formats.xlsx.seal import sealed
+from ..formats.xlsx.styles import format_for
 from ..formats.xlsx.writer import BookWriter, SheetWriter, packed
 from .blueprint import Sheet
 from .cell_values import CellValues
@@ -39,10 +40,10 @@ def _fill(writer: SheetWriter, sheet: Sheet, calculation: CellValues) -> None:
         style = cell.style.removeprefix(ARRAY)
         if cell.role == "formula":
             values = calculation.engine.get(sheet.title, row, column, len(items))
-            writer.formulas(row, column, style, items, values, array=style != cell.style)
+            writer.formulas(row, column, style, items, values, array=style != cell.style, **format_for(values))
             continue
         # Spare rows and unused columns are drawn faintly.
         in_use = max(len(calculation.inventory.tables.get(sheet.table, ())), len(items) - items.count(None))
         used = in_use if items.count(None) < len(items) else 0
-        writer.constants(row, column, style, items[:used])
+        writer.constants(row, column, style, items[:used], **format_for(items if cell.role == "number" else ()))
         writer.constants(row + used, column, style.replace("input", "spare"), items[used:])

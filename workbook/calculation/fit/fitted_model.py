@@ -63,7 +63,7 @@ class _Fitting:
         self._same_as: dict[str, str] = {}
         self._refusals: dict[str, Refusal] = {}
         for number, refusal in enumerate(folding.refusals, 1):
-            label, words = f"{refusal.owner.label} {refusal.reason}", "1 fails an input check"
+            label, words = f"Lacks {refusal.owner.label.lower()}", "1 fails an input check"
             ledger = (
                 "job_checks"
                 if refusal.scope == "jobs"

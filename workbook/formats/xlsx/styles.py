@@ -1,5 +1,6 @@
 """How cells look, by role. A style is a role, then `-right` to align it so, then `:KIND` for its number format."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from ..kinds import Kind
@@ -52,27 +53,33 @@ _ROLES: dict[str, dict[str, Any]] = {
     "spare": {**_INPUT, "bg_color": "#FFFEF8", "border_color": "#E3DFD0"},
 }
 
-# A small number shows its digits, and never as 0.0000.
-AMOUNT, MONEY = "[>=0.1]#,##0.00;[>=0.0001]0.0000##;General", "#,##0.00"
+AMOUNT, MONEY = "[=0]0;[<0.1]0.0000##;#,##0.00", "#,##0.00"
+_TINY = "[=0]0;[<0.1]0.00E+00;#,##0.00"
 _WHOLE = "#,##0"
 _RESULT_FORMATS = {
     **dict.fromkeys((Kind.SIZE, Kind.RATE, Kind.DAILY_SIZE), AMOUNT),
     **dict.fromkeys((Kind.OPERATIONS, Kind.COUNT, Kind.PARAMETERS, Kind.FLAG), _WHOLE),
     **dict.fromkeys((Kind.DAILY_COST, Kind.MONTHLY_COST), _WHOLE),
     **dict.fromkeys((Kind.COST, Kind.GPU_PRICE, Kind.TRANSFER_PRICE, Kind.STORAGE_PRICE), MONEY),
-    **dict.fromkeys((Kind.LINK, Kind.DURATION), "[>=1]#,##0.0;[>=0.001]0.0##;General"),
+    **dict.fromkeys((Kind.LINK, Kind.DURATION), "[=0]0;[<1]0.0####;#,##0.0"),
     Kind.FRACTION: "0.0%",
-    Kind.RATIO: "[>=0.001]0.0####;General",
+    Kind.RATIO: "0.0####",
 }
 # An input shows its digits as they were typed.
 _INPUT_FORMATS = {
     **dict.fromkeys((Kind.COUNT, Kind.PARAMETERS), _WHOLE),
     **dict.fromkeys((Kind.TEXT, Kind.PROTECTION), "@"),
     **dict.fromkeys((Kind.DURATION, Kind.OPERATIONS), "[>=10000]#,##0;General"),
-    Kind.SIZE: "[<0.001]0.0##########;General",
+    Kind.SIZE: "[<0.001]0.0##########;#,##0.0#####",
     Kind.FRACTION: "0.0##%",
     Kind.DATE: "yyyy-mm-dd",
 }
+
+
+def format_for(values: Iterable[object]) -> dict[str, str]:
+    """What a style needs so that none of these shows as 0.0000. Float noise may."""
+    is_tiny = any(type(value) is float and 1e-12 < value < 1e-4 for value in values)
+    return {"num_format": _TINY} if is_tiny else {}
 
 
 def cell_format(style: str) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """A blueprint while it is being drawn, and what all sheets share."""
 
+from collections.abc import Sequence
+
 from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Evaluation
 from ...formats.kinds import Kind
 from ...model.model import Quantity
 from ..blueprint import Blueprint, BlueprintCell, Described, Sheet, Target, formula, text
 from ..compiler import Compiler
-from ..file_format import BODY, END, HEADING
+from ..file_format import BODY, END, HEADING, NAME
 
 _PARTS = ("summary", "ledger", "input", "working")
 _TABLE_LINES = ("words", "label", "unit", HEADING, BODY, END)
@@ -86,14 +88,14 @@ def heading(sheet: Sheet, title: str) -> None:
     sheet.add(f"heading {title}", **{first: text(title, "heading")}, **dict.fromkeys(rest, text("", "heading")))
 
 
-def narrow_width(key: str, label: str, kind: Kind, words: str) -> int:
-    """Just wide enough for a column's key, the longest word of its label, its equation and a likely value."""
-    value = 20 if kind is Kind.TEXT and key != "read_basis" else 16 if kind is Kind.PARAMETERS else 10
+def narrow_width(key: str, label: str, kind: Kind, words: str, values: Sequence[object]) -> int:
+    """Just wide enough for a column's key, the longest word of its label, its equation and its values."""
+    largest = max((abs(value) for value in values if type(value) is float), default=0)
+    longest = max((len(value) for value in values if type(value) is str), default=0)
+    digits = len(f"{largest:,.0f}") + (3 if kind in (Kind.COUNT, Kind.PARAMETERS) else 5)
+    text_width = min(longest + 3, 16 if kind.numeric else 22) if key != NAME else 20
     return max(
-        value + 3 * (kind is Kind.CHOICE),
-        round(0.68 * len(key)) + 1,
-        *(len(word) + 2 for word in label.split()),
-        len(words) // 8,
+        10, digits, text_width, round(0.68 * len(key)) + 1, *(len(word) + 2 for word in label.split()), len(words) // 8
     )
 
 

@@ -109,7 +109,8 @@ class FittedCompiler(Compiler):
     def _spare_row_needs(self, quantity: Quantity) -> Node | None:
         """What a row without a job must be made to show; None if its formula gives something harmless by itself."""
         value = self._worked_out(self._tree(quantity.id), quantity)
-        if value == 0 or (is_constant(value) and quantity.id not in self.fitted.read_whole and not quantity.public):
+        is_short = is_constant(value) and not str(value).startswith(f"{DASH} ")
+        if value == 0 or (is_short and quantity.id not in self.fitted.read_whole and not quantity.public):
             return None
         return 0.0 if quantity.figure and quantity.figure.unused_row == "zero" else ""
 

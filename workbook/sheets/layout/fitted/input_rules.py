@@ -145,7 +145,7 @@ class InputRules:
                 f"{across}({names})",
             )
         if defined_name(table, "values") in self._drawing.names:
-            filled = f'({named(defined_name(table, "values"))}<>"")'
+            filled = f'IFERROR(1*({named(defined_name(table, "values"))}<>""),1)'
             broken = f'{filled}*(({names}="")+({lines}={last})>0)'
             yield self._rule(
                 f"{table}_nameless",

@@ -135,7 +135,8 @@ def _draw_table(drawing: Drawing, compiler: FittedCompiler, table: str, sizes: M
         names[defined_name(table, NUMBER)] = Target(key, NUMBER, SPAN)
     for entry in (*shown, *converting, *unused, notes):
         kind = entry.typed.field.kind if entry.typed.field else Kind.CHOICE
-        width = 26 if entry.key == NOTES else narrow_width(entry.key, entry.typed.label, kind, entry.words)
+        stated = drawing.evaluation.calculation.typed(entry.cell.quantity) if entry.cell.factor == 1 else []
+        width = 26 if entry.key == NOTES else narrow_width(entry.key, entry.typed.label, kind, entry.words, stated)
         drawing.column(sheet, entry.key, width, entry.cell, entry.label, entry.unit, entry.words)
         if entry.live and entry.key != NOTES:
             names[entry.typed.name] = Target(key, entry.key, SPAN)

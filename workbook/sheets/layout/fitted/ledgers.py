@@ -120,7 +120,8 @@ def _links(compiler: FittedCompiler, id: str) -> Iterator[BlueprintCell]:
                 if home.sheet in model.ledgers
                 else home.sheet.replace("_", " ").capitalize()
             )
-            label = model[operand].label if home.sheet == model[id].ledger else f"{title}: {model[operand].label}"
+            label = model["data.size" if home.sheet == INPUT_SHEETS["data"] else operand].label
+            label = label if home.sheet == model[id].ledger else f"{title}: {label}"
             yield BlueprintCell("text", f"→ {label}", "operand-link", link=home)
 
 

@@ -41,17 +41,26 @@ def draw_left_out(drawing: Drawing, compiler: FittedCompiler) -> None:
             quantity,
             {"words": text("It lacks an input that the plan does not state", "words")},
         )
-    # Of the steps on the way to a figure, those that an explanation can show.
     constants = [
         each for id, each in whole.quantities.items() if id in fitted.constants and id not in drawing.quantities
     ]
-    constants = [each for each in constants if each.id.startswith(CHECK) or (each.public and not each.field)]
+    constants = [each for each in constants if each.id.startswith(CHECK) or _is_explained(each)]
     for scope, title in _SCOPES.items():
         if of_scope := [each for each in constants if each.scope == scope]:
             heading(sheet, title)
         for quantity in of_scope:
             _draw_constant(drawing, sheet, quantity, fitted.constants[quantity.id])
     _describe_the_rest(drawing, compiler)
+
+
+def _is_explained(quantity: Quantity) -> bool:
+    """A listed figure, or a step that `explain` can show on the way to one."""
+    return (
+        bool(quantity.figure)
+        and quantity.kind.numeric
+        and quantity.kind is not Kind.FLAG
+        and quantity.ledger != "coverage"
+    )
 
 
 def _draw_constant(drawing: Drawing, sheet: Sheet, quantity: Quantity, value: float | str) -> None:

@@ -55,7 +55,12 @@ def _draw_column(
     role = "figure" if quantity.ledger == sheet.key and quantity.public else "operand"
     style = f"{'one-line' if key in sheet.collapsed else role}:{quantity.kind.name}"
     body = formula(compiler.templates[sheet.key][id, slot], style, id)
-    width = 7 if key == POSITION else narrow_width(key, label, quantity.kind, words)
+    values = (
+        drawing.evaluation.calculation.column(id, slot)
+        if id in compiler.fitted.whole.quantities and quantity.scope != STEPS
+        else []
+    )
+    width = 7 if key == POSITION else narrow_width(key, label, quantity.kind, words, values)
     drawing.column(sheet, key, width, body, text(label), drawing.unit(quantity.kind, ""), words)
     if link:
         sheet.cells[HEADING][key] = BlueprintCell("text", key, "key-link" if sheet.across else "column-link", link=link)
@@ -71,7 +76,7 @@ def _origin(drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, quantity: 
             drawing.sheets[INPUT_SHEETS[quantity.section]].title,
         )
         if quantity.id not in compiler.fitted.usage.live:
-            return f"Not given, so {default}", None
+            return f"Not given: {default}", None
         return f"From {title}" + f"; if blank, {default}" * bool(default), typed_at(quantity)
     if quantity.ledger in ("", sheet.key):
         return equation(compiler.fitted, quantity), None

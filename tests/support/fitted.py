@@ -1,0 +1,66 @@
+"""What a reviewer finds in a fitted workbook, read from the file alone."""
+
+import io
+import re
+import statistics
+import subprocess
+from functools import cache
+
+import openpyxl
+from openpyxl.formula.translate import Translator
+
+from tests.support.cells import Cells
+from tests.support.examples import built, example_evaluation
+
+_REFERENCE = re.compile(r"(?:('[^']+'|\w+)!)?(\$?[A-Z]{1,3}\$?\d+(?::\$?[A-Z]{1,3}\$?\d+)?)|\b([a-z]\w+)")
+
+
+@cache
+def fitted_bytes(name):
+    return built(example_evaluation(name), full=False).bytes()
+
+
+@cache
+def opened(name):
+    return openpyxl.load_workbook(io.BytesIO(fitted_bytes(name)))
+
+
+def formula_lengths(data):
+    """The length of each formula, with those that are fills of one another counted once."""
+    once = {}
+    for (sheet, address), formula in Cells(data).formulas.items():
+        column = address.rstrip("0123456789")
+        moved = Translator(f"={formula}", address).translate_formula(f"{column}1000")
+        once[sheet, column, moved] = len(formula) + 1
+    return statistics.median(once.values()), max(once.values())
+
+
+def printed_pages(pdf):
+    """The text of each page."""
+    text = subprocess.run(["pdftotext", "-layout", "-", "-"], input=pdf, capture_output=True, check=True).stdout
+    return text.decode().split("\f")[:-1]
+
+
+def shortest_path(book, start, is_goal):
+    """The cells from one to the nearest goal, by way of what each formula reads."""
+
+    def read_by(sheet, address):
+        formula = book[sheet][address].value
+        formula = (
+            re.sub(r'"[^"]*"', "", getattr(formula, "text", formula)) if book[sheet][address].data_type == "f" else ""
+        )
+        for title, cells, name in _REFERENCE.findall(formula):
+            if name:
+                title, cells = next(book.defined_names[name].destinations)
+            found = book[title.strip("'") or sheet][cells.replace("$", "")]
+            rows = found if isinstance(found, tuple) else [[found]]
+            yield from ((cell.parent.title, cell.coordinate) for row in rows for cell in row)
+
+    paths, seen = [[start]], {start}
+    for path in paths:
+        if is_goal(*path[-1]):
+            return path
+        new = [cell for cell in dict.fromkeys(read_by(*path[-1])) if cell not in seen]
+        seen.update(new)
+        paths += [[*path, cell] for cell in new]
+    return None
