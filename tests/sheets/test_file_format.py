@@ -42,6 +42,11 @@ RELEASED = {
     "SITE": "site.",
     "CHECK": "site.check_",
     "DRIVER_SUFFIX": "_driver",
+    "ARRAY": "array-",
+    "LEFT_OUT": "left_out",
+    "WITHHELD": "– withheld",
+    "INPUT_FAULT": "input_fault",
+    "INPUT_PROBLEM": "input_problem",
 }
 
 

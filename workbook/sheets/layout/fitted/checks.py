@@ -8,14 +8,13 @@ from ....model.declare import FAIL, NOT_APPLICABLE, PASS, UNKNOWN, Check
 from ....model.ledgers.checks import INPUT_CHECKS
 from ....model.names import defined_name
 from ...blueprint import BlueprintCell, Described, Sheet, Target, formula, named, text
-from ...file_format import ARRAY, CHECK, CHECKS, INPUT_FAULT, NAME, RESULT, VALUE
+from ...file_format import ARRAY, CHECK, CHECKS, INPUT_FAULT, INPUT_PROBLEM, NAME, RESULT, VALUE
 from ..drawing import Drawing, heading
 from ..inputs import INPUT_SHEETS
 from .compiler import FittedCompiler
 from .input_rules import InputRules, Rule, bottom, top, ways
 from .inputs import SITE_SHEET, Typed
 
-PROBLEM = "input_problem"  # the name of the cell that says what is wrong with the inputs
 _WIDTHS = {"label": 36, RESULT: 9, "detail": 36, "words": 66, "key": 22, VALUE: 30, "place": 8}
 _STEPS = "Steps of the checks"
 
@@ -76,7 +75,7 @@ def _header(sheet: Sheet, line: str, *titles: str) -> None:
 
 def _outcome(drawing: Drawing, compiler: FittedCompiler, name: str, of_validity: list[str]) -> BlueprintCell | None:
     """A check's own cell; None if the check cannot apply to this plan."""
-    id, problem = CHECK + name, f'"{FAIL}: "&{named(PROBLEM)}'
+    id, problem = CHECK + name, f'"{FAIL}: "&{named(INPUT_PROBLEM)}'
     if name == INPUT_CHECKS[0]:
         return formula(f'IF({named(INPUT_FAULT)}=0,"{PASS}",{problem})', "key", id)
     if name == INPUT_CHECKS[1]:
@@ -159,7 +158,7 @@ def _draw_verdict(drawing: Drawing, sheet: Sheet, lines: str) -> None:
     _step(
         drawing,
         sheet,
-        PROBLEM,
+        INPUT_PROBLEM,
         "What is wrong with it",
         f'IF({fault}=0,"",{named("input_cell")}&" ("&{label}&"): "&{words})',
     )

@@ -7,10 +7,9 @@ from ....model.declare import FAIL, PASS, UNKNOWN
 from ....model.ledgers import HEADLINES
 from ...blueprint import BlueprintCell, Sheet, Target, formula, named, text
 from ...compiler import DRIVER
-from ...file_format import ALL_CHECKS, INPUT_FAULT, LEFT_OUT, SUMMARY, VALUE, WITHHELD
+from ...file_format import ALL_CHECKS, INPUT_FAULT, INPUT_PROBLEM, LEFT_OUT, SUMMARY, VALUE, WITHHELD
 from ..drawing import Drawing, header, heading
 from ..summary import CHECK_LINES, FIRST_OUTCOME, IN_PLAIN_WORDS, LEGEND, WITH_A_RESTORE, add_summary, assumed_share
-from .checks import PROBLEM
 
 _COLUMNS = {"label": 33, VALUE: 17, "unit": 12, DRIVER: 21, "status": 10, "basis": 15, "words": 42, "key": 24}
 _TITLES = {"label": "What to buy", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
@@ -27,7 +26,7 @@ def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
     drivers = {name: _driver(drawing, name) for name in shown}
     driven = any(cell.role == "formula" for cell in drivers.values())
     sheet = add_summary(drawing, {key: width for key, width in _COLUMNS.items() if key != DRIVER or driven})
-    verdict = f'IF({fault}=0,"All inputs are valid and reach the ledgers.","Figures withheld. "&{named(PROBLEM)})'
+    verdict = f'IF({fault}=0,"All inputs are valid and reach the ledgers.","Figures withheld. "&{named(INPUT_PROBLEM)})'
     sheet.add("inputs", label=formula(verdict, "wide-notice"), key=text("inputs", "key"))
     header(sheet, **{key: _TITLES[key] for key in sheet.columns})
     outcomes = list(HEADLINES)[list(HEADLINES).index(FIRST_OUTCOME) :]
