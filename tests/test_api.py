@@ -16,7 +16,7 @@ def test_the_public_surface_is_what_programs_rely_on():
 
     assert {name: list(inspect.signature(getattr(workbook, name)).parameters) for name in workbook.__all__[4:]} == {
         "audit": ["path", "against"],
-        "build": ["source", "output", "force"],
+        "build": ["source", "output", "force", "full"],
         "evaluate": ["source"],
         "load": ["path", "settings"],
     }

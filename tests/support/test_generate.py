@@ -1,4 +1,4 @@
-from tests.support.examples import evaluate
+from tests.support.examples import built, evaluate
 from tests.support.generate import large_inventory, random_inventory
 from workbook.analysis.show.json_report import figures_json
 from workbook.inventory.read import inventory_from_data
@@ -17,6 +17,6 @@ def test_a_seed_gives_one_inventory():
 
 
 def test_the_large_inventory_gives_every_site_figure():
-    results = figures_json(evaluate(large_inventory(12)))
+    results = figures_json(built(evaluate(large_inventory(12))))
     assert [len(results[table]) for table in ("jobs", "overlaps", "recovery")] == [12, 3, 3]
     assert [name for name, figure in results["figures"].items() if figure["value"] is None] == []

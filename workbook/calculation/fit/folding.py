@@ -15,10 +15,9 @@ from ...model.functions import OVER_COLUMNS, pair_of
 from ...model.guards import guards_of
 from ...model.ledgers.constants import NAMED_NUMBERS
 from ...model.model import Quantity
-from ...sheets.file_format import NUMBER
 from ..evaluation import Evaluation
 from .algebra import is_constant, simplified
-from .cases import Cases, Outcome, is_gap, starts
+from .cases import NUMBER, Cases, Outcome, is_gap, starts
 from .columns import Columns
 from .conditions import ALWAYS, Condition
 from .usage import Usage
