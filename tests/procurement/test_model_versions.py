@@ -16,9 +16,9 @@ from workbook.inventory.read import read_inventory
 from workbook.model.versions import MODEL_VERSION, REASONS, current_model
 from workbook.procurement.acceptance.judge import judge
 from workbook.procurement.acceptance.report import acceptance_blocks, acceptance_json
-from workbook.procurement.bids import response_sheet_bytes
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.report import comparison_json
+from workbook.procurement.bids.response_sheet import response_sheet_bytes
 from workbook.procurement.requirements import Editions
 
 RELEASED = ROOT / "tests/release/0.1.0/files"

@@ -7,8 +7,8 @@ from functools import cache
 import openpyxl
 
 from tests.support.examples import evaluate
-from workbook.procurement.bids import response_sheet_bytes
 from workbook.procurement.bids.comparison import Comparison
+from workbook.procurement.bids.response_sheet import response_sheet_bytes
 
 # Reads 10 GB/s, writes 2 TB in 100 s = 20 GB/s, 5,000 ops/s, all from 16 clients; 300 TB shared and 100 TB archive.
 PLAN = {

@@ -9,7 +9,6 @@ from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.records import Inventory
 from workbook.procurement.appendix import appendix_bytes
 from workbook.procurement.appendix.context import template_context
-from workbook.procurement.appendix.requirement_lists import TEST_STEPS
 from workbook.procurement.requirements import Topic, requirements_and_gaps
 
 SAVES = {"checkpoint_size": "1 TB", "checkpoint_interval": "1000 s", "checkpoint_pause": "100 s", "retained": 2}
@@ -68,7 +67,7 @@ def check_whole(evaluation):
         assert str(following.tag) not in ("h2", heading.tag), f"{heading.text} is empty"
     found, gaps = requirements_and_gaps(evaluation)
     assert {each.shall for each in found} | {gap.id for gap in gaps} <= set(texts)
-    assert all(any(each.test in text for text in texts) for each in found)
+    assert all(any(each.topic.test in text for text in texts) for each in found)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -93,7 +92,7 @@ def test_sections_without_inputs_say_what_is_missing(job):
 
 
 def test_every_topic_is_tested_in_one_step_of_the_sequence():
-    assert sorted(topic.number for topics in TEST_STEPS.values() for topic in topics) == [t.number for t in Topic]
+    assert {topic.step for topic in Topic} == {"materials", "bulk", "metadata", "mixed", "windows", "restore"}
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support.bids import PLAN, blank_sheet, plan
 from tests.support.examples import EXAMPLES, evaluate, example_evaluation
-from workbook.procurement.bids import response_sheet_bytes
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.report import comparison_json
+from workbook.procurement.bids.response_sheet import response_sheet_bytes
 from workbook.procurement.requirements import requirements
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...calculation.evaluation import Evaluation
 from ...errors import Problem
 from ...formats.numbers import byte_size
-from ..kit.forms import OBSERVATIONS, OBSERVED, TIMED, TIMINGS
+from ..kit.forms import OBSERVATIONS, TIMINGS
 from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks, client_memory
 from ..requirements import Editions, Gap, MovedRequirement, Requirement, Topic
 from .benchmark_runs import BenchmarkRun
@@ -16,7 +16,7 @@ from .handed_in import HandedIn, RunWithoutResult, gather
 from .metadata import metadata_trials
 from .mixed import mixed_trials
 from .network import network_trials
-from .timings import EVENT_OF, Timing, application_trials, place, timings
+from .timings import Timing, application_trials, place, timings
 from .transfers import transfer_trials
 from .trial import Trial, measure_of
 from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, decide
@@ -90,7 +90,7 @@ class _Judging:
     def unless_unplaced(self, verdict: Verdict) -> Verdict:
         """Nothing passes while a timing that might be its worst is not placed."""
         requirement = verdict.requirement
-        operations = (EVENT_OF.get(requirement.topic), "pause" if requirement.pause else None)
+        operations = (requirement.topic.event, "pause" if requirement.pause else None)
         doubts = tuple(
             each.problem.message
             for each in self.unplaced
@@ -111,14 +111,12 @@ class _Judging:
         return replace(verdict, notes=tuple(self._notes(benchmark, verdict)))
 
     def _without_benchmark(self, requirement: Requirement) -> Verdict:
-        if requirement.topic in OBSERVED:
+        if requirement.topic.observed:
             trials, runs, how = self._observed(requirement), 1, f"record it in {OBSERVATIONS}"
         else:
-            trials, runs = (
-                self._application_trials(requirement),
-                1 if requirement.topic is Topic.RTO else CHECKPOINT_RUNS,
-            )
-            how = f"give the application's {TIMED[requirement.topic]} rows in {TIMINGS}"
+            trials = self._application_trials(requirement)
+            runs = 1 if requirement.topic is Topic.RTO else CHECKPOINT_RUNS
+            how = f"give the application's {requirement.topic.event_in_form} rows in {TIMINGS}"
         verdict = decide(requirement, trials, self.found.failures, runs, how)
         return self._with_pause(verdict) if requirement.pause else verdict
 
@@ -136,7 +134,7 @@ class _Judging:
         return both
 
     def _application_trials(self, requirement: Requirement) -> list[Trial]:
-        events = self.events.get((EVENT_OF.get(requirement.topic, ""), requirement.subject), [])
+        events = self.events.get((requirement.topic.event, requirement.subject), [])
         return list(application_trials(self.evaluation, requirement, events))
 
     def _observed(self, requirement: Requirement) -> list[Trial]:

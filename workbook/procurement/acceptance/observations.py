@@ -14,7 +14,6 @@ from ...formats.tables.headings import Headings
 from ...formats.tables.layout import find_headings
 from ...formats.tables.records import Record, read_table
 from ...model.fields import Field
-from ..kit.forms import OBSERVED
 from ..requirements import Requirement
 from ..unit_column import check_units_agree
 
@@ -62,7 +61,7 @@ def _observation(record: Record, known: dict[str, Requirement], conventions: Con
     if (requirement := known.get(id.text.strip().casefold())) is None:
         mend = did_you_mean(id.text, [each.id for each in known.values()], "Use the ids of this inventory's kit")
         raise Unreadable(f"there is no requirement {quoted(id.text)}", mend)
-    if requirement.topic not in OBSERVED:
+    if not requirement.topic.observed:
         raise Unreadable(f"{requirement.id} is not met by an observation", "Give its test's results or timings")
     own_unit = "" if requirement.kind is Kind.COUNT or unit.blank else unit.text
     check_units_agree(record["observed"].text, own_unit, requirement.kind)

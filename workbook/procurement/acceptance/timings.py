@@ -27,12 +27,6 @@ _PREDICTED = {
     "restore": ("recovery", "restore_read_time"),
     "recovery": ("recovery", "recovery_time"),
 }
-EVENT_OF = {
-    Topic.CHECKPOINT_PAUSE: "pause",
-    Topic.DRAIN_DEADLINE: "drain",
-    Topic.RESTORE_RATE: "restore",
-    Topic.RTO: "recovery",
-}
 _ESTIMATE_SLACK = 0.85  # an estimate plans on 16 bytes a parameter where 14 are saved
 
 
@@ -154,7 +148,7 @@ def timings(
     results: dict[str, list[BenchmarkRun]],
 ) -> Iterator[Timing]:
     """One for each required or measured time. `events` go by kind and subject, and the kit's `results` by test."""
-    required = {(EVENT_OF[each.topic], each.subject): each.id for each in requirements if each.topic in EVENT_OF}
+    required = {(each.topic.event, each.subject): each.id for each in requirements if each.topic.event}
     pauses = {("pause", each.subject) for each in requirements if each.pause}
     for event, subject in sorted(
         {*required, *pauses, *events}, key=lambda key: (list(_PREDICTED).index(key[0]), key[1])

@@ -9,14 +9,10 @@ from .benchmark_runs import BenchmarkRun
 from .trial import SLACK, Measure, Trial, client_shortfalls, length_shortfalls, measure_of
 
 
-def direction_of(benchmark: Benchmark) -> str:
-    return "write" if benchmark.method == "write" else "read"
-
-
 def transfer_trials(benchmark: Benchmark, results: Iterable[BenchmarkRun], memory: int | None) -> Iterator[Trial]:
     for result in results:
         reading = result.reading
-        if reading.operation == direction_of(benchmark):
+        if reading.operation == ("write" if benchmark.method == "write" else "read"):
             shortfalls = [
                 *client_shortfalls(reading.clients, benchmark),
                 *transfer_shortfalls(benchmark, result, memory),

@@ -10,28 +10,7 @@ from ..requirements import MIXED_PARTS, Gap, Requirement, Topic, requirement_id
 from .tables import in_words, lowered, some_of
 
 _MOST_IN_SUMMARY = 8  # of one topic
-
-TEST_STEPS = {
-    "materials": (Topic.UPLINKS, Topic.SHARED_CAPACITY, Topic.NEARLINE_CAPACITY, Topic.ARCHIVE_CAPACITY),
-    "bulk": (
-        Topic.READ_BURST,
-        Topic.WRITE_BURST,
-        Topic.CLIENT_READ,
-        Topic.CLIENT_WRITE,
-        Topic.NETWORK_READ,
-        Topic.NETWORK_WRITE,
-    ),
-    "metadata": (Topic.METADATA, Topic.FILE_COUNT),
-    "mixed": (Topic.MIXED, Topic.NEARLINE_WRITE, Topic.ARCHIVE_WRITE),
-    "windows": (
-        Topic.READ_SUSTAINED,
-        Topic.WRITE_SUSTAINED,
-        Topic.CHECKPOINT_PAUSE,
-        Topic.DRAIN_DEADLINE,
-        Topic.BATCH_LATENCY,
-    ),
-    "restore": (Topic.RESTORE_RATE, Topic.RTO),
-}
+_PRINTABLE = ("id", "shall", "limit", "driver", "status")
 
 
 def _by_topic(requirements: Sequence[Requirement]) -> list[tuple[Topic, list[Requirement]]]:
@@ -63,16 +42,7 @@ def topics(requirements: Sequence[Requirement], gaps: Sequence[Gap]) -> list[dic
                 "test": topic.test,
                 "basis": _basis(first, gaps),
                 "table": Table(["Id", "Requirement", "Status"], rows) if first.subject else None,
-                "requirements": [
-                    {
-                        "id": each.id,
-                        "shall": each.shall,
-                        "limit": each.limit,
-                        "driver": each.driver,
-                        "status": each.status,
-                    }
-                    for each in group
-                ],
+                "requirements": [{name: getattr(each, name) for name in _PRINTABLE} for each in group],
             }
         )
     return found
@@ -110,8 +80,7 @@ def gap_table(gaps: Sequence[Gap]) -> Table | None:
 
 def by_test_step(requirements: Sequence[Requirement]) -> dict[str, str]:
     """The ids that each step of the acceptance sequence tests."""
-    present = {each.topic for each in requirements}
-    return {
-        step: listed([requirement_id(topic) for topic in tested if topic in present])
-        for step, tested in TEST_STEPS.items()
-    }
+    ids: dict[str, list[str]] = {topic.step: [] for topic in Topic}
+    for topic, _ in _by_topic(requirements):
+        ids[topic.step].append(requirement_id(topic))
+    return {step: listed(tested) for step, tested in ids.items()}

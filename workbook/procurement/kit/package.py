@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...calculation.evaluation import Evaluation
 from ...errors import Problem, WorkbookError
 from ...files import write_files
-from ..bids import response_sheet_bytes
+from ..bids.response_sheet import response_sheet_bytes
 from ..requirements import requirements_and_gaps
 from .checksums import CHECKSUMS, checksums_bytes, untouched_files
 from .forms import OBSERVATIONS, TIMINGS, observations_form, timings_form

@@ -8,7 +8,6 @@ from ...formats.numbers import byte_size, some
 from ...formats.report.escape import markdown
 from ..requirements import Gap, Requirement, Topic
 from . import plan
-from .forms import OBSERVED, TIMED
 from .plan import Benchmark
 from .scripts import PACE, SHARD, Scripts, template
 
@@ -55,12 +54,12 @@ def crowding(evaluation: Evaluation, kit: Scripts) -> str:
 
 def _shown_by(requirement: Requirement, test: Benchmark | None) -> str:
     ways = [f"test `{test.id}`"] if test and test.decides else []
-    if requirement.topic in OBSERVED:
+    if requirement.topic.observed:
         ways.append("a row in `observations.csv`")
     elif requirement.pause:
         ways.append(f"`drain` rows in `timings.csv`, and `checkpoint` rows of at most {requirement.pause:g} s")
     elif not ways:
-        ways.append(f"`{TIMED[requirement.topic]}` rows in `timings.csv`")
+        ways.append(f"`{requirement.topic.event_in_form}` rows in `timings.csv`")
     support = f"; test `{test.id}` supports it" if test and not test.decides else ""
     return " and ".join(ways) + support
 

@@ -21,7 +21,6 @@ _WITH_JOB_FILES = ("read", "write", "restore", "mixed")
 _NEEDS = {"restore": "fio spare", "metadata": "mdtest", "checkpoint": "ior", "network": "iperf3"}
 
 
-@cache
 def template(name: str) -> jinja2.Template:
     return _environment().get_template(f"{name}.j2")
 

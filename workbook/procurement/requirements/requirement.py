@@ -127,10 +127,6 @@ class Requirement(_Numbered):
         return f"{main} {rider}" if rider else main
 
     @property
-    def test(self) -> str:
-        return self.topic.test
-
-    @property
     def driver(self) -> str:
         """What drives it, in words: `overlap “weekends” and scenario “Rack lost”`."""
         drivers = [
