@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any
 
 from ..errors import Problem, WorkbookError
@@ -46,6 +47,10 @@ class Job:
     @property
     def group(self) -> int:
         return int(self.entry.get("groupid", 0))
+
+    @property
+    def waits(self) -> tuple[str | None, str | None]:
+        return self.options.get("wait_for"), self.options.get("startdelay")
 
     @property
     def pattern(self) -> str | None:
@@ -149,12 +154,13 @@ def all_of(flags: Iterable[bool | None]) -> bool | None:
     return False if False in seen else None if None in seen else True
 
 
-def failure(jobs: Iterable[Job], messages: str) -> str | None:
+def _refuse_failure(file: str, jobs: Iterable[Job], messages: str) -> None:
     for job in jobs:
         if job.entry.get("error") or job.entry.get("total_err"):
-            return f"job {job.name} met error {job.entry.get('error') or job.entry.get('first_error')}"
-    said = re.search(r"fio: (terminating on signal|pid=\d+, (err|got signal)|failed to connect).*", messages)
-    return said[0] if said else None
+            error = job.entry.get("error") or job.entry.get("first_error")
+            raise FailedRun(file, "fio", f"job {job.name} met error {error}")
+    if said := re.search(r"fio: (terminating on signal|pid=\d+, (err|got signal)|failed to connect).*", messages):
+        raise FailedRun(file, "fio", said[0])
 
 
 def read_fio(file: str, text: str) -> list[EvidenceReading]:
@@ -162,8 +168,7 @@ def read_fio(file: str, text: str) -> list[EvidenceReading]:
     readings = []
     for document in _finished([document for document in documents if "fio version" in document]):
         jobs = jobs_of(document)
-        if said := failure(jobs, messages):
-            raise FailedRun(file, "fio", said)
+        _refuse_failure(file, jobs, messages)
         if any("read" not in job.entry for job in jobs):
             raise WorkbookError(Problem(file, "reads and writes are added up", "Run fio without unified_rw_reporting"))
         for engine in filter(_NO_DATA.fullmatch, (job.options.get("ioengine", "") for job in jobs)):
@@ -180,11 +185,9 @@ def read_fio(file: str, text: str) -> list[EvidenceReading]:
     return readings
 
 
-def _finished(documents: list[JsonObject]) -> Iterator[JsonObject]:
+def _finished(documents: list[JsonObject]) -> list[JsonObject]:
     """The last document of each run: `--status-interval` writes running totals before it."""
-    for document, following in zip(documents, [*documents[1:], None], strict=False):
-        if following is None or not _continues(following, document):
-            yield document
+    return [earlier for earlier, later in pairwise(documents) if not _continues(later, earlier)] + documents[-1:]
 
 
 def _continues(later: JsonObject, earlier: JsonObject) -> bool:
@@ -201,9 +204,7 @@ def _total_bytes(document: JsonObject) -> float:
 
 
 def _printed(document: JsonObject) -> float | None:
-    if "timestamp_ms" in document:
-        return float(document["timestamp_ms"]) / 1000
-    return float(document["timestamp"]) if "timestamp" in document else None
+    return document["timestamp_ms"] / 1000 if "timestamp_ms" in document else document.get("timestamp")
 
 
 def _began(document: JsonObject) -> float | None:
@@ -221,7 +222,7 @@ def _groups(jobs: list[Job]) -> list[list[Job]]:
     """Jobs that started together. One that waits or is delayed stands apart, or its bytes would count as concurrent."""
     groups = defaultdict(list)
     for job in jobs:
-        groups[job.group, job.options.get("wait_for"), job.options.get("startdelay")].append(job)
+        groups[job.group, job.waits].append(job)
     return list(groups.values())
 
 
@@ -229,20 +230,17 @@ def _beside(group: list[Job], jobs: list[Job]) -> list[Job]:
     """The group, and the jobs of other groups that are known to have started with it."""
     first = group[0]
     if start := first.entry.get("job_start"):
-        return [job for job in jobs if job in group or abs(job.entry.get("job_start", 0) - start) < _slack(first)]
+        slack = max(map(first.seconds, DIRECTIONS)) * 1000 * (1 - _OVERLAP)
+        return [job for job in jobs if job in group or abs(job.entry.get("job_start", 0) - start) < slack]
     leaders = {job.group: job for job in reversed(jobs)}
 
     def phase(job: Job) -> tuple[object, ...]:
         number = job.group
         while number - 1 in leaders and _joins_previous(leaders[number]):
             number -= 1
-        return number, job.options.get("wait_for"), job.options.get("startdelay")
+        return number, job.waits
 
     return [job for job in jobs if phase(job) == phase(first)]
-
-
-def _slack(job: Job) -> float:
-    return max(map(job.seconds, DIRECTIONS)) * 1000 * (1 - _OVERLAP)
 
 
 def _joins_previous(job: Job) -> bool:
@@ -257,12 +255,9 @@ def _processes(jobs: list[Job]) -> int | None:
     return sum(count if count > 1 else max(each[key].copies, each[key].members) for key, count in entries.items())
 
 
-def _latency(jobs: list[Job], direction: str) -> dict[float, float]:
-    worst: dict[float, float] = {}
-    for job in jobs:
-        for rank, seconds in job.latency(direction).items():
-            worst[rank] = max(seconds, worst.get(rank, 0))
-    return worst
+def _worst_latency(jobs: list[Job], direction: str) -> dict[float, float]:
+    each = [job.latency(direction) for job in jobs]
+    return {rank: max(other.get(rank, 0) for other in each) for listed in each for rank in listed}
 
 
 def _reading(file: str, document: JsonObject, everyone: list[Job], group: list[Job], direction: str) -> EvidenceReading:
@@ -307,7 +302,7 @@ def _reading(file: str, document: JsonObject, everyone: list[Job], group: list[J
         cached=cached,
         direct=direct,
         mixed=not verifying and max(against, default=0) >= _OVERLAP * seconds,
-        latency=_latency(jobs, direction),
+        latency=_worst_latency(jobs, direction),
         warnings=tuple(warnings),
     )
 

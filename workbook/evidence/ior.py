@@ -98,14 +98,12 @@ def _text_tests(run: str) -> list[_Test]:
 
 
 def _summarised(tests: list[_Test], row: dict[str, str]) -> _Test:
-    if len(tests) == 1 and "Test#" not in row:
-        return tests[0]
+    """The test that a row of the summary is about."""
     number = row.get("Test#", tests[-1].setting("testid"))
+    if not any(test.setting("testid") for test in tests):  # a quiet run does not announce its first test
+        tests[0].settings["testid"] = number
     if not any(test.setting("testid") == number for test in tests):
-        if not any(test.setting("testid") for test in tests):  # a quiet run does not announce its first test
-            tests[0].settings["testid"] = number
-        else:
-            tests.append(_Test(tests[0].settings | {"testid": number}))
+        tests.append(_Test(tests[0].settings | {"testid": number}))
     return next(test for test in tests if test.setting("testid") == number)
 
 

@@ -27,12 +27,9 @@ def _tests(documents: list[JsonObject]) -> list[dict[str, Any]]:
     """One document is one test, but `--json-stream` spreads a test over a document for each event."""
     tests: list[dict[str, Any]] = []
     for document in documents:
-        if "event" not in document:
-            tests.append(document)
-            continue
-        if document["event"] == "start" or not tests:
+        if document.get("event", "start") == "start" or not tests:
             tests.append({})
-        tests[-1][document["event"]] = document["data"]
+        tests[-1] |= {document["event"]: document["data"]} if "event" in document else document
     return tests
 
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..errors import Problem, WorkbookError
-from .reading import EvidenceReading, FailedRun, local_time
+from .reading import EvidenceReading, FailedRun, local_time, sections
 
 _OPERATIONS = {"creation": "create", "stat": "stat", "removal": "delete"}
 _FAILURE = re.compile(
@@ -25,15 +25,12 @@ def read_mdtest(file: str, text: str) -> list[EvidenceReading]:
     if failed := _FAILURE.search(text):
         raise FailedRun(file, "mdtest", failed[0])
     readings = []
-    launches = [found.start() for found in re.finditer(r"^(-- started at .*\s+)?mdtest-\S+ was launched", text, re.M)]
-    for start, end in zip(launches, [*launches[1:], len(text)], strict=False):
-        run = text[start:end]
+    for run in sections(text, r"^(-- started at .*\s+)?mdtest-\S+ was launched"):
         if not _TABLE.search(run):
             raise FailedRun(file, "mdtest", "a run started and gave no summary")
         # One launch can step through several task counts.
-        steps = [found.start() for found in _TASKS.finditer(run)] or [0]
-        for begin, stop in zip(steps, [*steps[1:], len(run)], strict=True):
-            readings += _step(file, run, run[begin:stop])
+        for step in sections(run, _TASKS.pattern) or [run]:
+            readings += _step(file, run, step)
     return readings
 
 

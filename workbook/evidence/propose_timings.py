@@ -53,15 +53,10 @@ def _policy(reading: EvidenceReading, row: Row) -> str | None:
 
 def _input(reading: EvidenceReading) -> tuple[str, float, str] | None:
     """The field, its value, and how that was chosen."""
-    match reading.operation:
-        case "pause":
-            return "snapshot_pause", reading.percentiles[95], "95th percentile"
-        case "checkpoint_size":
-            return "checkpoint_size", reading.highest, "Largest"
-        case "checkpoint_interval":
-            return "checkpoint_interval", reading.percentiles[50], "Median"
-        case "restore_rate":
-            return "restore_rate", reading.lowest, "Slowest"
-        case stage if stage in STAGES:
-            return stage, reading.highest, "Longest"
-    return None
+    return {
+        "pause": ("snapshot_pause", reading.percentiles[95], "95th percentile"),
+        "checkpoint_size": ("checkpoint_size", reading.highest, "Largest"),
+        "checkpoint_interval": ("checkpoint_interval", reading.percentiles[50], "Median"),
+        "restore_rate": ("restore_rate", reading.lowest, "Slowest"),
+        **{stage: (stage, reading.highest, "Longest") for stage in STAGES},
+    }.get(reading.operation)

@@ -1,8 +1,10 @@
 """What one benchmark or trace showed about one operation."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
@@ -78,3 +80,9 @@ def local_time(text: str, form: str) -> datetime | None:
         return datetime.strptime(text.strip(), form)
     except ValueError:
         return None
+
+
+def sections(text: str, opening: str) -> list[str]:
+    """The parts of a text, each from one match of a pattern to the next."""
+    starts = [found.start() for found in re.finditer(opening, text, re.MULTILINE)]
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]

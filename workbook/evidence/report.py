@@ -1,6 +1,7 @@
 """Readings of benchmarks and traces, and what they changed in an inventory."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from ..formats.kinds import DASH
@@ -23,10 +24,8 @@ _CONDITIONS = {
 
 
 def evidence_blocks(readings: Sequence[EvidenceReading], update: "Update | None" = None) -> Iterator[Block]:
-    by_file: dict[str, list[EvidenceReading]] = {}
-    for reading in readings:
-        by_file.setdefault(reading.file, []).append(reading)
-    for file, own in by_file.items():
+    for file, of_file in groupby(readings, key=lambda reading: reading.file):
+        own = list(of_file)
         first = own[0]
         yield Heading(f"{file}: {first.tool}")
         if first.is_benchmark:

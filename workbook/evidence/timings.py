@@ -43,8 +43,7 @@ class Events:
     jobs: NDArray[Any]  # the job that each row names, beside its scenario or in its place; else empty
 
     def where(self, keep: NDArray[np.bool_]) -> "Events":
-        parts = {name: getattr(self, name)[keep] for name in ("starts", "durations", "sizes", "jobs")}
-        return replace(self, **parts)
+        return replace(self, **{name: getattr(self, name)[keep] for name in ("starts", "durations", "sizes", "jobs")})
 
     def not_among(self, others: Sequence["Events"]) -> "Events":
         """The events that the others do not have, by start and duration.

@@ -1,7 +1,7 @@
 """A trace as a table: the columns that it may have, and their numbers and times."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -155,7 +155,7 @@ class TraceTable(ArrayTable):
         first = next((cell for cell in cells if not is_blank(cell)), "")
         clock = Clock.ELAPSED
         if re.search(r"\d[-/.] ?\d+[-/.] ?\d|\d{8}T|[^\W\d]{3}.* \d{4}|\d-[^\W\d]{3}-\d", first):
-            seconds, clock = dated_times(cells, unit, self.conventions, self._refusal(name))
+            seconds, clock = dated_times(self, name)
         else:
             unit = "" if unit.upper() == "UTC" else unit
             seconds = self.quantities(name, Kind.DURATION, unit or "s")
@@ -166,6 +166,3 @@ class TraceTable(ArrayTable):
         if required and not self.errors_in(name):
             self.refuse_rows(np.isnan(seconds), name, "this row has no time", "Fill it in, or remove the row")
         return seconds.round(6), clock
-
-    def _refusal(self, name: str) -> Callable[[int, Unreadable], None]:
-        return lambda row, error: self.refuse(row, name, error.message, error.mend)

@@ -10,9 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..formats.cells import Unreadable, is_blank, quoted
-from ..formats.conventions import Conventions
 from ..formats.dates import parse_date
-from ..formats.tables.arrays import Numbers
+from ..formats.tables.arrays import ArrayTable, Numbers
 from .clock import Clock
 
 _UNIX = (1e9, 7e9)  # the years 2001 to 2191
@@ -40,10 +39,9 @@ def clock_of_numbers(seconds: Numbers, *, unit_given: bool) -> tuple[Numbers, Cl
     return seconds, Clock.ELAPSED
 
 
-def dated_times(
-    cells: NDArray[Any], heading: str, conventions: Conventions, refuse: Callable[[int, Unreadable], None]
-) -> tuple[Numbers, Clock]:
-    """`heading` is what the column's heading has in brackets: UTC, or the pattern of its dates."""
+def dated_times(table: ArrayTable, name: str) -> tuple[Numbers, Clock]:
+    """In brackets, the column's heading may give UTC, or the pattern of its dates."""
+    cells, heading, conventions = table.columns[name], table.units[name], table.conventions
     codes, texts = pd.factorize(cells)
     # Days and times of day repeat, so each is read once. The hour ends at the first colon.
     cuts = [colon - 2 if (colon := text.find(":")) > 2 else len(text) for text in texts]
@@ -67,7 +65,7 @@ def dated_times(
             try:
                 values.append(read(text))
             except Unreadable as error:
-                refuse(int(np.argmax(of_row == code)), error)
+                table.refuse(np.argmax(of_row == code), name, error.message, error.mend)
                 return None
         return np.array(values, dtype=np.float64).take(of_row, axis=0)
 
@@ -78,7 +76,7 @@ def dated_times(
     known = ~np.isnan(midnights)
     first_zoned = zoned[np.argmax(known)]
     if (odd := known & (zoned != first_zoned)).any():
-        refuse(int(np.argmax(odd)), Unreadable("some times have a zone and some have none", _MEND))
+        table.refuse(np.argmax(odd), name, "some times have a zone and some have none", _MEND)
     return midnights + clock_times[:, 0], Clock.UTC if first_zoned else Clock.LOCAL
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import yaml
 
@@ -27,16 +26,10 @@ from .propose_timings import propose_timings
 from .source import Source
 
 
-class ValueUpdate(NamedTuple):
-    address: Address
-    old: Stated | None
-    new: Stated | None
-
-
 @dataclass(frozen=True)
 class Update:
     output: Path
-    changes: list[ValueUpdate]
+    changes: list[tuple[Address, Stated | None, Stated | None]]  # the old value, then the new
     notes: list[Problem]  # what was removed, kept or left out, and why
     warnings: list[Problem]  # those that the new inventory has and the old had not
     diff: str  # empty if the file was written afresh
@@ -64,7 +57,7 @@ def update_inventory(
     write_files({output: data}, inputs=[*inventory.sources, *(source.file for source in sources)], force=force)
     return Update(
         output,
-        [ValueUpdate(address, proposal.old(address), new) for address, new in proposal.values.items()],
+        [(address, proposal.old(address), new) for address, new in proposal.values.items()],
         list(dict.fromkeys(proposal.notes)),
         [violation.problem(str(output)) for violation in after if violation not in before],
         diff,
