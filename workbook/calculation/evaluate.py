@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 from functools import cache
 from itertools import repeat
@@ -12,6 +11,7 @@ from ..formats.formula import Node, Ref, call, refs
 from ..formats.kinds import DASH
 from ..formats.xlsx.engine import CellError, Value
 from ..inventory.records import Address, Inventory, Row, Scalar, Stated, row_name
+from ..inventory.settings import with_values
 from ..model.declare import PAIRS, QUEUE_STEPS, ROW_NAMES, Constant, is_column, rows_of, scope_of
 from ..model.guards import guards_of
 from ..model.model import Model
@@ -244,22 +244,5 @@ def _recurring(model: Model) -> tuple[str, ...]:
 
 
 def _with(inventory: Inventory, changes: Changes) -> Inventory:
-    by_row: dict[tuple[str, str], dict[str, Scalar | None]] = {}
-    for (section, row, name), value in changes.items():
-        by_row.setdefault((section, row), {})[name] = value
-
-    def changed(section: str, name: str, row: Row) -> Row:
-        if not (values := by_row.get((section, name))):
-            return row
-        kept = {key: stated for key, stated in row.items() if key not in values}
-        return kept | {key: Stated(value) for key, value in values.items() if value is not None}
-
-    sections = {section for section, _ in by_row}
-    singles = {section: changed(section, "", row) for section, row in inventory.singles.items()}
-    tables = {
-        section: [new for row in rows if "name" in (new := changed(section, row_name(row), row))]
-        if section in sections
-        else rows
-        for section, rows in inventory.tables.items()
-    }
-    return replace(inventory, singles=singles, tables=tables)
+    stated = {address: None if value is None else Stated(value) for address, value in changes.items()}
+    return with_values(inventory, stated)

@@ -8,7 +8,7 @@ from ..formats.cells import Cell, Unreadable, key_of, quoted
 from ..formats.kinds import Kind
 from ..formats.suggest import did_you_mean
 from ..model.fields import FIELDS, SINGLES, TABLES, TIERS
-from .records import WHAT_IF, Address, Inventory, Provenance, Scalar, Stated
+from .records import WHAT_IF, Address, Inventory, Provenance, Row, Scalar, Stated, row_name
 from .rules import check_inventory
 from .values import parse_names, parse_value, spellings
 
@@ -25,17 +25,25 @@ def find_address(inventory: Inventory, path: str) -> Address:
 
 
 def with_values(inventory: Inventory, values: Mapping[Address, Stated | None]) -> Inventory:
-    """A copy with these values, not yet checked. None removes a value."""
-    singles = {section: dict(row) for section, row in inventory.singles.items()}
-    tables = {section: [dict(row) for row in rows] for section, rows in inventory.tables.items()}
-    changed = replace(inventory, singles=singles, tables=tables)
-    rows = {(section, name): row for section, name, row in changed.rows()}
+    """A copy with these values, not yet checked. None removes a value, and removing a row's name removes the row.
+
+    Rows that do not change are shared with the original, so that trying many changes stays quick.
+    """
+    by_row: dict[tuple[str, str], dict[str, Stated | None]] = {}
     for (section, name, key), stated in values.items():
-        if stated is None:
-            rows[section, name].pop(key, None)
-        else:
-            rows[section, name][key] = stated
-    return changed
+        by_row.setdefault((section, name), {})[key] = stated
+
+    def changed(section: str, name: str, row: Row) -> Row:
+        if (section, name) not in by_row:
+            return row
+        return {key: stated for key, stated in (row | by_row[section, name]).items() if stated is not None}
+
+    singles = {section: changed(section, "", row) for section, row in inventory.singles.items()}
+    tables = dict(inventory.tables)
+    for section in tables.keys() & {address.section for address in values}:
+        rows = (changed(section, row_name(row), row) for row in tables[section])
+        tables[section] = [row for row in rows if "name" in row]
+    return replace(inventory, singles=singles, tables=tables)
 
 
 def apply_settings(inventory: Inventory, settings: Sequence[str]) -> Inventory:
@@ -118,8 +126,10 @@ def _value(inventory: Inventory, address: Address, text: str) -> Scalar | None:
 
 def _what_if(inventory: Inventory, address: Address, value: Scalar | None) -> Stated | None:
     """The value as an assumption, with the rest of the old value's provenance."""
-    if value is None or not address.field.traced:
-        return None if value is None else Stated(value)
+    if value is None:
+        return None
+    if not address.field.traced:
+        return Stated(value)
     row = next(row for section, name, row in inventory.rows() if (section, name) == address[:2])
     old = row[address.name].provenance if address.name in row else Provenance()
     return Stated(value, old._replace(status="assumed", source=WHAT_IF))
