@@ -39,6 +39,8 @@ def assemble(raw_rows: list[RawRow], file: str, log: ProblemLog, conventions: Ma
 
 
 class _Reader:
+    """Reads the text of each value. It first looks at all of them, to learn how each file writes numbers and dates."""
+
     def __init__(self, raw_rows: list[RawRow], log: ProblemLog, conventions: Mapping[str, Conventions]) -> None:
         self.log = log
         self.conventions = defaultdict(Conventions, conventions)
@@ -110,14 +112,11 @@ class _Reader:
                         parts[part] = value
                 except Unreadable as error:
                     # One wrong date may cover many values, but it is one problem.
-                    if not any(self._is_about(problem, cell, error) for problem in self.log.errors):
+                    told = {(problem.file, problem.place, problem.message) for problem in self.log.errors}
+                    if (cell.file, cell.place, error.message) not in told:
                         self.log.error(cell, error.message, error.mend, raw.path(f"{within}.{part}"))
             self.provenances[cover] = Provenance(**parts)
         return self.provenances[cover]
-
-    @staticmethod
-    def _is_about(problem: Problem, cell: Cell, error: Unreadable) -> bool:
-        return (problem.place, problem.message, problem.file) == (cell.place, error.message, cell.file)
 
 
 def _locate(violations: list[Violation], raw_rows: list[RawRow], file: str, log: ProblemLog) -> None:

@@ -14,13 +14,13 @@ from .rules import too_many
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}\n]|[^\s,:\][{}"]+')
 
 
-def _too_deep(file: str, place: str = "") -> WorkbookError:
+def too_deep(file: str, place: str = "") -> WorkbookError:
     return WorkbookError(Problem(file, f"it is nested over {MAX_DEPTH} levels deep", "Flatten it", place))
 
 
 def data_tree(data: Any, file: str, depth: int = 0) -> Node:
     if depth > MAX_DEPTH:
-        raise _too_deep(file)
+        raise too_deep(file)
     if isinstance(data, Mapping):
         return Pairs([(Cell(str(key), file), data_tree(value, file, depth + 1)) for key, value in data.items()], file)
     if isinstance(data, list | tuple):
@@ -37,11 +37,10 @@ def json_tree(text: str, file: str) -> Node:
         data = json.loads(text, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
         mend = "Check the commas, brackets and double quotes; JSON has no comments"
-        raise WorkbookError(
-            Problem(file, f"this is not valid JSON: {error.msg}", mend, f"line {error.lineno}")
-        ) from None
+        message = f"this is not valid JSON: {error.msg}"
+        raise WorkbookError(Problem(file, message, mend, f"line {error.lineno}")) from None
     except RecursionError:
-        raise _too_deep(file) from None
+        raise too_deep(file) from None
     jobs = data.get("jobs") if isinstance(data, dict) else data
     if isinstance(jobs, list) and (excess := too_many("jobs", len(jobs))):
         raise WorkbookError(excess.problem(file))
@@ -54,7 +53,7 @@ def json_tree(text: str, file: str) -> Node:
         elif token in "[{":
             stack.append(Items([], file, place))
             if len(stack) > MAX_DEPTH:
-                raise _too_deep(file, place)
+                raise too_deep(file, place)
         elif token in "]}":
             items = stack.pop()
             stack[-1].nodes.append(items if token == "]" else _paired(items))

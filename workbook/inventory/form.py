@@ -8,13 +8,11 @@ from ..formats.kinds import Kind
 from ..formats.numbers import in_unit, natural
 from ..formats.xlsx.writer import BookWriter, Look, packed
 from ..model.fields import FIELDS, TABLES, TIERS, Field
-from .field_help import help_text
 from .limits import MAX_ROWS, VERSION
 from .records import Inventory, Row, Scalar, Stated
-from .spelling import differences, spell
+from .spelling import column_names, differences, help_text, spell, spelled_rows
 from .table_tree import TIER_FIELDS
 from .values import PROVENANCE_FIELDS
-from .write_table import column_names, spelled_rows
 
 _SHEETS = {
     "jobs": "One row for each class of job, with the values of one instance. Leave empty what does not apply.",

@@ -1,4 +1,4 @@
-"""A tree sorted into sections, rows and fields. Values are still text, each with the provenance that covers it."""
+"""Sorts a file's tree into sections, rows and fields. Each value is still text, with the provenance that covers it."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
@@ -56,9 +56,8 @@ class Outline:
             return
         if isinstance(root, Cell):
             message = "the file is empty" if root.blank else "this is not an inventory"
-            raise WorkbookError(
-                problem_at(root, message, "List at least one job under `jobs:`; `workbook init` shows how")
-            )
+            mend = "List at least one job under `jobs:`; `workbook init` shows how"
+            raise WorkbookError(problem_at(root, message, mend))
         for key, value in root.pairs:
             if key_of(key.text) == "version":
                 _check_version(value)

@@ -118,7 +118,7 @@ class Inventory:
 
     @property
     def fingerprint(self) -> str:
-        """A short digest of values and provenance, blind to row order and to digits that a spreadsheet drops."""
+        """A short digest of values and provenance. It ignores the order of rows, and digits that spreadsheets drop."""
         lines = sorted(
             f"{address[0]}\0{address[1]}\0{address[2]}\0{_spelled(stated.value)}\0{_spelled(stated.provenance)}"
             for address, stated in self.values()

@@ -1,13 +1,14 @@
-"""Values and their provenance as a person would write them, such that reading them gives exactly the same."""
+"""The text of a written inventory: values, provenance and help. Reading a value's text gives exactly that value."""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ..formats.cells import is_blank
 from ..formats.kinds import Kind
 from ..formats.numbers import natural
+from ..formats.tables.records import needs_apostrophe
 from ..model.fields import FIELDS, Field
 from .records import Provenance, Row, Scalar
 from .values import PROVENANCE_FIELDS, kept_as_text
@@ -59,3 +60,37 @@ def differences(provenance: Provenance, above: Provenance = NO_PROVENANCE) -> di
         for name, part, inherited in zip(Provenance._fields, provenance, above, strict=True)
         if part and part != inherited
     }
+
+
+def spelled_rows(rows: list[Row], fields: Mapping[str, Field]) -> list[dict[str, str]]:
+    """Each row's text by column: its values, its provenance, and that of values which differ, as `hit_rate.owner`."""
+    records = []
+    for row in rows:
+        traced = {name: stated.provenance for name, stated in row.items() if fields[name].traced}
+        shared = shared_provenance(traced.values())
+        record = {name: spell(stated.value, fields[name], in_table=True) for name, stated in row.items()}
+        if needs_apostrophe(record["name"]):
+            record["name"] = f"'{record['name']}"
+        record |= differences(shared)
+        for name, provenance in traced.items():
+            if provenance != shared:
+                record |= {f"{name}.{part}": text for part, text in differences(provenance, shared).items()}
+        records.append(record)
+    return records
+
+
+def column_names(records: list[dict[str, str]], fields: Mapping[str, Field], *, every_field: bool) -> list[str]:
+    used = {column for record in records for column in record}
+    plain = [name for name in (*fields, *PROVENANCE_FIELDS) if every_field or name in used]
+    return plain + [column for name in fields for part in PROVENANCE_FIELDS if (column := f"{name}.{part}") in used]
+
+
+def help_text(field: Field, *, with_choices: bool = False) -> str:
+    """What someone who fills in the field needs to know."""
+    sentences = [field.about]
+    if with_choices and field.choices:
+        sentences.append(f"One of {', '.join(field.choices)}")
+    if default := field.default_words:
+        unit = f" {field.kind.unit}" if field.default and field.kind.unit in ("s", "bytes") else ""
+        sentences.append(f"Default: {default}{unit}")
+    return ". ".join(sentences) + "."

@@ -9,30 +9,27 @@ from ..formats.kinds import Kind
 from ..formats.units import example_of
 from ..model.fields import FIELDS, Field
 from ..resources import data_folder
-from .field_help import help_text
 from .read import inventory_from_yaml, read_inventory
 from .records import Inventory
+from .spelling import help_text
 from .values import PROVENANCE_FIELDS
-from .write import DELIMITERS, YAML_SUFFIXES, inventory_bytes
-from .write_table import job_table_bytes
+from .write import DELIMITERS, YAML_SUFFIXES, inventory_bytes, job_table_bytes
 
 _WITH_UNITS = (Kind.SIZE, Kind.DURATION, Kind.RATE, Kind.LINK, Kind.FRACTION, Kind.OPERATIONS, Kind.PARAMETERS)
 _COMMENT_COLUMN = 36
 
 
 def examples() -> dict[str, Path]:
-    return {
-        path.stem.removeprefix("example-"): path for path in sorted(data_folder("inventories").glob("example-*.yaml"))
-    }
+    paths = sorted(data_folder("inventories").glob("example-*.yaml"))
+    return {path.stem.removeprefix("example-"): path for path in paths}
 
 
 def find_example(name: str) -> Path:
     known = examples()
     typed = key_of(name.removesuffix(".yaml")).replace("_", "-").removeprefix("example-").removesuffix("-example")
     if typed not in known:
-        raise WorkbookError(
-            Problem("--example", f"there is no example {quoted(name)}", f"Use one of: {', '.join(known)}")
-        )
+        mend = f"Use one of: {', '.join(known)}"
+        raise WorkbookError(Problem("--example", f"there is no example {quoted(name)}", mend))
     return known[typed]
 
 
@@ -74,8 +71,6 @@ def _field_lines(section: str, indent: int, **values: str) -> str:
 
 def _comment(field: Field) -> str:
     words = help_text(field, with_choices=not field.name.endswith("_after"))
-    return (
-        f"{words} Written as {example_of(field.kind).split(', ')[0].split(' or ')[0]}."
-        if field.kind in _WITH_UNITS or field.kind.money
-        else words
-    )
+    if field.kind in _WITH_UNITS or field.kind.money:
+        words += f" Written as {example_of(field.kind).split(', ')[0].split(' or ')[0]}."
+    return words

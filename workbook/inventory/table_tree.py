@@ -104,7 +104,7 @@ def table_rows(grid: Grid, section: str, log: ProblemLog) -> Items:
 
 
 def _ignore(grid: Grid, absent: list[str], log: ProblemLog) -> None:
-    """Say that a sheet is not read, as loudly as its contents call for."""
+    """Report a sheet that is not read: as an error, a warning or a note, by how much it looks like a section."""
     close = next(filter(None, (nearest(word, absent, 0.85) for word in key_of(grid.sheet).split("_"))), None)
     if close and find_headings(grid.rows, headings_of(close), "name" if close in _WITH_ROWS else "field")[1] > 1:
         mend = f"Call it {close.title()} or, to have it ignored, start its name with #"

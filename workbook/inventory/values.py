@@ -1,4 +1,4 @@
-"""One typed value, read as its field declares."""
+"""Reads the text of one value as the kind of value that its field holds."""
 
 import json
 import re
@@ -59,7 +59,7 @@ def parse_value(cell: Cell, field: Field, conventions: Conventions | None = None
 
 
 def kept_as_text(text: str) -> str:
-    """Text that would be read as a blank, such as `n/a`, with the apostrophe that keeps it."""
+    """Text such as `n/a` would be read as a blank, so it is written with an apostrophe in front."""
     return f"'{text}" if is_blank(text.lstrip("'")) and text.strip("'") else text
 
 

@@ -9,11 +9,11 @@ import yaml
 from ..errors import Problem, WorkbookError
 from ..formats.cells import key_of
 from ..formats.kinds import Kind
+from ..formats.tables.delimited import delimited_bytes
 from ..model.fields import FIELDS, TIERS
 from .limits import VERSION
 from .records import Inventory, Provenance, Row
-from .spelling import NO_PROVENANCE, differences, provenances, shared_provenance, spell
-from .write_table import job_table_bytes
+from .spelling import NO_PROVENANCE, column_names, differences, provenances, shared_provenance, spell, spelled_rows
 
 YAML_SUFFIXES = (".yaml", ".yml")
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -23,9 +23,9 @@ def inventory_bytes(inventory: Inventory, suffix: str) -> bytes:
     """`suffix` picks the format. One that cannot hold all of this inventory raises `WorkbookError`."""
     suffix = suffix.lower()
     if suffix in YAML_SUFFIXES:
-        return yaml_bytes(inventory)
+        return _yaml_bytes(inventory)
     if suffix == ".json":
-        return json_bytes(inventory)
+        return (json.dumps(to_data(inventory), indent=2, ensure_ascii=False) + "\n").encode()
     if suffix in DELIMITERS:
         return job_table_bytes(inventory, DELIMITERS[suffix])
     if suffix == ".xlsx":
@@ -70,11 +70,18 @@ def to_data(inventory: Inventory) -> dict[str, Any]:
     return _filled(data)
 
 
-def json_bytes(inventory: Inventory) -> bytes:
-    return (json.dumps(to_data(inventory), indent=2, ensure_ascii=False) + "\n").encode()
+def job_table_bytes(inventory: Inventory, delimiter: str, *, every_field: bool = False) -> bytes:
+    others = [section for section, _, row in inventory.rows() if row and section != "jobs"]
+    if others:
+        lost = dict.fromkeys(inventory.singles["plan"]) | dict.fromkeys(name for name in others if name != "plan")
+        message = f"a CSV or TSV file holds only jobs, so it would lose: {', '.join(lost)}"
+        raise WorkbookError(Problem(inventory.file, message, "Write it as .yaml, .json or .xlsx"))
+    records = spelled_rows(inventory.tables["jobs"], FIELDS["jobs"])
+    columns = column_names(records, FIELDS["jobs"], every_field=every_field)
+    return delimited_bytes([columns, *([record.get(name, "") for name in columns] for record in records)], delimiter)
 
 
-def yaml_bytes(inventory: Inventory) -> bytes:
+def _yaml_bytes(inventory: Inventory) -> bytes:
     parts = [
         yaml.dump({key: value}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10**9)
         for key, value in to_data(inventory).items()

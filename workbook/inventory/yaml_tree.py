@@ -9,6 +9,7 @@ import yaml
 from ..errors import Problem, WorkbookError
 from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at
 from ..formats.yaml_nodes import Loader
+from .data_tree import too_deep
 from .limits import MAX_DEPTH, MAX_NODES
 from .rules import too_many
 
@@ -82,7 +83,7 @@ class _Composer:
                 children = self.stack[-1].children
                 self.size += 1
                 if len(self.stack) > MAX_DEPTH:
-                    raise self._refusal(event, f"it is nested over {MAX_DEPTH} levels deep", "Flatten it")
+                    raise too_deep(self.file, f"line {event.start_mark.line + 1}")
             elif kind in (yaml.MappingEndEvent, yaml.SequenceEndEvent):
                 node = self._close(self.stack.pop())
                 children = self.stack[-1].children
@@ -157,9 +158,8 @@ def _merged(children: list[Node]) -> list[tuple[Cell, Node]]:
             pairs.append((key, value))
     for source in merged:
         if not isinstance(source, Pairs):
-            raise WorkbookError(
-                problem_at(source, "<< can merge only maps", "Point it at an anchor of `field: value` lines")
-            )
+            mend = "Point it at an anchor of `field: value` lines"
+            raise WorkbookError(problem_at(source, "<< can merge only maps", mend))
         taken = {key_of(key.text) for key, _ in pairs}
         pairs += [pair for pair in source.pairs if key_of(pair[0].text) not in taken]
     return pairs
