@@ -1,7 +1,4 @@
-"""What only a fitted workbook has: inputs that it was not fitted for, and inputs in a handier unit.
-
-The plan's one job reads 1,000 samples of 200 kB a second, which is 0.2 GB/s.
-"""
+"""What only a fitted workbook has: inputs that it was not fitted for, and inputs in a handier unit."""
 
 import json
 import random
@@ -12,7 +9,7 @@ from click.testing import CliRunner
 from pytest import approx
 
 from tests.support.cells import Cells
-from tests.support.drift import job, site
+from tests.support.drift import area, job, only, site
 from tests.support.examples import evaluate, example_evaluation
 from tests.support.layouts import built, example_bytes, workbook_bytes
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
@@ -22,6 +19,7 @@ from workbook.cli import main
 from workbook.sources import audit_file
 
 pytestmark = pytest.mark.layouts("fitted")
+DAY = 86_400
 
 
 def run(*arguments):
@@ -66,7 +64,7 @@ def test_drift_has_no_effect_to_give_while_the_figures_are_withheld():
 
 
 def test_a_spoiled_input_is_drift_that_withholds_the_figures():
-    audit = worked_with(("clear", job("A", "read_window")))
+    audit = worked_with(("set_value", job("A", "read_window"), "120 s"))
     assert (found(audit), audit.withheld) == ([("bad-input", job("A", "read_window"))], "")
     assert audit.findings[0].impact.figures["read_required"] == (33, "– withheld")
 
@@ -100,30 +98,51 @@ def test_without_its_manifest_it_is_held_to_its_own_layout():
     assert audit.full == built(example_evaluation("worked")).full
 
 
+def test_a_plug_in_an_inserted_row_counts_only_within_a_total_s_range(libreoffice):
+    cell, figure = area("job_reads", "read_cold", number=2), area("reads", "value", "read_burst")
+    edits = [("insert_rows", each.sheet, each.top, 1) for each in (cell, figure)]
+    edits += [("set_value", each.address(), -4) for each in (cell, figure)]
+    audit = audited(libreoffice.save(example_bytes("worked"), [("unprotect",), *edits]))
+    assert only(audit, "formula-changed", cell.address()).impact.figures["read_required"] == (33, 29)
+
+
+def test_a_deleted_ledger_row_is_one_finding(libreoffice):
+    cell = area("job_reads", "read_cold", number=3)
+    edits = [("unprotect",), ("delete_rows", cell.sheet, cell.top, 1)]
+    (finding,) = audited(libreoffice.save(example_bytes("worked"), edits)).findings
+    assert (finding.code, finding.subject, finding.impact.figures["read_required"]) == (
+        "formula-cleared",
+        "C",
+        (33, 30),
+    )
+
+
 @cache
-def sampling():
-    jobs = [{"name": "A", "sample_rate": 1000, "sample_size": "200 kB", "gpus": 8}]
+def small_plan():
+    """Its job saves 1 TB a day, and keeps each save for 4 days."""
+    saves = {"checkpoint_size": "1 TB", "checkpoint_interval": "1 d", "checkpoint_pause": "100 s", "retained": 1}
+    jobs = [{"name": "A", "gpus": 8, **saves, "shared_until": "4 d"}]
     return evaluate({"jobs": jobs, "site": {"gpu_mtbi": "50000 h"}})
 
 
 def in_handy_units(*edits):
-    """An edit's place is `typed` or `converted`: the two cells of the job's sample size."""
-    jobs = Reviewer(sampling()).sheets["jobs"]
-    cells = {"typed": jobs.cell(("A",), "sample_size_kb"), "converted": jobs.cell(("A",), "sample_size")}
+    """An edit's place is `typed` or `converted`: the two cells of that age limit."""
+    jobs = Reviewer(small_plan()).sheets["jobs"]
+    cells = {"typed": jobs.cell(("A",), "shared_until_days"), "converted": jobs.cell(("A",), "shared_until")}
     edits = [(method, cells[place], *rest) for method, place, *rest in edits]
-    return audited(edited(workbook_bytes(sampling()), *edits, ("drop_stored_values",))), cells
+    return audited(edited(workbook_bytes(small_plan()), *edits, ("drop_stored_values",))), cells
 
 
 @pytest.mark.parametrize(
     "edit",
-    [("set_value", "typed", 300), ("set_formula", "typed", "=150*2"), ("set_value", "converted", 3e-7)],
-    ids=["typed", "as a sum", "over the formula"],
+    [("set_value", "typed", 6), ("set_formula", "typed", "=3*2"), ("set_value", "converted", 6 * DAY)],
+    ids=["typed", "as a product", "over the formula"],
 )
 def test_a_number_in_either_cell_is_an_input_change(edit):
     audit, cells = in_handy_units(edit)
     (listed,) = audit.input_changes
-    assert (audit.findings, listed.area.address(), listed.change.after) == ([], cells[edit[1]], 3e-7)
-    assert listed.impact.figures["read_required"] == approx((0.2, 0.3))
+    assert (audit.findings, listed.area.address(), listed.change.after) == ([], cells[edit[1]], 6 * DAY)
+    assert listed.impact.figures["shared_checkpoints"] == (4, 6)
     assert audit.actual == audit.intended
 
 
@@ -131,32 +150,32 @@ def test_the_same_number_over_the_formula_is_no_change():
     assert in_handy_units(("paste_values", "converted"))[0].verdict == "clean"
 
 
-@pytest.mark.parametrize("text", ["300", "0.3 MB"])
+@pytest.mark.parametrize("text", ["6", "144 h"])
 def test_a_text_is_taken_in_the_handy_unit(text):
     audit, cells = in_handy_units(("set_value", "typed", text))
-    assert (found(audit), audit.findings[0].mended_as) == ([("bad-input", cells["typed"])], "it is 300")
-    assert audit.intended.figures["read_required"] == approx(0.3)
+    assert (found(audit), audit.findings[0].mended_as) == ([("bad-input", cells["typed"])], "it is 6")
+    assert audit.intended.figures["shared_checkpoints"] == 6
 
 
 def test_another_formula_or_none_in_the_converting_cell_is_drift():
     audit, cells = in_handy_units(("clear", "converted"))
     assert (found(audit), changes(audit)) == ([("formula-cleared", cells["converted"])], [])
-    audit, _ = in_handy_units(("set_formula", "converted", f"={cells['typed']}/1000000"))
+    audit, _ = in_handy_units(("set_formula", "converted", f"={cells['typed']}*43200"))
     assert (found(audit), changes(audit)) == ([("formula-changed", cells["converted"])], [])
-    assert audit.findings[0].impact.figures["read_required"] == approx((0.2, 200))
+    assert audit.findings[0].impact.figures["shared_checkpoints"] == (4, 2)
 
 
 def test_a_job_in_an_inserted_row_and_a_site_input_are_read_in_their_handy_units(libreoffice):
-    reviewer = Reviewer(sampling())
+    reviewer = Reviewer(small_plan())
     jobs, site_sheet = reviewer.sheets["jobs"], reviewer.sheets["site"]
     reviewer.insert("jobs", "lines", line := jobs.rows[0])
-    values = {"name": "B", "sample_rate": 500, "sample_size_kb": 100}
+    values = {"name": "B", "read_rate": 5, "sample_size_kb": 150}
     reviewer.edits += [("set_value", jobs.cell(line, key), value) for key, value in values.items()]
     reviewer.do("set_value", site_sheet.cell("site_gpu_mtbi_hours", "value"), 10)
-    audit = audited(libreoffice.save(workbook_bytes(sampling()), reviewer.edits))
+    audit = audited(libreoffice.save(workbook_bytes(small_plan()), reviewer.edits))
     assert (audit.findings, changes(audit)) == ([], [("added", "jobs.B.name"), ("value", "site.gpu_mtbi")])
     assert audit.inventory.singles["site"]["gpu_mtbi"].value == 36_000
-    assert audit.intended.figures["read_required"] == approx(0.2 + 0.05)
+    assert audit.inventory.tables["jobs"][0]["sample_size"].value == 1.5e-7
 
 
 @pytest.mark.seeds(2)

@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 from tests.support.drift import area, formula_at, job, listed, only, site
+from tests.support.layouts import is_full
 from workbook.auditor.compare.findings import NO_IMPACT
 
 
@@ -60,7 +61,7 @@ def test_a_pass_pasted_over_a_check_s_result(audited):
 
 
 def test_a_changed_constant_of_the_model(audited):
-    place = site("unit_systems")
+    place = site("default_site_network_margin")
     finding = only(audited(("set_value", place, 1)), "formula-changed", place)
     assert "the model's number was changed" in finding.message
 
@@ -73,7 +74,7 @@ def test_a_wrong_formula_filled_down_is_one_finding(reviewed):
 
 
 def test_a_pasted_block_and_a_pasted_sheet_are_one_finding_each(reviewed):
-    left, right = area("job_reads", "dataset_warm", number=1), area("job_reads", "read_cold", number=3)
+    left, right = area("job_reads", "read_warm", number=1), area("job_reads", "read_cold", number=3)
     block = left._replace(bottom=right.bottom, right=right.right).address()
     audit = reviewed(("paste_values", block), ("paste_values", "Capacity!A1:G80"))
     assert sorted((each.code, each.area.sheet, each.latent) for each in audit.findings) == [
@@ -83,6 +84,7 @@ def test_a_pasted_block_and_a_pasted_sheet_are_one_finding_each(reviewed):
     assert ("pasted-value", block) in listed(audit)
 
 
+@pytest.mark.layouts("full")
 def test_a_shortened_total_says_what_it_leaves_out(audited):
     place, whole = site("shared_data"), area("data_sizes", "on_shared", "*")
     audit = audited(
@@ -98,9 +100,12 @@ def test_a_shortened_total_says_what_it_leaves_out(audited):
 
 
 def test_a_reference_to_another_row_is_told_in_the_model_s_words(audited):
-    place, own, other = job("B", "read_cold"), *(area("job_reads", "dataset_cold", number=n).local() for n in (2, 1))
+    place, own, other = (
+        area("job_reads", "dataset_cold" if is_full() else "read_cold", number=2).address(),
+        *(area("job_reads", "read_bytes", number=n).local() for n in (2, 1)),
+    )
     finding = only(audited(("set_formula", place, formula_at(place).replace(own, other))), "formula-changed", place)
-    assert finding.differs == "dataset_cold became dataset_cold[A]"
+    assert finding.differs == "read_bytes became read_bytes[A]"
 
 
 @pytest.mark.parametrize(
@@ -134,11 +139,13 @@ def test_a_formula_that_reads_a_reviewer_s_own_cells_is_followed_there(audited):
 
 
 def test_changed_labels(audited):
-    unit, money = area("reads", "unit", "read_cold").address(), area("summary", "unit", "monthly_cost").address()
+    unit = area("reads", "unit", "read_cold").address()
+    money = area("summary" if is_full() else "left_out", "unit", "monthly_cost").address()
     audit = audited(("set_value", unit, "Gb/s"), ("set_value", money, "JPY"), ("set_value", "Summary!A2", "Final"))
     assert sorted(listed(audit)) == sorted(("label-changed", place) for place in (unit, money, "Summary!A2"))
 
 
+@pytest.mark.layouts("full")
 def test_a_plug_in_an_inserted_ledger_row_counts_but_a_note_there_does_not(reviewed):
     cell = area("data_sizes", "on_shared", number=2)
     note = cell._replace(top=cell.top + 1, bottom=cell.top + 1).address()
@@ -149,6 +156,7 @@ def test_a_plug_in_an_inserted_ledger_row_counts_but_a_note_there_does_not(revie
     assert finding.impact.figures["shared_usable"] == approx((337.5, 337.5 - 40 / 0.8))
 
 
+@pytest.mark.layouts("full")
 def test_a_deleted_ledger_row_is_one_finding(reviewed):
     cell = area("data_sizes", "on_shared", number=1)
     (finding,) = reviewed(("delete_rows", cell.sheet, cell.top, 1)).findings
@@ -181,6 +189,7 @@ def test_the_fingerprint_cleared_from_the_summary(audited):
     assert "Inputs as built" in only(audited(("clear", "Summary!A2")), "label-changed", "Summary!A2").expected
 
 
+@pytest.mark.layouts("full")
 def test_changes_that_look_like_respellings(audited):
     total, column = site("shared_data"), area("data_sizes", "on_shared", "*").address("$")
     audit = audited(

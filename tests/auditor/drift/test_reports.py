@@ -106,7 +106,7 @@ def test_json_of_what_cannot_be_verified(saved):
 def test_hostile_text_stays_text(saved, form):
     name, pasted = "a|b *c* <b>[red]{{d}} `e`", "=x|<i>\n# y \u202e"
     evaluation = evaluate({"jobs": [{"name": name, "read_rate": "2 GB/s"}]})
-    place = built(evaluation).cell(evaluation.row("jobs", name, "read_remote"))
+    place = built(evaluation).cell(evaluation.row("jobs", name, "read_warm"))
     shown = audit(saved(("set_value", place, pasted), data=workbook_bytes(evaluation)), "--format", form).stdout
     if form == "markdown":
         page = cmarkgfm.github_flavored_markdown_to_html(shown, options=cmarkgfm.Options.CMARK_OPT_UNSAFE)

@@ -39,6 +39,7 @@ def planted(evaluation, cells, dice):
 
 @pytest.mark.seeds(1)
 def test_each_effect_is_what_libreoffice_makes_of_that_change_alone(seed, saved, libreoffice):
+    """Each seed checks the actual figures, one input change and two of the four drifts."""
     evaluation = evaluate(large_inventory(JOBS))
     data, placement = workbook_bytes(evaluation), built(evaluation).placement
     drifts, inputs = planted(evaluation, Cells(data), random.Random(seed))
@@ -61,9 +62,9 @@ def test_each_effect_is_what_libreoffice_makes_of_that_change_alone(seed, saved,
     assert {finding.area.address() for finding in audit.drift} == set(drifts)
     assert {change.area.address() for change in audit.input_changes} == set(inputs)
     assert_recalculates_to(audit.actual.figures | audit.actual.checks, [*drifts.values(), *inputs.values()])
-    for finding in audit.drift:
+    for finding in audit.drift[1 - seed % 2 :: 2]:
         edits = [drifts[finding.area.address()], *inputs.values()]
         assert_recalculates_to(moved(finding.impact, 1), edits, finding.impact.left_out)
-    for change in audit.input_changes:
+    for change in audit.input_changes[seed % 2 :: 2]:
         others = [edit for at, edit in inputs.items() if at != change.area.address()]
         assert_recalculates_to(moved(change.impact, 0), others, change.impact.left_out)

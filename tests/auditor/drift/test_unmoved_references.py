@@ -25,14 +25,19 @@ def rename(title):
     [
         (lambda book: book["Jobs"].insert_rows(9), "range-shortened", "Jobs"),
         (lambda book: book["Jobs"].insert_cols(4), "name-changed", "Jobs"),
-        (lambda book: book["Reads by job"].insert_rows(9), "broken-formula", "Reads by job"),
+        (
+            lambda book: book["Reads by job"].insert_rows(9),
+            "broken-formula",
+            {"full": "Reads by job", "fitted": "Reads"},
+        ),
         (rename("Jobs"), "name-changed", "Renamed"),
-        (rename("Reads by job"), "broken-formula", "Overlap members"),
+        (rename("Reads by job"), "broken-formula", {"full": "Overlap members", "fitted": "Reads"}),
     ],
 )
-def test_all_that_was_left_behind_is_one_finding(audited, edit, code, sheet):
+def test_all_that_was_left_behind_is_one_finding(audited, edit, code, sheet, layout):
+    sheet = sheet[layout] if isinstance(sheet, dict) else sheet
     audit = audited(data=scripted(edit))
-    assert [(finding.code, finding.area.sheet) for finding in audit.findings] == [(code, sheet)]
+    assert [(finding.code, finding.area.sheet) for finding in audit.drift] == [(code, sheet)]
     assert "point where their cells were built" in audit.findings[0].message
     assert (audit.input_changes, audit.intended.figures["read_required"]) == ([], 33)
 

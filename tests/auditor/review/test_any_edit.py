@@ -29,6 +29,10 @@ def assert_reported(path):
         assert audit.inventory.fingerprint == audit.baseline.fingerprint
 
 
+def any_sheet(reviewer, dice, keys=INPUT_SHEETS):
+    return reviewer.sheets[dice.choice([key for key in keys if key in reviewer.sheets])]
+
+
 def somewhere(layout, dice):
     return dice.randint(1, min(len(layout.lines) + 2, 16)), dice.randint(1, len(layout.columns))
 
@@ -37,7 +41,7 @@ def somewhere(layout, dice):
 def test_anything_typed_anywhere(tmp_path, seed):
     dice, reviewer, package = random.Random(seed), Reviewer(), Package(plan()[1])
     for _ in range(dice.choice((3, 20, 80))):
-        layout = reviewer.sheets[dice.choice(INPUT_SHEETS)]
+        layout = any_sheet(reviewer, dice)
         line, column = somewhere(layout, dice)
         cell = layout.cell(line, column) if layout.rows else layout.cell(dice.randint(4, len(layout.lines)), "value")
         if dice.random() < 0.2:
@@ -52,7 +56,7 @@ def test_anything_typed_anywhere(tmp_path, seed):
 def test_anything_deleted_moved_or_sorted(tmp_path, libreoffice, seed):
     dice, reviewer = random.Random(seed), Reviewer()
     for _ in range(dice.randint(1, 6)):
-        layout = reviewer.sheets[dice.choice(INPUT_SHEETS if dice.random() < 0.8 else list(reviewer.sheets)[:8])]
+        layout = any_sheet(reviewer, dice, INPUT_SHEETS if dice.random() < 0.8 else list(reviewer.sheets)[:8])
         line, column = somewhere(layout, dice)
         size = dice.choice((1, 1, 3, 40))
         block, first = layout.cell(line, column, line + size, column + dice.choice((0, 2, 70))), (column, line)

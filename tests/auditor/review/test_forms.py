@@ -174,13 +174,22 @@ def test_gnumeric_saves_it_clean_with_nothing_left_over(gnumeric, recalculate):
     assert (audit.verdict, audit.findings, audit.not_carried()) == ("clean", [], [])
 
 
-@pytest.mark.parametrize("built_by", ["today", "the first release"])
-@pytest.mark.parametrize("recalculate", [False, True], ids=["default settings", "recalculated"])
-def test_libreoffice_saves_it_clean_by_way_of_ods(libreoffice, built_by, recalculate):
-    data = plan()[1] if built_by == "today" else (ROOT / "tests/release/0.1.0/files/worked.xlsx").read_bytes()
+def assert_clean_by_way_of_ods(libreoffice, data, recalculate):
     as_ods = libreoffice.save(data, to="ods", recalculate=recalculate)
     audit = audited(libreoffice.save(as_ods, source="ods", recalculate=recalculate))
     assert (audit.verdict, audit.findings, audit.not_carried()) == ("clean", [], [])
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.layouts("fitted", "full")
+def test_libreoffice_saves_it_clean_by_way_of_ods(libreoffice, seed):
+    """With its default settings, which recalculate nothing. A campaign forces a recalculation too."""
+    assert_clean_by_way_of_ods(libreoffice, plan()[1], recalculate=seed % 2 == 1)
+
+
+@pytest.mark.layouts("full")
+def test_and_so_it_does_the_first_release_s_workbook(libreoffice):
+    assert_clean_by_way_of_ods(libreoffice, (ROOT / "tests/release/0.1.0/files/worked.xlsx").read_bytes(), False)
 
 
 def test_edits_by_openpyxl_which_stores_no_values(libreoffice):

@@ -34,6 +34,7 @@ def test_a_job_below_the_end_marker_is_not_counted(reviewer):
     assert intended - actual == pytest.approx(5)
 
 
+@pytest.mark.layouts("full")
 def test_a_job_beyond_the_ledgers_is_not_counted(libreoffice, reviewer):
     jobs = reviewer.sheets["jobs"]
     reviewer.insert("jobs", "lines", jobs.end, 10)

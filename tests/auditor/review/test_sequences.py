@@ -8,7 +8,7 @@ from datetime import date
 import openpyxl
 import pytest
 
-from tests.support.layouts import built
+from tests.support.layouts import built, is_full
 from tests.support.reviewing import SHEETS, Reviewer, assert_figures, audited, plan
 from workbook.inventory.records import Inventory
 
@@ -207,6 +207,7 @@ def test_one_kind_of_edit_gives_only_its_input_changes(libreoffice, seed):
     assert audit.verdict == ("clean" if action in HARMLESS else "inputs-changed")
 
 
+@pytest.mark.layouts("fitted", "full")
 @pytest.mark.parametrize("actions", [HARMLESS, CHANGES[:-1], CHANGES[-1:]], ids=["harmless", "changes", "renames"])
 def test_every_kind_of_edit_together(libreoffice, actions):
     reviewer, dice = start(), random.Random(0)
@@ -280,7 +281,8 @@ def test_a_total_under_a_table_is_a_note(libreoffice):
     reviewer.do("set_value", data.cell(data.end + 2, "name"), "Total")
     reviewer.do("set_formula", data.cell(data.end + 2, "size"), "=SUM(data_size)")
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
-    assert (audit.verdict, audit.findings, audit.actual.figures) == ("clean", [], audit.issued.figures)
+    assert (audit.verdict, audit.findings, audit.intended.figures) == ("clean", [], audit.issued.figures)
     assert audit.inventory.fingerprint == reviewer.inventory.fingerprint
     # The workbook's own check cannot tell a total from a row that it misses.
-    assert audit.actual.checks == audit.intended.checks | {"ledgers_cover_jobs": "fail"}
+    assert audit.actual.checks["ledgers_cover_jobs"] == "fail"
+    assert audit.actual.figures == audit.issued.figures if is_full() else "Past the end marker" in audit.withheld

@@ -1,9 +1,11 @@
 """References that still point where their cells were built. Spreadsheet programs move them along; scripts may not."""
 
 from collections import Counter
+from functools import cache
 
 from ...formats.xlsx.addresses import GONE
 from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import Value
 from ...sheets.placement import Placement
 from ..compare.findings import Fault, Finding, Position, around
 from ..layout.workbook_map import WorkbookMap
@@ -13,17 +15,21 @@ def merge_unmoved_references(findings: list[Finding], book_map: WorkbookMap) -> 
     """All the names and formulas that were not moved along have one cause, so they become one finding."""
     built = Placement(book_map.blueprint)
 
-    def as_built(position: Position) -> Written | None:
+    columns = cache(built.column)
+
+    def is_as_built(position: Position, content: Value | Written) -> bool:
         cell_key = book_map.key_at(position)
-        if cell_key is None or (cell := book_map.cell(cell_key)).role != "formula":
-            return None
-        return Written(built.formula(cell_key.sheet, str(cell.content), cell_key.number))
+        if not (cell_key and isinstance(content, Written) and (cell := book_map.cell(cell_key)).role == "formula"):
+            return False
+        if cell_key.number and book_map.blueprint.sheets[cell_key.sheet].part == "input":  # its rows have no numbers
+            return content.text in columns(cell_key.sheet, str(cell.content))
+        return content.text == built.formula(cell_key.sheet, str(cell.content), cell_key.number)
 
     def stayed(fault: Fault) -> bool:
         areas = ((scope, built.area(book_map.blueprint.names[name]), to) for (scope, name), to in fault.names.items())
         return (
             bool(fault.cells or fault.names)
-            and all(isinstance(content, Written) and content == as_built(at) for at, content in fault.cells.items())
+            and all(is_as_built(*cell) for cell in fault.cells.items())
             and all(area and not scope and to == area.address("$") for scope, area, to in areas)
         )
 
