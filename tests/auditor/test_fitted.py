@@ -178,7 +178,7 @@ def test_a_job_in_an_inserted_row_and_a_site_input_are_read_in_their_handy_units
     assert audit.inventory.tables["jobs"][0]["sample_size"].value == 1.5e-7
 
 
-@pytest.mark.seeds(2)
+@pytest.mark.seeds(1)
 def test_any_valid_edit_of_any_plan_is_read_back_and_nothing_else_is_found(seed, libreoffice):
     evaluation, dice = subset_evaluation(seed), random.Random(seed)
     edits = {}

@@ -146,6 +146,7 @@ def test_changed_labels(audited):
 
 
 @pytest.mark.layouts("full")
+@pytest.mark.in_campaign
 def test_a_plug_in_an_inserted_ledger_row_counts_but_a_note_there_does_not(reviewed):
     cell = area("data_sizes", "on_shared", number=2)
     note = cell._replace(top=cell.top + 1, bottom=cell.top + 1).address()
@@ -157,6 +158,7 @@ def test_a_plug_in_an_inserted_ledger_row_counts_but_a_note_there_does_not(revie
 
 
 @pytest.mark.layouts("full")
+@pytest.mark.in_campaign
 def test_a_deleted_ledger_row_is_one_finding(reviewed):
     cell = area("data_sizes", "on_shared", number=1)
     (finding,) = reviewed(("delete_rows", cell.sheet, cell.top, 1)).findings

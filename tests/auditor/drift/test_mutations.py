@@ -8,7 +8,7 @@ from tests.support import mutations
 
 
 @pytest.mark.layouts("fitted", "full")
-@pytest.mark.seeds(3)
+@pytest.mark.seeds(1)
 def test_each_mutation_is_one_finding_with_its_code_and_cell(seed, tmp_path):
     """Half of the formulas and names, each changed in one way; every kind is among them."""
     example, dice = ("cluster-512", "worked", "minimal")[seed % 3], random.Random(seed)
@@ -22,7 +22,7 @@ def test_each_mutation_is_one_finding_with_its_code_and_cell(seed, tmp_path):
         assert mutations.missed_and_extra(example, changes, tmp_path / "mutant.xlsx") == ([], [])
 
 
-@pytest.mark.seeds(2)
+@pytest.mark.seeds(1)
 def test_an_effect_is_what_libreoffice_makes_of_the_file(seed, tmp_path, libreoffice):
     path = tmp_path / "mutant.xlsx"
     for attempt in range(seed * 100, seed * 100 + 100):  # to the first that moves a figure

@@ -168,7 +168,7 @@ def test_a_cell_in_an_xml_comment_is_no_cell():
     assert audited(package.save()).verdict == "clean"
 
 
-@pytest.mark.parametrize("recalculate", [True, False])
+@pytest.mark.parametrize("recalculate", [True, pytest.param(False, marks=pytest.mark.in_campaign)])
 def test_gnumeric_saves_it_clean_with_nothing_left_over(gnumeric, recalculate):
     audit = audited(gnumeric.save(plan()[1], recalculate=recalculate))
     assert (audit.verdict, audit.findings, audit.not_carried()) == ("clean", [], [])
@@ -181,7 +181,6 @@ def assert_clean_by_way_of_ods(libreoffice, data, recalculate):
 
 
 @pytest.mark.seeds(1)
-@pytest.mark.layouts("fitted", "full")
 def test_libreoffice_saves_it_clean_by_way_of_ods(libreoffice, seed):
     """With its default settings, which recalculate nothing. A campaign forces a recalculation too."""
     assert_clean_by_way_of_ods(libreoffice, plan()[1], recalculate=seed % 2 == 1)

@@ -35,6 +35,7 @@ def test_a_job_below_the_end_marker_is_not_counted(reviewer):
 
 
 @pytest.mark.layouts("full")
+@pytest.mark.in_campaign
 def test_a_job_beyond_the_ledgers_is_not_counted(libreoffice, reviewer):
     jobs = reviewer.sheets["jobs"]
     reviewer.insert("jobs", "lines", jobs.end, 10)
@@ -59,7 +60,12 @@ def test_numbers_in_a_spare_row_need_a_name(reviewer):
 
 
 @pytest.mark.parametrize(
-    ("first", "last"), [("name", "name"), ("hit_rate", "hit_rate"), ("read_bytes", "hit_rate"), ("name", "hit_rate")]
+    ("first", "last"),
+    [
+        ("name", "name"),
+        ("read_bytes", "hit_rate"),
+        *(pytest.param(first, "hit_rate", marks=pytest.mark.in_campaign) for first in ("hit_rate", "name")),
+    ],
 )
 def test_a_sort_of_part_of_the_table_is_put_back(libreoffice, reviewer, first, last):
     jobs = reviewer.sheets["jobs"]
@@ -229,8 +235,14 @@ def test_white_on_white_hides_a_number(reviewer):
     "deletions",
     [
         [("jobs", "columns", "hit_rate"), ("jobs", "columns", "overlap_1"), ("site", "lines", "site_network_margin")],
-        [("jobs", "lines", "key"), ("data", "lines", "end"), ("schedule", "columns", "number")],
-        [("jobs", "columns", "name"), ("recovery_inputs", "columns", "rto"), ("provenance", "columns", "owner")],
+        pytest.param(
+            [("jobs", "lines", "key"), ("data", "lines", "end"), ("schedule", "columns", "number")],
+            marks=pytest.mark.in_campaign,
+        ),
+        pytest.param(
+            [("jobs", "columns", "name"), ("recovery_inputs", "columns", "rto"), ("provenance", "columns", "owner")],
+            marks=pytest.mark.in_campaign,
+        ),
         [("jobs",), ("site",), ("provenance",), ("schedule",)],
     ],
     ids=["values", "frames", "names", "sheets"],

@@ -198,6 +198,7 @@ def by_openpyxl(data):
 
 
 @pytest.mark.seeds(2)
+@pytest.mark.in_campaign
 def test_one_kind_of_edit_gives_only_its_input_changes(libreoffice, seed):
     """`--campaign 12` reaches every kind."""
     reviewer, action = start(), (HARMLESS + CHANGES)[seed % len(HARMLESS + CHANGES)]
@@ -208,17 +209,25 @@ def test_one_kind_of_edit_gives_only_its_input_changes(libreoffice, seed):
 
 
 @pytest.mark.layouts("fitted", "full")
-@pytest.mark.parametrize("actions", [HARMLESS, CHANGES[:-1], CHANGES[-1:]], ids=["harmless", "changes", "renames"])
-def test_every_kind_of_edit_together(libreoffice, actions):
+def test_every_harmless_edit_together(libreoffice):
+    assert_found_together(libreoffice, HARMLESS)
+
+
+@pytest.mark.parametrize("actions", [CHANGES[:-1], CHANGES[-1:]], ids=["changes", "renames"])
+def test_every_kind_of_change_together(libreoffice, actions):
+    assert_found_together(libreoffice, actions)
+
+
+def assert_found_together(libreoffice, actions):
     reviewer, dice = start(), random.Random(0)
     for action in actions:
         action(reviewer, dice)
     reviewer.assert_found(audited(libreoffice.save(plan()[1], reviewer.edits)))
 
 
-@pytest.mark.seeds(4)
+@pytest.mark.seeds(1)
 def test_a_sequence_gives_only_its_input_changes(libreoffice, gnumeric, seed):
-    """Seeds take turns to pass the file on through .ods, Gnumeric and openpyxl."""
+    """Seeds take turns to pass the file on through .ods, Gnumeric and openpyxl: `--campaign 4` reaches each."""
     reviewer = sequence(random.Random(seed))
     for sheet, layout in reviewer.sheets.items():
         if seed % 4 == 2 and "'" in layout.title:  # Gnumeric itself loses the formulas that read such a sheet
@@ -230,7 +239,7 @@ def test_a_sequence_gives_only_its_input_changes(libreoffice, gnumeric, seed):
     reviewer.assert_found(audited(saved))
 
 
-@pytest.mark.seeds(2)
+@pytest.mark.seeds(1)
 def test_one_drift_in_a_sequence_is_the_only_finding(libreoffice, seed):
     reviewer = sequence(random.Random(1000 + seed))
     home = built(reviewer.evaluation).blueprint.quantities["site.read_burst"].home
@@ -263,6 +272,7 @@ def test_the_effect_of_a_change_is_that_of_taking_it_back_alone(libreoffice):
         assert_figures(before, Inventory(reviewer.inventory.singles, tables))
 
 
+@pytest.mark.in_campaign
 def test_programs_spell_odd_sheet_names_in_their_own_ways(libreoffice, gnumeric):
     reviewer = Reviewer()
     for sheet, title in zip(

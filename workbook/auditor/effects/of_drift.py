@@ -6,7 +6,7 @@ from typing import TypeVar
 from ...formats.xlsx.addresses import parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError
-from ...sheets.file_format import UNIT, shows_unit
+from ...sheets.file_format import UNIT, WITHHELD, shows_unit
 from ..compare.causes import LOST
 from ..compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, Results
 from ..compare.meaning import Meanings
@@ -105,7 +105,10 @@ class DriftEffects:
             own = [copy.value(at) for at, content in cells.items() if isinstance(content, Written | CellError)]
         values, disputed = results.figures | results.checks, self._past_resized_names(finding)
         if any(isinstance(each, CellError) for each in (*own, *values.values())):
-            disputed += tuple(name for name in self._past_searches(finding) if not isinstance(values[name], CellError))
+            certain = {name for name, value in values.items() if isinstance(value, CellError) or value == WITHHELD}
+            if WITHHELD in values.values():  # the input checks do not depend on how a program treats an error
+                certain.update(results.checks)
+            disputed += tuple(name for name in self._past_searches(finding) if name not in certain)
             self._disputed.update(disputed)
         left_out = tuple(dict.fromkeys(left_out + disputed))
         figures, checks, _ = impact_between(copy.results, results)
