@@ -22,6 +22,7 @@ from tests.support.generate import large_inventory
 from tests.support.xml_edit import edited
 from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.read import read_inventory
+from workbook.sheets.build import BuiltWorkbook
 
 PEER = "sheetdelta==0.6.0"
 PEERS = ("LibreOffice", "sheetdelta")
@@ -80,27 +81,28 @@ class Bench:
             [shutil.which("soffice"), profile, "--headless", "--convert-to", "xlsx", "--outdir", "saved", book]
         )
 
+    def inventory(self, jobs: int) -> str:
+        path = self.folder / f"{jobs}.yaml"
+        path.write_text(yaml.safe_dump(large_inventory(jobs), sort_keys=False))
+        return str(path)
+
     def prepare(self, jobs: int) -> dict[str, Command]:
-        inventory = self.folder / f"{jobs}.yaml"
-        inventory.write_text(yaml.safe_dump(large_inventory(jobs), sort_keys=False))
+        inventory = Path(self.inventory(jobs))
         build = Command([WORKBOOK, "build", inventory.name, "-o", "."])
         self.run(build)
         evaluation, built = Evaluation(read_inventory(inventory)), (self.folder / f"{jobs}.xlsx").read_bytes()
+        cell_of = BuiltWorkbook(evaluation).cell
         names = evaluation.names("jobs")
 
         def cell(job: str, figure: str) -> str:
-            return built(evaluation).cell(evaluation.row("jobs", job, figure))
+            return cell_of(evaluation.row("jobs", job, figure))
 
         def drifted(name: str, *edits: tuple) -> Command:
             (self.folder / name).write_bytes(edited(built, *edits))
             return Command([WORKBOOK, "audit", name], (1,))
 
         paste = ("set_value", cell(names[0], "read_cold"), 99)
-        edit = (
-            "set_formula",
-            built(evaluation).cell(evaluation.site("shared_live")),
-            "=shared_data+shared_checkpoints",
-        )
+        edit = ("set_formula", cell_of(evaluation.site("shared_live")), "=shared_data+shared_checkpoints")
         commands = {
             "build": build,
             "audit, clean": Command([WORKBOOK, "audit", f"{jobs}.xlsx"]),
@@ -120,10 +122,10 @@ class Bench:
         """Fills the caches, and shows that LibreOffice really recalculates."""
         for command in self.prepare(3).values():
             self.run(command)
-        planted = edited((self.folder / "3.xlsx").read_bytes(), ("set_stored", "Summary!B5", -1))
+        planted = edited((self.folder / "3.xlsx").read_bytes(), ("set_stored", "Summary!B6", -1))
         (self.folder / "planted.xlsx").write_bytes(planted)
         self.run(self.libreoffice("planted.xlsx"))
-        if Cells((self.folder / "saved/planted.xlsx").read_bytes())["Summary!B5"] == -1:
+        if Cells((self.folder / "saved/planted.xlsx").read_bytes())["Summary!B6"] == -1:
             sys.exit("LibreOffice kept a planted value, so it did not recalculate")
 
 
@@ -173,6 +175,10 @@ def main() -> None:
             commands = bench.prepare(jobs)
             found[jobs] = bench.side_by_side({name: commands[name] for name in commands if name not in options.without})
         report(found)
+        inventory = bench.inventory(50)
+        answers = bench.side_by_side({name: Command([WORKBOOK, name, inventory]) for name in ("sensitivity", "show")})
+        slow, quick = (timing.seconds for timing in answers.values())
+        print(f"sensitivity ÷ show, 50 jobs: {slow / quick:.2f} ({slow:.2f} s and {quick:.2f} s)")
         bench.repeats = 15
         start = bench.side_by_side(
             {"help": Command([WORKBOOK, "--help"]), "click": Command([sys.executable, "-c", "import click"])}

@@ -195,9 +195,9 @@ def _one_row(function: Any, operands: Sequence[Any]) -> Value:
 @cache
 def _formula(model: Model, id: str) -> Node:
     quantity = model[id]
-    body = guards_of(model).plain(id) if quantity.formula else DASH if quantity.kind.numeric else ""
-    if any(name.startswith("raw.") for name in refs(body)):
+    if "raw." in quantity.formula:
         return 0.0  # it counts slips in a workbook's cells, and a checked inventory has none
+    body = guards_of(model).plain(id) if quantity.formula else DASH if quantity.kind.numeric else ""
     if quantity.field:
         body = call("IF", call("GIVEN", Ref(id)), call("TYPED", Ref(id)), body)
     if quantity.scope == "overlaps" and quantity.figure and quantity.figure.unused_row == "blank":
@@ -218,8 +218,10 @@ def _source(operand: Operand) -> str:
 def _readers(model: Model) -> dict[str, set[str]]:
     readers: dict[str, set[str]] = {id: set() for id in model.quantities}
     for id in model.quantities:
-        for operand in _operands(model, id):
-            readers[_source(operand)].add(id)
+        for operand in refs(_formula(model, id)):
+            readers[operand].add(id)
+        if "MARK" in model[id].formula:
+            readers[f"{PAIRS.get(scope_of(id), scope_of(id))}.jobs"].add(id)
     return readers
 
 

@@ -1,6 +1,7 @@
 """Spreadsheet formulas as trees."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import formualizer
@@ -68,8 +69,15 @@ def walk(node: Node) -> Iterator[Node]:
             yield from walk(arg)
 
 
+@lru_cache(maxsize=10_000)
+def _names(node: Call) -> tuple[str, ...]:
+    found = (_names(arg) if isinstance(arg, Call) else arg if isinstance(arg, Ref) else () for arg in node.args)
+    return tuple(dict.fromkeys(name for names in found for name in names))
+
+
 def refs(node: Node) -> list[str]:
-    return list(dict.fromkeys(part.name for part in walk(node) if isinstance(part, Ref)))
+    """The names and addresses in a formula, each once."""
+    return list(_names(node if isinstance(node, Call) else call("", node)))
 
 
 def map_refs(node: Node, change: Callable[[str], Node]) -> Node:

@@ -94,6 +94,12 @@ class Model:
     def operands(self, id: str) -> list[str]:
         return refs(self.tree(id)) if self[id].formula else []
 
+    @cached_property
+    def operands_of_any(self) -> frozenset[str]:
+        """Every quantity that a formula reads. Those that count slips in a workbook's cells are not looked at."""
+        formulas = (id for id, each in self.quantities.items() if "raw." not in each.formula)
+        return frozenset(operand for id in formulas for operand in self.operands(id))
+
     def _resolve(self, name: str, within: Quantity) -> Ref:
         for id in (name, f"{within.scope}.{name}", f"{rows_of(within.scope)}.{name}"):
             if id in self.quantities or id.startswith("raw."):

@@ -3,7 +3,7 @@
 from ..formats.xlsx.engine import Engine
 from ..inventory.records import Inventory
 from .contents import strips
-from .file_format import PROVENANCE
+from .file_format import CHECKS, PROVENANCE
 from .placement import Placement
 
 
@@ -14,6 +14,8 @@ class CellValues:
         self.engine = Engine(sheet.title for sheet in sheets)
         for sheet in sheets:
             for row, column, cell, items in strips(placement, sheet, inventory, with_names=False):
+                if cell.role == "text" and sheet.part in ("ledger", "working") and sheet.key != CHECKS:
+                    continue  # no formula reads it
                 put = self.engine.put_formulas if cell.role == "formula" else self.engine.put_values
                 put(sheet.title, row, column, items)
         self.engine.calculate()

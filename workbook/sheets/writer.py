@@ -42,8 +42,11 @@ def _fill(writer: SheetWriter, sheet: Sheet, calculation: CellValues) -> None:
             values = calculation.engine.get(sheet.title, row, column, len(items))
             writer.formulas(row, column, style, items, values, array=style != cell.style, **format_for(values))
             continue
+        if cell.role != "input":
+            writer.constants(row, column, style, items, **format_for(items))
+            continue
         # Spare rows and unused columns are drawn faintly.
         in_use = max(len(calculation.inventory.tables.get(sheet.table, ())), len(items) - items.count(None))
         used = in_use if items.count(None) < len(items) else 0
-        writer.constants(row, column, style, items[:used], **format_for(items if cell.role == "number" else ()))
+        writer.constants(row, column, style, items[:used])
         writer.constants(row + used, column, style.replace("input", "spare"), items[used:])

@@ -71,7 +71,7 @@ class Logic:
         return frozenset(filter(self._is_allowed, self.both(conditions)))
 
     def _is_allowed(self, pattern: Pattern) -> bool:
-        if pattern in self._ruled_out or any(not row & pattern for row in self._examples):
+        if pattern in self._ruled_out or not all(map(pattern.__and__, self._examples)):
             return pattern not in self._ruled_out
         if (found := self._outside(pattern, self.refused)) is None:
             self._ruled_out.add(pattern)
@@ -82,7 +82,8 @@ class Logic:
 
     def _outside(self, pattern: Pattern, others: list[Pattern]) -> Pattern | None:
         """A part of the pattern that meets none of the others; None if they cover it."""
-        meeting = [other for other in others if self._is_possible(pattern | other)]
+        ones, spares = self._ones, self._spares
+        meeting = [other for other in others if not (pattern | other) + ones & spares]
         if not meeting:
             return pattern
         nearest = min(meeting, key=lambda other: (other & ~pattern).bit_count())

@@ -38,6 +38,13 @@ class FittedModel:
     refusals: dict[str, Refusal]  # and the same where it takes a result to tell, by the quantity that is then 1
 
     @cached_property
+    def read_as_typed(self) -> str:
+        """The data rows' one figure, if it is just their size. Then totals read the input table, with no ledger."""
+        figures = [id for id, quantity in self.quantities.items() if quantity.scope == "data" and not quantity.field]
+        is_size = len(figures) == 1 and self.formulas.get(figures[0]) == Ref("data.size")
+        return figures[0] if is_size and figures[0] not in self.may_lack else ""
+
+    @cached_property
     def read_whole(self) -> frozenset[str]:
         """The columns that a formula of another table reads, spare rows and all."""
         return frozenset(
@@ -87,7 +94,7 @@ class _Fitting:
     def _wanted(self) -> Iterator[str]:
         """The listed figures, the checks, and the lines of the main ledgers that are there only to be read."""
         model = self._model
-        read = {id for each in model.quantities for id in model.operands(each)}
+        read = model.operands_of_any
         main = {ledger.key for ledger in model.main_ledgers}
         for id, quantity in model.quantities.items():
             checked = quantity.ledger == "checks" and quantity.name.removeprefix("check_") not in INPUT_CHECKS

@@ -38,7 +38,7 @@ def usage_of(evaluation: Evaluation) -> Usage:
     judged = {reading.key.id for _, reading in evaluation.assumptions() if reading.is_default}
     free = {id for id, (each, field) in inputs.items() if each.section in _FREE_TEXT or field.name in ("name", "notes")}
     live = {*stated, *judged, *free, *_ALWAYS_LIVE}
-    read = {id for each in model.quantities for id in model.operands(each)}
+    read = model.operands_of_any
     choices = {}
     for id, (quantity, field) in inputs.items():
         options = SCENARIO_JOBS if field.kind is Kind.NAMES else field.choices

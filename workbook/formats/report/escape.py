@@ -1,6 +1,7 @@
 """Users' text, made safe to show."""
 
 import re
+from functools import lru_cache
 
 # Control characters, and marks that change the direction of text. Either could falsify what a report shows.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -18,6 +19,7 @@ def visible(text: str) -> str:
     return _BREAKS.sub("\n", spelled).replace("\t", " ")
 
 
+@lru_cache(maxsize=4096)  # a long table repeats its units and statuses
 def markdown(text: str) -> str:
     """The text as one line of Markdown that shows exactly that text, in a paragraph or a table cell."""
     escaped = _STARTS_LINK.sub(r"\\\g<0>", _MARKUP.sub(r"\\\g<0>", visible(text).strip()))

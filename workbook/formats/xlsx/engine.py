@@ -54,7 +54,7 @@ class Engine:
         self._book = formualizer.Workbook(config=config)
         self._book.register_function("INT", _floor, min_args=1, max_args=1, allow_override_builtin=True)
         self._value_rows: dict[tuple[str, int], set[int]] = defaultdict(set)
-        self._numbered = 0  # the last row that has its number on the sheet of numbers
+        self._numbered: dict[bool, int] = {}  # how far the sheet of numbers counts, downwards and across
         for title in titles:
             self._book.add_sheet(title)
 
@@ -82,16 +82,12 @@ class Engine:
         assert area
         if not self._numbered:
             self._book.add_sheet(_NUMBERS)
-        if down and area.bottom > self._numbered:
-            self._numbered = area.bottom
-            self.put_values(_NUMBERS, 2, 1, [float(row) for row in range(2, area.bottom + 1)])
-        if not down:
-            self._numbered = self._numbered or 1
-            for column in range(area.left, area.right + 1):
-                self.put_values(_NUMBERS, 1, column, [float(column)])
-        return (
-            Area(_NUMBERS, area.top, 1, area.bottom, 1) if down else Area(_NUMBERS, 1, area.left, 1, area.right)
-        ).address("$")
+        last = area.bottom if down else area.right
+        if last > self._numbered.get(down, 0):
+            self._numbered[down], numbers = last, [float(number) for number in range(1, last + 1)]
+            self._book.set_values_batch(_NUMBERS, 1, 1, [[number] for number in numbers] if down else [numbers])
+        cells = Area(_NUMBERS, area.top, 1, last, 1) if down else Area(_NUMBERS, 1, area.left, 1, last)
+        return cells.address("$")
 
     def calculate(self) -> None:
         # The engine turns any exception in `_floor` into #VALUE!, even Ctrl-C. Python raises that in the main thread

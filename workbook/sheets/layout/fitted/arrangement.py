@@ -50,7 +50,7 @@ def arranged(fitted: FittedModel) -> Arrangement:
         if sheet == "job_checks":  # an outcome stands beside the figures that it judges
             judged = (placed[each].ledger for each in refs(fitted.formulas[id]) if each in placed)
             sheet = "job_reads" if "job_reads" in judged else "job_saves"
-        placed[id] = replace(quantity, ledger="" if is_read_as_typed(fitted, id) else sheet)
+        placed[id] = replace(quantity, ledger="" if id == fitted.read_as_typed else sheet)
     lines = _lines(fitted, sheets, placed)
     placed |= {id: replace(placed[id], ledger=key) for key, ids in lines.items() for id in ids if id in placed}
     placed |= {
@@ -74,21 +74,6 @@ def arranged(fitted: FittedModel) -> Arrangement:
         placed,
         lines,
     )
-
-
-def is_read_as_typed(fitted: FittedModel, id: str) -> bool:
-    """Whether a data row's figure is just its input. Then totals read the input table, and it needs no ledger."""
-    others = {each for each, quantity in fitted.quantities.items() if quantity.scope == "data" and not quantity.field}
-    return (
-        others == {id}
-        and id not in fitted.may_lack
-        and refs(fitted.formulas[id]) == ["data.size"]
-        and id in fitted.totals.get(_reader(fitted, id), ())
-    )
-
-
-def _reader(fitted: FittedModel, id: str) -> str:
-    return next((other for other, formula in fitted.formulas.items() if id in refs(formula)), "")
 
 
 def _sheets_of_ledgers(fitted: FittedModel) -> dict[str, str]:

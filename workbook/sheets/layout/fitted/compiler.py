@@ -14,7 +14,7 @@ from ....model.names import defined_name
 from ...blueprint import Target, named
 from ...compiler import OTHER_INPUTS, Compiler, Context, nth
 from ...file_format import CHECKS, NAME, NUMBER, VALUE
-from .arrangement import POSITION, Arrangement, is_read_as_typed
+from .arrangement import POSITION, Arrangement
 from .handy_units import HANDY_UNITS
 
 _UNKNOWN = Ref("")
@@ -55,7 +55,7 @@ class FittedCompiler(Compiler):
 
     def at(self, id: str, row: int, sheet: str) -> str:
         """The cell of a column in one row, on a sheet that is given that column if it lacks it."""
-        if is_read_as_typed(self.fitted, id):
+        if id == self.fitted.read_as_typed:
             return f"INDEX({named('data_size')},{row + 1})"
         self._show(id, sheet)
         return str(Target(sheet, self.model[id].name, str(row)))
@@ -150,7 +150,7 @@ class FittedCompiler(Compiler):
         )
 
     def _reference(self, id: str, context: Context, line: str = "=") -> Ref:
-        if is_read_as_typed(self.fitted, id):
+        if id == self.fitted.read_as_typed:
             return Ref(named("data_size"))
         if scope_of(id) in PAIRS and context.scope == "jobs":
             return super()._reference(id, Context(context.sheet, scope_of(id), 1), line)  # the only one
@@ -168,7 +168,7 @@ class FittedCompiler(Compiler):
         return quantity.ledger not in ("", sheet) and self._uses[sheet, quantity.id] == 1
 
     def _hosted(self, node: Node, context: Context) -> Context:
-        in_no_ledger = any(is_read_as_typed(self.fitted, id) for id in refs(node))
+        in_no_ledger = any(id == self.fitted.read_as_typed for id in refs(node))
         return context if in_no_ledger or context.scope == "jobs" else super()._hosted(node, context)
 
     def _lower(self, node: Node, context: Context) -> Node:

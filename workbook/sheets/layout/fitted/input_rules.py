@@ -180,11 +180,7 @@ class InputRules:
         required = id in self._fitted.usage.required and not converted and section not in INPUT_SHEETS
         if not (found := _validity(name, field, self._fitted.usage.choices.get(id, () if field else YES_NO))):
             return
-        if (
-            field
-            and field.choices
-            and not any(id in self._fitted.whole.operands(each) for each in self._fitted.whole.quantities)
-        ):
+        if field and field.choices and id not in self._fitted.whole.operands_of_any:
             return  # no figure rests on it, and its list would make a long formula
         words, wrong = found
         if field and field.kind is Kind.PROTECTION:

@@ -12,7 +12,7 @@ from ...compiler import DRIVER, OTHER_INPUTS, cell_name
 from ...file_format import INDEX, INPUT_FAULT, LEFT_OUT, NAME, VALUE, WHOLE
 from ..drawing import Drawing, header, heading
 from ..inputs import INPUT_SHEETS, defaults_used
-from .arrangement import is_id, is_read_as_typed
+from .arrangement import is_id
 from .compiler import FittedCompiler
 from .equations import FACTORS, equation
 from .handy_units import HANDY_UNITS
@@ -89,7 +89,7 @@ def _as_declared(compiler: FittedCompiler, id: str) -> str:
 def home_of(compiler: FittedCompiler, id: str) -> Target:
     """Where a link to a quantity leads: to an input's own cell, unless a ledger applies a default to it."""
     quantity = compiler.model[id]
-    if is_read_as_typed(compiler.fitted, id):
+    if id == compiler.fitted.read_as_typed:
         return Target(INPUT_SHEETS["data"], "size", WHOLE)
     if id not in compiler.homes and quantity.field:
         return typed_at(quantity)
@@ -135,7 +135,7 @@ def _draw_parts(drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, total:
     if pair and leads not in drawing.model.quantities:
         return
     table, evaluation = drawing.model[columns[0]].scope, drawing.evaluation
-    host = "" if is_read_as_typed(compiler.fitted, columns[0]) else compiler.sheet_of(pair or columns[0])
+    host = "" if columns[0] == compiler.fitted.read_as_typed else compiler.sheet_of(pair or columns[0])
     slot = evaluation.calculation.column(leads).index(1.0) + 1 if pair else 0
     values = zip(*(evaluation.calculation.column(id, slot * (id == pair)) for id in columns), strict=True)
     parts = {

@@ -8,7 +8,6 @@ from ...blueprint import BlueprintCell, Sheet, Target, text
 from ...file_format import CHECK, LEFT_OUT, OWN, RESULT, VALUE
 from ..drawing import Drawing, header, heading
 from ..inputs import INPUT_SHEETS
-from .arrangement import is_read_as_typed
 from .compiler import FittedCompiler
 from .ledgers import draw_line
 
@@ -95,7 +94,7 @@ def _describe_the_rest(drawing: Drawing, compiler: FittedCompiler) -> None:
     """The figures that another's cell holds. Afterwards they are in the whole model's order, as reports list them."""
     fitted, described = compiler.fitted, drawing.quantities
     for id, quantity in fitted.quantities.items():
-        if is_read_as_typed(fitted, id):
+        if id == fitted.read_as_typed:
             drawing.describe(quantity, Target(INPUT_SHEETS["data"], "size", OWN))
     for id, holder in fitted.same_as.items():
         same = fitted.whole.quantities.get(id)
