@@ -14,7 +14,7 @@ class CellValues:
         self.engine = Engine(sheet.title for sheet in sheets)
         for sheet in sheets:
             for row, column, cell, items in strips(placement, sheet, inventory, with_names=False):
-                if cell.role == "text" and sheet.part in ("ledger", "working") and sheet.key != CHECKS:
+                if cell.role == "text" and not cell.quantity and sheet.part != "input" and sheet.key != CHECKS:
                     continue  # no formula reads it
                 put = self.engine.put_formulas if cell.role == "formula" else self.engine.put_values
                 put(sheet.title, row, column, items)
