@@ -6,8 +6,9 @@ import pytest
 
 from tests.support.examples import EXAMPLES, built, evaluate, example_evaluation
 from tests.support.generate import random_inventory
-from workbook.analysis.explain import Explainer, find_value_keys
+from workbook.analysis.explain.lookup import find_value_keys
 from workbook.analysis.explain.report import check_blocks, check_json, explanation_blocks, explanation_json
+from workbook.analysis.explain.steps import Explainer
 from workbook.calculation.dependencies import ValueKey
 from workbook.errors import WorkbookError
 from workbook.formats.report.render import as_markdown, as_text

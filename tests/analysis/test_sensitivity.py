@@ -1,12 +1,10 @@
-import importlib
-
 import pytest
 
 from tests.support.examples import built, evaluate, example_path
 from tests.support.generate import random_inventory
-from workbook.analysis.sensitivity import study
 from workbook.analysis.sensitivity.plausible import DOWN, UP, PlausibleChanges
 from workbook.analysis.sensitivity.report import sensitivity_blocks, sensitivity_json
+from workbook.analysis.sensitivity.study import study
 from workbook.analysis.show.json_report import figures_json
 from workbook.calculation.evaluation import Evaluation
 from workbook.formats.report.render import as_text
@@ -105,7 +103,7 @@ def test_plausible_moves(path, stated, value, lower, higher):
 
 
 def test_many_assumptions_move_field_by_field_and_say_so(monkeypatch):
-    monkeypatch.setattr(importlib.import_module("workbook.analysis.sensitivity.study"), "MOST_ALONE", 5)
+    monkeypatch.setattr("workbook.analysis.sensitivity.study.MOST_ALONE", 5)
     jobs = [{"name": f"j{n}", "write_rate": f"{n} GB/s"} for n in range(1, 5)]
     jobs[1]["write_rate"] = {"value": "2 GB/s", "status": "quoted"}
     evaluation = evaluate({"jobs": jobs})

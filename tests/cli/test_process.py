@@ -149,7 +149,7 @@ def test_an_error_that_cannot_be_told_still_exits_2(tmp_path, arguments):
 
 @pytest.mark.parametrize("error", ["ZeroDivisionError", "EOFError", "BrokenPipeError(32, '')"])
 def test_a_crash_never_passes_for_drift(error):
-    crash = f"import workbook.cli.start\ndef crash(**_): raise {error}\nworkbook.cli.start.init.callback = crash"
+    crash = f"import workbook.cli.plan\ndef crash(**_): raise {error}\nworkbook.cli.plan.init.callback = crash"
     done = process("init", first=crash)
     assert done.returncode == 2 and b"Traceback" in done.stderr and b"a fault in workbook itself" in done.stderr
 

@@ -7,7 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..errors import Problem, WorkbookError
+from ..formats.cells import Unreadable, key_of
+from ..formats.suggest import nearest
 from .options import PATH, format_option, input_argument, set_option
+from .output import emit, progress, say
 
 if TYPE_CHECKING:
     from ..calculation.dependencies import ValueKey
@@ -34,11 +38,11 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
       workbook explain plan.yaml rto_met
       workbook explain pasted-value
     """
-    from ..analysis.explain import Explainer, find_value_keys, report
+    from ..analysis.explain import report
+    from ..analysis.explain.lookup import find_value_keys
+    from ..analysis.explain.steps import Explainer
     from ..auditor.compare.codes import CODES
-    from ..formats.cells import key_of
     from ..model.versions import current_model
-    from .output import emit
     from .steps import evaluate_input
 
     if len(arguments) > 2:
@@ -47,6 +51,7 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
         )
     source, name = Path(arguments[0]) if arguments[1:] else None, arguments[-1]
     checks = current_model().checks
+    other_names = [*checks, *CODES]
     if code := {key_of(code): code for code in CODES}.get(key_of(name)):
         facts = code, CODES[code].severity, CODES[code].meaning, CODES[code].mend
         emit(form, lambda: report.finding_blocks(*facts), lambda: report.finding_json(*facts))
@@ -55,12 +60,10 @@ def explain(arguments: tuple[str, ...], depth: int | None, settings: tuple[str, 
         judged = Explainer(evaluation) if evaluation else None
         emit(form, lambda: report.check_blocks(check, judged, depth), lambda: report.check_json(check, judged))
     elif source is None:
-        raise click.UsageError(_needs_input(name, [*checks, *CODES]))
+        raise click.UsageError(_needs_input(name, other_names))
     else:
         explainer = Explainer(evaluate_input(source, settings))
-        keys = _required_by(explainer.evaluation, name) or find_value_keys(
-            explainer.evaluation, name, [*checks, *CODES]
-        )
+        keys = _required_by(explainer.evaluation, name) or find_value_keys(explainer.evaluation, name, other_names)
         emit(
             form,
             lambda: report.explanation_blocks(explainer, keys, depth),
@@ -81,9 +84,7 @@ def _required_by(evaluation: "Evaluation", id: str) -> "list[ValueKey]":
 
 
 def _unless_drifted(source: Path, settings: tuple[str, ...]) -> "Evaluation | None":
-    """A workbook that has drifted has no figures to trust, but whoever reviews it still wants a check's meaning."""
-    from ..errors import WorkbookError
-    from .output import say
+    """None for a workbook that has drifted. Its figures cannot be trusted, but a check's meaning still can."""
     from .steps import evaluate_input
 
     try:
@@ -98,18 +99,14 @@ def _unless_drifted(source: Path, settings: tuple[str, ...]) -> "Evaluation | No
 
 
 def _needs_input(name: str, known: list[str]) -> str:
-    from ..formats.suggest import nearest
-
     if Path(name).is_file():
         return "NAME is missing. Add a figure, an input or a check, such as read_required."
-    hint = (
-        f"Did you mean {close}?" if (close := nearest(name, known, 0.75)) else "A figure or an input needs INPUT first."
-    )
+    close = nearest(name, known, 0.75)
+    hint = f"Did you mean {close}?" if close else "A figure or an input needs INPUT first."
     return f"{name!r} is neither a check nor a finding's code. {hint}"
 
 
 def _share(context: click.Context, parameter: click.Parameter, text: str) -> float:
-    from ..formats.cells import Unreadable
     from ..formats.kinds import Kind
     from ..formats.quantities import parse_quantity
 
@@ -139,9 +136,8 @@ def sensitivity(source: Path, change: float, settings: tuple[str, ...], form: st
       workbook sensitivity plan.yaml --change 10% --format markdown
       workbook sensitivity plan.yaml --set site.write_service=30GB/s
     """
-    from ..analysis.sensitivity import study
     from ..analysis.sensitivity.report import sensitivity_blocks, sensitivity_json
-    from .output import emit, progress
+    from ..analysis.sensitivity.study import study
     from .steps import evaluate_input
 
     evaluation = evaluate_input(source, settings)
@@ -168,8 +164,6 @@ def diff(old: Path, new: Path, strict: bool, form: str) -> None:
     """
     from ..analysis.diff.difference import difference
     from ..analysis.diff.report import difference_blocks, difference_json
-    from ..errors import Problem, WorkbookError
-    from .output import emit, progress
     from .steps import evaluate_input
 
     sides: list[Evaluation] = []

@@ -1,14 +1,39 @@
-"""Commands that go from an inventory to its figures."""
+"""The commands that write a first inventory, and that go from an inventory to its figures."""
 
+import shlex
 from pathlib import Path
 
 import click
 
 from .options import PATH, force_option, format_option, input_argument, set_option, strict_option
+from .output import emit, progress, say
 
 _full_option = click.option(
     "--full", is_flag=True, help="Lay out the whole model, with every input live, and not just what the plan uses."
 )
+
+
+@click.command()
+@click.argument("file", type=PATH, default="inventory.yaml")
+@click.option("--example", metavar="NAME", help="Write a whole example, such as worked, minimal or cluster-512.")
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+def init(file: Path, example: str | None, force: bool) -> None:
+    """Write an inventory to start from.
+
+    FILE (inventory.yaml) picks the format: .yaml with comments, .xlsx as a form to send to job owners, .json, or .csv
+    and .tsv for jobs alone.
+
+    \b
+      workbook init
+      workbook init jobs.xlsx
+      workbook init plan.yaml --example cluster-512
+    """
+    from ..files import write_files
+    from ..inventory.starter import find_example, starter_bytes
+
+    source = None if example is None else find_example(example)
+    write_files({file: starter_bytes(file, source)}, inputs=[source] if source else [], force=force)
+    say(f"Wrote {file}. Put in your own values, then run: workbook build {shlex.quote(str(file))}")
 
 
 @click.command()
@@ -44,7 +69,6 @@ def build(
     from ..analysis.show.report import headline_blocks
     from ..outputs import write_build
     from ..sheets.build import BuiltWorkbook
-    from .output import emit, progress, say
     from .steps import evaluate_input, hold_to_strict
 
     evaluation = evaluate_input(source, settings)
@@ -74,7 +98,6 @@ def show(source: Path, full: bool, settings: tuple[str, ...], form: str, strict:
     from ..analysis.show.json_report import figures_json
     from ..analysis.show.report import ledger_blocks
     from ..sheets.build import BuiltWorkbook
-    from .output import emit
     from .steps import evaluate_input, hold_to_strict
 
     evaluation = evaluate_input(source, settings)
@@ -84,4 +107,4 @@ def show(source: Path, full: bool, settings: tuple[str, ...], form: str, strict:
         hold_to_strict(evaluation)
 
 
-COMMANDS: list[click.Command] = [build, show]
+COMMANDS: list[click.Command] = [init, build, show]

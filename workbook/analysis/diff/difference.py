@@ -129,10 +129,8 @@ def _check_changes(old: Evaluation, new: Evaluation, renames: Mapping[str, Mappi
     def renamed(result: CheckResult) -> str | None:
         if result.subject is None:
             return None
-        tables = (old.model[id].scope for id in worst_of(old.model.tree(f"site.check_{result.name}")))
-        return next(
-            (renames[table][result.subject] for table in tables if result.subject in renames[table]), result.subject
-        )
+        tables = (renames[old.model[id].scope] for id in worst_of(old.model.tree(f"site.check_{result.name}")))
+        return next((names[result.subject] for names in tables if result.subject in names), result.subject)
 
     earlier = {(result.name, renamed(result)): result for result in old.checks}
     later = {(result.name, result.subject): result for result in new.checks}

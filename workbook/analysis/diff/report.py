@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Final
 
 from ...calculation.evaluation import CheckResult, Evaluation, Reading
 from ...formats.kinds import Kind
@@ -21,7 +21,7 @@ from .moved_figures import digits_to_tell_apart, moved_json, moved_sentences
 
 _MOST_ROWS = 20  # of one table, whose figures are listed; every changed input always is
 _NETWORK_STEPS = ("_payload", "_nominal")  # they move with the rate before them and the requirement after
-_ROW_KINDS = ("added", "removed", "renamed")
+_ROW_KINDS: Final = ("added", "removed", "renamed")
 
 
 def difference_blocks(difference: Difference) -> Iterator[Block]:
@@ -56,7 +56,7 @@ def _bullets(lines: Iterator[str]) -> Bullets | None:
 def _summary(difference: Difference) -> str:
     kinds = Counter(change.kind for change in difference.inputs)
     causes = [f"{counted(kinds['value'], 'value')} changed"] * bool(kinds["value"])
-    causes += [f"{counted(kinds[kind], 'row')} {kind}" for kind in ("added", "removed", "renamed") if kinds[kind]]
+    causes += [f"{counted(kinds[kind], 'row')} {kind}" for kind in _ROW_KINDS if kinds[kind]]
     causes += [f"provenance of {counted(kinds['provenance'], 'value')} changed"] * bool(kinds["provenance"])
     moved = [change for change in difference.figures if change.moved]
     required = sum(map(_is_headline, moved))
@@ -96,9 +96,8 @@ def _input_change(difference: Difference, change: Change) -> str:
 
     def side(reading: Reading, currency: str) -> str:
         if reading.value is None:
-            return (
-                reading.quantity.field.derived_words if kind is Kind.NAMES and reading.quantity.field else "not given"
-            )
+            field = reading.quantity.field
+            return field.derived_words if field and kind is Kind.NAMES else "not given"
         return as_typed(reading.value, kind, currency, digits, like) + " by default" * reading.is_default
 
     sides = f"{side(before, currencies[0])} → {side(after, currencies[1])}"

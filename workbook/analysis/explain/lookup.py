@@ -85,11 +85,9 @@ def _suggestions(name: str, listed: list[Quantity], others: Collection[str]) -> 
     labelled = [each.name for each in listed if key_of(each.label) == key_of(name)]
     holding = [each for each in names if words <= set(key_of(each).split("_"))]
     close = list(dict.fromkeys(filter(None, [*labelled, nearest(name, names, 0.8), *holding])))[:6]
-    return (
-        f"Did you mean {', '.join(close[:-1])} or {close[-1]}?"
-        if close[1:]
-        else did_you_mean(close[0] if close else name, names, _EXAMPLES)
-    )
+    if len(close) > 1:
+        return f"Did you mean {', '.join(close[:-1])} or {close[-1]}?"
+    return did_you_mean(close[0] if close else name, names, _EXAMPLES)
 
 
 def _each_row(evaluation: Evaluation, quantity: Quantity, name: str) -> list[ValueKey]:

@@ -13,8 +13,7 @@ from ...formats.report.blocks import Block, Bullets, Details, Heading, Paragraph
 from ...model.declare import PASS, Check
 from ...model.ledgers import HEADLINES
 from ..show.json_report import reading_json
-from . import Explainer
-from .steps import is_outcome
+from .steps import Explainer, is_outcome
 from .tree import MOST_ROWS, Sentences, Tree
 
 _MOST_LISTED = 30

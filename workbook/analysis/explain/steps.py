@@ -39,7 +39,7 @@ def is_outcome(quantity: Quantity) -> bool:
 
 
 def is_bookkeeping(quantity: Quantity) -> bool:
-    """It keeps the workbook's rows in order, and says nothing about the storage."""
+    """Whether it only keeps the workbook's rows in order, and says nothing about the storage."""
     return quantity.kind is Kind.FLAG or quantity.name in _BOOKKEEPING or quantity.ledger == "coverage"
 
 
@@ -88,11 +88,12 @@ class Explainer:
             return Step(reading, path, subject, expression, operands=self._queue_basis(key))
         used = tuple(dict.fromkeys(keys_in(expression)))
         since = self._deciders(working.folded, used, fixed=isinstance(expression, float))
-        operands = self._telling([*used, *working.beside, *since, *self._membership(key)])
+        operands = self._worth_showing([*used, *working.beside, *since, *self._membership(key)])
         rivals = frozenset(used).difference(keys_in(expression, winners_only=True))
         return Step(reading, path, subject, expression, since, operands, rivals, tuple(working.beside))
 
-    def _telling(self, keys: Iterable[ValueKey]) -> tuple[ValueKey, ...]:
+    def _worth_showing(self, keys: Iterable[ValueKey]) -> tuple[ValueKey, ...]:
+        """Those of the keys that a reader would want to see, each once."""
         quantities = ((key, self._model[key.id]) for key in dict.fromkeys(keys))
         return tuple(key for key, each in quantities if not is_bookkeeping(each) and each.scope not in PAIRS)
 
@@ -100,10 +101,8 @@ class Explainer:
         """What chose the branch. A default, or the fact that a job saves, is worth saying only if nothing else is."""
         found, known = [], {*used, *folded}
         for key in folded:
-            tests = [
-                node.args[0] for node in walk(self._model.tree(key.id)) if isinstance(node, Call) and node.name == "IF"
-            ]
-            tested = {id for test in tests for id in refs(test)}
+            calls = [node for node in walk(self._model.tree(key.id)) if isinstance(node, Call)]
+            tested = {id for name, args in calls if name == "IF" for id in refs(args[0])}
             for operand in self._dependencies.operands(key):
                 quantity = self._model[operand.id]
                 if operand.id not in tested or operand in known or is_column(quantity.scope, self._model[key.id].scope):
@@ -123,7 +122,7 @@ class Explainer:
         return tuple(dict.fromkeys(found))
 
     def _membership(self, key: ValueKey) -> Iterator[ValueKey]:
-        """What says which rows count."""
+        """The values that decide which rows count towards this one."""
         for id in refs(self._model.tree(key.id)):
             quantity = self._model[id]
             if PAIRS.get(quantity.scope) == self._model[key.id].scope:
@@ -141,11 +140,7 @@ class Explainer:
         for id in ids:
             if self._model[id].scope == "steps" and self._model[id].formula:
                 ids += [ref for ref in refs(self._model.tree(id)) if ref not in ids]
-        queued = [
-            row
-            for row in self._dependencies.rows("jobs")
-            if self._dependencies.value(ValueKey("jobs.queued", row)) == 1
-        ]
+        queued = [row for row, flag in enumerate(self.evaluation.calculation.column("jobs.queued"), 1) if flag == 1]
         queued.sort(key=lambda row: -(self.evaluation.read(ValueKey("jobs.queue_size", row)).number or 0))
         of_site, of_jobs = ([id for id in ids if self._model[id].scope == scope] for scope in ("site", "jobs"))
         return (*map(ValueKey, of_site), *(ValueKey(id, row) for row in queued for id in of_jobs))
@@ -164,11 +159,11 @@ class Explainer:
         """The values that a test looks at. Of a column, those of the scenario's own jobs, lowest first."""
         columns = [self._dependencies.named(id, key) for id in refs(test)]
         if "restores.covers" not in refs(test) or self._model[key.id].scope != "recovery":
-            return self._telling(each for column in columns for each in column)
+            return self._worth_showing(each for column in columns for each in column)
         covered = {
             flag.row for flag in self._dependencies.named("restores.covers", key) if self._dependencies.value(flag)
         }
-        keys = self._telling(each for column in columns for each in column if each.row in covered)
+        keys = self._worth_showing(each for column in columns for each in column if each.row in covered)
         return tuple(sorted(keys, key=lambda each: self.evaluation.read(each).number or 0))
 
     def _lacking(self, key: ValueKey) -> tuple[ValueKey, ...]:
@@ -182,7 +177,7 @@ class Explainer:
         for each in dict.fromkeys(candidates):
             if self.evaluation.read(each).value is None:
                 lacking += self._lacking(each) if self._model[each.id].scope in PAIRS else [each]
-        return self._telling(lacking) or tested
+        return self._worth_showing(lacking) or tested
 
     def _judged(self, step: Step) -> Step:
         key = step.reading.key
@@ -195,12 +190,12 @@ class Explainer:
         choices = [each for each in self._dependencies.operands(key) if self._model[each.id].kind is Kind.CHOICE]
         if not (isinstance(test, Call) and test.name in COMPARISONS and is_call(test.args[0], "ROUND")):
             lacking = self._lacking(key) if is_call(test, "ISTEXT") else ()
-            return replace(step, operands=self._telling([*lacking, *self._tested(test, key), *choices]))
+            return replace(step, operands=self._worth_showing([*lacking, *self._tested(test, key), *choices]))
         # The model writes `need ≤ have` as `ROUND(need - have) <= 0`.
         sides = next(node.args for node in walk(test) if isinstance(node, Call) and node.name == "-")
         working = Working(self.evaluation, key)
         sign = test.name if holds else _OPPOSITES[test.name]
         comparison = Operation(sign, tuple(working.reduce(side, key) for side in sides))
-        operands = self._telling([*keys_in(comparison), *choices])
+        operands = self._worth_showing([*keys_in(comparison), *choices])
         values = tuple(self._dependencies.part(side, key) for side in sides)
         return replace(step, expression=comparison, operands=operands, sides=values)

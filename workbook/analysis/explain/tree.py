@@ -9,10 +9,8 @@ from ...formats.numbers import amount, as_typed, some
 from ...formats.report.blocks import Block, Paragraph, Table
 from ...inventory.records import Provenance
 from ...model.declare import Constant
-from . import Explainer, Step
-from .arithmetic import DIGITS, SIGNS, Arithmetic
-from .expression import Operation
-from .steps import is_outcome
+from .expression import DIGITS, SIGNS, Arithmetic, Operation
+from .steps import Explainer, Step, is_outcome
 
 MOST_ROWS = 8  # jobs or other rows that one value spells out
 _HOUR = 3600  # shorter times need no second spelling
@@ -132,10 +130,8 @@ class Tree:
 
     @staticmethod
     def _label(step: Step, parent: Step | None) -> str:
-        label = step.reading.quantity.label
-        return (
-            f"{label} ({step.subject})" if step.subject and not (parent and parent.subject == step.subject) else label
-        )
+        label, said_above = step.reading.quantity.label, parent and parent.subject == step.subject
+        return f"{label} ({step.subject})" if step.subject and not said_above else label
 
     def _origin(self, step: Step) -> str:
         reading, field = step.reading, step.reading.quantity.field

@@ -29,7 +29,7 @@ def is_moment(quantity: Quantity) -> bool:
 
 
 class Working:
-    """One value's expression. The working of a job's part in a scenario, and of earlier stages, is folded in."""
+    """Builds one value's expression. The formulas of earlier stages, and of a job's part in a scenario, go into it."""
 
     def __init__(self, evaluation: Evaluation, key: ValueKey) -> None:
         self._evaluation, self._model, self._dependencies = evaluation, evaluation.model, evaluation.dependencies
@@ -66,9 +66,7 @@ class Working:
             return self._total(refs(node), key)
         if name == "PICK":
             values, flags = (self._dependencies.named(id, key) for id in refs(node))
-            picked = next(
-                value for value, flag in zip(values, flags, strict=True) if self._dependencies.value(flag) == 1
-            )
+            picked = values[[self._dependencies.value(flag) for flag in flags].index(1)]
             return Terms("sum", (self._term(picked),))
         if name == "PREVIOUS":
             return ValueKey(refs(node)[0], key.row - 1) if key.row > 1 else 0.0
@@ -91,9 +89,7 @@ class Working:
         if quantity.name == "index":
             return Tally(float(key.row))
         chained = is_moment(quantity) and self._model[self.folded[0].id].scope == "recovery"
-        merely_passes_on = bool(quantity.figure and quantity.figure.working) and isinstance(
-            self._dependencies.taken(key), Ref
-        )
+        merely_passes_on = self._is_working(key) and isinstance(self._dependencies.taken(key), Ref)
         if not (quantity.scope in PAIRS or chained or merely_passes_on):
             return key
         self.folded.append(key)
@@ -123,17 +119,19 @@ class Working:
             if not all(map(self._dependencies.value, flags)) or self._left_out(factors[0]):
                 continue
             label, expression, value = self._term(factors[0])
-            for weight in (
-                factor for factor in factors[1:] if factor not in flags and self._dependencies.stated(factor)
-            ):
+            weights = [factor for factor in factors[1:] if factor not in flags and self._dependencies.stated(factor)]
+            for weight in weights:
                 expression, value = Operation("*", (expression, weight)), value * self._stored(weight)
             terms.append(Term(label, expression, value))
         return Terms("sum", tuple(sorted(terms, key=lambda term: -term.value)))
 
     def _left_out(self, key: ValueKey) -> bool:
         """A row that a working column sets to 0, as a data row on another tier or a job outside a scenario."""
+        return self._is_working(key) and self._dependencies.taken(key) == 0
+
+    def _is_working(self, key: ValueKey) -> bool:
         figure = self._model[key.id].figure
-        return bool(figure and figure.working) and self._dependencies.taken(key) == 0
+        return bool(figure and figure.working)
 
     def _choice(self, node: Call, key: ValueKey) -> Expression:
         how, first = _CHOICES[node.name], node.args[0]

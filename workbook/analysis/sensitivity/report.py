@@ -1,6 +1,6 @@
 """What `sensitivity` prints."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from ...formats.kinds import DASH
@@ -8,9 +8,7 @@ from ...formats.numbers import amount, as_typed, counted, percent, signed, some
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ...model.ledgers import HEADLINES
-from . import Factor, Move, Study
-from .outcomes import CheckSubject
-from .study import MOST_ALONE
+from .study import MOST_ALONE, CheckSubject, Factor, Move, Study
 
 _MOST_RANKED = 15
 _MOST_FOR_EACH = 5
@@ -165,10 +163,9 @@ def _effect(study: Study, factor: Factor, move: Move | None, name: str) -> str:
 
 
 def _notes(study: Study) -> Iterator[str]:
+    without_effect = [factor.path for factor in study.factors if not factor.matters]
     groups = {
-        "Change no requirement or check when moved this far": [
-            factor.path for factor in study.factors if not factor.matters
-        ],
+        "Change no requirement or check when moved this far": without_effect,
         "Assumed, but not numbers; try others with --set": [str(each.address) for each in study.unmoved],
         "Requirements that are not computed": [name for name in HEADLINES if name not in study.requirements],
         "Checks that fail as things stand": [_named(verdict) for verdict in study.failing],
@@ -185,14 +182,14 @@ def sensitivity_json(study: Study) -> dict[str, Any]:
         "requirements": {
             name: {"value": value, "unit": evaluation.site(name).unit} for name, value in study.requirements.items()
         },
-        "failing": _verdicts(study.failing),
+        "failing": [_check_json(check) for check in study.failing],
         "assumptions": [_factor_json(factor) for factor in study.factors],
         "not_moved": [str(each.address) for each in study.unmoved],
     }
 
 
-def _verdicts(verdicts: Iterable[CheckSubject]) -> list[dict[str, Any]]:
-    return [{"name": check, "subject": subject} for check, subject in verdicts]
+def _check_json(judged: CheckSubject) -> dict[str, Any]:
+    return {"name": judged.check, "subject": judged.subject}
 
 
 def _factor_json(factor: Factor) -> dict[str, Any]:
@@ -205,11 +202,8 @@ def _factor_json(factor: Factor) -> dict[str, Any]:
             "inputs": dict(zip(paths, move.values, strict=True)),
             "requirements": move.figures,
             "scenario": move.scenario or None,
-            "fails": [
-                verdict | {"message": why}
-                for verdict, why in zip(_verdicts(move.fails), move.fails.values(), strict=True)
-            ],
-            "passes": _verdicts(move.passes),
+            "fails": [_check_json(check) | {"message": why} for check, why in move.fails.items()],
+            "passes": [_check_json(check) for check in move.passes],
         }
 
     return {

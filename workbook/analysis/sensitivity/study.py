@@ -2,18 +2,36 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from ...calculation.evaluation import Assumption, Evaluation
+from ...calculation.evaluate import Changes
+from ...calculation.evaluation import Assumption, Evaluation, read_outcome
 from ...calculation.provenance import PROVENANCE_CHECK
-from ...model.declare import FAIL
+from ...model.declare import FAIL, PASS
+from ...model.functions import worst_of
 from ...model.ledgers import HEADLINES
-from .outcomes import CheckSubject, Outcomes, State
 from .plausible import DOWN, UP, PlausibleChanges
 
 MOST_ALONE = 400  # with more assumptions than this, each field is moved in all rows of its table at once
 _NOISE = 1e-9
+
+
+class CheckSubject(NamedTuple):
+    """A check, and the job or scenario that it is about; None for the site."""
+
+    check: str
+    subject: str | None
+
+
+class State(NamedTuple):
+    """The requirements and the checks' results under one set of inputs."""
+
+    figures: dict[str, float | None]
+    scenario: str  # the one that the recovery figures are of
+    failing: dict[CheckSubject, str]  # with the message
+    passing: set[CheckSubject]
 
 
 @dataclass(frozen=True)
@@ -103,8 +121,9 @@ def _groups(assumptions: Sequence[Assumption]) -> list[tuple[Assumption, ...]]:
 
 class _Moves:
     def __init__(self, evaluation: Evaluation, change: float) -> None:
-        self._outcomes, self._plausible = Outcomes(evaluation), PlausibleChanges(evaluation.inventory, change)
-        self.base = self._outcomes.state({})
+        self._calculation, self._columns = evaluation.calculation, list(_outcome_columns(evaluation))
+        self._plausible = PlausibleChanges(evaluation.inventory, change)
+        self.base = self._state({})
         self.requirements = {name: value for name, value in self.base.figures.items() if value is not None}
         # Slack may be next to nothing, which would make any move of it look vast.
         self._scales = self.requirements | {"recovery_slack": evaluation.site("tightest_rto").number or 0}
@@ -121,7 +140,7 @@ class _Moves:
         }
         if not moved:
             return None
-        state = self._outcomes.state(moved)
+        state = self._state(moved)
         figures = {name: state.figures[name] for name in self.requirements if self._has_moved(name, state)}
         scenario = state.scenario if state.scenario != self.base.scenario else ""
         shares = {
@@ -134,6 +153,30 @@ class _Moves:
         passes = tuple(verdict for verdict in self.base.failing if verdict in state.passing)
         return Move(tuple((now | moved).values()), figures, shares, scenario, fails, passes)
 
+    def _state(self, changes: Changes) -> State:
+        column = self._calculation.changed(changes).column
+        values = {name: column(f"site.{name}")[0] for name in HEADLINES}
+        failing: dict[CheckSubject, str] = {}
+        passing = set()
+        for id, subjects in self._columns:
+            for subject, outcome in zip(subjects, column(id), strict=True):
+                if outcome == PASS:
+                    passing.add(subject)
+                elif str(outcome).startswith(FAIL):
+                    failing.setdefault(subject, read_outcome(outcome)[1])
+        figures = {name: value if isinstance(value, float) else None for name, value in values.items()}
+        return State(figures, str(column("site.recovery_time_driver")[0] or ""), failing, passing.difference(failing))
+
     def _has_moved(self, name: str, state: State) -> bool:
         before, after = self.requirements[name], state.figures[name]
         return after is None or not math.isclose(before, after, rel_tol=_NOISE)
+
+
+def _outcome_columns(evaluation: Evaluation) -> Iterator[tuple[str, list[CheckSubject]]]:
+    """Each column of outcomes, with what each of its rows is about."""
+    model = evaluation.model
+    for name in (name for name, check in model.checks.items() if check.formula):
+        by_row = worst_of(model.tree(f"site.check_{name}"))
+        yield from ((id, [CheckSubject(name, row) for row in evaluation.names(model[id].scope)]) for id in by_row)
+        if not by_row:
+            yield f"site.check_{name}", [CheckSubject(name, None)]

@@ -26,17 +26,10 @@ def ledger_frame(evaluation: Evaluation, name: str) -> DataFrame:
 def _site_frame(evaluation: Evaluation, ledger: str) -> DataFrame:
     readings = [evaluation.site(figure.name) for figure in evaluation.model.listed("site") if figure.ledger == ledger]
     rows = [
-        (
-            found.quantity.label,
-            found.number,
-            found.unit,
-            evaluation.status(found),
-            found.driver or None,
-            found.reason or None,
-        )
-        for found in readings
+        (each.quantity.label, each.number, each.unit, evaluation.status(each), each.driver or None, each.reason or None)
+        for each in readings
     ]
-    names = Index([found.quantity.name for found in readings], name="name")
+    names = Index([each.quantity.name for each in readings], name="name")
     return DataFrame(rows, names, ["label", "value", "unit", "status", "driven_by", "reason"]).astype({"value": float})
 
 

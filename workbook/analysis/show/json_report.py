@@ -62,11 +62,8 @@ def _inputs(workbook: BuiltWorkbook, section: str, row: int = 0) -> dict[str, An
 
 
 def _figures(workbook: BuiltWorkbook, scope: str, row: int = 0) -> dict[str, Any]:
-    listed = workbook.evaluation.model.listed(scope)
-    return {
-        quantity.name: reading_json(workbook, workbook.evaluation.read(ValueKey(quantity.id, row)))
-        for quantity in listed
-    }
+    readings = (workbook.evaluation.read(ValueKey(each.id, row)) for each in workbook.evaluation.model.listed(scope))
+    return {reading.quantity.name: reading_json(workbook, reading) for reading in readings}
 
 
 def _table(workbook: BuiltWorkbook, table: str) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from ...formats.numbers import amount
 from ...formats.report.blocks import Block, Heading, Paragraph, Table
 from ...model.declare import FAIL, PASS, Figure
 from ...model.ledgers import HEADLINES
-from ...model.model import Quantity
 
 _BY_ROW = {
     "jobs": (
@@ -69,14 +68,14 @@ def ledger_blocks(evaluation: Evaluation) -> Iterator[Block]:
         yield Heading(ledger.title)
         yield _site_table(evaluation, {figure.name: figure.label for figure in figures})
     for table, (title, names) in _BY_ROW.items():
-        quantities: list[Quantity] = [evaluation.model[f"{table}.{name}"] for name in names]
+        labels = [evaluation.model[f"{table}.{name}"].label for name in names]
         rows = [
             [row, *(_shown(evaluation, evaluation.row(table, row, name)) for name in names)]
             for row in evaluation.names(table)
         ]
         if rows:
             yield Heading(title)
-            yield Table(("Name", *(quantity.label for quantity in quantities)), rows, range(1, len(names) + 1))
+            yield Table(("Name", *labels), rows, range(1, len(names) + 1))
     yield Heading("Checks")
     worst = [evaluation.check(name) for name in evaluation.model.checks]
     yield _tally(worst)
