@@ -36,9 +36,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise WorkbookError(Problem(str(path), f"the file cannot be read: {reason}", "Check the path")) from None
     if max(size, len(data)) > limit:
         message = f"the file is over the limit of {limit / 1e6:g} MB"
-        raise WorkbookError(
-            Problem(str(path), message, "Check that it is the right file, and remove what is not needed")
-        )
+        mend = "Check that it is the right file, and remove what is not needed"
+        raise WorkbookError(Problem(str(path), message, mend))
     return data
 
 

@@ -1,4 +1,4 @@
-"""How one file writes numbers and dates, learnt from those of its values that have only one reading."""
+"""How one file writes numbers and dates. This is learnt from those of its values that can be read in only one way."""
 
 import re
 from dataclasses import dataclass, field

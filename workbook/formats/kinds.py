@@ -6,7 +6,7 @@ DASH = "–"  # starts the text of whatever is not computed
 
 
 class Kind(Enum):
-    """What a value measures. `unit` is the one unit it has once read."""
+    """`noun` names the kind in messages. `unit` is the unit that every value of the kind is converted to."""
 
     SIZE = ("size", "TB")
     DURATION = ("duration", "s")

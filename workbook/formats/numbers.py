@@ -104,7 +104,7 @@ def _natural_unit(value: float, kind: Kind) -> str:
 
 
 def unit_size(value: float, kind: Kind) -> float:
-    """The worth of the unit that a person would give the value in."""
+    """The size, in the kind's own unit, of the unit that a person would type the value in: 60 for 900 s (15 min)."""
     return float(unit_worth(_natural_unit(value, kind), kind)) if kind in _RESCALED else 1.0
 
 

@@ -167,11 +167,7 @@ def unit_worth(unit: str, kind: Kind) -> Fraction:
     if worth := read(spelled):
         return worth
     if not spelled:
-        raise Unreadable(
-            f"a {kind.noun} needs a unit", f"Write it as {example}, or put the unit in the column's heading"
-        )
-    raise Unreadable(f"{quoted(unit)} is not a unit for {_with_article(kind.noun)}", f"Write it as {example}")
-
-
-def _with_article(noun: str) -> str:
-    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+        mend = f"Write it as {example}, or put the unit in the column's heading"
+        raise Unreadable(f"a {kind.noun} needs a unit", mend)
+    article = "an" if kind.noun[0] in "aeiou" else "a"
+    raise Unreadable(f"{quoted(unit)} is not a unit for {article} {kind.noun}", f"Write it as {example}")

@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 from ..cells import Unreadable
 from .addresses import Area, column_number, parse_area, shifted
-from .cell_xml import EPOCH
+from .cell_xml import EPOCH, unescaped
 from .engine import CellError, Value
-from .markup import unescaped
 from .number_formats import concealing_styles, format_codes, shows_time
 from .package import Package, open_package
 from .sheet_xml import Chunk, UnusualSpelling, attributes, by_parser, by_pattern

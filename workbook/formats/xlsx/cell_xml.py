@@ -4,6 +4,7 @@ XlsxWriter makes the rest of the file. It would take ten times as long over the 
 value when that is an empty text or reads like an error code.
 """
 
+import html
 import re
 from datetime import date
 from typing import NamedTuple
@@ -15,6 +16,7 @@ MAX_TEXT = 32_767  # characters in a cell
 
 # What XML cannot hold, and text that would be mistaken for the escape that stands for it.
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
 class TitledText(NamedTuple):
@@ -35,16 +37,20 @@ class TextTooLong(Exception):
         self.text, self.length = text, length
 
 
-def without_markup(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
 def _escaped(text: str) -> str:
     """A cell's text as XML. Escapes count towards the limit: some programs cut a text before they undo them."""
     stored = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
     if len(stored) > MAX_TEXT // 2 and (length := len(stored.encode("utf-16-le")) // 2) > MAX_TEXT:
         raise TextTooLong(text, length)
-    return without_markup(stored)
+    return html.escape(stored, quote=False)
+
+
+def unescaped(text: str) -> str:
+    """The text with each escape, such as `_x000D_`, turned back into its character."""
+    if "_x" not in text:
+        return text
+    halves = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+    return halves.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def _text_xml(text: str | TitledText) -> str:

@@ -1,4 +1,4 @@
-"""A digest in an .xlsx file's own archive comment, by which an untouched output is told from an edited one."""
+"""Tells an untouched .xlsx output from an edited one, by a digest of the file that is kept in its zip comment."""
 
 import hashlib
 import struct

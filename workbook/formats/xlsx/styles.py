@@ -77,7 +77,7 @@ _INPUT_FORMATS = {
 
 
 def format_for(values: Iterable[object]) -> dict[str, str]:
-    """What a style needs so that none of these shows as 0.0000. Float noise may."""
+    """A scientific number format if one of these would show as 0.0000. Mere float noise does not count."""
     is_tiny = any(type(value) is float and 1e-12 < value < 1e-4 for value in values)
     return {"num_format": _TINY} if is_tiny else {}
 

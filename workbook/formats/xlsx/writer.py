@@ -5,6 +5,7 @@ cell is refused. For everything else, such as panes, outlines, charts and names,
 `BookWriter.workbook` and `SheetWriter.worksheet`, which count from 0. Cells written to those are dropped.
 """
 
+import html
 import io
 import re
 import zipfile
@@ -17,17 +18,7 @@ import xlsxwriter
 
 from ...errors import Problem, WorkbookError
 from .addresses import Area, letters
-from .cell_xml import (
-    MAX_TEXT,
-    Content,
-    InlineTexts,
-    SharedTexts,
-    TextTooLong,
-    TitledText,
-    constant_end,
-    stored_value,
-    without_markup,
-)
+from .cell_xml import MAX_TEXT, Content, InlineTexts, SharedTexts, TextTooLong, TitledText, constant_end, stored_value
 from .engine import Value
 from .heights import needed_heights
 from .styles import BASE, cell_format
@@ -171,7 +162,7 @@ class SheetWriter:
     ) -> None:
         """Write formulas from that cell downwards, each with its value. `array` makes each a one-cell array formula."""
         start, styled = self._start(row, column, style, look, values)
-        texts = without_markup("\0".join(str(formula)[1:] for formula in formulas)).split("\0")
+        texts = html.escape("\0".join(str(formula)[1:] for formula in formulas), quote=False).split("\0")
         stored: dict[Value, tuple[str, str]] = {}
         try:
             for number, (formula, value) in enumerate(zip(texts, values, strict=True), row):
