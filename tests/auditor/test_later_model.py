@@ -1,10 +1,11 @@
-"""A later release changes a formula, and adds a field and a figure. Old workbooks are judged by their own model.
+"""A later release changes a formula, adds a field and a figure, and fits its workbooks otherwise.
 
 In the worked example reads required are 33 GB/s. The later model asks for a fifth more, which is 39.6.
 """
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from pytest import approx
@@ -14,6 +15,7 @@ from tests.support.cells import Cells
 from tests.support.examples import ROOT, built, evaluate, example_evaluation
 from tests.support.xml_edit import edited
 from workbook.model.versions import MODEL_VERSION
+from workbook.sheets.build import BuiltWorkbook
 
 pytestmark = pytest.mark.layouts("fitted")  # they choose their own workbooks
 WHY = "reads get a fifth more headroom"
@@ -23,6 +25,7 @@ FIGURE = 'Figure("read_spread", "Cold less warm", Kind.RATE, "Cold − warm", "r
 FIELD = 'Field("spare_reads", "Spare reads", Kind.RATE, "Kept in hand", 0),'
 EDITS = [
     FORMULA,
+    ("sheets/layout/fitted/__init__.py", "\nSPARE_ROWS = ", "\nSPARE_ROWS = 2 + "),
     ("model/ledgers/reads.py", '"Parts of the requirement",', f'{FIGURE} "Parts of the requirement",'),
     ("model/fields/site.py", "SITE_FIELDS = (", f"SITE_FIELDS = ({FIELD}"),
     ("model/versions.py", f"\nMODEL_VERSION = {MODEL_VERSION}", f"\nMODEL_VERSION = {LATER}"),
@@ -54,8 +57,19 @@ OTHERS = {
     "no manifest": "audit bare.xlsx --against worked.yaml --format json",
     "no manifest, drift": "audit bare-drifted.xlsx --against worked.yaml --format json",
     "rebuilt": "audit repaired.xlsx --against old.xlsx --format json",
+    "forged": "audit forged.xlsx --format json",
     "nothing moves": "audit no-reads.xlsx --strict",
 }
+
+
+def forged(workbook, name, template):
+    """With another formula in a cell of Reads, and in the manifest too."""
+    sheets = workbook.blueprint.sheets
+    line = sheets["reads"].cells[name]
+    cells = {**sheets["reads"].cells, name: {**line, "value": line["value"]._replace(content=template)}}
+    forgery = BuiltWorkbook(workbook.evaluation)
+    forgery.blueprint = replace(workbook.blueprint, sheets={**sheets, "reads": replace(sheets["reads"], cells=cells)})
+    return forgery.bytes()
 
 
 def write_old_workbooks(folder):
@@ -81,6 +95,7 @@ def write_old_workbooks(folder):
         "scenarios": edited(old, *scenarios, ("drop_stored_values",)),
         "bare": edited(old, *stripped),
         "bare-drifted": edited(old, *stripped, ("set_value", full.cell(worked.site("read_cold")), 20)),
+        "forged": forged(recent, "read_burst", "{@read_cold}"),
         "no-reads": built(no_reads, False).bytes(),
     }
     for name, data in files.items():
@@ -164,6 +179,7 @@ def assert_the_audit_holds_to_the_old_model(later):
     (finding,) = drifted["findings"]
     assert (finding["code"], finding["impact"]["read_required"]) == ("pasted-value", {"from": 33, "to": 30})
 
+    assert report(later["forged"])["findings"][0]["code"] == "baseline-changed"
     rebuilt = report(later["rebuilt"])
     assert [(each["code"], each["found"]) for each in rebuilt["findings"]] == [("baseline-changed", f"model {LATER}")]
     assert rebuilt["figures"]["read_required"] == approx({"issued": 33, "intended": 39.6, "actual": 39.6})

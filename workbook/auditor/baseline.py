@@ -15,9 +15,12 @@ from ..model.names import input_id
 from ..model.versions import current_model, earlier_models, model_of
 from ..sheets.blueprint import Blueprint, BlueprintCell
 from ..sheets.build import BuiltWorkbook
-from ..sheets.file_format import BASIS, BODY, MANIFEST_MARKER, STATUS, UNIT
+from ..sheets.cell_values import CellValues
+from ..sheets.file_format import BASIS, BODY, CHECK, MANIFEST_MARKER, STATUS, UNIT
 from ..sheets.manifest import Damaged, LaterRelease, Manifest
+from ..sheets.placement import Placement
 from .compare.findings import Finding, and_more
+from .compare.values import same
 from .inspection import Inspection, inspect
 
 _Key = tuple[str, str, str]  # sheet, line, column
@@ -98,7 +101,13 @@ def _checked(own: Manifest, against: Inventory | None, sent: Manifest | None) ->
     """The workbook's manifest with whatever was altered in it put right, and what was altered."""
     fresh, model = _built(own.inventory, own), model_in(own)
     objections = [] if own.intact else [_objection("The manifest does not match its digest")]
-    if altered := _unlike(_formulas(own.blueprint), _formulas(fresh.blueprint)):
+    altered = _unlike(_formulas(own.blueprint), _formulas(fresh.blueprint))
+    if altered and model is not current_model() and own.fit is not None and _gives_figures(own, fresh):
+        # An earlier release fitted its model in its own way, so only the results can be held to the model.
+        fresh = replace(fresh, blueprint=own.blueprint)
+        if sent and model_in(sent) is model and _formulas(sent.blueprint) != _formulas(own.blueprint):
+            objections.append(_objection("The manifest's formulas are not those of the workbook given as --against"))
+    elif altered:
         message = f"The manifest's formula for {altered[0]}{and_more(altered)} is not that of model {model.version}"
         own, objections = fresh, [*objections, _objection(message)]
     if against is None:
@@ -117,6 +126,17 @@ def _checked(own: Manifest, against: Inventory | None, sent: Manifest | None) ->
         objections.append(_objection(message, f"model {model_in(sent).version}", f"model {model.version}"))
         return replace(own, issued=sent.issued), objections
     return replace(own, issued=fresh.issued), objections
+
+
+def _gives_figures(own: Manifest, fresh: Manifest) -> bool:
+    """Whether the manifest's formulas give the figures of a fresh build."""
+    cells = CellValues(Placement(own.blueprint), own.inventory)
+    for id, value in fresh.issued.items():
+        if not id.startswith(CHECK):
+            area = cells.placement.area(own.blueprint.quantities[id].home) if id in own.blueprint.quantities else None
+            if not (area and same(value, cells.engine.get(*area[:3])[0])):
+                return False
+    return True
 
 
 def _cells(blueprint: Blueprint) -> Iterator[tuple[_Key, BlueprintCell]]:

@@ -3,8 +3,8 @@
 Workbooks in circulation hold these values, in their cells and in their manifests. Never change one: the audit would
 misread those workbooks. The audit looks up no other key.
 
-The audit also lays a workbook's own model out again, and expects the formulas and names that its manifest has. A change
-to those must therefore leave the layout of earlier models as it is. Titles, texts and styles are free to change.
+The audit also lays a workbook's own model out again, and expects the formulas and names that its manifest has. So the
+full layout of a released model must keep those, and a change to the fitted layout's needs a new MODEL_VERSION.
 """
 
 # Starts a text near the top of each sheet. The sheet's key follows, so that the sheet is known under any title.
