@@ -47,6 +47,13 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("seed", range(marker.args[0] * metafunc.config.getoption("campaign")))
 
 
+def pytest_collection_modifyitems(config, items):
+    """A test that is marked `in_campaign` runs only with `--campaign 2` or more."""
+    if config.getoption("campaign") < 2:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("in_campaign")])
+        items[:] = [item for item in items if not item.get_closest_marker("in_campaign")]
+
+
 def pytest_itemcollected(item):
     slow = item.nodeid.startswith(SLOW) or {"libreoffice", "gnumeric"}.intersection(item.fixturenames)
     if not slow or item.nodeid in FAST:

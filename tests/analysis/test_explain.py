@@ -134,7 +134,7 @@ def test_a_sum_goes_down_to_inputs_with_their_provenance_and_cells():
     text = text_of(evaluation, "read_warm")
     assert "= 3 GB/s [C] + 2.5 GB/s [A] + 2.5 GB/s [B]" in text
     assert "= 1.2 TB × 1,000 GB/TB ÷ 1 × (1 − 75%) ÷ 120 s" in text
-    cell = built(evaluation).cell(evaluation.row("jobs", "A", "hit_rate"))
+    cell = built(evaluation, full=False).cell(evaluation.row("jobs", "A", "hit_rate"))
     assert f"hit rate = 75%, assumed (source 1)  [jobs.A.hit_rate, {cell}]" in text
     assert "Expansion = 1, default" in text
     assert re.search(r"1 +assumed +Storage architecture +2026-10-29 +planning estimate", text)

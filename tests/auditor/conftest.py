@@ -1,7 +1,4 @@
-"""A test runs on the fitted layout, and in a campaign on the full one too. `@pytest.mark.layouts` names others.
-
-A test that is marked `in_campaign` runs only then.
-"""
+"""A test runs on the fitted layout, and in a campaign on the full one too. `@pytest.mark.layouts` names others."""
 
 import json
 
@@ -18,11 +15,6 @@ def pytest_generate_tests(metafunc):
     marker, campaign = metafunc.definition.get_closest_marker("layouts"), metafunc.config.getoption("campaign") > 1
     names = marker.args if marker else layouts.LAYOUTS if campaign else layouts.LAYOUTS[:1]
     metafunc.parametrize("layout", names, indirect=True)
-
-
-def pytest_runtest_setup(item):
-    if item.get_closest_marker("in_campaign") and item.config.getoption("campaign") < 2:
-        pytest.skip("runs with --campaign 2 or more")
 
 
 @pytest.fixture(autouse=True)

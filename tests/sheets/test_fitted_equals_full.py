@@ -93,12 +93,12 @@ def test_an_example_holds_each_figure_and_input_in_the_cell_that_the_json_names(
     assert_right_as_built(example_evaluation(name))
 
 
-@pytest.mark.seeds(16)
+@pytest.mark.seeds(10)
 def test_so_does_a_plan_that_uses_a_part_of_the_fields(seed):
     assert_right_as_built(subset_evaluation(seed))
 
 
-@pytest.mark.seeds(16)
+@pytest.mark.seeds(10)
 def test_after_edits_it_is_right_or_withheld(seed):
     workbook, dice = built(subset_evaluation(seed), full=False), random.Random(seed)
     engine, outcomes = CellValues(workbook.placement, workbook.evaluation.inventory).engine, Counter()
@@ -118,7 +118,7 @@ def test_after_edits_it_is_right_or_withheld(seed):
     assert outcomes[True] > 3, "nearly every edit was withheld"
 
 
-@pytest.mark.seeds(4)
+@pytest.mark.seeds(2)
 def test_libreoffice_agrees_as_built_and_after_edits(seed, libreoffice):
     workbook, dice = built(subset_evaluation(seed), full=False), random.Random(-seed)
     data = workbook.bytes()

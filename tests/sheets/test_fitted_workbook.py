@@ -180,6 +180,27 @@ def test_the_summary_withholds_its_figures_and_names_the_cell(fault, libreoffice
     assert words in first_check(cells)[2]
 
 
+# The worked example's jobs are in rows 8 to 10, with spare rows to 18 and the end marker in 19. F is the read rate.
+MISPLACED = {
+    "a row past the end marker": [("set_value", "Jobs!A21", "low"), ("set_value", "Jobs!F21", 5)],
+    "a row on the end marker": [("set_value", "Jobs!A19", "last"), ("set_value", "Jobs!F19", 5)],
+    "a row beyond the ledgers": [("insert_rows", "Jobs", 8, 12)],
+    "the heading deleted": [("delete_rows", "Jobs", 7)],
+    "the end marker deleted": [("delete_rows", "Jobs", 19)],
+    "every job deleted": [("delete_rows", "Jobs", 8, 3)],
+    "the scenario deleted": [("delete_columns", "Scenarios", 4)],
+}
+
+
+@pytest.mark.parametrize("fault", MISPLACED)
+def test_it_withholds_them_too_where_a_row_does_not_reach_the_ledgers(fault, libreoffice):
+    cells = Cells(libreoffice.save(fitted_bytes("worked"), MISPLACED[fault]))
+    notice, values = summary(cells)
+    assert notice.startswith(f"Figures withheld. {MISPLACED[fault][0][1].partition('!')[0]}")
+    assert {value for name, value in values.items() if name != "Name"} == {"– withheld"}
+    assert first_check(cells)[1] == "fail"
+
+
 def test_jobs_can_be_added_deleted_and_sorted(libreoffice):
     def job(row, **values):
         return [("set_value", cell("worked", (f"jobs.{name}", row)), value) for name, value in values.items()]

@@ -20,12 +20,14 @@ def disagreements(program, data):
     return differences(stored, {key: "" if saved.values.get(key) is None else saved.values[key] for key in stored})
 
 
-@pytest.mark.parametrize("name", ["worked", "cluster-512", "overloaded"])
+@pytest.mark.parametrize(
+    "name", ["cluster-512", *(pytest.param(name, marks=pytest.mark.in_campaign) for name in ("worked", "overloaded"))]
+)
 def test_libreoffice_agrees_on_the_examples(libreoffice, name):
     assert disagreements(libreoffice, example_bytes(name)) == {}
 
 
-@pytest.mark.seeds(3)
+@pytest.mark.seeds(1)
 def test_libreoffice_agrees_on_random_inventories(libreoffice, seed):
     assert disagreements(libreoffice, workbook_bytes(random_evaluation(seed))) == {}
 

@@ -111,13 +111,18 @@ def sort_the_jobs(review):
     "change",
     [
         change_inputs,
-        change_marks,
-        stop_enforcing_the_schedule,
         use_spare_rows_and_slots,
-        insert_rows_first_in_the_middle_and_last,
-        delete_rows_first_and_in_the_middle,
-        delete_an_overlap_and_a_scenario,
-        sort_the_jobs,
+        *(
+            pytest.param(change, marks=pytest.mark.in_campaign)
+            for change in (
+                change_marks,
+                stop_enforcing_the_schedule,
+                insert_rows_first_in_the_middle_and_last,
+                delete_rows_first_and_in_the_middle,
+                delete_an_overlap_and_a_scenario,
+                sort_the_jobs,
+            )
+        ),
     ],
 )
 def test_the_workbook_agrees_with_a_fresh_build_of_the_same_change(libreoffice, change):
@@ -126,6 +131,7 @@ def test_the_workbook_agrees_with_a_fresh_build_of_the_same_change(libreoffice, 
     review.assert_like_a_fresh_build(saved, review.data)
 
 
+@pytest.mark.in_campaign
 @pytest.mark.seeds(1)
 def test_one_random_inventory_typed_over_another(libreoffice, seed):
     built, wanted = random_evaluation(seed), random_inventory(seed + 1001)
@@ -176,7 +182,10 @@ UNCOUNTED = {
 }
 
 
-@pytest.mark.parametrize("message", UNCOUNTED)
+@pytest.mark.parametrize(
+    "message",
+    [pytest.param(each, marks=[pytest.mark.in_campaign] * bool(place)) for place, each in enumerate(UNCOUNTED)],
+)
 def test_what_does_not_reach_the_ledgers_fails_a_check_on_the_summary(libreoffice, message):
     review = Review(example_evaluation(EXAMPLE))
     cells = Cells(libreoffice.save(example_bytes(EXAMPLE), UNCOUNTED[message](review)))
