@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 
 from ..formats.kinds import DASH, Kind
-from ..formats.numbers import amount
+from ..formats.numbers import amount, counted
 from ..formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table
 from ..formats.xlsx.engine import Value
 from ..inventory.records import Provenance
@@ -26,14 +26,10 @@ _OF_TRUST = {
 }
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def verdict_line(audit: Audit) -> Paragraph:
     drift, changes = len(audit.drift), len(audit.input_changes)
     counts = [
-        _count(n, noun)
+        counted(n, noun)
         for n, noun in ((drift, "finding"), (changes, "input change"), (len(audit.findings) - drift, "warning"))
         if n
     ]
@@ -85,7 +81,7 @@ def effect_words(audit: Audit, item: Finding | InputChange) -> str:
         for name in names[:_EFFECTS_SHOWN]
     ]
     if names[_EFFECTS_SHOWN:]:
-        parts.append(_count(len(names) - _EFFECTS_SHOWN, "more figure"))
+        parts.append(counted(len(names) - _EFFECTS_SHOWN, "more figure"))
     parts += [f"check {name} {spelled(before)} → {spelled(after)}" for name, (before, after) in impact.checks.items()]
     if not parts:
         shown = finding.first_cell if finding else None
@@ -175,9 +171,10 @@ def _changes_table(audit: Audit) -> Table:
     # One new owner for a whole row is one line.
     for _, run in groupby(worded, key=lambda pair: pair[1][1:] if pair[0].change.kind == "provenance" else id(pair)):
         (listed, (what, old, new)), *others = run
-        more = f" and {len(others):,} more" if others else ""
         effect = "" if listed.change.kind == "provenance" else effect_words(audit, listed)
-        rows.append([listed.area.address() if listed.area else "", what + more, old, new, effect])
+        rows.append(
+            [listed.area.address() if listed.area else "", what + and_more([listed, *others]), old, new, effect]
+        )
     return Table(("Cell", "Input", "From", "To", "Effect"), rows)
 
 

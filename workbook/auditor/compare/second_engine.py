@@ -2,19 +2,17 @@
 
 import json
 import math
-import queue
 import subprocess
 import sys
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ...formats.formula import Node, unparse
 from ...formats.xlsx.engine import CellError, Engine, Value
 from .tested_functions import disagreement_probes
 
-TIMEOUT_SECONDS = 20  # seconds for one formula
+TIMEOUT_SECONDS = 20
 _SCRATCH = "scratch"
 
 Operand = tuple[str, int, int, float | str | bool]  # sheet, row, column, value
@@ -40,36 +38,16 @@ def child_command() -> list[str]:
     return [sys.executable, "-P", "-c", start]
 
 
-def _ask(job: dict[str, Any]) -> Iterator[Opinion]:
-    """Answers up to and including the first formula that brings the child down."""
-    pipe = subprocess.PIPE
-    with subprocess.Popen(child_command(), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as child:
-        assert child.stdin and child.stdout
-        lines: queue.SimpleQueue[str] = queue.SimpleQueue()
-        relay = threading.Thread(target=_relay, args=(json.dumps(job), child.stdin, child.stdout, lines), daemon=True)
-        relay.start()
-        try:
-            for _ in job["formulas"]:
-                line = lines.get(timeout=TIMEOUT_SECONDS)
-                yield Opinion(*json.loads(line)) if line else Opinion("it crashed a formula engine")
-                if not line:
-                    return
-        except queue.Empty:
-            yield Opinion("it stalled a formula engine")
-        finally:
-            child.kill()
-            relay.join()
-
-
-def _relay(job: str, to_child: IO[str], from_child: IO[str], lines: queue.SimpleQueue[str]) -> None:
+def _ask(job: dict[str, Any]) -> list[Opinion]:
+    """The answers that one child gives in its time. A formula is blamed only if it was the child's first."""
     try:
-        with to_child:
-            to_child.write(job)
-        for line in from_child:
-            lines.put(line)
-    except OSError:  # the child has gone, which the empty line reports
-        pass
-    lines.put("")
+        asked = json.dumps(job).encode()
+        printed = subprocess.run(child_command(), input=asked, capture_output=True, timeout=TIMEOUT_SECONDS).stdout
+        failure = "it crashed a formula engine"
+    except subprocess.TimeoutExpired as expired:
+        printed, failure = expired.stdout or b"", "it stalled a formula engine"
+    *lines, _unfinished = printed.split(b"\n")
+    return [Opinion(*json.loads(line)) for line in lines] or [Opinion(failure)]
 
 
 def serve() -> None:

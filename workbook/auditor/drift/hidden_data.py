@@ -6,7 +6,7 @@ from itertools import groupby
 from ...formats.xlsx.addresses import Area
 from ...sheets.blueprint import Sheet
 from ...sheets.file_format import ALL_CHECKS, NOTES
-from ..compare.findings import Finding, Position, around
+from ..compare.findings import Finding, Position, and_more, around
 from ..layout.workbook_map import WorkbookMap
 
 _ROW, _COLUMN = 1, 2  # within a position
@@ -26,7 +26,7 @@ def hidden_data_findings(book_map: WorkbookMap) -> Iterator[Finding]:
             cells = _that_count(sheet, book_map, (cell for cell in page.filled() if cell[1] in columns))
             yield from _runs(cells, _COLUMN, f"Columns of {page.title} that count are hidden")
         if (cells := _that_count(sheet, book_map, page.concealed)) and (cell_key := book_map.key_at(cells[0])):
-            more = f" and {len(cells) - 1:,} more cells" if cells[1:] else ""
+            more = and_more(cells, "cell")
             message = f"{book_map.words(cell_key)}{more}: a format hides the number"
             yield Finding("hidden-data", around(cells), message, "" if more else book_map.name(cell_key))
 

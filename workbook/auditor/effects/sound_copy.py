@@ -38,20 +38,16 @@ class SoundCopy:
         self._typed = inputs.contents
         # Where a name's cells are partly gone, the spreadsheet has shrunk it, and that is what the ledgers now read.
         for name, target in book_map.blueprint.names.items():
-            if not self._placement.area(target) and parse_area(
-                definition := book_map.book.names.get(("", name), ""), ""
-            ):
+            definition = book_map.book.names.get(("", name), "")
+            if not self._placement.area(target) and parse_area(definition, ""):
                 self._placement.redefined["", name] = definition
         for sheet in book_map.sheets():
             if sheet.key != PROVENANCE:
                 self._load(sheet)
-        for (title, column), run in groupby(
-            sorted(self._typed, key=lambda at: (at[0], at[2], at[1])), lambda at: (at[0], at[2])
-        ):
-            positions = list(run)
-            self._put_runs(
-                title, column, [row for _, row, _ in positions], [self._typed[at] for at in positions], False
-            )
+        by_column = sorted((title, column, row) for title, row, column in self._typed)
+        for (title, column), run in groupby(by_column, lambda at: at[:2]):
+            rows = [row for *_, row in run]
+            self._put_runs(title, column, rows, [self._typed[title, row, column] for row in rows], False)
         self._engine.calculate()
         self.results = self.read()
         # Why a fitted workbook withholds its figures even with no drift; empty if it does not.

@@ -91,9 +91,8 @@ class WorkLimit:
             return 0
         before, after = sound or 0.0, value or 0.0
         if cell_key and cell_key.number and type(before) is float and type(after) is float:
-            return abs(after - before) / (
-                self._column_total(cell_key.sheet, cell_key.column) or abs(after - before) or 1
-            )
+            total = self._column_total(cell_key.sheet, cell_key.column)
+            return abs(after - before) / (total or abs(after - before) or 1)
         return min(1, relative_change(before, after))
 
     def _total_of(self, sheet: str, column: str) -> float:

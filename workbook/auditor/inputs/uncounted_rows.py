@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 
 from ...model.names import ROW_NOUNS
-from ..compare.findings import Fault, Finding, around
+from ..compare.findings import Fault, Finding, and_more, around
 from ..compare.values import spelled
 from .misalignment import signature
 from .tables import Entry, InputTable, Values
@@ -33,7 +33,7 @@ def _out_of_reach(table: InputTable) -> Iterator[Finding]:
         missed = [entry for entry in table.entries if not entry.slot and entry.beyond == beyond]
         if positions := [position for entry in missed if (position := entry.position("name"))]:
             numbered = table.section in ("overlaps", "recovery") and not beyond
-            more = f" and {len(missed) - 1:,} more" if missed[1:] else ""
+            more = and_more(missed)
             yield Finding(
                 "row-not-counted",
                 around(positions),
