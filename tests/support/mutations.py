@@ -40,6 +40,7 @@ _CORNER = re.compile(r"(\$?)([A-Z]+)(\$?)(\d+)")
 _MAIN_FIGURE = re.compile(r"(Reads|Checkpoints|Network|Capacity)!B\d+")
 _OPERATORS = {"+": "-", "-": "+", "*": "/", "/": "*", "^": "*", "&": "+", "=": "<>", "<>": "="}
 _OPERATORS |= {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_MARGIN = "site_network_margin"  # a name that every workbook has
 _PAIRS = ("MAX MIN", "SUM AVERAGE", "AND OR", "ROUNDUP ROUNDDOWN", "ISTEXT ISNUMBER", "COUNT COUNTA", "ROWS COLUMNS")
 _FUNCTIONS = {one: other for pair in _PAIRS for one, other in (pair.split(), pair.split()[::-1])}
 _FUNCTIONS |= {"ROUND": "ROUNDUP", "SUMPRODUCT": "SUM", "COUNTIF": "SUMIF", "INT": "ABS", "SQRT": "LN", "IF": "CHOOSE"}
@@ -79,7 +80,7 @@ _TOKEN_CHANGES = {
     "text": ("formula-changed", ("text",), lambda text: f'"x{text[1:]}'),
     "other row": ("formula-changed", ("reference",), lambda reference: _moved(reference, 1)),
     "other column": ("formula-changed", ("reference",), lambda reference: _moved(reference, 0, 1)),
-    "other name": ("formula-changed", ("name",), lambda name: "site_uplinks" if name != "site_uplinks" else "job_gpus"),
+    "other name": ("formula-changed", ("name",), lambda name: "job_name" if name == _MARGIN else _MARGIN),
     "shortened range": ("range-shortened", ("reference",), _shortened),
     "#REF!": ("broken-formula", ("reference", "name"), lambda _: "#REF!"),
     "external link": ("broken-formula", ("reference", "name"), lambda _: "[1]Prices!$B$2"),

@@ -123,13 +123,13 @@ class DriftEffects:
         return results
 
     def _past_resized_names(self, finding: Finding) -> tuple[str, ...]:
-        """What rests on a SUMPRODUCT over ranges of unequal size: some programs give an error, others a number."""
+        """What rests on arithmetic over ranges of unequal size: some programs give an error, others a number."""
         graph, users = self._map.graph, set()
         for (_, name), definition in finding.fault.names.items():
             areas = parse_area(definition, ""), self._map.placement.area(self._map.blueprint.names[name])
             if len({(area.bottom - area.top, area.right - area.left) for area in areas if area}) > 1:
                 users |= graph.users_of(name)
-        return self._copy.fed_by(users & graph.sum_products)
+        return self._copy.fed_by(users & graph.range_products)
 
     def _past_searches(self, finding: Finding) -> tuple[str, ...]:
         """What a fault reaches by way of a count or a lookup. Programs differ on whether an error value matches."""

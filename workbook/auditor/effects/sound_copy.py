@@ -126,7 +126,7 @@ class SoundCopy:
 
     def is_summed(self, position: Position) -> bool:
         cell_key = self._map.key_at(position)
-        return cell_key is not None and cell_key[:3] in self._map.graph.in_sum_products
+        return cell_key is not None and cell_key[:3] in self._map.graph.in_range_products
 
     def origins(self, fault: Fault) -> set[GraphNode]:
         """The first of the blueprint's cells that a fault touches."""

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Set
 
 from ...sheets.blueprint import Blueprint, Target
-from ...sheets.file_format import BODY, OWN, WHOLE
+from ...sheets.file_format import ARRAY, BODY, OWN, WHOLE
 
 GraphNode = tuple[str, str, str]  # sheet, line, column
 
@@ -24,20 +24,20 @@ class CellGraph:
         self._steps: dict[GraphNode, float] = {}  # the work of one cell
         self.targets: set[Target] = set()  # all that any formula reads
         self.searches: set[GraphNode] = set()  # they count or look up matches in a range
-        self.sum_products: set[GraphNode] = set()
-        self.in_sum_products: set[GraphNode] = set()  # the columns that those take
+        self.range_products: set[GraphNode] = set()  # they pair off the cells of several ranges
+        self.in_range_products: set[GraphNode] = set()  # the columns that those take
         for key, sheet in blueprint.sheets.items():
             for line, cells in sheet.cells.items():
                 for column, cell in cells.items():
                     if cell.role == "formula":
-                        self._add((key, line, column), str(cell.content))
+                        self._add((key, line, column), str(cell.content), cell.style)
 
-    def _add(self, node: GraphNode, template: str) -> None:
+    def _add(self, node: GraphNode, template: str, style: str) -> None:
         self._steps[node] = 1
         if "COUNTIF" in template or "MATCH(" in template:
             self.searches.add(node)
-        if "SUMPRODUCT(" in template:
-            self.sum_products.add(node)
+        if "SUMPRODUCT(" in template or style.startswith(ARRAY):
+            self.range_products.add(node)
         for placeholder in _PLACEHOLDER.findall(template):
             if placeholder.startswith("@"):
                 names = matching(placeholder[1:], self._blueprint.names)
@@ -52,8 +52,8 @@ class CellGraph:
                     self._readers[read].add(node)
                     if target.line != OWN:
                         self._far_readers[read].add(node)
-                    if target.line == WHOLE and node in self.sum_products:
-                        self.in_sum_products.add(read)
+                    if target.line == WHOLE and node in self.range_products:
+                        self.in_range_products.add(read)
                 if target.line == WHOLE:
                     self._steps[node] += self._blueprint.sheets[target.sheet].size / _RANGE_CELLS_A_STEP
 
