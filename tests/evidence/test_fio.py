@@ -137,7 +137,7 @@ def test_global_sections_that_disagree_prove_nothing(read):
     assert read(text + ', "global options": {"end_fsync": "0", "end_fsync": "1"}}')[0].durable is None
 
 
-def test_the_first_job_of_a_reported_group_does_not_speak_for_the_other_direction(read):
+def test_the_listed_job_of_a_reported_group_does_not_speak_for_the_other_direction(read):
     reads, writes = read(document(job(read=(1, 1), write=(1, 1), options={"rw": "write", "direct": "1"})))
     assert (reads.cached, reads.mixed, writes.direct) == (None, True, True)
 

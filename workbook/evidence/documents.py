@@ -15,7 +15,16 @@ class JsonObject(dict[str, Any]):
 
     def __init__(self, pairs: list[tuple[str, Any]]) -> None:
         super().__init__(pairs)
+        self._pairs = pairs
         self.disputed = {key for key, value in pairs if self[key] != value} if len(self) < len(pairs) else set()
+
+    def every(self, key: str) -> list[Any]:
+        """Each value that the key was given, in order."""
+        return [value for each, value in self._pairs if each == key]
+
+    def refuse_disputed(self, *keys: str) -> None:
+        if disputed := self.disputed.intersection(keys):
+            raise ValueError(f"{min(disputed)} stands twice, with different values")
 
 
 def json_documents(file: str, text: str) -> tuple[list[JsonObject], str]:

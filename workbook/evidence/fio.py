@@ -13,9 +13,11 @@ from .documents import JsonObject, json_documents
 from .reading import EvidenceReading, FailedRun, cautions, over_runs
 
 DIRECTIONS = ("read", "write")
+FAILURE = re.compile(r"fio: (terminating on signal|pid=\d+, (err|got signal)|failed to connect).*")
 _ONE_WAY = {"read": "read", "randread": "read", "write": "write", "randwrite": "write"}
 _ALIASES = {"readwrite": "rw", "wait_for_previous": "stonewall"}
 _OFF = ("0", "none")
+_TIMER = 0.01  # seconds by which fio's two timers of a process may differ
 _OVERLAP = 0.9  # the share of a run for which the other direction must run too
 
 # fio counts a block for each operation of these engines, though no data reaches a file.
@@ -68,6 +70,15 @@ class Job:
         longest = max(map(self.seconds, DIRECTIONS))
         return max(1, round(self.entry.get("job_runtime", 0) / 1000 / longest)) if longest >= 0.1 else 1
 
+    @property
+    def merged(self) -> bool:
+        """Whether `group_reporting` put several jobs in this entry, which lists the options of only one."""
+        if self.options.get("group_reporting", "0") in _OFF:
+            return False
+        times = [self.seconds(direction) for direction in DIRECTIONS]
+        one_copy = sum(times) if self.verifies("read") else max(times)
+        return bool(self.entry.get("job_runtime", 0) / 1000 > self.copies * (one_copy * 1.01 + _TIMER))
+
     def seconds(self, direction: str) -> float:
         return float(self.entry[direction]["runtime"]) / 1000
 
@@ -86,12 +97,13 @@ class Job:
 
     def flag(self, direction: str, *names: str, default: bool = False) -> bool | None:
         """Whether any of these options is on for this direction's I/O."""
-        # A group's entry lists the options of its first job alone, which may be the one going the other way.
+        # A group's entry lists the options of one job alone, which may be the one going the other way.
         own = self.options_listed and (self.pattern in (None, direction) or self.verifies(direction))
         options = self.options if own else self.inherited
         stated = [options[name] not in _OFF for name in names if name in options]
         if any(stated):
-            return True
+            of_all = any(self.inherited.get(name, "0") not in _OFF for name in names)
+            return True if of_all or not self.merged else None
         if self.doubtful & set(names):
             return None
         return (False if stated else default) if own else None
@@ -106,6 +118,7 @@ class Job:
 
 
 def jobs_of(document: JsonObject) -> list[Job]:
+    document.refuse_disputed("jobs", "client_stats")
     remote = "client_stats" in document
     entries = document["client_stats"] if remote else document["jobs"]
     # "All clients" repeats the other entries, over groups that may have run one after another.
@@ -113,8 +126,14 @@ def jobs_of(document: JsonObject) -> list[Job]:
     return _without_interim_reports(jobs) if remote else jobs
 
 
-def _job(entry: dict[str, Any], document: JsonObject, remote: bool) -> Job:
+def _job(entry: JsonObject, document: JsonObject, remote: bool) -> Job:
+    entry.refuse_disputed("error", *DIRECTIONS)
+    for direction in entry.keys() & DIRECTIONS:
+        entry[direction].refuse_disputed("io_bytes", "bw", "bw_bytes", "runtime")
     shared = document.get("global options", JsonObject([]))
+    if "global options" in document.disputed:  # one for each client, with nothing to say whose it is
+        sections = document.every("global options")
+        shared = JsonObject([(name, each.get(name, "0")) for name in set().union(*sections) for each in sections])
     if isinstance(shared, list):
         server = entry.get("hostname"), entry.get("port")
         shared = next((each for each in shared if (each.get("hostname"), each.get("port")) == server), JsonObject([]))
@@ -159,8 +178,23 @@ def _refuse_failure(file: str, jobs: Iterable[Job], messages: str) -> None:
         if job.entry.get("error") or job.entry.get("total_err"):
             error = job.entry.get("error") or job.entry.get("first_error")
             raise FailedRun(file, "fio", f"job {job.name} met error {error}")
-    if said := re.search(r"fio: (terminating on signal|pid=\d+, (err|got signal)|failed to connect).*", messages):
+    if said := FAILURE.search(messages):
         raise FailedRun(file, "fio", said[0])
+
+
+def refuse_engines(file: str, engines: Iterable[str]) -> None:
+    for engine in filter(_NO_DATA.fullmatch, engines):
+        message = f"ioengine={engine} moves no data to storage"
+        raise WorkbookError(Problem(file, message, "Run fio with an engine that does"))
+
+
+def _adds_up_turns(job: Job) -> bool:
+    """Whether an entry holds several jobs, of which one waited for another or for much of the run."""
+    if not job.merged or job.waits == (job.inherited.get("wait_for"), job.inherited.get("startdelay")):
+        return False
+    other, delay = job.waits
+    seconds = re.fullmatch(r"(\d+)s?", delay or "0")
+    return bool(other) or not seconds or int(seconds[1]) > max(map(job.seconds, DIRECTIONS)) * (1 - _OVERLAP)
 
 
 def read_fio(file: str, text: str) -> list[EvidenceReading]:
@@ -171,9 +205,12 @@ def read_fio(file: str, text: str) -> list[EvidenceReading]:
         _refuse_failure(file, jobs, messages)
         if any("read" not in job.entry for job in jobs):
             raise WorkbookError(Problem(file, "reads and writes are added up", "Run fio without unified_rw_reporting"))
-        for engine in filter(_NO_DATA.fullmatch, (job.options.get("ioengine", "") for job in jobs)):
-            message = f"ioengine={engine} moves no data to storage"
-            raise WorkbookError(Problem(file, message, "Run fio with an engine that does"))
+        refuse_engines(file, (job.options.get("ioengine", "") for job in jobs))
+        for job in filter(_adds_up_turns, jobs):
+            message = (
+                f"group_reporting added up jobs of {job.name} that did not start together, so its rate is too high"
+            )
+            raise WorkbookError(Problem(file, message, "Part them with stonewall, or run fio without group_reporting"))
         for group in _groups(jobs):
             if not any(job.bytes(direction) for job in group for direction in DIRECTIONS):
                 raise FailedRun(file, "fio", f"job {group[0].name} read and wrote nothing")
@@ -223,7 +260,22 @@ def _groups(jobs: list[Job]) -> list[list[Job]]:
     groups = defaultdict(list)
     for job in jobs:
         groups[job.group, job.waits].append(job)
-    return list(groups.values())
+    return [turn for group in groups.values() for turn in _turns(group)]
+
+
+def _turns(group: list[Job]) -> list[list[Job]]:
+    """Newer versions say when each job started. A job that started when all before it were ending takes a new turn."""
+    if not all(job.entry.get("job_start") for job in group) or len({job.host for job in group}) > 1:
+        return [group]  # the clocks of several hosts may differ
+    turns: list[list[Job]] = []
+    ending = 0.0
+    for job in sorted(group, key=lambda job: job.entry["job_start"]):
+        start = job.entry["job_start"] / 1000
+        if start > ending:
+            turns.append([])
+        turns[-1].append(job)
+        ending = max(ending, start + _OVERLAP * max(map(job.seconds, DIRECTIONS)))
+    return turns if len(turns) > 1 else [group]
 
 
 def _beside(group: list[Job], jobs: list[Job]) -> list[Job]:
@@ -279,6 +331,8 @@ def _reading(file: str, document: JsonObject, everyone: list[Job], group: list[J
     hosts = len({job.host for job in jobs})
 
     warnings = cautions(writes=not reads, durable=durable, cached=cached)
+    if (cached if reads else durable) is None and any(job.merged for job in jobs):
+        warnings.append("This group has several jobs, and fio lists the options of one. Put them in [global]")
     if verifying:
         warnings.append("These reads verify the job's own writes")
     if hosts > 1 and first.group > min(job.group for job in everyone):
@@ -327,4 +381,4 @@ def _uncached(job: Job) -> bool | None:
         return False
     if "filename" in job.options and job.copies > 1 and "offset_increment" not in job.options:
         return False  # the copies read the same bytes, and only the first goes to the storage
-    return job.flag("read", "invalidate", default=True)
+    return job.flag("read", "invalidate", default=True) and (None if job.merged else True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..errors import Problem, WorkbookError
-from .reading import EvidenceReading, FailedRun, cautions, local_time, over_runs
+from .reading import EvidenceReading, FailedRun, cautions, contradiction, local_time, over_runs
 
 _MIB = 2**20
 _BANNER = re.compile(r'(?=^IOR-\S+: MPI Coordinated|"Version"\s*:)', re.MULTILINE)
@@ -162,6 +162,9 @@ def _reading(file: str, test: _Test, access: str, fsync_refused: bool) -> Eviden
     stonewalled = bool(reached and not test.count("stonewallingwearout"))  # with wear-out, stragglers catch up
 
     warnings = cautions(writes=access == "write", durable=durable, cached=cached)
+    if iterations and len(iterations) == int(summary.get("reps", 0)):
+        rates = [each.mib_per_second for each in iterations]
+        warnings += filter(None, [contradiction(float(summary["Mean(MiB)"]), rates, "MiB/s")])
     if stonewalled:
         warnings.append(f"A stonewall ended the run at {deadline} s, so the rate leaves stragglers out")
     if 0 < len(iterations) < (test.count("repetitions") or 0):

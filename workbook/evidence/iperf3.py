@@ -14,12 +14,12 @@ def read_iperf3(file: str, text: str) -> list[EvidenceReading]:
         # Before 3.14 iperf3 exits 0 on an error, so this key is the only sign of one.
         if test.get("error") or not test.get("end"):
             raise FailedRun(file, "iperf3", str(test.get("error") or "the test did not finish"))
-        end = test["end"]
-        both_ways = "sum_received_bidir_reverse" in end
-        operation = "receive" if test["start"]["test_start"].get("reverse") else "send"
-        readings.append(_reading(file, test, operation, _arrived(end), both_ways))
-        if both_ways:
-            readings.append(_reading(file, test, "receive", end["sum_received_bidir_reverse"], both_ways))
+        ways = _arrived(test["end"])
+        operations = ("receive",) if test["start"]["test_start"].get("reverse") else ("send", "receive")
+        if len(ways) > len(operations):
+            raise ValueError("it has more totals than directions")
+        for operation, arrived in zip(operations, ways, strict=False):
+            readings.append(_reading(file, test, operation, arrived, both_ways=len(ways) > 1))
     return readings
 
 
@@ -27,18 +27,24 @@ def _tests(documents: list[JsonObject]) -> list[dict[str, Any]]:
     """One document is one test, but `--json-stream` spreads a test over a document for each event."""
     tests: list[dict[str, Any]] = []
     for document in documents:
+        document.refuse_disputed("start", "end")
         if document.get("event", "start") == "start" or not tests:
             tests.append({})
         tests[-1] |= {document["event"]: document["data"]} if "event" in document else document
     return tests
 
 
-def _arrived(end: dict[str, Any]) -> dict[str, Any]:
-    if "sum_received" in end:
-        return dict(end["sum_received"])
-    sent = end["sum"]  # older versions report UDP as what was sent and the share that was lost
-    kept = 1 - sent["lost_percent"] / 100
-    return {**sent, "bits_per_second": sent["bits_per_second"] * kept, "bytes": sent["bytes"] * kept}
+def _arrived(end: JsonObject) -> list[JsonObject]:
+    """What arrived each way. Under `--bidir`, older versions repeat a key where newer ones have a second."""
+    ways = end.every("sum_received") + end.every("sum_received_bidir_reverse")
+    if not ways:  # older versions report UDP as what was sent and the share that was lost
+        ways = end.every("sum") + end.every("sum_bidir_reverse")
+        for way in ways:
+            kept = 1 - way["lost_percent"] / 100
+            way.update(bits_per_second=way["bits_per_second"] * kept, bytes=way["bytes"] * kept)
+    for way in ways:
+        way.refuse_disputed("bits_per_second", "bytes", "seconds")
+    return ways
 
 
 def _reading(

@@ -1,10 +1,11 @@
 """mdtest's text. Each summary of rates gives a reading for each file operation that ran."""
 
 import re
+from statistics import fmean
 from typing import NamedTuple
 
 from ..errors import Problem, WorkbookError
-from .reading import EvidenceReading, FailedRun, local_time, sections
+from .reading import EvidenceReading, FailedRun, contradiction, local_time, sections
 
 _OPERATIONS = {"creation": "create", "stat": "stat", "removal": "delete"}
 _FAILURE = re.compile(
@@ -64,7 +65,11 @@ def _step(file: str, run: str, step: str) -> list[EvidenceReading]:
         times = tables.get("time", {}).get(row)
         counted = size and not {"-W", "-x"} & set(words)
         cached = (not shifted or nodes == 1) if row == "stat" else None
+        warnings = ["Each node looked up its own files, which its cache may hold"] if cached else []
         runs = tuple(map(float, re.findall(rf"File {row}\s*:\s*[\d.]+ sec,\s*([\d.]+) ops/sec", step)))
+        if len(runs) == iterations and (warning := contradiction(rates.mean, runs, "ops/s")):
+            rates = _Spread(max(runs), min(runs), fmean(runs))
+            warnings.append(warning)
         reading = EvidenceReading(
             file,
             "mdtest",
@@ -86,7 +91,7 @@ def _step(file: str, run: str, step: str) -> list[EvidenceReading]:
             cached=cached,
             mixed=False,
             stonewalled=False,  # after its stonewall mdtest lets every task catch up, and this row includes that
-            warnings=("Each node looked up its own files, which its cache may hold",) if cached else (),
+            warnings=tuple(warnings),
         )
         readings.append(reading)
     return readings

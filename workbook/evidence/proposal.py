@@ -1,7 +1,7 @@
 """The changes to an inventory that evidence supports, with the notes and problems that come with them."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,27 +10,11 @@ from ..errors import Problem
 from ..formats.suggest import did_you_mean
 from ..inventory.records import Address, Inventory, Provenance, Row, Stated, row_name
 from ..inventory.values import spellings
+from .options import Context
 from .source import Source
 
 if TYPE_CHECKING:
     from ..calculation.evaluation import Evaluation
-
-
-@dataclass(frozen=True)
-class Context:
-    """What the user says about the evidence, as its files cannot."""
-
-    owner: str
-    boundary: str
-    collected: date | None = None
-    window: str = ""
-    statistic: str = "p95"  # or mean, or peak
-    cold: bool = False  # the caches were cold
-    covers: str | None = None  # one-instance or all-instances
-    other_nodes: str | None = None  # what the nodes that a trace lacks did: alike or idle
-    allow_idle: bool = False  # a trace without traffic is right
-    allow_short: bool = False  # a trace shorter than the read window is typical of it
-    supply: str | None = None  # the path of the field that a benchmark measured
 
 
 @dataclass

@@ -36,7 +36,7 @@ def propose_supply(proposal: Proposal, sources: Sequence[Source]) -> None:
         return
     for reading, _ in found:
         proposal.problems += [
-            Problem(reading.file, f"{reading.name} {flaw}", mend, field=str(address))
+            Problem(reading.file, f"{reading.test} {flaw}", mend, field=str(address))
             for flaw, mend in _flaws(reading, one_client=address.name != "write_service")
         ]
     reading, source = min(found, key=lambda pair: pair[0].lowest)

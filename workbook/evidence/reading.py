@@ -1,5 +1,6 @@
 """What one benchmark or trace showed about one operation."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from ..errors import Problem, WorkbookError
+from ..formats.numbers import number
 
 TRACE = "trace"
 
@@ -21,12 +23,16 @@ class FailedRun(WorkbookError):
         super().__init__(Problem(file, message, "Mend the cause and run it again"))
 
 
+class UnknownContent(WorkbookError):
+    """No reader knows the file."""
+
+
 @dataclass(frozen=True)
 class EvidenceReading:
     """A field is None if the file does not say, or if it does not apply to this operation."""
 
     file: str
-    tool: str  # fio, ior, mdtest, iperf3 or trace
+    tool: str  # fio, ior, mdtest, io500, iperf3 or trace
     operation: str
     unit: str  # of mean, lowest, highest, runs and percentiles
     mean: float
@@ -35,6 +41,7 @@ class EvidenceReading:
     runs: tuple[float, ...] = ()  # in order; empty where the file holds only their summary
     run_count: int | None = None
     name: str = ""  # the job, group, test or scenario
+    repeat: int | None = None  # which one this is, from 1, if the file has several runs of this name and operation
     description: str = ""
     target: str = ""  # the path or host under test
     clients: int | None = None  # hosts
@@ -51,6 +58,11 @@ class EvidenceReading:
     percentiles: Mapping[float, float] = field(default_factory=dict)  # of a trace's own values
     windows: Mapping[str, str] = field(default_factory=dict)  # a trace's statistic: when it was seen
     warnings: tuple[str, ...] = ()
+
+    @property
+    def test(self) -> str:
+        """The name, and which run of that name this is."""
+        return f"{self.name} (run {self.repeat})".strip() if self.repeat else self.name
 
     @property
     def is_benchmark(self) -> bool:
@@ -73,6 +85,13 @@ def cautions(*, writes: bool, durable: bool | None, cached: bool | None) -> list
     if cached:
         warnings.append("A client's cache could have served these reads")
     return warnings
+
+
+def contradiction(summary: float, runs: Sequence[float], unit: str) -> str:
+    """A warning, if a tool's summary is not the mean of the runs that it lists."""
+    if math.isclose(summary, fmean(runs), rel_tol=0.01, abs_tol=0.01):
+        return ""
+    return f"The summary differs from the iterations' own rates, which are used: it says {number(summary)} {unit}"
 
 
 def local_time(text: str, form: str) -> datetime | None:

@@ -43,7 +43,7 @@ def evidence_blocks(readings: Sequence[EvidenceReading], update: "Update | None"
 
 
 def _label(reading: EvidenceReading) -> str:
-    return ", ".join(filter(None, (reading.name, reading.operation)))
+    return ", ".join(filter(None, (reading.test, reading.operation)))
 
 
 def _figures(*values: float | None) -> list[str]:
@@ -54,7 +54,7 @@ def _benchmark(readings: list[EvidenceReading]) -> Iterator[Block]:
     header = ("Test", "Operation", "Unit", "Lowest", "Mean", "Highest", "Runs", "Clients", "Processes", "Seconds")
     rows = [
         [
-            r.name or DASH,
+            r.test or DASH,
             r.operation,
             r.unit,
             *_figures(r.lowest, r.mean, r.highest, r.run_count, r.clients, r.processes, r.duration),
@@ -65,8 +65,14 @@ def _benchmark(readings: list[EvidenceReading]) -> Iterator[Block]:
     yield Table((*header, "Conditions"), rows, range(3, len(header)))
     details = [(_label(r), f"runs {'; '.join(_figures(*r.runs))} {r.unit}") for r in readings if len(r.runs) > 1]
     details += [(_label(r), f"p99 latency {number(r.latency[99] * 1000)} ms") for r in readings if 99 in r.latency]
+    details += dict.fromkeys((r.test, _which_run(r)) for r in readings if r.repeat and _which_run(r))
     if details:
         yield Details(details)
+
+
+def _which_run(reading: EvidenceReading) -> str:
+    started = f"started {reading.started:%Y-%m-%d %H:%M:%S %Z}".strip() if reading.started else ""
+    return "; ".join(filter(None, (started, reading.description)))
 
 
 def _traffic(readings: list[EvidenceReading]) -> Iterator[Block]:

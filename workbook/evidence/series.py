@@ -81,6 +81,7 @@ class Sampled(NamedTuple):
     series: Series
     resets: int
     gaps: Numbers  # their lengths
+    clock_changes: tuple[float, ...] = ()
 
 
 def _usual_step(steps: Numbers) -> float:

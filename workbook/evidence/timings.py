@@ -13,6 +13,7 @@ from ..model.fields import STAGES
 from .clock import Clock
 from .reading import TRACE, EvidenceReading, over_runs
 from .trace_table import TraceTable
+from .trace_times import HOUR, on_night_of_change
 
 SAVES = ("pause", "drain")  # the events of a job; the others are those of a recovery
 OTHER_STAGES = tuple(stage for stage in STAGES if stage != "read")
@@ -148,6 +149,9 @@ def _periods(table: TraceTable) -> tuple[Numbers, Numbers, Clock]:
         table.refuse_rows(
             contradicts, "duration", "it is not the time from start to end", "Check its unit, or give one"
         )
+        long = np.flatnonzero(np.isnan(durations) & (ends - starts >= HOUR))
+        if clock is Clock.LOCAL and on_night_of_change(starts[long]).any():
+            table.note("end", "an event may be an hour out: its times are local, on a night when clocks may change")
         durations = np.where(np.isnan(durations), ends - starts, durations)
     table.raise_errors()
     table.refuse_rows(np.isnan(durations), "duration", "the event has no length", "Give a duration, or start and end")

@@ -1,24 +1,35 @@
 """A trace as a table: the columns that it may have, and their numbers and times."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from ..errors import Problem, WorkbookError
-from ..formats.cells import Unreadable, is_blank
+from ..errors import Problem
+from ..formats.cells import Unreadable, is_blank, quoted
 from ..formats.kinds import Kind
-from ..formats.tables.arrays import MAX_ALIKE, ArrayTable, Numbers
+from ..formats.numbers import some
+from ..formats.tables.arrays import MAX_ALIKE, ArrayTable, Numbers, Rows
 from ..formats.tables.delimited import first_rows
+from ..formats.tables.grid import Grid
 from ..formats.tables.headings import Headings, MatchedHeading
 from ..formats.tables.layout import find_headings
 from ..inventory.values import parse_choice
 from ..model.fields import OPERATIONS, Field
 from .clock import Clock
+from .reading import UnknownContent
 from .trace_times import clock_of_numbers, dated_times
 
+SADF = "hostname;interval;timestamp;"  # how its headings start
+# What exporters write for no sample, beside the blanks that any table may have, such as null and n/a.
+NO_SAMPLE = {
+    spell(word)
+    for word in ("undefined", "none", "nil", "no data", "no value", "nan", "-nan", "#n/a", "\\n")
+    for spell in (str.lower, str.upper, str.title, str.capitalize)
+} | {"NaN"}
 _LARGEST = 1e24
 
 
@@ -99,27 +110,46 @@ class _TraceHeadings(Headings):
             self._of_words.refuse_near_miss(text, first_value)
 
 
-_HEADINGS = _TraceHeadings()
+HEADINGS = _TraceHeadings()
 
 
-def _is_heading(text: str) -> bool:
+def is_heading(text: str) -> bool:
     """Whether the text names a column of a trace, even with a unit that does not fit."""
     with suppress(Unreadable):
-        return _HEADINGS.match(text) is not None
+        return HEADINGS.match(text) is not None
     return True
 
 
-class TraceTable(ArrayTable):
-    """A table of traffic, which has a time, or of timings, which has an event."""
+def without_heading_mark(text: str, file: str, notes: list[Problem]) -> str:
+    """Programs such as sadf start their line of headings with #, which is then no part of the first heading."""
+    for marked in re.finditer(r"^# ?(([^#\n,;|\t]+)[,;|\t].*)$", text[:20_000], re.MULTILINE):
+        cells = re.split(r"[,;|\t]", marked[1])
+        if is_heading(cells[0]) and sum(map(is_heading, cells)) > 1:
+            if not marked[1].startswith(SADF):
+                message = f"the # before the headings is dropped, so the column {quoted(cells[0])} is read"
+                notes.append(Problem(file, message, "To have it ignored, start its heading with ##"))
+            return text.replace(marked[0], marked[1])
+    return text
 
-    def __init__(self, file: str, text: str, notes: list[Problem]) -> None:
-        start = first_rows(text, file, _is_heading)
-        index, known = max((find_headings(start.rows, _HEADINGS, key) for key in ("time", "event")), key=lambda f: f[1])
-        if not known or sum(_is_heading(cell.text) for cell in start.rows[index].values()) < 2:
-            message = "this is not output of fio, IOR, mdtest or iperf3, or a trace"
-            mend = "A trace has headings such as `time,job,read_bytes` or `job,event,start,duration (s)`"
-            raise WorkbookError(Problem(file, message if text.strip() else "the file is empty", mend))
-        super().__init__(text, start, index, _HEADINGS, notes, kept=("job", "event"))
+
+def find_heading_row(text: str, file: str) -> tuple[Grid, int]:
+    """The first rows of a trace, and the index of the one that has its headings."""
+    start = first_rows(text, file, is_heading)
+    index, known = max((find_headings(start.rows, HEADINGS, key) for key in ("time", "event")), key=lambda f: f[1])
+    if not known or len(start.rows[index]) < 2:
+        message = "this is not output of fio, IOR, mdtest, IO500 or iperf3, or a trace"
+        mend = "A trace has headings such as `time,job,read_bytes` or `job,event,start,duration (s)`"
+        if first := next((list(row.values()) for row in start.rows if len(row) > 1), None):
+            message += f": no heading is a time, in {some([quoted(cell.text) for cell in first], 3)}"
+        raise UnknownContent(Problem(file, message if text.strip() else "the file is empty", mend))
+    return start, index
+
+
+class TraceTable(ArrayTable):
+    """A long table with times, and numbers that cannot be negative."""
+
+    def refuse_unless_trace(self) -> None:
+        """A trace is of traffic, which has a time, or of timings, which has an event."""
         timings = "event" in self.columns
         for name in (name for name in self.columns if name not in (_OF_TIMINGS if timings else _OF_TRAFFIC)):
             message = f"it is no column of {'timings, which have an event' if timings else 'traffic'}"
@@ -128,6 +158,10 @@ class TraceTable(ArrayTable):
             mend = "Add one, as read_bytes or read_rate (GB/s)"
             self.refuse(None, "", "no counter or rate stands beside a time", mend)
         self.raise_errors()
+
+    def refusal(self, name: str, rows: Rows) -> Callable[[int, str, str], None]:
+        """A way to refuse one of these rows by its place among them."""
+        return lambda at, message, mend: self.refuse(rows[at], name, message, mend)
 
     def choices(self, column: str, choices: Sequence[str]) -> list[str]:
         codes, typed = self.names(column)
@@ -141,9 +175,11 @@ class TraceTable(ArrayTable):
                     break
         return [chosen[code] for code in codes]
 
-    def numbers(self, name: str, kind: Kind) -> Numbers:
-        """A column in its kind's unit, with NaN for blanks."""
-        unit = self.units[name] or ("B" if name.endswith("_bytes") else "")
+    def numbers(self, name: str, kind: Kind, unit: str = "") -> Numbers:
+        """A column in its kind's unit, with NaN where there is no sample."""
+        unit = unit or self.units[name] or ("B" if name.endswith("_bytes") else "")
+        cells = self.columns[name]
+        cells[pd.Series(cells, dtype=object).isin(NO_SAMPLE)] = ""
         values = self.quantities(name, kind, unit)
         self.refuse_rows(values < 0, name, "it is negative", "Leave the cell empty if there was no sample")
         self.refuse_rows(values > _LARGEST, name, "it is out of range", "Check the number and its unit")

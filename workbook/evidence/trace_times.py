@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from ..formats.dates import parse_date
 from ..formats.tables.arrays import ArrayTable, Numbers
 from .clock import Clock
 
+HOUR = 3600
 _UNIX = (1e9, 7e9)  # the years 2001 to 2191
 _SPREADSHEET_DAYS = (36_526, 73_051)  # the years 2000 to 2099
 _TIME_OF_DAY = re.compile(
@@ -21,6 +22,37 @@ _TIME_OF_DAY = re.compile(
     re.IGNORECASE,
 )
 _MEND = "Write times as 2026-03-03T10:00:00Z"
+
+
+class ClockChange(NamedTuple):
+    """Two local times in a row, between which the clocks may have been put forward or back."""
+
+    before: float
+    after: float
+
+    def repeats(self, times: Numbers) -> NDArray[np.bool_]:
+        """Which times are in the hour that came twice."""
+        return (self.after <= times) & (times <= self.before)
+
+
+def on_night_of_change(times: Numbers) -> NDArray[np.bool_]:
+    """Whether these local times are in a night on which some country changes its clocks: a Sunday's, in season."""
+    moments = pd.DatetimeIndex(pd.to_datetime(times + 2 * HOUR, unit="s"))
+    return np.array((moments.day_of_week == 6) & (moments.hour < 7) & moments.month.isin((3, 4, 9, 10, 11)))
+
+
+def clock_changes(times: Numbers) -> list[ClockChange]:
+    """The steps that are an hour longer or shorter than usual on such a night. The times are in the file's order."""
+    if len(times) < 3:
+        return []
+    steps = np.diff(times)
+    usual = float(np.median(steps))
+    if usual < 0:
+        return clock_changes(times[::-1])
+    odd = np.flatnonzero(np.abs(np.abs(steps - usual) - HOUR) <= min(usual / 2, 60))
+    if not len(odd) or np.mean(steps < 0) > 0.25:  # rows in no order say nothing
+        return []
+    return [ClockChange(times[at], times[at + 1]) for at in odd[on_night_of_change(times[odd])]]
 
 
 def clock_of_numbers(seconds: Numbers, *, unit_given: bool) -> tuple[Numbers, Clock]:

@@ -1,18 +1,21 @@
 """A trace of counters or rates over time, as the demand of each job."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..formats.cells import quoted
 from ..formats.kinds import Kind
+from ..formats.numbers import listed
 from ..formats.tables.arrays import Numbers, Rows
 from ..formats.tables.layout import TOTAL
 from .clock import Clock, spoken
 from .reading import TRACE, EvidenceReading
 from .series import Sampled, Series, added, from_counter, from_rates
 from .trace_table import TRAFFIC_COLUMNS, TraceTable, TrafficColumn
+from .trace_times import clock_changes
 
 _LOOKED_AT = 2000  # rows
 _MOSTLY = 0.2  # a counter that falls in more of its steps than this is no running total
@@ -60,6 +63,28 @@ class Demand:
         )
 
 
+class Samples(NamedTuple):
+    """One counter or rate of one node, in the file's order."""
+
+    times: Numbers
+    values: Numbers  # in the unit of its kind; NaN where there is no sample
+    refuse: Callable[[int, str, str], None]  # takes the index of a sample, what is wrong, and the mend
+
+
+def demand_of(
+    file: str, job: str, measure: TrafficColumn, nodes: list[list[Samples]], clock: Clock, *, by_node: bool
+) -> Demand | None:
+    """The sum of each node's samples. `by_node` says whether the file names the nodes."""
+    sampled = [[found for each in node if (found := _sampled(each, measure, clock))] for node in nodes]
+    sums = list(filter(None, (added([each.series for each in node])[0] for node in sampled if node)))
+    series, reporting = added(sums) if sums else (None, np.ones(0))
+    if not series:
+        return None
+    warnings = tuple(_warnings(measure, [each for node in sampled for each in node], series))
+    all_zero = not any((each.values > 0).any() for node in nodes for each in node)
+    return Demand(file, job, measure, series, clock, len(sums) if by_node else None, reporting, warnings, all_zero)
+
+
 def read_traffic(table: TraceTable) -> list[Demand]:
     measured = {name: TRAFFIC_COLUMNS[name] for name in table.columns if name in TRAFFIC_COLUMNS}
     for name, measure in measured.items():
@@ -72,26 +97,25 @@ def read_traffic(table: TraceTable) -> list[Demand]:
 
     demands = []
     for job, rows in jobs.items():
-        nodes = [each[np.argsort(times[each], kind="stable")] for each in _of_each_node(table, rows)]
-        _refuse_interleaved(table, nodes[0])
+        nodes = _of_each_node(table, rows)
+        _refuse_interleaved(table, nodes[0][np.argsort(times[nodes[0]], kind="stable")])
         for name, measure in measured.items():
-            column = values[name] * (1000 if measure.kind is Kind.SIZE else 1)  # TB to GB
-            samples = [found for each in nodes if (found := _sampled(table, name, each, times, column))]
-            series, reporting = added([sample.series for sample in samples]) if samples else (None, np.ones(0))
-            if series:
-                count = len(samples) if "node" in table.columns else None
-                warnings = tuple(_warnings(measure, samples, series))
-                all_zero = not (column[rows] > 0).any()
-                demands.append(Demand(table.file, job, measure, series, clock, count, reporting, warnings, all_zero))
-            elif not np.isnan(column[rows]).all():
+            samples = [[Samples(times[each], values[name][each], table.refusal(name, each))] for each in nodes]
+            if demand := demand_of(table.file, job, measure, samples, clock, by_node="node" in table.columns):
+                demands.append(demand)
+            elif not np.isnan(values[name][rows]).all():
                 table.note(name, f"{quoted(job)} has too few samples to give a rate")
     table.raise_errors()
     return demands
 
 
+def is_sum(name: str) -> bool:
+    return bool(TOTAL.fullmatch(name)) or name.casefold() == "all"
+
+
 def _of_each_node(table: TraceTable, rows: Rows) -> list[Rows]:
     nodes = table.groups("node", rows)
-    sums = [name for name in nodes if TOTAL.fullmatch(name) or name.casefold() == "all"]
+    sums = list(filter(is_sum, nodes))
     for name in sums if len(sums) < len(nodes) else ():
         table.note("node", f"{quoted(name)} is taken for a sum of the other nodes, and is ignored")
         del nodes[name]
@@ -108,31 +132,40 @@ def _refuse_interleaved(table: TraceTable, rows: Rows) -> None:
             table.refuse(None, heading[:60], "its values take turns, as those of several series do", mend)
 
 
-def _sampled(table: TraceTable, name: str, rows: np.ndarray, times: Numbers, column: Numbers) -> Sampled | None:
-    """One node's samples, from its rows in order of time."""
-    rows = rows[~np.isnan(column[rows])]
+def _sampled(samples: Samples, measure: TrafficColumn, clock: Clock) -> Sampled | None:
+    times, values = samples.times, samples.values * (1000 if measure.kind is Kind.SIZE else 1)  # TB to GB
+    changes = clock_changes(times) if clock is Clock.LOCAL else []
+    known = ~np.isnan(values)
+    for change in changes:
+        known &= ~change.repeats(times)
+    rows = np.flatnonzero(known)[np.argsort(times[known], kind="stable")]
     repeated = np.diff(times[rows], prepend=np.nan) == 0
-    if (clash := repeated & (np.diff(column[rows], prepend=np.nan) != 0)).any():
+    if (clash := repeated & (np.diff(values[rows], prepend=np.nan) != 0)).any():
         mend = "Add a node column if these are different clients, or a zone to the times if the clocks changed"
-        table.refuse(rows[np.argmax(clash)], name, "the job has another value at this same time", mend)
+        samples.refuse(rows[np.argmax(clash)], "the job has another value at this same time", mend)
         return None
     rows = rows[~repeated]
     if len(rows) < 2:
         return None
-    if not TRAFFIC_COLUMNS[name].counts:
-        return from_rates(times[rows], column[rows])
-    sampled = from_counter(times[rows], column[rows])
+    sampled = (from_counter if measure.counts else from_rates)(times[rows], values[rows])
     if sampled.resets > max(1, _MOSTLY * (len(rows) - 1)):
         message = f"it falls in {sampled.resets:,} of {len(rows) - 1:,} steps, so it is not one running total"
-        operation = TRAFFIC_COLUMNS[name].operation
-        mend = f"Give {operation}_rate for amounts in each interval, or a node column for several clients"
-        table.refuse(rows[1 + np.argmax(np.diff(column[rows]) < 0)], name, message, mend)
+        mend = f"Give {measure.operation}_rate for amounts in each interval, or a node column for several clients"
+        samples.refuse(rows[1 + np.argmax(np.diff(values[rows]) < 0)], message, mend)
+    if changes:
+        starts, ends = np.sort(changes).T
+        sampled = sampled._replace(series=sampled.series.outside(starts, ends), clock_changes=tuple(starts))
     return sampled if sampled.series else None
 
 
 def _warnings(measure: TrafficColumn, samples: list[Sampled], series: Series) -> Iterator[str]:
     if resets := sum(sample.resets for sample in samples):
         yield f"Counter resets: {resets:,}. The step of each is left out"
+    if days := sorted({f"{Clock.LOCAL.moment(at):%Y-%m-%d}" for sample in samples for at in sample.clock_changes}):
+        yield (
+            f"The clocks may have changed on {listed(days)}: the times are local, and jump by an hour. That time is "
+            "left out. Give times in UTC to keep it"
+        )
     gaps = np.concatenate([sample.gaps for sample in samples])
     if len(gaps):
         effect = "Each counts at its mean rate, which hides any peak in it" if measure.counts else "They are left out"

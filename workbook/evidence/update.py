@@ -19,7 +19,8 @@ from ..inventory.settings import with_values
 from ..inventory.spelling import spell
 from ..inventory.write import YAML_SUFFIXES, inventory_bytes
 from ..inventory.yaml_edit import ValueMap, edit_yaml
-from .proposal import Context, Proposal
+from .options import Context
+from .proposal import Proposal
 from .propose_demand import propose_demand
 from .propose_supply import propose_supply
 from .propose_timings import propose_timings
