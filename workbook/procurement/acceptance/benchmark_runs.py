@@ -59,6 +59,8 @@ def _span(reading: EvidenceReading, offset: timedelta | None) -> tuple[datetime,
 def _fio(text: str, readings: Sequence[EvidenceReading]) -> list[BenchmarkRun]:
     file = readings[0].file
     documents = [each for each in json_documents(file, text)[0] if "fio version" in each]
+    if not documents:  # fio's text lists no options
+        return [BenchmarkRun(reading) for reading in readings]
     runs = [jobs_of(document) for document in documents]
     offset = _zone_offset(documents[-1])
     return [BenchmarkRun(reading, _smallest_data_set(reading, runs), _span(reading, offset)) for reading in readings]
