@@ -39,10 +39,17 @@ EVERYTHING = {
 
 STAND_IN = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("stand_in.py"))])
 _PROGRAMS = {
-    **{name: f'exec {STAND_IN} {name} "$@"' for name in ("fio", "mpirun", "ssh")},
+    "fio": f'[ "$1" != --version ] || exec echo fio-3.33; exec {STAND_IN} fio "$@"',
+    "mpirun": f'[ "$1" != --version ] || exec echo "mpirun (Open MPI) 4.1.4"; exec {STAND_IN} mpirun "$@"',
+    "ssh": f'exec {STAND_IN} ssh "$@"',
     **dict.fromkeys(("ior", "mdtest", "sleep"), "exit 0"),
-    "df": "printf 'heading\\nstorage 0 0 999999999999999 0%% /\\n'",
+    "df": f"exec {STAND_IN} df",
 }
+
+
+def after_the_trial(program):
+    """A fio that passes the trial before the tests, and then is this program."""
+    return f'case "$*" in --version | */.trial/*) {_PROGRAMS["fio"]} ;; esac; {program}'
 
 
 def kit_of(evaluation, scale=1):
@@ -67,7 +74,7 @@ def run_simulated(evaluation, folder, storage, clients, *arguments, programs=Non
         (folder / f"{name}s.txt").write_text("".join(f"{name}{n}.invalid\n" for n in range(clients)))
     environment = {
         "PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}",
-        "STORAGE": json.dumps({**storage, "clock": str(folder / "clock")}),
+        "STORAGE": json.dumps({**storage, "clock": str(folder / "clock"), "root": str(folder / "storage")}),
     }
     command = ["kit/run.sh", "--dir", "storage", "--hosts", "clients.txt", "--servers", "servers.txt", *arguments]
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=600)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.procurement.acceptance.simulated import EVERYTHING, run_simulated
+from tests.procurement.acceptance.simulated import EVERYTHING, after_the_trial, run_simulated
 from tests.support.examples import evaluate, example_evaluation
 from workbook.procurement.acceptance.judge import judge
 from workbook.procurement.requirements import Topic
@@ -141,7 +141,7 @@ def test_an_inventory_without_clients_or_memory_can_pass_and_says_so(tmp_path):
 @pytest.mark.parametrize("program", ["echo 'out of memory' >&2; exit 1", "exit 0"])
 def test_a_tool_that_dies_without_output_is_a_failed_run(tmp_path, program):
     evaluation = evaluate(EVERYTHING)
-    done = run_simulated(evaluation, tmp_path, {}, 3, "R08", programs={"fio": program})
+    done = run_simulated(evaluation, tmp_path, {}, 3, "R08", programs={"fio": after_the_trial(program)})
     assert done.returncode == 1
     assert results_by_id(evaluation, tmp_path / "results")["R08"][0] == "fail"
     assert list((tmp_path / "storage").iterdir()) == []

@@ -82,11 +82,30 @@ def test_what_is_assumed_is_said():
     assert any("node_memory" in warning for warning in kit.warnings)
 
 
-def test_a_data_set_that_the_required_capacity_cannot_hold_is_a_warning():
+def test_the_data_set_is_fitted_to_the_required_capacity():
+    # 80% of 36 TB, less 4.806 TB for the largest test of writes, over 8 clients.
+    kit = kit_of(example_evaluation("blackwell-300b"))
+    assert b"DATA_PER_CLIENT=2999250000000\n" in kit.files["run.sh"]
+    assert not [each for each in kit.warnings if "capacity" in each]
+
+
+def test_a_data_set_smaller_than_the_clients_memory_is_a_warning():
     job = {"name": "a", "nodes": 10, "read_rate": "1 GB/s"}
     kit = kit_of(evaluate({"jobs": [job], "data": [{"name": "d", "size": "8 TB"}], "site": {"node_memory": "1 TB"}}))
-    assert "takes 50 TB, more than the 10 TB" in kit.warnings[0]
-    assert b"takes 50 TB" in kit.files["README.md"]
+    assert "leaves 8 TB for the read tests" in kit.warnings[0]
+    assert b"leaves 8 TB" in kit.files["README.md"]
+
+
+def test_steady_writes_keep_within_the_required_capacity():
+    evaluation = evaluate({"jobs": [{"name": "a", "write_rate": "50 GB/s"}], "data": [{"name": "d", "size": "4 TB"}]})
+    plan = benchmarks(evaluation, requirements(evaluation))
+    assert (plan["R02"].volume, plan["R06"].volume, plan["R06"].seconds) == (2e12, 2e12, 600)  # 5 TB × 80% ÷ 2
+
+
+def test_the_readme_states_time_and_space():
+    readme = kit_of(example_evaluation("cluster-512")).files["README.md"].decode()
+    assert "| 66 | 10 | 54 min | 6.911 TB |" in readme  # 10 × 6.911 TB ÷ 21.5 GB/s
+    assert "660 TB, which takes 8.5 h to write" in readme
 
 
 def test_users_text_stays_out_of_scripts_and_stays_text_in_the_readme():

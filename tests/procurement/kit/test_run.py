@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.procurement.acceptance.simulated import STAND_IN, kit_of, needs_linux, run_simulated
+from tests.procurement.acceptance.simulated import STAND_IN, after_the_trial, kit_of, needs_linux, run_simulated
 from tests.support.examples import evaluate, example_evaluation
 from tests.support.office import require
 from workbook.procurement.acceptance.handed_in import gather
@@ -111,7 +111,7 @@ def test_the_real_fio_can_pass_at_full_scale(run, tmp_path):
 
 
 def test_a_restore_is_read_on_a_client_that_did_not_write_it(tmp_path):
-    record = {"fio": f'echo "$@" >>calls; exec {STAND_IN} fio "$@"'}
+    record = {"fio": after_the_trial(f'echo "$@" >>calls; exec {STAND_IN} fio "$@"')}
     storage = {"read": 1e9, "write": 1e9}
     run_simulated(example_evaluation("cluster-512"), tmp_path, storage, 2, "R17-node_replaced", programs=record)
     hosts = [line.split()[2] for line in (tmp_path / "calls").read_text().splitlines()]
@@ -151,11 +151,11 @@ def test_a_full_scale_run_says_all_that_it_lacks(tmp_path):
 def test_too_little_free_space_stops_a_test(tmp_path):
     full = {"df": "printf 'heading\\nstorage 0 0 1000 0%% /\\n'"}
     done = run_simulated(example_evaluation("worked"), tmp_path, {}, 2, "R02", programs=full)
-    assert done.returncode == 2 and "R02 needs 3001 GB free" in done.stderr
+    assert done.returncode == 2 and "the session needs 3000 GB free" in done.stderr
 
 
 def test_a_signal_stops_the_tool_and_cleans_up(tmp_path):
-    interrupt = {"fio": f"echo $$ >pid; kill -{signal.SIGTERM.value} $PPID; exec /bin/sleep 300"}
+    interrupt = {"fio": after_the_trial(f"echo $$ >pid; kill -{signal.SIGTERM.value} $PPID; exec /bin/sleep 300")}
     evaluation = evaluate({"jobs": [{"name": "a", "nodes": 1, "write_rate": "1 GB/s"}]})
     done = run_simulated(evaluation, tmp_path, {}, 1, "R02", programs=interrupt)
     assert done.returncode == 130

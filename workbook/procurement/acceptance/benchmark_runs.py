@@ -11,6 +11,7 @@ from ...evidence.documents import JsonObject, json_documents
 from ...evidence.fio import Job, jobs_of
 from ...evidence.kit_tag import Tag, find_tag
 from ...evidence.reading import local_time
+from ..kit.plan import OLDEST_FIO
 
 _SIZE = re.compile(r"(\d+)(?:([kmgtp])(i?)b?|b)?", re.IGNORECASE)
 _LAUNCH = re.compile(r"^(?=-- started at )", re.MULTILINE)
@@ -24,6 +25,7 @@ class BenchmarkRun:
     span: tuple[datetime, datetime] | None = None  # on the tool's own clock, without a zone
     client: str = ""  # iperf3's own address
     loopback: bool = False
+    looping_fio: str = ""  # fio's version, if that may have kept this run to one file
 
     @property
     def tag(self) -> Tag | None:
@@ -63,7 +65,31 @@ def _fio(text: str, readings: Sequence[EvidenceReading]) -> list[BenchmarkRun]:
         return [BenchmarkRun(reading) for reading in readings]
     runs = [jobs_of(document) for document in documents]
     offset = _zone_offset(documents[-1])
-    return [BenchmarkRun(reading, _smallest_data_set(reading, runs), _span(reading, offset)) for reading in readings]
+    return [
+        BenchmarkRun(each, _smallest_data_set(each, runs), _span(each, offset), looping_fio=_looping(each, documents))
+        for each in readings
+    ]
+
+
+def _looping(reading: EvidenceReading, documents: list[JsonObject]) -> str:
+    for document in documents:
+        version = str(document["fio version"])
+        if _numbers(version) < _numbers(OLDEST_FIO):
+            jobs = (job for job in jobs_of(document) if job.name in reading.name.split(", "))
+            if any(_is_timed_and_sequential(job, reading.operation) for job in jobs):
+                return version
+    return ""
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall("[0-9]+", version)[:2]]
+
+
+def _is_timed_and_sequential(job: Job, direction: str) -> bool:
+    options = job.options
+    if options.get("time_based", "0") == "0" or options.get("rw", "").startswith("rand"):
+        return False
+    return direction == "write" or options.get("file_service_type") == "sequential"
 
 
 def _zone_offset(document: JsonObject) -> timedelta | None:

@@ -93,6 +93,8 @@ def _read(path: Path, requirements: Sequence[Requirement], found: HandedIn) -> N
     tag = find_tag(text) or _tag_of_marker(path)
     if path.suffix == ".failed" and tag:
         found.failures.append(RunWithoutResult(file, lines[min(1, len(lines) - 1)], tag))
+    elif path.suffix == ".resumed":
+        found.notes.append(Problem(file, "this run was cut short, and was started again when the session resumed"))
     elif holds_observations(text) and (observations := read_observations(file, text, requirements)) is not None:
         found.observations += observations
     elif len(lines) == 1 and "event" in lines[0] and "{" not in lines[0]:

@@ -8,8 +8,9 @@ from pathlib import Path
 from ...calculation.evaluation import Evaluation
 from ...errors import Problem
 from ...formats.numbers import byte_size
+from ..kit.budget import data_set_of
 from ..kit.forms import OBSERVATIONS, TIMINGS
-from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks, client_memory
+from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks
 from ..requirements import Editions, Gap, MovedRequirement, Requirement, Topic
 from .benchmark_runs import BenchmarkRun
 from .handed_in import HandedIn, RunWithoutResult, gather
@@ -81,7 +82,8 @@ def _moved_since(editions: Editions, found: HandedIn, fingerprint: str) -> list[
 class _Judging:
     def __init__(self, evaluation: Evaluation, editions: Editions, found: HandedIn) -> None:
         self.evaluation, self.editions, self.found = evaluation, editions, found
-        self.benchmarks, self.memory = benchmarks(evaluation, editions.today.requirements), client_memory(evaluation)
+        self.benchmarks = benchmarks(evaluation, editions.today.requirements)
+        self.data_set = data_set_of(evaluation, self.benchmarks.values())
         self.by_test: dict[str, list[BenchmarkRun]] = defaultdict(list)  # "" for those that no kit made
         for result in found.results:
             self.by_test[result.tag.test if result.tag else ""].append(result)
@@ -155,10 +157,10 @@ class _Judging:
                 return network_trials(benchmark, results, self.evaluation.site("network_efficiency").number or 1)
             case "mixed":
                 return self._mixed_trials(benchmark, results)
-        return transfer_trials(benchmark, results, self.memory)
+        return transfer_trials(benchmark, results, self.data_set)
 
     def _mixed_trials(self, benchmark: Benchmark, results: list[BenchmarkRun]) -> Iterator[Trial]:
-        for trial in mixed_trials(benchmark, results, self.memory):
+        for trial in mixed_trials(benchmark, results, self.data_set):
             if trial.counts and not trial.met and self._of_another_inventory(trial):
                 yield replace(trial, shortfalls=("it was paced for another inventory's thresholds",))
             elif trial.counts and not trial.met and self._paced_by_an_earlier_model(trial, benchmark):
@@ -193,7 +195,7 @@ class _Judging:
         if counted and not benchmark.exact:
             yield f"some jobs give no nodes; it ran on {min(trial.clients or 0 for trial in counted):,} clients"
         tags = [trial.tag for trial in counted if trial.tag]
-        if tags and not self.memory and benchmark.part("read"):
+        if tags and not self.data_set.memory and benchmark.part("read"):
             yield f"client memory is the operator's figure, {byte_size(min(tag.memory for tag in tags))}"
         if others := sorted({tag.fingerprint for tag in tags} - {self.evaluation.inventory.fingerprint}):
             yield f"run from the kit of inventory {', '.join(others)}"

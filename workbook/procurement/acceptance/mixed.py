@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
+from ..kit.budget import DataSet
 from ..kit.plan import Benchmark
 from .benchmark_runs import BenchmarkRun
 from .metadata import metadata_measures, metadata_shortfalls
@@ -13,7 +14,7 @@ from .trial import Measure, Trial, client_shortfalls, files_of, length_shortfall
 _COVERED = 0.75  # the share of the window in which mdtest must be running; it takes time to start again
 
 
-def mixed_trials(benchmark: Benchmark, results: Sequence[BenchmarkRun], memory: int | None) -> Iterator[Trial]:
+def mixed_trials(benchmark: Benchmark, results: Sequence[BenchmarkRun], data_set: DataSet) -> Iterator[Trial]:
     """A window is one run of fio. Directions from different runs are never put together."""
     directions = [part.method for part in benchmark.parts if part.method != "metadata"]
     windows = defaultdict(list)
@@ -24,7 +25,7 @@ def mixed_trials(benchmark: Benchmark, results: Sequence[BenchmarkRun], memory: 
     launches = [result for result in results if result.reading.tool == "mdtest"]
     for group in windows.values():
         for window in _by_start(group):
-            yield _trial(benchmark, window, launches, memory)
+            yield _trial(benchmark, window, launches, data_set)
 
 
 def _by_start(results: Sequence[BenchmarkRun]) -> list[list[BenchmarkRun]]:
@@ -45,7 +46,7 @@ def _together(first: BenchmarkRun, second: BenchmarkRun) -> bool:
     return abs((one.started - other.started).total_seconds()) <= 0.1 * (one.duration or 0)
 
 
-def _trial(benchmark: Benchmark, window: list[BenchmarkRun], launches: list[BenchmarkRun], memory: int | None) -> Trial:
+def _trial(benchmark: Benchmark, window: list[BenchmarkRun], launches: list[BenchmarkRun], data_set: DataSet) -> Trial:
     first, used = window[0], list(window)
     measures: list[Measure] = []
     shortfalls: list[str] = []
@@ -59,7 +60,7 @@ def _trial(benchmark: Benchmark, window: list[BenchmarkRun], launches: list[Benc
             # Where groups of jobs went the same way, only the largest is sure to have been there throughout.
             result = max(own, key=lambda each: each.reading.bytes_moved or 0)
             measures.append(transfer_measure(part, result))
-            shortfalls += transfer_shortfalls(part, result, memory)
+            shortfalls += transfer_shortfalls(part, result, data_set)
             shortfalls += length_shortfalls(result.reading, benchmark.seconds)
             if len(own) < len(window) and not result.reading.mixed:
                 shortfalls.append("not mixed: the reads and writes did not run at the same time")

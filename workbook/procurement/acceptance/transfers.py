@@ -3,19 +3,20 @@
 from collections.abc import Iterable, Iterator
 
 from ...formats.numbers import byte_size
-from ..kit.plan import MEMORY_MULTIPLE, Benchmark
+from ..kit.budget import DataSet
+from ..kit.plan import MEMORY_MULTIPLE, OLDEST_FIO, Benchmark
 from ..requirements import Topic
 from .benchmark_runs import BenchmarkRun
 from .trial import SLACK, Measure, Trial, client_shortfalls, length_shortfalls, measure_of
 
 
-def transfer_trials(benchmark: Benchmark, results: Iterable[BenchmarkRun], memory: int | None) -> Iterator[Trial]:
+def transfer_trials(benchmark: Benchmark, results: Iterable[BenchmarkRun], data_set: DataSet) -> Iterator[Trial]:
     for result in results:
         reading = result.reading
         if reading.operation == ("write" if benchmark.method == "write" else "read"):
             shortfalls = [
                 *client_shortfalls(reading.clients, benchmark),
-                *transfer_shortfalls(benchmark, result, memory),
+                *transfer_shortfalls(benchmark, result, data_set),
                 *_length(benchmark, result),
                 *(["it shared the storage with traffic the other way"] if reading.mixed else []),
             ]
@@ -35,7 +36,7 @@ def transfer_measure(benchmark: Benchmark, result: BenchmarkRun) -> Measure:
     return measure_of(benchmark.requirement, result.reading.operation, result.reading.lowest, result.reading.runs)
 
 
-def transfer_shortfalls(benchmark: Benchmark, result: BenchmarkRun, memory: int | None) -> Iterator[str]:
+def transfer_shortfalls(benchmark: Benchmark, result: BenchmarkRun, data_set: DataSet) -> Iterator[str]:
     """Why the reads or the writes of a run do not count, whether they ran alone or in a mixed load."""
     reading, writes = result.reading, benchmark.method == "write"
     who = "writers" if writes else "readers"
@@ -47,18 +48,22 @@ def transfer_shortfalls(benchmark: Benchmark, result: BenchmarkRun, memory: int 
         yield "unsynced writes" if reading.durable is False else "the file does not say that the writes were synced"
     if not writes and reading.cached is not False:
         yield "a cache could have served the reads" if reading.cached else "the file does not rule out cached reads"
+    if result.looping_fio:
+        yield f"{result.looping_fio} may loop over one file in a timed sequential run; it takes {OLDEST_FIO} or later"
     if reading.stonewalled:
         yield "stonewalled: the rate leaves stragglers out"
-    yield from _data_shortfalls(benchmark, result, memory)
+    yield from _data_shortfalls(benchmark, result, data_set)
 
 
-def _data_shortfalls(benchmark: Benchmark, result: BenchmarkRun, memory: int | None) -> Iterator[str]:
+def _data_shortfalls(benchmark: Benchmark, result: BenchmarkRun, data_set: DataSet) -> Iterator[str]:
     tag, needed = result.tag, benchmark.volume
     if benchmark.method == "read":
-        if not (memory := memory or (tag.memory if tag else 0)):
+        if not (memory := data_set.memory or (tag.memory if tag else 0)):
             yield "the data set cannot be held against client memory: the inventory needs node_memory"
             return
-        needed = MEMORY_MULTIPLE * memory * max(benchmark.clients, result.reading.clients or 0)
+        clients = max(benchmark.clients, result.reading.clients or 0)
+        # Less than the full size will do only where no client's cache takes part.
+        needed = clients * (data_set.per_client(memory, clients) if result.reading.direct else MEMORY_MULTIPLE * memory)
     if result.data_set is None:
         # With several clients, fio leaves out the options of a mixed run's writer. Those of the kit are known.
         if not (tag and result.reading.mixed and benchmark.method == "write"):

@@ -10,9 +10,10 @@ from ...errors import Problem, WorkbookError
 from ...files import write_files
 from ..bids.response_sheet import response_sheet_bytes
 from ..requirements import requirements_and_gaps
+from .budget import data_set_of
 from .checksums import CHECKSUMS, checksums_bytes, untouched_files
 from .forms import OBSERVATIONS, TIMINGS, observations_form, timings_form
-from .plan import benchmarks, client_memory
+from .plan import benchmarks
 from .readme import crowding, readme
 from .scripts import Scripts
 
@@ -29,7 +30,7 @@ def make_kit(evaluation: Evaluation, scale: float) -> Kit:
     requirements, gaps = requirements_and_gaps(evaluation)
     tests = benchmarks(evaluation, requirements)
     fingerprint, version = evaluation.inventory.fingerprint, evaluation.model.version
-    scripts = Scripts(list(tests.values()), fingerprint, version, client_memory(evaluation), scale)
+    scripts = Scripts(list(tests.values()), fingerprint, version, data_set_of(evaluation, tests.values()), scale)
     files = {
         "README.md": readme(evaluation, requirements, gaps, scripts).encode(),
         "response.xlsx": response_sheet_bytes(evaluation),

@@ -12,6 +12,8 @@ GB, TB = 10**9, 10**12
 PAGE = 4096  # direct I/O moves whole pages
 BULK_REQUEST = 4 * 2**20
 MEMORY_MULTIPLE = 5
+OLDEST_FIO = "3.30"  # before it, a timed sequential job starts its first file again instead of going on to the next
+FILL = 0.8  # the share of the required capacity that the tests may take
 RUNS, CHECKPOINT_RUNS = 3, 10
 # Seconds. A sustained window follows the jobs' own, within these two.
 BURST, MIXED, NETWORK, METADATA, STEADY = 300, 600, 60, 30, 60
@@ -64,9 +66,10 @@ def benchmarks(evaluation: Evaluation, requirements: Iterable[Requirement]) -> d
     return {each.id: found for each in requirements if (found := sizer.benchmark(each))}
 
 
-def client_memory(evaluation: Evaluation) -> int | None:
-    memory = evaluation.site("node_memory").number
-    return None if memory is None else round(memory * TB)
+def room_for_tests(evaluation: Evaluation) -> int | None:
+    """The bytes that the tests may fill on a storage of just the required size. None if no size is required."""
+    usable = evaluation.site("shared_usable").number
+    return round(usable * FILL * TB) if usable else None
 
 
 class _Sizer:
@@ -87,12 +90,14 @@ class _Sizer:
                     self.evaluation.row("overlaps", requirement.overlap, name).number or 0
                     for name in ("backlog_peak", "steady_writes")
                 )
-                return self._transfer(requirement, "write", CHECKPOINT_RUNS, saves * TB + steady * GB * STEADY)
+                return self._transfer(
+                    requirement, "write", CHECKPOINT_RUNS, saves * TB + self._fitted(steady * GB * STEADY, saves * TB)
+                )
             case Topic.WRITE_SUSTAINED:
                 window = self._window(jobs, "checkpoint_interval")
-                return replace(self._transfer(requirement, "write", RUNS, rate * window), seconds=window)
+                return replace(self._transfer(requirement, "write", RUNS, self._fitted(rate * window)), seconds=window)
             case Topic.CLIENT_WRITE:
-                return self._transfer(requirement, "write", RUNS, rate * STEADY)
+                return self._transfer(requirement, "write", RUNS, self._fitted(rate * STEADY))
             case Topic.RESTORE_RATE if self._scenario(requirement, "restore_from") == "shared":
                 size = float(self._scenario(requirement, "restore_size") or 0) * TB
                 return self._transfer(requirement, "restore", CHECKPOINT_RUNS, size or rate * STEADY)
@@ -108,6 +113,11 @@ class _Sizer:
                     self._on_clients(requirement, "network", RUNS), seconds=NETWORK, processes=Processes(0, PROCESSES)
                 )
         return None
+
+    def _fitted(self, volume: float, beside: float = 0) -> float:
+        """Steady writes need no capacity in the inventory, so their test keeps to half of the room."""
+        room = room_for_tests(self.evaluation)
+        return volume if room is None else min(volume, max(room / 2 - beside, 0))
 
     def _job(self, job: str, name: str) -> float:
         return self.evaluation.row("jobs", job, name).number or 0

@@ -1,5 +1,6 @@
 """The page that tells a supplier what to run, and what the sizes rest on."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -8,6 +9,7 @@ from ...formats.numbers import byte_size, some
 from ...formats.report.escape import markdown
 from ..requirements import Gap, Requirement, Topic
 from . import plan
+from .budget import bytes_written, seconds_taken
 from .plan import Benchmark
 from .scripts import PACE, SHARD, Scripts, template
 
@@ -29,27 +31,42 @@ def readme(evaluation: Evaluation, requirements: Sequence[Requirement], gaps: Se
         plan=plan,
         pace=PACE,
         title=evaluation.inventory.title,
-        tests=[(test, _what(test, kit)) for test in tests.values()],
+        tests=[(test, _what(test, kit), seconds_taken(test, kit.write_rate), _space(test)) for test in tests.values()],
         requirements=[(each, _shown_by(each, tests.get(each.id))) for each in requirements],
         gaps=gaps,
         assumptions=list(_assumptions(kit.full)),
         crowding=crowding(evaluation, kit),
         markdown=markdown,
         size=byte_size,
+        duration=_duration,
     )
 
 
 def crowding(evaluation: Evaluation, kit: Scripts) -> str:
-    """A warning, if a system of just the required size could not hold the data set."""
-    clients = max((test.clients for test in kit.full if test.part("read")), default=0)
-    data, usable = (kit.data_per_client or 0) * clients, (evaluation.site("shared_usable").number or 0) * plan.TB
-    if kit.smoke or not 0 < usable < data:
+    """A warning, if the required capacity is too small for sound tests."""
+    usable = (evaluation.site("shared_usable").number or 0) * plan.TB
+    each, clients = kit.data_per_client or 0, kit.data_set.clients
+    if kit.smoke or not usable:
         return ""
-    return (
-        f"The data set of the read tests takes {byte_size(data)}, more than the {byte_size(usable)} of usable "
-        "capacity that is required. Agree to start the clients with less memory for the tests, and have the kit made "
-        "and judged with --set site.node_memory"
-    )
+    if (peak := each * clients + max(map(bytes_written, kit.full), default=0)) > usable:
+        return f"The tests take {byte_size(peak)}, more than the {byte_size(usable)} of capacity that is required"
+    if clients and each < (kit.memory or 0):
+        return (
+            f"The required capacity leaves {byte_size(each * clients)} for the read tests, which is less than the "
+            "clients' memory. The storage's own caches may hold much of it. Check that the inventory lists all data"
+        )
+    return ""
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds / 3600:,.1f} h" if seconds >= 5400 else f"{math.ceil(seconds / 60)} min"
+
+
+def _space(test: Benchmark) -> str:
+    parts = ["the data set"] if test.part("read") else []
+    if written := bytes_written(test):
+        parts.append(byte_size(written))
+    return " and ".join(parts) or ("empty files" if test.method == "metadata" else "none")
 
 
 def _shown_by(requirement: Requirement, test: Benchmark | None) -> str:

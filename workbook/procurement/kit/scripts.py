@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import jinja2
 
 from ...resources import data_folder
 from ..requirements import Topic
-from . import plan
+from . import budget, plan
+from .budget import DataSet
 from .plan import Benchmark, Processes
 
 PACE = 1.2  # a mixed run offers this much of each threshold, so that neither direction starves the other
@@ -44,14 +45,14 @@ class Scripts:
     full: Sequence[Benchmark]
     fingerprint: str
     model: int  # its version
-    memory: int | None  # bytes in one client
+    data_set: DataSet
     scale: float
 
     @property
     def smoke(self) -> bool:
         return self.scale < 1
 
-    @property
+    @cached_property
     def tests(self) -> list[Benchmark]:
         return [self._shrunk(each) if self.smoke else each for each in self.full]
 
@@ -60,9 +61,23 @@ class Scripts:
         return SMOKE_REQUEST if self.smoke else plan.BULK_REQUEST
 
     @property
+    def memory(self) -> int | None:
+        return self.data_set.memory
+
+    @property
     def data_per_client(self) -> int | None:
+        """On the fewest clients that the tests take. None if the operator must give their memory."""
         memory = self.memory or (SMOKE_MEMORY if self.smoke else None)
-        return None if memory is None else self._scaled(memory * plan.MEMORY_MULTIPLE)
+        return None if memory is None else self._scaled(self.data_set.per_client(memory))
+
+    @property
+    def data_limit(self) -> int:
+        """0 for none."""
+        return 0 if self.smoke else self.data_set.limit or 0
+
+    @cached_property
+    def write_rate(self) -> int:
+        return budget.write_rate(self.full)
 
     @property
     def data_shard(self) -> int:
@@ -100,7 +115,7 @@ class Scripts:
         return " ".join(dict.fromkeys(words))
 
     def files(self) -> Iterator[tuple[str, str]]:
-        shared = {"kit": self, "plan": plan, "Topic": Topic}
+        shared = {"kit": self, "plan": plan, "budget": budget, "Topic": Topic}
         for name in ("run.sh", "lib.sh"):
             yield name, template(name).render(shared)
         yield "tests/prepare.fio", template("prepare.fio").render(shared)

@@ -37,7 +37,7 @@ class Topic(Enum):
         1, "Read burst", "bulk", "",
         "The shared storage shall deliver {limit} of reads at the read endpoint to {load}, with every cache cold.",
         "Empty every cache, start all readers together, and read a data set of at least five times the clients' "
-        "memory. The lowest run counts.",
+        "memory or, with direct I/O, of as much as the required capacity has room for. The lowest run counts.",
     )
     WRITE_BURST = (
         2, "Write burst", "bulk", "",
