@@ -60,6 +60,16 @@ def parse_quantity(
     return float(sign * number * worth)
 
 
+def number_and_unit(text: str, conventions: Conventions, *, exact: bool = False) -> tuple[float, str]:
+    """A number of at least 0 and the unit after it, whatever that measures."""
+    typed = _tidy(text)
+    found = NUMBER.match(typed) if len(typed) <= _MAX_LENGTH else None
+    unit = typed[found.end() :].strip() if found else ""
+    if not found or re.match(r"[-–.,:] ?[0-9]|[0-9]", unit):
+        raise Unreadable(f"{quoted(text)} is not one number", "Give a number of at least 0, and its unit")
+    return float(conventions.number(found[0], exact=exact, bare=not unit, whole=False)), unit
+
+
 def check_unit(unit: str, kind: Kind) -> None:
     """Raise `Unreadable` unless a column of this kind can have this unit in its heading."""
     unit = _without_currency(_tidy(unit), "") if kind.money else _tidy(unit)

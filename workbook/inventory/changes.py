@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from ..model.fields import FIELDS, SINGLES, TABLES
-from .records import Address, Inventory, Provenance, Row, Scalar, row_name
+from .records import Address, Inventory, OwnRequirement, Provenance, Row, Scalar, row_name
 
 _DIGITS = 14  # a spreadsheet keeps 15, and may round the last
 _CANDIDATES = 40  # rows that one removed row is compared with, so that thousands of renames stay quick
@@ -54,6 +54,12 @@ def input_changes(old: Inventory, new: Inventory) -> list[Change]:
             changes += _row_changes(section, name, earlier, row, jobs)
         changes += [Change("removed", Address(section, name, "name"), name, None) for name in unmatched]
     return changes
+
+
+def requirement_changes(old: Inventory, new: Inventory) -> list[tuple[OwnRequirement | None, OwnRequirement | None]]:
+    """The buyer's own requirements that differ, each before and after. They are matched by id."""
+    before, after = ({each.id: each for each in side.requirements} for side in (old, new))
+    return [(before.get(id), after.get(id)) for id in after | before if before.get(id) != after.get(id)]
 
 
 def kept_rows(old: Inventory, new: Inventory, section: str, renames: Mapping[str, str]) -> dict[str, str]:

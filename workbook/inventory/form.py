@@ -1,7 +1,7 @@
 """An inventory as an .xlsx form: a sheet for each section, with units, help and drop-down lists."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from ..formats.kinds import Kind
@@ -9,7 +9,8 @@ from ..formats.numbers import in_unit, natural
 from ..formats.xlsx.writer import BookWriter, Look, packed
 from ..model.fields import FIELDS, TABLES, TIERS, Field
 from .limits import MAX_ROWS, VERSION
-from .records import Inventory, Row, Scalar, Stated
+from .own_requirements import REQUIREMENT_FIELDS
+from .records import Inventory, OwnRequirement, Row, Scalar, Stated
 from .spelling import column_names, differences, help_text, spell, spelled_rows
 from .table_tree import TIER_FIELDS
 from .values import PROVENANCE_FIELDS
@@ -25,6 +26,7 @@ _SHEETS = {
     "schedule": "Without a policy here, every job is taken to overlap with every other.",
     "plan": "The title, and the provenance of every value that states none of its own.",
 }
+_OF_REQUIREMENTS = "Your own requirements, which the tender asks beside those that the jobs give."
 _UNIT_HINT = "A bare number is in the unit shown. For another unit, type it too: 500 GiB, 1h30m."
 _VERSION = Field("version", "Version", Kind.COUNT, "Of this form's layout; leave it as it is", traced=False)
 
@@ -55,8 +57,8 @@ _PAGE_WIDTH = 240  # characters across a printed page
 
 def form_bytes(inventory: Inventory) -> bytes:
     book = BookWriter(inventory.file, "Storage inventory")
-    for section in _SHEETS:
-        sheet = _FormSheet(book, section)
+    for section, about in _SHEETS.items():
+        sheet = _FormSheet(book, section, about)
         if section in TABLES:
             sheet.table(inventory.tables[section], FIELDS[section], MAX_ROWS[section])
         elif section == "tiers":
@@ -66,6 +68,8 @@ def form_bytes(inventory: Inventory) -> bytes:
             sheet.listed(inventory.singles["plan"] | {"version": Stated(float(VERSION))}, fields, {})
         else:
             sheet.listed(inventory.singles[section], FIELDS[section], PROVENANCE_FIELDS)
+    if inventory.requirements:
+        _FormSheet(book, "requirements", _OF_REQUIREMENTS).requirements(inventory.requirements)
     return packed(book.close())
 
 
@@ -88,10 +92,10 @@ def _width(field: Field, heading: str, texts: list[str]) -> int:
 
 
 class _FormSheet:
-    def __init__(self, book: BookWriter, section: str) -> None:
+    def __init__(self, book: BookWriter, section: str, about: str) -> None:
         self.sheet = book.add_page(section.title(), section.title(), [])
         # From the second column, since the first is frozen and is printed on every page.
-        self.sheet.put(1, 2, _SHEETS[section], "about")
+        self.sheet.put(1, 2, about, "about")
         if section in ("jobs", "data", "recovery", "site", "tiers"):
             self.sheet.put(2, 2, _UNIT_HINT, "about")
         self.sheet.worksheet.freeze_panes(_HEADING_ROW, 1)
@@ -117,6 +121,16 @@ class _FormSheet:
         self.sheet.worksheet.repeat_rows(_HEADING_ROW - 2, _HEADING_ROW - 1)
         self.sheet.worksheet.repeat_columns(0)
         self.sheet.worksheet.fit_to_pages(math.ceil(sum(self.sheet.widths.values()) / _PAGE_WIDTH), 0)
+
+    def requirements(self, rows: Sequence[OwnRequirement]) -> None:
+        first = _HEADING_ROW + 1
+        for column, (name, field) in enumerate(REQUIREMENT_FIELDS.items(), 1):
+            self._column(column, name, 70 if name == "text" else 18)
+            self.sheet.put(_HEADING_ROW - 1, column, help_text(field), "words", valign="bottom")
+            values = [*(each.stated().get(name) for each in rows), *[None] * _SPARE_ROWS]
+            self._validate(first, first + len(values) - 1, column, field, help_text(field))
+            look = _NUMBER if field.kind.numeric else {**_AS_TYPED, "text_wrap": True}
+            self.sheet.constants(first, column, "input", values, **look)
 
     def listed(self, row: Row, fields: Mapping[str, Field], parts: Mapping[str, Field]) -> None:
         """A row for each field."""

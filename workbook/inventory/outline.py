@@ -19,7 +19,8 @@ RawProvenance = tuple[tuple[str, Cell], ...]  # parts of a provenance, the neare
 TableLoader = Callable[[Cell, str], Node]  # reads the file that a cell names, as rows of that section
 
 _PLAIN_SECTIONS = ("boundaries", "schedule", "site")
-_TOP = ("version", "provenance", *PROVENANCE_FIELDS, *FIELDS["plan"], *_PLAIN_SECTIONS, "tiers", *TABLES)
+_SECTIONS = (*_PLAIN_SECTIONS, "tiers", *TABLES, "requirements")
+_TOP = ("version", "provenance", *PROVENANCE_FIELDS, *FIELDS["plan"], *_SECTIONS)
 _EXTRA_KEYS = {"recovery": ("starts_after",), "schedule": ("overlaps",)}
 _KEYS = {
     section: dict.fromkeys([*fields, "provenance", *PROVENANCE_FIELDS, *_EXTRA_KEYS.get(section, ())])
@@ -46,6 +47,7 @@ class RawRow:
 class Outline:
     def __init__(self, root: Node, log: ProblemLog, load_table: TableLoader) -> None:
         self.raw_rows: list[RawRow] = []
+        self.requirements: Node = Items([])
         self._log = log
         self._load_table = load_table
         self._top(root)
@@ -77,6 +79,8 @@ class Outline:
                 self._fill(RawRow(name, node), plan.cover)
             elif name == "tiers":
                 self._tiers(node, plan.cover)
+            elif name == "requirements":
+                self.requirements = self._load_table(node, name) if isinstance(node, Cell) and not node.blank else node
 
     def _entries(self, node: Node, known: Collection[str], raw: RawRow, within: str = "") -> dict[str, Node]:
         """A map's values by key. Unknown and repeated keys are reported."""

@@ -18,6 +18,7 @@ from .assemble import assemble
 from .data_tree import data_tree, json_tree
 from .limits import MAX_BYTES
 from .outline import Outline
+from .own_requirements import read_requirements
 from .records import Inventory
 from .settings import apply_settings
 from .table_tree import choose_grid, headings_of, table_rows, workbook_tree
@@ -52,8 +53,11 @@ class _FileReader:
         self.conventions: dict[str, Conventions] = {}
 
     def inventory(self, root: Node, file: str) -> Inventory:
-        raw_rows = Outline(root, self.log, self._named_table).raw_rows
-        return replace(assemble(raw_rows, file, self.log, self.conventions), sources=tuple(self.sources))
+        outline = Outline(root, self.log, self._named_table)
+        conventions = self.conventions.get(outline.requirements.file, Conventions())
+        requirements = read_requirements(outline.requirements, conventions, self.log)
+        inventory = assemble(outline.raw_rows, file, self.log, self.conventions)
+        return replace(inventory, sources=tuple(self.sources), requirements=requirements)
 
     def tree(self, path: Path) -> Node:
         if path.suffix.lower() in TABLE_SUFFIXES:

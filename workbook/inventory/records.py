@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..errors import Problem
 from ..formats.cells import is_placeholder
 from ..formats.kinds import Kind
+from ..formats.numbers import EVERY_DIGIT, number
 from ..model.fields import FIELDS, SINGLES, TABLES, TIERS, Field
 
 STATUSES = ("assumed", "quoted", "measured", "policy")  # weakest first
@@ -67,6 +68,30 @@ class Address(NamedTuple):
         return ".".join(part for part in (head.get(self.section, self.section), self.row, self.name) if part)
 
 
+class OwnRequirement(NamedTuple):
+    """A row of `requirements:`. With a threshold it is answered by a number, and without one by yes or no."""
+
+    id: str
+    text: str
+    level: str = "must"
+    weight: float = 1.0
+    threshold: float | None = None
+    unit: str = ""
+    direction: str = ""
+
+    def stated(self) -> dict[str, Any]:
+        """Its fields as a file holds them."""
+        return {name: value for name, value in self._asdict().items() if value not in (None, "")}
+
+    def amount(self, value: float) -> str:
+        return f"{number(value, EVERY_DIGIT)}{'' if self.unit in ('', '%') else ' '}{self.unit}"
+
+    @property
+    def limit(self) -> str:
+        """`at least 99.9%`, or `yes`."""
+        return "yes" if self.threshold is None else f"{self.direction} {self.amount(self.threshold)}"
+
+
 def row_name(row: Row) -> str:
     return str(row["name"].value)
 
@@ -81,6 +106,7 @@ class Inventory:
     sources: tuple[str, ...] = field(default=(), compare=False)  # every file that was read, so that none is overwritten
     warnings: tuple[Problem, ...] = field(default=(), compare=False)
     notes: tuple[Problem, ...] = field(default=(), compare=False)  # worth saying, but no reason for --strict to fail
+    requirements: tuple[OwnRequirement, ...] = ()
 
     def rows(self) -> Iterator[tuple[str, str, Row]]:
         """Section, row name and values of everything in the inventory."""
@@ -123,6 +149,7 @@ class Inventory:
             f"{address[0]}\0{address[1]}\0{address[2]}\0{_spelled(stated.value)}\0{_spelled(stated.provenance)}"
             for address, stated in self.values()
         )
+        lines += sorted("\0".join(map(_spelled, each.stated().values())) for each in self.requirements)
         digest = hashlib.sha256("\n".join(lines).encode("utf-8", "replace")).hexdigest()
         return f"{digest[:4]}-{digest[4:8]}-{digest[8:12]}"
 
@@ -149,6 +176,7 @@ def to_plain(inventory: Inventory) -> dict[str, Any]:
         "singles": {section: plain(inventory.singles[section]) for section in SINGLES},
         "tables": {section: [plain(row) for row in inventory.tables[section]] for section in TABLES},
         "provenance": [[str(part or "") for part in provenance] for provenance in seen],
+        **({"requirements": [each.stated() for each in inventory.requirements]} if inventory.requirements else {}),
     }
 
 
@@ -173,4 +201,5 @@ def from_plain(data: Mapping[str, Any], file: str = "") -> Inventory:
         {section: row(section, data["singles"].get(section, {})) for section in SINGLES},
         {section: [row(section, plain) for plain in data["tables"].get(section, [])] for section in TABLES},
         file,
+        requirements=tuple(OwnRequirement(**each) for each in data.get("requirements", ())),
     )

@@ -1,6 +1,7 @@
 """Tables and sheets, as the tree that the same inventory would have in YAML."""
 
 import re
+from dataclasses import replace
 from functools import cache
 
 from ..errors import Problem, WorkbookError
@@ -14,6 +15,7 @@ from ..formats.tables.layout import find_headings, known_columns
 from ..formats.tables.records import Record, read_table
 from ..model.fields import FIELDS, TABLES, Field
 from ..model.fields.field import name_field
+from .own_requirements import REQUIREMENT_FIELDS
 from .rules import too_many
 from .values import PROVENANCE_FIELDS
 
@@ -35,6 +37,11 @@ _LISTED = {name: Field(name, name, Kind.TEXT, "") for name in ("field", "value",
 @cache
 def headings_of(section: str) -> Headings:
     """A table has a column for each field, for the row's provenance, and for each value's, as `hit_rate.owner`."""
+    if section == "requirements":
+        columns = {"name" if name == "id" else name: field for name, field in REQUIREMENT_FIELDS.items()}
+        # As text, so that a threshold may have any unit.
+        columns = {name: replace(field, name=name, kind=Kind.TEXT) for name, field in columns.items()}
+        return Headings(columns, {"id": "name", "requirement": "text"})
     if section not in _WITH_ROWS:
         return Headings(_LISTED | PROVENANCE_FIELDS, dict.fromkeys(("name", "key", "setting"), "field"))
     fields = TIER_FIELDS if section == "tiers" else FIELDS[section]
@@ -66,6 +73,8 @@ def workbook_tree(grids: list[Grid], log: ProblemLog) -> Node:
                 (record.pop("name", title), record) for record in read_table(grid, headings_of(section), "name", log)
             ]
             pairs.append((title, Pairs([(name, _row(record)) for name, record in named if record], grid.file)))
+        elif section == "requirements" and find_headings(grid.rows, headings_of(section), "name")[1] > 1:
+            pairs.append((title, table_rows(grid, section, log)))
         elif section in SHEETS:
             pairs.append((title, table_rows(grid, section, log) if section in TABLES else _listed(grid, log)))
         else:
@@ -90,6 +99,8 @@ def choose_grid(grids: list[Grid], section: str) -> Grid:
 
 def table_rows(grid: Grid, section: str, log: ProblemLog) -> Items:
     records = read_table(grid, headings_of(section), "name", log)
+    if section == "requirements":
+        return Items([_row(record) for record in records], grid.file, grid.sheet)
     if excess := too_many(section, len(records)):
         raise WorkbookError(excess.problem(grid.file, grid.sheet))
     bare = [record["name"] for record in records if list(record) == ["name"] and section != "jobs"]  # see idle_rule

@@ -12,7 +12,7 @@ from ..formats.kinds import Kind
 from ..formats.tables.delimited import delimited_bytes
 from ..model.fields import FIELDS, TIERS
 from .limits import VERSION
-from .records import Inventory, Provenance, Row
+from .records import Inventory, OwnRequirement, Provenance, Row
 from .spelling import NO_PROVENANCE, column_names, differences, provenances, shared_provenance, spell, spelled_rows
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -66,12 +66,14 @@ def to_data(inventory: Inventory) -> dict[str, Any]:
         "site": single("site"),
         "tiers": _filled({tier: single(tier) for tier in TIERS}),
         "recovery": table("recovery"),
+        "requirements": [_requirement(each) for each in inventory.requirements],
     }
     return _filled(data)
 
 
 def job_table_bytes(inventory: Inventory, delimiter: str, *, every_field: bool = False) -> bytes:
     others = [section for section, _, row in inventory.rows() if row and section != "jobs"]
+    others += ["requirements"] * bool(inventory.requirements)
     if others:
         lost = dict.fromkeys(inventory.singles["plan"]) | dict.fromkeys(name for name in others if name != "plan")
         message = f"a CSV or TSV file holds only jobs, so it would lose: {', '.join(lost)}"
@@ -118,6 +120,11 @@ def _row(section: str, row: Row, above: Provenance, *, hoist: bool = True) -> di
         else:
             data[name] = written
     return data | _filled({"provenance": _provenance(shared, above)})
+
+
+def _requirement(requirement: OwnRequirement) -> dict[str, Any]:
+    stated = requirement.stated().items()
+    return {name: int(value) if isinstance(value, float) and value.is_integer() else value for name, value in stated}
 
 
 def _overlaps(rows: list[dict[str, Any]]) -> Any:

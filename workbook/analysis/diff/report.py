@@ -9,8 +9,8 @@ from ...formats.kinds import Kind
 from ...formats.numbers import amount, as_typed, counted, number, percent, signed, some, unit_size
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
-from ...inventory.changes import Change
-from ...inventory.records import Address, Provenance
+from ...inventory.changes import Change, requirement_changes
+from ...inventory.records import Address, Inventory, Provenance
 from ...model.fields import TABLES
 from ...model.ledgers import HEADLINES
 from ...model.names import ROW_NOUNS
@@ -27,7 +27,7 @@ _ROW_KINDS: Final = ("added", "removed", "renamed")
 def difference_blocks(difference: Difference) -> Iterator[Block]:
     old, new = difference.old.inventory, difference.new.inventory
     yield Heading(f"{old.file} → {new.file}", 1)
-    if not (difference.inputs or difference.figures):
+    if not (difference.inputs or difference.figures or requirement_changes(old, new)):
         yield Paragraph(f"No change: the inputs and their provenance are the same ({new.fingerprint}).", "good")
         return
     yield Paragraph(_summary(difference))
@@ -36,6 +36,7 @@ def difference_blocks(difference: Difference) -> Iterator[Block]:
     sections: dict[str, Block | None] = {
         "Inputs": _inputs(difference),
         "Rows": _bullets(_rows(difference.inputs)),
+        "Your own requirements": _bullets(_own_requirements(old, new)),
         "Provenance": _bullets(_provenance(difference)),
         "Requirements": _site(difference, headline=True),
         "Other site figures": _site(difference, headline=False),
@@ -58,6 +59,8 @@ def _summary(difference: Difference) -> str:
     causes = [f"{counted(kinds['value'], 'value')} changed"] * bool(kinds["value"])
     causes += [f"{counted(kinds[kind], 'row')} {kind}" for kind in _ROW_KINDS if kinds[kind]]
     causes += [f"provenance of {counted(kinds['provenance'], 'value')} changed"] * bool(kinds["provenance"])
+    own = len(requirement_changes(difference.old.inventory, difference.new.inventory))
+    causes += [f"{own:,} of your own requirements changed"] * bool(own)
     moved = [change for change in difference.figures if change.moved]
     required = sum(map(_is_headline, moved))
     effect = f"{counted(required, 'requirement')} moved" if required else "No requirement moved, but other figures did"
@@ -118,6 +121,19 @@ def _rows(changes: Sequence[Change]) -> Iterator[str]:
         noun = ROW_NOUNS.get(section, "") + " row" * (section == "data")
         if kind in _ROW_KINDS:
             yield f"{kind.title()} {noun}: {f'{before} → ' * (kind == 'renamed')}{row}"
+
+
+def _own_requirements(old: Inventory, new: Inventory) -> Iterator[str]:
+    for before, after in requirement_changes(old, new):
+        if before and after:
+            parts = zip(after._fields, map(_own_value, before), map(_own_value, after), strict=True)
+            yield f"{after.id}: " + "; ".join(f"{name} {was} → {now}" for name, was, now in parts if was != now)
+        elif each := before or after:
+            yield f"{'Added' if after else 'Removed'} {each.id} ({each.level}, {each.limit}): {each.text}"
+
+
+def _own_value(value: object) -> str:
+    return number(value, 15) if isinstance(value, float) else str(value or "not given")
 
 
 def _provenance(difference: Difference) -> Iterator[str]:
@@ -217,6 +233,10 @@ def _checks(changes: Sequence[CheckChange]) -> Table | None:
 def difference_json(difference: Difference) -> dict[str, Any]:
     sides = {"old": difference.old, "new": difference.new}
     tables: dict[str, dict[str, Any]] = {table: defaultdict(dict) for table in TABLES}
+    own = [
+        {"from": before and before.stated(), "to": after and after.stated()}
+        for before, after in requirement_changes(difference.old.inventory, difference.new.inventory)
+    ]
     figures: dict[str, Any] = {}
     for change in difference.figures:
         quantity = change.after.reading.quantity
@@ -228,7 +248,8 @@ def difference_json(difference: Difference) -> dict[str, Any]:
             key: {"file": side.inventory.file, "fingerprint": side.inventory.fingerprint, "model": side.model.version}
             for key, side in sides.items()
         },
-        "changed": bool(difference.inputs),
+        "changed": bool(difference.inputs or own),
+        **({"requirement_changes": own} if own else {}),
         "input_changes": [change_json(change, difference.new.inventory.currency) for change in difference.inputs],
         "moved_figures": moved_json(difference.moved),
         "figures": figures,

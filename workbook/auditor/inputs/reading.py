@@ -133,4 +133,6 @@ class Inputs:
             self.findings += (bad_table(self.tables[error.address.section], error) for error in left)
         file = str(self.book_map.book.path)
         warnings = tuple(violation.problem(file) for violation in violations if violation.severity == "warning")
-        return replace(inventory, file=file, sources=(file,), warnings=warnings)
+        return replace(
+            inventory, file=file, sources=(file,), warnings=warnings, requirements=self.baseline.requirements
+        )

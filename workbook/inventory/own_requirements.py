@@ -1,0 +1,129 @@
+"""Reads `requirements:`, the buyer's own rows of the tender. They are no inputs of the model."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..formats.cells import Cell, Items, Node, Pairs, Unreadable, key_of, quoted
+from ..formats.conventions import Conventions
+from ..formats.kinds import Kind
+from ..formats.problem_log import ProblemLog
+from ..formats.quantities import number_and_unit
+from ..formats.suggest import did_you_mean
+from ..formats.tables.records import needs_apostrophe
+from ..model.fields import Field
+from .limits import LARGEST
+from .records import OwnRequirement
+from .values import parse_choice
+
+SECTION = "requirements"
+# fmt: off
+REQUIREMENT_FIELDS = {
+    field.name: field
+    for field in (
+        Field("id", "ID", Kind.TEXT, "A short name that bids and the contract cite, such as B1", traced=False),
+        Field("text", "Text", Kind.TEXT, "What is required, in the words that suppliers read", traced=False),
+        Field("level", "Level", Kind.CHOICE, "A bid that misses a must fails. A should earns its weight", "must",
+              choices=("must", "should"), traced=False),
+        Field("weight", "Weight", Kind.RATIO, "Of a should, against the other shoulds", 1, traced=False),
+        Field("threshold", "Threshold", Kind.RATIO, "A number to meet. Without it, the answer is yes or no",
+              traced=False),
+        Field("unit", "Unit", Kind.TEXT, "Of the threshold, such as %, GB/s or years", traced=False),
+        Field("direction", "Direction", Kind.CHOICE, "Which side of the threshold passes",
+              choices=("at least", "at most"), traced=False),
+    )
+}
+# fmt: on
+_MOST_ROWS, _LONGEST_TEXT = 500, 1500
+_ID = re.compile(r"[A-Za-z][A-Za-z0-9._-]{0,39}")
+_TAKEN = re.compile(r"R\d\d([-.].*)?|Q\d+|supplier|product|fingerprint|model|id", re.IGNORECASE)
+_SYNONYMS = {
+    **dict.fromkeys((">=", "≥", "min", "minimum"), "at least"),
+    **dict.fromkeys(("<=", "≤", "max", "maximum"), "at most"),
+    "shall": "must",
+}
+
+
+def read_requirements(node: Node, conventions: Conventions, log: ProblemLog) -> tuple[OwnRequirement, ...]:
+    """`node` is a list of rows, or a map of them by id. Problems go to `log`."""
+    rows = [(row, _cells(row, log)) for row in _rows(node, log)]
+    if len(rows) > _MOST_ROWS:
+        log.error(node, f"there are {len(rows):,} requirements, over the limit of {_MOST_ROWS}", "Merge some", SECTION)
+        return ()
+    for _, cells in rows:
+        for cell in (cells[name] for name in ("weight", "threshold") if name in cells and not cells[name].exact):
+            conventions.learn_number(cell.text)
+    found: dict[str, OwnRequirement] = {}
+    for row, cells in rows:
+        each = _requirement(row, cells, conventions, log)
+        if each and found.setdefault(each.id.casefold(), each) is not each:
+            log.error(cells["id"], f"two requirements have the id {each.id}", "Rename one", SECTION)
+    return tuple(found.values())
+
+
+def _rows(node: Node, log: ProblemLog) -> Iterator[Pairs]:
+    if isinstance(node, Pairs) and not any(key_of(key.text) == "id" for key, _ in node.pairs):
+        for key, body in node.pairs:
+            fields = body.pairs if isinstance(body, Pairs) else [(key._replace(text="text"), body)]
+            yield Pairs([(key._replace(text="id"), key), *fields], key.file, key.place)
+        return
+    for row in node.nodes if isinstance(node, Items) else [node]:
+        if isinstance(row, Pairs):
+            yield row
+        elif not (isinstance(row, Cell) and row.blank):
+            log.error(row, "this is not a requirement", "Write it as {id: B1, text: ..., level: must}", SECTION)
+
+
+def _cells(row: Pairs, log: ProblemLog) -> dict[str, Cell]:
+    cells: dict[str, Cell] = {}
+    for key, value in row.pairs:
+        name = "id" if key_of(key.text) == "name" else key_of(key.text)  # a table calls its key the name
+        if name not in REQUIREMENT_FIELDS:
+            mend = did_you_mean(name, REQUIREMENT_FIELDS, "Inside { }, put quotes around text that holds a comma")
+            log.error(key, f"a requirement has no field {quoted(key.text)}", mend, SECTION)
+        elif name in cells:
+            log.error(key, f"{name} is given twice", "Keep one", SECTION)
+        elif not isinstance(value, Cell):
+            log.error(value, "one value belongs here", "Put quotes around the text", f"{SECTION}.{name}")
+        elif not value.blank:
+            cells[name] = value
+    return cells
+
+
+def _requirement(row: Node, cells: dict[str, Cell], conventions: Conventions, log: ProblemLog) -> OwnRequirement | None:
+    path = f"{SECTION}.{cells['id'].text[:40]}" if "id" in cells else SECTION
+    values: dict[str, Any] = {}
+    errors = len(log.errors)
+    for name, cell in cells.items():
+        try:
+            for key, value in _values(name, cell, conventions).items():
+                if values.setdefault(key, value) != value:
+                    raise Unreadable("the threshold has one unit, and `unit` another", "Keep one")
+        except Unreadable as error:
+            log.error(cell, error.message, error.mend, f"{path}.{name}")
+    needed = ["id", "text", *(["threshold", "direction"] if cells.keys() & {"threshold", "unit", "direction"} else [])]
+    for field in (REQUIREMENT_FIELDS[name] for name in needed if name not in cells):
+        mend = f"Add it: {' or '.join(field.choices) or field.about}"
+        log.error(row, f"this requirement has no {field.name}", mend, path)
+    return OwnRequirement(**values) if len(log.errors) == errors else None
+
+
+def _values(name: str, cell: Cell, conventions: Conventions) -> dict[str, float | str]:
+    """What one cell states. A threshold may bring its unit."""
+    if cell.fault:
+        raise Unreadable(*cell.fault)
+    field, text = REQUIREMENT_FIELDS[name], " ".join(cell.text.split())
+    if field.choices:
+        return {name: parse_choice(_SYNONYMS.get(text.casefold(), text), field.choices)}
+    if field.kind.numeric:
+        number, unit = number_and_unit(text, conventions, exact=cell.exact)
+        if number > LARGEST or (name == "weight" and unit):
+            raise Unreadable(f"{quoted(text)} is no {name}", "Give a plain number, such as 3")
+        return {name: number} | ({"unit": unit} if unit else {})
+    if name == "id" and not _ID.fullmatch(text):
+        raise Unreadable(f"{quoted(text)} is no id", "Use a letter, then up to 39 letters, digits, . - or _")
+    if name == "id" and (_TAKEN.fullmatch(text) or needs_apostrophe(text)):
+        raise Unreadable(f"the response sheet has its own use for {quoted(text)}", "Use another id, such as B1")
+    if len(text) > _LONGEST_TEXT:
+        raise Unreadable(f"this has over {_LONGEST_TEXT:,} characters", "Split it into several requirements")
+    return {name: text}
