@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...calculation.evaluation import Evaluation
 from .context import template_context
-from .seal import is_untouched_appendix, sealed_markdown
+from ..documents.seal import is_untouched_appendix, sealed_markdown
 from .templates import render
 
 __all__ = ["SUFFIXES", "appendix_bytes", "is_untouched_appendix"]
@@ -21,7 +21,7 @@ def appendix_bytes(
     text = render(template_context(evaluation, internal), templates)
     if suffix == ".md":
         return sealed_markdown(text)
-    from .word import word_bytes
+    from ..documents.word import word_bytes
 
     inventory = evaluation.inventory
     return word_bytes(text, title=inventory.title, fingerprint=inventory.fingerprint, internal=internal)

@@ -1,0 +1,1 @@
+"""Markdown and Word documents, for the appendix and the award."""
