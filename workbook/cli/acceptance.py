@@ -5,16 +5,17 @@ from pathlib import Path
 
 import click
 
-from .options import PATH, force_option, format_option, input_argument, set_option
+from .options import PATH, anonymous_option, force_option, format_option, input_argument, set_option
 
 
 @click.command(short_help="Write the response sheet and acceptance tests for suppliers.")
 @input_argument
 @click.option("-o", "--output", "folder", metavar="DIR", type=PATH, required=True, help="Where the kit goes.")
 @click.option("--scale", metavar="F", type=float, default=1, help="Shrink sizes and times by this, for a smoke test.")
+@anonymous_option
 @set_option
 @force_option
-def kit(source: Path, folder: Path, scale: float, settings: tuple[str, ...], force: bool) -> None:
+def kit(source: Path, folder: Path, scale: float, anonymous: bool, settings: tuple[str, ...], force: bool) -> None:
     """Write what suppliers get: a response sheet, and fio, IOR, mdtest and iperf3 tests sized from INPUT.
 
     It holds none of your prices or owners. Its README.md says how to run the tests.
@@ -26,10 +27,10 @@ def kit(source: Path, folder: Path, scale: float, settings: tuple[str, ...], for
     """
     from ..procurement.kit.package import make_kit, write_kit
     from .output import say
-    from .steps import evaluate_input, say_failed_checks
+    from .steps import evaluate_input, for_suppliers, say_failed_checks
 
     evaluation = evaluate_input(source, settings)
-    made = make_kit(evaluation, scale)
+    made = make_kit(for_suppliers(evaluation, anonymous), scale)
     write_kit(made, folder, inputs=evaluation.inventory.sources, force=force)
     say_failed_checks(evaluation)
     for warning in made.warnings:

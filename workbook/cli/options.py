@@ -18,4 +18,9 @@ set_option = click.option(
     help="A what-if, such as jobs.A.hit_rate=90% or site.network_margin=30%. May be repeated.",
 )
 strict_option = click.option("--strict", is_flag=True, help="Exit 1 on any warning, failed check or input change.")
+anonymous_option = click.option(
+    "--anonymous",
+    is_flag=True,
+    help="Replace the names of jobs and data, and leave out the title and parameter counts.",
+)
 force_option = click.option("--force", is_flag=True, help="Replace files that someone has edited.")

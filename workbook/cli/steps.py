@@ -27,3 +27,14 @@ def say_failed_checks(evaluation: Evaluation) -> None:
 def hold_to_strict(evaluation: Evaluation) -> None:
     if evaluation.inventory.warnings or any(check.result == FAIL for check in evaluation.checks):
         sys.exit(1)
+
+
+def for_suppliers(evaluation: Evaluation, anonymous: bool) -> Evaluation:
+    """The plan as suppliers are to see it. The buyer is told what any new names stand for."""
+    if not anonymous:
+        return evaluation
+    from ..procurement.anonymous import Anonymous
+
+    renamed = Anonymous(evaluation)
+    say(f"note: keep this key to yourself: {'; '.join(renamed.key)}.")
+    return renamed.evaluation

@@ -17,7 +17,7 @@ JOB = {
     "retained": 1,
 }  # fmt: skip
 SITE = {"node_memory": "100 GB", "network_efficiency": "80%", "network_margin": 0}
-PLAN = evaluate({"jobs": [JOB], "site": SITE})
+PLAN = evaluate({"jobs": [JOB], "site": SITE, "data": [{"name": "corpus", "size": "10 TB"}]})
 IOR = "ior -a POSIX -F -e -C -o /mnt/x"
 READER = {"rw": "read", "direct": "1", "numjobs": "2", "size": "250000000000", "directory": "/mnt"}
 WRITER = READER | {"rw": "write", "end_fsync": "1"}

@@ -26,10 +26,7 @@ class BenchmarkRun:
     client: str = ""  # iperf3's own address
     loopback: bool = False
     looping_fio: str = ""  # fio's version, if that may have kept this run to one file
-
-    @property
-    def tag(self) -> Tag | None:
-        return find_tag(f"{self.reading.description} {self.reading.target}")
+    tag: Tag | None = None  # the kit's label
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -39,6 +36,11 @@ class BenchmarkRun:
 
 
 def results_of(text: str, readings: Sequence[EvidenceReading]) -> list[BenchmarkRun]:
+    runs = _by_tool(text, readings)
+    return [replace(run, tag=find_tag(f"{run.reading.description} {run.reading.target}")) for run in runs]
+
+
+def _by_tool(text: str, readings: Sequence[EvidenceReading]) -> list[BenchmarkRun]:
     match readings[0].tool:
         case "fio":
             return _fio(text, readings)

@@ -13,6 +13,7 @@ from ...evidence.kit_tag import Tag, find_tag
 from ...evidence.source import MAX_BYTES, read_source
 from ...files import read_bytes
 from ...formats.text import decode
+from ...inventory.records import OwnRequirement
 from ..requirements import Requirement
 from .benchmark_runs import BenchmarkRun, results_of
 from .observations import Observation, holds_observations, read_observations
@@ -41,7 +42,7 @@ class HandedIn:
     notes: list[Problem] = field(default_factory=list)
 
 
-def gather(paths: Iterable[Path], requirements: Sequence[Requirement]) -> HandedIn:
+def gather(paths: Iterable[Path], requirements: Sequence[Requirement | OwnRequirement]) -> HandedIn:
     """A file that could hold a result and cannot be read stops the judging, since it might be the worst run."""
     found, problems = HandedIn(), list[Problem]()
     for path, named in _files(paths, problems):
@@ -86,7 +87,7 @@ def _walk(folder: Path, problems: list[Problem], entered: set[str]) -> Iterator[
             yield from _walk(entry, problems, entered)
 
 
-def _read(path: Path, requirements: Sequence[Requirement], found: HandedIn) -> None:
+def _read(path: Path, requirements: Sequence[Requirement | OwnRequirement], found: HandedIn) -> None:
     file = str(path)
     text = decode(read_bytes(path, MAX_BYTES), file).replace("\r\n", "\n")
     lines = text.strip().split("\n", 2)

@@ -8,6 +8,7 @@ from pathlib import Path
 from ...calculation.evaluation import Evaluation
 from ...errors import Problem
 from ...formats.numbers import byte_size
+from ..anonymous import Anonymous
 from ..kit.budget import data_set_of
 from ..kit.forms import OBSERVATIONS, TIMINGS
 from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks
@@ -17,6 +18,8 @@ from .handed_in import HandedIn, RunWithoutResult, gather
 from .metadata import metadata_trials
 from .mixed import mixed_trials
 from .network import network_trials
+from .own import OwnVerdict, own_verdict
+from .renaming import restore_names
 from .timings import Timing, application_trials, place, timings
 from .transfers import transfer_trials
 from .trial import Trial, measure_of
@@ -35,22 +38,31 @@ class Acceptance:
     notes: list[Problem]
     warnings: list[Problem]  # timings that could not be placed
     moved: list[MovedRequirement]  # since an earlier model made the kit
+    own: list[OwnVerdict]  # of the buyer's own requirements
+
+    @property
+    def results(self) -> list[str]:
+        """Those that decide the whole. A should does not."""
+        musts = [each for each in self.own if each.requirement.level == "must"]
+        return [each.result for each in self.verdicts] + [each.result for each in musts]
 
     @property
     def failed(self) -> bool:
-        return any(verdict.result == FAIL for verdict in self.verdicts)
+        return FAIL in self.results
 
     @property
     def complete(self) -> bool:
         if self.failures or self.warnings or any(gap.essential for gap in self.gaps):
             return False
-        return {verdict.result for verdict in self.verdicts} == {PASS}
+        return set(self.results) == {PASS}
 
 
 def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
-    editions = Editions(evaluation)
+    editions, anonymous = Editions(evaluation), Anonymous(evaluation)
+    own, fingerprint = evaluation.inventory.requirements, evaluation.inventory.fingerprint
     requirements, gaps = editions.today.requirements, editions.gaps
-    found = gather(paths, requirements)
+    found = gather(paths, [*anonymous.aliased(requirements), *requirements, *own])
+    restore_names(found, anonymous, evaluation)
     judging = _Judging(evaluation, editions, found)
     verdicts = [judging.unless_unplaced(judging.verdict(requirement)) for requirement in requirements]
     judged = {file for verdict in verdicts for trial in verdict.trials for file in trial.files}
@@ -64,7 +76,8 @@ def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
         [result for result in found.results if result.reading.file not in judged],
         found.notes,
         [each.problem for each in judging.unplaced],
-        _moved_since(editions, found, evaluation.inventory.fingerprint),
+        _moved_since(editions, found, fingerprint),
+        [own_verdict(each, found.observations) for each in own],
     )
 
 

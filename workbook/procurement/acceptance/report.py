@@ -12,6 +12,7 @@ from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ..requirements import gap_blocks
 from .benchmark_runs import BenchmarkRun
 from .judge import Acceptance
+from .own import OwnVerdict, observed_words
 from .trial import Measure, Trial
 from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, shown
 
@@ -22,8 +23,10 @@ _FILES_SHOWN = 2
 def acceptance_blocks(acceptance: Acceptance) -> Iterator[Block]:
     yield Heading(f"Acceptance: {acceptance.title}", 1)
     yield _headline(acceptance)
-    yield Table(["Id", "Requirement", "Required", "Worst run", "Verdict"], list(map(_row, acceptance.verdicts)))
+    rows = [*map(_row, acceptance.verdicts), *map(_own_row, acceptance.own)]
+    yield Table(["Id", "Requirement", "Required", "Worst run", "Verdict"], rows)
     told = [(each.requirement.id, (*each.reasons, *each.notes)) for each in acceptance.verdicts]
+    told += [(each.requirement.id, each.reasons) for each in acceptance.own]
     if why := [(0, f"{id}: {'; '.join(words)}") for id, words in told if words]:
         yield Bullets(why)
     if acceptance.moved:
@@ -41,6 +44,18 @@ def acceptance_blocks(acceptance: Acceptance) -> Iterator[Block]:
         yield Heading("Measured and predicted times")
         yield _timings(acceptance)
     runs = [_run(verdict, trial) for verdict in acceptance.verdicts for trial in verdict.trials]
+    runs += [
+        [
+            own.id,
+            each.file,
+            "observation",
+            "",
+            "; ".join(filter(None, [observed_words(own, each.value), each.how])),
+            result,
+        ]
+        for own, result, _, _, observations in acceptance.own
+        for each in observations
+    ]
     if runs:
         yield Heading("Every run")
         yield Table(["Id", "File", "Tool", "Clients", "Result", "Standing"], runs, numeric=[3])
@@ -50,9 +65,11 @@ def acceptance_blocks(acceptance: Acceptance) -> Iterator[Block]:
 
 
 def _headline(acceptance: Acceptance) -> Paragraph:
-    counts = Counter(verdict.result for verdict in acceptance.verdicts)
+    counts = Counter(acceptance.results)
     tally = ", ".join(f"{counts[each]} {each}" for each in (PASS, FAIL, NOT_COMPARABLE, NOT_TESTED) if counts[each])
     unset = f"; {len(acceptance.gaps)} not judged, for want of a threshold" if acceptance.gaps else ""
+    if shoulds := [each.result for each in acceptance.own if each.requirement.level == "should"]:
+        unset += f"; {shoulds.count(PASS)} of {len(shoulds)} shoulds pass"
     facts = f"{tally or 'nothing to judge'}{unset}. Inventory {acceptance.fingerprint}."
     if acceptance.failed:
         return Paragraph(f"Failed: {facts}", "bad")
@@ -66,6 +83,11 @@ def _row(verdict: Verdict) -> list[str]:
     needs_name = worst and (requirement.parts or requirement.pause or worst.what == "payload")
     figure = f"{shown(worst)} {worst.what if needs_name else ''}".strip() if worst else ""
     return [requirement.id, requirement.title, requirement.limit, figure, verdict.result]
+
+
+def _own_row(verdict: OwnVerdict) -> list[str]:
+    own = verdict.requirement
+    return [own.id, f"{own.level.title()}: {own.text}", own.limit, verdict.worst, verdict.result]
 
 
 def _timings(acceptance: Acceptance) -> Table:
@@ -117,7 +139,7 @@ def acceptance_json(acceptance: Acceptance) -> dict[str, Any]:
         "version": JSON_VERSION,
         "verdict": FAIL if acceptance.failed else PASS if acceptance.complete else "incomplete",
         "fingerprint": acceptance.fingerprint,
-        "requirements": list(map(_verdict_json, acceptance.verdicts)),
+        "requirements": [*map(_verdict_json, acceptance.verdicts), *map(_own_json, acceptance.own)],
         "without_threshold": [
             {"id": gap.id, "title": gap.title, "reason": gap.reason, "essential": gap.essential}
             for gap in acceptance.gaps
@@ -145,6 +167,26 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
         "notes": list(verdict.notes),
         "worst": _measure_json(verdict.worst) if verdict.worst else None,
         "runs": list(map(_trial_json, verdict.trials)),
+    }
+
+
+def _own_json(verdict: OwnVerdict) -> dict[str, Any]:
+    own = verdict.requirement
+    return {
+        "id": own.id,
+        "title": own.text,
+        "level": own.level,
+        "threshold": own.threshold,
+        "unit": own.unit,
+        "result": verdict.result,
+        "reasons": list(verdict.reasons),
+        "notes": [],
+        "worst": None,
+        "runs": [],
+        "observations": [
+            {"file": each.file, "observed": observed_words(own, each.value), "how": each.how or None}
+            for each in verdict.observations
+        ],
     }
 
 

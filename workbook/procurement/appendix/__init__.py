@@ -3,25 +3,32 @@
 from pathlib import Path
 
 from ...calculation.evaluation import Evaluation
-from .context import template_context
-from ..documents.seal import is_untouched_appendix, sealed_markdown
+from ..documents import document_bytes
+from ..documents.seal import is_untouched_appendix
+from .context import Issue, template_context
 from .templates import render
 
-__all__ = ["SUFFIXES", "appendix_bytes", "is_untouched_appendix"]
+__all__ = ["SUFFIXES", "Issue", "appendix_bytes", "is_untouched_appendix"]
 
 SUFFIXES = (".md", ".docx")
 
 
 def appendix_bytes(
-    evaluation: Evaluation, suffix: str, *, internal: bool = False, templates: Path | None = None
+    evaluation: Evaluation,
+    suffix: str,
+    *,
+    internal: bool = False,
+    templates: Path | None = None,
+    issue: Issue | None = None,
+    anonymous: bool = False,
 ) -> bytes:
-    """The whole file. `internal` adds prices, costs, owners, sources and notes; `templates` overrides sections."""
+    """The whole file. `internal` adds prices, costs, owners, sources and notes; `templates` overrides sections.
+
+    `anonymous` leaves parameter counts out. The names are those of the evaluation: see `Anonymous`.
+    """
     if suffix not in SUFFIXES:
         raise ValueError(f"an appendix is {' or '.join(SUFFIXES)}, not {suffix}")
-    text = render(template_context(evaluation, internal), templates)
-    if suffix == ".md":
-        return sealed_markdown(text)
-    from ..documents.word import word_bytes
-
-    inventory = evaluation.inventory
-    return word_bytes(text, title=inventory.title, fingerprint=inventory.fingerprint, internal=internal)
+    text = render(template_context(evaluation, internal, issue or Issue(), anonymous), templates)
+    inventory, footer = evaluation.inventory, "Internal: not for suppliers. " * internal
+    title = f"RFP appendix: {inventory.title}"
+    return document_bytes(text, suffix, title=title, footer=footer, fingerprint=inventory.fingerprint)

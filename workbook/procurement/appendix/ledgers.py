@@ -6,7 +6,9 @@ from ...calculation.evaluation import Evaluation
 from ...formats.report.blocks import Table
 from ...model.fields import TIERS
 from ...model.ledgers.network import FLOWS
-from .tables import equations, job_table, jobs_stating, lowered, row_table, shown, site_table
+from .charts import capacity_chart, demand_chart
+from .equations import Equations
+from .tables import job_table, jobs_stating, lowered, row_table, shown, site_table
 
 _READS = ("read_warm", "read_cold", "restore_demand", "read_burst", "service_margin", "read_required")
 _WRITES = ("write_average", "write_drain", "write_sync", "write_burst", "write_required")
@@ -20,9 +22,12 @@ _KEPT = ("retained", "retained_includes_inflight", "best", "milestones", "milest
 _AGES = (*(f"{tier}_until" for tier in TIERS), "run_length")
 
 
-def envelopes(evaluation: Evaluation) -> dict[str, object]:
+def envelopes(evaluation: Evaluation, equations: Equations) -> dict[str, object]:
     site, overlaps = evaluation.site, evaluation.names("overlaps")
     several = len(overlaps) > 1
+
+    def table(*names: str) -> Table:
+        return equations.once(site_table(evaluation, names, drivers=several))
 
     def unless_zero(*names: str) -> list[str]:
         return [name for name in names if site(name).number != 0]
@@ -34,13 +39,12 @@ def envelopes(evaluation: Evaluation) -> dict[str, object]:
         for level in ("standard", "enhanced")
     ]
     return {
-        "reads": site_table(evaluation, _READS, drivers=several) if unless_zero("read_burst") else None,
-        "writes": site_table(evaluation, writes, drivers=several) if unless_zero("write_burst") else None,
-        "metadata": site_table(evaluation, ("metadata_rate", "metadata_required"), drivers=several)
-        if site("metadata_rate").number
-        else None,
+        "reads": table(*_READS) if unless_zero("read_burst") else None,
+        "writes": table(*writes) if unless_zero("write_burst") else None,
+        "metadata": table("metadata_rate", "metadata_required") if site("metadata_rate").number else None,
+        "chart": demand_chart(evaluation),
         "by_overlap": row_table(evaluation, "overlaps", _SUMMED, overlaps) if several else None,
-        "by_job": [part for title, names in _BY_JOB.items() if (part := _by_job(evaluation, title, names))],
+        "by_job": [part for title, names in _BY_JOB.items() if (part := _by_job(evaluation, equations, title, names))],
         "network": Table(["Flow", *map(str.title, _LINE_RATES)], flows, [1, 2, 3]),
         "nominal": lowered(site("network_read_burst_nominal").quantity.words),
         "required": lowered(site("network_read_burst_required").quantity.words),
@@ -52,11 +56,11 @@ def envelopes(evaluation: Evaluation) -> dict[str, object]:
     }
 
 
-def _by_job(evaluation: Evaluation, title: str, names: Sequence[str]) -> dict[str, object] | None:
+def _by_job(evaluation: Evaluation, equations: Equations, title: str, names: Sequence[str]) -> dict[str, object] | None:
     if not _jobs_with(evaluation, ("read_tiering", "read_remote")):  # then these repeat the dataset reads
         names = [name for name in names if name not in ("read_warm", "read_cold")]
     table = row_table(evaluation, "jobs", names, _jobs_with(evaluation, names))
-    return {"title": title, "table": table, "equations": equations(evaluation, table, names)} if table else None
+    return {"title": title, "table": table, "equations": equations.under(table, names)} if table else None
 
 
 def _jobs_with(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
@@ -64,13 +68,14 @@ def _jobs_with(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
     return [job for job in jobs if any(evaluation.row("jobs", job, name).number != 0 for name in names)]
 
 
-def capacity(evaluation: Evaluation) -> dict[str, object]:
+def capacity(evaluation: Evaluation, equations: Equations) -> dict[str, object]:
     kept = [f"{tier}_checkpoints" for tier in TIERS] + ["shared_inflight"]
     places = [f"{what}_tier" for what in ("milestone", "export") if jobs_stating(evaluation, [f"{what}s"])]
     data = ("kind", "tier", "size", "annual_growth", "planned_size")
     return {
+        "chart": capacity_chart(evaluation),
         "tiers": [
-            {"name": tier, "table": site_table(evaluation, _accounts(evaluation, tier))}
+            {"name": tier, "table": equations.once(site_table(evaluation, _accounts(evaluation, tier)))}
             for tier in TIERS
             if evaluation.site(f"{tier}_usable").number != 0
         ],

@@ -1,6 +1,6 @@
 """Where the inputs come from: the assumptions still open and, for the buyer alone, owners, prices and notes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ...calculation.evaluation import Evaluation
 from ...formats.kinds import DASH, Kind
@@ -25,13 +25,13 @@ def _place(section: str, row: str) -> str:
     return _PLACES.get(section) or f"{FIELDS[section]['name'].label} “{row}”"
 
 
-def assumptions(evaluation: Evaluation, requirements: Sequence[Requirement]) -> Table | None:
+def assumptions(evaluation: Evaluation, requirements: Sequence[Requirement], withheld: Collection[str]) -> Table | None:
     """The assumed inputs behind any threshold or restart timeline."""
     readings = [each.figure for each in requirements if each.figure]
     readings += [evaluation.row("recovery", name, "recovery_time") for name in evaluation.names("recovery")]
     places: dict[str, list[str]] = {}
     for address, reading in evaluation.assumptions(readings):
-        if reading.value is not None:
+        if reading.value is not None and address.name not in withheld:
             value = "as listed" if reading.quantity.kind in (Kind.NAMES, Kind.TEXT) else shown(reading)
             entry = f"{lowered(address.field.label)}: {value}{' (default)' * reading.is_default}"
             places.setdefault(_place(address.section, address.row), []).append(entry)

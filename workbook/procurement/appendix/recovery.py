@@ -8,7 +8,10 @@ from ...model.declare import FAIL
 from ...model.fields import STAGES
 from ...model.ledgers.recovery import duration_of
 from ..requirements import RESTORE_SOURCES
-from .tables import equations, explained, lowered, row_table, some_of
+from ..requirements.stages import is_suppliers
+from .charts import timeline_chart
+from .equations import Equations
+from .tables import EQUATION, explained, lowered, row_table, some_of
 from .workload import saving_jobs
 
 _FIGURES = (
@@ -24,15 +27,15 @@ _FIGURES = (
 _LOST_WORK = ("commit_time", "lost_work_mean", "lost_work_worst")
 
 
-def timelines(evaluation: Evaluation) -> dict[str, object]:
+def timelines(evaluation: Evaluation, equations: Equations) -> dict[str, object]:
     saving = saving_jobs(evaluation)
     uncovered = [job for job in saving if evaluation.row("jobs", job, "full_scenarios").number == 0]
     lost_work = row_table(evaluation, "jobs", _LOST_WORK, saving)
     return {
-        "scenarios": [_scenario(evaluation, name) for name in evaluation.names("recovery")],
+        "scenarios": [_scenario(evaluation, equations, name) for name in evaluation.names("recovery")],
         "uncovered": some_of(uncovered),
         "lost_work": lost_work,
-        "lost_work_equations": equations(evaluation, lost_work, _LOST_WORK),
+        "lost_work_equations": equations.under(lost_work, _LOST_WORK),
     }
 
 
@@ -41,7 +44,7 @@ def _seconds(reading: Reading) -> str:
     return amount(reading.value, reading.quantity.kind)
 
 
-def _scenario(evaluation: Evaluation, name: str) -> dict[str, object]:
+def _scenario(evaluation: Evaluation, equations: Equations, name: str) -> dict[str, object]:
     def read(figure: str) -> Reading:
         return evaluation.row("recovery", name, figure)
 
@@ -52,7 +55,9 @@ def _scenario(evaluation: Evaluation, name: str) -> dict[str, object]:
         if after:
             notes.append(f"starts after {lowered(STAGES[str(after)])}")
         times = map(_seconds, (read(f"{stage}_start"), duration, read(f"{stage}_end")))
-        stages.append([label, *times, "; ".join(notes)])
+        stages.append(
+            [label, *times, "Supplier" if is_suppliers(evaluation, name, stage) else "Buyer", "; ".join(notes)]
+        )
     figures = [
         [each.quantity.label, explained(each), each.quantity.words, evaluation.status(each) or DASH]
         for each in map(read, _FIGURES)
@@ -67,8 +72,9 @@ def _scenario(evaluation: Evaluation, name: str) -> dict[str, object]:
         "jobs": ", ".join(evaluation.members("recovery", name)),
         "one_node": read("scope").value == "node",
         "source": RESTORE_SOURCES[str(read("restore_from").value)],
-        "stages": Table(["Stage", "Starts", "Takes", "Ends", "Note"], stages, [1, 2, 3]),
-        "figures": Table(["Figure", "Value", "Equation or meaning", "Status"], figures, [1]),
+        "stages": Table(["Stage", "Starts", "Takes", "Ends", "Answers for it", "Note"], stages, [1, 2, 3]),
+        "figures": equations.once(Table(["Figure", "Value", EQUATION, "Status"], figures, [1])),
+        "chart": timeline_chart(evaluation, name),
         "unbudgeted": any(read(duration_of(stage)).is_default for stage in STAGES),
         "overruns": slack is not None and slack < 0,
         "out_of_reach": None not in (rto, instant, read("restore_size").number) and read("read_budget").number is None,

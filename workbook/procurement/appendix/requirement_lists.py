@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from ...calculation.evaluation import Evaluation
 from ...formats.kinds import Kind
-from ...formats.numbers import amount, listed
+from ...formats.numbers import amount, listed, number
 from ...formats.report.blocks import Table
 from ..requirements import MIXED_PARTS, Gap, Requirement, Topic, requirement_id
-from .tables import in_words, lowered, some_of
+from ..requirements.open_questions import OPEN_QUESTIONS
+from ..requirements.stages import who_answers
+from .equations import Equations
+from .tables import lowered, some_of
 
 _MOST_IN_SUMMARY = 8  # of one topic
 _PRINTABLE = ("id", "shall", "limit", "driver", "status")
@@ -29,18 +33,20 @@ def summary(requirements: Sequence[Requirement]) -> Table | None:
     return Table(["Id", "Requirement", "Threshold", "Driven by", "Status"], rows) if rows else None
 
 
-def topics(requirements: Sequence[Requirement], gaps: Sequence[Gap]) -> list[dict[str, object]]:
+def topics(
+    evaluation: Evaluation, requirements: Sequence[Requirement], gaps: Sequence[Gap], equations: Equations
+) -> list[dict[str, object]]:
     """Requirements of one topic share a heading and a test."""
     found: list[dict[str, object]] = []
     for topic, group in _by_topic(requirements):
         first = group[0]
-        rows = [[each.id, each.shall, each.status] for each in group]
+        rows = [[each.id, _shall(evaluation, each), each.status] for each in group]
         found.append(
             {
                 "id": requirement_id(topic),
                 "title": topic.title,
                 "test": topic.test,
-                "basis": _basis(first, gaps),
+                "basis": _basis(first, gaps, equations),
                 "table": Table(["Id", "Requirement", "Status"], rows) if first.subject else None,
                 "requirements": [{name: getattr(each, name) for name in _PRINTABLE} for each in group],
             }
@@ -48,7 +54,13 @@ def topics(requirements: Sequence[Requirement], gaps: Sequence[Gap]) -> list[dic
     return found
 
 
-def _basis(requirement: Requirement, gaps: Sequence[Gap]) -> str:
+def _shall(evaluation: Evaluation, requirement: Requirement) -> str:
+    if requirement.topic is Topic.RTO:
+        return f"{requirement.shall} {who_answers(evaluation, requirement.subject)}"
+    return requirement.shall
+
+
+def _basis(requirement: Requirement, gaps: Sequence[Gap], equations: Equations) -> str:
     if requirement.figure is None:
         later = "".join(f". {gap.id} joins them once it has a threshold" for gap in gaps if gap.topic in MIXED_PARTS)
         return f"{listed([part.id for part in requirement.parts])}, each at its own threshold{later}"
@@ -58,10 +70,11 @@ def _basis(requirement: Requirement, gaps: Sequence[Gap]) -> str:
         return f"each {'job' if requirement.job else 'scenario'}'s {lowered(quantity.label)} in the buyer's plan"
     if requirement.subject:
         return words
-    if quantity.kind is Kind.LINK:
-        words = f"{words}, for the {lowered(quantity.label.partition(',')[0])}"
     # A digit more than the tables have, so that 51.103 does not read as 51.1 beside a threshold of 51.2.
-    return f"{words}. This gives {amount(requirement.exact, quantity.kind, digits=5)}"
+    exact = amount(requirement.exact, quantity.kind, digits=5)
+    if quantity.kind is Kind.LINK or equations.is_given(quantity.words):
+        return f"“{quantity.label}” in section {6 if quantity.kind is Kind.SIZE else 5}, which is {exact}"
+    return f"{words}. This gives {exact}"
 
 
 def uncounted(requirements: Sequence[Requirement]) -> str:
@@ -74,8 +87,20 @@ def uncounted(requirements: Sequence[Requirement]) -> str:
 
 
 def gap_table(gaps: Sequence[Gap]) -> Table | None:
-    rows = [[gap.id, gap.title, in_words(gap.reason)] for gap in gaps]
-    return Table(["Id", "Requirement", "Why it has no threshold"], rows) if rows else None
+    rows = [[gap.id, gap.title, gap.for_suppliers] for gap in gaps]
+    return Table(["Id", "Requirement", "Why no threshold is set"], rows) if rows else None
+
+
+def own_table(evaluation: Evaluation) -> Table | None:
+    rows = [
+        [each.id, each.text, each.limit, each.level, number(each.weight) if each.level == "should" else ""]
+        for each in evaluation.inventory.requirements
+    ]
+    return Table(["Id", "Requirement", "Required", "Level", "Weight"], rows, [4]) if rows else None
+
+
+def question_table() -> Table:
+    return Table(["Id", "Subject", "Question"], [[id, *words] for id, words in OPEN_QUESTIONS.items()])
 
 
 def by_test_step(requirements: Sequence[Requirement]) -> dict[str, str]:

@@ -10,6 +10,7 @@ from ...formats.report.blocks import Table
 from ...model.fields import FIELDS
 
 NOT_COMPUTED = "not computed"
+EQUATION = "Equation or meaning"  # a column's heading
 _MOST_NAMED = 8
 # Numbers whose default a reader cannot be expected to guess. Any other that is not given is a dash.
 _DEFAULTS_SHOWN = ("instances", "snapshot_pause", "drain_window")
@@ -52,7 +53,7 @@ def site_table(evaluation: Evaluation, names: Sequence[str], *, drivers: bool = 
         status = evaluation.status(reading) or DASH
         value, words = explained(reading, evaluation.inventory.currency), reading.quantity.words
         rows.append([reading.quantity.label, value, words, *[reading.driver or DASH] * drivers, status])
-    return Table(["Figure", "Value", "Equation or meaning", *["Driven by"] * drivers, "Status"], rows, [1])
+    return Table(["Figure", "Value", EQUATION, *["Driven by"] * drivers, "Status"], rows, [1])
 
 
 def row_table(
@@ -88,13 +89,3 @@ def jobs_stating(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
 def job_table(evaluation: Evaluation, names: Sequence[str], keep: Collection[str] = ()) -> Table | None:
     """The jobs that state any of these inputs."""
     return row_table(evaluation, "jobs", names, jobs_stating(evaluation, names), keep)
-
-
-def equations(evaluation: Evaluation, table: Table | None, names: Sequence[str]) -> list[dict[str, str]]:
-    """The equation in words of each of these figures that the table shows."""
-    quantities = [evaluation.model[f"jobs.{name}"] for name in names]
-    return [
-        {"label": quantity.label, "words": lowered(quantity.words)}
-        for quantity in quantities
-        if table and quantity.figure and quantity.label in table.header
-    ]

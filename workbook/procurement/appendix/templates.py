@@ -17,6 +17,7 @@ from ...formats.report.render import as_markdown
 from ...formats.suggest import did_you_mean
 from ...formats.text import decode
 from ...resources import data_folder
+from ..documents.chart import Chart
 
 _ROOT = "appendix.md.j2"
 _SHIPPED = "default/"  # an override reaches the template that it replaces under this prefix
@@ -55,6 +56,8 @@ def _as_markdown(value: object) -> Markup:
     """Whatever a template prints passes through here."""
     if isinstance(value, Markup):
         return value
+    if isinstance(value, Chart):
+        return Markup(str(value))
     return Markup(as_markdown([value]) if isinstance(value, Table) else markdown(str(value)))
 
 

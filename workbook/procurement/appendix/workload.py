@@ -1,10 +1,13 @@
 """The boundary record, the jobs and their overlaps, for the templates."""
 
+from collections.abc import Collection
+
 from ...calculation.evaluation import Evaluation
 from ...formats.numbers import listed
 from ...formats.report.blocks import Table
 from ...model.fields import FIELDS, OPERATIONS
-from .tables import equations, job_table, lowered, row_table, shown
+from .equations import Equations
+from .tables import job_table, lowered, row_table, shown
 
 _CLIENTS = ("class", "instances", "nodes", "gpus", "readers", "writers", "queue_depth")
 _READS = (
@@ -47,7 +50,7 @@ def boundaries(evaluation: Evaluation) -> dict[str, object]:
     stated = evaluation.inventory.singles["boundaries"]
     fields = [field for field in FIELDS["boundaries"].values() if field.traced]
     rows = [
-        [field.label, field.about, str(stated[field.name].value) if field.name in stated else "Not recorded"]
+        [field.label, field.about, str(stated[field.name].value) if field.name in stated else "Not specified"]
         for field in fields
     ]
     return {
@@ -56,7 +59,7 @@ def boundaries(evaluation: Evaluation) -> dict[str, object]:
     }
 
 
-def jobs(evaluation: Evaluation) -> dict[str, object]:
+def jobs(evaluation: Evaluation, equations: Equations, withheld: Collection[str]) -> dict[str, object]:
     names, saving = evaluation.names("jobs"), saving_jobs(evaluation)
     inputs = [field for field in FIELDS["site"].values() if field.traced and not field.kind.money]
     site = [
@@ -66,7 +69,7 @@ def jobs(evaluation: Evaluation) -> dict[str, object]:
     ]
     drains = any(evaluation.row("jobs", job, "checkpoint_mode").value != "sync" for job in saving)
     timing = ("checkpoint_mode", "staging", *(("snapshot_pause", "drain_window") if drains else ()))
-    sizes = row_table(evaluation, "jobs", _SIZES, saving)
+    sizes = row_table(evaluation, "jobs", [name for name in _SIZES if name not in withheld], saving)
     return {
         "jobs": names,
         "clients": row_table(evaluation, "jobs", _CLIENTS, names),
@@ -75,7 +78,7 @@ def jobs(evaluation: Evaluation) -> dict[str, object]:
         "operations": job_table(evaluation, _OPERATIONS),
         "files": job_table(evaluation, _FILES),
         "sizes": sizes,
-        "size_equations": equations(evaluation, sizes, _SIZES),
+        "size_equations": equations.under(sizes, _SIZES),
         "saves": row_table(evaluation, "jobs", _SAVES, saving, keep=timing),
         "site": Table(["Input", "Value", "Meaning", "Status"], site, [1]) if site else None,
     }

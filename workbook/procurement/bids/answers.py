@@ -11,7 +11,7 @@ from ...formats.tables.records import Record
 from ...inventory.limits import LARGEST, SMALLEST
 from ...inventory.values import parse_value
 from ...model.fields import Field
-from ..unit_column import check_units_agree
+from ..unit_column import check_units_agree, number_in
 from .plain_text import plain
 from .questions import COLUMNS, EVIDENCE, MONTH, ONE_OFF, PER_EFFECTIVE, PER_RAW, PER_USABLE, WHOLE_TIER, YEAR, Question
 
@@ -26,6 +26,10 @@ _SPELLINGS = {
             "effective per_tb_effective": PER_EFFECTIVE,
         },
         "basis": {"useable net": "usable", "gross": "raw"},
+        "own": {"comply complies compliant supported": "yes", "not_supported non_compliant": "no"},
+        "support": {"none included": "0"},
+        "fees": {"none included": "0"},
+        "subscription": {"none": "0"},
         "reduction": {"none": "1"},
         "spare_fraction": {"none": "0"},
         "format_overhead": {"none": "0"},
@@ -71,8 +75,7 @@ class AnswerReader:
             if "unit" in record and not record["unit"].blank:
                 cell = cell._replace(unit=record["unit"].text)
             try:
-                check_units_agree(cell.text, cell.unit, question.field.kind)
-                answer.value = self._value(cell, question.field, currency)
+                answer.value = self._offered(cell, question, currency)
             except Unreadable as error:
                 named = not cell.text or cell.text in error.message
                 answer.unread = plain(error.message if named else f"{quoted(cell.text)}: {error.message}")
@@ -81,6 +84,16 @@ class AnswerReader:
             if name in record and (value := self._evidence(record[name], name, question)) is not None:
                 answer.evidence[name] = value
         return answer
+
+    def _offered(self, cell: Cell, question: Question, currency: str) -> float | str | None:
+        if question.is_open:
+            return None if cell.blank else plain(f"{cell.text} {cell.unit}")
+        if question.field.name in ("own", "power") and question.field.kind.numeric and not cell.blank:
+            value = number_in(question.unit, cell, self.conventions)
+            _check_number(value, cell, question.field)
+            return value
+        check_units_agree(cell.text, cell.unit, question.field.kind)
+        return self._value(cell, question.field, currency)
 
     def _evidence(self, cell: Cell, name: str, question: Question) -> float | str | None:
         key = name, cell.text, cell.unit, cell.exact, cell.fault
@@ -130,6 +143,6 @@ def alteration(question: Question, record: Record) -> str:
     if question.required:
         for name, ours in (("required", question.required), ("question", " ".join(question.wording))):
             theirs = record[name].text.replace("\n", " ") if name in record else ours
-            if theirs != ours and _WORDS.findall(theirs) != _WORDS.findall(ours):
+            if theirs != ours and _WORDS.findall(theirs) not in map(_WORDS.findall, (ours, f"{ours} {question.hint}")):
                 return f'"{plain(theirs)}"'
     return ""

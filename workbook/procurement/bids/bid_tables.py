@@ -120,7 +120,7 @@ class BidTable:
         self.columns = {column.name: column for column in columns}
         self.rows: list[BidRow] = []
 
-    def add(self, values: Mapping[str, Value], variant: str = "", **links: BidRow | list[BidRow]) -> BidRow:
+    def add(self, values: Mapping[str, Value], variant: str = "", **links: BidRow | list[BidRow] | None) -> BidRow:
         row = BidRow(self, variant, values)
         row.links |= links
         self.rows.append(row)

@@ -2,57 +2,73 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ...calculation.evaluation import Evaluation
 from ...errors import Problem, WorkbookError
 from ...formats.xlsx.engine import Value
-from ..requirements import Editions, Topic, requirement_id
-from .answers import Answer
+from ..requirements import Topic, requirement_id
+from .award import Award
 from .bid_tables import BidRow, BidTable
-from .capacity import CAPACITY, UNCLEAR
+from .capacity import CAPACITY
+from .footing import Footing, read_footing
+from .judged_bid import JudgedBid
 from .plain_text import plain
-from .questions import MEASURED, TIER_OF, TIER_TERMS, Question, questions, term_id
+from .questions import MEASURED, TIER_OF, TIER_TERMS, Question
 from .read import Bid, read_bid
-from .verdicts import BIDS, CAPACITY_ROW, DRAIN, FIGURE, MIXED, OFFERS, PART, REQUIRED, RESULTS, SAVE
+from .remarks import Remark
+from .tender import Tender
+from .verdicts import (
+    BIDS,
+    CAPACITY_ROW,
+    DRAIN,
+    FIGURE,
+    MIXED,
+    OFFERS,
+    OWN_NUMBER,
+    OWN_YES,
+    PART,
+    REQUIRED,
+    RESULTS,
+    SAVE,
+)
 
 _WRITE_BURST = requirement_id(Topic.WRITE_BURST)
 
 
-@dataclass
-class JudgedBid:
-    """One bid's rows in the tables."""
-
-    bid: Bid
-    summary: BidRow = field(init=False)
-    offers: dict[str, BidRow] = field(default_factory=dict)  # by question
-    results: dict[str, BidRow] = field(default_factory=dict)
-    tiers: dict[str, BidRow] = field(default_factory=dict)  # by tier
-
-
 class Comparison:
-    def __init__(self, evaluation: Evaluation, paths: Sequence[Path]) -> None:
-        self.inventory = evaluation.inventory
-        self.fingerprint = self.inventory.fingerprint
-        editions = Editions(evaluation)
-        requirements, self.gaps = editions.today.requirements, editions.gaps
-        if not requirements:
+    def __init__(self, evaluation: Evaluation, paths: Sequence[Path], footing: Footing | None = None) -> None:
+        self.evaluation, self.inventory = evaluation, evaluation.inventory
+        tender = Tender(evaluation)
+        self.fingerprint, self.gaps, asked = tender.fingerprint, tender.editions.gaps, tender.asked
+        if not any(question.required for question in asked):
             message = "the inventory gives no requirement to compare bids with"
             raise WorkbookError(Problem(self.inventory.file, message, "See what it lacks with `workbook show`"))
-        asked = questions(requirements)
-        bids = _read_all(paths, asked, editions, self.fingerprint)
+        bids = _read_all(paths, tender)
+        self.open_questions = [question for question in asked if question.is_open]
         self.lines = [question for question in asked if question.required]
         self._bids = BidTable("Bids", "Who answered, on which sheet, and with what result.", BIDS, across=True)
         self._results = BidTable("Results", "Each offer against its requirement.", RESULTS)
         self._capacity = BidTable("Capacity", "Each tier, by its supplier's own protection.", CAPACITY, across=True)
         self._offers = BidTable("Offers", "What each supplier answered, in the requirement's unit.", OFFERS)
         self._required = BidTable("Requirements", "The inventory's thresholds, by which every bid is judged.", REQUIRED)
-        self.tables = (self._capacity, self._offers, self._required, self._results, self._bids)
         self.required: dict[str, BidRow] = {}
         for line in self.lines:
             self._require(line)
+        self._judged_in = {each.id: _row_for(each) for each in asked}
         self.judged = [self._judge(bid) for bid in bids]
+        footing = footing or read_footing(evaluation)
+        self.award = (
+            Award(evaluation, footing, self.judged, self._required.rows) if footing.years and self.tiers else None
+        )
+        of_award = self.award.tables if self.award else ()
+        self.tables = (*of_award, self._capacity, self._offers, self._required, self._results, self._bids)
+
+    def remarks(self, bid: Bid, id: str = "") -> list[Remark]:
+        """Those on one requirement and its terms. Without an id, those that are on no requirement."""
+        found = [each for each in bid.remarks if self._judged_in.get(each.id, "") == id]
+        return [each if each.id in ("", id) else each._replace(what=f"{each.what}, at {each.id}") for each in found]
 
     @property
     def tiers(self) -> list[str]:
@@ -71,11 +87,17 @@ class Comparison:
         )
 
     def _require(self, line: Question) -> None:
+        if own := line.own:
+            stated = own.stated() | {"title": plain(line.title), "weight": own.weight if line.is_should else None}
+            values = {name: value for name, value in stated.items() if name in self._required.columns}
+            self.required[line.id] = self._required.add(values | {"under_load": "no"}, _variant(line))
+            return
         assert line.requirement
         clients = line.requirement.load.clients
         # 1 stands for a single client, which "1 or more" is not.
         count = 0 if clients.silent and clients.stated == 1 else clients.stated
-        values: dict[str, Value] = {
+        values = {
+            "level": "must",
             "id": line.id,
             "title": plain(line.field.label),
             "unit": line.unit,
@@ -93,19 +115,23 @@ class Comparison:
         self.required[line.id] = self._required.add(values, variant, **links)
 
     def _judge(self, bid: Bid) -> JudgedBid:
-        judged = JudgedBid(bid)
+        judged, remarked = JudgedBid(bid), {self._judged_in.get(each.id) for each in bid.remarks}
         for line in self.lines:
             names: dict[str, Value] = {"supplier": bid.supplier, "id": line.id, "unit": line.unit}
             variant = _variant(line)
-            offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line), variant)
+            said = _flagging(self.remarks(bid, line.id)) if line.id in remarked else ""
+            offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line) | {"remarks": said}, variant)
             judged.results[line.id] = self._results.add(
-                names | {"numbered": float(line.is_numbered)},
+                names
+                | {"numbered": float(line.is_numbered), "binding": float(line.is_numbered and not line.is_should)},
                 variant,
                 offer=offer,
                 required=self.required[line.id],
             )
-            self._link(judged, line)
+            if not line.own:
+                self._link(judged, line)
         about = {"supplier": bid.supplier, "product": bid.product, "file": plain(Path(bid.file).name)}
+        about["remarks"] = _flagging(self.remarks(bid))
         gaps = {"gaps": float(len(self.gaps)), "essential": float(sum(gap.essential for gap in self.gaps))}
         judged.summary = self._bids.add(
             {**about, **gaps, "fingerprint": bid.fingerprint, "ours": self.fingerprint, "moved": float(len(bid.moved))},
@@ -119,7 +145,7 @@ class Comparison:
         requirement, result = line.requirement, judged.results[line.id]
         assert requirement
         if tier := TIER_OF.get(requirement.topic):
-            terms = {name: _term(judged.bid.answers.get(term_id(requirement, name))) for name in TIER_TERMS}
+            terms = {name: judged.term(tier, name) for name in TIER_TERMS}
             row = self._capacity.add(
                 {"supplier": judged.bid.supplier, "tier": tier, **terms}, offer=judged.offers[line.id]
             )
@@ -134,7 +160,18 @@ class Comparison:
             judged.results[requirement.id].links["parts"] = parts
 
 
+def _row_for(question: Question) -> str:
+    """The id of the verdict that a remark on this question flags. A tier's terms go with its capacity."""
+    return question.id if question.required else question.requirement.id if question.requirement else ""
+
+
+def _flagging(remarks: Sequence[Remark]) -> str:
+    return plain(" ".join(str(each) for each in remarks if each.flags))
+
+
 def _variant(line: Question) -> str:
+    if line.own:
+        return OWN_YES if line.own.threshold is None else OWN_NUMBER
     if not line.limit:
         return MIXED
     if line.requirement and line.requirement.parts:
@@ -144,11 +181,11 @@ def _variant(line: Question) -> str:
     return CAPACITY_ROW if line.limit.topic in TIER_OF else FIGURE
 
 
-def _read_all(paths: Sequence[Path], asked: list[Question], editions: Editions, fingerprint: str) -> list[Bid]:
+def _read_all(paths: Sequence[Path], tender: Tender) -> list[Bid]:
     bids, problems = [], []
     for path in dict.fromkeys(paths):
         try:
-            bids.append(read_bid(path, asked, editions, fingerprint))
+            bids.append(read_bid(path, tender))
         except WorkbookError as error:
             problems += error.problems
     if problems:
@@ -169,12 +206,11 @@ def _offer(bid: Bid, line: Question) -> dict[str, Value]:
     status = evidence.pop("status", None)
     if not answer:
         return {**evidence, "unread": "the row is missing from their sheet"}
-    column = "together" if not line.limit else "claimed" if status == MEASURED else "quoted"
+    column = "together" if line.field.choices else "claimed" if status == MEASURED else "quoted"
     return {
         **evidence,
         column: answer.value,
         "unread": answer.unread,
-        "notes": answer.notes,
         "altered": answer.altered,
         "place": plain(answer.place),
     }
@@ -184,10 +220,3 @@ def _evidence(bid: Bid, line: Question) -> dict[str, float | str]:
     """A row's own evidence. A part of a requirement also has the whole's, and the whole has its first part's."""
     own, other = (bid.answers.get(id) for id in (line.id, line.shares_evidence_with))
     return (other.evidence if other else {}) | (own.evidence if own else {})
-
-
-def _term(answer: Answer | None) -> Value:
-    """What cannot be read stays in its cell as text, so that no formula takes it for a blank."""
-    if answer and answer.unread:
-        return f"{UNCLEAR}: {answer.unread}"
-    return answer.value if answer else None

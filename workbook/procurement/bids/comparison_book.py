@@ -94,6 +94,18 @@ class _Front(_SideBySide):
         self._line("Result", summaries, "result", "strong")
         self._line("Requirements", summaries, "tally")
         self._line(f"Sheet, against inventory {self.comparison.fingerprint}", summaries, "standing")
+        if any(row.text("remarks") for row in summaries):
+            self._line("Remarks on the whole bid", summaries, "remarks")
+        if award := self.comparison.award:
+            rows = [each.row for each in award.bids]
+            self._band(["Award"])
+            self._line("Rank", rows, "rank", "strong")
+            self._line("Score, out of 100", rows, "score")
+            self._line(
+                f"Total cost over {award.footing.years} years ({plain(award.currency)})", rows, "total", "strong"
+            )
+            if any(row.text("obstacle") for row in rows):
+                self._line("Why it has no total", rows, "obstacle")
         self._requirements()
         for tier in self.comparison.tiers:
             rows = [each.tiers[tier] for each in self.comparison.judged]
@@ -188,5 +200,6 @@ def _rule(column: Column) -> Look:
     if column.choices:
         return {"validate": "list", "source": list(column.choices)}
     if "%" in column.digits:
-        return {"validate": "decimal", "criteria": "between", "minimum": 0, "maximum": 0.99}
+        most = 1 if column.name == "cost_weight" else 0.99
+        return {"validate": "decimal", "criteria": "between", "minimum": 0, "maximum": most}
     return {"validate": "decimal", "criteria": ">=", "value": 0}

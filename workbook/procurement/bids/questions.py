@@ -1,18 +1,23 @@
 """What the response sheet asks. It is one flat table with an id on each row, so that it survives a sort or a CSV."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ...calculation.evaluation import Evaluation
 from ...formats.kinds import Kind
+from ...inventory.records import OwnRequirement
 from ...model.fields import FIELDS, Bounds, Field
-from ...model.fields.field import AT_LEAST_ONE, POSITIVE, YES_NO
-from ..requirements import Direction, Requirement, Topic
+from ...model.fields.field import AT_LEAST_ONE, BELOW_WHOLE, POSITIVE, YES_NO
+from ..requirements import Direction, Gap, Requirement, Topic, requirement_id
+from ..requirements.open_questions import OPEN_QUESTIONS
+from ..requirements.stages import who_answers
 
 QUOTED, MEASURED = "quoted", "measured"
 WHOLE_TIER, PER_USABLE, PER_RAW, PER_EFFECTIVE = "whole tier", "per usable TB", "per raw TB", "per effective TB"
 ONE_OFF, MONTH, YEAR = "one-off", "per month", "per year"
 TIER_OF = {Topic.SHARED_CAPACITY: "shared", Topic.NEARLINE_CAPACITY: "nearline", Topic.ARCHIVE_CAPACITY: "archive"}
+CAPACITY_IDS = {tier: requirement_id(topic) for topic, tier in TIER_OF.items()}
 
 _PARTS = {Topic.READ_BURST: "read", Topic.WRITE_BURST: "write", Topic.METADATA: "metadata"}
 _TIER = FIELDS["shared"]
@@ -65,6 +70,18 @@ TIER_TERMS = _by_name(
     Field("period", "Price period", Kind.CHOICE, "Paid once, or each month or year", choices=(ONE_OFF, MONTH, YEAR)),
     Field("currency", "Currency", Kind.TEXT, "Its three-letter code, such as USD or EUR"),
 )
+
+FURTHER_PRICES = _by_name(
+    Field("subscription", "Subscription", Kind.COST,
+          "For a year, for the whole tier, on top of the price: licences or a service. Empty if there is none"),
+    Field("support", "Support", Kind.COST, "For a year, for the whole tier, from the first year on"),
+    Field("support_share", "Support as a share", Kind.FRACTION,
+          "In place of an amount: for a year, as a percentage of all purchases so far", bounds=BELOW_WHOLE),
+    Field("fees", "One-off fees", Kind.COST, "Delivery, installation, training and migration together"),
+    Field("power", "Power", Kind.RATIO, "What the tier draws at the buyer's site under the required load"),
+    Field("expansion_price", "Expansion price", Kind.COST,
+          "For each further usable TB, for the same period as the price; for a year if there is only a subscription"),
+)
 # fmt: on
 
 
@@ -77,22 +94,38 @@ class Question:
     requirement: Requirement | None = None  # the one that it belongs to
     limit: Requirement | None = None  # the one whose threshold its answer must meet
     shares_evidence_with: str = ""  # the id of a row that is about the same run
+    own: OwnRequirement | None = None  # the buyer's own requirement that it asks
+    is_open: bool = False  # it is answered in words, and not judged
+    hint: str = ""  # follows its wording. A sheet of an earlier release may lack it
 
     @cached_property
     def is_numbered(self) -> bool:
         """Whether it is a requirement's own row, and no part or term of one."""
-        return self.requirement is not None and self.id == self.requirement.id
+        return self.own is not None or (self.requirement is not None and self.id == self.requirement.id)
 
     @cached_property
     def required(self) -> str:
+        if self.own:
+            return self.own.limit
         return self.limit.limit if self.limit else "yes" if self.is_numbered else ""
 
     @property
+    def title(self) -> str:
+        return f"{self.field.label}: {self.own.text}" if self.own else self.field.label
+
+    @property
+    def is_should(self) -> bool:
+        return self.own is not None and self.own.level == "should"
+
+    @property
     def wording(self) -> tuple[str, str]:
-        return self.field.label, f"{self.field.about.removesuffix('.')}."
+        about = self.field.about
+        return self.field.label, about if about.endswith((".", "?")) else f"{about}."
 
     @property
     def unit(self) -> str:
+        if self.own or self.field.name == "power":
+            return self.own.unit if self.own else "kW"
         if self.field.kind is Kind.FRACTION:
             return "%"
         return self.field.kind.unit if self.limit and self.field.kind is not Kind.COUNT else ""
@@ -100,19 +133,32 @@ class Question:
     @property
     def under_load(self) -> bool:
         """Whether the answer holds for a window and a number of clients, as a rate does and a capacity does not."""
-        return self.field.kind not in (Kind.SIZE, Kind.COUNT)
+        return not self.own and self.field.kind not in (Kind.SIZE, Kind.COUNT)
 
     @property
     def asks(self) -> tuple[str, ...]:
         """The columns of evidence to fill in. A requirement's parts share those of its own row: it is one run."""
         if not self.is_numbered:
-            return ()
+            return ("source",) if self.is_open else ()
         return EVIDENCE if self.under_load else EVIDENCE[:3]
 
 
-def questions(requirements: list[Requirement]) -> list[Question]:
-    about = [Question(name, field) for name, field in ABOUT_THE_BID.items()]
-    return about + [question for requirement in requirements for question in _asked_of(requirement)]
+def questions(evaluation: Evaluation, requirements: Sequence[Requirement], gaps: Sequence[Gap] = ()) -> list[Question]:
+    """A row for everything that the appendix asks."""
+    asked = [Question(name, field) for name, field in ABOUT_THE_BID.items()]
+    for requirement in requirements:
+        hint = who_answers(evaluation, requirement.subject) if requirement.topic is Topic.RTO else ""
+        asked += [replace(each, hint=hint) if hint else each for each in _asked_of(requirement)]
+    asked += map(_own, evaluation.inventory.requirements)
+    in_words = {gap.id: (gap.title, "No threshold is set. State what you achieve, with its unit") for gap in gaps}
+    for id, (label, about) in (in_words | OPEN_QUESTIONS).items():
+        asked.append(Question(id, Field("statement", label, Kind.TEXT, about), is_open=True))
+    return asked
+
+
+def _own(own: OwnRequirement) -> Question:
+    kind, choices = (Kind.CHOICE, YES_NO) if own.threshold is None else (Kind.RATIO, ())
+    return Question(own.id, Field("own", own.level.title(), kind, own.text, choices=choices), own=own)
 
 
 def term_id(requirement: Requirement, name: str) -> str:
@@ -142,5 +188,5 @@ def _asked_of(requirement: Requirement) -> Iterator[Question]:
         offer = Field("offered", f"Pause: {requirement.subject}", pause.kind, about, bounds=bounds)
         yield Question(term_id(requirement, "pause"), offer, requirement, pause, requirement.id)
     if requirement.topic in TIER_OF:
-        for name, field in TIER_TERMS.items():
+        for name, field in (TIER_TERMS | FURTHER_PRICES).items():
             yield Question(term_id(requirement, name), field, requirement)

@@ -1,6 +1,6 @@
 """A returned response sheet, as xlsx, CSV or TSV."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...errors import Problem, WorkbookError
@@ -10,12 +10,15 @@ from ...formats.problem_log import ProblemLog
 from ...formats.tables.grid import Grid
 from ...formats.tables.headings import Headings
 from ...formats.tables.layout import find_headings
-from ...formats.tables.records import TABLE_SUFFIXES, Record, read_grids, read_table
+from ...formats.tables.records import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, Record, read_grids, read_table
+from ...formats.xlsx.comments import read_comments
 from ...inventory.limits import MAX_BYTES
-from ..requirements import Edition, Editions, MovedRequirement
+from ..requirements import Edition, MovedRequirement
 from .answers import Answer, AnswerReader, alteration
 from .plain_text import plain
 from .questions import COLUMNS, Question, questions, term_id
+from .remarks import Remark, find_remarks, set_second_notes_aside
+from .tender import Tender
 
 _HEADINGS = Headings(
     COLUMNS,
@@ -41,12 +44,39 @@ class Bid:
     moved: dict[str, MovedRequirement]  # by id, those that have changed with the model since the sheet was issued
     warnings: list[Problem]
     notes: list[Problem]
+    remarks: list[Remark]
 
 
-def read_bid(path: Path, asked: list[Question], editions: Editions, fingerprint: str) -> Bid:
-    grid, findings = _response_grid(path), ProblemLog()
-    records = read_table(grid, _HEADINGS, "id", findings)
+def read_bid(path: Path, tender: Tender) -> Bid:
+    grids, findings = _grids(path), ProblemLog()
+    set_second_notes_aside(grids[0], _HEADINGS)
+    records = read_table(grids[0], _HEADINGS, "id", findings)
     findings.raise_errors()
+    # What the reader of tables passes over is shown as a remark.
+    findings.notes = [note for note in findings.notes if "is ignored" not in note.message]
+    marks = {each["offered"].text.lower() for each in records if "offered" in each}
+    if tender.fingerprint not in marks and tender.anonymous.inventory.fingerprint in marks:
+        return _under_its_names(_bid(path, grids, records, tender.as_anonymous, findings), tender)
+    return _bid(path, grids, records, tender, findings)
+
+
+def _under_its_names(bid: Bid, tender: Tender) -> Bid:
+    """A bid on the anonymous sheet, with the ids and the fingerprint of the plan itself."""
+    ids = dict(tender.anonymous.named_ids)
+    for each in tender.as_anonymous.asked:
+        if each.requirement:
+            ids[each.id] = ids[each.requirement.id] + each.id.removeprefix(each.requirement.id)
+    return replace(
+        bid,
+        fingerprint=tender.fingerprint,
+        answers={ids.get(id, id): answer for id, answer in bid.answers.items()},
+        moved={ids.get(id, id): move for id, move in bid.moved.items()},
+        remarks=[each._replace(id=ids.get(each.id, each.id)) for each in bid.remarks],
+    )
+
+
+def _bid(path: Path, grids: list[Grid], records: list[Record], tender: Tender, findings: ProblemLog) -> Bid:
+    grid, asked, editions, fingerprint = grids[0], tender.asked, tender.editions, tender.fingerprint
     rows = _by_question(records, asked, findings)
     findings.raise_errors()
     if not rows:
@@ -56,9 +86,10 @@ def read_bid(path: Path, asked: list[Question], editions: Editions, fingerprint:
     def stated(id: str) -> str:
         return str(answers[id].value or "") if id in answers else ""
 
-    edition, alterations = _issued_as(rows, asked, editions, stated("model"))
+    edition, alterations = _issued_as(rows, tender, stated("model"))
     for id, altered in alterations.items():
         answers[id].altered = altered
+    comments = read_comments(path, MAX_BYTES) if path.suffix.lower() in WORKBOOK_SUFFIXES else []
     bid = Bid(
         str(path),
         stated("supplier") or plain(path.stem),
@@ -68,6 +99,7 @@ def read_bid(path: Path, asked: list[Question], editions: Editions, fingerprint:
         edition.moved if stated("fingerprint").lower() in (fingerprint, "") else {},
         findings.warnings,
         findings.notes,
+        find_remarks(grid, grids[1:], comments, _HEADINGS, (each.id for each in asked)),
     )
     if not stated("supplier"):
         bid.warnings.append(Problem(bid.file, f"no supplier is named, so the bid is called {quoted(bid.supplier)}"))
@@ -78,10 +110,12 @@ def read_bid(path: Path, asked: list[Question], editions: Editions, fingerprint:
     return bid
 
 
-def _response_grid(path: Path) -> Grid:
+def _grids(path: Path) -> list[Grid]:
+    """The one that holds the response, and then any others."""
     if path.suffix.lower() not in TABLE_SUFFIXES and not path.is_dir():
         raise WorkbookError(Problem(str(path), "this is not a spreadsheet or a text table", _NAME_THE_SHEET))
-    grids = [grid for grid in read_grids(path, _HEADINGS, MAX_BYTES) if find_headings(grid.rows, _HEADINGS, "id")[1]]
+    every = read_grids(path, _HEADINGS, MAX_BYTES)
+    grids = [grid for grid in every if find_headings(grid.rows, _HEADINGS, "id")[1]]
     grids = [grid for grid in grids if find_headings(grid.rows, _HEADINGS, "offered")[1]]
     if not grids:
         raise WorkbookError(Problem(str(path), "no row of headings has both ID and Offered", _NAME_THE_SHEET))
@@ -90,7 +124,7 @@ def _response_grid(path: Path) -> Grid:
         raise WorkbookError(
             Problem(str(path), f"the sheets {sheets} each hold a response", "Save each as its own file")
         )
-    return grids[0]
+    return [grids[0], *(grid for grid in every if grid is not grids[0])]
 
 
 def _by_question(records: list[Record], asked: list[Question], findings: ProblemLog) -> dict[str, Record]:
@@ -106,7 +140,7 @@ def _by_question(records: list[Record], asked: list[Question], findings: Problem
             rows[id] = record
         elif not id and _offer(record):
             row = f"{quoted(typed)} is not the ID of a question" if typed else "this row has no ID"
-            message = f"{row}, so its answer {quoted(record['offered'].text)} is ignored"
+            message = f"{row}, so its answer {quoted(record['offered'].text)} is not judged"
             findings.warnings.append(problem_at(record["offered"], message, "If it answers one, give it that ID"))
     return rows
 
@@ -134,17 +168,16 @@ def _answers(
     return answers
 
 
-def _issued_as(
-    rows: dict[str, Record], asked: list[Question], editions: Editions, stated_model: str
-) -> tuple[Edition, dict[str, str]]:
+def _issued_as(rows: dict[str, Record], tender: Tender, stated_model: str) -> tuple[Edition, dict[str, str]]:
     """The edition that the sheet was issued as, and by id the rows that the supplier has changed since.
 
     A sheet of model 1 may not name its model, and the row can be deleted. Then the closest edition is taken.
     """
+    asked, editions = tender.asked, tender.editions
     present, found = {each.id for each in asked if each.required and each.id in rows}, []
     for version in [each for each in editions.versions if str(each) == stated_model] or editions.versions:
         edition = editions[version]
-        issued = asked if edition is editions.today else questions(edition.requirements)
+        issued = asked if edition is editions.today else questions(tender.evaluation, edition.requirements)
         altered = {each.id: text for each in issued if each.id in rows and (text := alteration(each, rows[each.id]))}
         other_rows = {each.id for each in issued if each.required} ^ present
         found.append((len(altered) + len(other_rows), edition, altered))

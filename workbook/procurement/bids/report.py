@@ -7,11 +7,13 @@ from ...formats.kinds import DASH
 from ...formats.numbers import number
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
-from ...model.declare import PASS
 from ..requirements import gap_blocks
+from .award_report import award_json, award_sections, bid_award_json
 from .bid_tables import BidRow
-from .comparison import Comparison, JudgedBid
-from .questions import TIER_TERMS, Question
+from .comparison import Comparison
+from .judged_bid import JudgedBid
+from .points import points_to_take_up, statements_table, verdict_table
+from .questions import FURTHER_PRICES, TIER_TERMS, Question
 
 _SIDE_BY_SIDE = 3  # bids in one table of figures, which has two columns for each
 _DIGITS = 6  # enough that an offer just short of its threshold does not look equal to it
@@ -26,8 +28,9 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
             for each in comparison.judged
         ],
     )
+    yield from award_sections(comparison)
     yield Heading("Requirements")
-    yield _verdicts(comparison)
+    yield verdict_table(comparison, comparison.judged)
     yield from gap_blocks(comparison.gaps, "compared", "no bid can pass")
     yield Heading("Figures")
     yield Paragraph("Measured means that the supplier gives a source, a date and a window. Capacity is as usable.")
@@ -36,24 +39,13 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     for tier in comparison.tiers:
         yield Heading(f"{tier.title()} tier")
         yield _tier(comparison, tier)
+    if statements := statements_table(comparison):
+        yield Heading("Answers in words")
+        yield statements
     for each in comparison.judged:
-        if remarks := _remarks(each):
+        if remarks := points_to_take_up(comparison, each):
             yield Heading(f"To take up with {each.bid.supplier}")
             yield Bullets([(0, remark) for remark in remarks])
-
-
-def _verdicts(comparison: Comparison) -> Table:
-    rows = [
-        [
-            line.id,
-            line.field.label,
-            line.requirement.limit,
-            *(each.results[line.id].text("verdict") for each in comparison.judged),
-        ]
-        for line in comparison.lines
-        if line.requirement and line.is_numbered
-    ]
-    return Table(["ID", "Requirement", "Required", *(each.bid.supplier for each in comparison.judged)], rows)
 
 
 def _figures(comparison: Comparison, judged: list[JudgedBid]) -> Table:
@@ -66,7 +58,7 @@ def _figures(comparison: Comparison, judged: list[JudgedBid]) -> Table:
             *(_shown(each.results[line.id].number(name)) for each, name in columns),
         ]
         for line in comparison.lines
-        if line.limit
+        if line.field.kind.numeric
     ]
     return Table(header, rows, numeric=range(1, len(header)))
 
@@ -97,25 +89,14 @@ def _tier(comparison: Comparison, tier: str) -> Table:
     return Table(["", *(each.bid.supplier for each in comparison.judged)], rows)
 
 
-def _remarks(judged: JudgedBid) -> list[str]:
-    """Why each row did not pass, then its flags and notes. Rows with the same remark share a line."""
-    results, ids = judged.results.items(), dict[str, list[str]]()
-    for id, remark in (
-        *((id, f"{row.text('result')}: {row.text('reason')}.") for id, row in results if row.text("result") != PASS),
-        *((id, f"flagged: {row.text('flags')}") for id, row in results if row.text("flags")),
-        *((id, f"their note: {answer.notes}") for id, answer in judged.bid.answers.items() if answer.notes),
-    ):
-        ids.setdefault(remark, []).append(id)
-    return [f"{', '.join(rows)} {DASH} {remark}" for remark, rows in ids.items()]
-
-
 def comparison_json(comparison: Comparison) -> dict[str, Any]:
     return {
         "version": JSON_VERSION,
         "fingerprint": comparison.fingerprint,
         "requirements": {line.id: _requirement(comparison.required[line.id], line) for line in comparison.lines},
         "not_compared": {gap.id: gap.reason for gap in comparison.gaps},
-        "bids": [_bid(each) for each in comparison.judged],
+        "bids": [_bid(comparison, each) for each in comparison.judged],
+        "award": award_json(comparison),
     }
 
 
@@ -130,13 +111,13 @@ def _count(row: BidRow, name: str) -> int | None:
 
 def _requirement(row: BidRow, line: Question) -> dict[str, Any]:
     return {
-        **_picked(row, "title", "direction", "threshold", "unit"),
+        **_picked(row, "title", "direction", "threshold", "unit", "level", "weight"),
         "clients": _count(row, "clients"),
         "part_of": line.requirement.id if line.requirement and not line.is_numbered else None,
     }
 
 
-def _bid(judged: JudgedBid) -> dict[str, Any]:
+def _bid(comparison: Comparison, judged: JudgedBid) -> dict[str, Any]:
     summary = judged.summary
     return {
         **_picked(summary, "supplier", "product", "fingerprint", "result"),
@@ -146,7 +127,8 @@ def _bid(judged: JudgedBid) -> dict[str, Any]:
         "answers": {
             id: {
                 **_picked(row, "result", "reason", "flags", "quoted", "measured", "margin"),
-                **_picked(judged.offers[id], "source", "date", "window", "notes"),
+                **_picked(judged.offers[id], "source", "date", "window"),
+                "notes": (answer.notes or None) if (answer := judged.bid.answers.get(id)) else None,
                 "clients": _count(judged.offers[id], "clients"),
             }
             for id, row in judged.results.items()
@@ -154,10 +136,14 @@ def _bid(judged: JudgedBid) -> dict[str, Any]:
         "tiers": {
             tier: {
                 **_picked(row, "stated", *TIER_TERMS, "usable", "unit_price", "tier_price", "terms", "ranking"),
+                **{name: judged.term(tier, name) for name in FURTHER_PRICES},
                 "rank": _count(row, "rank"),
             }
             for tier, row in judged.tiers.items()
         },
+        "statements": {each.id: judged.statement(each.id) for each in comparison.open_questions},
+        "remarks": [each._asdict() | {"id": each.id or None} for each in judged.bid.remarks],
+        "award": bid_award_json(comparison, judged),
         "moved": [move._asdict() for move in judged.bid.moved.values()],
         "warnings": [str(warning) for warning in judged.bid.warnings],
     }

@@ -8,7 +8,8 @@ from ...formats.kinds import Kind
 from ...formats.xlsx.cell_xml import TitledText
 from ...formats.xlsx.writer import LEFT, BookWriter, SheetWriter, packed
 from ...model.fields import Field
-from ..requirements import Direction, requirements
+from ..requirements import Direction, requirements_and_gaps
+from ..requirements.open_questions import OPEN_QUESTIONS
 from .plain_text import plain
 from .questions import COLUMNS, TIER_OF, Question, questions
 
@@ -31,20 +32,25 @@ _UNITS = {
 }
 _TOGETHER = "Yes only if the rates in the next rows are held at the same time"
 _CURRENCIES = ("USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD")
-_SECTIONS = ("Your bid", "Rates", "Times and counts", *(f"{tier.title()} tier" for tier in TIER_OF.values()))
+_TITLE = "Supplier's response to the storage requirements"
+_FURTHER, _UNSET, _OPEN = "Further requirements", "Requirements without a threshold", "Questions"
+_TIERS = tuple(f"{tier.title()} tier" for tier in TIER_OF.values())
+_SECTIONS = ("Your bid", "Rates", "Times and counts", _FURTHER, *_TIERS, _UNSET, _OPEN)
+OWN_WORDS = (_TITLE, *_INSTRUCTIONS, *_SECTIONS)  # on a returned sheet, these are no remarks of the supplier
 
 
 def response_sheet_bytes(evaluation: Evaluation) -> bytes:
     book, fingerprint = BookWriter(evaluation.inventory.file, "Supplier's response"), evaluation.inventory.fingerprint
-    page = book.add_page("Response", "Supplier's response to the storage requirements", list(_WIDTHS.values()))
+    page = book.add_page("Response", _TITLE, list(_WIDTHS.values()))
     page.constants(2, 1, "about", _INSTRUCTIONS)
     for name, place in _PLACES.items():
         page.put(_HEADING_ROW, place, COLUMNS[name].label, "header", **(LEFT if place > 2 else {}))
     given = {"fingerprint": fingerprint, "model": str(evaluation.model.version)}
     row, page_breaks = _HEADING_ROW, []
-    for section, asked in groupby(sorted(questions(requirements(evaluation)), key=_section), _section):
+    everything = questions(evaluation, *requirements_and_gaps(evaluation))
+    for section, asked in groupby(sorted(everything, key=_section), _section):
         row += 1
-        if _SECTIONS[section].endswith(" tier"):
+        if _SECTIONS[section] in (*_TIERS, _OPEN):
             page_breaks.append(row - 1)
         for name, place in _PLACES.items():
             page.put(row, place, _SECTIONS[section] if name == "question" else "", "heading")
@@ -67,6 +73,8 @@ def response_sheet_bytes(evaluation: Evaluation) -> bytes:
 
 def _section(question: Question) -> int:
     requirement = question.requirement
+    if question.own or question.is_open:
+        return _SECTIONS.index(_FURTHER if question.own else _OPEN if question.id in OPEN_QUESTIONS else _UNSET)
     if not requirement:
         return 0
     if tier := TIER_OF.get(requirement.topic):
@@ -75,19 +83,22 @@ def _section(question: Question) -> int:
 
 
 def _ask(page: SheetWriter, row: int, question: Question) -> None:
+    label, about = question.wording
     for place in _PLACES.values():
         page.put(row, place, "", "label")
     page.put(row, _PLACES["id"], question.id, "strong" if question.is_numbered else "words")
-    page.put(row, _PLACES["question"], TitledText(*map(plain, question.wording)), "label")
+    page.put(row, _PLACES["question"], TitledText(plain(label), plain(f"{about} {question.hint}")), "label")
     page.put(row, _PLACES["required"], question.required, "label", **LEFT)
 
 
 def _boxes(page: SheetWriter, row: int, question: Question) -> None:
     field = question.field
     about = COLUMNS["offered"].about if question.limit else _TOGETHER if question.is_numbered else field.about
+    if question.own:
+        about = "Yes only if it is met in full" if field.choices else COLUMNS["offered"].about
     _box(page, row, "offered", replace(field, about=about), _CURRENCIES if field.name == "currency" else ())
-    if field.kind in _UNITS:
-        _box(page, row, "unit", COLUMNS["unit"], _UNITS[field.kind], question.unit)
+    if field.kind in _UNITS or (question.own and question.unit):
+        _box(page, row, "unit", COLUMNS["unit"], _UNITS.get(field.kind, ()), question.unit)
     else:
         page.put(row, _PLACES["unit"], question.unit, "label", **LEFT)
     for name in (*question.asks, "notes"):
@@ -102,7 +113,7 @@ def _box(
     as_typed = field.kind in (Kind.TEXT, Kind.PROTECTION, Kind.RATIO)
     digits = "@" if as_typed else "yyyy-mm-dd" if field.kind is Kind.DATE else "General"
     place = _PLACES[column]
-    page.put(row, place, text, "input", num_format=digits, **LEFT)
+    page.put(row, place, text, "input", num_format=digits, text_wrap=field.kind is Kind.TEXT, **LEFT)
     listed = list(field.choices or suggestions)
     rule = {"validate": "list", "source": listed, "show_error": bool(field.choices)} if listed else {"validate": "any"}
     page.validate(row, row, place, rule, COLUMNS[column].label, field.about)

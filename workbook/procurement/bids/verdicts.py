@@ -9,8 +9,10 @@ from .bid_tables import Column
 NOT_ANSWERED, INCOMPLETE = "not answered", "incomplete"
 # The variants of row. A part is one rate of the mixed load. A drain is a save that must keep to a pause as well.
 FIGURE, SAVE, DRAIN, CAPACITY_ROW, MIXED, PART = "figure", "save", "drain", "capacity", "mixed", "part"
+OWN_NUMBER, OWN_YES = "own_number", "own_yes"  # the buyer's own requirements, with a threshold and without
 
-_WITH_A_NUMBER = (FIGURE, SAVE, DRAIN, CAPACITY_ROW, PART)
+_WITH_A_NUMBER = (FIGURE, SAVE, DRAIN, CAPACITY_ROW, PART, OWN_NUMBER)
+_OWN = (OWN_NUMBER, OWN_YES)
 _SUPPLIER = Column("supplier", "Supplier", width=16, fixed=True)
 _ID = Column("id", "ID", width=17, fixed=True)
 _UNIT = Column("unit", "Unit", width=7, fixed=True)
@@ -20,7 +22,7 @@ _AT_MOST = f'required.direction="{Direction.AT_MOST.value}"'
 
 def _numeric(formula: str, **others: str) -> dict[str, str]:
     """A formula for the rows that have a number, and those of the rows that differ."""
-    return {**dict.fromkeys(_WITH_A_NUMBER, formula), MIXED: '""', **others}
+    return {**dict.fromkeys(_WITH_A_NUMBER, formula), MIXED: '""', OWN_YES: '""', **others}
 
 
 def _quoted(claimed: str, quoted: str) -> str:
@@ -41,7 +43,12 @@ _REASON = f"""
     IF(offer.quoted&offer.claimed<>"","the offer is not a number",
     IF(offer.unread<>"",offer.unread,"no figure given"))))"""
 _ALTERED = """IF(offer.altered="","","Judged by our threshold, though their sheet reads "&offer.altered&". ")
-              &IF(offer.moved="","","Their sheet is older: "&offer.moved&". ")"""
+              &IF(offer.moved="","","Their sheet is older: "&offer.moved&". ")
+              &IF(offer.remarks="","",offer.remarks&" ")"""
+_UNREAD = 'IF(offer.unread<>"",offer.unread,"no answer given")'
+_OWN_FIGURE = "(N(quoted)+N(measured))"
+_OWN_RESULT = f"""IF(AND(OR(ISNUMBER(quoted),ISNUMBER(measured)),ISNUMBER(required.threshold)),
+    IF(ROUND(IF({_AT_MOST},-1,1)*({_OWN_FIGURE}-required.threshold),9)>=0,"{PASS}","{FAIL}"),"{NOT_ANSWERED}")"""
 _FLAGS = f"""
     IF(lacks="","","Said to be measured, with "&lacks&": counts as quoted. ")
     &IF(AND(ISNUMBER(margin),required.under_load="yes"),
@@ -66,11 +73,14 @@ REQUIRED = (
     _ID,
     Column("title", "Requirement", width=40, fixed=True),
     Column("direction", "Limit", width=10, fixed=True),
-    Column("threshold", "Required", {PART: "alone.threshold", MIXED: '""'}, digits=AMOUNT, width=14),
+    Column("threshold", "Required", {PART: "alone.threshold", MIXED: '""', OWN_YES: '""'}, digits=AMOUNT,
+           width=14),
     _UNIT,
     Column("clients", "Clients", digits="#,##0", words="Of the jobs that state their nodes"),
     Column("under_load", "Needs a window and clients", width=14, fixed=True),
     Column("size", "Size of a save (TB)", digits="0.0##", fixed=True),
+    Column("level", "Level", width=7, fixed=True),
+    Column("weight", "Weight", digits="0.0#", width=7, only=_OWN, words="Of a should"),
 )
 
 OFFERS = (
@@ -79,12 +89,12 @@ OFFERS = (
     Column("quoted", "Quoted", digits=AMOUNT, only=_WITH_A_NUMBER),
     Column("claimed", "Said to be measured", digits=AMOUNT, only=_WITH_A_NUMBER, words="Counts if both are given"),
     _UNIT,
-    Column("together", "At the same time", width=9, choices=YES_NO, only=(MIXED,)),
+    Column("together", "Yes or no", width=9, choices=YES_NO, only=(MIXED, OWN_YES)),
     Column("source", "Source", width=26),
     Column("date", "Configuration date", width=13),
     Column("window", "Window"),
     Column("clients", "Clients", width=8, digits="#,##0"),
-    Column("notes", "Supplier's notes", width=24, fixed=True),
+    Column("remarks", "Their notes and comments", width=24, fixed=True),
     Column("unread", "Not read", width=20, fixed=True),
     Column("altered", "Their sheet requires", width=18, fixed=True),
     Column("moved", "Moved since their sheet", width=18, fixed=True),
@@ -110,6 +120,8 @@ RESULTS = (
     Column("result", "Result", width=13,
            formula=_numeric(
                _RESULT,
+               own_number=_OWN_RESULT,
+               own_yes=f'IF(offer.together="yes","{PASS}",IF(offer.together="no","{FAIL}","{NOT_ANSWERED}"))',
                drain=f"""IF(OR(pause.result="{PASS}",N(margin)<0),{_RESULT},pause.result)""",
                part=f"""IF(OR(whole.together="yes",N(margin)<0),{_RESULT},
                            IF(AND(whole.together="no",ISNUMBER(margin)),"{FAIL}","{NOT_ANSWERED}"))""",
@@ -118,6 +130,8 @@ RESULTS = (
     Column("reason", "Reason", width=32,
            formula=_numeric(
                _REASON,
+               own_number=f'IF(result="{NOT_ANSWERED}",{_UNREAD},"offers "&TRIM({_OWN_FIGURE}&" "&unit))',
+               own_yes=f'IF(result="{NOT_ANSWERED}",{_UNREAD},"answers "&offer.together)',
                drain=f'IF(result={_RESULT},{_REASON},"the pause: "&pause.reason)',
                capacity=f'IF(tier.obstacle="",{_REASON},tier.obstacle)',
                part=f"""IF(AND(ISNUMBER(margin),N(margin)>=0,whole.together<>"yes"),
@@ -130,7 +144,8 @@ RESULTS = (
                       "does not say that the rates are held at the same time")))))""")),
     Column("flags", "Flags", width=44,
            formula={
-               FIGURE: f"TRIM({_FLAGS})",
+               **dict.fromkeys((FIGURE, OWN_NUMBER), f"TRIM({_FLAGS})"),
+               OWN_YES: f"TRIM({_ALTERED})",
                **dict.fromkeys((SAVE, DRAIN), f"TRIM({_FLAGS}&{_TOO_QUICK})"),
                CAPACITY_ROW: f"TRIM({_FLAGS}&tier.doubts)",
                PART: f"""TRIM({_FLAGS}&{_ABOVE_ALONE}
@@ -143,10 +158,14 @@ RESULTS = (
     Column("as_alone", "Same as alone", width=8, digits="0", words="1 if above the limit by as much", printed=False,
            formula=_numeric('""', part="IF(AND(N(margin)>0,margin=alone.margin),1,0)")),
     Column("flagged", "Flagged", width=8, digits="0", printed=False,
-           formula=_numeric('IF(flags="",0,1)', drain='IF(flags&pause.flags="",0,1)',
+           formula=_numeric('IF(flags="",0,1)', own_yes='IF(flags="",0,1)',
+                            drain='IF(flags&pause.flags="",0,1)',
                             mixed='IF(AND(flags="",SUM(parts.flagged)=0),0,1)')),
     Column("numbered", "Counts", width=8, digits="0", words="0 for a part of a requirement", fixed=True,
            printed=False),
+    Column("binding", "Must", width=8, digits="0", words="0 for a part, and for a should", fixed=True, printed=False),
+    Column("earned", "Weight earned", width=8, digits="0.0#", printed=False,
+           formula=_numeric('""', **dict.fromkeys(_OWN, f'IF(result="{PASS}",N(required.weight),0)'))),
     Column("verdict", "Verdict", 'result&IF(flagged=1,", flagged","")', width=14, printed=False),
     Column("in_full", "In full", 'TRIM(result&": "&reason&". "&flags)', width=70, printed=False),
 )
@@ -163,13 +182,15 @@ BIDS = (
                       IF(fingerprint<>ours,"for another inventory: judged by our thresholds",
                       IF(SUMPRODUCT(--(offers.altered<>""))>0,"edited: judged by our thresholds",
                       IF(moved>0,"of an earlier model: judged by our thresholds","as issued"))))"""),
-    *(Column(name, label, f'COUNTIFS(results.result,"{result}",results.numbered,1)', digits="0")
+    *(Column(name, label, f'COUNTIFS(results.result,"{result}",results.binding,1)', digits="0")
       for name, label, result in (("passed", "Passed", PASS), ("failed", "Failed", FAIL),
                                   ("not_answered", "Not answered", NOT_ANSWERED))),
-    Column("flagged", "Flagged", "COUNTIFS(results.flagged,1,results.numbered,1)", digits="0"),
+    Column("remarks", "Remarks on the whole bid", fixed=True),
+    Column("flagged", "Flagged", 'COUNTIFS(results.flagged,1,results.numbered,1)+IF(remarks="",0,1)', digits="0",
+           words="Requirements, and one more if the whole bid has remarks"),
     Column("gaps", "Not compared", digits="0", words="The inventory gives them no threshold", fixed=True),
     Column("essential", "Of those, essential", digits="0", words="No bid passes without them", fixed=True),
-    Column("result", "Result", words="The worst of its requirements",
+    Column("result", "Result", words="The worst of its musts",
            formula=f"""IF(failed>0,"{FAIL}",IF(not_answered>0,"{NOT_ANSWERED}",
                        IF(essential>0,"{INCOMPLETE}","{PASS}")))"""),
     Column("tally", "Requirements",

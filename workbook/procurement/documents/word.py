@@ -1,4 +1,4 @@
-"""The appendix as a Word document: its page, styles, footer and properties."""
+"""Markdown as a Word document: its page, styles, footer and properties."""
 
 import io
 
@@ -30,6 +30,7 @@ _TEXT_STYLES = {
     "Heading 4": (10, 8, 3),
     "Heading 5": (10, 8, 3),
     "List Paragraph": (10, 0, 3),
+    "TOC 1": (10, 0, 2),
     "Quote": (10, 6, 6),
     "Footer": (8, 0, 0),
     "Table Text": (8.5, 2, 2),
@@ -45,13 +46,13 @@ _TABLE_STYLE = f"""<w:style {_W} w:type="table" w:customStyle="1" w:styleId="App
 </w:style>"""
 
 
-def word_bytes(markdown: str, *, title: str, fingerprint: str, internal: bool) -> bytes:
+def word_bytes(markdown: str, *, title: str, footer: str, fingerprint: str) -> bytes:
     document = docx.Document()
     _set_styles(document)
-    _set_page(document, f"{'Internal: not for suppliers. ' * internal}Inventory fingerprint {fingerprint}")
+    _set_page(document, f"{footer}Inventory fingerprint {fingerprint}")
     _set_properties(document, title, fingerprint)
 
-    body = WordBody(markdown)
+    body = WordBody(markdown, document.part)
     # Moving elements from one lxml tree to another is slow, so the new tree takes the blank one's place.
     filled = parse_xml(f"<w:document {_W}><w:body>{body.xml}</w:body></w:document>")
     filled[0].append(document.element.body.sectPr)
@@ -102,7 +103,7 @@ def _set_properties(document: Document, title: str, fingerprint: str) -> None:
     """Nothing stays of the library's blank document: its author, dates and thumbnail."""
     properties = document.core_properties
     properties._element[:] = []
-    properties.title = " ".join(visible(f"RFP appendix: {title}").split())[:_LONGEST_PROPERTY]
+    properties.title = " ".join(visible(title).split())[:_LONGEST_PROPERTY]
     properties.subject = f"Inventory fingerprint {fingerprint}"
     properties.identifier = "unsealed"
     links = document.part.package.rels

@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
+from docx.opc.part import Part
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from ...formats.report.escape import visible
-from .word_table import WordCell, table
+from . import anchor
+from .chart import chart_in
+from .word_chart import add_chart
+from .word_table import TEXT_WIDTH, WordCell, table
 
 # In the order that the schema wants.
 _LOOKS = {
@@ -61,11 +65,14 @@ def _paragraph(runs: str, style: str = "Normal", properties: str = "") -> str:
 class WordBody:
     """`xml` has the paragraphs and tables, and `numbering` the definitions of their lists."""
 
-    def __init__(self, markdown: str) -> None:
+    def __init__(self, markdown: str, document: Part) -> None:
+        self._document, self._charts = document, 0
         self._tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
         self._formats: list[str] = []  # each list has its own, so that it counts from its own start
         self._open_lists: list[int] = []
         self._quotes = 0
+        headings = (place for place, token in enumerate(self._tokens) if token.type == "heading_open")
+        self._bookmarks = {f"#{anchor(self._tokens[place + 1].content)}": place for place in reversed(list(headings))}
         self.xml = "".join(self._blocks())
         formats = list(enumerate(self._formats, _FIRST_LIST))
         self.numbering = "".join(
@@ -79,9 +86,10 @@ class WordBody:
             match token.type:
                 case "heading_open":
                     level = int(token.tag[1]) - 1
-                    yield _paragraph(_runs(self._tokens[place + 1]), f"Heading{level}" if level else "Title")
+                    mark = f'<w:bookmarkStart w:id="{place}" w:name="_Toc{place}"/><w:bookmarkEnd w:id="{place}"/>'
+                    yield _paragraph(mark + _runs(self._tokens[place + 1]), f"Heading{level}" if level else "Title")
                 case "paragraph_open":
-                    yield self._text(place)
+                    yield self._entry(self._tokens[place + 1]) or self._text(place)
                 case "bullet_list_open" | "ordered_list_open":
                     self._open_list(token)
                 case "bullet_list_close" | "ordered_list_close":
@@ -101,10 +109,26 @@ class WordBody:
                     if following != "heading_open":  # Word joins tables that touch, and sets text hard against them
                         yield _paragraph("", "TableGap", "<w:keepNext/>" * legend)
                     rows = []
+                case "html_block" if chart := chart_in(token.content):
+                    self._charts += 1
+                    yield _paragraph(add_chart(self._document, chart, self._charts))
                 case "fence" | "code_block" | "html_block" if not token.content.lstrip().startswith("<!--"):
                     yield _paragraph(run(token.content.rstrip("\n"), ["code"]))
                 case "hr":
                     yield _paragraph("", properties=_RULE)
+
+    def _entry(self, inline: Token) -> str:
+        """A line of the contents, if the text is just a link to a heading.
+
+        Only a program that lays the pages out knows their numbers, so each is left for it to fill in.
+        """
+        parts = inline.children or []
+        heading = self._bookmarks.get(str(parts[0].attrs.get("href"))) if len(parts) == 3 else None
+        if heading is None:
+            return ""
+        page = f'<w:r><w:tab/></w:r><w:fldSimple w:instr="PAGEREF _Toc{heading} \\h">{run(" ")}</w:fldSimple>'
+        link = f'<w:hyperlink w:anchor="_Toc{heading}">{run(parts[1].content)}</w:hyperlink>'
+        return _paragraph(link + page, "TOC1", f'<w:tabs><w:tab w:val="right" w:pos="{TEXT_WIDTH // 2}"/></w:tabs>')
 
     def _text(self, place: int) -> str:
         """A paragraph stays on the page of the list or table that it introduces, and bullets stay together."""

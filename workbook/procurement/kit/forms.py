@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ...formats.tables.delimited import delimited_bytes
+from ...inventory.records import OwnRequirement
 from ..requirements import Requirement
 
 TIMINGS, OBSERVATIONS = "timings.csv", "observations.csv"
@@ -12,6 +13,7 @@ def timings_form() -> bytes:
     return delimited_bytes([["job", "scenario", "event", "duration (s)", "size (TB)"]])
 
 
-def observations_form(requirements: Iterable[Requirement]) -> bytes:
+def observations_form(requirements: Iterable[Requirement], own: Iterable[OwnRequirement]) -> bytes:
     rows = [[each.id, each.title, each.limit, "", each.unit, ""] for each in requirements if each.topic.observed]
+    rows += [[each.id, f"{each.level.title()}: {each.text}", each.limit, "", each.unit, ""] for each in own]
     return delimited_bytes([["requirement", "title", "required", "observed", "unit", "how"], *rows])

@@ -35,7 +35,7 @@ def make_kit(evaluation: Evaluation, scale: float) -> Kit:
         "README.md": readme(evaluation, requirements, gaps, scripts).encode(),
         "response.xlsx": response_sheet_bytes(evaluation),
         TIMINGS: timings_form(),
-        OBSERVATIONS: observations_form(requirements),
+        OBSERVATIONS: observations_form(requirements, evaluation.inventory.requirements),
         **{name: text.encode() for name, text in scripts.files()},
     }
     warnings = [

@@ -33,6 +33,7 @@ def readme(evaluation: Evaluation, requirements: Sequence[Requirement], gaps: Se
         title=evaluation.inventory.title,
         tests=[(test, _what(test, kit), seconds_taken(test, kit.write_rate), _space(test)) for test in tests.values()],
         requirements=[(each, _shown_by(each, tests.get(each.id))) for each in requirements],
+        own=evaluation.inventory.requirements,
         gaps=gaps,
         assumptions=list(_assumptions(kit.full)),
         crowding=crowding(evaluation, kit),

@@ -66,6 +66,17 @@ class Gap(_Numbered):
         """Whether no bid and no delivery can be said to pass without it."""
         return self.topic not in _OPTIONAL
 
+    @property
+    def for_suppliers(self) -> str:
+        """The reason, without the names of the inventory's fields and rows."""
+        if self.topic is Topic.MIXED:
+            return f"It follows from {self.reason.removeprefix('needs ')}"
+        if self.reason.startswith("no rate"):
+            return "The other stages of the recovery leave no time to read"
+        lacking = re.search(r"needs ([\w ,]+?)(?: \(|, and others|$)", self.reason)
+        words = re.sub(r"\brto\b", "RTO", lacking[1].replace("_", " ")) if lacking else "inputs"
+        return f"The buyer has not yet fixed the {re.sub('^(an?|the) ', '', words)}"
+
 
 @dataclass(frozen=True)
 class Requirement(_Numbered):

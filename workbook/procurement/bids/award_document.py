@@ -1,0 +1,130 @@
+"""The recommendation, as a document for those who sign."""
+
+from collections.abc import Iterator
+
+from ...formats.kinds import DASH
+from ...formats.numbers import listed, percent, some
+from ...formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table
+from ...formats.report.render import as_markdown
+from ...model.declare import FAIL, PASS
+from ..documents import CONTENTS, document_bytes
+from ..documents.chart import Chart
+from . import award_report as report
+from .award import Award, RankedBid
+from .award_report import money
+from .comparison import Comparison
+from .points import points_to_take_up, statements_table, verdict_table
+
+_SIDE_BY_SIDE = 5  # bids in one table
+
+Part = Block | Chart | str  # a string is Markdown
+
+
+def award_bytes(comparison: Comparison, suffix: str) -> bytes:
+    title = f"Recommendation for award: {comparison.inventory.title}"
+    parts = [Heading(title, 1), *_parts(comparison)]
+    text = "\n".join(f"{part}\n" if isinstance(part, Chart | str) else as_markdown([part]) for part in parts)
+    footer = "Confidential: it holds the suppliers' prices. "
+    return document_bytes(text, suffix, title=title, footer=footer, fingerprint=comparison.fingerprint)
+
+
+def _parts(comparison: Comparison) -> Iterator[Part]:
+    award = comparison.award
+    bids = [each.judged for each in award.ranked] if award else comparison.judged
+    yield Details(
+        [("Inventory fingerprint", comparison.fingerprint), ("Bids", listed([each.bid.supplier for each in bids]))]
+    )
+    yield Paragraph("Every figure is a supplier's own claim. The acceptance tests check the system that is delivered.")
+    yield CONTENTS
+    yield Heading("Recommendation")
+    yield report.recommendation(comparison)
+    if award:
+        yield from _reasons(comparison, award)
+        yield from _costs(award)
+        yield from _score(award)
+    yield Heading("Points to take up")
+    for each in bids:
+        yield Heading(each.bid.supplier + (f": {each.bid.product}" if each.bid.product else ""), 3)
+        points = points_to_take_up(comparison, each) + [f"Their file {DASH} {w.message}." for w in each.bid.warnings]
+        yield Bullets([(0, point) for point in points]) if points else Paragraph("None.")
+    yield Heading("Verdicts")
+    for start in range(0, len(bids), _SIDE_BY_SIDE):
+        yield verdict_table(comparison, bids[start : start + _SIDE_BY_SIDE])
+    if gaps := [gap.id for gap in comparison.gaps]:
+        yield Paragraph(f"Not judged, since the tender sets no threshold: {listed(gaps)}.")
+    if statements := statements_table(comparison):
+        yield Heading("Answers in words")
+        yield statements
+
+
+def _reasons(comparison: Comparison, award: Award) -> Iterator[Part]:
+    if holds := list(report.conditions(award)):
+        yield Bullets([(0, each) for each in holds])
+    yield report.ranking_table(award)
+    yield Heading("Reasons", 3)
+    yield Bullets([(0, _reason(comparison, award, each)) for each in award.ranked])
+
+
+def _reason(comparison: Comparison, award: Award, bid: RankedBid) -> str:
+    results, winner = bid.judged.results, award.winner
+    lines = [line for line in comparison.lines if line.is_numbered and results[line.id].text("result") != PASS]
+    if not bid.is_eligible:
+        worst = bid.row.text("result")
+        musts = [line.id for line in lines if not line.is_should and results[line.id].text("result") == worst]
+        named = some([f"{id} ({results[id].text('reason')})" for id in musts], separator="; ")
+        return f"{bid.supplier} {'fails' if worst == FAIL else 'does not answer'} {named}. No price makes up for that."
+    missed = some([line.id for line in lines])
+    shoulds = f", but misses the shoulds {missed}" if missed else " and every should" * bool(award.shoulds)
+    return f"{bid.supplier} meets every must{shoulds}. {_cost_words(award, bid, winner)}".strip()
+
+
+def _cost_words(award: Award, bid: RankedBid, winner: RankedBid | None) -> str:
+    total = bid.row.number("total")
+    if total is None:
+        return f"It has no total ({bid.row.text('obstacle')})."
+    if bid is winner or not winner:
+        lowest = bid.row.number("cost_score") == 1
+        return "No other such bid costs less." if lowest else "Its shoulds outweigh its higher cost."
+    gaps = {name: (bid.row.number(name) or 0) - (winner.row.number(name) or 0) for name in report.costs_in_use(award)}
+    more = total - (winner.row.number("total") or 0)
+    if not more:
+        return f"It costs the same as {winner.supplier}."
+    largest = max(gaps, key=lambda name: gaps[name] * more)
+    return (
+        f"It costs {money(abs(more))} {award.currency} {'more' if more > 0 else 'less'} than {winner.supplier}, "
+        f"chiefly in {report.costs_in_use(award)[largest].lower()}."
+    )
+
+
+def _costs(award: Award) -> Iterator[Part]:
+    yield Heading("Total cost")
+    yield Paragraph(report.footing_words(award))
+    yield report.costs_table(award)
+    priced = [each for each in award.ranked if each.row.number("total")]
+    if not priced:
+        return
+    series = {
+        label: [round(each.row.number(name) or 0) for each in priced]
+        for name, label in report.costs_in_use(award).items()
+    }
+    names = [each.supplier + ("" if each.is_eligible else " (misses a must)") for each in priced]
+    yield Chart("Total cost, in the order of rank", award.currency, names, series)
+    yield Paragraph("What is paid in each year, before any discount:")
+    for start in range(0, len(priced), _SIDE_BY_SIDE):
+        bids = priced[start : start + _SIDE_BY_SIDE]
+        years = enumerate(zip(*(each.paid_by_year() for each in bids), strict=True), 1)
+        rows = [[str(year), *map(money, paid)] for year, paid in years]
+        yield Table(["Year", *(each.supplier for each in bids)], rows, numeric=range(1, len(bids) + 1))
+
+
+def _score(award: Award) -> Iterator[Part]:
+    yield Heading("The score, and how firm it is")
+    share = award.terms.number("cost_share") or 0
+    shoulds = f" The shoulds count {percent(1 - share)}: the weights of those that a bid meets ÷ all their weights."
+    yield Paragraph(
+        "A bid that meets every must ranks above all that do not, whatever its score. "
+        f"Cost counts {percent(share)} of the score: the lowest total of the best-placed bids ÷ the bid's own."
+        + shoulds
+        * (share < 1)
+    )
+    yield from report.weight_blocks(award)

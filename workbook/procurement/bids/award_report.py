@@ -1,0 +1,175 @@
+"""The award in words, in tables and as JSON. Every total, score and rank is read from the award's formulas."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...formats.kinds import DASH
+from ...formats.numbers import counted, listed, number, percent
+from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
+from .award import COST, Award, RankedBid, WeightRange
+from .award_columns import COSTS
+from .comparison import Comparison
+from .judged_bid import JudgedBid
+from .verdicts import INCOMPLETE, NOT_ANSWERED
+
+
+def money(value: float | None) -> str:
+    return DASH if value is None else f"{value:,.0f}"
+
+
+def award_sections(comparison: Comparison) -> Iterator[Block]:
+    """The part of `compare`'s report."""
+    yield Heading("Award")
+    yield recommendation(comparison)
+    if award := comparison.award:
+        if holds := list(conditions(award)):
+            yield Bullets([(0, each) for each in holds])
+        yield ranking_table(award)
+        yield Paragraph(footing_words(award))
+        yield costs_table(award)
+        yield from weight_blocks(award)
+
+
+def recommendation(comparison: Comparison) -> Paragraph:
+    award = comparison.award
+    if not comparison.tiers:
+        return Paragraph("No bid is ranked: the inventory requires no capacity, so no price was asked.", "warning")
+    if not award:
+        why = "the inventory's planning_years is no whole number of at least 1"
+        return Paragraph(f"No bid is ranked, since {why}. Give --years.", "warning")
+    if winner := award.winner:
+        total = f"{money(winner.row.number('total'))} {award.currency} over {counted(award.footing.years or 0, 'year')}"
+        if any(conditions(award)):
+            return Paragraph(f"Recommended, on conditions: {winner.supplier}, at {total}.", "warning")
+        return Paragraph(f"Recommended: {winner.supplier}, at {total}.", "good")
+    if award.leaders:
+        return Paragraph(f"{listed([each.supplier for each in award.leaders])} tie in score and in cost.", "warning")
+    why = "none that meets every must has a total" if award.ranked[0].is_eligible else "none meets every must"
+    return Paragraph(f"No bid is recommended: {why}.", "bad")
+
+
+def conditions(award: Award) -> Iterator[str]:
+    """What could still overturn the recommendation, or stands in its way."""
+    winner = award.winner
+    if winner and winner.judged.summary.text("result") == INCOMPLETE:
+        yield "An essential requirement has no threshold, so no bid is judged in full."
+    if winner and is_flagged(winner):
+        fallback = next((each.supplier for each in award.rivals if not is_flagged(each)), None)
+        then = f" If an answer does not hold, the best bid without a flag is {fallback}." if fallback else ""
+        yield f"{winner.supplier} is flagged. Settle each flag in writing before you sign.{then}"
+    if winner and any(row.text("doubts") for row in winner.prices.values()):
+        yield f"The total of {winner.supplier} rests on a price that it does not state clearly. Have it confirmed."
+    if winner and (standing := winner.judged.summary.text("standing")) != "as issued":
+        yield f"The sheet of {winner.supplier} is not as issued ({standing})."
+    best = (winner.row.number("score") or 0) if winner else 0
+    for each in award.ranked:
+        if each.is_eligible and each.row.text("obstacle"):
+            yield f"{each.supplier} meets every must and might win, but has no total ({each.row.text('obstacle')})."
+        elif each.row.text("result") == NOT_ANSWERED and (each.row.number("score") or 0) > best:
+            yield f"{each.supplier} fails no must and might win, but leaves some unanswered."
+
+
+def is_flagged(bid: RankedBid) -> bool:
+    return bool(bid.judged.summary.number("flagged"))
+
+
+def ranking_table(award: Award) -> Table:
+    def share(each: RankedBid, name: str) -> str:
+        return DASH if (value := each.row.number(name)) is None else f"{value:.1%}"
+
+    scores = {"cost_score": "On cost"} | ({"should_score": "On shoulds"} if award.terms.number("should_weight") else {})
+    rows = [
+        [
+            f"{each.row.number('rank'):.0f}",
+            each.supplier,
+            each.row.text("result") + ", flagged" * is_flagged(each),
+            each.row.text("obstacle") or money(each.row.number("total")),
+            *(share(each, name) for name in scores),
+            DASH if (score := each.row.number("score")) is None else f"{score:.1f}",
+        ]
+        for each in award.ranked
+    ]
+    header = ["Rank", "Supplier", "Musts", f"Total ({award.currency})", *scores.values(), "Score"]
+    return Table(header, rows, numeric=range(3, len(header)))
+
+
+def costs_in_use(award: Award) -> dict[str, str]:
+    return {name: label for name, label in COSTS.items() if any(each.row.number(name) for each in award.bids)}
+
+
+def costs_table(award: Award) -> Table:
+    columns = costs_in_use(award) | {"total": "Total"} | ({"cash": "Not discounted"} if award.footing.discount else {})
+    rows = [[each.supplier, *(money(each.row.number(name)) for name in columns)] for each in award.ranked]
+    return Table(["Supplier", *columns.values()], rows, numeric=range(1, len(columns) + 1))
+
+
+def footing_words(award: Award) -> str:
+    footing, currency = award.footing, award.currency
+    discount = f"discounted at {percent(footing.discount)} a year" if footing.discount else "not discounted"
+    words = [
+        f"Totals are in {currency}, over all tiers and {counted(footing.years or 0, 'year')}.",
+        f"Each year is paid at its start, and {discount}.",
+        *(f"1 {code} is taken as {number(rate, 9)} {currency}." for code, rate in footing.rates.items()),
+    ]
+    if footing.power_price is not None:
+        words.append(f"A kWh costs {number(footing.power_price, 9)} {currency}.")
+    elif any(row.number("power") for each in award.bids for row in each.prices.values()):
+        words.append("Power is left out, since no price of a kWh is stated (--power-price).")
+    return " ".join(words)
+
+
+def weight_blocks(award: Award) -> Iterator[Block]:
+    if not award.winner:
+        return
+    if ranges := list(award.weight_ranges()):
+        yield Paragraph(f"{award.winner.supplier} stays first while any one weight keeps within its range:")
+        yield Table(["Weight of", "Now", "Range", "Outside it"], list(map(_range_row, ranges)), numeric=[1])
+    elif award.rivals:
+        yield Paragraph("No should has a weight, so cost alone decides among the bids that meet every must.")
+    else:
+        yield Paragraph("No other bid that meets every must has a score, so no weights would change the winner.")
+
+
+def _range_row(each: WeightRange) -> list[str]:
+    def shown(weight: float) -> str:
+        return percent(weight) if each.of == COST else number(weight, 3)
+
+    ends = [(each.low, "above", "below", each.below), (each.high, "below", "above", each.above)]
+    limits = [(shown(at), inside, outside, who) for at, inside, outside, who in ends if at is not None]
+    return [
+        each.of,
+        shown(each.weight),
+        listed([f"{inside} {at}" for at, inside, _, _ in limits]) or "any",
+        "; ".join(f"{who} wins {outside} {at}" for at, _, outside, who in limits) or DASH,
+    ]
+
+
+def award_json(comparison: Comparison) -> dict[str, Any] | None:
+    if not (award := comparison.award):
+        return None
+    footing = award.footing
+    return {
+        "currency": award.currency,
+        "years": footing.years,
+        "discount": footing.discount,
+        "rates": dict(footing.rates),
+        "power_price": footing.power_price,
+        "cost_weight": award.terms.number("cost_share"),
+        "winner": award.winner.supplier if award.winner else None,
+        "conditions": list(conditions(award)),
+        "weights": [each._asdict() for each in award.weight_ranges()],
+    }
+
+
+def bid_award_json(comparison: Comparison, judged: JudgedBid) -> dict[str, Any] | None:
+    if not comparison.award:
+        return None
+    bid = comparison.award.of(judged)
+    return {
+        "rank": int(bid.row.number("rank") or 0),
+        "eligible": bid.is_eligible,
+        **{name: bid.row.number(name) for name in ("total", "cash", "score", "cost_score", "should_score")},
+        "costs": {name: bid.row.number(name) for name in COSTS},
+        "by_year": bid.paid_by_year(),
+        "no_total": bid.row.text("obstacle") or None,
+    }

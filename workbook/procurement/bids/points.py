@@ -1,0 +1,53 @@
+"""What the comparison and the award both show of each bid: its verdicts, its answers in words, and what to take up."""
+
+from collections.abc import Sequence
+
+from ...formats.kinds import DASH
+from ...formats.numbers import some
+from ...formats.report.blocks import Table
+from ...model.declare import PASS
+from .comparison import Comparison
+from .judged_bid import JudgedBid
+
+
+def verdict_table(comparison: Comparison, bids: Sequence[JudgedBid]) -> Table:
+    rows = [
+        [
+            line.id,
+            line.title,
+            line.requirement.limit if line.requirement else line.required,
+            *(each.results[line.id].text("verdict") for each in bids),
+        ]
+        for line in comparison.lines
+        if line.is_numbered
+    ]
+    return Table(["ID", "Requirement", "Required", *(each.bid.supplier for each in bids)], rows)
+
+
+def statements_table(comparison: Comparison) -> Table | None:
+    rows = [
+        [question.id, question.title, each.bid.supplier, answer]
+        for question in comparison.open_questions
+        for each in comparison.judged
+        if (answer := each.statement(question.id))
+    ]
+    return Table(["ID", "Subject", "Supplier", "Answer"], rows) if rows else None
+
+
+def points_to_take_up(comparison: Comparison, judged: JudgedBid) -> list[str]:
+    """Why each row did not pass, then each flag with its verdict, and the rest. Rows with one remark share a line."""
+    results, ids = judged.results.items(), dict[str, list[str]]()
+    for id, remark in (
+        *((id, f"{row.text('result')}: {row.text('reason')}.") for id, row in results if row.text("result") != PASS),
+        *((id, f"{row.text('result')}, flagged: {row.text('flags')}") for id, row in results if row.text("flags")),
+    ):
+        ids.setdefault(remark, []).append(id)
+    points = [f"{', '.join(rows)} {DASH} {remark}" for remark, rows in ids.items()]
+    for each in comparison.remarks(judged.bid):
+        points.append(f"The whole bid {DASH} {judged.summary.text('result')}{', flagged' * each.flags}: {each}")
+    if comparison.award:
+        prices = comparison.award.of(judged).prices.items()
+        points += [f"{tier.title()} tier {DASH} {row.text('doubts')}" for tier, row in prices if row.text("doubts")]
+    if silent := [each.id for each in comparison.open_questions if not judged.statement(each.id)]:
+        points.append(f"{some(silent, 8)} {DASH} no answer in words.")
+    return points

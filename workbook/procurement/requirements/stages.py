@@ -1,0 +1,21 @@
+"""Who answers for each stage of a recovery."""
+
+from ...calculation.evaluation import Evaluation
+from ...formats.kinds import Kind
+from ...formats.numbers import amount
+from ...model.fields import TIERS
+
+
+def is_suppliers(evaluation: Evaluation, scenario: str, stage: str) -> bool:
+    """Only the read from a tier runs on what the supplier delivers."""
+    return stage == "read" and evaluation.row("recovery", scenario, "restore_from").value in TIERS
+
+
+def who_answers(evaluation: Evaluation, scenario: str) -> str:
+    if not is_suppliers(evaluation, scenario, "read"):
+        return "Every stage is the buyer's, since the checkpoint is read from the buyer's own nodes."
+    others, left = (evaluation.row("recovery", scenario, name).number for name in ("instant_time", "read_budget"))
+    words = "The supplier answers for the checkpoint read. Every other stage is the buyer's"
+    if others is None or left is None:
+        return f"{words}."
+    return f"{words}: they take {amount(others, Kind.DURATION)}, and leave {amount(left, Kind.DURATION)} to read."
