@@ -42,4 +42,5 @@ def timeline_chart(evaluation: Evaluation, scenario: str) -> Chart | None:
     series = {"": [seconds(f"{stage}_start") for stage in stages]}
     for who, theirs in (("Buyer", False), ("Supplier", True)):
         series[who] = [seconds(duration_of(s)) * (is_suppliers(evaluation, scenario, s) == theirs) for s in stages]
-    return Chart("From the failure to a validated step", "s", [STAGES[stage] for stage in stages], series)
+    labels = [STAGES[stage] + " (supplier)" * is_suppliers(evaluation, scenario, stage) for stage in stages]
+    return Chart("From the failure to a validated step", "s", labels, series)

@@ -60,7 +60,8 @@ def _by_job(evaluation: Evaluation, equations: Equations, title: str, names: Seq
     if not _jobs_with(evaluation, ("read_tiering", "read_remote")):  # then these repeat the dataset reads
         names = [name for name in names if name not in ("read_warm", "read_cold")]
     table = row_table(evaluation, "jobs", names, _jobs_with(evaluation, names))
-    return {"title": title, "table": table, "equations": equations.under(table, names)} if table else None
+    own = [name for name in names if name not in _WRITES]  # the write envelopes give the equations of the others
+    return {"title": title, "table": table, "equations": equations.under(table, own)} if table else None
 
 
 def _jobs_with(evaluation: Evaluation, names: Sequence[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...formats.kinds import DASH
-from ...formats.numbers import listed, percent, some
+from ...formats.numbers import counted, listed, percent, some
 from ...formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table
 from ...formats.report.render import as_markdown
 from ...model.declare import FAIL, PASS
@@ -49,7 +49,10 @@ def _parts(comparison: Comparison) -> Iterator[Part]:
         yield Bullets([(0, point) for point in points]) if points else Paragraph("None.")
     yield Heading("Verdicts")
     for start in range(0, len(bids), _SIDE_BY_SIDE):
-        yield verdict_table(comparison, bids[start : start + _SIDE_BY_SIDE])
+        table = verdict_table(comparison, bids[start : start + _SIDE_BY_SIDE])
+        # A page is narrower than a terminal, so the requirement has one column.
+        rows = [[f"{id}: {title.rstrip('.')} ({required})", *verdicts] for id, title, required, *verdicts in table.rows]
+        yield Table(["Requirement", *table.header[3:]], rows)
     if gaps := [gap.id for gap in comparison.gaps]:
         yield Paragraph(f"Not judged, since the tender sets no threshold: {listed(gaps)}.")
     if statements := statements_table(comparison):
@@ -73,9 +76,12 @@ def _reason(comparison: Comparison, award: Award, bid: RankedBid) -> str:
         musts = [line.id for line in lines if not line.is_should and results[line.id].text("result") == worst]
         named = some([f"{id} ({results[id].text('reason')})" for id in musts], separator="; ")
         return f"{bid.supplier} {'fails' if worst == FAIL else 'does not answer'} {named}. No price makes up for that."
-    missed = some([line.id for line in lines])
-    shoulds = f", but misses the shoulds {missed}" if missed else " and every should" * bool(award.shoulds)
-    return f"{bid.supplier} meets every must{shoulds}. {_cost_words(award, bid, winner)}".strip()
+    missed = f", but misses {counted(len(lines), 'should')} ({some([line.id for line in lines])})"
+    shoulds = missed if lines else " and every should" * bool(award.shoulds)
+    flags = [f"{id} is flagged. {row.text('flags')}" for id, row in results.items() if row.text("flags")]
+    flags += [f"The whole bid is flagged. {said}" for said in [bid.judged.summary.text("remarks")] if said]
+    words = f"{bid.supplier} meets every must{shoulds}. {_cost_words(award, bid, winner)}"
+    return f"{words} {some(flags, 2, ' ')}".strip()
 
 
 def _cost_words(award: Award, bid: RankedBid, winner: RankedBid | None) -> str:
@@ -107,7 +113,7 @@ def _costs(award: Award) -> Iterator[Part]:
         label: [round(each.row.number(name) or 0) for each in priced]
         for name, label in report.costs_in_use(award).items()
     }
-    names = [each.supplier + ("" if each.is_eligible else " (misses a must)") for each in priced]
+    names = [each.supplier + ("" if each.is_eligible else " (not compliant)") for each in priced]
     yield Chart("Total cost, in the order of rank", award.currency, names, series)
     yield Paragraph("What is paid in each year, before any discount:")
     for start in range(0, len(priced), _SIDE_BY_SIDE):

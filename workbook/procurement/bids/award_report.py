@@ -109,7 +109,7 @@ def footing_words(award: Award) -> str:
     words = [
         f"Totals are in {currency}, over all tiers and {counted(footing.years or 0, 'year')}.",
         f"Each year is paid at its start, and {discount}.",
-        *(f"1 {code} is taken as {number(rate, 9)} {currency}." for code, rate in footing.rates.items()),
+        *(f"One {code} is taken as {number(rate, 9)} {currency}." for code, rate in footing.rates.items()),
     ]
     if footing.power_price is not None:
         words.append(f"A kWh costs {number(footing.power_price, 9)} {currency}.")

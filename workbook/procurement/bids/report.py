@@ -64,7 +64,7 @@ def _figures(comparison: Comparison, judged: list[JudgedBid]) -> Table:
 
 
 def _threshold(row: BidRow) -> str:
-    return f"{_shown(row.number('threshold'))} {row.text('unit')}".strip()
+    return f"{_shown(row.number('threshold'))} {row.text('unit')}".strip().replace(" %", "%")
 
 
 def _shown(value: float | None) -> str:

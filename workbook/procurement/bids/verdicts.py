@@ -47,6 +47,7 @@ _ALTERED = """IF(offer.altered="","","Judged by our threshold, though their shee
               &IF(offer.remarks="","",offer.remarks&" ")"""
 _UNREAD = 'IF(offer.unread<>"",offer.unread,"no answer given")'
 _OWN_FIGURE = "(N(quoted)+N(measured))"
+_OWN_AMOUNT = f'TRIM({_OWN_FIGURE}&IF(unit="%",""," ")&unit)'
 _OWN_RESULT = f"""IF(AND(OR(ISNUMBER(quoted),ISNUMBER(measured)),ISNUMBER(required.threshold)),
     IF(ROUND(IF({_AT_MOST},-1,1)*({_OWN_FIGURE}-required.threshold),9)>=0,"{PASS}","{FAIL}"),"{NOT_ANSWERED}")"""
 _FLAGS = f"""
@@ -130,7 +131,7 @@ RESULTS = (
     Column("reason", "Reason", width=32,
            formula=_numeric(
                _REASON,
-               own_number=f'IF(result="{NOT_ANSWERED}",{_UNREAD},"offers "&TRIM({_OWN_FIGURE}&" "&unit))',
+               own_number=f'IF(result="{NOT_ANSWERED}",{_UNREAD},"offers "&{_OWN_AMOUNT})',
                own_yes=f'IF(result="{NOT_ANSWERED}",{_UNREAD},"answers "&offer.together)',
                drain=f'IF(result={_RESULT},{_REASON},"the pause: "&pause.reason)',
                capacity=f'IF(tier.obstacle="",{_REASON},tier.obstacle)',

@@ -13,7 +13,7 @@ class Chart:
     title: str
     unit: str
     categories: Sequence[str]
-    series: Mapping[str, Sequence[float]]  # stacked in this order; one without a name is blank space
+    series: Mapping[str, Sequence[float]]  # stacked in this order; one without a name is blank, and drops the legend
 
     def __str__(self) -> str:
         data = json.dumps(asdict(self)).replace(">", "\\u003e")  # or a name could end the comment

@@ -18,6 +18,7 @@ from .chart import Chart
 from .word_table import TEXT_WIDTH
 
 _COLOURS = ("#1F3864", "#E69F00", "#56B4E9", "#009E73", "#999999", "#CC79A7")
+_NO_TICKS = {"major_tick_mark": "none", "minor_tick_mark": "none", "line": {"color": "#BFC5D0"}}
 _FONT = {"name": "Arial", "size": 8, "bold": False}
 
 
@@ -32,7 +33,7 @@ def add_chart(document: Part, chart: Chart, number: int) -> str:
     data = Part(PackURI(f"/word/embeddings/data{number}.xlsx"), CONTENT_TYPE.SML_SHEET, packed(parts), document.package)
     drawn.relate_to(data, RELATIONSHIP_TYPE.PACKAGE)
     link = document.relate_to(drawn, RELATIONSHIP_TYPE.CHART)
-    height = Mm(min(200, 32 + 6 * len(chart.categories)))
+    height = Mm(min(200, 32 + 7 * len(chart.categories)))
     return (
         f'<w:r><w:drawing {nsdecls("wp", "a", "c", "r")}><wp:inline><wp:extent cx="{Twips(TEXT_WIDTH)}" cy="{height}"/>'
         f'<wp:docPr id="{number}" name="Chart {number}" descr="{escape(visible(chart.title))}"/><a:graphic>'
@@ -61,10 +62,9 @@ def _workbook(chart: Chart) -> bytes:
         )
     bars.set_title({"name": visible(f"{chart.title} ({chart.unit})"), "name_font": _FONT | {"size": 10, "bold": True}})
     lines = {"visible": True, "line": {"color": "#D9DDE5"}}
-    bars.set_x_axis({"num_font": _FONT, "major_gridlines": lines, "min": 0, "num_format": _digits(chart)})
-    bars.set_y_axis({"num_font": _FONT, "reverse": True, "crossing": "max", "interval_unit": 1})
-    blank = [place for place, name in enumerate(chart.series) if not name]
-    bars.set_legend({"position": "bottom", "font": _FONT, "delete_series": blank, "none": len(named) < 2})
+    bars.set_x_axis(_NO_TICKS | {"num_font": _FONT, "major_gridlines": lines, "min": 0, "num_format": _digits(chart)})
+    bars.set_y_axis(_NO_TICKS | {"num_font": _FONT, "reverse": True, "crossing": "max", "interval_unit": 1})
+    bars.set_legend({"position": "bottom", "font": _FONT, "none": len(named) < 2 or "" in chart.series})
     bars.set_chartarea({"border": {"none": True}})
     sheet.insert_chart(0, len(chart.series) + 2, bars)
     book.close()

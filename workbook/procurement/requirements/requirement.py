@@ -75,7 +75,7 @@ class Gap(_Numbered):
             return "The other stages of the recovery leave no time to read"
         lacking = re.search(r"needs ([\w ,]+?)(?: \(|, and others|$)", self.reason)
         words = re.sub(r"\brto\b", "RTO", lacking[1].replace("_", " ")) if lacking else "inputs"
-        return f"The buyer has not yet fixed the {re.sub('^(an?|the) ', '', words)}"
+        return f"The buyer has not yet fixed the {re.sub('^(an?|the) ', '', words).replace('nodes', 'number of nodes')}"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,194 @@
+"""Totals by hand and by LibreOffice, the order of rank, and how far the weights can move."""
+
+import io
+import json
+import zipfile
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+from tests.procurement.bids.test_comparison_book import address, assert_same
+from tests.support.cells import Cells
+from tests.support.examples import ROOT
+from workbook.calculation.evaluation import Evaluation
+from workbook.cli import main
+from workbook.inventory.read import read_inventory
+from workbook.procurement.bids.award_document import award_bytes
+from workbook.procurement.bids.comparison import Comparison
+from workbook.procurement.bids.comparison_book import comparison_bytes
+from workbook.procurement.bids.footing import Footing
+from workbook.procurement.bids.report import comparison_json
+
+TENDER = ROOT / "docs/tender"
+PLAN = read_inventory(TENDER / "plan.yaml")
+FOOTING = Footing(5, 0.08, {"EUR": 1.1}, 0.15)
+
+# (200 TB × 1.1^year + 30 TB) ÷ 0.8, and at least the 340 TB required: 340, 340, 370.25, 403.525, 440.1275.
+KW = 8760 * 0.15
+BY_HAND = {
+    # 200,000 for 360 TB, 10,000 of fees, 25% of all purchases, 5 kW, and 600 for each further TB.
+    "A": [
+        210_000 + 50_000 + 5 * KW,
+        50_000 + 5 * KW,
+        6_150 + 0.25 * 206_150 + 5 * KW,
+        19_965 + 0.25 * 226_115 + 5 * KW,
+        21_961.5 + 0.25 * 248_076.5 + 5 * KW,
+    ],
+    # 260,000 for 400 TB, 15,000 of fees, 12,000 a year, 6 kW, and 550 for each further TB.
+    "B": [each + 12_000 + 6 * KW for each in (275_000, 0, 0, 3.525 * 550, 36.6025 * 550)],
+    # 21 EUR a month for each TB, and 5,000 EUR of fees.
+    "C": [1.1 * each for each in (5_000 + 252 * 340, 252 * 340, 252 * 370.25, 252 * 403.525, 252 * 440.1275)],
+    "D": [each + 8_000 + 9 * KW for each in (120_000, 0, 0, 0, 0)],
+    "E": [
+        238_000 + 18_400 + 5 * KW,
+        18_400 + 5 * KW,
+        6_150 + 0.08 * 236_150 + 5 * KW,
+        19_965 + 0.08 * 256_115 + 5 * KW,
+        21_961.5 + 0.08 * 278_076.5 + 5 * KW,
+    ],
+}
+TOTALS = {name: sum(paid / 1.08**year for year, paid in enumerate(years)) for name, years in BY_HAND.items()}
+
+
+def compared(letters="ABCDE", plan=PLAN, folder=TENDER, **footing):
+    paths = [folder / f"supplier-{letter.lower()}.csv" for letter in letters]
+    return Comparison(Evaluation(plan), paths, replace(FOOTING, **footing))
+
+
+def awards(comparison):
+    return {bid["supplier"][-1]: bid["award"] for bid in comparison_json(comparison)["bids"]}
+
+
+def edited(folder, letter, *changes):
+    """A folder of the five bids, with pairs of old and new text replaced in one."""
+    for path in TENDER.glob("*.csv"):
+        text = path.read_text()
+        for old, new in changes if path.stem.endswith(letter.lower()) else ():
+            assert old in text
+            text = text.replace(old, new)
+        (folder / path.name).write_text(text)
+    return folder
+
+
+def test_totals_and_scores_are_those_worked_out_by_hand():
+    found = awards(compared())
+    for name, years in BY_HAND.items():
+        assert found[name]["by_year"] == pytest.approx(years, abs=0.01)
+        assert (found[name]["total"], found[name]["cash"]) == pytest.approx((TOTALS[name], sum(years)), abs=0.01)
+    earned = {"A": 6, "B": 4, "C": 6, "E": 2}
+    for name, weight in earned.items():
+        assert found[name]["score"] == pytest.approx(70 * TOTALS["B"] / TOTALS[name] + 30 * weight / 6)
+    assert sorted(found, key=lambda name: found[name]["rank"]) == list("BCAED")
+
+
+def test_libreoffice_gives_the_same_totals_and_follows_changes(libreoffice):
+    comparison = compared()
+    data, award = comparison_bytes(comparison), comparison.award
+    saved = Cells(libreoffice.save(data))
+    assert_same(Cells(data), saved)
+    totals = [saved[address(comparison, each.row, "total")] for each in award.bids]
+    assert totals == pytest.approx(list(TOTALS.values()), abs=0.01)
+
+    changes = {"discount": 0.03, "cost_weight": 0.4, "power_price": 0.3}
+    edits = [("set_value", address(comparison, award.terms, name), value) for name, value in changes.items()]
+    assert_same(Cells(comparison_bytes(compared(**changes))), Cells(libreoffice.save(data, edits)))
+
+
+def test_libreoffice_agrees_where_bids_have_no_total(tmp_path, libreoffice):
+    data = comparison_bytes(compared(folder=edited(tmp_path, "A", ("fees,10000", "fees,ask us")), rates={}))
+    assert_same(Cells(data), Cells(libreoffice.save(data)))
+
+
+def test_a_failing_bid_is_last_at_any_weight_and_keeps_its_rank_by_price():
+    for weight in (0, 1):
+        (bid,) = (each for each in comparison_json(compared(cost_weight=weight))["bids"] if each["result"] == "fail")
+        assert (bid["award"]["rank"], bid["tiers"]["shared"]["rank"]) == (5, 1)
+    assert comparison_json(compared("D"))["award"]["winner"] is None
+
+
+def test_an_unanswered_must_ranks_between_and_is_named(tmp_path):
+    comparison = compared(folder=edited(tmp_path, "B", ("encryption,yes", "encryption,partly")))
+    assert awards(comparison)["B"]["rank"] == 4
+    assert "Supplier B fails no must and might win" in comparison_json(comparison)["award"]["conditions"][-1]
+
+
+def test_no_currency_is_converted_without_a_rate():
+    comparison = compared(rates={})
+    found = awards(comparison)["C"]
+    assert (found["total"], found["rank"]) == (None, 4)
+    assert found["no_total"] == "shared tier: no rate of exchange is stated for EUR"
+    assert "Supplier C meets every must and might win" in comparison_json(comparison)["award"]["conditions"][0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("support,12000", "support,18%", "a price is unclear"),
+        ("support,12000", "support,12000 EUR", "a price is unclear"),
+        ("price,260000", "price,", "no price given"),
+        ("power,6,kW", "power,6,kWh", "a price is unclear"),
+    ],
+)
+def test_an_unclear_price_gives_no_total_rather_than_a_low_one(tmp_path, old, new, reason):
+    found = awards(compared(folder=edited(tmp_path, "B", (old, new))))["B"]
+    assert (found["total"], found["no_total"]) == (None, f"shared tier: {reason}")
+
+
+def test_a_subscription_may_stand_alone(tmp_path):
+    folder = edited(tmp_path, "C", ("R12.price,21", "R12.subscription,85680"))  # 21 × 12 × 340
+    assert awards(compared(folder=folder))["C"]["total"] == pytest.approx(TOTALS["C"], abs=0.01)
+
+
+def test_a_flagged_winner_is_recommended_only_on_conditions():
+    award = comparison_json(compared("ADE", cost_weight=1))["award"]
+    assert award["winner"] == "Supplier E" and "without a flag is Supplier A" in award["conditions"][0]
+
+
+def test_equal_bids_tie(tmp_path):
+    (edited(tmp_path, "") / "supplier-f.csv").write_text((TENDER / "supplier-b.csv").read_text().replace("r B", "r F"))
+    assert b"Supplier B and Supplier F tie" in award_bytes(compared("BF", folder=tmp_path), ".md")
+
+
+def test_the_winner_changes_just_outside_each_range_and_not_inside():
+    def winner(of, weight):
+        if of == "total cost":
+            return compared(cost_weight=weight).award.winner.supplier
+        rows = tuple(each._replace(weight=weight) if each.id == of else each for each in PLAN.requirements)
+        return compared(plan=replace(PLAN, requirements=rows)).award.winner.supplier
+
+    ranges = list(compared().award.weight_ranges())
+    assert [each.of for each in ranges] == ["total cost", "rebuild", "response", "quotas"]
+    for each in ranges:
+        limit, step, rival = (each.low, -1e-4, each.below) if each.high is None else (each.high, 1e-4, each.above)
+        assert (winner(each.of, limit - step), winner(each.of, limit + step)) == ("Supplier B", rival)
+
+
+def test_the_award_document_gives_reasons_points_and_a_chart():
+    text = award_bytes(compared(), ".md").decode()
+    assert f"Recommended: Supplier B, at {TOTALS['B']:,.0f} USD over 5 years." in text
+    assert f"It costs {TOTALS['A'] - TOTALS['B']:,.0f} USD more than Supplier B, chiefly in support." in text
+    assert 'R02 – pass, flagged: Their note: "not synced: buffered writes only".' in text
+    assert "Supplier D fails R02 (20% short)" in text and "<!-- chart" not in text
+    with zipfile.ZipFile(io.BytesIO(award_bytes(compared(), ".docx"))) as package:
+        assert b"<c:v>260000</c:v>" in package.read("word/charts/chart1.xml")
+
+
+def run(*options):
+    arguments = ["compare", TENDER / "plan.yaml", TENDER / "supplier-b.csv", *options]
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_the_years_are_the_inventorys_unless_given_and_a_missed_should_fails_nothing(tmp_path):
+    done = run("--format", "json", "-o", tmp_path / "award.md")
+    assert (done.exit_code, json.loads(done.stdout)["bids"][0]["award"]["total"]) == (0, 275_000 + 2 * 12_000)
+    assert "Power is left out" in (tmp_path / "award.md").read_text(encoding="utf-8")
+    assert "Give --years" in run("--set", "site.planning_years=1.5", "-o", tmp_path / "award.md").stdout
+
+
+@pytest.mark.parametrize(
+    "option", ["--discount=8", "--discount=-1%", "--rate=EUR", "--rate=EUR=0", "--rate=usd=2", "--cost-weight=120%"]
+)
+def test_a_wrong_option_is_named(option):
+    done = run(option)
+    assert done.exit_code == 2 and option.split("=")[0] in done.stderr
