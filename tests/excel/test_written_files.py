@@ -19,6 +19,7 @@ from workbook.cli import main
 
 RELEASED = ROOT / "tests/release/0.1.0/files"
 BIDS = " ".join(shlex.quote(str(path)) for path in sorted(ROOT.glob("docs/bids/*.csv")))
+TENDER = shlex.join(map(str, sorted(ROOT.glob("docs/tender/*"))))  # the plan, then the bids
 
 # By kind: the command, and the file that it writes.
 WORKBOOKS = {
@@ -31,8 +32,10 @@ WORKBOOKS = {
     "filled inventory form": ("init form.xlsx --example cluster-512", "form.xlsx"),
     "response sheet": ("kit cluster-512.yaml -o kit", "kit/response.xlsx"),
     "comparison": (f"compare worked.yaml {BIDS} -o bids.xlsx", "bids.xlsx"),
+    "comparison with an award": (f"compare {TENDER} -o award.xlsx", "award.xlsx"),
 }
 DOCUMENTS = {
+    "award": (f"compare {TENDER} --rate EUR=1.1 -o award.docx", "award.docx"),
     "appendix": ("rfp cluster-512.yaml -o appendix.docx", "appendix.docx"),
     "internal appendix": ("rfp cluster-512.yaml -o appendix.docx --internal", "appendix.docx"),
 }

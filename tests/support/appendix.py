@@ -35,7 +35,8 @@ def page_tables(page):
 
 def word_texts(data):
     body = docx.Document(io.BytesIO(data)).element.body
-    return [paragraph.text for paragraph in body.xpath(".//w:p[not(w:pPr/w:pStyle/@w:val='TableGap')]")]
+    paragraphs = body.xpath(".//w:p[not(w:pPr/w:pStyle/@w:val='TableGap' or .//w:drawing)]")
+    return [paragraph.text.removesuffix("\t") for paragraph in paragraphs]  # a tab leads to a page's number
 
 
 def word_parts(data):

@@ -87,8 +87,8 @@ def test_sections_without_inputs_say_what_is_missing(job):
     evaluation = evaluate({"jobs": [job]}) if job else Evaluation(Inventory())  # a reviewer can delete every job
     check_whole(evaluation)
     sections = markdown_of(evaluation).split("\n## ")
-    assert "Nothing can be required yet" in sections[1]
-    assert all("**Missing:**" in sections[number] for number in (3, 4, 5, 6, 7))
+    assert "No rate, capacity or time is required yet" in sections[1]
+    assert all("**Not specified:**" in sections[number] for number in (3, 4, 5, 6, 7))
 
 
 def test_every_topic_is_tested_in_one_step_of_the_sequence():
@@ -118,11 +118,10 @@ def test_assumptions_list_defaults_and_leave_out_what_is_measured():
     assert "margin" not in assumed["Site"]
 
 
-def test_a_gap_keeps_the_underscores_of_a_name():
+def test_a_gap_is_told_without_the_names_of_fields_and_rows():
     tables = page_tables(on_github(markdown_of(evaluate({"jobs": [{"name": "my_job", "read_bytes": "1 TB"}]}))))
-    gaps = {row[0]: row[2] for table in tables if table[0][-1] == "Why it has no threshold" for row in table}
-    assert gaps["R01"] == "needs read window (my_job)"
-    assert gaps["R07"] == "job “my_job” needs read window"
+    gaps = {row[0]: row[2] for table in tables if table[0][-1] == "Why no threshold is set" for row in table}
+    assert gaps["R01"] == gaps["R07"] == "The buyer has not yet fixed the read window"
 
 
 def test_many_jobs_leave_the_summary_short():
@@ -145,7 +144,7 @@ def test_users_text_stays_text_in_both_forms():
     )
     page = on_github(markdown_of(evaluation, internal=True))
     texts = page_texts(page)
-    assert not page.xpath("//b|//img|//del|//code|//pre|//sup|//a")
+    assert not page.xpath("//b|//img|//del|//code|//pre|//sup|//a[not(starts-with(@href, '#'))]")
     assert texts[0] == f"RFP appendix: {HOSTILE[1]} #"
     assert "two\nlines\\x07 | *x*" in texts
     for name in HOSTILE:
@@ -174,7 +173,9 @@ def test_only_an_internal_copy_has_prices_costs_owners_sources_and_notes():
     places = ("owner", "source", "plan", "boundaries", "job", "data", "site", "tier", "scenario")
     secrets = money + [f"SECRET-{place}" for place in places]
     for internal in (False, True):
-        package = b"".join(word_parts(appendix_bytes(evaluation, ".docx", internal=internal)).values()).decode()
+        package = b"".join(word_parts(appendix_bytes(evaluation, ".docx", internal=internal)).values()).decode(
+            errors="replace"
+        )
         context = repr(template_context(evaluation, internal))
         for text in (markdown_of(evaluation, internal=internal), package, context):
             assert [secret for secret in secrets if secret in text] == (secrets if internal else [])

@@ -8,6 +8,7 @@ from tests.support.examples import ROOT, evaluate, example_evaluation
 from workbook.errors import WorkbookError
 from workbook.formats.report.blocks import Table
 from workbook.procurement.appendix.context import template_context
+from workbook.procurement.documents.chart import Chart
 
 
 def rendered(folder, files, evaluation=None, **options):
@@ -97,10 +98,10 @@ def test_a_missing_folder_is_refused(tmp_path):
 def test_templates_get_plain_data_that_leads_nowhere_else():
     def leaves(value):
         if isinstance(value, Table | dict):
-            value = astuple(value) if isinstance(value, Table) else list(value.values())
+            value = astuple(value) if isinstance(value, Table | Chart) else list(value.values())
         return {leaf for each in value for leaf in leaves(each)} if type(value) in (list, tuple) else {type(value)}
 
-    assert leaves(template_context(example_evaluation("cluster-512"), False)) <= {str, bool, int, type(None)}
+    assert leaves(template_context(example_evaluation("cluster-512"), False)) <= {str, bool, int, float, type(None)}
 
 
 def test_the_manual_names_every_template_and_variable():

@@ -20,7 +20,7 @@ def cluster():
 
 
 def from_markdown(markdown, title="t"):
-    return docx.Document(io.BytesIO(word_bytes(markdown, title=title, fingerprint="f", internal=False)))
+    return docx.Document(io.BytesIO(word_bytes(markdown, title=title, footer="", fingerprint="f")))
 
 
 def test_it_says_what_the_markdown_says(cluster):

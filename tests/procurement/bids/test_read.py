@@ -45,7 +45,9 @@ def test_rows_and_columns_in_any_order_among_others(tmp_path, clean):
     start = next(number for number, row in enumerate(rows) if row[0] == "ID")
     body = [[row[0].upper(), *row[1:]] for row in sorted(rows[start + 1 :], reverse=True)]
     body[3:3] = [[""] * 11, ["", "Our own remark", *[""] * 9], body[5]]
-    assert read(save_table(tmp_path / "a.csv", [row[::-1] for row in [rows[start], *body]])) == clean
+    bid = read(save_table(tmp_path / "a.csv", [row[::-1] for row in [rows[start], *body]]))
+    added = {"id": None, "what": "added row", "text": "Our own remark", "flags": True}
+    assert bid == clean | {"flagged": clean["flagged"] + 1, "remarks": [added, *clean["remarks"]]}
 
 
 def test_sorted_and_saved_by_libreoffice(tmp_path, clean, libreoffice):

@@ -28,7 +28,7 @@ def appendix_bytes(
     """
     if suffix not in SUFFIXES:
         raise ValueError(f"an appendix is {' or '.join(SUFFIXES)}, not {suffix}")
-    text = render(template_context(evaluation, internal, issue or Issue(), anonymous), templates)
+    text = render(template_context(evaluation, internal, issue, anonymous), templates)
     inventory, footer = evaluation.inventory, "Internal: not for suppliers. " * internal
     title = f"RFP appendix: {inventory.title}"
     return document_bytes(text, suffix, title=title, footer=footer, fingerprint=inventory.fingerprint)

@@ -23,7 +23,9 @@ class Issue(NamedTuple):
     day: date | None = None
 
 
-def template_context(evaluation: Evaluation, internal: bool, issue: Issue, anonymous: bool) -> dict[str, object]:
+def template_context(
+    evaluation: Evaluation, internal: bool, issue: Issue | None = None, anonymous: bool = False
+) -> dict[str, object]:
     inventory, equations = evaluation.inventory, Equations(evaluation)
     requirements, gaps = requirements_and_gaps(evaluation)
     as_of = inventory.singles["plan"].get("as_of")
@@ -33,7 +35,7 @@ def template_context(evaluation: Evaluation, internal: bool, issue: Issue, anony
         "title": inventory.title + " (what-if)" * inventory.is_what_if,
         "fingerprint": inventory.fingerprint,
         "as_of": str(as_of.value) if as_of else "",
-        "issue": _issue_table(inventory, issue),
+        "issue": _issue_table(inventory, issue or Issue()),
         "figures": {each.name: shown(evaluation.site(each.name), inventory.currency) for each in figures},
         "summary": requirement_lists.summary(requirements),
         "own": requirement_lists.own_table(evaluation),
@@ -59,5 +61,5 @@ def _issue_table(inventory: Inventory, issue: Issue) -> Table:
     as_of = inventory.singles["plan"].get("as_of")
     collected = (stated.provenance.collected for _, stated in inventory.values())
     day = issue.day or (as_of.value if as_of else max(filter(None, collected), default="Not dated"))
-    row = [issue.reference or f"RFP-{inventory.fingerprint[:4].upper()}", issue.number or "1", str(day)]
+    row = [issue.reference or f"RFP-{inventory.fingerprint}", issue.number or "1", str(day)]
     return Table(["Reference", "Issue", "Date", "Fingerprint"], [[*row, inventory.fingerprint]])

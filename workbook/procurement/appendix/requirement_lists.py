@@ -40,24 +40,24 @@ def topics(
     found: list[dict[str, object]] = []
     for topic, group in _by_topic(requirements):
         first = group[0]
-        rows = [[each.id, _shall(evaluation, each), each.status] for each in group]
         found.append(
             {
                 "id": requirement_id(topic),
                 "title": topic.title,
                 "test": topic.test,
                 "basis": _basis(first, gaps, equations),
-                "table": Table(["Id", "Requirement", "Status"], rows) if first.subject else None,
+                "table": _topic_table(evaluation, group) if first.subject else None,
                 "requirements": [{name: getattr(each, name) for name in _PRINTABLE} for each in group],
             }
         )
     return found
 
 
-def _shall(evaluation: Evaluation, requirement: Requirement) -> str:
-    if requirement.topic is Topic.RTO:
-        return f"{requirement.shall} {who_answers(evaluation, requirement.subject)}"
-    return requirement.shall
+def _topic_table(evaluation: Evaluation, group: Sequence[Requirement]) -> Table:
+    if group[0].topic is not Topic.RTO:
+        return Table(["Id", "Requirement", "Status"], [[each.id, each.shall, each.status] for each in group])
+    rows = [[each.id, each.shall, who_answers(evaluation, each.subject), each.status] for each in group]
+    return Table(["Id", "Requirement", "Who answers for it", "Status"], rows)
 
 
 def _basis(requirement: Requirement, gaps: Sequence[Gap], equations: Equations) -> str:

@@ -67,10 +67,9 @@ class Award:
         self._prices = BidTable("Prices", "What each tier costs, in the bid's own currency.", PRICES, across=True)
         self._payments = BidTable("Payments", f"What is paid at the start of each year, in {self.currency}.", PAYMENTS)
         self.tables = (self._awards, footings, self._rates, self._prices, self._payments)
-        terms = {name: getattr(footing, name) for name in ("discount", "power_price", "cost_weight")}
-        self.terms = footings.add(
-            {**terms, "currency": self.currency, "years": float(footing.years or 0)}, required=list(required)
-        )
+        stated = {name: getattr(footing, name) for name in ("years", "discount", "power_price", "cost_weight")}
+        terms = {name: float(value) for name, value in stated.items() if value is not None}
+        self.terms = footings.add({**terms, "currency": self.currency}, required=list(required))
         quoted_in = (row.text("currency") for each in judged for row in each.tiers.values())
         unknown: dict[str, float | None] = {code: None for code in quoted_in if len(code) == 3}
         for code, rate in (unknown | {self.currency.upper(): 1.0, **footing.rates}).items():

@@ -126,7 +126,7 @@ class WordBody:
         heading = self._bookmarks.get(str(parts[0].attrs.get("href"))) if len(parts) == 3 else None
         if heading is None:
             return ""
-        page = f'<w:r><w:tab/></w:r><w:fldSimple w:instr="PAGEREF _Toc{heading} \\h">{run(" ")}</w:fldSimple>'
+        page = f'<w:r><w:tab/></w:r><w:fldSimple w:instr="PAGEREF _Toc{heading} \\h">{run("")}</w:fldSimple>'
         link = f'<w:hyperlink w:anchor="_Toc{heading}">{run(parts[1].content)}</w:hyperlink>'
         return _paragraph(link + page, "TOC1", f'<w:tabs><w:tab w:val="right" w:pos="{TEXT_WIDTH // 2}"/></w:tabs>')
 
