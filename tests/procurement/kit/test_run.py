@@ -161,3 +161,15 @@ def test_a_signal_stops_the_tool_and_cleans_up(tmp_path):
     assert done.returncode == 130
     assert list((tmp_path / "storage").iterdir()) == []
     assert not Path("/proc", (tmp_path / "pid").read_text().strip()).exists()
+
+
+def test_the_real_fio_writes_every_byte_of_the_data_set_in_passes(run, tmp_path):
+    require(shutil.which("fio"), "fio")
+    plan = {"jobs": [{"name": "a", "nodes": 1, "read_rate": "1 GB/s"}], "site": {"node_memory": "1 GB"}}
+    write_kit(kit_of(evaluate(plan), 0.001), tmp_path / "kit")
+    done = run("--local", "--keep", "R01")
+    assert (done.returncode, done.stderr.count(", pass ")) == (0, 8), done.stderr
+    (work,) = tmp_path.glob("storage/workbook-kit.*")
+    data = b"".join(path.read_bytes() for path in work.glob("data/file.*"))
+    shutil.rmtree(work)
+    assert len(data) == pytest.approx(5e6, rel=0.05) and bytes(4096) not in data

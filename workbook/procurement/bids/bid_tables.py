@@ -68,6 +68,7 @@ class BidRow(dict[str, Value]):
         super().__init__({name: value for name, value in values.items() if value is not None})
         self.table, self.variant, self.line = table, variant, f"row{len(table.rows) + 1}"
         self.links: dict[str, BidRow | list[BidRow] | None] = {_OWN_ROW: self, "all": table.rows}
+        self.every_digit = False  # for amounts such as an availability of 99.999
 
     def __missing__(self, name: str) -> Value:
         value: Value = ""
@@ -94,6 +95,8 @@ class BidRow(dict[str, Value]):
     def digits(self, name: str) -> str:
         """The cell's number format. Counts and operation rates have no use for decimals."""
         digits = self.table.columns[name].digits
+        if digits == AMOUNT and self.every_digit:
+            return "General"
         return "#,##0" if digits == AMOUNT and self.get("unit") in ("", Kind.OPERATIONS.unit) else digits
 
     def cell(self, column: Column) -> BlueprintCell:

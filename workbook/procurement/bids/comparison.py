@@ -91,6 +91,7 @@ class Comparison:
             stated = own.stated() | {"title": plain(line.title), "weight": own.weight if line.is_should else None}
             values = {name: value for name, value in stated.items() if name in self._required.columns}
             self.required[line.id] = self._required.add(values | {"under_load": "no"}, _variant(line))
+            self.required[line.id].every_digit = True
             return
         assert line.requirement
         clients = line.requirement.load.clients
@@ -128,7 +129,9 @@ class Comparison:
                 offer=offer,
                 required=self.required[line.id],
             )
-            if not line.own:
+            if line.own:
+                offer.every_digit = judged.results[line.id].every_digit = True
+            else:
                 self._link(judged, line)
         about = {"supplier": bid.supplier, "product": bid.product, "file": plain(Path(bid.file).name)}
         about["remarks"] = _flagging(self.remarks(bid))

@@ -50,7 +50,7 @@ def response_sheet_bytes(evaluation: Evaluation) -> bytes:
     everything = questions(evaluation, *requirements_and_gaps(evaluation))
     for section, asked in groupby(sorted(everything, key=_section), _section):
         row += 1
-        if _SECTIONS[section] in (*_TIERS, _OPEN):
+        if _SECTIONS[section] in (_FURTHER, *_TIERS, _OPEN):
             page_breaks.append(row - 1)
         for name, place in _PLACES.items():
             page.put(row, place, _SECTIONS[section] if name == "question" else "", "heading")
