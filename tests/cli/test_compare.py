@@ -85,7 +85,7 @@ def test_a_bid_is_never_written_over(tmp_path):
     bid = shutil.copy(A, tmp_path / "bid.csv")
     (link := tmp_path / "bid.xlsx").hardlink_to(bid)
     assert "an input is never written over" in compare(bid, "-o", link, "--force").stderr
-    assert "end its name with .xlsx" in compare(bid, "-o", bid).stderr
+    assert "end its name with .docx, .md or .xlsx" in compare(bid, "-o", bid).stderr
     assert bid.read_bytes() == A.read_bytes()
 
 

@@ -97,7 +97,7 @@ def test_a_missing_folder_is_refused(tmp_path):
 
 def test_templates_get_plain_data_that_leads_nowhere_else():
     def leaves(value):
-        if isinstance(value, Table | dict):
+        if isinstance(value, Table | Chart | dict):
             value = astuple(value) if isinstance(value, Table | Chart) else list(value.values())
         return {leaf for each in value for leaf in leaves(each)} if type(value) in (list, tuple) else {type(value)}
 
