@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # What every built workbook holds and no inventory does. Either will do, as the other may have been deleted.
 _DEFINED_NAME = re.compile(rf"""definedName\b[^>]*\bname=["'](?:{"|".join(IDENTIFYING_NAMES)})["']""".encode())
 _MARKER = f">{MANIFEST_MARKER}<".encode()
+_REMARKS_SHOWN = 20
 
 
 class LoadedInput(NamedTuple):
@@ -92,6 +93,22 @@ def moved_warnings(audit: "Audit") -> list[Problem]:
     return [Problem(audit.file, f"{built}, and today's {sentence}") for sentence in audit.moved_sentences]
 
 
+def remark_warnings(audit: "Audit") -> list[Problem]:
+    """Any open comment or note may be an objection, so nothing is issued over one in silence."""
+    said = [
+        (cell, f'{author or "someone"} comments: "{text}"')
+        for cell, author, text, resolved in audit.remarks.comments
+        if not resolved
+    ]
+    said += [(cell, f'a note says "{text}"') for cell, text in audit.remarks.notes]
+    warnings = [Problem(audit.file, words, place=cell.address()) for cell, words in said[:_REMARKS_SHOWN]]
+    if more := len(said[_REMARKS_SHOWN:]):
+        warnings.append(
+            Problem(audit.file, f"it has {more:,} more comments and notes", "`workbook audit` has the list")
+        )
+    return warnings
+
+
 def load_input(path: Path, settings: Sequence[str] = ()) -> LoadedInput:
     from .inventory.read import read_inventory
     from .inventory.settings import apply_settings
@@ -104,6 +121,7 @@ def load_input(path: Path, settings: Sequence[str] = ()) -> LoadedInput:
         Problem(audit.file, finding.message, place=finding.area.address() if finding.area else "")
         for finding in audit.findings
     ]
+    warnings += remark_warnings(audit)
     if count := len(audit.input_changes):
         message = f"it has {count:,} input change{'s' * (count > 1)} since it was built"
         warnings.append(Problem(audit.file, message, "`workbook audit` has the list"))

@@ -98,9 +98,7 @@ class Editor:
         self._range(place).Columns.Width = round(millimetres * 100)
 
     def number_format(self, place, code):
-        formats, locale = self._document.NumberFormats, Locale()
-        key = formats.queryKey(code, locale, False)
-        self._range(place).NumberFormat = key if key >= 0 else formats.addNew(code, locale)
+        self._range(place).NumberFormat = self._format_key(code)
 
     def highlight(self, place, colour=0xFFFF00):
         cells = self._range(place)
@@ -109,6 +107,41 @@ class Editor:
     def comment(self, place, text):
         cell = self._cell(place)
         cell.Spreadsheet.Annotations.insertNew(cell.CellAddress, text)
+
+    def merge_cells(self, place):
+        """The covered cells keep their contents."""
+        self._range(place).merge(True)
+
+    def conditional_format(self, place, condition, code):
+        """The number format applies while the formula holds."""
+        style, name = self._document.createInstance("com.sun.star.style.CellStyle"), uuid.uuid4().hex
+        self._document.StyleFamilies.getByName("CellStyles").insertByName(name, style)
+        style.NumberFormat = self._format_key(code)
+        cells = self._range(place)
+        rules, holds = cells.ConditionalFormat, uno.Enum("com.sun.star.sheet.ConditionOperator", "FORMULA")
+        rules.clear()
+        origin = self._cell(place).CellAddress
+        rules.addNew(properties(Operator=holds, Formula1=condition, StyleName=name, SourcePosition=origin))
+        cells.ConditionalFormat = rules
+
+    def shape(self, place, text="", filled=True):
+        cells, shape = self._range(place), self._document.createInstance("com.sun.star.drawing.RectangleShape")
+        cells.Spreadsheet.DrawPage.add(shape)
+        shape.Position, shape.Size, shape.String = cells.Position, cells.Size, text
+        shape.FillStyle = uno.Enum("com.sun.star.drawing.FillStyle", "SOLID" if filled else "NONE")
+
+    def print_area(self, place):
+        cells = self._range(place)
+        cells.Spreadsheet.setPrintAreas((cells.RangeAddress,))
+
+    def point_chart(self, sheet, place):
+        """The sheet's first chart plots these cells: labels in their first column, and values in the second."""
+        self._sheets.getByName(sheet).Charts.getByIndex(0).setRanges((self._range(place).RangeAddress,))
+
+    def _format_key(self, code):
+        formats, locale = self._document.NumberFormats, Locale()
+        key = formats.queryKey(code, locale, False)
+        return key if key >= 0 else formats.addNew(code, locale)
 
     def unprotect(self, sheet=None):
         """One sheet, or all. Any other edit of a locked sheet is refused, as it is for a person."""

@@ -8,17 +8,27 @@ from pathlib import Path
 from lxml import etree
 
 from ..errors import Problem, WorkbookError
+from ..formats.report.blocks import Table
 from ..formats.xlsx.addresses import Area, letters
 from ..formats.xlsx.book import MAX_BYTES
 from ..formats.xlsx.package import Package, open_package
 from ..formats.xlsx.sheet_xml import numbered_cells, numbered_rows
-from ..formats.xlsx.writer import LEFT, BookWriter, Look, packed
+from ..formats.xlsx.writer import LEFT, BookWriter, Look, SheetWriter, packed
 from ..formats.xlsx.xml import Element, children, parse_xml
-from .report import change_words, effect_words, finding_details, verdict_line
+from .report import (
+    change_words,
+    effect_words,
+    figures_table,
+    finding_details,
+    fingerprint_words,
+    remark_rows,
+    verdict_line,
+)
 from .result import Audit
 
 _FILLS = {"error": "FFFF9C94", "warning": "FFFFD966", "change": "FFA9D3F5"}
 _COLUMNS = {"Cell": 26, "Finding": 19, "What": 46, "Expected": 46, "Found": 32, "Effect": 50, "Mend": 42}
+_RESPONSE = {"Response": 40}
 _LEGEND = "In this copy, drift is red, a warning yellow and a changed input blue. Click a cell's address to go there."
 _WORKSHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
 _SELECTED = re.compile(b'tabSelected="(1|true)"')
@@ -125,28 +135,43 @@ def _rows(audit: Audit) -> list[tuple[Area | None, list[str]]]:
     rows = []
     for finding in audit.findings:
         details = dict(finding_details(audit, finding))
-        details["Found"] = "\n".join(filter(None, (details.get("Found"), details.get("Differs"))))
+        details["Expected"] = details.get("Expected") or details.get("True", "")
+        details["Found"] = "\n".join(filter(None, map(details.get, ("Found", "Shown", "Differs"))))
         rows.append((finding.area, [finding.code, *(details.get(label, "") for label in list(_COLUMNS)[2:])]))
     for listed in audit.input_changes:
         rows.append((listed.area, ["input change", *change_words(audit, listed), effect_words(audit, listed), ""]))
+    for cell, kind, author, text in remark_rows(audit):
+        rows.append((cell, [kind, f"{author}: {text}" if author else text, "", "", "", ""]))
     return rows
 
 
 def _findings_sheet(audit: Audit, namespace: str, styles: _Styles, titles: set[str]) -> bytes:
     book = BookWriter(audit.file, add_style=styles.add)
-    sheet = book.add_page("Findings", "", list(_COLUMNS.values()))
+    sheet = book.add_page("Findings", "", list((_COLUMNS | _RESPONSE).values()))
     sheet.worksheet.freeze_panes(_FIRST_ROW - 1, 0)
     sheet.put(1, 1, _shortened(verdict_line(audit).text), "title", font_size=12)
     sheet.put(2, 1, _LEGEND, "about")
-    for column, heading in enumerate(_COLUMNS, 1):
+    for column, heading in enumerate(_COLUMNS | _RESPONSE, 1):
         sheet.put(_FIRST_ROW - 1, column, heading, "header")
-    for row, (area, texts) in enumerate(_rows(audit), _FIRST_ROW):
+    rows = _rows(audit)
+    for row, (area, texts) in enumerate(rows, _FIRST_ROW):
+        sheet.put(row, len(_COLUMNS) + 1, None, "input")
         sheet.put(row, 1, area and area.address(), "link", text_wrap=True)
         if area and area.sheet in titles:
             sheet.link(row, 1, area)
         for column, text in enumerate(texts, 2):
             sheet.put(row, column, _shortened(text), "plain", **LEFT)
+    if audit.baseline and audit.inventory:
+        sheet.put(3, 1, fingerprint_words(audit), "about")
+        _add_figures(sheet, figures_table(audit), _FIRST_ROW + len(rows) + 1)
     return book.close()["xl/worksheets/sheet1.xml"].replace(_NAMESPACE, namespace.encode(), 1)
+
+
+def _add_figures(sheet: SheetWriter, table: Table, top: int) -> None:
+    for row, texts in enumerate([table.header, *table.rows], top):
+        sheet.put(row, 1, texts[0], "header" if row == top else "plain", span=2, **LEFT)
+        for column, text in enumerate(texts[1:], 3):
+            sheet.put(row, column, text, "header" if row == top else "plain", **LEFT)
 
 
 def _shortened(text: str) -> str:

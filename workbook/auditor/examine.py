@@ -10,6 +10,8 @@ from ..sheets.file_format import SITE
 from .baseline import Baseline, model_in
 from .compare.findings import NO_IMPACT, Results
 from .compare.values import same
+from .display import display_findings
+from .display.figures import Figures
 from .drift.hidden_data import hidden_data_findings
 from .drift.stored_values import StoredValues
 from .effects.impact import weight
@@ -19,6 +21,7 @@ from .effects.sound_copy import SoundCopy
 from .inputs.changes import changed_inputs, stale_provenance
 from .inspection import inspect
 from .not_carried import not_carried
+from .remarks import read_remarks
 from .result import Audit, Effects
 
 
@@ -38,15 +41,16 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
 
     copy = SoundCopy(book_map, inputs)
     stored = StoredValues(book_map, copy)
+    seen = list(display_findings(Figures(book_map, copy.value, found)))
     actual = DriftEffects(book_map, meanings, copy).measure(found, intended, limited=limited)
 
     found = [finding for finding in found if not (finding.only_if_it_matters and finding.impact == NO_IMPACT)]
     found += stored.findings(found, inputs_changed=bool(changes))
-    found = [*baseline.findings, *found, *stale_provenance(changes, inputs), *hidden_data_findings(book_map)]
+    found = [*baseline.findings, *found, *seen, *stale_provenance(changes, inputs), *hidden_data_findings(book_map)]
     for finding in found:
         if finding.impact is None and not finding.unverified:
             finding.impact = NO_IMPACT
-    inventory = inputs.sound_inventory()
+    inventory, remarks = inputs.sound_inventory(), read_remarks(book_map, inputs, found)
     return Audit(
         str(book.path),
         sorted(found, key=weight, reverse=True),
@@ -57,12 +61,13 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
         actual=actual and _with_provenance(_without_noise(actual, intended), inputs.inventory),
         baseline=manifest.inventory,
         inventory=inventory,
-        not_carried=lambda: list(not_carried(book_map, inputs, found)),
+        not_carried=lambda: list(not_carried(book_map, inputs, found, remarks)),
         model=model,
         full=manifest.fit is None,
         withheld="" if any(finding.deleted for finding in found) else copy.withheld,
         moved=moved_figures(inventory, model, current_model()),
         notes=baseline.notes,
+        remarks=remarks,
     )
 
 

@@ -6,10 +6,9 @@ from ..analysis.diff.moved_figures import moved_json
 from ..analysis.show.json_report import change_json
 from ..formats.report import JSON_VERSION
 from ..formats.xlsx.engine import Value
-from .compare.codes import CODES
 from .compare.findings import Finding
 from .compare.values import spelled
-from .report import UNVERIFIED
+from .report import UNVERIFIED, mend_of
 from .result import Audit, InputChange
 
 
@@ -30,7 +29,7 @@ def _effects(item: Finding | InputChange) -> dict[str, Any]:
     return {"impact": figures, "checks": checks, **left_out}
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
+def _finding(audit: Audit, finding: Finding) -> dict[str, Any]:
     return {
         "code": finding.code,
         "severity": finding.severity,
@@ -43,14 +42,14 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "differs": finding.differs or None,
         "latent": finding.latent,
         **_effects(finding),
-        "mend": CODES[finding.code].mend,
+        "mend": mend_of(audit, finding),
     }
 
 
 def _change(listed: InputChange, currency: str) -> dict[str, Any]:
     return (
         change_json(listed.change, currency)
-        | {"cell": listed.area.address() if listed.area else None}
+        | {"cell": listed.area.address() if listed.area else None, "formula": listed.formula or None}
         | _effects(listed)
     )
 
@@ -62,7 +61,7 @@ def audit_json(audit: Audit) -> dict[str, Any]:
         "verdict": audit.verdict,
         "fingerprint": audit.baseline.fingerprint if audit.baseline else None,
         "fingerprint_now": audit.inventory.fingerprint if audit.inventory else None,
-        "findings": [_finding(finding) for finding in audit.findings],
+        "findings": [_finding(audit, finding) for finding in audit.findings],
         "input_changes": [_change(listed, audit.currency) for listed in audit.input_changes],
         "figures": {
             name: {key: _number(reading.figures.get(name)) if reading else None for key, reading in readings.items()}
@@ -76,4 +75,7 @@ def audit_json(audit: Audit) -> dict[str, Any]:
         "model": audit.model.version if audit.baseline else None,
         "moved_figures": moved_json(audit.moved),
         "notes": audit.notes,
+        "comments": [comment._asdict() | {"cell": comment.cell.address()} for comment in audit.remarks.comments],
+        "cell_notes": [{"cell": cell.address(), "text": text} for cell, text in audit.remarks.notes],
+        "added_sheets": [page.title for page in audit.remarks.sheets],
     }

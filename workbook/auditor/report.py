@@ -6,6 +6,7 @@ from itertools import groupby
 from ..formats.kinds import DASH, Kind
 from ..formats.numbers import amount, counted
 from ..formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table
+from ..formats.xlsx.addresses import Area
 from ..formats.xlsx.engine import Value
 from ..inventory.records import Provenance
 from ..model.declare import FAIL
@@ -17,11 +18,12 @@ from .compare.values import same, spelled
 from .result import Audit, InputChange
 
 UNVERIFIED = "unverified"
-_EFFECTS_SHOWN = 4
+_EFFECTS_SHOWN, _NOTES_SHOWN = 4, 50
 _LONGEST, _SHORT_FORMULA = 200, 60
 # The effect of findings that move no figure by themselves.
 _OF_TRUST = {
     "label-changed": "no figure moves, but a reader may take one for something else",
+    "display-changed": "no figure moves, but a reader would take away another one",
     "baseline-changed": "the workbook's own record of how it was built cannot be trusted",
 }
 
@@ -33,11 +35,18 @@ def verdict_line(audit: Audit) -> Paragraph:
         for n, noun in ((drift, "finding"), (changes, "input change"), (len(audit.findings) - drift, "warning"))
         if n
     ]
+    if open_comments := sum(not comment.resolved for comment in audit.remarks.comments):
+        counts.append(counted(open_comments, "open comment"))
     if drift:
-        return Paragraph(f"DRIFT: {audit.file} no longer computes what it did. {', '.join(counts)}.", "bad")
+        verb = (
+            "shows what it computes"
+            if {each.code for each in audit.drift} == {"display-changed"}
+            else "computes what it did"
+        )
+        return Paragraph(f"DRIFT: {audit.file} no longer {verb}. {', '.join(counts)}.", "bad")
     if changes:
         return Paragraph(f"INPUTS CHANGED: every formula in {audit.file} is as built. {', '.join(counts)}.", "warning")
-    warned = f" {counts[0]}." if counts else ""
+    warned = f" {', '.join(counts)}." if counts else ""
     return Paragraph(f"CLEAN: every formula and input in {audit.file} is as built.{warned}", "good")
 
 
@@ -93,7 +102,7 @@ def effect_words(audit: Audit, item: Finding | InputChange) -> str:
     return "; ".join(parts)
 
 
-def _figures_table(audit: Audit) -> Table:
+def figures_table(audit: Audit) -> Table:
     """What is bought, and whatever else differs. The actual results lack what cannot be verified."""
     readings = audit.issued, audit.intended, audit.actual or Results({}, {})
     figures = {name: [each.figures[name] for each in readings if name in each.figures] for name in audit.figures}
@@ -135,17 +144,24 @@ def _expected_and_found(audit: Audit, finding: Finding) -> tuple[str, str]:
     )
 
 
+def mend_of(audit: Audit, finding: Finding) -> str:
+    """Whoever pastes a value often says why in a comment, which is then the reason for an adjustment."""
+    comments = audit.remarks.on(finding.area) if finding.code == "pasted-value" else []
+    return CODES[finding.code].mend + "".join(f' The cell\'s comment says: "{each.text}"' for each in comments[:1])
+
+
 def finding_details(audit: Audit, finding: Finding) -> list[tuple[str, str]]:
     expected, found = _expected_and_found(audit, finding)
     moves_figures = finding.severity == "error" and (finding.code not in _OF_TRUST or finding.impact != NO_IMPACT)
+    true, shown = ("True", "Shown") if finding.code == "display-changed" else ("Expected", "Found")
     details = [
         ("What", finding.message),
-        ("Expected", expected),
-        ("Found", found),
+        (true, expected),
+        (shown, found),
         ("Differs", _clipped(finding.differs)),
         ("Taken as", finding.mended_as),
         ("Effect", effect_words(audit, finding) if moves_figures else _OF_TRUST.get(finding.code, "")),
-        ("Mend", CODES[finding.code].mend),
+        ("Mend", mend_of(audit, finding)),
     ]
     return [(label, text) for label, text in details if text]
 
@@ -162,7 +178,7 @@ def change_words(audit: Audit, listed: InputChange) -> tuple[str, str, str]:
     old, new = (
         "blank" if side is None else amount(side, address.field.kind, audit.currency, 12) for side in (before, after)
     )
-    return str(address), old, new
+    return str(address), old, f"{new} ({listed.formula})" if listed.formula else new
 
 
 def _changes_table(audit: Audit) -> Table:
@@ -178,15 +194,20 @@ def _changes_table(audit: Audit) -> Table:
     return Table(("Cell", "Input", "From", "To", "Effect"), rows)
 
 
+def fingerprint_words(audit: Audit) -> str:
+    assert audit.baseline and audit.inventory
+    now = f"; now {audit.inventory.fingerprint}" if audit.input_changes else ""
+    return (
+        "Issued: as built. Intended: the original formulas on today's inputs. Actual: the workbook's own formulas. "
+        f"Inputs as built: {audit.baseline.fingerprint}{now}."
+    )
+
+
 def audit_blocks(audit: Audit) -> Iterator[Block]:
     yield verdict_line(audit)
     if audit.baseline and audit.inventory:
-        yield _figures_table(audit)
-        now = f"; now {audit.inventory.fingerprint}" if audit.input_changes else ""
-        yield Paragraph(
-            "Issued: as built. Intended: the original formulas on today's inputs. Actual: the workbook's own formulas. "
-            f"Inputs as built: {audit.baseline.fingerprint}{now}."
-        )
+        yield figures_table(audit)
+        yield Paragraph(fingerprint_words(audit))
     if failed := [name for name, result in audit.intended.checks.items() if result == FAIL]:
         yield Paragraph(f"On today's inputs the plan fails these checks: {', '.join(failed)}.")
     if audit.withheld:
@@ -206,6 +227,27 @@ def audit_blocks(audit: Audit) -> Iterator[Block]:
         yield _changes_table(audit)
         if audit.input_changes[1:]:
             yield Paragraph("Each effect runs from today's inputs with that one change taken back, to today's.")
+    yield from _remark_blocks(audit)
+
+
+def remark_rows(audit: Audit) -> Iterator[tuple[Area, str, str, str]]:
+    """Each comment, note and added sheet: where it is, which of those it is, its author, and what it says."""
+    for cell, author, text, resolved in audit.remarks.comments:
+        yield cell, "resolved comment" if resolved else "comment", author, text
+    yield from ((cell, "note", "", text) for cell, text in audit.remarks.notes)
+    for page in audit.remarks.sheets:
+        size = counted(sum(1 for _ in page.filled()), "cell") + ", hidden" * page.hidden
+        yield Area.cell(page.title, 1, 1), "added sheet", "", size
+
+
+def _remark_blocks(audit: Audit) -> Iterator[Block]:
+    if rows := [[cell.address(), *words] for cell, *words in remark_rows(audit)]:
+        yield Heading("Comments, notes and added sheets")
+        notes = [row for row in rows if row[1] == "note"][_NOTES_SHOWN:]
+        left_out = set(map(id, notes))
+        yield Table(("Cell", "Kind", "Author", "Text"), [row for row in rows if id(row) not in left_out])
+        if notes:
+            yield Paragraph(f"The JSON and the annotated copy also have the other {counted(len(notes), 'note')}.")
 
 
 def repair_blocks(audit: Audit, written: Mapping[str, float | None], not_carried: list[str]) -> Iterator[Block]:

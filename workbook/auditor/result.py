@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..analysis.diff.moved_figures import moved_sentences
 from ..calculation.model_changes import MovedFigure
 from ..formats.xlsx.addresses import Area
+from ..formats.xlsx.book import Page
+from ..formats.xlsx.comments import Comment
 from ..inventory.changes import Change
 from ..inventory.records import Inventory
 from ..model.model import Model
 from ..model.versions import current_model
 from ..sheets.blueprint import Described
 from .compare.findings import Finding, Impact, Results
+from .compare.meaning import within
 
 # Which effects to work out. A command that only reads the inputs does not need the effects of their changes.
 Effects = Literal["of drift", "largest", "all"]
@@ -24,6 +27,24 @@ class InputChange:
     area: Area | None
     impact: Impact | None = None
     unverified: str = ""
+    formula: str = ""  # where the new value is worked out from other cells
+
+
+class Note(NamedTuple):
+    cell: Area
+    text: str
+
+
+@dataclass
+class Remarks:
+    """What reviewers wrote besides inputs."""
+
+    comments: list[Comment] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    sheets: list[Page] = field(default_factory=list)
+
+    def on(self, area: Area | None) -> list[Comment]:
+        return [comment for comment in self.comments if area and within(comment.cell, area)]
 
 
 @dataclass
@@ -43,6 +64,7 @@ class Audit:
     withheld: str = ""  # why a fitted workbook withholds its figures on today's inputs, even without drift
     moved: list[MovedFigure] = field(default_factory=list)  # what today's model gives otherwise, on today's inputs
     notes: list[str] = field(default_factory=list)
+    remarks: Remarks = field(default_factory=Remarks)
 
     @property
     def drift(self) -> list[Finding]:

@@ -8,7 +8,7 @@ PATH = click.Path(path_type=Path, readable=False)  # the library names what is w
 
 input_argument = click.argument("source", metavar="INPUT", type=PATH)
 format_option = click.option(
-    "--format", "form", type=click.Choice(["text", "json", "markdown"]), default="text", help="How to print."
+    "--format", "form", type=click.Choice(["text", "json", "markdown", "html"]), default="text", help="How to print."
 )
 set_option = click.option(
     "--set",

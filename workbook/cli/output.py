@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
@@ -16,6 +17,7 @@ import click
 from ..errors import Problem, WorkbookError
 from ..formats.report.blocks import Block
 from ..formats.report.escape import visible
+from ..formats.report.html import as_html
 from ..formats.report.json_text import as_json
 from ..formats.report.render import as_markdown, as_text
 
@@ -100,6 +102,14 @@ def progress(label: str) -> Iterator[None]:
         ticker.join()
 
 
+def _page_title() -> str:
+    """The command, and the file that it is about."""
+    context = click.get_current_context()
+    first = next((each.name for each in context.command.params if isinstance(each, click.Argument)), None)
+    given = context.params.get(first or "")
+    return f"{str(context.command.name).capitalize()}{f': {given.name}' if isinstance(given, Path) else ''}"
+
+
 def emit(form: str, blocks: Callable[[], Iterable[Block]], data: Callable[[], Any]) -> None:
     """Print a report. Only the form that was asked for is made."""
     if form == "json":
@@ -108,6 +118,8 @@ def emit(form: str, blocks: Callable[[], Iterable[Block]], data: Callable[[], An
         print_as_is(text + "\n")
     elif form == "markdown":
         print_as_is(as_markdown(blocks()))
+    elif form == "html":
+        print_as_is(as_html(blocks(), _page_title()))
     else:
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 120
         click.echo(as_text(blocks(), width), nl=False, color=False if os.environ.get("NO_COLOR") else None)

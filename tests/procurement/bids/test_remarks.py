@@ -7,7 +7,7 @@ import xlsxwriter
 from openpyxl.comments import Comment
 
 from tests.support.bids import filled, plan
-from workbook.formats.xlsx.comments import read_comments
+from workbook.formats.xlsx.beside_cells import read_beside_cells
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.points import points_to_take_up
 from workbook.procurement.bids.report import comparison_json
@@ -81,4 +81,4 @@ def test_a_text_box_is_read(tmp_path):
     with xlsxwriter.Workbook(saved) as book:
         book.add_worksheet("Response").insert_textbox("B2", "not synced:\nbuffered writes only")
     (tmp_path / "a.xlsx").write_bytes(saved.getvalue())
-    assert read_comments(tmp_path / "a.xlsx", 10**6) == [("Response", 0, "text box", CAVEAT)]
+    assert read_beside_cells(tmp_path / "a.xlsx", 10**6) == [("Response", 0, "text box", CAVEAT)]

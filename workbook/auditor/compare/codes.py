@@ -46,11 +46,17 @@ CODES = {
     "bad-input": Code(
         "error",
         "An input is text where a number belongs, is blank though required, is out of range, "
-        "or takes its value from other cells.",
+        "or takes its value from a result.",
         "Type a plain value, in the unit that the heading gives.",
     ),
     "label-changed": Code(
-        "error", "A unit, heading or other fixed text now says something else.", "Restore the text, or use --repair."
+        "error", "A unit, label, heading or status now says something else.", "Restore the text, or use --repair."
+    ),
+    "display-changed": Code(
+        "error",
+        "What a reader would take for a figure is not that figure: a number format, a merged cell, a shape, "
+        "the print area, a chart, an added row or a copy of the summary shows something else.",
+        "Remove what misleads, or use --repair.",
     ),
     "stale-value": Code(
         "error",
@@ -69,6 +75,11 @@ CODES = {
         "warning",
         "An input has changed, but its provenance still says measured or quoted, with the same date.",
         "Update its row on the Provenance sheet: a new date and source, or the status assumed.",
+    ),
+    "wording-changed": Code(
+        "warning",
+        "An explanation says something else, or a help block or a context table is gone. No figure depends on it.",
+        "Read both texts. Rebuilding the workbook restores the original.",
     ),
     "hidden-data": Code(
         "warning",

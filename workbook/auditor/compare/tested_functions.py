@@ -89,10 +89,14 @@ def _shapes(node: Node, area_of: Callable[[str], Area | None]) -> set[tuple[int,
     return {(area.bottom - area.top, area.right - area.left) for area in areas} - {(0, 0)}
 
 
+def is_volatile(tree: Node) -> bool:
+    return any(isinstance(node, Call) and node.name in _VOLATILE for node in walk(tree))
+
+
 def constant_value(tree: Node, stored: Value) -> Value:
     """The value of a formula that refers to no cell; None if it can change by itself, as NOW() does."""
     if untested(tree, lambda _: None):
-        return None if any(isinstance(node, Call) and node.name in _VOLATILE for node in walk(tree)) else stored
+        return None if is_volatile(tree) else stored
     engine = Engine(["constant"])
     engine.put_formulas("constant", 1, 1, [f"={unparse(tree)}"])
     engine.calculate()

@@ -6,12 +6,14 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from ...formats.formula import FormulaError
 from ...formats.xlsx.addresses import GONE, Area, error_in, links_out
 from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import Value
 from ...sheets.blueprint import BlueprintCell, Sheet
-from ...sheets.file_format import BAND, BODY, MARKER, kind_in
+from ...sheets.file_format import BAND, BODY, CHECKS, LABEL, MARKER, VALUE, kind_in
 from ..compare.causes import CellDifference, GridPlace, code_of, group_by_cause
 from ..compare.findings import CIRCULAR, Fault, Finding, FirstCell, Position, and_more, around
 from ..compare.meaning import Meanings, read_formula, within
 from ..compare.values import folded, spelled
+from ..compare.words import same_words, words_of
 from ..layout.wording import differences_in_words, equation
 from ..layout.workbook_map import CellKey, WorkbookMap
 
@@ -23,7 +25,8 @@ _HAPPENED = {
     "formula-changed": "the {content} was changed",
     "range-shortened": "the formula leaves rows out",
     "broken-formula": "the formula is broken",
-    "label-changed": "a heading, unit or description says something else",
+    "label-changed": "a label, unit, heading or status says something else",
+    "wording-changed": "its explanation was changed",
 }
 
 
@@ -104,9 +107,9 @@ class _CellComparer:
             return None
         found, code, differs = self._map.content(position), "", ""
         if cell.role == "text":
-            code = "" if folded(spelled(found)) == folded(str(expected)) else "label-changed"
+            code = self._compare_texts(cell_key, str(expected), found)
         elif found is None:
-            code = "formula-cleared"
+            code = "wording-changed" if self._is_cleared_aside(cell_key) else "formula-cleared"
         elif cell.role != "formula":
             code = "" if type(found) is float and found == expected else "formula-changed"
         elif not isinstance(found, Written):
@@ -117,6 +120,22 @@ class _CellComparer:
             return None
         built = expected if isinstance(expected, str) else spelled(float(expected))
         return CellDifference(code, position, built, found, differs)
+
+    def _compare_texts(self, cell_key: CellKey, expected: str, found: Value | Written) -> str:
+        if folded(spelled(found)) == folded(expected):
+            return ""
+        is_outcome = (cell_key.sheet, cell_key.column) == (CHECKS, VALUE) and cell_key.line != "header"
+        if same_words(spelled(found), expected) and not (is_outcome or isinstance(found, Written)):
+            return ""  # formulas read an outcome letter by letter
+        explains = self._map.is_prose(cell_key) or self._is_cleared_aside(cell_key)
+        return "wording-changed" if explains else "label-changed"
+
+    def _is_cleared_aside(self, cell_key: CellKey) -> bool:
+        """Whether its line belongs to a context table, and has lost both its label and its value."""
+        if cell_key.line not in self._map.asides[cell_key.sheet]:
+            return False
+        columns = (key for key in (LABEL, VALUE) if key in self._map.places[cell_key.sheet].columns)
+        return all(self._map.content(self._map.position(cell_key._replace(column=key))) is None for key in columns)
 
     def _compare_formulas(self, cell_key: CellKey, expected: str, found: str) -> tuple[str, str]:
         """The finding's code and the part that differs. Both are empty if the formulas mean the same."""
@@ -150,7 +169,8 @@ class _CellComparer:
 def _finding(group: list[CellDifference], keys: dict[Position, CellKey], book_map: WorkbookMap) -> Finding:
     code = code_of(group)
     alike = [difference for difference in group if difference.code == code]
-    first = next((difference for difference in alike if difference.expected.startswith("=")), alike[0])
+    formulas = (each for each in alike if each.expected.startswith("=") and code != "wording-changed")
+    first = next(formulas, alike[0])
     cell_key = keys[first.position]
     cell = book_map.cell(cell_key)
     names = {book_map.name(keys[difference.position]) for difference in group}
@@ -169,7 +189,11 @@ def _finding(group: list[CellDifference], keys: dict[Position, CellKey], book_ma
         of_inputs=code == "label-changed" and book_map.blueprint.sheets[cell_key.sheet].part == "input",
         unverified=CIRCULAR if first.differs == _READS_ITSELF else "",
     )
-    if cell.role != "text":
+    if code == "wording-changed":
+        finding.fault = Fault()
+        if first.found is None:
+            finding.message = f"{book_map.words(cell_key)}{and_more(group, 'cell')}: an explanation was cleared"
+    elif cell.role != "text":
         value = None if isinstance(first.found, Written) else first.found
         finding.first_cell = FirstCell(first.position, kind_in(cell.style), equation(cell_key, book_map), found=value)
     return finding
@@ -186,11 +210,15 @@ def _changed_titles(sheet: Sheet, book_map: WorkbookMap) -> Iterator[Finding]:
         if isinstance(value := values.get(row), str)
     ]
     expected = [folded(text) for text in (sheet.banner or sheet.title, sheet.about)]
-    others = sorted(found for found in above if folded(found[2]) not in expected and not found[2].startswith(MARKER))
+    known = [words_of(text) for text in expected]
+    others = sorted(found for found in above if words_of(found[2]) not in known and not found[2].startswith(MARKER))
     for number, text in enumerate(expected, 1):
-        if text in {folded(value) for *_, value in above}:
+        if words_of(text) in {words_of(value) for *_, value in above}:
             continue
         if others or (sheet.part == "summary" and text == expected[1]):  # other titles may be cleared
             row, column, found = others.pop(0) if others else (number, 1, "")
-            message = f"The heading of {sheet.title} says something else"
-            yield Finding("label-changed", Area.cell(page.title, row, column), message, expected=text, found=found)
+            # The summary's line ends in the fingerprint.
+            is_prose = number == 2 and (sheet.part != "summary" or text.split()[-1] in found.casefold())
+            code, what = ("wording-changed", "description") if is_prose else ("label-changed", "heading")
+            message = f"The {what} of {sheet.title} says something else"
+            yield Finding(code, Area.cell(page.title, row, column), message, expected=text, found=found)

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from ...formats.xlsx.addresses import Area
+from ...formats.xlsx.book import Page
+from ...formats.xlsx.number_formats import shows_every_digit
+from ...formats.xlsx.shown_text import shown_text
 from ...sheets.blueprint import Sheet
 from ...sheets.file_format import ALL_CHECKS, NOTES
 from ..compare.findings import Finding, Position, and_more, around
@@ -20,18 +23,25 @@ def hidden_data_findings(book_map: WorkbookMap) -> Iterator[Finding]:
             yield Finding("hidden-data", Area.cell(page.title, 1, 1), f"The sheet {page.title} is hidden")
             continue
         if page.hidden_rows:
-            cells = _that_count(sheet, book_map, (cell for cell in page.filled() if cell[0] in page.hidden_rows))
+            cells = that_count(sheet, book_map, (cell for cell in page.filled() if cell[0] in page.hidden_rows))
             yield from _runs(cells, _ROW, f"Rows of {page.title} that count are hidden or filtered out")
         if columns := {at for at in {*page.values, *page.formulas} if any(at in span for span in page.hidden_columns)}:
-            cells = _that_count(sheet, book_map, (cell for cell in page.filled() if cell[1] in columns))
+            cells = that_count(sheet, book_map, (cell for cell in page.filled() if cell[1] in columns))
             yield from _runs(cells, _COLUMN, f"Columns of {page.title} that count are hidden")
-        if (cells := _that_count(sheet, book_map, page.concealed)) and (cell_key := book_map.key_at(cells[0])):
+        # A format that shows something else, and not just nothing, is judged by what it shows.
+        blank = (at for at in page.concealed if not _shows_other_text(page, *at))
+        if (cells := that_count(sheet, book_map, blank)) and (cell_key := book_map.key_at(cells[0])):
             more = and_more(cells, "cell")
             message = f"{book_map.words(cell_key)}{more}: a format hides the number"
             yield Finding("hidden-data", around(cells), message, "" if more else book_map.name(cell_key))
 
 
-def _that_count(sheet: Sheet, book_map: WorkbookMap, cells: Iterable[tuple[int, int]]) -> list[Position]:
+def _shows_other_text(page: Page, row: int, column: int) -> bool:
+    code = page.format_at(row, column)
+    return not shows_every_digit(code) and bool(shown_text(page.values[column].get(row, 1.0), code))
+
+
+def that_count(sheet: Sheet, book_map: WorkbookMap, cells: Iterable[tuple[int, int]]) -> list[Position]:
     """The stated inputs among these cells, and the figures outside spare rows. Hiding anything else is harmless."""
     title, in_use = book_map.pages[sheet.key].title, book_map.row_names.get(sheet.table)
 

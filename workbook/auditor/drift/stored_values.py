@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ...formats.xlsx.engine import CellError, Value
 from ...sheets.file_format import BODY, CHECKS, RESULT, VALUE, kind_in
 from ..compare.findings import NO_IMPACT, Finding, FirstCell, Impact, Position, and_more, around
-from ..compare.values import folded, spelled
+from ..compare.values import spelled
+from ..compare.words import same_words
 from ..effects.sound_copy import SoundCopy
 from ..layout.cell_graph import GraphNode
 from ..layout.workbook_map import CellKey, WorkbookMap
@@ -106,7 +107,7 @@ def _agrees(computed: Value, stored: Value) -> bool:
     if type(computed) is float and type(stored) is float:
         return math.isclose(computed, stored, rel_tol=1e-9, abs_tol=1e-9)
     # A number inside a text takes the decimal sign of whoever saved the file.
-    return folded(spelled(computed)).replace(",", ".") == folded(spelled(stored)).replace(",", ".")
+    return same_words(*(spelled(value).replace(",", ".") for value in (computed, stored)))
 
 
 def _without_empty_zeros(cells: list[_Stale]) -> list[_Stale]:

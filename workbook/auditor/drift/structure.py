@@ -1,18 +1,18 @@
 """Finds deleted sheets, rows and columns, and values that were inserted among a ledger's own cells."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 
 from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Written
-from ...sheets.blueprint import Sheet
+from ...sheets.blueprint import BlueprintCell, Sheet
 from ...sheets.file_format import ABOVE, BODY, CHECKS, END, HEADING, OWN, RESULT
 from ...sheets.placement import as_built
 from ..compare.findings import Fault, Finding, around
 from ..compare.meaning import within
 from ..compare.values import spelled
 from ..layout.cell_graph import matching
-from ..layout.workbook_map import WorkbookMap
+from ..layout.workbook_map import CellKey, WorkbookMap
 
 _NAMES_SHOWN = 4
 
@@ -29,11 +29,21 @@ def deletions(book_map: WorkbookMap) -> Iterator[Finding]:
         for run in _runs(list(sheet.columns), place.columns):
             area = built.area(min(built.lines.values()), last_line, built.columns[run[0]], built.columns[run[-1]])
             cells = [cell for line in sheet.lines for column, cell in sheet.cells[line].items() if column in run]
+            if _all_prose(sheet, [line for line in sheet.lines if line != "header"], run, book_map):
+                yield _explanation_gone(area, cells)
+                continue
             calculates = any(cell.role != "text" for cell in cells)
             yield _gone(sheet, area, _listed("row" if sheet.across else "column", run), _sole(run), calculates)
         noun = "column" if sheet.across else "row"
         shown = [line for line in sheet.lines if any(cell.content != "" for cell in sheet.cells[line].values())]
-        for run in _runs([line for line in shown if line != BODY], place.lines):
+        gone = {line for line in shown if line != BODY and line not in place.lines}
+        explaining = {
+            line for line in gone if line in book_map.asides[key] or _all_prose(sheet, [line], sheet.columns, book_map)
+        }
+        for run in _runs([line for line in shown if line in explaining or line in place.lines], place.lines):
+            area = built.area(built.lines[run[0]], built.lines[run[-1]], min(built.columns.values()), last_column)
+            yield _explanation_gone(area, [cell for line in run for cell in sheet.cells[line].values()])
+        for run in _runs([line for line in shown if line != BODY and line not in explaining], place.lines):
             area = built.area(built.lines[run[0]], built.lines[run[-1]], min(built.columns.values()), last_column)
             cells = [cell for line in run for cell in sheet.cells[line].values()]
             calculates = any(cell.role != "text" for cell in cells) or (sheet.part == "input" and END in run)
@@ -46,6 +56,20 @@ def deletions(book_map: WorkbookMap) -> Iterator[Finding]:
             finding = _gone(sheet, area, _listed(noun, subjects), "", calculates=True)
             finding.subject = _sole(subjects)
             yield finding
+
+
+def _all_prose(sheet: Sheet, lines: list[str], columns: Container[str], book_map: WorkbookMap) -> bool:
+    cells = ((line, column, cell) for line in lines for column, cell in sheet.cells[line].items() if column in columns)
+    return all(
+        book_map.is_prose(CellKey(sheet.key, line, column)) or (cell.role, cell.content) == ("text", "")
+        for line, column, cell in cells
+    )
+
+
+def _explanation_gone(area: Area, cells: list[BlueprintCell]) -> Finding:
+    texts = "; ".join(str(cell.content) for cell in cells if cell.role == "text" and cell.content)
+    message = f"An explanation or a context table was deleted from {area.sheet}"
+    return Finding("wording-changed", area, message, expected=texts, found="nothing")
 
 
 def _runs(keys: Sequence[str], present: dict[str, int]) -> Iterator[list[str]]:

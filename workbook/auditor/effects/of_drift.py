@@ -3,13 +3,14 @@
 from collections.abc import Container
 from typing import TypeVar
 
-from ...formats.xlsx.addresses import parse_area
+from ...formats.formula import FormulaError
+from ...formats.xlsx.addresses import Area, parse_area
 from ...formats.xlsx.book import Written
-from ...formats.xlsx.engine import CellError
+from ...formats.xlsx.engine import CellError, Value
 from ...sheets.file_format import UNIT, WITHHELD, shows_unit
 from ..compare.causes import LOST
-from ..compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, Results
-from ..compare.meaning import Meanings
+from ..compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, Position, Results
+from ..compare.meaning import Meanings, read_formula
 from ..compare.values import same
 from ..layout.workbook_map import WorkbookMap
 from .impact import impact_between
@@ -30,7 +31,7 @@ def _without(values: dict[str, _Item], names: Container[str]) -> dict[str, _Item
 
 class DriftEffects:
     def __init__(self, book_map: WorkbookMap, meanings: Meanings, copy: SoundCopy) -> None:
-        self._map, self._copy = book_map, copy
+        self._map, self._meanings, self._copy = book_map, meanings, copy
         self._screening = Screening(book_map, meanings, copy)
         self._disputed: set[str] = set()  # figures and checks whose actual value depends on the program
 
@@ -39,6 +40,8 @@ class DriftEffects:
         faulty = [finding for finding in findings if finding.fault.cells or finding.fault.names]
         for finding in faulty:
             self._compare_in_place(finding)
+            if finding.code == "bad-input" and any(self._reads_itself(*cell) for cell in finding.fault.cells.items()):
+                finding.unverified = CIRCULAR
         self._screening.screen(finding for finding in faulty if not (finding.latent or finding.unverified))
         trusted = not any(finding.unverified for finding in faulty)
         to_try = [finding for finding in faulty if not (finding.impact or finding.unverified)]
@@ -63,6 +66,14 @@ class DriftEffects:
             return None
         disputed = self._disputed | {name for finding in faulty for name in self._past_resized_names(finding)}
         return Results(*(_without(values, disputed) for values in actual))
+
+    def _reads_itself(self, position: Position, content: Value | Written) -> bool:
+        try:
+            return isinstance(content, Written) and self._meanings.reads_itself(
+                read_formula(content.text), Area.cell(*position)
+            )
+        except FormulaError:
+            return False
 
     def _compare_in_place(self, finding: Finding) -> None:
         """Sets what the cell should show. A pasted value that is right for now need not be tried."""

@@ -32,7 +32,11 @@ def reported_cells(placement: Placement) -> dict[str, Target]:
 class SoundCopy:
     def __init__(self, book_map: WorkbookMap, inputs: Inputs) -> None:
         self._map, self._placement = book_map, book_map.placement
-        self._cells = reported_cells(self._placement)
+        self._cells = {
+            id: cell
+            for id, cell in reported_cells(self._placement).items()
+            if self._placement.area(cell) or cell.line not in book_map.asides[cell.sheet]  # context may be deleted
+        }
         self._reported = {(cell.sheet, cell.line, cell.column): short_name(id) for id, cell in self._cells.items()}
         self._engine = Engine(page.title for page in book_map.book.pages)
         self._typed = inputs.contents

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from ...formats.xlsx.addresses import Area
 from ...inventory.changes import Change, input_changes
-from ...sheets.file_format import mark_key
-from ..compare.findings import Finding, around
+from ...inventory.records import Address
+from ...sheets.file_format import is_mark, mark_key
+from ..compare.findings import Finding, Position, around
 from ..result import InputChange
 from .issued import listed_jobs
 from .reading import Inputs
@@ -13,7 +14,21 @@ from .reading import Inputs
 
 def changed_inputs(inputs: Inputs) -> list[InputChange]:
     changes = [] if inputs.inventory == inputs.baseline else input_changes(inputs.baseline, inputs.inventory)
-    return [InputChange(change, _cells_of(change, inputs)) for change in changes]
+    listed = [InputChange(change, _cells_of(change, inputs)) for change in changes]
+    formulas = dict(inputs.worked_out.formulas)
+    for each in listed:
+        if each.area and each.change.kind == "value":
+            each.formula = formulas.pop(each.area[:3], "")
+    return listed + list(_only_linked(formulas, inputs))
+
+
+def _only_linked(formulas: dict[Position, str], inputs: Inputs) -> Iterator[InputChange]:
+    """Inputs that now follow other cells, though the value is as issued or the row is new."""
+    for entry in inputs.entries() if formulas else ():
+        for key, value in entry.values.items():
+            if (position := entry.position(key)) in formulas and key not in entry.mended and not is_mark(key):
+                change = Change("value", Address(entry.table.section, entry.name, key), entry.built.get(key), value)
+                yield InputChange(change, entry.area(key), formula=formulas[position])
 
 
 def _cells_of(change: Change, inputs: Inputs) -> Area | None:
@@ -35,7 +50,7 @@ def stale_provenance(changes: list[InputChange], inputs: Inputs) -> Iterator[Fin
     """Changed values that still claim to be what was measured or quoted on the same day."""
     for listed in changes:
         kind, address, before, after = listed.change
-        if kind != "value" or before is None or after is None or not address.field.traced:
+        if kind != "value" or before in (None, after) or after is None or not address.field.traced:
             continue
         entry = inputs.entry_at(address)
         if address.name not in entry.issued:

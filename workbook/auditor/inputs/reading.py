@@ -20,6 +20,7 @@ from .provenance import ProvenanceSheet
 from .tables import Entry, read_tables
 from .uncounted_rows import uncounted_rows
 from .validity import InvalidRow, bad_table, errors_among, mend_row, mended_input
+from .worked_out import WorkedOutInputs
 
 _DAY = 86_400  # seconds
 
@@ -29,6 +30,7 @@ class Inputs:
         self.book_map, self.baseline, self.issued = book_map, baseline, IssuedRows(baseline)
         self.tables = read_tables(book_map)
         self.provenance = ProvenanceSheet(book_map, baseline)
+        self.worked_out = WorkedOutInputs(book_map)
         self.findings: list[Finding] = []
         self.unsound: dict[Entry, InvalidRow] = {}
         for section in TABLES:
@@ -72,7 +74,9 @@ class Inputs:
             if type(content) is float and field.kind.numeric and not handy:
                 entry.values[key] = content
             elif position := entry.position(key):
-                value = typed(content, self.book_map.stored(position), field, self.book_map.book.epoch, handy)
+                worked, stored = self.worked_out.content(position, content), self.book_map.stored(position)
+                epoch = self.book_map.book.epoch
+                value = worked if isinstance(worked, BadValue) else typed(worked, stored, field, epoch, handy)
                 if isinstance(value, BadValue):
                     yield key, value
                     value = value.meant

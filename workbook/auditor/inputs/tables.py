@@ -19,6 +19,7 @@ from ...sheets.blueprint import BlueprintCell, Sheet
 from ...sheets.file_format import END, NAME, NOTES, NUMBER, UNIT, is_mark
 from ...sheets.placement import Place
 from ..compare.findings import Position, around
+from ..compare.words import same_words
 from ..layout.workbook_map import WorkbookMap
 from .cell_value import BadValue, HandyUnit, is_typed, typed
 
@@ -207,9 +208,13 @@ def _contents(columns: dict[str, int], page: Page, place: Place) -> dict[int, Co
     return rows
 
 
+def _is_marker(content: Value | Written, marker: str, in_its_place: bool) -> bool:
+    return content == marker or (in_its_place and isinstance(content, str) and same_words(content, marker))
+
+
 def _drop_marker(table: InputTable, rows: dict[int, Contents], marker: str, end: int) -> None:
     """The end marker is not a row's name, even if a sort has moved it among the rows."""
-    if lines := [line for line, raw in rows.items() if raw.get("name") == marker]:
+    if lines := [line for line, raw in rows.items() if _is_marker(raw.get("name"), marker, line == end)]:
         line = end if end in lines else max(lines)
         del rows[line]["name"]
         if line < end:

@@ -12,6 +12,7 @@ from ...sheets.blueprint import Blueprint, Sheet, Target
 from ...sheets.file_format import BODY, END, HEADING, INDEX, MARKER, SPAN
 from ...sheets.placement import Place, as_built
 from ..compare.values import folded
+from ..compare.words import words_of
 
 Key = TypeVar("Key", bound=Hashable)
 _ENOUGH = 0.5  # votes that a position needs; a text that stands in n positions gives each of them 1/n
@@ -48,15 +49,16 @@ def _markers(page: Page) -> list[tuple[int, str]]:
 
 
 def _original(copies: list[Page], sheet: Sheet, book: Book) -> Page:
-    """Among copies of a sheet, the one that the rest of the workbook reads."""
+    """Among copies of a sheet, the one that the rest of the workbook reads, or else that has lost fewest formulas."""
 
-    def uses(page: Page) -> tuple[int, bool]:
+    def uses(page: Page) -> tuple[int, int, bool]:
         firsts = (next(iter(column.values()), "") for other in book.pages for column in other.formulas.values())
         shared = (definition for (scope, _), definition in book.names.items() if not scope)
         # Programs differ on which names need quotes.
         doubled = re.escape(page.title.replace("'", "''"))
         prefix = re.compile(rf"(?:(?<![\w.]){re.escape(page.title)}|'{doubled}')!")
-        return sum(bool(prefix.search(text)) for text in (*shared, *firsts)), page.title == sheet.title
+        readers = sum(bool(prefix.search(text)) for text in (*shared, *firsts))
+        return readers, sum(map(len, page.formulas.values())), page.title == sheet.title
 
     return max(copies, key=uses) if copies[1:] else copies[0]
 
@@ -92,6 +94,8 @@ def find_place(sheet: Sheet, page: Page, book: Book, names: Mapping[str, Target]
         # Some lines hold only formulas, and a reviewer may have inserted a note between them.
         calculating = {place.at(row, column)[0] for column, rows in page.formulas.items() for row in rows}
         _fill_gaps(lines, place.lines, calculating)
+        # Or a block of texts beside them may have been deleted.
+        _fill_gaps([key for key in lines if key in place.lines or not line_texts[key]], place.lines, calculating)
     if sheet.table and sheet.part == "input":
         _find_input_body(sheet, page, place, [area for target, area in named if target.line == SPAN])
     elif sheet.table:
@@ -104,9 +108,12 @@ def _fixed_texts(sheet: Sheet, page: Page, by_line: Mapping[str, set[str]]) -> I
     wanted = set().union(*by_line.values())
     banner = next((row for row, _ in _markers(page)), 0)  # the title there may repeat a heading
     folds = cache(folded)
-    for row, column, text in page.texts():
-        if folds(text) in wanted and (row > banner or text != sheet.title):
-            yield row, column, folds(text)
+    texts = [(row, column, folds(text)) for row, column, text in page.texts() if row > banner or text != sheet.title]
+    # A text that is not there as built may be there in another case, or with other punctuation.
+    lost = {words_of(text): text for text in sorted(wanted - {text for *_, text in texts})}
+    for row, column, text in texts:
+        if known := text if text in wanted else lost and lost.get(words_of(text)):
+            yield row, column, known
 
 
 def _vote(

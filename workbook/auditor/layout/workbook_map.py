@@ -13,6 +13,7 @@ from ...sheets.placement import Placement
 from ..compare.findings import Position
 from .alignment import find_pages, find_place
 from .cell_graph import CellGraph
+from .explanations import aside_lines, is_prose
 
 
 class CellKey(NamedTuple):
@@ -41,6 +42,16 @@ class WorkbookMap:
     @cached_property
     def graph(self) -> CellGraph:
         return CellGraph(self.blueprint)
+
+    @cached_property
+    def asides(self) -> dict[str, set[str]]:
+        """By sheet, the lines of help blocks and context tables."""
+        return {key: aside_lines(sheet, self.graph) for key, sheet in self.blueprint.sheets.items()}
+
+    def is_prose(self, cell_key: CellKey) -> bool:
+        sheet = self.blueprint.sheets[cell_key.sheet]
+        is_text = self.cell(cell_key).role == "text"
+        return is_text and is_prose(sheet, cell_key.line, cell_key.column, self.asides[sheet.key])
 
     def sheets(self) -> Iterator[Sheet]:
         return (sheet for key, sheet in self.blueprint.sheets.items() if key in self.pages)

@@ -44,7 +44,9 @@ class Page:
     formats: dict[tuple[int, int], str] = field(default_factory=dict)  # number formats, by row and column
     uncalculated: set[tuple[int, int]] = field(default_factory=set)  # formulas with no stored value
     merged: list[Area] = field(default_factory=list)
-    has_comments: bool = False
+    # By column, each row at which the number format of its filled cells changes, and the new format.
+    format_changes: dict[int, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
+    settings: Element | None = field(default=None, compare=False)  # the sheet's XML, which may lack its cells
 
     @property
     def times(self) -> list[tuple[int, int]]:
@@ -54,6 +56,10 @@ class Page:
     def content(self, row: int, column: int) -> Value | Written:
         formula = self.formulas[column].get(row)
         return Written(formula) if formula else self.values[column].get(row)
+
+    def format_at(self, row: int, column: int) -> str:
+        """The number format of a filled cell; empty for the general one."""
+        return next((code for top, code in reversed(self.format_changes.get(column, ())) if top <= row), "")
 
     def filled(self) -> Iterator[tuple[int, int]]:
         for column in sorted(self.values.keys() | self.formulas.keys()):
@@ -92,9 +98,7 @@ def read_book(path: Path, max_bytes: int = MAX_BYTES, *, max_cells: float = math
         pages = []
         for title, (sheet, kind, part) in sheets.items():
             if kind == "worksheet":
-                page = reader.page(title, sheet.get("state", "visible") != "visible", package.read(part))
-                page.has_comments = any(related.kind == "comments" for related in package.relations(part).values())
-                pages.append(page)
+                pages.append(reader.page(title, sheet.get("state", "visible") != "visible", package.read(part)))
         names, titles = {}, list(sheets)
         for name in children(root, "definedNames/definedName"):
             scope = name.get("localSheetId")
@@ -110,13 +114,14 @@ class _SheetReader:
         self._epoch, self._cells_left, self._in_full = epoch, max_cells, in_full
         self._strings: list[str] = []
         self._concealing: dict[str, tuple[bool, bool]] = {}
-        self._formats: dict[str, str] = {}
+        self._codes: dict[str, str] = {}
         if part := package.part_of_kind("sharedStrings"):
             self._strings = [unescaped(plain_text(item)) for item in children(package.xml(part), "si")]
         if part := package.part_of_kind("styles"):
             styles = package.xml(part)
             self._concealing = concealing_styles(styles)
-            self._formats = {style: code for style, code in format_codes(styles).items() if in_full or shows_time(code)}
+            self._codes = format_codes(styles)
+        self._formats = {style: code for style, code in self._codes.items() if in_full or shows_time(code)}
         # Ledgers repeat a few values and row numbers a million times: each is converted once, and held once.
         self._row = cache(int)
         self._value = cache(self._converted)
@@ -133,6 +138,8 @@ class _SheetReader:
                 page.hidden_columns.append(range(int(columns.get("min", "0")), int(columns.get("max", "0")) + 1))
         merged = (parse_area(each.get("ref", ""), page.title) for each in children(sheet, "mergeCells/mergeCell"))
         page.merged += filter(None, merged)
+        page.settings = sheet
+        last_styles: dict[int, str] = {}
         values, formulas, concealing, formats = page.values, page.formulas, self._concealing, self._formats
         special: list[tuple[int, int, dict[str, str]]] = []
         for chunk in chunks:
@@ -142,6 +149,10 @@ class _SheetReader:
             page.hidden_rows.update(chunk.hidden_rows)
             for letters, digits, style, kind, spelled, formula, text in chunk.cells:
                 row, column = self._row(digits), column_number(letters)
+                if last_styles.get(column, "none") != style and (text or formula or spelled):
+                    last_styles[column], code = style, self._codes.get(style or "0")
+                    if (code or "") != page.format_at(row, column):
+                        page.format_changes[column].append((row, code or ""))
                 if formula:
                     formulas[column][row] = "=" + formula
                 if spelled and ("si=" in spelled or not formula):

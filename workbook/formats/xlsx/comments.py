@@ -1,47 +1,52 @@
-"""What people put on a sheet beside its cells: notes, threaded comments, text boxes and pictures."""
+"""A workbook's comments: the yellow notes, and threaded comments with their replies."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
-from .addresses import parse_area
+from .addresses import Area, parse_area
 from .cell_xml import unescaped
-from .package import Package, open_package
-from .xml import Element, children, plain_text
+from .package import Package
+from .xml import TRUE, Element, children, plain_text
+
+RESOLVED = "[resolved] "  # starts a note that stands for a resolved thread
 
 
-class SheetComment(NamedTuple):
-    sheet: str
-    row: int  # 0 for one that floats over the sheet
-    what: str  # such as "comment on D12"
+class Comment(NamedTuple):
+    cell: Area
+    author: str
     text: str
+    resolved: bool = False
 
 
-def read_comments(path: Path, max_bytes: int) -> list[SheetComment]:
-    with open_package(path, max_bytes) as package:
-        return [each for title, (_, _, part) in package.sheets().items() for each in _of_sheet(package, title, part)]
+def read_comments(package: Package) -> list[Comment]:
+    """Sheet by sheet. Each reply is a comment of its own, and is resolved with its thread."""
+    persons = children(package.xml(part), "person") if (part := package.part_of_kind("person")) else []
+    people = {person.get("id", ""): person.get("displayName", "") for person in persons}
+    comments: list[Comment] = []
+    for title, (_, _, sheet_part) in package.sheets().items():
+        parts = dict(package.relations(sheet_part).values()) if sheet_part else {}
+        threads = list(_threads(package.xml(part), title, people)) if (part := parts.get("threadedComment")) else []
+        notes = _notes(package.xml(part), title) if (part := parts.get("comments")) else ()
+        # Excel repeats each thread as a note, for older programs.
+        threaded = {comment.cell for comment in threads}
+        comments += sorted([*threads, *(note for note in notes if note.cell not in threaded)], key=lambda c: c.cell)
+    return comments
 
 
-def _of_sheet(package: Package, title: str, part: str) -> Iterator[SheetComment]:
-    def elements(kind: str, path: str) -> list[Element]:
-        parts = (name for found, name in package.relations(part).values() if found == kind)
-        return [each for name in parts for each in package.xml(name).iterfind(f".//{{*}}{path}")]
+def _notes(root: Element, title: str) -> Iterator[Comment]:
+    authors = {str(number): author.text or "" for number, author in enumerate(children(root, "authors/author"))}
+    for note in children(root, "commentList/comment"):
+        text = unescaped("".join(map(plain_text, children(note, "text")))).strip()
+        author = authors.get(note.get("authorId", ""), "")
+        if cell := parse_area(note.get("ref", ""), title):
+            yield Comment(cell, author.strip(), text.removeprefix(RESOLVED), text.startswith(RESOLVED))
 
-    threads = [
-        (each.get("ref", ""), each.findtext("{*}text", "")) for each in elements("threadedComment", "threadedComment")
-    ]
-    # Excel repeats each thread as a note, for older versions of itself.
-    threaded = {cell for cell, _ in threads}
-    notes = [
-        (each.get("ref", ""), "".join(map(plain_text, children(each, "text"))))
-        for each in elements("comments", "comment")
-        if each.get("ref") not in threaded
-    ]
-    for cell, text in threads + notes:
-        area = parse_area(cell, title)
-        yield SheetComment(title, area.top if area else 0, f"comment on {cell}", unescaped(text))
-    for box in elements("drawing", "txBody"):
-        lines = ("".join(run.text or "" for run in line.iterfind(".//{*}t")) for line in children(box, "p"))
-        yield SheetComment(title, 0, "text box", " ".join(lines))
-    for _ in elements("drawing", "pic"):
-        yield SheetComment(title, 0, "picture", "open their file to see it")
+
+def _threads(root: Element, title: str, people: dict[str, str]) -> Iterator[Comment]:
+    entries = children(root, "threadedComment")
+    done = {entry.get("id", "") for entry in entries if entry.get("done") in TRUE}
+    for entry in entries:
+        text = unescaped("".join(part.text or "" for part in children(entry, "text"))).strip()
+        if cell := parse_area(entry.get("ref", ""), title):
+            resolved = (entry.get("parentId") or entry.get("id")) in done
+            yield Comment(cell, people.get(entry.get("personId", ""), ""), text, resolved)

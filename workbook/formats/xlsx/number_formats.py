@@ -51,6 +51,14 @@ def concealing_styles(styles: Element) -> dict[str, tuple[bool, bool]]:
     return found
 
 
+def conditional_code(look: Element) -> str:
+    """The number format of a conditional format's look. One that writes in the colour of its paper shows nothing."""
+    ink = _colour(look, "font/color")
+    if ink and ink == (_colour(look, "fill/patternFill/bgColor") if children(look, "fill") else _WHITE):
+        return ";;;"
+    return next((found.get("formatCode", "") for found in children(look, "numFmt")), "")
+
+
 def _entries(styles: Element, name: str) -> list[Element]:
     """The entries of one list. Some programs write an entry in two forms, and the fallback is the standard one."""
     return [next(iter(children(entry, "Fallback/*")), entry) for entry in children(styles, f"{name}/*")]
@@ -67,6 +75,12 @@ def _colour(parent: Element, path: str) -> str:
 def _paper(fill: Element) -> str:
     patterns = [pattern.get("patternType", "none") for pattern in children(fill, "patternFill")]
     return _colour(fill, "patternFill/fgColor") if patterns == ["solid"] else _WHITE if patterns == ["none"] else ""
+
+
+def shows_every_digit(code: str) -> bool:
+    """Whether positive and negative numbers both show their digits, and not in thousands."""
+    sections = _DECORATION.sub("", code or "General").split(";")[:2]
+    return all(_SHOWS_DIGITS.search(part) and not _IN_THOUSANDS.search(part) for part in sections)
 
 
 def shows_time(code: str) -> bool:

@@ -11,7 +11,7 @@ from ...formats.tables.grid import Grid
 from ...formats.tables.headings import Headings
 from ...formats.tables.layout import find_headings
 from ...formats.tables.records import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, Record, read_grids, read_table
-from ...formats.xlsx.comments import read_comments
+from ...formats.xlsx.beside_cells import read_beside_cells
 from ...inventory.limits import MAX_BYTES
 from ..requirements import Edition, MovedRequirement
 from .answers import Answer, AnswerReader, alteration
@@ -89,7 +89,7 @@ def _bid(path: Path, grids: list[Grid], records: list[Record], tender: Tender, f
     edition, alterations = _issued_as(rows, tender, stated("model"))
     for id, altered in alterations.items():
         answers[id].altered = altered
-    comments = read_comments(path, MAX_BYTES) if path.suffix.lower() in WORKBOOK_SUFFIXES else []
+    comments = read_beside_cells(path, MAX_BYTES) if path.suffix.lower() in WORKBOOK_SUFFIXES else []
     bid = Bid(
         str(path),
         stated("supplier") or plain(path.stem),

@@ -8,7 +8,7 @@ from ...formats.cells import Cell, without_invisibles
 from ...formats.tables.grid import Grid, GridRow
 from ...formats.tables.headings import Headings
 from ...formats.tables.layout import find_headings, known_columns
-from ...formats.xlsx.comments import SheetComment
+from ...formats.xlsx.beside_cells import SheetComment
 from .plain_text import plain
 from .response_sheet import OWN_WORDS
 

@@ -1,0 +1,47 @@
+"""The worked example as three workbooks: fitted, full, and as the release wrote it. Cells are found by key."""
+
+from functools import cache
+
+import pytest
+
+from tests.support.examples import ROOT, built, example_evaluation
+from workbook.auditor.baseline import manifest_page, read_manifest
+from workbook.formats.xlsx.book import read_book
+from workbook.sheets.blueprint import Target
+from workbook.sheets.placement import Placement
+
+RELEASED = ROOT / "tests/release/0.1.0/files/worked.xlsx"
+
+
+def on_each_edition(test):
+    return pytest.mark.layouts("fitted")(pytest.mark.parametrize("edition", ["fitted", "full", "release"])(test))
+
+
+class Edition:
+    def __init__(self, data, blueprint):
+        self.data, self.blueprint, self.placement = data, blueprint, Placement(blueprint)
+
+    def area(self, sheet, column, line, number=0):
+        return self.placement.area(Target(sheet, column, line), number)
+
+    def cell(self, sheet, line, column="value"):
+        return self.area(sheet, column, line).address()
+
+    def job(self, number, field):
+        return self.area("jobs", field, "=", number).address()
+
+    def lines(self, sheet, start):
+        """The rows of the band whose heading starts so: the first, and how many there are."""
+        lines = self.blueprint.sheets[sheet].lines
+        first = next(at for at, line in enumerate(lines) if line.startswith("heading") and start in line)
+        end = next((at for at in range(first + 1, len(lines)) if lines[at].startswith("heading")), len(lines))
+        return self.placement.places[sheet].lines[lines[first]], end - first
+
+
+@cache
+def edition_of(name):
+    if name == "release":
+        book = read_book(RELEASED)
+        return Edition(RELEASED.read_bytes(), read_manifest(book, manifest_page(book)).blueprint)
+    workbook = built(example_evaluation("worked"), name == "full")
+    return Edition(workbook.bytes(), workbook.blueprint)

@@ -1,0 +1,68 @@
+"""Our charts, where they now plot other cells. A chart that is gone, or that a reviewer added, is no drift."""
+
+from collections.abc import Iterator
+
+from ...formats.xlsx.addresses import Area, parse_area
+from ...formats.xlsx.drawings import Drawn, Series
+from ...formats.xlsx.engine import Value
+from ...sheets.blueprint import Sheet
+from ...sheets.charts import Chart, charts_on
+from ..compare.findings import Finding
+from ..compare.values import same, spelled
+from ..compare.words import same_words
+from .figures import Figures
+
+_SHOWN = 6
+
+
+def chart_findings(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> Iterator[Finding]:
+    placement = figures.book_map.placement
+    for chart in charts_on(sheet, figures.book_map.blueprint):
+        values, labels = placement.area(chart.values), placement.area(chart.labels)
+        if not (values and labels):  # reported as deleted
+            continue
+        ours = (series for each in drawn if same_words(each.text, chart.title) for series in each.series)
+        if found := next(filter(None, (_difference(figures, chart, series, values, labels) for series in ours)), None):
+            reference, true, shown = found
+            yield Finding(
+                "display-changed",
+                values,
+                f'The chart "{chart.title}" plots {reference.replace("$", "") or "numbers of its own"}',
+                expected=_listed(true),
+                found=_listed(shown),
+            )
+
+
+def _difference(
+    figures: Figures, chart: Chart, series: Series, values: Area, labels: Area
+) -> tuple[str, list[Value], list[Value]] | None:
+    """The reference that is wrong, what it should give and what it gives. Programs respell, so contents count."""
+    starts = chart.starts and figures.book_map.placement.area(chart.starts)
+    for reference, areas in ((series.values, (values, starts)), (series.labels, (labels,))):
+        if area := parse_area(reference.strip("()"), values.sheet):
+            shown = _contents(figures, area)
+        elif series.numbers and areas[0] == values:
+            shown = list(series.numbers)
+        else:
+            continue
+        true = [_contents(figures, each) for each in areas if each]
+        if not any(len(each) == len(shown) and all(map(same, each, shown)) for each in true):
+            return reference, true[0], shown
+    return None
+
+
+def _contents(figures: Figures, area: Area) -> list[Value]:
+    page = next((page for page in figures.book_map.book.pages if page.title == area.sheet), None)
+    if page is None:
+        return []
+    cells = [
+        at for at in sorted(page.filled()) if area.top <= at[0] <= area.bottom and area.left <= at[1] <= area.right
+    ]
+    if page.title in figures.book_map.keys:
+        return [figures.value((page.title, *at)) for at in cells]
+    return [page.values[column].get(row) for row, column in cells]
+
+
+def _listed(values: list[Value]) -> str:
+    shown = [f"{value:.6g}" if type(value) is float else spelled(value) for value in values[:_SHOWN]]
+    return ", ".join(shown + ["…"] * bool(values[_SHOWN:])) or "nothing"
