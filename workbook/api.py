@@ -121,7 +121,10 @@ def build(
     from .outputs import write_build
     from .sheets.build import BuiltWorkbook
 
-    return write_build(BuiltWorkbook(evaluate(source)._evaluation, full=full), Path(output), force=force)
+    written, lost = write_build(BuiltWorkbook(evaluate(source)._evaluation, full=full), Path(output), force=force)
+    for line in lost:
+        warn(f"not carried over: {line}", stacklevel=2)
+    return written
 
 
 def audit(path: str | PathLike[str], *, against: str | PathLike[str] | None = None) -> AuditResult:

@@ -1,11 +1,12 @@
-"""Writes what `build` and `audit` make: all of the files, or none."""
+"""Writes what `build`, `audit` and `merge` make: all of the files, or none."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from .calculation.evaluation import Evaluation
 from .errors import Problem, WorkbookError
 from .files import write_files
+from .formats.report.escape import visible
 from .formats.xlsx.seal import is_untouched_workbook
 from .inventory.records import Inventory
 from .inventory.rules import check_inventory
@@ -13,6 +14,7 @@ from .procurement.appendix import appendix_bytes, is_untouched_appendix
 from .sheets.build import BuiltWorkbook
 
 if TYPE_CHECKING:
+    from .auditor.merging import MergedCopies
     from .auditor.result import Audit
 
 
@@ -23,30 +25,60 @@ def is_untouched(path: Path) -> bool:
 
 def write_build(
     workbook: BuiltWorkbook, folder: Path, *, force: bool, internal: bool = False, templates: Path | None = None
-) -> list[Path]:
+) -> tuple[list[Path], list[str]]:
+    """Gives the files, and what could not be carried over from a reviewed workbook."""
     evaluation, inventory = workbook.evaluation, workbook.evaluation.inventory
     stem = Path(inventory.file).stem
     appendix = appendix_bytes(evaluation, ".md", internal=internal, templates=templates)
-    outputs = {folder / f"{stem}.xlsx": workbook.bytes(), folder / f"{stem}-rfp.md": appendix}
+    data, lost = _with_reviewers_work(workbook, inventory.origin)
+    outputs = {folder / f"{stem}.xlsx": data, folder / f"{stem}-rfp.md": appendix}
     write_files(outputs, inputs=inventory.sources, force=force, replaceable=is_untouched)
-    return list(outputs)
+    return list(outputs), lost
+
+
+def _with_reviewers_work(workbook: BuiltWorkbook, audit: object) -> tuple[bytes, list[str]]:
+    if audit is None:
+        return workbook.bytes(), []
+    from .auditor.carry import Reviewed, rebuilt_bytes
+
+    return rebuilt_bytes(workbook, [Reviewed(cast("Audit", audit), {})])
+
+
+def write_merge(merged: "MergedCopies", output: Path, *, full: bool, force: bool) -> list[str]:
+    """An .xlsx file is a workbook, and any other an inventory. Gives what could not be carried over."""
+    from .auditor.carry import rebuilt_bytes
+    from .inventory.write import YAML_SUFFIXES, inventory_bytes
+
+    inventory, suffix = merged.inventory, output.suffix.lower()
+    if suffix == ".xlsx":
+        data, lost = rebuilt_bytes(BuiltWorkbook(Evaluation(inventory), full=full), merged.reviewed)
+    else:
+        data = inventory_bytes(inventory, suffix)
+        lost = [f"{Path(audit.file).name}: {line}" for audit, _ in merged.reviewed for line in audit.not_carried()]
+        if suffix in YAML_SUFFIXES:
+            lines = (" ".join(visible(f"{at}, {by}: {what}").split()) for at, by, what in inventory.history)
+            data = "".join(f"# Inputs {line}\n" for line in lines).encode() + data
+        else:
+            lost.append("Who changed what, which only YAML and a workbook can say")
+    write_files({output: data}, inputs=inventory.sources, force=force)
+    return lost
 
 
 def write_copies(
     audit: "Audit", annotated: Path | None, repaired: Path | None, *, inputs: list[Path], force: bool
-) -> dict[str, float | None]:
-    """A repair has today's model and the workbook's own layout. Gives its site figures."""
+) -> tuple[dict[str, float | None], list[str]]:
+    """A repair has today's model and the workbook's own layout. Gives its site figures, and what it lacks."""
     from .auditor.annotation import annotated_bytes
 
     outputs = {annotated: annotated_bytes(audit)} if annotated else {}
-    figures = {}
+    figures, lost = {}, list[str]()
     if repaired:
         evaluation = Evaluation(_repairable(audit))
-        outputs[repaired] = BuiltWorkbook(evaluation, full=audit.full).bytes()
+        outputs[repaired], lost = _with_reviewers_work(BuiltWorkbook(evaluation, full=audit.full), audit)
         figures = {each.name: evaluation.site(each.name).number for each in evaluation.model.listed("site")}
     sources = audit.inventory.sources if audit.inventory else ()
     write_files(outputs, inputs=[*inputs, *sources], force=force)
-    return figures
+    return figures, lost
 
 
 def _repairable(audit: "Audit") -> Inventory:

@@ -59,6 +59,22 @@ def audit_file(path: Path, against: Path | None = None, effects: "Effects" = "la
     return audit
 
 
+def audit_copies(base: Path, copies: Sequence[Path]) -> tuple[Inventory, dict[str, "Audit"]]:
+    """The base's inputs, and each copy's audit against it. A copy that has drifted is refused."""
+    audits = {str(copy): audit_file(copy, base, "of drift") for copy in copies}
+    problems = []
+    for audit in audits.values():
+        try:
+            sources = refuse_drift(audit).sources
+        except WorkbookError as error:
+            problems += error.problems
+    if problems:
+        raise WorkbookError(problems)
+    issued = next(iter(audits.values())).baseline
+    assert issued
+    return replace(issued, file=str(base), sources=sources), audits
+
+
 def _as_sent(path: Path) -> tuple[Inventory, "Manifest"]:
     """The inputs and the manifest of the buyer's copy. They may have changed inputs in it before they sent it."""
     from .auditor.baseline import find_baseline, manifest_page, read_manifest
@@ -93,15 +109,18 @@ def moved_warnings(audit: "Audit") -> list[Problem]:
     return [Problem(audit.file, f"{built}, and today's {sentence}") for sentence in audit.moved_sentences]
 
 
-def remark_warnings(audit: "Audit") -> list[Problem]:
-    """Any open comment or note may be an objection, so nothing is issued over one in silence."""
+def review_warnings(audit: "Audit") -> list[Problem]:
+    """The audit's warnings, and any open comment or note. It may be an objection, which must not pass in silence."""
+    warnings = [
+        Problem(audit.file, each.message, place=each.area.address() if each.area else "") for each in audit.findings
+    ]
     said = [
         (cell, f'{author or "someone"} comments: "{text}"')
         for cell, author, text, resolved in audit.remarks.comments
         if not resolved
     ]
     said += [(cell, f'a note says "{text}"') for cell, text in audit.remarks.notes]
-    warnings = [Problem(audit.file, words, place=cell.address()) for cell, words in said[:_REMARKS_SHOWN]]
+    warnings += [Problem(audit.file, words, place=cell.address()) for cell, words in said[:_REMARKS_SHOWN]]
     if more := len(said[_REMARKS_SHOWN:]):
         warnings.append(
             Problem(audit.file, f"it has {more:,} more comments and notes", "`workbook audit` has the list")
@@ -117,11 +136,7 @@ def load_input(path: Path, settings: Sequence[str] = ()) -> LoadedInput:
         return LoadedInput(read_inventory(path, settings))
     audit = audit_file(path, effects="of drift")
     inventory, moved = refuse_drift(audit), moved_warnings(audit)
-    warnings = [
-        Problem(audit.file, finding.message, place=finding.area.address() if finding.area else "")
-        for finding in audit.findings
-    ]
-    warnings += remark_warnings(audit)
+    warnings = review_warnings(audit)
     if count := len(audit.input_changes):
         message = f"it has {count:,} input change{'s' * (count > 1)} since it was built"
         warnings.append(Problem(audit.file, message, "`workbook audit` has the list"))

@@ -1,5 +1,7 @@
 """The audit, from a workbook to its findings. It never writes to the file."""
 
+from dataclasses import replace
+
 from ..calculation.evaluation import read_outcome
 from ..calculation.model_changes import moved_figures
 from ..calculation.provenance import PROVENANCE_CHECK, provenance_outcome
@@ -18,8 +20,9 @@ from .effects.impact import weight
 from .effects.of_drift import DriftEffects
 from .effects.of_inputs import InputEffects, as_results
 from .effects.sound_copy import SoundCopy
+from .history import history_after
 from .inputs.changes import changed_inputs, stale_provenance
-from .inspection import inspect
+from .inspection import Inspection, inspect
 from .not_carried import not_carried
 from .remarks import read_remarks
 from .result import Audit, Effects
@@ -51,7 +54,7 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
         if finding.impact is None and not finding.unverified:
             finding.impact = NO_IMPACT
     inventory, remarks = inputs.sound_inventory(), read_remarks(book_map, inputs, found)
-    return Audit(
+    audit = Audit(
         str(book.path),
         sorted(found, key=weight, reverse=True),
         changes,
@@ -61,14 +64,17 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
         actual=actual and _with_provenance(_without_noise(actual, intended), inputs.inventory),
         baseline=manifest.inventory,
         inventory=inventory,
-        not_carried=lambda: list(not_carried(book_map, inputs, found, remarks)),
+        not_carried=lambda: list(not_carried(audit)),
         model=model,
         full=manifest.fit is None,
         withheld="" if any(finding.deleted for finding in found) else copy.withheld,
         moved=moved_figures(inventory, model, current_model()),
         notes=baseline.notes,
         remarks=remarks,
+        inspection=Inspection(book_map, inputs, meanings, found),
     )
+    audit.inventory = replace(inventory, history=history_after(audit), origin=audit)
+    return audit
 
 
 def _without_noise(results: Results, like: Results) -> Results:

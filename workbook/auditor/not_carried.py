@@ -1,4 +1,4 @@
-"""Lists what a repair or an extract does not carry over: whatever reviewers added that an inventory cannot hold."""
+"""Lists what is left behind when a reviewed workbook is rebuilt, or its inputs are extracted."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -9,7 +9,7 @@ from ..sheets.file_format import is_mark, mark_key
 from .compare.findings import Finding
 from .inputs import Inputs
 from .layout.workbook_map import WorkbookMap
-from .result import Remarks
+from .result import Audit
 
 _SHOWN = 5
 _LONGEST = 60
@@ -25,23 +25,39 @@ _PROGRAMS_NAMES = (
 )
 
 
-def not_carried(book_map: WorkbookMap, inputs: Inputs, findings: list[Finding], remarks: Remarks) -> Iterator[str]:
-    yield from filter(None, map(_undone, findings))
+def not_carried(audit: Audit) -> Iterator[str]:
+    """What an inventory cannot hold."""
+    assert audit.inspection
+    remarks = audit.remarks
+    yield from left_by_any_copy(audit)
+    yield from (f"The added sheet {page.title}" for page in remarks.sheets)
+    yield from (f"The comments on {title}" for title in dict.fromkeys(each.cell.sheet for each in remarks.comments))
+    yield from ["The sign-off"] * bool(remarks.sign_off)
+    if names := sorted({name for _, name in added_names(audit.inspection.book_map)}):
+        yield f"The defined name{'s' * (len(names) > 1)} {', '.join(names)}"
+
+
+def added_names(book_map: WorkbookMap) -> list[tuple[str, str]]:
+    """The reviewers' own, each with its sheet if it has one."""
+    names = (key for key in book_map.book.names if key[1] not in book_map.blueprint.names)
+    return [key for key in names if not key[1].startswith(_PROGRAMS_NAMES)]
+
+
+def left_by_any_copy(audit: Audit) -> Iterator[str]:
+    """What neither an inventory nor a rebuilt workbook holds."""
+    assert audit.inspection
+    inputs, remarks = audit.inspection.inputs, audit.remarks
+    yield from filter(None, map(_undone, audit.inspection.findings))
     yield from _unsound_values(inputs)
     yield from _stray_marks(inputs)
     yield from inputs.provenance.unused()
     for position, formula in inputs.worked_out.formulas.items():
         yield f"{Area.cell(*position).address()}: the formula {_quoted(formula)}; its value is kept"
-    yield from (f"The added sheet {page.title}" for page in remarks.sheets)
-    yield from (f"The comments on {title}" for title in dict.fromkeys(each.cell.sheet for each in remarks.comments))
     for title, run in groupby(remarks.notes, key=lambda note: note.cell.sheet):
         notes = list(run)
         yield from (f"{cell.address()}: the note {_quoted(text)}" for cell, text in notes[:_SHOWN])
         if notes[_SHOWN:]:
             yield f"{len(notes) - _SHOWN:,} more cells of notes on {title}"
-    added = {name for _, name in book_map.book.names} - book_map.blueprint.names.keys()
-    if names := sorted(name for name in added if not name.startswith(_PROGRAMS_NAMES)):
-        yield f"The defined name{'s' * (len(names) > 1)} {', '.join(names)}"
 
 
 def _quoted(text: str) -> str:

@@ -1,18 +1,21 @@
 """What reviewers wrote besides inputs: comments, notes in free cells, and sheets of their own."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
+from ..formats.kinds import Kind
 from ..formats.xlsx.addresses import Area
 from ..formats.xlsx.book import MAX_BYTES
 from ..formats.xlsx.comments import read_comments
 from ..formats.xlsx.package import open_package
 from ..sheets.blueprint import Sheet
-from ..sheets.file_format import MARKER, PROVENANCE
+from ..sheets.file_format import MARKER, PROVENANCE, SIGN_OFF, VALUE, kind_in
 from .baseline import manifest_page
-from .compare.findings import Finding
+from .compare.findings import Finding, Position
 from .compare.values import folded, spelled
 from .compare.words import words_of
 from .inputs import Inputs
+from .inputs.cell_value import LAST_DAY
 from .layout.workbook_map import WorkbookMap
 from .result import Note, Remarks
 
@@ -25,7 +28,25 @@ def read_remarks(book_map: WorkbookMap, inputs: Inputs, findings: list[Finding])
     reported = {position for finding in findings for position in finding.fault.cells}
     reported |= {finding.area[:3] for finding in findings if finding.area and finding.code.endswith("-changed")}
     notes = [note for sheet in book_map.sheets() for note in sorted(_notes(sheet, book_map, inputs))]
-    return Remarks(comments, [note for note in notes if note.cell[:3] not in reported], sheets)
+    signed = dict(_sign_off(book_map))
+    notes = [note for note in notes if note.cell[:3] not in reported and note.cell[:3] not in signed]
+    return Remarks(comments, notes, sheets, dict(signed.values()))
+
+
+def _sign_off(book_map: WorkbookMap) -> Iterator[tuple[Position, tuple[str, str]]]:
+    """Each cell of the sign-off that is filled in, with its label and its text."""
+    for sheet in book_map.sheets():
+        for cell_key, cell in book_map.fixed_cells(sheet):
+            if cell_key.line.startswith(SIGN_OFF) and cell_key.column == VALUE:
+                value = book_map.stored(position := book_map.position(cell_key))
+                is_day = kind_in(cell.style) == Kind.DATE.name and type(value) is float and 0 < value < LAST_DAY
+                said = (
+                    book_map.book.epoch + timedelta(int(value))
+                    if is_day and isinstance(value, float)
+                    else spelled(value)
+                )
+                if text := folded(str(said)):
+                    yield position, (book_map.words(cell_key), text)
 
 
 def _notes(sheet: Sheet, book_map: WorkbookMap, inputs: Inputs) -> Iterator[Note]:

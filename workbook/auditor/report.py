@@ -217,6 +217,8 @@ def audit_blocks(audit: Audit) -> Iterator[Block]:
     for sentence in audit.moved_sentences:
         yield Paragraph(f"The figures above are those of model {audit.model.version}. Today's {sentence}.", "warning")
     yield from map(Paragraph, audit.notes)
+    if signed := audit.remarks.sign_off:
+        yield Paragraph(" ".join(f"{label} {text}." for label, text in signed.items()))
     for number, finding in enumerate(audit.findings, 1):
         where = f" at {finding.area.address()}" if finding.area else ""
         warning = " (warning)" if finding.severity == "warning" else ""
@@ -261,4 +263,8 @@ def repair_blocks(audit: Audit, written: Mapping[str, float | None], not_carried
         ]
         yield Table(("Figure", "Intended", "Written", "Name"), rows, numeric=(1, 2))
     yield Heading("Not carried over by the repair")
-    yield Bullets([(0, line) for line in not_carried]) if not_carried else Paragraph("Nothing but cell formatting.")
+    yield (
+        Bullets([(0, line) for line in not_carried])
+        if not_carried
+        else Paragraph("Nothing but the formatting of our own sheets.")
+    )

@@ -16,6 +16,7 @@ from ..model.versions import current_model
 from ..sheets.blueprint import Described
 from .compare.findings import Finding, Impact, Results
 from .compare.meaning import within
+from .inspection import Inspection
 
 # Which effects to work out. A command that only reads the inputs does not need the effects of their changes.
 Effects = Literal["of drift", "largest", "all"]
@@ -42,6 +43,7 @@ class Remarks:
     comments: list[Comment] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     sheets: list[Page] = field(default_factory=list)
+    sign_off: dict[str, str] = field(default_factory=dict)  # what is filled in, by its label
 
     def on(self, area: Area | None) -> list[Comment]:
         return [comment for comment in self.comments if area and within(comment.cell, area)]
@@ -65,6 +67,7 @@ class Audit:
     moved: list[MovedFigure] = field(default_factory=list)  # what today's model gives otherwise, on today's inputs
     notes: list[str] = field(default_factory=list)
     remarks: Remarks = field(default_factory=Remarks)
+    inspection: Inspection | None = None  # where everything is in the workbook
 
     @property
     def drift(self) -> list[Finding]:

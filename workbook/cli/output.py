@@ -76,6 +76,11 @@ def say_warnings(inventory: "Inventory") -> None:
         say(f"warning: {warning}")
 
 
+def say_not_carried(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(f"not carried over: {line}")
+
+
 @contextmanager
 def progress(label: str) -> Iterator[None]:
     """On a terminal, show what is going on and for how long, once the command has run for a while."""

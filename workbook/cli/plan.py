@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from .options import PATH, force_option, format_option, input_argument, set_option, strict_option
-from .output import emit, progress, say
+from .output import emit, progress, say, say_not_carried
 
 _full_option = click.option(
     "--full", is_flag=True, help="Lay out the whole model, with every input live, and not just what the plan uses."
@@ -59,7 +59,7 @@ def build(
 ) -> None:
     """Write the workbook and the RFP appendix.
 
-    INPUT is an inventory (YAML, JSON, CSV, TSV, xlsx) or a reviewed workbook.
+    INPUT is an inventory (YAML, JSON, CSV, TSV, xlsx) or a reviewed workbook, whose added sheets and comments are kept.
 
     \b
       workbook build plan.yaml
@@ -74,9 +74,14 @@ def build(
     evaluation = evaluate_input(source, settings)
     workbook = BuiltWorkbook(evaluation, full=full)
     with progress("Writing"):
-        written = write_build(workbook, folder, force=force, internal=internal, templates=templates)
+        written, lost = write_build(workbook, folder, force=force, internal=internal, templates=templates)
     files = [str(path) for path in written]
-    emit(form, lambda: headline_blocks(evaluation), lambda: figures_json(workbook) | {"files": files})
+    emit(
+        form,
+        lambda: headline_blocks(evaluation),
+        lambda: figures_json(workbook) | {"files": files, "not_carried": lost},
+    )
+    say_not_carried(lost)
     say(f"Wrote {' and '.join(files)}")
     if strict:
         hold_to_strict(evaluation)

@@ -58,19 +58,18 @@ def audit(
         found = audit_file(workbook, against, "all" if all_effects else "largest")
     for problem in moved_warnings(found):
         say(f"warning: {problem}")
-    written = {}
+    written, lost = dict[str, float | None](), list[str]()
     if annotate or repair:
         from ..outputs import write_copies
 
         try:
             with progress("Writing"):
-                written = write_copies(
+                written, lost = write_copies(
                     found, annotate, repair, inputs=[workbook, *filter(None, [against])], force=force
                 )
         except WorkbookError:  # the findings tell what to undo before a repair can be made
             emit(form, lambda: audit_blocks(found), lambda: audit_json(found))
             raise
-    lost = found.not_carried() if repair else []
     emit(
         form,
         lambda: [*audit_blocks(found), *(repair_blocks(found, written, lost) if repair else ())],
@@ -98,7 +97,7 @@ def extract(workbook: Path, output: Path, against: Path | None, force: bool) -> 
     from ..files import write_files
     from ..inventory.write import inventory_bytes
     from ..sources import audit_file, moved_warnings, refuse_drift
-    from .output import progress, say, say_warnings
+    from .output import progress, say, say_not_carried, say_warnings
 
     with progress(f"Reading {workbook.name}"):
         found = audit_file(workbook, against, "of drift")
@@ -111,9 +110,55 @@ def extract(workbook: Path, output: Path, against: Path | None, force: bool) -> 
         say(f"warning: {finding.area.address() if finding.area else workbook}: {finding.code}: {finding.message}")
     if found.drift:
         say("warning: the inputs are whole, but may not give the figures that it shows. Run `workbook audit`.")
-    for line in found.not_carried():
-        say(f"not carried over: {line}")
+    say_not_carried(found.not_carried())
     say(f"Wrote {output}")
 
 
-COMMANDS: list[click.Command] = [audit, extract]
+@click.command()
+@click.argument("base", type=PATH)
+@click.argument("copies", metavar="COPY...", nargs=-1, required=True, type=PATH)
+@click.option("-o", "--output", required=True, type=PATH, metavar="FILE", help="A workbook (.xlsx), or an inventory.")
+@click.option(
+    "--take", "takes", multiple=True, metavar="PATH=COPY", help="Settle a conflict as that copy, or BASE, has it."
+)
+@click.option("--set", "settings", multiple=True, metavar="PATH=VALUE", help="Settle a conflict with this value.")
+@format_option
+@force_option
+def merge(
+    base: Path,
+    copies: tuple[Path, ...],
+    output: Path,
+    takes: tuple[str, ...],
+    settings: tuple[str, ...],
+    form: str,
+    force: bool,
+) -> None:
+    """Join the input changes of several reviewers' copies, and say who changed what.
+
+    BASE is the inventory, or the workbook as you sent it. On a conflict it writes nothing, and exits 1.
+
+    \b
+      workbook merge plan.yaml finance.xlsx ops.xlsx -o plan-2.xlsx
+      workbook merge plan.yaml finance.xlsx ops.xlsx -o plan-2.yaml --take jobs.A.hit_rate=ops.xlsx
+    """
+    from ..auditor.merging import MergedCopies
+    from ..outputs import write_merge
+    from ..sources import audit_copies, moved_warnings, review_warnings
+    from .output import emit, progress, say, say_not_carried
+
+    with progress("Auditing the copies"):
+        inventory, audits = audit_copies(base, copies)
+        merged = MergedCopies(inventory, audits, takes, settings)
+    for problem in (each for found in audits.values() for each in (*review_warnings(found), *moved_warnings(found))):
+        say(f"warning: {problem}")
+    if merged.conflicts:
+        emit(form, merged.blocks, merged.json)
+        sys.exit(1)
+    with progress("Writing"):
+        lost = write_merge(merged, output, full=any(found.full for found in audits.values()), force=force)
+    emit(form, merged.blocks, lambda: merged.json() | {"files": [str(output)], "not_carried": lost})
+    say_not_carried(lost)
+    say(f"Wrote {output}")
+
+
+COMMANDS: list[click.Command] = [audit, extract, merge]

@@ -24,7 +24,7 @@ class Change(NamedTuple):
     after: Scalar | Provenance | None
 
 
-def _same_value(before: object, after: object) -> bool:
+def same_value(before: object, after: object) -> bool:
     if isinstance(before, float) and isinstance(after, float):
         return math.isclose(before, after, rel_tol=10**-_DIGITS) or _rounded(before) == _rounded(after)
     return before == after
@@ -77,7 +77,7 @@ def _row_changes(section: str, row: str, old: Row, new: Row, jobs: Mapping[str, 
         if isinstance(before, tuple) and isinstance(after, tuple):
             same = {jobs[job] for job in before if job in jobs} == set(after).intersection(jobs.values())
         else:
-            same = _same_value(before, after)
+            same = same_value(before, after)
         if not same:
             yield Change("value", address, before, after)
         if name in old and name in new and old[name].provenance != new[name].provenance:

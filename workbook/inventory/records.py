@@ -92,6 +92,14 @@ class OwnRequirement(NamedTuple):
         return "yes" if self.threshold is None else f"{self.direction} {self.amount(self.threshold)}"
 
 
+class Round(NamedTuple):
+    """Something that a reviewer did to the inputs which had that fingerprint."""
+
+    fingerprint: str
+    by: str
+    what: str
+
+
 def row_name(row: Row) -> str:
     return str(row["name"].value)
 
@@ -107,6 +115,8 @@ class Inventory:
     warnings: tuple[Problem, ...] = field(default=(), compare=False)
     notes: tuple[Problem, ...] = field(default=(), compare=False)  # worth saying, but no reason for --strict to fail
     requirements: tuple[OwnRequirement, ...] = ()
+    history: tuple[Round, ...] = field(default=(), compare=False)  # only a workbook keeps it
+    origin: object = field(default=None, compare=False, repr=False)  # the audit of the workbook that it was read from
 
     def rows(self) -> Iterator[tuple[str, str, Row]]:
         """Section, row name and values of everything in the inventory."""
@@ -177,6 +187,7 @@ def to_plain(inventory: Inventory) -> dict[str, Any]:
         "tables": {section: [plain(row) for row in inventory.tables[section]] for section in TABLES},
         "provenance": [[str(part or "") for part in provenance] for provenance in seen],
         **({"requirements": [each.stated() for each in inventory.requirements]} if inventory.requirements else {}),
+        **({"history": inventory.history} if inventory.history else {}),
     }
 
 
@@ -202,4 +213,5 @@ def from_plain(data: Mapping[str, Any], file: str = "") -> Inventory:
         {section: [row(section, plain) for plain in data["tables"].get(section, [])] for section in TABLES},
         file,
         requirements=tuple(OwnRequirement(**each) for each in data.get("requirements", ())),
+        history=tuple(Round(*map(str, each)) for each in data.get("history", ())),
     )

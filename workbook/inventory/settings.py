@@ -69,6 +69,11 @@ def apply_settings(inventory: Inventory, settings: Sequence[str]) -> Inventory:
     return replace(changed, warnings=(*kept, *new))
 
 
+def setting_address(inventory: Inventory, setting: str) -> Address:
+    """The value that a setting, which has been applied, is about."""
+    return _split(inventory, setting)[0]
+
+
 def _split(inventory: Inventory, setting: str) -> tuple[Address, str]:
     """A row's name and a value may both hold `=`, so the path ends at the first one that leaves a known path."""
     errors = []

@@ -1,6 +1,8 @@
 """The workbook of an evaluation: its layout, its manifest and its file."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ..calculation.evaluation import Evaluation, Reading
 from ..calculation.fit import FittedModel, fit_model
@@ -13,6 +15,9 @@ from .layout import lay_out
 from .layout.fitted import lay_out_fitted
 from .manifest import Manifest
 from .placement import Placement
+
+if TYPE_CHECKING:
+    from ..formats.xlsx.writer import BookWriter
 
 
 class BuiltWorkbook:
@@ -72,8 +77,8 @@ class BuiltWorkbook:
             area = self.placement.area(self._input_cells[id], row) if id in self._input_cells else None
         return area and area.address()
 
-    def bytes(self) -> bytes:
-        """The file. Its stored values come from its own formulas."""
+    def bytes(self, add: "Callable[[BookWriter], None] | None" = None) -> bytes:
+        """The file. Its stored values come from its own formulas. `add` may add to it before it is closed."""
         from .writer import write_workbook
 
-        return write_workbook(CellValues(self.placement, self.evaluation.inventory), self.manifest)
+        return write_workbook(CellValues(self.placement, self.evaluation.inventory), self.manifest, add)

@@ -16,6 +16,8 @@ IDENTIFYING_NAMES = ("read_required", "checks_result")
 
 # Keys of sheets.
 SUMMARY, CHECKS, PROVENANCE, TIMELINE = "summary", "checks", "provenance", "timeline"
+REVIEW = "review"
+SIGN_OFF = "sign_off_"  # starts the key of a line whose VALUE a reviewer fills in to sign
 
 # Keys of a table's lines. The body is one line, repeated. The heading is just before it and the end marker just after.
 BODY, HEADING, END = "body", "key", "end"

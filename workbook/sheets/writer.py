@@ -1,5 +1,7 @@
 """The .xlsx file: live formulas, each with its value stored. The same input gives the same bytes."""
 
+from collections.abc import Callable
+
 from ..formats.xlsx.seal import sealed
 from ..formats.xlsx.styles import format_for
 from ..formats.xlsx.writer import BookWriter, SheetWriter, packed
@@ -13,7 +15,9 @@ from .manifest import MANIFEST_TITLE, Manifest
 _BANNER = ("title", "about", "marker")
 
 
-def write_workbook(calculation: CellValues, manifest: Manifest) -> bytes:
+def write_workbook(
+    calculation: CellValues, manifest: Manifest, add: Callable[[BookWriter], None] | None = None
+) -> bytes:
     book = BookWriter(calculation.inventory.file)
     book.workbook.set_size(2000, 1300)
     book.workbook.set_tab_ratio(85)
@@ -29,6 +33,8 @@ def write_workbook(calculation: CellValues, manifest: Manifest) -> bytes:
     hidden.worksheet.hide()
     hidden.worksheet.protect()
     hidden.constants(1, 1, "about", manifest.cells())
+    if add:
+        add(book)
     return sealed(packed(book.close()))
 
 

@@ -17,10 +17,10 @@ def test_each_way_to_show_another_figure(libreoffice, edition):
     book = edition_of(edition)
     cell, summary = book.cell, book.placement.places["summary"]
     formats = {
-        cell("summary", "read_required"): ('0"0"', "33 GB/s", "330"),
+        cell("summary", "read_warm"): ('0"0"', "8 GB/s", "80"),
         cell("summary", "write_required"): ("0%", "25 GB/s", "2500%"),
         cell("summary", "shared_usable"): ('0.0" TiB"', "337.5 TB", "337.5 TiB"),
-        cell("reads", "read_required"): ('"45.00"', "33 GB/s", "45.00"),
+        cell("reads", "read_warm"): ('"45.00"', "8 GB/s", "45.00"),
         cell("summary", "recovery_slack"): ("0.0;0.0", "-90 s", "90.0"),
         cell("checks", "rto_met", "result"): ('0;0;0;"pass"', "fail", "pass"),
     }
@@ -49,7 +49,7 @@ def test_each_way_to_show_another_figure(libreoffice, edition):
         ("point_chart", "Reads", book.area("checkpoints", "label..value", "write_average..write_required").address()),
         ("set_value", status, "measured"),
         ("insert_rows", "Summary", added),
-        ("set_value", f"Summary!A{added}", "Read throughput"),
+        ("set_value", f"Summary!A{added}", "Write throughput"),
         ("set_value", f"Summary!B{added}", 45),
     ]
     audit = audited(libreoffice.save(book.data, edits))
@@ -59,13 +59,14 @@ def test_each_way_to_show_another_figure(libreoffice, edition):
     assert chart[0].startswith("8, 23") and chart[0] != chart[1]
     (unprinted,) = (place for place, (_, shown) in found.items() if shown.startswith("a printed page"))
     assert found.pop(unprinted)[0] == "fail" and unprinted.startswith(f"Summary!B{checks}")
+    (shaded,) = (place for place in found if place.startswith(cell("capacity", "shared_usable")))
+    assert found.pop(shaded) == ("337.5 TB", 'a shape that says "400"')
     assert found == {place: (true, shown) for place, (_, true, shown) in formats.items()} | {
         cell("checkpoints", "write_required"): ("25 GB/s", "99"),
         merged.address(): ("23 GB/s", "Cold reads"),
-        cell("capacity", "shared_usable"): ("337.5 TB", 'a shape that says "400"'),
         status: ("nothing", "measured"),
         f"Front!B{summary.lines['write_required']}": ("25 GB/s", "45.00"),
-        f"Summary!A{added}:B{added}": ("33 GB/s", "45"),
+        f"Summary!A{added}:B{added}": ("25 GB/s", "45"),
     }
 
 

@@ -25,7 +25,7 @@ def test_harmless_words_and_worked_out_inputs(libreoffice, edition):
             book.cell("checks", "rto_met", "label"),
             book.blueprint.sheets["checks"].cells["rto_met"]["label"].content.upper(),
         ),
-        ("set_value", book.cell("jobs", "end", "name"), "END OF TABLE - add rows above."),
+        ("set_value", book.cell("jobs", "end", "name"), "END OF TABLE: add rows above" + "." * (edition != "fitted")),
         ("set_value", prose, "The most that is ever read"),
         ("add_sheet", "Workings"),
         ("set_value", "Workings!A1", 1),

@@ -10,7 +10,7 @@ from ...formats.xlsx.shown_text import shown_text
 from ...inventory.records import STATUSES
 from ...model.declare import FAIL, PASS, UNKNOWN
 from ...sheets.blueprint import Sheet
-from ...sheets.file_format import BAND, BASIS, CHECKS, LABEL, MARKER, RESULT, STATUS, SUMMARY, UNIT, VALUE
+from ...sheets.file_format import BAND, BASIS, CHECKS, LABEL, MARKER, RESULT, SIGN_OFF, STATUS, SUMMARY, UNIT, VALUE
 from ..compare.findings import Finding, Position, around
 from ..compare.values import spelled
 from ..compare.words import same_words, words_of
@@ -99,7 +99,7 @@ def _in_empty_cells(figures: Figures, sheet: Sheet) -> Iterator[Finding]:
         if cell.role == "text" and not cell.content and cell_key.column in _STATEMENTS:
             position = book_map.position(cell_key)
             shown = spelled(book_map.stored(position))
-            if _STATEMENTS[cell_key.column].fullmatch(shown) and not cell_key.line.startswith(BAND):
+            if _STATEMENTS[cell_key.column].fullmatch(shown) and not cell_key.line.startswith((BAND, SIGN_OFF)):
                 finding = figures.finding([position], f"its {cell_key.column} was empty, and has been typed in", shown)
                 finding.expected = "nothing"
                 yield finding

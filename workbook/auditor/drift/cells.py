@@ -8,7 +8,7 @@ from ...formats.xlsx.addresses import GONE, Area, error_in, links_out
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import Value
 from ...sheets.blueprint import BlueprintCell, Sheet
-from ...sheets.file_format import BAND, BODY, CHECKS, LABEL, MARKER, VALUE, kind_in
+from ...sheets.file_format import BAND, BODY, CHECKS, END, HEADING, LABEL, MARKER, NAME, VALUE, kind_in
 from ..compare.causes import CellDifference, GridPlace, code_of, group_by_cause
 from ..compare.findings import CIRCULAR, Fault, Finding, FirstCell, Position, and_more, around
 from ..compare.meaning import Meanings, read_formula, within
@@ -124,11 +124,19 @@ class _CellComparer:
     def _compare_texts(self, cell_key: CellKey, expected: str, found: Value | Written) -> str:
         if folded(spelled(found)) == folded(expected):
             return ""
-        is_outcome = (cell_key.sheet, cell_key.column) == (CHECKS, VALUE) and cell_key.line != "header"
-        if same_words(spelled(found), expected) and not (is_outcome or isinstance(found, Written)):
-            return ""  # formulas read an outcome letter by letter
+        if self._is_read_by_formulas(cell_key):  # they overlook case, and nothing else
+            return "" if spelled(found).casefold() == expected.casefold() else "label-changed"
+        if same_words(spelled(found), expected) and not isinstance(found, Written):
+            return ""
         explains = self._map.is_prose(cell_key) or self._is_cleared_aside(cell_key)
         return "wording-changed" if explains else "label-changed"
+
+    def _is_read_by_formulas(self, cell_key: CellKey) -> bool:
+        """A check's outcome is, and in a fitted workbook so are the two texts that mark an input table's ends."""
+        sheet, line, column, _ = cell_key
+        is_input = self._map.blueprint.sheets[sheet].part == "input"
+        marks_an_end = self._map.is_fitted and is_input and column == NAME and line in (HEADING, END)
+        return marks_an_end or ((sheet, column) == (CHECKS, VALUE) and line != "header")
 
     def _is_cleared_aside(self, cell_key: CellKey) -> bool:
         """Whether its line belongs to a context table, and has lost both its label and its value."""

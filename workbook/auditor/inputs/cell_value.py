@@ -20,7 +20,7 @@ from ..compare.values import folded, spelled
 _PROTECTION = re.compile(r"\d+ ?\+ ?\d+|\d+[xX]")
 _CELL = re.compile(r"\b[A-Z]+\d+\b(?!\()")  # finding one spares parsing the formula
 _TAKE_UNITS = (Kind.SIZE, Kind.DURATION, Kind.RATE, Kind.LINK, Kind.OPERATIONS)
-_LAST_DAY = 2_900_000
+LAST_DAY = 2_900_000
 
 
 class BadValue(NamedTuple):
@@ -64,7 +64,7 @@ def typed(
     kind = field.kind
     if type(content) is float and kind.numeric:
         return float(f"{content * handy.factor:.15g}") if handy else content
-    if type(content) is float and kind is Kind.DATE and 0 < content < _LAST_DAY:
+    if type(content) is float and kind is Kind.DATE and 0 < content < LAST_DAY:
         return epoch + timedelta(days=int(content))
     text = spelled(content)
     if kind is Kind.TEXT:

@@ -7,6 +7,7 @@ from .blocks import Block, Bullets, Details, Heading, Paragraph, Table, Verbatim
 from .escape import visible
 
 _TONES = {"pass": "good", "unknown": "warning", "fail": "bad"}
+_SHORT = 16  # characters; such a cell stays on one line, so that a number keeps its unit
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; background: #fff; max-width: 72rem; margin: 2rem auto;
   padding: 0 1rem; overflow-wrap: break-word }
@@ -18,7 +19,8 @@ p[class] { font-weight: 600; padding: .6rem .9rem; border-left: 4px solid; backg
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .7rem; text-align: left; vertical-align: top; border-bottom: 1px solid #d9dee7 }
 th { background: #e4eaf4; color: #1f3864 } td.good, td.warning, td.bad { font-weight: 600 }
-.number { text-align: right } tr, dl { break-inside: avoid }
+.number { text-align: right } .short { white-space: nowrap }
+tr, dl { break-inside: avoid }
 dl { display: grid; grid-template-columns: 6.5rem minmax(0, 1fr); gap: .15rem 1rem; margin: .4rem 0 }
 dt { color: #666 } dd { margin: 0 } ul { padding-left: 1.3rem }
 @media print { body { margin: 0; font-size: 10pt } .table { overflow: visible } }
@@ -63,7 +65,9 @@ def _block(block: Block) -> str:
 
 def _row(tag: str, cells: Sequence[str], numeric: Sequence[int]) -> str:
     def cell(column: int, text: str) -> str:
-        classes = " ".join(filter(None, ("number" * (column in numeric), _TONES.get(text))))
+        classes = " ".join(
+            filter(None, ("number" * (column in numeric), "short" * (len(text) <= _SHORT), _TONES.get(text)))
+        )
         return f'<{tag} class="{classes}">{_text(text)}</{tag}>' if classes else f"<{tag}>{_text(text)}</{tag}>"
 
     return f"<tr>{''.join(cell(column, text) for column, text in enumerate(cells))}</tr>"

@@ -20,10 +20,8 @@ def read_beside_cells(path: Path, max_bytes: int) -> list[SheetComment]:
     with open_package(path, max_bytes) as package:
         comments, found = read_comments(package), []
         for title, (_, _, part) in package.sheets().items():
-            on_sheet = (each for each in comments if each.cell.sheet == title)
-            found += [
-                SheetComment(title, cell.top, f"comment on {cell.local()}", text) for cell, _, text, _ in on_sheet
-            ]
+            here = (each for each in comments if each.cell.sheet == title)
+            found += [SheetComment(title, cell.top, f"comment on {cell.local()}", text) for cell, _, text, _ in here]
             found += _floating(package, title, part)
         return found
 

@@ -102,7 +102,9 @@ def read_book(path: Path, max_bytes: int = MAX_BYTES, *, max_cells: float = math
         names, titles = {}, list(sheets)
         for name in children(root, "definedNames/definedName"):
             scope = name.get("localSheetId")
-            names[titles[int(scope)] if scope else "", name.get("name", "").casefold()] = (name.text or "").strip()
+            key = titles[int(scope)] if scope else "", name.get("name", "").casefold()
+            if not (key in names and key[1].startswith("_xlnm.")):  # LibreOffice repeats a print area as it once was
+                names[key] = (name.text or "").strip()
         settings = {str(key): str(value) for found in children(root, "calcPr") for key, value in found.items()}
         return Book(path, pages, names, settings, epoch)
 

@@ -11,6 +11,7 @@ from .checks import draw_checks
 from .drawing import Drawing
 from .inputs import draw_inputs
 from .ledgers import draw_ledger
+from .review import add_review, finish_review, needs_review_sheet
 from .summary import add_contents, draw_summary
 
 SPARE_ROWS = 20
@@ -38,5 +39,7 @@ def lay_out(evaluation: Evaluation) -> Blueprint:
         draw_ledger(drawing, ledger, "ledger" if key in main else "working", ledger_sizes(sizes).get(ledger.scope, 0))
     draw_checks(drawing)
     draw_inputs(drawing, sizes)
+    if needs_review_sheet(evaluation.inventory):
+        finish_review(drawing, add_review(drawing))
     add_contents(drawing)
     return drawing.finish()

@@ -12,6 +12,7 @@ from ...blueprint import BlueprintCell, Sheet, Target, formula, named, text
 from ...file_format import BELOW, END, NAME, NOTES, NUMBER, OWN, PROVENANCE, SPAN, VALUE, mark_key
 from ..drawing import Drawing, header, heading, narrow_width
 from ..inputs import INPUT_SHEETS, MARK_HELP, SITE_GROUPS, TABLE_TITLES, draw_provenance, input_cell, input_help
+from ..review import add_review, add_sign_off, finish_review, needs_review_sheet
 from .compiler import FittedCompiler
 from .handy_units import HANDY_UNITS
 
@@ -52,6 +53,8 @@ def draw_inputs(drawing: Drawing, compiler: FittedCompiler, sizes: Mapping[str, 
     for table in PAIRS.values():
         entries += _draw_table(drawing, compiler, table, sizes) if table in sizes else []
     draw_provenance(drawing, sizes[PROVENANCE])
+    if needs_review_sheet(drawing.evaluation.inventory):
+        finish_review(drawing, add_review(drawing))
     return [entry.typed for entry in entries if entry.live]
 
 
@@ -181,14 +184,17 @@ def _draw_site(drawing: Drawing, compiler: FittedCompiler) -> list[_Entry]:
             add(shown)
         live, unused = [*live, *shown, *converting], [*unused, *others]
     heading(sheet, _UNUSED if unused else "Notes")
+    first_hidden = len(sheet.lines)
     add([*unused, *hidden])
+    if not needs_review_sheet(drawing.evaluation.inventory):
+        add_sign_off(sheet)
     if unused:
         drawing.names["site_unused"] = Target(SITE_SHEET, VALUE, f"{unused[0].key}..{unused[-1].key}")
     drawing.add(
         replace(
             sheet,
-            collapsed=[each.key for each in (*unused, *hidden)],
-            unprinted=sheet.lines[-len(unused) - len(hidden) - 1],
+            collapsed=sheet.lines[first_hidden:],
+            unprinted=sheet.lines[first_hidden - 1],
         )
     )
     return live
