@@ -91,7 +91,7 @@ def test_an_annotated_copy_keeps_everything_and_audits_alike(saved, tmp_path, li
     data = libreoffice.save(plan()[1], [("unprotect",), ("set_value", hit_rate, 0.5), ("set_value", figure_cell(), 1)])
     run("audit", saved(data), "--annotate", marked := tmp_path / "marked.xlsx")
     book, copy = openpyxl.load_workbook(marked), marked.read_bytes()
-    assert [cell.hyperlink.location for cell in book["Findings"]["A"][4:]] == [figure_cell(), hit_rate]
+    assert [cell.hyperlink.location for cell in book["Findings"]["A"] if cell.hyperlink] == [figure_cell(), hit_rate]
     title, address = figure_cell().split("!")
     assert (book.sheetnames[0], book[title][address].fill.fgColor.rgb) == ("Findings", "FFFF9C94")
     charts = [{name: part for name, part in Package(file).parts.items() if "chart" in name} for file in (data, copy)]

@@ -52,13 +52,13 @@ def show_thousands(summary):
     summary[area("summary", "value", "read_required").local()].number_format = "#,##0,"
 
 
-@pytest.mark.parametrize("edit", [hide_the_checks, show_thousands])
-def test_a_summary_that_hides_something_is_a_warning(tmp_path, edit):
+@pytest.mark.parametrize(("edit", "code"), [(hide_the_checks, "hidden-data"), (show_thousands, "display-changed")])
+def test_a_summary_that_hides_something_is_reported(tmp_path, edit, code):
     book = openpyxl.load_workbook(io.BytesIO(example_bytes("worked")))
     edit(book["Summary"])
     book.save(tmp_path / "reviewed.xlsx")
     findings = workbook.audit(tmp_path / "reviewed.xlsx").to_dict()["findings"]
-    assert [finding["code"] for finding in findings] == ["hidden-data"]
+    assert [finding["code"] for finding in findings] == [code]
 
 
 def test_a_deleted_table_gives_errors_as_it_does_in_libreoffice(tmp_path, libreoffice):

@@ -38,8 +38,10 @@ def _difference(
 ) -> tuple[str, list[Value], list[Value]] | None:
     """The reference that is wrong, what it should give and what it gives. Programs respell, so contents count."""
     starts = chart.starts and figures.book_map.placement.area(chart.starts)
+    titles = {page.title for page in figures.book_map.book.pages}
     for reference, areas in ((series.values, (values, starts)), (series.labels, (labels,))):
-        if area := parse_area(reference.strip("()"), values.sheet):
+        # One whose sheet a script has renamed plots nothing, and that cause has its own finding.
+        if (area := parse_area(reference.strip("()"), values.sheet)) and area.sheet in titles:
             shown = _contents(figures, area)
         elif series.numbers and areas[0] == values:
             shown = list(series.numbers)
@@ -52,9 +54,7 @@ def _difference(
 
 
 def _contents(figures: Figures, area: Area) -> list[Value]:
-    page = next((page for page in figures.book_map.book.pages if page.title == area.sheet), None)
-    if page is None:
-        return []
+    page = next(page for page in figures.book_map.book.pages if page.title == area.sheet)
     cells = [
         at for at in sorted(page.filled()) if area.top <= at[0] <= area.bottom and area.left <= at[1] <= area.right
     ]

@@ -88,7 +88,9 @@ def _under_our_labels(
         unit = words_of(figures.unit(cells[0]))
         if needs_unit and not (unit == words_of(beside) or words_of(shown).endswith(unit)):
             continue
-        if _A_FIGURE.fullmatch(shown) and not any(_agrees(figures, cell, shown) for cell in cells):
+        # Their own sheet may also compare several values, as an annotated copy does. Then one must be ours.
+        said = [_shown(page, row, at) for at in after] if needs_unit else [shown]
+        if _A_FIGURE.fullmatch(shown) and not any(_agrees(figures, cell, each) for cell in cells for each in said):
             what = f'an added row on {page.title} bears the label "{text}", with another value'
             yield figures.finding(cells[:1], what, shown, Area(page.title, row, column, row, after[0]))
 
