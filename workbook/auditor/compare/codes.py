@@ -66,6 +66,11 @@ CODES = {
     "broken-formula": Code(
         "error", "A formula holds or gives an error, depends on itself, or links to another file.", _REPAIR
     ),
+    "macros-changed": Code(
+        "error",
+        "Macros were added, removed or changed since the earlier copy. The audit never runs them.",
+        "Read the macros of both copies in the Visual Basic editor before anyone enables them.",
+    ),
     "baseline-changed": Code(
         "error",
         "The manifest does not match its digest, its model's formulas, or the copy given with --against.",

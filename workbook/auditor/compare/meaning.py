@@ -12,6 +12,7 @@ NAME_DEPTH = 8  # of a reviewer's names that stand for one another
 UNCHANGED = Ref("…")
 _NO_EFFECT = ("+", "@", "SINGLE")  # with one argument
 _OF_PLACE = ("ROW", "ROWS", "COLUMN", "COLUMNS")  # they take where a cell is, not its value
+_ANY_ORDER = ("=", "<>", "SUM", "PRODUCT", "MIN", "MAX", "AVERAGE", "COUNT", "COUNTA")
 _MIRRORED = {">": "<", ">=": "<="}
 _INVERSES = {"+": "-", "-": "-", "*": "/", "/": "/"}
 
@@ -80,7 +81,7 @@ class Meanings:
         name, args = node.name, [self.of(arg, sheet, depth) for arg in node.args]
         if name in _MIRRORED:
             name, args = _MIRRORED[name], args[::-1]
-        return name, tuple(sorted(args, key=repr) if name in ("=", "<>") else args)
+        return name, tuple(sorted(args, key=repr) if name in _ANY_ORDER else args)
 
     def differences(self, expected: Node, found: Node, sheet: str) -> list[tuple[Node, Node]]:
         """The smallest parts in which two formulas differ; none if they mean the same."""

@@ -4,7 +4,7 @@ import math
 
 from ...formats.kinds import DASH
 from ...formats.xlsx.book import Written
-from ...formats.xlsx.engine import Value
+from ...formats.xlsx.engine import CellError, Value
 
 
 def spelled(content: Value | Written) -> str:
@@ -29,6 +29,16 @@ def same(one: Value, other: Value) -> bool:
     if isinstance(one, str) and isinstance(other, str) and one.startswith(DASH):
         return other.startswith(DASH)  # not computed either way, whichever input is named first
     return one == other
+
+
+def agrees(computed: Value, stored: Value) -> bool:
+    """Whether a file's stored value is what its formula gives."""
+    if stored is None or isinstance(computed, CellError):  # nothing is stored, so whoever opens it calculates
+        return True
+    if type(computed) is float and type(stored) is float:
+        return math.isclose(computed, stored, rel_tol=1e-9, abs_tol=1e-9)
+    # A number inside a text takes the decimal sign of whoever saved the file.
+    return folded(spelled(computed)).replace(",", ".") == folded(spelled(stored)).replace(",", ".")
 
 
 def relative_change(before: Value, after: Value) -> float:

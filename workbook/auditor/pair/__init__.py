@@ -1,0 +1,1 @@
+"""The audit of any workbook against its earlier copy. It knows nothing of our model or layout."""

@@ -1,0 +1,241 @@
+"""Compares each cell with its earlier self, and tells changed logic from changed inputs."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from itertools import pairwise
+
+from ...formats.numbers import counted, some
+from ...formats.xlsx.addresses import GONE, Area, links_out
+from ...formats.xlsx.book import Written
+from ..compare.causes import CellDifference, code_of, group_by_cause
+from ..compare.findings import CIRCULAR, Fault, Finding, FirstCell, Position, and_more, around
+from ..compare.values import folded, same, spelled
+from .added_lines import AddedLines
+from .alignment import Alignment
+from .formulas import READS_ITSELF, FormulaComparer
+from .labels import Labels
+from .lines import Lines
+from .removed_lines import RemovedLines
+from .result import CellChange, Edit
+from .shapes import AXES, Shape, line_of
+from .version import Content
+
+_NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*(e[-+]?\d+)?\s*%?\s*", re.IGNORECASE)
+_HAPPENED = {
+    "pasted-value": "a value was pasted over the formula",
+    "formula-cleared": "the formula was cleared",
+    "formula-changed": "the formula was changed",
+    "range-shortened": "the formula leaves cells out",
+    "broken-formula": "the formula is broken",
+    "bad-input": "a number was typed as text",
+    "label-changed": "a fixed text or number says something else",
+}
+_IN_A_NEW_LINE = {
+    "pasted-value": "a new value stands where its neighbours have a formula",
+    "formula-cleared": "the formula of its neighbours is missing",
+    "formula-changed": "the new formula is not that of its neighbours",
+}
+
+
+class CellComparison:
+    """`inputs` are the only constants of the old workbook that may change. None allows all."""
+
+    def __init__(self, alignment: Alignment, labels: Labels, inputs: Container[Position] | None) -> None:
+        self._alignment, self._old, self._new = alignment, alignment.old, alignment.new
+        self._labels, self._inputs = labels, inputs
+        self.formulas = FormulaComparer(alignment)
+        self._removed, self.added = RemovedLines(alignment), AddedLines(alignment, labels)
+        self._differences: dict[str, dict[Position, CellDifference]] = defaultdict(dict)
+        self._earlier: dict[Position, Content] = {}
+        self._happened: dict[Position, str] = {}  # where the code's own words would mislead
+        self._changes: list[Edit] = []
+        self._remarks: list[Position] = []
+        self.touched: set[Position] = set()  # they differ, though they are neither drift nor an input change
+
+        for title, page in self._old.pages.items():
+            for row, column in page.filled():
+                self._compare((title, row, column))
+        for at in self._appeared():
+            self._take_in(at)
+        self.edits = [*self._removed.edits(), *self._findings(), *self._changes, *self.added.edits()]
+
+    @property
+    def notes(self) -> list[str]:
+        notes = list(self._removed.notes)
+        if self._remarks:
+            cells = some([Area.cell(*at).address() for at in sorted(self._remarks)])
+            notes.append(f"New notes or workings, in {counted(len(self._remarks), 'cell')}: {cells}.")
+        return notes
+
+    def _compare(self, was: Position) -> None:
+        at = self._alignment.to_new(was)
+        if at is None or was in self._removed.cells:
+            return
+        old, new = self._old.shape(was), self._new.shape(at)
+        if old and new and self.formulas.is_unchanged(old, was, new, at):
+            if any("[" in link.sheet for link in new.links):
+                self._compare_linked_values(was, at)
+        elif old and not _is_arithmetic(old):
+            self._compare_formula(old, was, new, at)
+        else:
+            self._compare_constant(was, new, at)
+
+    def _compare_linked_values(self, was: Position, at: Position) -> None:
+        """What another file supplies is an input."""
+        before, after = self._old.stored(was), self._new.stored(at)
+        shape = self._new.shape(at)
+        is_all_outside = shape and all("[" in link.sheet for link in shape.links)
+        if is_all_outside and type(before) is type(after) is float and not same(before, after):
+            self._input_change(at, before, after)
+
+    def _compare_formula(self, old: Shape, was: Position, new: Shape | None, at: Position) -> None:
+        expected, found = self.formulas.expected(old, was, at), self._new.content(at)
+        if not (new and isinstance(found, Written)):
+            self._differs("formula-cleared" if found is None else "pasted-value", at, Written(expected))
+        elif self.formulas.only_sums_other_lines(expected, new, at):
+            self.touched.add(at)
+        elif not (GONE in found.text.upper() and self._removed.takes_the_blame(old, was, at)):
+            code, differs = self.formulas.difference(expected, found.text, at)
+            if code:
+                self._differs(code, at, Written(expected), differs)
+                if found == self._old.content(was):
+                    self._happened[at] = "the formula did not follow the cells that it read, which have moved"
+
+    def _compare_constant(self, was: Position, new: Shape | None, at: Position) -> None:
+        before, after = self._old.content(was), self._new.content(at)
+        if before == after or _differ_only_as_saved(before, after):
+            return
+        is_read = self._new.graph.is_read(at)
+        if isinstance(before, str) and isinstance(after, str) and not is_read and folded(before) == folded(after):
+            return
+        if _is_broken(after):
+            self._differs("broken-formula", at, before, self.formulas.difference("=0", spelled(after), at)[1])
+        elif new and self._reads_a_result(new, at):
+            self._differs("formula-changed", at, before)
+            self._happened[at] = "a formula that reads results stands where a constant was"
+        elif self._inputs is not None and was not in self._inputs:
+            self._differs("label-changed", at, before)
+        elif type(before) is float and isinstance(after, str) and _NUMBER.fullmatch(after) and is_read:
+            self._differs("bad-input", at, before)
+        else:
+            self._input_change(at, before, after)
+
+    def _reads_a_result(self, shape: Shape, at: Position) -> bool:
+        cells = (cell for link in self._new.names.inlined(shape, at).links for cell in self._new.filled(link.at(at)))
+        shapes = (self._new.shape(cell) for cell in cells if cell[0] in self._alignment.sheets_back)
+        return any(each and not _is_arithmetic(each) for each in shapes)
+
+    def _appeared(self) -> Iterator[Position]:
+        """The cells that were empty, on the sheets that were there. An added row of a table counts whole."""
+        for title in self._alignment.sheets_back:
+            for row, column in self._new.pages[title].filled():
+                was = self._alignment.to_old((title, row, column))
+                if was is None or self._old.content(was) is None:
+                    yield title, row, column
+        yield from self.added.gaps()
+
+    def _take_in(self, at: Position) -> None:
+        content, shape = self._new.content(at), self._new.shape(at)
+        is_formula = shape is not None and not _is_arithmetic(shape)
+        if _is_broken(content) and not self.added.continues(at):
+            self._differs("broken-formula", at, None, self.formulas.difference("=0", spelled(content), at)[1])
+        elif at in self.added.cells or content is None:
+            if expected := self.added.broken_pattern(at):
+                code, differs = "formula-cleared" if content is None else "pasted-value", ""
+                if isinstance(content, Written):
+                    code, differs = self.formulas.difference(expected, content.text, at)
+                if code:
+                    self._differs(code, at, Written(expected), differs)
+                    self._happened[at] = _IN_A_NEW_LINE.get(code, _HAPPENED[code])
+        elif is_formula and self.added.continues(at):
+            self._input_change(at, None, content)
+        elif is_formula and self._is_counted(at):
+            self._differs("formula-changed", at, None)
+            self._happened[at] = "a new formula stands among the cells that earlier formulas read"
+        elif type(content) is float and self.added.broken_pattern(at) and self._is_counted(at):
+            self._differs("pasted-value", at, None)
+            self._happened[at] = _IN_A_NEW_LINE["pasted-value"]
+        elif is_formula or (isinstance(content, str) and self.added.is_new_line(at) and not self._is_searched(at)):
+            self._remarks.append(at)
+            self.touched.add(at)
+        else:
+            self._input_change(at, None, content)
+
+    def _earlier_readers(self, at: Position) -> Iterator[Shape]:
+        for reader, shape in self._new.graph.readers(at):
+            was = self._alignment.to_old(reader)
+            if was and self._old.shape(was) and reader not in self._earlier:
+                yield shape
+
+    def _is_counted(self, at: Position) -> bool:
+        return any(self._earlier_readers(at))
+
+    def _is_searched(self, at: Position) -> bool:
+        """Whether a text can matter here. A total passes over it."""
+        return any(not shape.words <= {"sum", "average", "min", "max"} for shape in self._earlier_readers(at))
+
+    def _input_change(self, at: Position, before: Content, after: Content) -> None:
+        change = CellChange("value", Area.cell(*at), self._labels.of(at), before, after)
+        self._changes.append(Edit(change, Fault({at: before})))
+
+    def _differs(self, code: str, at: Position, earlier: Content, differs: str = "") -> None:
+        self._earlier[at] = earlier
+        self._differences[at[0]][at] = CellDifference(code, at, spelled(earlier), self._new.content(at), differs)
+
+    def _findings(self) -> Iterator[Edit]:
+        for title, differences in self._differences.items():
+            pair = self._alignment.sheets_back.get(title)
+            rows, columns = (
+                _closed_up({line_of(at, axis) for at in differences}, pair and pair.lines[axis]) for axis in AXES
+            )
+            on_grid = {(rows[at[1]], columns[at[2]]): each for at, each in differences.items()}
+            for group in group_by_cause(on_grid, has_formulas=any(self._new.shapes[title].values())):
+                yield self._finding(group)
+
+    def _finding(self, group: list[CellDifference]) -> Edit:
+        code = code_of(group)
+        first = next(difference for difference in group if difference.code == code)
+        label, happened = self._labels.of(first.position), self._happened.get(first.position, _HAPPENED[code])
+        finding = Finding(
+            code,
+            around([difference.position for difference in group]),
+            f"{label}{and_more(group, 'cell')}: {happened}",
+            *label,
+            first.expected,
+            spelled(first.found),
+            first.differs,
+            first_cell=FirstCell(first.position, "", ""),
+        )
+        if first.differs == READS_ITSELF:
+            finding.unverified = CIRCULAR
+        elif code == "bad-input":
+            finding.unverified = "spreadsheet programs differ on when text counts as a number"
+        elif any(GONE in difference.expected for difference in group):
+            finding.unverified = "the earlier formula read cells that are gone"
+        return Edit(finding, Fault({each.position: self._earlier[each.position] for each in group}))
+
+
+def _is_broken(content: Content) -> bool:
+    return isinstance(content, Written) and (links_out(content.text) or GONE in content.text)
+
+
+def _is_arithmetic(shape: Shape) -> bool:
+    """`=1.2*2` is a way to type a constant."""
+    return not (shape.links or shape.words)
+
+
+def _differ_only_as_saved(before: Content, after: Content) -> bool:
+    if type(before) is float and type(after) is float:
+        return math.isclose(before, after, rel_tol=1e-14)
+    return isinstance(before, str) and isinstance(after, str) and before.splitlines() == after.splitlines()
+
+
+def _closed_up(used: set[int], lines: Lines | None) -> dict[int, int]:
+    """Numbers these lines so that two differ by 1 if they are neighbours now, or were before."""
+    back, numbers = lines.back if lines else {}, {min(used): 0}
+    for one, other in pairwise(sorted(used)):
+        touch = other - one == 1 or back.get(other, -1) - back.get(one, -1) == 1
+        numbers[other] = numbers[one] + (1 if touch else 2)
+    return numbers

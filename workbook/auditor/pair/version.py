@@ -1,0 +1,148 @@
+"""One of the two workbooks, ready to be compared."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from ...formats.xlsx.addresses import Area
+from ...formats.xlsx.book import MAX_BYTES, Book, Page, Written
+from ...formats.xlsx.engine import Value
+from ...formats.xlsx.package import open_package
+from ...formats.xlsx.xml import children
+from ..compare.findings import Position
+from ..compare.meaning import LONGEST, NAME_DEPTH
+from .graph import Graph, Run
+from .shapes import LAST_LINES, SHEET, STRING, Shape, shape_of, unquoted, with_ends
+from .spelling import Speller, spell_out
+
+NameKey = tuple[str, str]  # the sheet's title ("" for all sheets), and the name in lower case
+Content = Value | Written
+
+_NAME = re.compile(rf"{STRING}|(?<![\w.$\]!#])(?:({SHEET})!)?((?:[^\W\d]|\\)[\w.]*)(?![\w.(!\[$])|'(?:[^']|'')*'")
+_TRUTHS = {"=TRUE()": True, "=FALSE()": False}  # how LibreOffice saves these constants
+_EMPTY: Mapping[int, None] = {}
+
+
+class Names:
+    """A set of defined names, which can be written into the formulas that use them."""
+
+    def __init__(self, definitions: Mapping[NameKey, str], titles: Mapping[str, str]) -> None:
+        self.definitions, self._titles = definitions, titles
+        self._known = {name for _, name in definitions}
+        self._inlined: dict[tuple[Shape, str], Shape] = {}
+
+    def inlined(self, shape: Shape, position: Position) -> Shape:
+        if self._known.isdisjoint(shape.words):
+            return shape
+        if (key := (shape, position[0])) not in self._inlined:
+            text = self._written_in(shape.text(*position[1:]), position[0], 0)
+            self._inlined[key] = shape_of(text, position, self._titles)
+        return self._inlined[key]
+
+    def is_left_in(self, shape: Shape) -> bool:
+        """Whether an inlined formula still has a name: one that moves with its user, or names without end."""
+        return not self._known.isdisjoint(shape.words)
+
+    def _written_in(self, text: str, sheet: str, depth: int) -> str:
+        room = LONGEST  # names that repeat each other could grow without limit
+
+        def definition_of(found: re.Match[str]) -> str:
+            nonlocal room
+            scope, name = unquoted(found[1] or sheet), (found[2] or "").casefold()
+            definition = self.definitions.get((scope, name)) or self.definitions.get(("", name))
+            if not definition or "[" in scope or depth > NAME_DEPTH or room < 0:
+                return found[0]
+            shape = shape_of(definition, ("", 1, 1), self._titles)
+            if not all(span.is_fixed for link in shape.links for span in link.spans):
+                return found[0]
+            inner = definition if shape.pieces == ("", "") else f"({self._written_in(definition, sheet, depth + 1)})"
+            room -= len(inner)
+            return inner
+
+        return _NAME.sub(definition_of, text)
+
+
+class Version:
+    """It rewrites the book's formulas, so give it a book that nothing else uses."""
+
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self.pages = {page.title: page for page in book.pages}
+        self.titles = {title.casefold(): title for title in self.pages}
+        with open_package(book.path, MAX_BYTES) as package:
+            spell_out(package, self.pages)
+            speller = Speller(package)
+            spellings = (name.get("name", "") for name in children(package.book, "definedNames/definedName"))
+            self.name_spellings = {name.casefold(): name for name in spellings}
+        own_names = {key: text for key, text in book.names.items() if not key[1].startswith(("_xl", "print_"))}
+        self.names = Names({key: speller.plain(text, 1) for key, text in own_names.items()}, self.titles)
+        self.shapes = {title: self._shapes_on(page) for title, page in self.pages.items()}
+        # A library that cannot calculate stores nothing for a formula, or else 0.
+        self.has_results = any(self.stored(position) for run in self.runs for position in run.cells())
+        if not self.has_results:
+            for title, row, column in (position for run in self.runs for position in run.cells()):
+                self.pages[title].values[column].pop(row, None)
+
+    def _shapes_on(self, page: Page) -> dict[int, dict[int, Shape]]:
+        """Most formulas repeat the one above or to the left, which is much quicker to check than to read."""
+        shapes: dict[int, dict[int, Shape]] = {}
+        for column in sorted(page.formulas):
+            formulas, to_the_left, shape = page.formulas[column], shapes.get(column - 1, {}), None
+            shapes[column] = found = {}
+            for row, text in sorted(formulas.items()):
+                if text in _TRUTHS:
+                    page.values[column][row] = _TRUTHS[formulas.pop(row)]
+                    continue
+                if shape is None or shape.text(row, column) != text:
+                    shape = to_the_left.get(row)
+                    if shape is None or shape.text(row, column) != text:
+                        shape = shape_of(text, (page.title, row, column), self.titles)
+                found[row] = shape
+        return shapes
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        runs = []
+        for title, columns in self.shapes.items():
+            for column, shapes in columns.items():
+                tops = [row for row, shape in shapes.items() if shapes.get(row - 1) is not shape]
+                bottoms = [row for row, shape in shapes.items() if shapes.get(row + 1) is not shape]
+                runs += [Run(title, column, *rows, shapes[rows[0]]) for rows in zip(tops, bottoms, strict=True)]
+        return runs
+
+    @cached_property
+    def graph(self) -> Graph:
+        graph = Graph({title: page.extent()[1] for title, page in self.pages.items()})
+        for run in self.runs:
+            graph.add(run._replace(shape=self.names.inlined(run.shape, run.start)))
+        return graph
+
+    def shape(self, position: Position) -> Shape | None:
+        return self.shapes[position[0]].get(position[2], _EMPTY).get(position[1])
+
+    def shape_of(self, formula: Written, position: Position) -> Shape:
+        """The shape of any formula at that place. It is most often the cell's own."""
+        own = self.shape(position)
+        return own if own and self.content(position) == formula else shape_of(formula.text, position, self.titles)
+
+    def stored(self, position: Position) -> Value:
+        return self.pages[position[0]].values.get(position[2], _EMPTY).get(position[1])
+
+    def content(self, position: Position) -> Content:
+        formula = self.pages[position[0]].formulas.get(position[2], _EMPTY).get(position[1])
+        return Written(formula) if formula else self.stored(position)
+
+    def line(self, sheet: str, axis: int, line: int) -> list[Position]:
+        """The filled cells of a row or a column."""
+        return list(self.filled(with_ends(Area(sheet, 1, 1, *LAST_LINES), axis, line, line)))
+
+    def filled(self, area: Area) -> Iterator[Position]:
+        if (page := self.pages.get(area.sheet)) is None:
+            return
+        used = range(area.left, area.right + 1)
+        for column in used if len(used) == 1 else sorted(at for at in {*page.values, *page.formulas} if at in used):
+            values, formulas = page.values.get(column, _EMPTY), page.formulas.get(column, _EMPTY)
+            rows = range(area.top, area.bottom + 1)
+            for row in rows if len(rows) < len(values) + len(formulas) else sorted({*values, *formulas}):
+                if row in rows and (row in values or row in formulas):
+                    yield area.sheet, row, column
