@@ -11,6 +11,7 @@ from .addresses import Area, letters
 from .book import Book, Page, read_book
 from .engine import CellError
 from .number_formats import number_text
+from .own_copy import is_only_own_copy
 from .xml import TRUE
 
 _NOT_STORED = (
@@ -24,7 +25,7 @@ _NO_DATE = "this number is formatted as a date, but is no day in the calendar", 
 def sheet_grids(path: Path, max_bytes: int) -> list[Grid]:
     """A grid for each worksheet, in order."""
     book = read_book(path, max_bytes, max_cells=2 * MAX_CELLS, in_full=True)
-    return [_grid(book, page) for page in book.pages] or [Grid(str(path))]
+    return [_grid(book, page) for page in book.pages if not is_only_own_copy(page)] or [Grid(str(path))]
 
 
 def _grid(book: Book, page: Page) -> Grid:

@@ -55,6 +55,13 @@ def own_copy_page(book: Book) -> Page | None:
     return next(filter(holds_it, reversed(book.pages)), None)
 
 
+def is_only_own_copy(page: Page) -> bool:
+    """Whether the sheet holds the copy, and nothing that a person wrote."""
+    texts = (page.content(*cell) for cell in page.filled())
+    is_ours = (text == _ABOUT or str(text).startswith(_MARKER) or _PART.fullmatch(str(text)) for text in texts)
+    return page.title == _TITLE and all(is_ours)
+
+
 def own_copy_bytes(page: Page) -> bytes | None:
     """The file as it was written. None if the copy does not match its digest."""
     texts = [text for *_, text in page.texts()]

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...formats.xlsx.addresses import Area
+from ...formats.xlsx.own_copy import packed_with_own_copy
 from ...formats.xlsx.styles import BAD, GOOD, WARNING
-from ...formats.xlsx.writer import LEFT, RIGHT, BookWriter, Look, SheetWriter, packed
+from ...formats.xlsx.writer import LEFT, RIGHT, BookWriter, Look, SheetWriter
 from ...model.declare import FAIL, PASS
 from ...sheets.blueprint import Blueprint
 from ...sheets.file_format import LABEL, WORDS
@@ -35,7 +36,7 @@ def comparison_bytes(comparison: Comparison) -> bytes:
     for table in comparison.tables:
         if table.rows:
             _write_table(book, table, placement)
-    return packed(book.close())
+    return packed_with_own_copy(book.close())
 
 
 def _finish(page: SheetWriter, about: str, heading_row: int, frozen_columns: int) -> None:

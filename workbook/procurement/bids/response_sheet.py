@@ -6,7 +6,8 @@ from itertools import groupby
 from ...calculation.evaluation import Evaluation
 from ...formats.kinds import Kind
 from ...formats.xlsx.cell_xml import TitledText
-from ...formats.xlsx.writer import LEFT, BookWriter, SheetWriter, packed
+from ...formats.xlsx.own_copy import packed_with_own_copy
+from ...formats.xlsx.writer import LEFT, BookWriter, SheetWriter
 from ...model.fields import Field
 from ..requirements import Direction, requirements_and_gaps
 from ..requirements.open_questions import OPEN_QUESTIONS
@@ -68,7 +69,7 @@ def response_sheet_bytes(evaluation: Evaluation) -> bytes:
     page.worksheet.set_h_pagebreaks(page_breaks)  # a tier's capacity and its terms stay on one page
     page.worksheet.repeat_rows(_HEADING_ROW - 1)
     page.worksheet.set_footer(f"&L&8Requirements {fingerprint}&R&8Page &P of &N")
-    return packed(book.close())
+    return packed_with_own_copy(book.close())
 
 
 def _section(question: Question) -> int:
