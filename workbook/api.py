@@ -9,6 +9,7 @@ from warnings import warn
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from .auditor.pair.result import PairAudit
     from .auditor.result import Audit
     from .calculation.evaluation import Evaluation
     from .inventory import records
@@ -72,7 +73,7 @@ class Result:
 class AuditResult:
     """What `audit` found."""
 
-    def __init__(self, _audit: "Audit") -> None:
+    def __init__(self, _audit: "Audit | PairAudit") -> None:
         self._audit = _audit
 
     @property
@@ -127,11 +128,18 @@ def build(
     return written
 
 
-def audit(path: str | PathLike[str], *, against: str | PathLike[str] | None = None) -> AuditResult:
-    """Compare a workbook with its manifest, or with the inventory or workbook `against`."""
-    from .sources import audit_file, moved_warnings
+def audit(
+    path: str | PathLike[str], *, against: str | PathLike[str] | None = None, watch: Iterable[str] = ()
+) -> AuditResult:
+    """Compare a workbook with its manifest, or with `against`: an inventory, or any workbook's earlier copy.
 
-    found = audit_file(Path(path), None if against is None else Path(against))
-    for problem in moved_warnings(found):
+    `watch` names the outputs of a workbook that is not ours, as `--watch` does.
+    """
+    from .auditor.result import Audit
+    from .sources import audit_any, moved_warnings
+
+    cells = [watch] if isinstance(watch, str) else list(watch)
+    found = audit_any(Path(path), None if against is None else Path(against), cells)
+    for problem in moved_warnings(found) if isinstance(found, Audit) else ():
         warn(str(problem), stacklevel=2)
     return AuditResult(found)

@@ -70,7 +70,7 @@ def write_copies(
     """A repair has today's model and the workbook's own layout. Gives its site figures, and what it lacks."""
     from .auditor.annotation import annotated_bytes
 
-    outputs = {annotated: annotated_bytes(audit)} if annotated else {}
+    outputs = {annotated: annotated_bytes(audit, annotated.suffix)} if annotated else {}
     figures, lost = {}, list[str]()
     if repaired:
         evaluation = Evaluation(_repairable(audit))

@@ -12,6 +12,7 @@ from .inventory.records import Inventory
 from .sheets.file_format import IDENTIFYING_NAMES, MANIFEST_MARKER
 
 if TYPE_CHECKING:
+    from .auditor.pair.result import PairAudit
     from .auditor.result import Audit, Effects
     from .model.model import Model
     from .sheets.manifest import Manifest
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _DEFINED_NAME = re.compile(rf"""definedName\b[^>]*\bname=["'](?:{"|".join(IDENTIFYING_NAMES)})["']""".encode())
 _MARKER = f">{MANIFEST_MARKER}<".encode()
 _REMARKS_SHOWN = 20
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 
 
 class LoadedInput(NamedTuple):
@@ -73,6 +75,31 @@ def audit_copies(base: Path, copies: Sequence[Path]) -> tuple[Inventory, dict[st
     issued = next(iter(audits.values())).baseline
     assert issued
     return replace(issued, file=str(base), sources=sources), audits
+
+
+def audit_any(
+    path: Path, against: Path | None = None, watch: Sequence[str] = (), *, all_effects: bool = False
+) -> "Audit | PairAudit":
+    """A sizing workbook is held to its manifest. Any other is held to `against`, or to the copy that it carries."""
+    from .auditor.pair.files import audit_added_sheets, audit_against, audit_by_own_copy
+    from .auditor.pair.whole_book import macros_digest
+    from .formats.xlsx.book import read_book
+
+    limited, is_sent = not all_effects, against is not None and is_built_workbook(against)
+    if not (is_sent or is_built_workbook(path)):
+        if against and against.suffix.lower() in _SPREADSHEETS:
+            return audit_against(read_book(path), against, watch, limited=limited)
+        if not against and (pair := audit_by_own_copy(read_book(path), watch, limited=limited)):
+            return pair
+    audit = audit_file(path, against, "largest" if limited else "all")
+    if against and is_sent:
+        added = [page.title for page in audit.remarks.sheets]
+        audit.of_added_sheets = audit_added_sheets(path, against, added, watch, limited=limited)
+    elif watch:
+        raise WorkbookError(Problem(str(path), "--watch needs an earlier copy", "Give --against the workbook as sent"))
+    elif macros_digest(path):
+        audit.notes.append("The workbook holds macros, which it was not built with. They were not run.")
+    return audit
 
 
 def _as_sent(path: Path) -> tuple[Inventory, "Manifest"]:

@@ -11,10 +11,14 @@ from ..errors import Problem, WorkbookError
 from ..formats.report.blocks import Table
 from ..formats.xlsx.addresses import Area, letters
 from ..formats.xlsx.book import MAX_BYTES
+from ..formats.xlsx.macros import as_format
 from ..formats.xlsx.package import Package, open_package
 from ..formats.xlsx.sheet_xml import numbered_cells, numbered_rows
 from ..formats.xlsx.writer import LEFT, BookWriter, Look, SheetWriter, packed
 from ..formats.xlsx.xml import Element, children, parse_xml
+from .compare.findings import Finding
+from .pair import report as pair_report
+from .pair.result import PairAudit
 from .report import (
     change_words,
     effect_words,
@@ -25,6 +29,8 @@ from .report import (
     verdict_line,
 )
 from .result import Audit
+
+_Row = tuple[Area | None, list[str]]
 
 _FILLS = {"error": "FFFF9C94", "warning": "FFFFD966", "change": "FFA9D3F5"}
 _COLUMNS = {"Cell": 26, "Finding": 19, "What": 46, "Expected": 46, "Found": 32, "Effect": 50, "Mend": 42}
@@ -89,7 +95,8 @@ class _Styles:
         return int(self._number(self._formats))
 
 
-def annotated_bytes(audit: Audit) -> bytes:
+def annotated_bytes(audit: Audit | PairAudit, suffix: str = ".xlsx") -> bytes:
+    """Macros are kept only if the suffix is .xlsm."""
     with open_package(Path(audit.file), MAX_BYTES) as package:
         parts = {name: package.read(name) for name in package.archive.namelist()}
     book, sheets, styles_part = package.book, package.sheets(), package.part_of_kind("styles")
@@ -97,9 +104,10 @@ def annotated_bytes(audit: Audit) -> bytes:
         mend = "Open it in a spreadsheet program and save it again"
         raise WorkbookError(Problem(audit.file, "cannot annotate a workbook that has no styles", mend))
     styles = _Styles(parse_xml(parts[styles_part]))
-    marks = [(listed.area, "change") for listed in audit.input_changes]
+    marks = [(listed.area, "change") for each in _parts_of(audit) for listed in each.input_changes]
     # What is deleted or hidden cannot show a colour, and a fill would undo white on white.
-    visible = [finding for finding in audit.findings if not finding.deleted and finding.code != "hidden-data"]
+    findings = [finding for each in _parts_of(audit) for finding in each.findings]
+    visible = [finding for finding in findings if not finding.deleted and finding.code != "hidden-data"]
     marks += [(finding.area, finding.severity) for finding in reversed(visible)]
     for title, (_, _, part) in sheets.items():
         areas = [(area, mark) for area, mark in marks if area and area.sheet == title]
@@ -109,7 +117,7 @@ def annotated_bytes(audit: Audit) -> bytes:
     parts[part] = _findings_sheet(audit, str(etree.QName(book).namespace), styles, set(sheets))
     parts[styles_part] = _serialized(styles.root)
     _register(parts, package, part, {title.casefold() for title in sheets})
-    return packed(parts)
+    return packed(as_format(parts, package, suffix))
 
 
 def _serialized(root: Element) -> bytes:
@@ -131,25 +139,39 @@ def _mark(sheet: Element, areas: list[tuple[Area, str]], styles: _Styles) -> Ele
     return sheet
 
 
-def _rows(audit: Audit) -> list[tuple[Area | None, list[str]]]:
-    rows = []
-    for finding in audit.findings:
-        details = dict(finding_details(audit, finding))
-        details["Expected"] = details.get("Expected") or details.get("True", "")
-        details["Found"] = "\n".join(filter(None, map(details.get, ("Found", "Shown", "Differs"))))
-        rows.append((finding.area, [finding.code, *(details.get(label, "") for label in list(_COLUMNS)[2:])]))
+def _parts_of(audit: Audit | PairAudit) -> list[Audit | PairAudit]:
+    return [audit, audit.of_added_sheets] if isinstance(audit, Audit) and audit.of_added_sheets else [audit]
+
+
+def _finding_row(finding: Finding, labelled: list[tuple[str, str]]) -> _Row:
+    details = dict(labelled)
+    details["Expected"] = details.get("Expected") or details.get("True", "")
+    details["Found"] = "\n".join(filter(None, map(details.get, ("Found", "Shown", "Differs"))))
+    return finding.area, [finding.code, *(details.get(label, "") for label in list(_COLUMNS)[2:])]
+
+
+def _rows(audit: Audit | PairAudit) -> list[_Row]:
+    if isinstance(audit, PairAudit):
+        rows = [_finding_row(finding, pair_report.finding_details(audit, finding)) for finding in audit.findings]
+        for change in audit.input_changes:
+            words = *pair_report.change_words(change), pair_report.effect_words(audit, change)
+            rows.append((change.area, ["input change", *words, ""]))
+        return rows
+    rows = [_finding_row(finding, finding_details(audit, finding)) for finding in audit.findings]
     for listed in audit.input_changes:
         rows.append((listed.area, ["input change", *change_words(audit, listed), effect_words(audit, listed), ""]))
+    rows += _rows(audit.of_added_sheets) if audit.of_added_sheets else []
     for cell, kind, author, text in remark_rows(audit):
         rows.append((cell, [kind, f"{author}: {text}" if author else text, "", "", "", ""]))
     return rows
 
 
-def _findings_sheet(audit: Audit, namespace: str, styles: _Styles, titles: set[str]) -> bytes:
+def _findings_sheet(audit: Audit | PairAudit, namespace: str, styles: _Styles, titles: set[str]) -> bytes:
     book = BookWriter(audit.file, add_style=styles.add)
     sheet = book.add_page("Findings", "", list((_COLUMNS | _RESPONSE).values()))
     sheet.worksheet.freeze_panes(_FIRST_ROW - 1, 0)
-    sheet.put(1, 1, _shortened(verdict_line(audit).text), "title", font_size=12)
+    verdict = pair_report.verdict_line(audit) if isinstance(audit, PairAudit) else verdict_line(audit)
+    sheet.put(1, 1, _shortened(verdict.text), "title", font_size=12)
     sheet.put(2, 1, _LEGEND, "about")
     for column, heading in enumerate(_COLUMNS | _RESPONSE, 1):
         sheet.put(_FIRST_ROW - 1, column, heading, "header")
@@ -161,7 +183,11 @@ def _findings_sheet(audit: Audit, namespace: str, styles: _Styles, titles: set[s
             sheet.link(row, 1, area)
         for column, text in enumerate(texts, 2):
             sheet.put(row, column, _shortened(text), "plain", **LEFT)
-    if audit.baseline and audit.inventory:
+    if isinstance(audit, PairAudit):
+        table, words = pair_report.outputs_table(audit)
+        sheet.put(3, 1, words, "about")
+        _add_figures(sheet, table, _FIRST_ROW + len(rows) + 1)
+    elif audit.baseline and audit.inventory:
         sheet.put(3, 1, fingerprint_words(audit), "about")
         _add_figures(sheet, figures_table(audit), _FIRST_ROW + len(rows) + 1)
     return book.close()["xl/worksheets/sheet1.xml"].replace(_NAMESPACE, namespace.encode(), 1)

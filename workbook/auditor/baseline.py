@@ -73,7 +73,7 @@ def find_baseline(book: Book, against: Inventory | None = None, sent: Manifest |
     elif page:
         baseline, objections = Baseline(None), [_objection("The manifest has been altered, and cannot be read")]
     else:
-        mend = "If this tool built it, give --against the inventory or the workbook as it was sent"
+        mend = "Give --against its earlier copy or, if this tool built it, the inventory"
         raise WorkbookError(Problem(str(book.path), "cannot audit: the workbook has no manifest", mend))
     if page is None:
         baseline.notes.append("The workbook has lost its manifest, and was held to --against alone.")

@@ -5,66 +5,44 @@ from typing import Any
 from ..analysis.diff.moved_figures import moved_json
 from ..analysis.show.json_report import change_json
 from ..formats.report import JSON_VERSION
-from ..formats.xlsx.engine import Value
-from .compare.findings import Finding
+from .compare.finding_json import effect_json, finding_json, number_in
 from .compare.values import spelled
-from .report import UNVERIFIED, mend_of
+from .pair import report as pair_report
+from .pair.result import PairAudit
+from .report import mend_of
 from .result import Audit, InputChange
-
-
-def _number(value: Value) -> float | None:
-    return value if type(value) is float else None
-
-
-def _effects(item: Finding | InputChange) -> dict[str, Any]:
-    if item.impact is None:
-        return {"impact": UNVERIFIED, "checks": {}, "reason": item.unverified}
-    figures: dict[str, Any] = {}
-    for name, (before, after) in item.impact.figures.items():
-        figures[name] = {"from": _number(before), "to": _number(after)}
-        if _number(after) is None:
-            figures[name]["reason"] = spelled(after) or "blank"
-    checks = {name: {"from": spelled(old), "to": spelled(new)} for name, (old, new) in item.impact.checks.items()}
-    left_out = {"left_out": list(item.impact.left_out)} if item.impact.left_out else {}
-    return {"impact": figures, "checks": checks, **left_out}
-
-
-def _finding(audit: Audit, finding: Finding) -> dict[str, Any]:
-    return {
-        "code": finding.code,
-        "severity": finding.severity,
-        "cell": finding.area.address() if finding.area else None,
-        "name": finding.name or None,
-        "subject": finding.subject or None,
-        "message": finding.message,
-        "expected": finding.expected,
-        "found": finding.found,
-        "differs": finding.differs or None,
-        "latent": finding.latent,
-        **_effects(finding),
-        "mend": mend_of(audit, finding),
-    }
 
 
 def _change(listed: InputChange, currency: str) -> dict[str, Any]:
     return (
         change_json(listed.change, currency)
         | {"cell": listed.area.address() if listed.area else None, "formula": listed.formula or None}
-        | _effects(listed)
+        | effect_json(listed)
     )
 
 
-def audit_json(audit: Audit) -> dict[str, Any]:
+def audit_json(audit: Audit | PairAudit) -> dict[str, Any]:
+    if isinstance(audit, PairAudit):
+        return pair_report.audit_json(audit)
+    report = _sizing_json(audit)
+    if audit.of_added_sheets:
+        added = pair_report.audit_json(audit.of_added_sheets)
+        report |= {key: report[key] + added[key] for key in ("findings", "input_changes")}
+        report |= {key: report[key] | added[key] for key in ("figures", "checks")}
+    return report
+
+
+def _sizing_json(audit: Audit) -> dict[str, Any]:
     readings = {"issued": audit.issued, "intended": audit.intended, "actual": audit.actual}
     return {
         "version": JSON_VERSION,
         "verdict": audit.verdict,
         "fingerprint": audit.baseline.fingerprint if audit.baseline else None,
         "fingerprint_now": audit.inventory.fingerprint if audit.inventory else None,
-        "findings": [_finding(audit, finding) for finding in audit.findings],
+        "findings": [finding_json(finding, mend_of(audit, finding)) for finding in audit.findings],
         "input_changes": [_change(listed, audit.currency) for listed in audit.input_changes],
         "figures": {
-            name: {key: _number(reading.figures.get(name)) if reading else None for key, reading in readings.items()}
+            name: {key: number_in(reading.figures.get(name)) if reading else None for key, reading in readings.items()}
             for name in audit.figures
         },
         "checks": {

@@ -13,11 +13,12 @@ from ..model.declare import FAIL
 from ..model.ledgers import HEADLINES
 from ..sheets.file_format import WITHHELD
 from .compare.codes import CODES
+from .compare.finding_json import UNVERIFIED
 from .compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Results, and_more
 from .compare.values import same, spelled
+from .pair.report import body_blocks
 from .result import Audit, InputChange
 
-UNVERIFIED = "unverified"
 _EFFECTS_SHOWN, _NOTES_SHOWN = 4, 50
 _LONGEST, _SHORT_FORMULA = 200, 60
 # The effect of findings that move no figure by themselves.
@@ -29,10 +30,10 @@ _OF_TRUST = {
 
 
 def verdict_line(audit: Audit) -> Paragraph:
-    drift, changes = len(audit.drift), len(audit.input_changes)
+    drift, (findings, changes) = len(audit.drift), audit.counts
     counts = [
         counted(n, noun)
-        for n, noun in ((drift, "finding"), (changes, "input change"), (len(audit.findings) - drift, "warning"))
+        for n, noun in ((drift, "finding"), (changes, "input change"), (findings - drift, "warning"))
         if n
     ]
     if open_comments := sum(not comment.resolved for comment in audit.remarks.comments):
@@ -229,6 +230,8 @@ def audit_blocks(audit: Audit) -> Iterator[Block]:
         yield _changes_table(audit)
         if audit.input_changes[1:]:
             yield Paragraph("Each effect runs from today's inputs with that one change taken back, to today's.")
+    if added := list(body_blocks(audit.of_added_sheets, len(audit.findings) + 1) if audit.of_added_sheets else ()):
+        yield from (Heading("Added sheets and macros, against the copy that was sent"), *added)
     yield from _remark_blocks(audit)
 
 

@@ -17,6 +17,7 @@ from ..sheets.blueprint import Described
 from .compare.findings import Finding, Impact, Results
 from .compare.meaning import within
 from .inspection import Inspection
+from .pair.result import PairAudit
 
 # Which effects to work out. A command that only reads the inputs does not need the effects of their changes.
 Effects = Literal["of drift", "largest", "all"]
@@ -68,10 +69,18 @@ class Audit:
     notes: list[str] = field(default_factory=list)
     remarks: Remarks = field(default_factory=Remarks)
     inspection: Inspection | None = None  # where everything is in the workbook
+    of_added_sheets: PairAudit | None = None  # against the copy that was sent
 
     @property
     def drift(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "error"]
+        added = self.of_added_sheets.findings if self.of_added_sheets else []
+        return [finding for finding in (*self.findings, *added) if finding.severity == "error"]
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """Of findings and of input changes, with those of added sheets."""
+        parts: list[Audit | PairAudit] = [self, *filter(None, [self.of_added_sheets])]
+        return sum(len(part.findings) for part in parts), sum(len(part.input_changes) for part in parts)
 
     @property
     def currency(self) -> str:
@@ -83,4 +92,4 @@ class Audit:
 
     @property
     def verdict(self) -> str:
-        return "drift" if self.drift else "inputs-changed" if self.input_changes else "clean"
+        return "drift" if self.drift else "inputs-changed" if self.counts[1] else "clean"

@@ -14,11 +14,18 @@ def _xlsx_only(ctx: click.Context, param: click.Parameter, path: Path | None) ->
     return path
 
 
+def _xlsx_or_xlsm(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in (".xlsx", ".xlsm"):
+        raise click.BadParameter("end the name in .xlsx, or in .xlsm to keep macros")
+    return path
+
+
 @click.command()
 @click.argument("workbook", type=PATH)
-@click.option("--against", type=PATH, metavar="INPUT", help="Your own inventory, or the workbook as you sent it.")
+@click.option("--against", type=PATH, metavar="INPUT", help="Your own inventory, or any workbook's earlier copy.")
+@click.option("--watch", multiple=True, metavar="CELL", help="A cell, range or name to price changes on. Repeatable.")
 @click.option(
-    "--annotate", type=PATH, metavar="FILE", callback=_xlsx_only, help="Write a copy with the findings marked."
+    "--annotate", type=PATH, metavar="FILE", callback=_xlsx_or_xlsm, help="Write a copy with the findings marked."
 )
 @click.option(
     "--repair", type=PATH, metavar="FILE", callback=_xlsx_only, help="Write a sound workbook with today's inputs."
@@ -30,6 +37,7 @@ def _xlsx_only(ctx: click.Context, param: click.Parameter, path: Path | None) ->
 def audit(
     workbook: Path,
     against: Path | None,
+    watch: tuple[str, ...],
     annotate: Path | None,
     repair: Path | None,
     all_effects: bool,
@@ -44,18 +52,23 @@ def audit(
     \b
       workbook audit reviewed.xlsx
       workbook audit reviewed.xlsx --against plan.yaml --annotate marked.xlsx --repair sound.xlsx
+      workbook audit budget.xlsx --against budget-sent.xlsx --watch Summary!B20
     """
     from ..auditor.json_report import audit_json
+    from ..auditor.pair.result import PairAudit
     from ..auditor.report import audit_blocks, repair_blocks
     from ..errors import WorkbookError
     from ..model.declare import FAIL
-    from ..sources import audit_file, moved_warnings
+    from ..sources import audit_any, moved_warnings
     from .output import emit, progress, say
+    from .pair import report_pair
 
     if annotate and repair and annotate.resolve() == repair.resolve():
         raise click.UsageError("--annotate and --repair need a file each")
     with progress(f"Auditing {workbook.name}"):
-        found = audit_file(workbook, against, "all" if all_effects else "largest")
+        found = audit_any(workbook, against, watch, all_effects=all_effects)
+    if isinstance(found, PairAudit):
+        sys.exit(report_pair(found, against, annotate, repair, form, strict=strict, force=force))
     for problem in moved_warnings(found):
         say(f"warning: {problem}")
     written, lost = dict[str, float | None](), list[str]()
@@ -78,7 +91,7 @@ def audit(
     for path in filter(None, (annotate, repair)):
         say(f"Wrote {path}")
     fails = any(FAIL in results.checks.values() for results in (found.intended, found.actual) if results)
-    noteworthy = found.findings or found.input_changes or found.moved or fails
+    noteworthy = any(found.counts) or found.moved or fails
     if found.drift or (strict and noteworthy):
         sys.exit(1)
 

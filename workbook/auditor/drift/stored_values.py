@@ -1,14 +1,12 @@
 """Finds stored values that their formulas do not give. Previews, and programs that do not recalculate, show them."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...formats.xlsx.engine import CellError, Value
+from ...formats.xlsx.engine import Value
 from ...sheets.file_format import BODY, CHECKS, RESULT, VALUE, kind_in
 from ..compare.findings import NO_IMPACT, Finding, FirstCell, Impact, Position, and_more, around
-from ..compare.values import spelled
-from ..compare.words import same_words
+from ..compare.values import agrees, spelled
 from ..effects.sound_copy import SoundCopy
 from ..layout.cell_graph import GraphNode
 from ..layout.workbook_map import CellKey, WorkbookMap
@@ -101,15 +99,6 @@ def _settings(book_map: WorkbookMap) -> Iterator[Finding]:
         yield Finding("stale-value", None, message, expected="full", found="as displayed", unverified=reason)
 
 
-def _agrees(computed: Value, stored: Value) -> bool:
-    if stored is None or isinstance(computed, CellError):  # nothing is stored, so whoever opens it calculates
-        return True
-    if type(computed) is float and type(stored) is float:
-        return math.isclose(computed, stored, rel_tol=1e-9, abs_tol=1e-9)
-    # A number inside a text takes the decimal sign of whoever saved the file.
-    return same_words(*(spelled(value).replace(",", ".") for value in (computed, stored)))
-
-
 def _without_empty_zeros(cells: list[_Stale]) -> list[_Stale]:
     """By way of .ods, LibreOffice may store 0 for an empty text. The rest of a spare line then shows values too."""
     zeros = {cell for cell in cells if cell.computed == "" and cell.stored == 0}
@@ -136,5 +125,5 @@ def _mismatches(book_map: WorkbookMap, copy: SoundCopy) -> Iterator[_Stale]:
         for cell_key in cell_keys:
             position = _, row, at = book_map.position(cell_key)
             value, kept = copy.value(position), page.values[at].get(row)
-            if value != kept and not _agrees(value, kept):
+            if value != kept and not agrees(value, kept):
                 yield _Stale(cell_key, position, value, kept)
