@@ -213,5 +213,7 @@ def audit_json(audit: PairAudit) -> dict[str, Any]:
         "notes": audit.notes,
         "comments": [comment._asdict() | {"cell": comment.cell.address()} for comment in audit.comments],
         "cell_notes": [],
+        "sign_off": {},
+        "history": [],
         "added_sheets": audit.added_sheets,
     }
