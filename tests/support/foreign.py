@@ -216,7 +216,7 @@ _REWRITES = {
     "operator changed": ("formula-changed", lambda formula: formula.replace("*", "+", 1)),
     "plug added": ("formula-changed", lambda formula: f"{formula}+7"),
     "other row read": ("formula-changed", _with_other_row),
-    "#REF! left": ("broken-formula", lambda formula: f"{formula}+#REF!"),
+    "formula broken": ("broken-formula", lambda formula: f"{formula}+#REF!"),  # saved with a loose +
 }
 
 

@@ -32,7 +32,7 @@ def test_drifts_are_found_among_structural_edits_and_priced_as_libreoffice_does(
     assert {cell: each["intended"] for cell, each in report["figures"].items()} == pytest.approx(
         {cell: sound[cell] for cell in report["figures"]}, abs=1e-6
     )
-    priced = [(cell, drift) for cell, drift in zip(cells, drifts, strict=True) if drift.kind != "#REF! left"]
+    priced = [(cell, drift) for cell, drift in zip(cells, drifts, strict=True) if drift.kind != "formula broken"]
     assert "unverified" not in [findings[cell]["impact"] for cell, _ in priced]
     for cell, drift in random.Random(seed).sample(priced, 2):
         alone, impact = Cells(libreoffice.save(written, [drift.edit, *harmless])), findings[cell]["impact"]
