@@ -14,6 +14,8 @@ RELEASED = {
     "CHECKS": "checks",
     "PROVENANCE": "provenance",
     "TIMELINE": "timeline",
+    "REVIEW": "review",
+    "SIGN_OFF": "sign_off_",
     "BODY": "body",
     "HEADING": "key",
     "END": "end",
