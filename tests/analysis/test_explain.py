@@ -26,8 +26,14 @@ SPELLINGS = {
     "round down ": "down",
     "highest of ": "max",
     "lowest of ": "min",
+    "binomial quantile of ": "quantile",
     ";": ",",
 }
+
+
+def quantile(trials, chance, confidence):
+    chances = [math.comb(trials, n) * chance**n * (1 - chance) ** (trials - n) for n in range(trials + 1)]
+    return next(n for n in range(trials + 1) if sum(chances[: n + 1]) >= confidence - 1e-9)
 
 
 def worked_out(arithmetic):
@@ -36,7 +42,7 @@ def worked_out(arithmetic):
     text = re.sub(r"([\d.]+)%", r"(\1/100)", text)
     for sign, python in SPELLINGS.items():
         text = text.replace(sign, python)
-    functions = {"sqrt": math.sqrt, "max": max, "min": min}
+    functions = {"sqrt": math.sqrt, "max": max, "min": min, "quantile": quantile}
     functions |= {"up": lambda x: math.ceil(round(x, 5)), "down": lambda x: math.floor(round(x, 5))}
     return eval(text, {"__builtins__": {}}, functions)
 

@@ -7,9 +7,10 @@ import pytest
 
 from tests.support.examples import built, evaluate
 from tests.support.figures import check_results
+from workbook.calculation.evaluation import Evaluation
 from workbook.formats.xlsx.addresses import parse_area
 from workbook.inventory.records import Address
-from workbook.model.versions import current_model
+from workbook.model.versions import current_model, model_of
 from workbook.sheets.cell_values import CellValues
 
 # Every check applies to this plan, and most pass with nothing to spare.
@@ -21,14 +22,15 @@ SOUND = {
     | dict.fromkeys(("checkpoint_staging", "commit_boundary", "restore_boundary"), "There"),
     "jobs": [
         {"name": "sync", "nodes": 2, "checkpoint_size": "2 TB", "checkpoint_pause": "100 s", "read_rate": "1 GB/s"}
-        | {"checkpoint_interval": "1000 s", "drain_window": "500 s", "retained": 2},
+        | {"checkpoint_interval": "1000 s", "drain_window": "500 s", "retained": 2, "gpus": 16},
         {"name": "async", "nodes": 2, "checkpoint_size": "1 TB", "checkpoint_mode": "async", "local_retained": 2}
         | {"checkpoint_interval": "1000 s", "drain_window": "500 s", "retained": 2, "snapshot_pause": "500 s"},
     ],
     "schedule": {"enforced_by": "Partitions", "overlaps": {"both": ["sync", "async"]}},
     "site": {"write_service": "22 GB/s", "network_efficiency": "100%", "network_margin": "0%", "shared_fabric": "no"}
     | {"client_link": "80 Gb/s", "client_rate": "10 GB/s", "uplinks": 2, "uplink_speed": "88 Gb/s"}
-    | {"cut_capacity": "176 Gb/s", "node_memory": "1.5 TB", "node_memory_in_use": "1 TB", "node_nvme": "1 TB"},
+    | {"cut_capacity": "176 Gb/s", "node_memory": "1.5 TB", "node_memory_in_use": "1 TB", "node_nvme": "1 TB"}
+    | {"cluster_nodes": 2},
     "recovery": [
         {"name": "full", "rto": "400 s", "restore_rate": "10 GB/s", "detection": "100 s"},
         {"name": "node", "rto": "400 s", "restore_rate": "5 GB/s", "scope": "node", "jobs": ["async"]}
@@ -66,7 +68,11 @@ FAILING = [
     ("schedule_enforced", "schedule.enforced_by=", "all jobs are sized together"),
     ("boundaries_recorded", "boundaries.cache_tier=", "1 of 6"),
     ("provenance_complete", "as_of=2027-05-01", "181 days old, 1 over the limit"),
-    ("provenance_complete", "provenance.window=", "has no window"),
+    ("provenance_complete", "provenance.owner=", "has no owner"),
+    ("provenance_complete", "provenance.status=quoted; provenance.window=", "has no window"),
+    ("provenance_complete", "provenance.status=measured; provenance.boundary=", "has no boundary"),
+    ("cluster_fits", "jobs.async.gpus=16", "exceed the cluster by 2 nodes (both)"),
+    ("cluster_fits", "jobs.sync.instances=3; schedule.enforced_by=", "by 4 nodes (All jobs)"),
 ]
 UNKNOWN = [
     *((check, "site.write_service=", "write_service") for check in ("drain_keeps_up", "drain_deadline", "pause_met")),
@@ -76,6 +82,8 @@ UNKNOWN = [
     ("client_rate_fits", "site.client_rate=", "client_rate"),
     ("uplinks_fit", "site.uplinks=; site.cut_capacity=", "uplinks"),
     ("cut_fits", "site.uplinks=; site.cut_capacity=", "cut_capacity"),
+    ("cluster_fits", "site.cluster_nodes=", "cluster_nodes"),
+    ("cluster_fits", "jobs.sync.nodes=", "nodes (sync)"),
     ("separate_fabric", "site.shared_fabric=", "shared_fabric"),
     ("rto_met", "recovery.full.rto=", "rto (full)"),
     ("rto_met", "recovery=", "a recovery scenario"),
@@ -131,6 +139,18 @@ def test_what_no_reader_lets_through_fails_once_it_is_typed_in_the_workbook():
             engine.put_values(*cell[:3], [value])
             engine.calculate()
             assert engine.get(*workbook.area(f"site.check_{check}")[:3])[0].startswith(outcome), (address, value)
+
+
+def test_provenance_asks_a_guess_for_an_owner_and_a_date_and_free_text_for_nothing():
+    guessed = {"value": "1 GB/s", "owner": "Storage", "collected": "2026-11-01"}
+    old_text = {"value": "NVMe", "status": "quoted", "collected": "2020-01-01"}
+    plan = {
+        "jobs": [{"name": "a", "read_rate": guessed}],
+        "boundaries": {"cache_tier": old_text, "read_endpoint": "NFS"},
+    }
+    evaluation = evaluate(plan)
+    assert evaluation.check("provenance_complete").result == "pass"
+    assert Evaluation(evaluation.inventory, model_of(1)).check("provenance_complete").result == "fail"
 
 
 def test_every_check_has_a_failing_case():

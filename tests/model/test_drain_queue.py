@@ -53,13 +53,13 @@ def simulate_inventory(inventory):
     if isnan(oracle.site.write_average) or isnan(oracle.served):
         return None
     busiest = oracle.overlaps[oracle.drivers["write_average"]]
-    jobs, rate = [job for job in busiest.jobs if job.saves], max(0, busiest.checkpoint_service) / 1000
-    horizon = INTERVALS * max((job.interval for job in jobs), default=0)
+    jobs, rate = [(job, n) for job, n in busiest.running if job.saves], max(0, busiest.checkpoint_service) / 1000
+    horizon = INTERVALS * max((job.durable for job, _ in jobs), default=0)
     saves = [
-        Save(start, start + job.window, job.generation_size * job.instances)
-        for job in jobs
-        for n in range(int(horizon / job.interval) + 1)
-        if (start := job.given.get("checkpoint_offset", 0) + n * job.interval) < horizon - NOISE
+        Save(start, start + job.window, job.generation_size * count)
+        for job, count in jobs
+        for n in range(int(horizon / job.durable) + 1)
+        if (start := job.given.get("checkpoint_offset", 0) + n * job.durable) < horizon - NOISE
     ]
     return simulate(saves, rate, horizon), horizon / STEPS, rate * horizon / STEPS
 
@@ -77,7 +77,7 @@ def assert_agrees(evaluation):
         assert overdue <= simulated.overdue + NOISE
         assert (late > 0) == (overdue > 0)
     jobs = Oracle(stated_values(evaluation.inventory)).jobs.values()
-    if evaluation.check("drain_deadline").result == "pass" and not any(job.window > job.interval for job in jobs):
+    if evaluation.check("drain_deadline").result == "pass" and not any(job.window > job.durable for job in jobs):
         assert overdue == 0 and simulated.overdue < NOISE
 
 

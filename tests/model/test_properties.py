@@ -9,6 +9,7 @@ import pytest
 from tests.support.examples import evaluate, random_evaluation
 from tests.support.figures import check_results, differences, figure_values
 from tests.support.generate import random_inventory
+from workbook.procurement.requirements import requirements
 
 OTHER_UNITS = {
     "TB": ("GiB", 1e12 / 2**30),
@@ -24,8 +25,8 @@ def site_figures(evaluation):
     return {name: value for (table, _, name), value in figure_values(evaluation).items() if table == "site"}
 
 
-def assert_same(one, other):
-    assert differences(figure_values(one), figure_values(other)) == {}
+def assert_same(one, other, but=""):
+    assert [key for key in differences(figure_values(one), figure_values(other)) if key[2] != but] == []
     assert check_results(one) == check_results(other)
 
 
@@ -59,16 +60,33 @@ def test_the_same_quantity_in_another_unit_changes_nothing(seed):
 @pytest.mark.seeds(2)
 def test_two_instances_equal_two_rows(seed):
     doubled = random_inventory(seed)
-    twinned = deepcopy(doubled)
     for job in doubled["jobs"]:
-        job["instances"] = 2
+        job |= {"instances": 2, "save_timing": None}
+    for row in doubled.get("schedule", {}).get("overlaps", ()):
+        row["jobs"] = list(row["jobs"])
+    twinned = deepcopy(doubled)
     twinned["jobs"] = [
         job | {"instances": 1, "name": job["name"] + end} for job in twinned["jobs"] for end in ("", "2")
     ]
     for row in (*twinned.get("schedule", {}).get("overlaps", ()), *twinned.get("recovery", ())):
         if "jobs" in row:
             row["jobs"] += [name + "2" for name in row["jobs"]]
-    assert_same(evaluate(doubled), evaluate(twinned))
+    assert_same(evaluate(doubled), evaluate(twinned), but="concurrent_saves")
+
+
+@pytest.mark.seeds(4)
+def test_no_instances_equal_no_row(seed):
+    data = random_inventory(seed, jobs=3)
+    extra = random_inventory(seed + 1, jobs=1, gaps=0.5)["jobs"][0] | {"name": "left out", "instances": 0}
+    extra = {
+        name: value["value"] if isinstance(value, dict) else value
+        for name, value in extra.items()
+        if name != "provenance"
+    }
+    without, with_row = evaluate(data), evaluate(data | {"jobs": [extra, *data["jobs"]]})
+    assert_same(without, with_row)
+    assert [check for check in with_row.checks if check.subject == "left out"] == []
+    assert [each.shall for each in requirements(with_row)] == [each.shall for each in requirements(without)]
 
 
 @pytest.mark.seeds(2)
@@ -77,12 +95,13 @@ def test_a_better_hit_rate_lowers_reads_and_changes_no_write_figure(seed):
         data = random_inventory(seed, gaps=0)
         for job in data["jobs"]:
             job |= {"read_bytes": "1 TB", "read_window": "100 s", "hit_rate": rate, "cold_hit_rate": rate}
-            job |= {"read_from": "shared", "read_rate": None, "cold_read_rate": None}
+            job |= {"read_from": "shared", "read_rate": None, "cold_read_rate": None, "samples_per_second": None}
+        data["site"]["read_service"] = None
         return figure_values(evaluate(data))
 
     changed = differences(with_hit_rate("50%"), with_hit_rate("90%"))
     assert ("site", "", "read_warm") in changed and all(after < before for before, after in changed.values())
-    of_reads = re.compile(r"(network_)?read_(warm|cold|burst|required)|node_read$|uplinks_required")
+    of_reads = re.compile(r"(network_)?read_(warm|cold|burst|required|iops)|node_read$|uplinks_required")
     assert [name for _, _, name in changed if not of_reads.match(name)] == []
 
 
@@ -95,5 +114,6 @@ def test_an_enforced_schedule_never_raises_a_rate_or_changes_capacity(seed):
     enforced = evaluate(data | {"schedule": {"overlaps": overlaps, "enforced_by": "Partitions"}})
     changed = differences(site_figures(free), site_figures(enforced))
     rates = {name: pair for name, pair in changed.items() if free.site(name).unit in ("GB/s", "Gb/s", "ops/s")}
+    of_overlaps = "backlog", "timeline", "uplinks", "served", "recovery"
     assert rates and all(after < before for before, after in rates.values())
-    assert [name for name in changed.keys() - rates if not name.startswith(("backlog", "timeline", "uplinks"))] == []
+    assert [name for name in changed.keys() - rates if not name.startswith(of_overlaps)] == []

@@ -21,4 +21,26 @@ ALLOWED = [
         "A command that reads an old workbook says that an earlier model built it.",
         today="(?i)earlier model",
     ),
+    Allowed(("0.1.0",), "*", "*/added", "The check cluster_fits is new.", today='"name": "cluster_fits"'),
+    *(
+        Allowed(("0.1.0",), cases, key, "provenance_complete asks less of an assumed value, and nothing of free text.")
+        for cases, key in [("*", "*/provenance_complete/*message"), ("explain provenance_complete", "/json/meaning")]
+    ),
+    Allowed(("0.1.0",), "explain *", "/json/values/*/words", "Equations and help name counts, samples and shares."),
+    *(
+        Allowed(
+            ("0.1.0",), "explain *", key, "A restore is summed by overlap, and a default of 1 instance goes unsaid."
+        )
+        for key in ("*.restore_needed/arithmetic", "*.restore_needed/operands/*", "/json/values/jobs.*.instances")
+    ),
+    *(
+        Allowed(("0.1.0",), "explain goodput", key, "Goodput rests on the expected recovery, which may be the longest.")
+        for key in ("*.goodput/operands/*.longest_recovery", "*.goodput/operands/added")
+    ),
+    *(
+        Allowed(
+            ("0.1.0",), "sensitivity cluster-512", key, "New figures rest on more inputs, and a new check can fail."
+        )
+        for key in ("/json/assumptions/added", "/json/assumptions/order")
+    ),
 ]

@@ -8,13 +8,14 @@ import pytest
 from tests.support.cells import Cells
 from tests.support.examples import EXAMPLES, built, example_evaluation
 from tests.support.figures import figure_readings, same
-from tests.support.subsets import random_edit, subset_evaluation, with_copy
+from tests.support.subsets import random_edit, random_marks, subset_evaluation, with_copy
 from workbook.calculation.dependencies import ValueKey
 from workbook.calculation.evaluate import evaluate
 from workbook.calculation.evaluation import Reading, read_outcome
 from workbook.formats.xlsx.addresses import parse_area
 from workbook.inventory.records import Address
 from workbook.model.ledgers import HEADLINES
+from workbook.model.names import marks_column
 from workbook.sheets.blueprint import Target
 from workbook.sheets.cell_values import CellValues
 
@@ -73,6 +74,10 @@ def edited(workbook, dice):
         ]
     changes = dict(random_edit(evaluation.inventory, dice) for _ in range(dice.choice((1, 1, 2, 3))))
     edits += [typed(workbook, address, value) for address, value in changes.items()]
+    if inventory.tables["overlaps"] and dice.random() < 0.3:
+        address, changes[address], row, mark = random_marks(evaluation.inventory, dice)
+        column = marks_column("overlaps", evaluation.key_at(address).row)
+        edits.append((workbook.placement.area(Target("jobs", column, str(row))).address(), mark))
     return edits, evaluate(evaluation.model, inventory, changes)
 
 

@@ -21,7 +21,11 @@ def disagreements(program, data):
 
 
 @pytest.mark.parametrize(
-    "name", ["cluster-512", *(pytest.param(name, marks=pytest.mark.in_campaign) for name in ("worked", "overloaded"))]
+    "name",
+    [
+        "cluster-512",
+        *(pytest.param(name, marks=pytest.mark.in_campaign) for name in ("worked", "overloaded", "cluster-1024")),
+    ],
 )
 def test_libreoffice_agrees_on_the_examples(libreoffice, name):
     assert disagreements(libreoffice, example_bytes(name)) == {}

@@ -43,7 +43,7 @@ def large_inventory(jobs):
     """That many jobs, with three overlaps and three scenarios. It uses every ledger and lacks no input."""
     maker = _Maker(random.Random(0), 0)
     data = maker.inventory([f"job-{number:04}" for number in range(1, jobs + 1)], 6, 3, 3)
-    data["jobs"][0] = maker.job("job-0001", saves=True) | {"open_rate": "100 /s"}
+    data["jobs"][0] = maker.job("job-0001", saves=True) | {"open_rate": "100 /s", "instances": 40}
     data["schedule"]["enforced_by"] = "Scheduler partitions"
     data["site"]["write_service"] = f"{40 * jobs} GB/s"
     for scenario in data["recovery"]:
@@ -54,7 +54,7 @@ def large_inventory(jobs):
 
 class _Maker:
     def __init__(self, dice, gaps):
-        self.dice, self.gaps = dice, gaps
+        self.dice, self.gaps, self.instances = dice, gaps, {}
 
     def number(self, low, high):
         """Spread evenly over the orders of magnitude. Half are round, so that ties and exact multiples occur."""
@@ -87,15 +87,16 @@ class _Maker:
         dice = self.dice
         boundaries = {name: f"The {name}" for name, field in FIELDS["boundaries"].items() if field.traced}
         schedule = self.row("schedule", self.some(0.7, enforced_by="Scheduler partitions"))
+        jobs = [self.job(name, saves=dice.random() < 0.75) for name in names]
         if overlaps:
             schedule["overlaps"] = [
-                self.row("overlaps", {"name": f"overlap-{n}", "jobs": self.several(names)}) for n in range(overlaps)
+                self.row("overlaps", {"name": f"overlap-{n}", "jobs": self.running(names)}) for n in range(overlaps)
             ]
         sections = {
             **self.some(title="A generated plan", currency="EUR", as_of=str(_AS_OF), notes="Hypothetical"),
             "provenance": {"status": dice.choice(("assumed", "quoted", "measured", "measured")), **_PROVENANCE},
             "boundaries": self.row("boundaries", self.needed(**boundaries)),
-            "jobs": [self.job(name, saves=dice.random() < 0.75) for name in names],
+            "jobs": jobs,
             "schedule": schedule,
             "data": [self.data(f"data-{n}") for n in range(data)],
             "site": self.site(),
@@ -107,23 +108,32 @@ class _Maker:
     def several(self, names):
         return self.dice.sample(names, self.dice.randint(1, len(names)))
 
+    def running(self, names):
+        """An overlap's jobs: a list, or a map in which most have a count."""
+        jobs, dice = self.several(names), self.dice
+        counts = {job: dice.randint(0, self.instances[job]) if dice.random() < 0.8 else "yes" for job in jobs}
+        return dice.choice((jobs, counts))
+
     def job(self, name, saves):
         dice, nodes = self.dice, self.dice.choice((1, 2, 8, 48))
         values = {
             "name": name,
             **self.choices("jobs", "class"),
             **self.needed(nodes=nodes, gpus=nodes * 8),
-            **self.some(0.3, instances=dice.randint(1, 4), readers=nodes * 4, writers=nodes * 8, queue_depth=16),
+            **self.some(instances=dice.choice((0, 1, 2, 3, 4, 12, 40))),
+            **self.some(0.3, readers=nodes * 4, writers=nodes * 8, queue_depth=16),
             **self.some(0.3, write_rate=self.number(0.01, 5), read_from=dice.choice(("shared", "remote"))),
             **self.some(0.2, **{f"{operation}_rate": self.number(1, 9000) for operation in OPERATIONS}),
-            **self.some(0.2, sample_size=1.5e-7, shard_size=0.002, file_count=10**6, batch_latency_p99=0.05),
+            **self.some(0.3, sample_size=dice.choice((1.5e-7, 3e-6)), shard_size=0.002),
+            **self.some(0.2, file_count=10**6, batch_latency_p99=0.05),
             **self.reads(),
             **(self.checkpoints() if saves else {}),
         }
+        self.instances[name] = values.get("instances", 1)
         return self.row("jobs", values)
 
     def reads(self):
-        basis = self.dice.choice(("bytes", "bytes", "rate", "none"))
+        basis = self.dice.choice(("bytes", "bytes", "samples", "rate", "none"))
         if basis == "rate":
             rate = self.number(0.05, 20)
             return {"read_rate": rate, **self.some(cold_read_rate=rate * 2)}
@@ -131,6 +141,8 @@ class _Maker:
             return {}
         hit = self.dice.choice((0, 0.5, 0.75, 0.93, 1))
         hits = self.dice.choice(({}, {"hit_rate": hit}, {"hit_rate": hit, "cold_hit_rate": hit / 4}))
+        if basis == "samples":
+            return {"samples_per_second": self.number(10, 90_000), **self.needed(sample_size=1.15e-7), **hits}
         window = self.needed(read_window=self.number(30, 3600))
         return {"read_bytes": self.number(0.01, 10), **window, **hits, **self.some(0.3, expansion=self.number(1, 4))}
 
@@ -146,6 +158,9 @@ class _Maker:
             values |= self.some(0.3, trainable_parameters=parameters / dice.choice((1, 100)), bytes_per_parameter=14)
         if mode:
             values["checkpoint_mode"] = FIELDS["jobs"]["checkpoint_mode"].choices[mode - 1]
+        if mode == 3:
+            values |= self.some(0.6, durable_interval=interval * dice.choice((1, 2, 12)))
+        values |= self.some(save_timing=dice.choice(("together", "independent", "independent")))
         if mode < 2 or dice.random() < 0.3:
             values |= {"checkpoint_pause": self.number(20, 200), **self.some(0.3, pause_overhead=self.number(1, 15))}
         snapshot = {"snapshot_pause": self.number(1, 60)}
@@ -180,6 +195,8 @@ class _Maker:
             **self.needed(uplink_speed=number(100, 800), uplinks=dice.randint(1, 16), cut_capacity=number(200, 9000)),
             **self.needed(shared_fabric=dice.choice(("yes", "no")), node_memory=memory, node_memory_in_use=memory / 2),
             **self.needed(node_nvme=number(0.5, 30), node_nvme_write_rate=number(30, 60), write_service=number(1, 300)),
+            **self.needed(read_service=number(5, 500)),
+            **self.some(coincidence_risk=dice.choice((1e-4, 0.01, 0.2))),
             **self.needed(gpu_hour_price=number(1, 6), gpu_mtbi=number(1e7, 2e8), egress_price=number(10, 90)),
         }
         return self.row("site", values)
@@ -202,6 +219,7 @@ class _Maker:
             **self.needed(rto=self.number(200, 7200), restore_rate=self.number(2, 200)),
             **self.choices("recovery", "scope", "restore_from"),
             **self.some(0.3, read_amplification=self.number(1, 3)),
+            **self.some(0.7, share=dice.choice((0, 0.02, 0.3, 0.7))),
             **self.some(0.7, **{stage: self.number(5, 300) for stage in stages}),
         }
         after = self.some(0.25, **{stage: dice.choice(stages_before(stage)) for stage in list(STAGES)[1:]})

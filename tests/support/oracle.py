@@ -4,7 +4,10 @@ NaN stands for *not computed*. Sizes are in TB and rates in GB/s, hence the fact
 """
 
 from collections import defaultdict
-from math import ceil, floor, inf, isnan, nan, sqrt
+from fractions import Fraction
+from itertools import accumulate
+from math import ceil, comb, floor, inf, isnan, nan, sqrt
+from operator import attrgetter
 from types import SimpleNamespace
 
 TIERS = ("shared", "nearline", "archive")
@@ -12,7 +15,7 @@ OPERATIONS = ("open_rate", "stat_rate", "create_rate", "rename_rate", "delete_ra
 STAGES = ("detection", "scheduling", "allocation", "selection", "read")
 STAGES += ("deserialization", "redistribution", "loader_preparation", "validation")
 WRITES = ("write_average", "write_drain", "write_sync", "write_burst")
-SUMMED = ("read_warm", "read_cold", *WRITES, "metadata_rate", "nearline_write", "archive_write")
+SUMMED = ("read_warm", "read_cold", *WRITES, "read_iops", "metadata_rate", "nearline_write", "archive_write")
 
 
 class Given(dict):
@@ -36,6 +39,11 @@ def whole(rounding, value):
     return value if isnan(value) else rounding(round(value, 9))
 
 
+def over(running, figure):
+    """The sum of a figure of each job × its instances."""
+    return sum(times(count, figure(job)) for job, count in running)
+
+
 def stated_values(inventory):
     def plain(row):
         return Given({name: stated.value for name, stated in row.items()})
@@ -50,32 +58,48 @@ class Oracle:
     def __init__(self, given):
         self.given, self.site, self.drivers = given, SimpleNamespace(), {}
         self.jobs = {row["name"]: _job(row, given["site"]) for row in given["jobs"]}
-        self.recovery = {row["name"]: _scenario(row, self.jobs) for row in given["recovery"]}
+        self.active = [job for job in self.jobs.values() if job.instances]
         self._envelopes()
+        self.recovery = {row["name"]: _scenario(row, self) for row in given["recovery"]}
         self._restarts()
         self._requirements()
         self._capacity()
         for job in self.jobs.values():
             self._consequences(job)
+            self._as_served(job)
+        for envelope in self.overlaps.values():
+            cost = over(envelope.running, lambda job: job.served_stall_cost)
+            envelope.served_stall_cost = cost if "write_service" in given["site"] else nan
+        self._highest_overlap("served_stall_cost")
 
     def _envelopes(self):
         listed = {row["name"]: row["jobs"] for row in self.given["overlaps"]}
         if not (listed and "enforced_by" in self.given["schedule"]):
             listed = {"All jobs": ()}
         named = {name for names in listed.values() for name in names}
-        gives_metadata = any(name in row for row in self.given["jobs"] for name in OPERATIONS)
+        gives_metadata = any(name in job.given for job in self.active for name in OPERATIONS)
         self.overlaps = {}
         for overlap, names in listed.items():
-            jobs = [job for name, job in self.jobs.items() if name in names or name not in named]
-            sums = {name: sum(getattr(job, name) * job.instances for job in jobs) for name in SUMMED}
-            self.overlaps[overlap] = envelope = SimpleNamespace(**sums, jobs=jobs)
+            counts = getattr(names, "counts", {})
+            running = [
+                (job, count)
+                for name, job in self.jobs.items()
+                if (name in names or name not in named) and (count := min(counts.get(name, inf), job.instances))
+            ]
+            sums = {name: over(running, attrgetter(name)) for name in SUMMED}
+            self.overlaps[overlap] = envelope = SimpleNamespace(**sums, running=running, jobs=[j for j, _ in running])
+            envelope.write_burst = sum(
+                (job.write_burst - job.steady) * min(count, job.concurrent_saves) + job.steady * count
+                for job, count in running
+            )
+            envelope.gpu_nodes = over(running, lambda job: job.given["nodes"] if job.given["gpus"] > 0 else 0)
             envelope.metadata_rate = envelope.metadata_rate if gives_metadata else nan
-            envelope.backlog_peak = sum(job.generation_size * job.instances for job in jobs)
+            envelope.backlog_peak = over(running, attrgetter("generation_size"))
         for name in (*SUMMED, "backlog_peak"):
             self._highest_overlap(name)
         self.served = self.given["site"].get("write_service", self.site.write_drain)
         for envelope in self.overlaps.values():
-            rate = self.served - sum(job.given.get("write_rate", 0) * job.instances for job in envelope.jobs)
+            rate = self.served - over(envelope.running, attrgetter("steady"))
             envelope.checkpoint_service = rate
             envelope.backlog_drain_time = times(envelope.backlog_peak, 1000 / rate if round(rate, 9) > 0 else nan)
         self._highest_overlap("backlog_drain_time")
@@ -88,7 +112,15 @@ class Oracle:
 
     def _restarts(self):
         site, scenarios = self.site, list(self.recovery.values())
-        site.restore_demand = highest(each.restore_demand for each in scenarios if each.source == "shared")
+        for envelope in self.overlaps.values():
+            here = [each for each in scenarios if any(job in envelope.jobs for job in each.jobs)]
+            envelope.restore = highest(each.restore_demand for each in here if each.source == "shared")
+            envelope.read_burst = envelope.read_cold + envelope.restore
+        self._highest_overlap("read_burst")
+        driving = self.overlaps.get(self.drivers["read_burst"])
+        site.restore_demand = highest(each.restore for each in ([driving] if driving else self.overlaps.values()))
+        if len(self.overlaps) == 1:  # it is named even where only the restore is not known
+            del self.drivers["read_burst"]
         site.recovery_slack = -highest((-each.recovery_slack for each in scenarios), nan)
         tightest = [each for each in scenarios if len(scenarios) == 1 or each.recovery_slack == site.recovery_slack]
         site.recovery_time = tightest[0].recovery_time if tightest else nan
@@ -97,7 +129,6 @@ class Oracle:
     def _requirements(self):
         site, given, figures = self.site, self.given["site"], vars(self.site)
         margin = given.get("service_margin", 0)
-        site.read_burst = site.read_cold + site.restore_demand
         site.read_required, site.write_required = site.read_burst * (1 + margin), site.write_burst * (1 + margin)
         site.metadata_required = site.metadata_rate * (1 + margin)
         efficiency, link_margin = given.get("network_efficiency", 0.7), max(given.get("network_margin", 0.25), margin)
@@ -129,7 +160,7 @@ class Oracle:
             "shared_landing",
             "replication_cost",
         ):
-            figures[name] = sum(getattr(job, name) * job.instances for job in self.jobs.values())
+            figures[name] = sum(getattr(job, name) * job.instances for job in self.active)
         site.monthly_cost = site.replication_cost
         for tier in TIERS:
             given, shared = self.given[tier], tier == "shared"
@@ -148,11 +179,45 @@ class Oracle:
         service, job.foreground_delay, job.goodput = self.given["site"]["write_service"], 0, nan
         if job.drains:
             drained = job.foreground_pause + job.window * self.site.write_drain / service
-            job.foreground_delay = highest([0, drained - job.interval])
-        job.outstanding = 1 if isnan(service) else 1 + whole(ceil, job.foreground_delay / job.interval)
+            job.foreground_delay = highest([0, drained - job.durable])
+        job.outstanding = 1 if isnan(service) else 1 + whole(ceil, job.foreground_delay / job.durable)
         if job.saves:
-            outage = highest((each.recovery_time for each in self.recovery.values() if job in each.jobs), nan)
+            own = [each for each in self.recovery.values() if job in each.jobs]
+            outage, shares = (
+                highest((each.recovery_time for each in own), nan),
+                sum(each.given["share"] for each in own),
+            )
+            if shares > 0:
+                outage = sum(each.given["share"] * each.recovery_time for each in own) / shares
             job.goodput = highest([0, 1 - job.stall_fraction - (job.lost_work_mean + outage) / job.mtbi])
+
+    def _as_served(self, job):
+        site, row = self.given["site"], job.given
+        service = site["write_service"]
+        if isnan(service) or not job.saves:
+            job.served_pause = job.served_stall_cost = service * 0
+            return
+        if job.drains:
+            job.served_pause = job.foreground_pause + job.foreground_delay
+            share = job.stall_fraction + job.foreground_delay / job.durable
+        else:
+            own = [each for each in self.overlaps.values() if job in each.jobs or "All jobs" in self.overlaps]
+            overhead = row.get("pause_overhead", 0)
+            writing = (row["checkpoint_pause"] - overhead) * highest(each.write_burst for each in own) / service
+            limits = [site["client_rate"], site["client_link"] * site.get("network_efficiency", 0.7) / 8]
+            floors = [job.node_shard * 1000 / limit for limit in limits]
+            job.served_pause = overhead + highest([writing, *(floor for floor in floors if not isnan(floor))])
+            share = job.served_pause / job.interval
+        job.served_stall_cost = -highest([-1, -share]) * row["gpus"] * site["gpu_hour_price"] * 24
+
+
+def _concurrent(instances, duty, risk):
+    """1 + the binomial quantile of the other instances, in exact fractions."""
+    if isnan(duty) or duty >= 1:
+        return duty if isnan(duty) else instances
+    others, duty = int(instances) - 1, Fraction(f"{duty:.12g}")
+    chances = (comb(others, n) * duty**n * (1 - duty) ** (others - n) for n in range(others + 1))
+    return 1 + sum(at_most < 1 - Fraction(f"{risk:.12g}") for at_most in accumulate(chances))
 
 
 def _protection(scheme):
@@ -166,6 +231,7 @@ def _job(row, site):
     job = SimpleNamespace(given=row, instances=row.get("instances", 1), interval=row["checkpoint_interval"])
     job.saves = bool({"checkpoint_size", "parameters", "trainable_parameters", "checkpoint_interval"} & set(row))
     job.mode, job.imbalance = row.get("checkpoint_mode", "sync"), row.get("shard_imbalance", 1)
+    job.durable, job.steady = row.get("durable_interval", job.interval), row.get("write_rate", 0)
     job.drains = job.saves and job.mode != "sync"
     job.staging = row.get("staging", {"sync": "shared", "async": "host-memory", "tiered": "local-nvme"}[job.mode])
     job.local_retained = row.get("local_retained", int(job.staging == "local-nvme"))
@@ -185,13 +251,17 @@ def _writes(job, row, site):
     to_nvme = job.node_shard * 1000 / site["node_nvme_write_rate"] if job.mode == "tiered" else nan
     pause = row.get("snapshot_pause", to_nvme) if job.drains else row["checkpoint_pause"]
     job.foreground_pause = times(job.saves, pause)
-    left = job.interval - pause if job.drains and not isnan(pause) else job.interval
+    left = job.durable - pause if job.drains and not isnan(pause) else job.durable
     job.window = row.get("drain_window", left if left > 0 else nan)
-    job.write_average = steady + times(gigabytes, 1 / job.interval)
+    job.write_average = steady + times(gigabytes, 1 / job.durable)
     job.write_drain = job.write_sync = steady + times(gigabytes, 1 / job.window)
     if "checkpoint_pause" in row:
         job.write_sync = steady + gigabytes / (row["checkpoint_pause"] - row.get("pause_overhead", 0))
     job.write_burst = job.write_drain if job.drains else job.write_sync
+    job.concurrent_saves = job.instances
+    if job.saves and job.instances > 1 and row.get("save_timing") == "independent":
+        writing = job.window if job.drains else row["checkpoint_pause"] - row.get("pause_overhead", 0)
+        job.concurrent_saves = _concurrent(job.instances, writing / job.durable, site.get("coincidence_risk", 0.001))
     job.node_write = times(job.write_burst, job.imbalance / row["nodes"])
 
 
@@ -204,17 +274,17 @@ def _advice(job, row, site):
     job.young_interval = sqrt(2 * pause * job.mtbi)
     job.daly_interval = job.mtbi if x >= 1 else job.young_interval * (1 + sqrt(x) / 3 + x / 9) - pause
     commit = pause + job.window if job.drains else pause
-    job.lost_work_mean, job.lost_work_worst = job.interval / 2 + commit, job.interval + commit
+    job.lost_work_mean, job.lost_work_worst = job.durable / 2 + commit, job.durable + commit
 
 
 def _retention(job, row, site):
     size = job.generation_size
 
     def younger(age):
-        return whole(floor, min(age, row.get("run_length", inf)) / job.interval) if job.saves else 0
+        return whole(floor, min(age, row.get("run_length", inf)) / job.durable) if job.saves else 0
 
-    job.daily_growth = times(size, 86400 / job.interval)
-    job.unpruned_size = times(size, whole(floor, row["run_length"] / job.interval))
+    job.daily_growth = times(size, 86400 / job.durable)
+    job.unpruned_size = times(size, whole(floor, row["run_length"] / job.durable))
     hot = max(row["retained"], younger(row.get("shared_until", 0))) if job.saves else 0
     near = max(0, younger(row.get("nearline_until", 0)) - hot)
     cold = max(0, younger(row.get("archive_until", 0)) - hot - near)
@@ -223,7 +293,7 @@ def _retention(job, row, site):
     for tier, count in job.generations.items():
         exports = row.get("exports", 0) if row.get("export_tier", "archive") == tier else 0
         setattr(job, f"{tier}_checkpoints", times(count, size) + times(exports, job.weights))
-    flow = size * 1000 / job.interval
+    flow = size * 1000 / job.durable
     job.nearline_write, job.archive_write = times(near > 0, flow), times(cold > 0, flow)
     job.read_tiering = times(near + cold > 0, flow)
     apart = row.get("retained_includes_inflight", "no") == "no"
@@ -238,12 +308,16 @@ def _reads(job, row):
     warm = cold = 0
     if {"read_rate", "cold_read_rate"} & set(row):
         warm, cold = row["read_rate"], row.get("cold_read_rate", row["read_rate"])
-    elif {"read_bytes", "read_window", "hit_rate", "cold_hit_rate"} & set(row):
+    elif {"read_bytes", "read_window", "samples_per_second", "hit_rate", "cold_hit_rate"} & set(row):
         asked = row["read_bytes"] * 1000 / row.get("expansion", 1) / row["read_window"]
+        if "samples_per_second" in row:
+            asked = row["samples_per_second"] * row["sample_size"] * 1000
         warm, cold = asked * (1 - row.get("hit_rate", 0)), asked * (1 - row.get("cold_hit_rate", 0))
     remote = row.get("read_from") == "remote"
     job.read_warm, job.read_cold = (times(not remote, rate) + job.read_tiering for rate in (warm, cold))
     job.read_remote, job.node_read = times(remote, cold), times(cold, 1 / row["nodes"])
+    single = "sample_size" in row and "shard_size" not in row and not remote
+    job.read_iops = times(single, cold / (row["sample_size"] * 1000))
     job.metadata_rate = sum(row.get(name, 0) for name in OPERATIONS)
 
 
@@ -261,17 +335,23 @@ def _last_end(row, read_time):
     return highest(end for _, end in timeline(row, read_time).values())
 
 
-def _scenario(row, all_jobs):
-    jobs = [job for name, job in all_jobs.items() if job.saves and name in row.get("jobs", all_jobs)]
+def _scenario(row, oracle):
+    jobs = [job for job in oracle.active if job.saves and job.given["name"] in row.get("jobs", oracle.jobs)]
     each = SimpleNamespace(given=row, jobs=jobs, one_node=row.get("scope") == "node")
     each.source = row.get("restore_from", "shared")
 
     def restored(job):
         adapters = job.given["trainable_parameters"] < job.given["parameters"]
-        share = job.imbalance / job.given["nodes"] if each.one_node else job.instances
+        share = job.imbalance / job.given["nodes"] if each.one_node else 1
         return (job.generation_size + times(adapters, job.weights)) * share
 
-    each.restore_size = (highest if each.one_node else sum)(map(restored, jobs)) * row.get("read_amplification", 1)
+    overlaps = [
+        ([(job, count) for job, count in envelope.running if job in jobs], envelope.read_warm)
+        for envelope in oracle.overlaps.values()
+    ]
+    needed = highest(map(restored, jobs) if each.one_node else (over(here, restored) for here, _ in overlaps))
+    setting = [(here, warm) for here, warm in overlaps if here and not over(here, restored) < needed - 5e-10]
+    each.restore_size = needed * row.get("read_amplification", 1)
     each.restore_read_time = times(each.restore_size, 1000 / row["restore_rate"])
     for stage, (start, end) in timeline(row, each.restore_read_time).items():
         vars(each).update({f"{stage}_start": start, f"{stage}_end": end})
@@ -282,6 +362,11 @@ def _scenario(row, all_jobs):
     each.restore_rate_required = times(each.restore_size, 1000 / budget if reachable else nan)
     known = [rate for rate in (row["restore_rate"], each.restore_rate_required) if not isnan(rate)]
     each.restore_demand = max(known, default=nan)
-    nodes = 1 if each.one_node else sum(job.given["nodes"] * job.instances for job in jobs)
-    each.node_restore = nodes and each.restore_demand / nodes
+    by_node = highest(each.restore_demand / over(here, lambda job: job.given["nodes"]) for here, _ in setting)
+    unknown_overlap = isnan(needed) and "All jobs" not in oracle.overlaps
+    each.node_restore = each.restore_demand if each.one_node else nan if unknown_overlap else by_node
+    service = oracle.given["site"]["read_service"]
+    left = service - (oracle.site.read_warm if each.one_node else highest(warm for _, warm in setting))
+    served = times(each.restore_size, 1000 / left if round(left, 9) > 0 else nan)
+    each.served_recovery_time = _last_end(row, served) if each.source == "shared" and not isnan(service) else nan
     return each

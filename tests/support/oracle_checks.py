@@ -33,12 +33,12 @@ def _survives(scenario):
 
 def check_results(oracle):
     given, site, figures = oracle.given, oracle.given["site"], oracle.site
-    jobs, scenarios = oracle.jobs.values(), oracle.recovery.values()
+    jobs, scenarios = oracle.active, oracle.recovery.values()
     savers, service = [job for job in jobs if job.saves], site["write_service"]
     node_rates = [rate for job in jobs for rate in (job.node_read, job.node_write)]
     node_rates += [each.node_restore for each in scenarios]
     verdicts = {
-        "drain_before_next": [_fits(job.foreground_pause + job.window, job.interval) for job in jobs if job.drains],
+        "drain_before_next": [_fits(job.foreground_pause + job.window, job.durable) for job in jobs if job.drains],
         "drain_keeps_up": [_fits(figures.write_average, service, strictly=True)],
         "drain_deadline": [_fits(figures.write_drain, service)],
         "pause_met": [_fits(figures.write_burst, service)],
@@ -47,6 +47,7 @@ def check_results(oracle):
         "client_rate_fits": [_fits(rate, site["client_rate"]) for rate in node_rates],
         "uplinks_fit": [_fits(oracle.busier, site["uplinks"] * site["uplink_speed"])],
         "cut_fits": [_fits(oracle.busier, site["cut_capacity"])],
+        "cluster_fits": [_fits(each.gpu_nodes, site["cluster_nodes"]) for each in oracle.overlaps.values()],
         "separate_fabric": [{"yes": False, "no": True}.get(site["shared_fabric"]) for _ in savers],
         "recovery_declared": [any(job in each.jobs and not each.one_node for each in scenarios) for job in savers],
         "rto_met": [None if isnan(each.recovery_slack) else each.recovery_slack >= 0 for each in scenarios]

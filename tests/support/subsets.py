@@ -7,7 +7,7 @@ from functools import cache
 from tests.support.generate import random_inventory
 from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.read import inventory_from_data
-from workbook.inventory.records import Address, Stated, row_name
+from workbook.inventory.records import Address, Stated, job_list, marks_in, row_name
 from workbook.inventory.rules import check_inventory
 from workbook.model.fields import FIELDS
 
@@ -53,6 +53,19 @@ def random_edit(inventory, dice):
     like = [other[field.name].value for other in inventory.tables.get(section, [row]) if field.name in other]
     value = dice.choice(like or [0.5]) * dice.choice((0, 0.01, 0.5, 0.5, 0.9, 1.1, 2, 30))
     return address, float(round(value)) if field.kind.name == "COUNT" else float(f"{value:.6g}")
+
+
+def random_marks(inventory, dice):
+    """An overlap's address and its jobs with one mark changed; and that job's row, with what is typed there."""
+    overlap, (row, job) = (
+        dice.choice(inventory.tables["overlaps"]),
+        dice.choice(list(enumerate(inventory.tables["jobs"], 1))),
+    )
+    instances = int(job["instances"].value) if "instances" in job else 1
+    mark = dice.choice((None, "yes", 0.0, float(dice.randint(0, instances))))
+    marks = marks_in(overlap["jobs"].value) | {row_name(job): mark}
+    jobs = job_list((name, each) for name, each in marks.items() if each is not None)
+    return Address("overlaps", row_name(overlap), "jobs"), jobs, row, mark
 
 
 def with_copy(inventory, table, dice):

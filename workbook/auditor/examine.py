@@ -7,6 +7,7 @@ from ..calculation.model_changes import moved_figures
 from ..calculation.provenance import PROVENANCE_CHECK, provenance_outcome
 from ..formats.xlsx.book import Book
 from ..inventory.records import Inventory
+from ..model.model import Model
 from ..model.versions import current_model
 from ..sheets.file_format import SITE
 from .baseline import Baseline, model_in
@@ -59,9 +60,9 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
         sorted(found, key=weight, reverse=True),
         changes,
         figures={name: manifest.blueprint.quantities[SITE + name] for name in intended.figures},
-        issued=_with_provenance(issued, manifest.inventory),
-        intended=_with_provenance(intended, inputs.inventory),
-        actual=actual and _with_provenance(_without_noise(actual, intended), inputs.inventory),
+        issued=_with_provenance(issued, manifest.inventory, model),
+        intended=_with_provenance(intended, inputs.inventory, model),
+        actual=actual and _with_provenance(_without_noise(actual, intended), inputs.inventory, model),
         baseline=manifest.inventory,
         inventory=inventory,
         not_carried=lambda: list(not_carried(audit)),
@@ -84,6 +85,7 @@ def _without_noise(results: Results, like: Results) -> Results:
     return results._replace(figures=results.figures | agreeing)
 
 
-def _with_provenance(results: Results, inventory: Inventory) -> Results:
+def _with_provenance(results: Results, inventory: Inventory, model: Model) -> Results:
     """That check has no formula: it is judged when the tool runs."""
-    return results._replace(checks=results.checks | {PROVENANCE_CHECK: read_outcome(provenance_outcome(inventory))[0]})
+    result, _ = read_outcome(provenance_outcome(inventory, model))
+    return results._replace(checks=results.checks | {PROVENANCE_CHECK: result})

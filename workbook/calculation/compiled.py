@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from ..formats.formula import Call, Node, Ref
+from ..inventory.limits import MOST_INDEPENDENT
 from ..model.declare import PAIRS, is_column, scope_of
 from ..model.functions import pair_of
 
@@ -138,6 +139,21 @@ def _round(value: float, places: float) -> float:
     return round(value, int(places)) if far_from_a_half else _rounding(ROUND_HALF_UP)(value, places)
 
 
+def _binomial_quantile(trials: float, chance: float, confidence: float) -> float:
+    """The fewest successes that are not exceeded, with that confidence."""
+    if not 0 < confidence < 1 or trials > MOST_INDEPENDENT:
+        raise ArithmeticError
+    count, total = int(trials), 0.0
+    # Further below the mean, the chances add up to less than a float can show.
+    first = max(0, int(count * chance - 10 * math.sqrt(count * chance * (1 - chance))))
+    for hits in range(first, count):
+        ways = math.lgamma(count + 1) - math.lgamma(hits + 1) - math.lgamma(count - hits + 1)
+        total += math.exp(ways + hits * math.log(chance) + (count - hits) * math.log1p(-chance))
+        if total >= confidence:
+            return float(hits)
+    return float(count)
+
+
 def _text(value: float | str) -> str:
     return value if isinstance(value, str) else f"{value:.15g}"
 
@@ -168,6 +184,7 @@ _FUNCTIONS: dict[str, Any] = {
     "ROUNDDOWN": _rounding(ROUND_DOWN),
     "POWER": math.pow,
     "SQRT": math.sqrt,
+    "CRITBINOM": _binomial_quantile,
     "JOIN": lambda left, right: _text(left) + _text(right),
     "FIND": lambda part, text: text.index(part) + 1.0 if part in text else None,
     "LEFT": lambda text, count: text[: int(count)],

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..formats.formula import Call, Node, Ref, call
 from ..formats.xlsx.engine import Value
 from ..inventory.records import STATUSES, Address, Row, Stated
-from ..model.declare import PAIRS, QUEUE_STEPS, is_column
+from ..model.declare import PAIRS, QUEUE_STEPS, is_column, scope_of, slot_read
 from ..model.functions import OF_PRESENCE, pair_of
 from ..model.model import Model
 from .branches import Branches, Within
@@ -81,7 +81,8 @@ class Dependencies:
         if not is_column(scope, self._model[within.id].scope):
             return [self.locate(id, within)]
         rows = range(1, QUEUE_STEPS + 1) if scope == "steps" else self.rows(scope)
-        return [ValueKey(id, row, within.row if scope in PAIRS else 0) for row in rows]
+        slot = slot_read(scope, scope_of(within.id), within.row, within.slot)
+        return [ValueKey(id, row, slot) for row in rows]
 
     def part(self, node: Node, key: ValueKey) -> Value:
         """What this part of the value's formula comes to."""
@@ -190,11 +191,12 @@ class Dependencies:
             case "MARKS":
                 yield _Edge(rows, f"{within.scope}.jobs")
             case "TOTAL":
-                yield from self._terms(ids, rows)
+                yield from self._terms(ids, rows, within)
             case "PICK":
                 yield from self._named(ids[1], rows, within)
                 flagged = [row for row, flag in enumerate(self._calculation.column(ids[1]), 1) if flag == 1]
-                yield from (_Edge(rows, ids[0], targets=only(row)) for row in flagged[:1])
+                for edge in self._named(ids[0], rows, within) if flagged else ():
+                    yield edge._replace(targets=only(flagged[0]))
             case "EACH":
                 pair = pair_of(node)
                 for slot in self.rows(PAIRS[pair]):
@@ -224,14 +226,17 @@ class Dependencies:
             row = self._branches.fixed_row(id, within)
             yield _Edge(rows, id, self._branches.slot_of(id, within), None if row is None else only(row))
         elif scope in PAIRS:  # each overlap or scenario reads its own column
-            yield from (_Edge(only(row), id, row, self._branches.every(scope)) for row in row_numbers(rows))
+            for row in row_numbers(rows):
+                yield _Edge(
+                    only(row), id, slot_read(scope, within.scope, row, within.slot), self._branches.every(scope)
+                )
         else:
             yield _Edge(rows, id, targets=self._branches.every(scope))
 
-    def _terms(self, ids: list[str], rows: Rows) -> Iterator[_Edge]:
+    def _terms(self, ids: list[str], rows: Rows, within: Within) -> Iterator[_Edge]:
         """A term that one factor makes 0 rests on that factor alone."""
         for row in row_numbers(rows):
-            columns = [Within(scope, row if scope in PAIRS else 0) for scope in (self._model[id].scope for id in ids)]
+            columns = [Within(scope, slot_read(scope, within.scope, row, within.slot)) for scope in map(scope_of, ids)]
             zeros = [
                 self._branches.decide(call("=", Ref(id), 0.0), column).holds
                 for id, column in zip(ids, columns, strict=True)

@@ -10,9 +10,9 @@ from typing import Any
 from ..formats.formula import Node, Ref, call, refs
 from ..formats.kinds import DASH
 from ..formats.xlsx.engine import CellError, Value
-from ..inventory.records import Address, Inventory, Row, Scalar, Stated, row_name
+from ..inventory.records import Address, Inventory, Row, Scalar, Stated, marks_in, row_name
 from ..inventory.settings import with_values
-from ..model.declare import PAIRS, QUEUE_STEPS, ROW_NAMES, Constant, is_column, rows_of, scope_of
+from ..model.declare import PAIRS, QUEUE_STEPS, ROW_NAMES, Constant, is_column, rows_of, scope_of, slot_read
 from ..model.guards import guards_of
 from ..model.model import Model
 from ..model.names import input_id
@@ -60,7 +60,7 @@ class Calculation:
         """How many rows a scope has. There is always an overlap: without a schedule, that of all jobs."""
         if scope in ("site", "steps"):
             return QUEUE_STEPS if scope == "steps" else 1
-        return max(len(self.inventory.tables[rows_of(scope)]), int(scope == "overlaps"))
+        return max(len(self.inventory.tables[rows_of(scope)]), int(rows_of(scope) == "overlaps"))
 
     def column(self, id: str, slot: int = 0) -> list[Value]:
         """A quantity's value in each of its rows. `slot` is the number of a pair's overlap or scenario."""
@@ -101,7 +101,7 @@ class Calculation:
                 if operand.how != "value" or id in _recurring(self.model):
                     return False
                 table = PAIRS.get(scope_of(operand.id))
-                for number in [0] if not table else [slot] if slot else self._slots(table):
+                for number in [0] if not table else [slot] if table == PAIRS.get(scope_of(id)) else self._slots(table):
                     if self.column(operand.id, number) is not before.column(operand.id, number):
                         return False
         return True
@@ -131,7 +131,7 @@ class Calculation:
             columns = [self.column(id, number) for number in self._slots(PAIRS[other])]
             return list(zip(*columns, strict=True)) if columns else repeat(())
         if other in PAIRS and is_column(other, scope):
-            return [self.column(id, number) for number in self._slots(scope)]
+            return [self.column(id, slot_read(other, scope, row, slot)) for row in self._slots(scope)]
         column = self.typed(id) if how == "typed" else self.column(id, slot * (other in PAIRS))
         if how == "previous":
             return [0.0, *column[:-1]]
@@ -162,8 +162,8 @@ class Calculation:
 
     def _marks(self, table: str, number: int) -> list[Value]:
         listed = self._rows(table)[number - 1].get("jobs")
-        names = set(listed.value) if listed and isinstance(listed.value, tuple) else set()
-        return ["yes" if row_name(job) in names else None for job in self.inventory.tables["jobs"]]
+        marks = marks_in(listed and listed.value)
+        return [marks.get(row_name(job)) for job in self.inventory.tables["jobs"]]
 
 
 def _as_typed(value: Scalar) -> Value:
@@ -200,7 +200,7 @@ def _formula(model: Model, id: str) -> Node:
     body = guards_of(model).plain(id) if quantity.formula else DASH if quantity.kind.numeric else ""
     if quantity.field:
         body = call("IF", call("GIVEN", Ref(id)), call("TYPED", Ref(id)), body)
-    if quantity.scope == "overlaps" and quantity.figure and quantity.figure.unused_row == "blank":
+    if rows_of(quantity.scope) == "overlaps" and quantity.figure and quantity.figure.unused_row == "blank":
         return call("IF", call("=", Ref(ROW_NAMES["overlaps"]), ""), "", body)  # declared, but not enforced
     return body
 

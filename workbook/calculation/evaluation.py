@@ -9,7 +9,7 @@ from ..errors import Problem, WorkbookError
 from ..formats.kinds import DASH
 from ..formats.xlsx.engine import CellError, Value
 from ..inventory.records import Address, Inventory, Provenance, Scalar
-from ..model.declare import FAIL, NOT_APPLICABLE, PASS, UNKNOWN
+from ..model.declare import FAIL, NOT_APPLICABLE, PAIRS, PASS, UNKNOWN, scope_of
 from ..model.fields import FIELDS
 from ..model.functions import worst_of
 from ..model.model import Model, Quantity
@@ -82,7 +82,7 @@ class Evaluation:
 
     @cached_property
     def provenance_outcome(self) -> str:
-        return provenance_outcome(self.inventory)
+        return provenance_outcome(self.inventory, self.model)
 
     def _refuse_overflow(self, figures: list[Quantity]) -> None:
         for quantity in figures:
@@ -100,6 +100,12 @@ class Evaluation:
         if table == "overlaps":
             return [str(name) for name in self.calculation.column("overlaps.envelope") if name]
         return self.inventory.names(table)
+
+    @cached_property
+    def jobs(self) -> list[str]:
+        """The jobs that have any instances. The others are left out of the plan."""
+        instances = self.calculation.column("jobs.instances")
+        return [job for job, count in zip(self.names("jobs"), instances, strict=True) if count]
 
     @cached_property
     def _numbers(self) -> dict[str, dict[str, int]]:
@@ -136,10 +142,16 @@ class Evaluation:
 
     def members(self, table: str, row: str) -> list[str]:
         """The jobs that count in an overlap, or that a scenario restores."""
-        flags = self.calculation.column(
-            {"overlaps": "members.member", "recovery": "restores.covers"}[table], self._numbers[table][row]
-        )
-        return [name for name, flag in zip(self.names("jobs"), flags, strict=False) if flag == 1]
+        return list(self.running(row) if table == "overlaps" else self.by_job("restores.covers", row))
+
+    def running(self, overlap: str) -> dict[str, float]:
+        """How many instances of each job run in an overlap. A job with none is left out."""
+        return self.by_job("members.running", overlap)
+
+    def by_job(self, id: str, row: str) -> dict[str, float]:
+        """A pair figure's values for one overlap or scenario, where they are numbers other than 0."""
+        values = self.calculation.column(id, self._numbers[PAIRS[scope_of(id)]][row])
+        return {job: each for job, each in zip(self.names("jobs"), values, strict=True) if type(each) is float and each}
 
     def status(self, reading: Reading) -> str | None:
         """The weakest status among the inputs that it rests on; None if there are none, or it has no value."""

@@ -2,14 +2,16 @@
 
 from datetime import date
 
+from ..formats.kinds import Kind
 from ..inventory.records import Address, Inventory
 from ..model.declare import FAIL, PASS
 from ..model.ledgers.checks import STALE_AFTER_DAYS
+from ..model.model import Model
 
 PROVENANCE_CHECK = "provenance_complete"
 
 
-def provenance_gaps(inventory: Inventory) -> list[tuple[Address, str]]:
+def provenance_gaps(inventory: Inventory, model: Model) -> list[tuple[Address, str]]:
     """Each stated value whose provenance falls short, and how."""
     traced = [(address, stated.provenance) for address, stated in inventory.values() if address.field.traced]
     dates = [provenance.collected for _, provenance in traced if provenance.collected]
@@ -17,6 +19,10 @@ def provenance_gaps(inventory: Inventory) -> list[tuple[Address, str]]:
     as_of = stated_date.value if stated_date else max(dates, default=None)
     gaps = []
     for address, provenance in traced:
+        if model.version == 1 and provenance.status == "assumed":  # it asked as much of a guess as of a measurement
+            provenance = provenance._replace(status="measured")
+        if model.version > 1 and address.field.kind is Kind.TEXT:
+            continue
         if lacking := provenance.lacking:
             gaps.append((address, f"has no {', '.join(lacking).replace('collected', 'date')}"))
         elif isinstance(as_of, date) and provenance.collected:
@@ -26,9 +32,9 @@ def provenance_gaps(inventory: Inventory) -> list[tuple[Address, str]]:
     return gaps
 
 
-def provenance_outcome(inventory: Inventory, *, labelled: bool = False) -> str:
+def provenance_outcome(inventory: Inventory, model: Model, *, labelled: bool = False) -> str:
     """It names the first value that falls short by its path, or by its label."""
-    gaps = provenance_gaps(inventory)
+    gaps = provenance_gaps(inventory, model)
     if not gaps:
         return PASS
     address, why = gaps[0]

@@ -48,7 +48,7 @@ _DATA = re.compile(rf"({'|'.join(_PREFIXES)}) ?(bytes?|bits?|octets?|b|o)", re.I
 _COUNTED = re.compile(
     r" ?(count|number|#|cop(y|ies)|(param|parameter|node|gpu|file|instance|reader|writer|link|generation)s?)$"
 )
-_OPERATIONS = re.compile(r" ?(ops?|operations?|files?|opens?|stats?|creates?|renames?|deletes?)$")
+_OPERATIONS = re.compile(r" ?(ops?|operations?|samples?|files?|opens?|stats?|creates?|renames?|deletes?)$")
 
 
 def _data_bytes(unit: str, *, moving: bool = False) -> Fraction | None:

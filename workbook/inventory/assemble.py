@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import Problem
-from ..formats.cells import Cell, Items, Unreadable
+from ..formats.cells import Cell, Items, Node, Pairs, Unreadable
 from ..formats.conventions import Conventions
 from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
 from ..model.fields import FIELDS, SINGLES, TABLES, Field
 from .outline import RawProvenance, RawRow
-from .records import Inventory, Provenance, Row, Scalar, Stated
+from .records import ALL_INSTANCES, Inventory, Provenance, Row, Scalar, Stated
 from .rules import Violation, check_inventory
-from .values import PROVENANCE_FIELDS, own_spelling, parse_names, parse_value, spellings
+from .values import PROVENANCE_FIELDS, parse_marks, parse_names, parse_value, spellings
 
 _MAX_ALIKE = 3  # notes and warnings that say the same thing of many values
 
@@ -92,10 +92,7 @@ class _Reader:
 
     def _value(self, node: Cell | Items, field: Field) -> Scalar | None:
         if isinstance(node, Items):
-            names = [item.text for item in node.nodes if isinstance(item, Cell)]
-            if len(names) < len(node.nodes):
-                raise Unreadable("only names of jobs belong in this list", "Write it as [A, B]")
-            return own_spelling(names, self.jobs)
+            return parse_marks([mark for item in node.nodes for mark in _typed_marks(item)], self.jobs)
         if field.kind is Kind.NAMES and not node.fault:
             return parse_names(node.text, field, self.jobs)
         key = (node.text, node.file, node.unit, node.exact, node.fault, field.name)
@@ -117,6 +114,15 @@ class _Reader:
                         self.log.error(cell, error.message, error.mend, raw.path(f"{within}.{part}"))
             self.provenances[cover] = Provenance(**parts)
         return self.provenances[cover]
+
+
+def _typed_marks(item: Node) -> list[tuple[str, str]]:
+    """An item in a list of jobs is a name, or a map of names to counts."""
+    pairs = item.pairs if isinstance(item, Pairs) else [(item, Cell(ALL_INSTANCES))]
+    marks = [(name.text, mark.text) for name, mark in pairs if isinstance(name, Cell) and isinstance(mark, Cell)]
+    if len(marks) < len(pairs):
+        raise Unreadable("only names of jobs belong in this list", "Write it as [A, B], or as {A: 2, B: 1}")
+    return marks
 
 
 def _locate(violations: list[Violation], raw_rows: list[RawRow], file: str, log: ProblemLog) -> None:

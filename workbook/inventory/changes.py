@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from ..model.fields import FIELDS, SINGLES, TABLES
-from .records import Address, Inventory, OwnRequirement, Provenance, Row, Scalar, row_name
+from .records import Address, Inventory, OwnRequirement, Provenance, Row, Scalar, marks_in, row_name
 
 _DIGITS = 14  # a spreadsheet keeps 15, and may round the last
 _CANDIDATES = 40  # rows that one removed row is compared with, so that thousands of renames stay quick
@@ -75,7 +75,9 @@ def _row_changes(section: str, row: str, old: Row, new: Row, jobs: Mapping[str, 
         address = Address(section, row, name)
         before, after = (side[name].value if name in side else None for side in (old, new))
         if isinstance(before, tuple) and isinstance(after, tuple):
-            same = {jobs[job] for job in before if job in jobs} == set(after).intersection(jobs.values())
+            kept = set(jobs.values())
+            earlier = {jobs[job]: mark for job, mark in marks_in(before).items() if job in jobs}
+            same = earlier == {job: mark for job, mark in marks_in(after).items() if job in kept}
         else:
             same = same_value(before, after)
         if not same:

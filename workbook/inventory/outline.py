@@ -132,7 +132,8 @@ class Outline:
                 self._value(raw, name, node)
 
     def _value(self, raw: RawRow, name: str, node: Node, cover: RawProvenance = ()) -> None:
-        if isinstance(node, Pairs):
+        lists_jobs = FIELDS[raw.section][name].kind is Kind.NAMES
+        if isinstance(node, Pairs) and (_has_key(node, "value") or not lists_jobs):
             entries = self._entries(node, ("value", "unit", "provenance", *PROVENANCE_FIELDS), raw, name)
             cover += self._cover(entries, raw, name)
             if "value" not in entries:
@@ -143,9 +144,11 @@ class Outline:
             node, unit = entries["value"], entries.get("unit")
             if isinstance(node, Cell) and isinstance(unit, Cell):
                 node = node._replace(unit=unit.text)
+        if isinstance(node, Pairs) and lists_jobs:
+            node = Items([node], node.file, node.place)
         if name in raw.values:
             self._log.error(node, f"{name} is given twice", "Keep one", raw.path(name))
-        elif isinstance(node, Cell) or (isinstance(node, Items) and FIELDS[raw.section][name].kind is Kind.NAMES):
+        elif isinstance(node, Cell) or (isinstance(node, Items) and lists_jobs):
             raw.values[name] = node, cover
         else:
             mend = "Give one value, and put quotes around text with brackets"
@@ -194,7 +197,7 @@ class Outline:
                 return
             for key, body in node.pairs:
                 named: list[tuple[Cell, Node]] = [(key._replace(text="name"), key)]
-                if section == "overlaps" and (not isinstance(body, Pairs) or _has_key(body, "value")):
+                if section == "overlaps" and _is_list_of_jobs(body):
                     named.append((key._replace(text="jobs"), body))
                 elif isinstance(body, Pairs):
                     named += body.pairs
@@ -206,6 +209,14 @@ class Outline:
 
 def _has_key(node: Node | None, name: str) -> bool:
     return isinstance(node, Pairs) and any(key_of(key.text) == name for key, _ in node.pairs)
+
+
+def _is_list_of_jobs(body: Node) -> bool:
+    """Whether what stands under an overlap's name is its jobs, and not a row with fields."""
+    if not isinstance(body, Pairs) or _has_key(body, "value"):
+        return True
+    only_fields = all(key_of(key.text) in _KEYS["overlaps"] for key, _ in body.pairs)
+    return not only_fields and not _has_key(body, "jobs") and all(isinstance(value, Cell) for _, value in body.pairs)
 
 
 def _name_of(row: Node) -> str:

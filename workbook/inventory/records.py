@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
@@ -18,6 +18,48 @@ WHAT_IF = "what-if"  # the source of a value from --set
 
 # A number is a float in its Kind's unit, a choice is one of its Field's choices, and a list of jobs is a tuple.
 Scalar = float | str | date | tuple[str, ...]
+Mark = float | str  # how a job is in an overlap or scenario: with that many instances, or with ALL_INSTANCES
+ALL_INSTANCES = "yes"
+
+
+class CountedJobs(tuple[str, ...]):
+    """An overlap's list of jobs, where some have a count of instances. Make one with `job_list`."""
+
+    counts: Mapping[str, float]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CountedJobs) and (tuple(self), self.counts) == (tuple(other), other.counts)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = tuple.__hash__
+
+
+def job_list(marks: Iterable[tuple[str, Mark]]) -> tuple[str, ...]:
+    """The value of a `jobs` field, from each job's name and mark."""
+    pairs = list(marks)
+    jobs = CountedJobs(name for name, _ in pairs)
+    jobs.counts = {name: float(mark) for name, mark in pairs if not isinstance(mark, str)}
+    return jobs if jobs.counts else tuple(jobs)
+
+
+def marks_in(jobs: object) -> dict[str, Mark]:
+    """Each job's mark in a list of jobs. Any other value has none."""
+    counts = jobs.counts if isinstance(jobs, CountedJobs) else {}
+    return {name: counts.get(name, ALL_INSTANCES) for name in jobs} if isinstance(jobs, tuple) else {}
+
+
+def plain_jobs(jobs: tuple[str, ...]) -> list[str] | dict[str, Mark]:
+    """A list of jobs for JSON or YAML: its names, or a map of marks if it has counts."""
+    if not isinstance(jobs, CountedJobs):
+        return list(jobs)
+    return {name: mark if isinstance(mark, str) or mark % 1 else int(mark) for name, mark in marks_in(jobs).items()}
+
+
+def with_counts(jobs: object) -> tuple[str, ...]:
+    """Each job of a list as people read it: `eval`, or `eval: 8`."""
+    return tuple(name if isinstance(mark, str) else f"{name}: {mark:.15g}" for name, mark in marks_in(jobs).items())
 
 
 class Provenance(NamedTuple):
@@ -32,7 +74,8 @@ class Provenance(NamedTuple):
 
     @property
     def lacking(self) -> tuple[str, ...]:
-        needed = ("owner", "collected") if self.status == "policy" else ("owner", "collected", "window", "boundary")
+        observed = self.status in ("quoted", "measured")
+        needed = ("owner", "collected", "window", "boundary") if observed else ("owner", "collected")
         return tuple(name for name in needed if is_placeholder(str(getattr(self, name) or "")))
 
     @property
@@ -168,8 +211,15 @@ def _spelled(value: Scalar | Provenance) -> str:
     if isinstance(value, Provenance):
         return "\0".join(map(str, value))
     if isinstance(value, tuple):
-        return json.dumps(sorted(value))
+        return json.dumps(sorted(with_counts(value)))
     return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def plain_value(value: object) -> Any:
+    """A value as JSON data."""
+    if isinstance(value, date):
+        return value.isoformat()
+    return plain_jobs(value) if isinstance(value, tuple) else value
 
 
 def to_plain(inventory: Inventory) -> dict[str, Any]:
@@ -178,7 +228,7 @@ def to_plain(inventory: Inventory) -> dict[str, Any]:
 
     def plain(row: Row) -> dict[str, Any]:
         return {
-            name: [value.isoformat() if isinstance(value, date) else value, seen.setdefault(provenance, len(seen))]
+            name: [plain_value(value), seen.setdefault(provenance, len(seen))]
             for name, (value, provenance) in sorted(row.items())
         }
 
@@ -201,7 +251,7 @@ def from_plain(data: Mapping[str, Any], file: str = "") -> Inventory:
         if declared.kind is Kind.DATE:
             return date.fromisoformat(value)
         if declared.kind is Kind.NAMES:
-            return tuple(value)
+            return job_list(value.items()) if isinstance(value, dict) else tuple(value)
         return float(value) if declared.kind.numeric else str(value)
 
     def row(section: str, plain: Mapping[str, Any]) -> Row:

@@ -10,7 +10,7 @@ from ..formats.kinds import Kind
 from ..formats.numbers import natural
 from ..formats.tables.records import needs_apostrophe
 from ..model.fields import FIELDS, Field
-from .records import Provenance, Row, Scalar
+from .records import Provenance, Row, Scalar, plain_jobs, with_counts
 from .values import PROVENANCE_FIELDS, kept_as_text
 
 NO_PROVENANCE = Provenance()
@@ -29,9 +29,9 @@ def spell(value: Scalar, field: Field, *, in_table: bool = False) -> str:
 
 
 def _names(names: tuple[str, ...]) -> str:
-    plain = ", ".join(names)
-    if is_blank(plain) or plain.casefold() in ("all", "none") or re.search(r"[,;\r\n\[\]]", "".join(names)):
-        return json.dumps(names, ensure_ascii=False)
+    plain = ", ".join(with_counts(names))
+    if is_blank(plain) or plain.casefold() in ("all", "none") or re.search(r"[,;:\r\n\[\]{}]", "".join(names)):
+        return json.dumps(plain_jobs(names), ensure_ascii=False)
     return plain
 
 

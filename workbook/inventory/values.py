@@ -11,7 +11,7 @@ from ..formats.kinds import Kind
 from ..formats.quantities import parse_quantity
 from ..formats.suggest import did_you_mean
 from ..model.fields import Field
-from .records import STATUSES, Scalar
+from .records import ALL_INSTANCES, STATUSES, Mark, Scalar, job_list
 
 # The parts of a provenance are read like any other field.
 PROVENANCE_FIELDS = {
@@ -99,8 +99,31 @@ def own_spelling(names: Iterable[str], jobs: Mapping[str, str]) -> tuple[str, ..
     return tuple(jobs.get(name.casefold(), name) for name in typed)
 
 
+def parse_marks(typed: Sequence[tuple[str, str]], jobs: Mapping[str, str]) -> tuple[str, ...]:
+    """A list of jobs from each one's name and mark, as typed."""
+    named = [(name, mark) for name, mark in typed if name.strip()]
+    names = own_spelling((name for name, _ in named), jobs)
+    return job_list(zip(names, (_parse_mark(*each) for each in named), strict=True))
+
+
+def _parse_mark(job: str, text: str) -> Mark:
+    if text.strip().casefold() in (ALL_INSTANCES, "all", "true"):
+        return ALL_INSTANCES
+    if not re.fullmatch(r"[0-9]{1,15}(\.0+)?", text.strip()):
+        message = f"{quoted(text.strip())} is no count of the instances of {quoted(job.strip())}"
+        raise Unreadable(message, "Give a whole number from 0 to its instances, or yes for them all")
+    return float(text)
+
+
+def _name_and_mark(text: str, jobs: Mapping[str, str]) -> tuple[str, str]:
+    """`eval: 8` has a count, unless a job is called that."""
+    name, colon, mark = text.rpartition(":")
+    has_mark = colon and own_spelling([text], jobs)[0].casefold() not in jobs
+    return (name, mark) if has_mark else (text, ALL_INSTANCES)
+
+
 def parse_names(text: str, field: Field, jobs: Mapping[str, str]) -> tuple[str, ...] | None:
-    """A list of jobs in one cell: `A, B`, or `["A, the first", "B"]` where a name holds a separator."""
+    """A list of jobs in one cell: `A, B` or `A: 2, B`. Where a name holds a separator, it is written as JSON."""
     text = text.strip()
     if text.casefold() in jobs:
         return own_spelling([text], jobs)
@@ -110,9 +133,11 @@ def parse_names(text: str, field: Field, jobs: Mapping[str, str]) -> tuple[str, 
         return None if field.derived_words == "all" else tuple(jobs.values())
     if text.casefold() == "none":
         return ()
-    if text.startswith("[") and text.endswith("]"):
+    if text[0] + text[-1] in ("[]", "{}"):
         try:
-            return own_spelling(map(str, json.loads(text, parse_int=str, parse_float=str)), jobs)
+            data = json.loads(text, parse_int=str, parse_float=str)
         except (ValueError, RecursionError):
             text = text[1:-1]
-    return own_spelling(re.split(r"[,;\r\n]", text), jobs)
+        else:
+            return parse_marks([(str(n), str(data[n]) if text[0] == "{" else ALL_INSTANCES) for n in data], jobs)
+    return parse_marks([_name_and_mark(part, jobs) for part in re.split(r"[,;\r\n]", text) if part.strip()], jobs)

@@ -12,7 +12,7 @@ from ..formats.kinds import Kind
 from ..formats.tables.delimited import delimited_bytes
 from ..model.fields import FIELDS, TIERS
 from .limits import VERSION
-from .records import Inventory, OwnRequirement, Provenance, Row
+from .records import Inventory, OwnRequirement, Provenance, Row, plain_jobs
 from .spelling import NO_PROVENANCE, column_names, differences, provenances, shared_provenance, spell, spelled_rows
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -108,7 +108,7 @@ def _row(section: str, row: Row, above: Provenance, *, hoist: bool = True) -> di
         if name not in row:
             continue
         value, provenance = row[name]
-        written: Any = list(value) if isinstance(value, tuple) else spell(value, field)
+        written: Any = _jobs(value) if isinstance(value, tuple) else spell(value, field)
         if field.kind.numeric and re.fullmatch("[0-9]{1,15}", written):
             written = int(written)
         elif field.kind.numeric or field.kind in (Kind.DATE, Kind.CHOICE):
@@ -125,6 +125,15 @@ def _row(section: str, row: Row, above: Provenance, *, hoist: bool = True) -> di
 def _requirement(requirement: OwnRequirement) -> dict[str, Any]:
     stated = requirement.stated().items()
     return {name: int(value) if isinstance(value, float) and value.is_integer() else value for name, value in stated}
+
+
+def _jobs(jobs: tuple[str, ...]) -> Any:
+    """Counts are written as a map. If a job's name could be read as a key, that map stands inside a list."""
+    plain = plain_jobs(jobs)
+    if isinstance(plain, list):
+        return plain
+    keys = (*FIELDS["overlaps"], *Provenance._fields, "provenance", "value")
+    return [_Inline(plain)] if any(key_of(name) in keys for name in jobs) else _Inline(plain)
 
 
 def _overlaps(rows: list[dict[str, Any]]) -> Any:

@@ -11,8 +11,11 @@ from typing import Literal
 
 from ..formats.kinds import Kind
 
-# A pair scope has a value for each job and each row of another table.
-PAIRS = {"members": "overlaps", "restores": "recovery"}
+JOB_SETS = ("overlaps", "recovery")  # the tables whose rows each name a set of jobs
+# A pair scope has a value for each row of one table and each row of another. The first gives it its rows. The second,
+# which is named here, gives it a column for each of its own rows; that column's number is called a slot.
+PAIRS = {"members": "overlaps", "restores": "recovery", "overlap_restores": "recovery"}
+_PAIR_ROWS = {"members": "jobs", "restores": "jobs", "overlap_restores": "overlaps"}
 QUEUE_STEPS = 240
 # The quantity that names each row of a table. A row whose name is blank is not in use.
 ROW_NAMES = {"jobs": "jobs.name", "data": "data.name", "overlaps": "overlaps.envelope", "recovery": "recovery.name"}
@@ -34,6 +37,7 @@ class Figure:
     driver: str = ""  # formula for the name of the overlap or scenario that sets a site figure
     driver_is: Literal["overlap", "scenario"] = "overlap"
     pair: str = ""  # the pair scope, for a figure that has a column for each overlap or scenario
+    stands_for: str = ""  # the id of an input. Like its cell, this figure's is a bare dash where that input is blank
 
 
 @dataclass(frozen=True)
@@ -82,12 +86,17 @@ def scope_of(id: str) -> str:
 
 def rows_of(scope: str) -> str:
     """The table that gives a scope its rows."""
-    return "jobs" if scope in PAIRS else scope
+    return _PAIR_ROWS.get(scope, scope)
 
 
 def is_column(target: str, context: str) -> bool:
     """Whether a formula in one scope sees all rows of the other."""
     return target not in ("site", context, rows_of(context), PAIRS.get(context))
+
+
+def slot_read(target: str, context: str, row: int, slot: int) -> int:
+    """Which column of a pair scope a formula reads, from its own row and slot. It is 0 for any other scope."""
+    return 0 if target not in PAIRS else slot if PAIRS[target] == PAIRS.get(context) else row
 
 
 def working(name: str, label: str, kind: Kind, words: str, formula: str) -> Figure:

@@ -38,7 +38,7 @@ class Guards:
 
     def plain(self, id: str) -> Node:
         """The guarded formula, with its aggregates spelled out."""
-        return spelled_out(self.guarded(id), self._gaps)
+        return spelled_out(self._model, self.guarded(id), self._gaps)
 
     def _gaps(self, id: str) -> str | None:
         return None if not self.may_lack(id) else reason_missing(self._model[id]) if self._model[id].field else ""
@@ -55,7 +55,7 @@ class Guards:
             return " ".join([DASH, *map(str, node.args)])
         if is_call(node, *AGGREGATES):
             return node
-        if isinstance(node, Ref) and not self._model[node.name].field:
+        if isinstance(node, Ref) and (not self._model[node.name].field or _input_behind(owner) != owner.id):
             return node
         branching = isinstance(node, Call) and node.name == "IF"
         needed = self._needed(node.args[0] if isinstance(node, Call) and branching else node, owner, known)
@@ -72,7 +72,8 @@ class Guards:
         # An input's cell is a bare dash: it may be blank for good reason, so the figure that needs it says so.
         if owner.field:
             return DASH
-        return reason_missing(self._model[id]) if self._model[id].field else Ref(id)
+        lacking = self._model[_input_behind(self._model[id])]
+        return reason_missing(lacking) if lacking.field else Ref(id)
 
     def _needed(self, node: Node, owner: Quantity, known: frozenset[str]) -> list[str]:
         """The operands that must be numbers, of those that may not be."""
@@ -90,6 +91,11 @@ class Guards:
 @cache
 def guards_of(model: Model) -> Guards:
     return Guards(model)
+
+
+def _input_behind(quantity: Quantity) -> str:
+    """The input that a figure stands for; else the quantity's own id."""
+    return (quantity.figure and quantity.figure.stands_for) or quantity.id
 
 
 def _proved(test: Node) -> frozenset[str]:

@@ -16,9 +16,14 @@ from .ledgers import CHECKS, MAIN_LEDGERS, WORKING_LEDGERS
 from .model import Model
 
 # Raise this for a new field or figure, or a changed formula, once this version has been released.
-MODEL_VERSION = 1
+MODEL_VERSION = 2
 # By version: why each quantity's formula changed. Commands quote this when a figure of an older workbook moves.
-REASONS: dict[int, dict[str, str]] = {}
+REASONS: dict[int, dict[str, str]] = {
+    2: dict.fromkeys(
+        ("site.read_burst", "site.restore_demand", "recovery.restore_needed", "recovery.node_restore"),
+        "a restore now counts only in the overlaps where its jobs run",
+    ),
+}
 
 RELEASED = Path(__file__).with_name("released")
 _DECLARATIONS = {kind.__name__: kind for kind in (Model, Field, Bounds, Ledger, Figure, Constant, Used, Check)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..formats.formula import Call, Node, Ref, call, is_call, refs, unparse
 from ..formats.kinds import DASH
-from ..model.declare import PAIRS, ROW_NAMES, Used, is_column, rows_of
+from ..model.declare import JOB_SETS, PAIRS, ROW_NAMES, Used, is_column, rows_of, scope_of
 from ..model.functions import OVER_COLUMNS, pair_of
 from ..model.guards import guards_of
 from ..model.model import Model, Quantity
@@ -34,8 +34,8 @@ def cell_name(quantity: Quantity) -> str:
 
 def nth(cells: Node, position: Node, id: str, *, typed: bool = False) -> Node:
     """One of a quantity's cells. Where they run across the page, Gnumeric needs the row as well."""
-    scope = id.partition(".")[0]
-    across = scope in PAIRS.values() and not (scope == "overlaps" and typed)
+    scope = rows_of(scope_of(id))
+    across = scope in JOB_SETS and not (scope == "overlaps" and typed)
     return call("INDEX", cells, 1.0, position) if across else call("INDEX", cells, position)
 
 
@@ -74,7 +74,7 @@ class Compiler:
             if (id, slot) not in self.templates[sheet]:
                 self.templates[sheet][id, slot] = ""  # a timeline's column reads its own row above
                 context = Context(sheet, quantity.scope, slot)
-                linked = Ref(str(Target(home, quantity.name, OWN)))
+                linked = Ref(str(Target(home, quantity.name + f"_{slot}" * bool(slot), OWN)))
                 node = self._formula(quantity, context) if home == sheet or self._is_fetched(quantity) else linked
                 self.templates[sheet][id, slot] = unparse(node)
 
@@ -88,7 +88,7 @@ class Compiler:
             typed = self._typed(quantity, context)
             if quantity.name == "name":
                 position, column = self._position(context), Ref(named(defined_name(quantity.section, "name")))
-                numbered = quantity.scope in PAIRS.values()
+                numbered = quantity.scope in JOB_SETS
                 within = call(">", position, 0.0) if numbered else call("<", position, call("ROWS", column))
                 return call("IF", within, call("&", typed, ""), "")
             plain_text = not quantity.kind.numeric and not quantity.formula
@@ -101,7 +101,7 @@ class Compiler:
 
     def _position(self, context: Context) -> Node:
         """Where this row is in the input table, whose defined names take in the heading."""
-        if context.scope in PAIRS.values():
+        if context.scope in JOB_SETS:
             return self._reference(f"{context.scope}.position", context)
         return call("+", self._reference(f"{rows_of(context.scope)}.index", context), 1.0)
 
@@ -123,7 +123,8 @@ class Compiler:
             return Ref(self.single(id))
         sheet, slot = context.sheet, str(context.slot)
         if is_column(quantity.scope, context.scope):
-            sheet, line, slot = context.host, WHOLE, "#"
+            sheet, line = context.host, WHOLE
+            slot = slot if PAIRS.get(quantity.scope) == PAIRS.get(context.scope) else self._own_slot(quantity.scope)
             if not sheet or self.model.ledgers[sheet].scope != rows_of(quantity.scope):
                 raise ValueError(f"{id} is a whole column: it needs a function such as SUM, over its table alone")
         elif quantity.scope == PAIRS.get(context.scope):
@@ -133,12 +134,17 @@ class Compiler:
         self._show(id, sheet)
         return Ref(str(Target(sheet, f"{quantity.name}_{slot}" if quantity.scope in PAIRS else quantity.name, line)))
 
+    def _own_slot(self, pair: str) -> str:
+        """Stands for the slot that has the number of the formula's own row."""
+        return "#"
+
     def _hosted(self, node: Node, context: Context) -> Context:
         columns = [id for id in _own_refs(node) if id in self.model.quantities]
         columns = [id for id in columns if is_column(self.model[id].scope, context.scope)]
         if not columns:
             return context
-        return replace(context, host=self.sheet_of(max(columns, key=lambda id: self.model[id].scope in PAIRS)))
+        pairs = [id for id in columns if self.model[id].scope in PAIRS]
+        return replace(context, host=self.sheet_of(pairs[-1] if pairs else columns[0]))
 
     def _lower(self, node: Node, context: Context) -> Node:
         if isinstance(node, Ref):

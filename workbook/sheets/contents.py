@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..formats.xlsx.cell_xml import Content
-from ..inventory.records import Inventory, Provenance, Row, row_name
+from ..inventory.records import Inventory, Provenance, Row, marks_in, row_name
 from ..model.versions import current_model
 from .blueprint import BlueprintCell, Sheet
 from .file_format import BODY, PROVENANCE, PROVENANCE_KEYS
@@ -73,8 +73,8 @@ def _input_column(inventory: Inventory, table: str, cell: BlueprintCell) -> list
         return [_in_unit(typed_value(row, str(cell.content)), cell) for row in inventory.tables[table]]
     owners, number = inventory.tables[marks[0]], marks[1]
     listed = owners[number - 1].get("jobs") if number <= len(owners) else None
-    names = set(listed.value) if listed and isinstance(listed.value, tuple) else set()
-    return ["yes" if row_name(job) in names else None for job in inventory.tables[table]]
+    by_name = marks_in(listed and listed.value)
+    return [by_name.get(row_name(job)) for job in inventory.tables[table]]
 
 
 def _provenance_columns(inventory: Inventory) -> dict[str, Sequence[Content]]:

@@ -41,8 +41,8 @@ def _limits(field: Field) -> dict[str, Any]:
 def validation_of(cell: BlueprintCell, words: str) -> dict[str, Any]:
     """XlsxWriter's options for an input; `words` is the help beside it on the sheet."""
     title = str(cell.content)
-    if marks_of(cell):
-        title, rule = "Membership", _one_of(YES_NO)
+    if marks := marks_of(cell):  # an overlap takes a count too, which the input checks judge
+        title, rule = "Membership", _one_of(YES_NO) | {"show_error": marks[0] != "overlaps"}
     elif not cell.quantity:
         choices = _PROVENANCE_LISTS.get(title)
         rule = _one_of(choices) if choices else _DATES if title == "collected" else {"validate": "any"}

@@ -10,7 +10,7 @@ from ...formats.numbers import amount, as_typed, counted, number, percent, signe
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ...inventory.changes import Change, requirement_changes
-from ...inventory.records import Address, Inventory, Provenance
+from ...inventory.records import Address, Inventory, Mark, Provenance, marks_in, with_counts
 from ...model.fields import TABLES
 from ...model.ledgers import HEADLINES
 from ...model.names import ROW_NOUNS
@@ -84,13 +84,23 @@ def _inputs(difference: Difference) -> Table | None:
     return Table(["Input", "Change"], rows) if rows else None
 
 
+def _count(mark: Mark) -> str:
+    return "all" if isinstance(mark, str) else f"{mark:.15g}"
+
+
 def _input_change(difference: Difference, change: Change) -> str:
     before, after = difference.readings(change.address)
     if isinstance(before.value, tuple) and isinstance(after.value, tuple):
-        had, has = set(before.value), {job: difference.old_names["jobs"].get(job) for job in after.value}
+        had, has = marks_in(before.value), {job: difference.old_names["jobs"].get(job) for job in after.value}
+        marks = marks_in(after.value)
         staying = set(has.values())
-        joined = [f"+{job}" for job, earlier in has.items() if earlier not in had]
-        return ", ".join([*joined, *(f"-{job}" for job in before.value if job not in staying)])
+        joined = [f"+{shown}" for job, shown in zip(has, with_counts(after.value), strict=True) if has[job] not in had]
+        recounted = [
+            f"{job}: {_count(had[earlier])} → {_count(marks[job])}"
+            for job, earlier in has.items()
+            if earlier in had and had[earlier] != marks[job]
+        ]
+        return ", ".join([*joined, *(f"-{job}" for job in before.value if job not in staying), *recounted])
     kind, currencies = after.quantity.kind, (difference.old.inventory.currency, difference.new.inventory.currency)
     both = before.number is not None and after.number is not None and before.number != after.number
     digits = digits_to_tell_apart(before.number or 0, after.number or 0, 6) if both else 6

@@ -11,7 +11,7 @@ from ...model.ledgers.constants import UNIT_FACTORS
 
 
 class Operation(NamedTuple):
-    """An operator or comparison as a spreadsheet writes it, or SQRT, ROUNDUP or ROUNDDOWN of one argument."""
+    """An operator or comparison as a spreadsheet writes it, SQRT, ROUNDUP or ROUNDDOWN, or CRITBINOM."""
 
     name: str
     args: tuple["Expression", ...]
@@ -87,6 +87,9 @@ class Arithmetic:
                 return self._terms(expression, like, binding)
             case Operation(name, (only,)):
                 return f"{_FUNCTIONS.get(name, '−')}({self.write(only, like)})"
+            case Operation("CRITBINOM", args):
+                parts = (self.write(each, like) for each in args)
+                return "binomial quantile of ({} [trials]; {} [chance]; {} [confidence])".format(*parts)
             case Operation(name, (left, right)):
                 own = _BINDING.get(name, 0)
                 text = f"{self.write(left, like, own)} {SIGNS[name]} {self.write(right, like, own + bool(own))}"

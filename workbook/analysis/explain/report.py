@@ -96,7 +96,10 @@ def check_blocks(check: Check, explainer: Explainer | None, depth: int | None) -
     outcome = explainer.evaluation.check(check.name)
     yield Details([("Result", ": ".join(filter(None, (outcome.result, outcome.message)))), *facts])
     if not check.formula:
-        gaps = [(0, f"{address} {why}") for address, why in provenance_gaps(explainer.evaluation.inventory)]
+        gaps = [
+            (0, f"{address} {why}")
+            for address, why in provenance_gaps(explainer.evaluation.inventory, explainer.evaluation.model)
+        ]
         rest = [(0, f"and {len(gaps) - _MOST_LISTED:,} more")] * (len(gaps) > _MOST_LISTED)
         yield from [Bullets(gaps[:_MOST_LISTED] + rest)] * bool(gaps)
         return
@@ -133,7 +136,9 @@ def check_json(check: Check, explainer: Explainer | None) -> dict[str, Any]:
     data["result"] = evaluation.check(check.name).result
     data["subjects"] = [each._asdict() for each in evaluation.checks if each.name == check.name]
     if not check.formula:
-        return data | {"gaps": {str(address): why for address, why in provenance_gaps(evaluation.inventory)}}
+        return data | {
+            "gaps": {str(address): why for address, why in provenance_gaps(evaluation.inventory, evaluation.model)}
+        }
     return data | _values_json(explainer, [ValueKey(f"site.check_{check.name}")])
 
 

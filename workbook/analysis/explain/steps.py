@@ -16,7 +16,16 @@ from ...sheets.build import BuiltWorkbook
 from .expression import Expression, Operation, keys_in
 from .working import Working, row_label
 
-_BOOKKEEPING = ("index", "position", "name", "envelope", "read_basis", "overlaps_named")
+_BOOKKEEPING = (
+    "index",
+    "position",
+    "name",
+    "envelope",
+    "read_basis",
+    "overlaps_named",
+    "restore_count",
+    "without_share",
+)
 _OPPOSITES = {"<=": ">", "<": ">="}
 
 
@@ -106,6 +115,8 @@ class Explainer:
             for operand in self._dependencies.operands(key):
                 quantity = self._model[operand.id]
                 if operand.id not in tested or operand in known or is_column(quantity.scope, self._model[key.id].scope):
+                    continue
+                if quantity.scope in PAIRS:
                     continue
                 if quantity.name == "saves":
                     telling = self._dependencies.value(operand) == 0

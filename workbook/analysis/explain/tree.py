@@ -7,7 +7,7 @@ from ...calculation.evaluation import Reading, read_outcome
 from ...formats.kinds import Kind
 from ...formats.numbers import amount, as_typed, some
 from ...formats.report.blocks import Block, Paragraph, Table
-from ...inventory.records import Provenance
+from ...inventory.records import Provenance, with_counts
 from ...model.declare import Constant
 from .expression import DIGITS, SIGNS, Arithmetic, Operation
 from .steps import Explainer, Step, is_outcome
@@ -26,7 +26,7 @@ class Sentences:
 
     def value(self, reading: Reading) -> str:
         if isinstance(reading.value, tuple):
-            return some(reading.value) or "none"
+            return some(with_counts(reading.value)) or "none"
         return self._amount(reading.value, reading.quantity.kind)
 
     def _amount(self, value: object, kind: Kind) -> str:
@@ -62,6 +62,8 @@ class Sentences:
         if reading.value is None:
             return ": not given" if reading.quantity.field else f": not computed: {reading.reason}"
         value = self.value(reading)
+        if isinstance(reading.value, tuple):
+            return f" = {value}"
         typed = as_typed(reading.value, reading.quantity.kind, self._evaluation.inventory.currency)
         clear = typed == value or (reading.quantity.kind is Kind.DURATION and 1 <= (reading.number or 0) < _HOUR)
         return f" = {value} ({typed})" if reading.provenance and not clear else f" = {value}"

@@ -5,15 +5,16 @@ from typing import Literal
 
 from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Evaluation
-from ...formats.formula import COMPARISONS, Call, Node, Ref, refs
+from ...formats.formula import COMPARISONS, Call, Node, Ref, is_call, refs
 from ...formats.kinds import Kind
 from ...model.declare import PAIRS, ROW_NAMES, is_column, rows_of
 from ...model.fields import STAGES
 from ...model.functions import pair_of
+from ...model.ledgers.constants import NUDGE
 from ...model.model import Quantity
 from .expression import Expression, Operation, Tally, Term, Terms, keys_in
 
-_SHOWN = ("+", "-", "*", "/", "^", "SQRT", *COMPARISONS)
+_SHOWN = ("+", "-", "*", "/", "^", "SQRT", "CRITBINOM", *COMPARISONS)
 _CHOICES: dict[str, Literal["highest", "lowest"]] = {
     "MAX": "highest",
     "HIGHEST": "highest",
@@ -56,10 +57,14 @@ class Working:
             return self.reduce(args[1 if self._dependencies.part(args[0], key) else 2], key)
         if name == "ROUND":  # only ever against float noise
             return self.reduce(args[0], key)
+        if name == "+" and args[1] == NUDGE:  # so is this
+            return self.reduce(args[0], key)
         if name in ("ROUNDUP", "ROUNDDOWN"):
             return Operation(name, (self.reduce(args[0], key),))
         if name in _SHOWN:
             return self._operation(name, tuple(self.reduce(arg, key) for arg in args))
+        if name == "MIN" and is_call(args[0], "MARK"):  # a count in an overlap, which is never above the instances
+            return Tally(self._number(node, key), (ValueKey("overlaps.jobs", key.slot),))
         if name in _CHOICES:
             return self._choice(node, key)
         if name == "TOTAL":
@@ -68,6 +73,10 @@ class Working:
             values, flags = (self._dependencies.named(id, key) for id in refs(node))
             picked = values[[self._dependencies.value(flag) for flag in flags].index(1)]
             return Terms("sum", (self._term(picked),))
+        if name == "CHOOSE":  # of a job's columns, that of one overlap
+            return self._operand(ValueKey(refs(args[1])[0], key.row, int(self._number(args[0], key))))
+        if name == "SUM" and isinstance(args[0], Call) and isinstance(args[0].args[0], Ref):
+            return Terms("sum", tuple(self._each(args[0], key)))
         if name == "PREVIOUS":
             return ValueKey(refs(node)[0], key.row - 1) if key.row > 1 else 0.0
         scope = self._model[key.id].scope
@@ -116,14 +125,24 @@ class Working:
         terms = []
         for factors in zip(*(self._dependencies.named(id, key) for id in ids), strict=True):
             flags = [factor for factor in factors if self._model[factor.id].kind is Kind.FLAG]
-            if not all(map(self._dependencies.value, flags)) or self._left_out(factors[0]):
+            if not all(map(self._dependencies.value, [*flags, *factors[1:]])) or self._left_out(factors[0]):
                 continue
-            label, expression, value = self._term(factors[0])
-            weights = [factor for factor in factors[1:] if factor not in flags and self._dependencies.stated(factor)]
+            first, *weights = [factor for factor in factors if factor not in flags]
+            label, expression, value = self._term(first)
             for weight in weights:
-                expression, value = Operation("*", (expression, weight)), value * self._stored(weight)
+                if not self._is_default(factor := self._operand(weight)):
+                    expression, value = Operation("*", (expression, factor)), value * self._stored(weight)
             terms.append(Term(label, expression, value))
         return Terms("sum", tuple(sorted(terms, key=lambda term: -term.value)))
+
+    def _is_default(self, expression: Expression) -> bool:
+        return isinstance(expression, ValueKey) and self._evaluation.read(expression).is_default
+
+    def _each(self, node: Call, key: ValueKey) -> list[Term]:
+        """A pair figure's values in this row, each with the name of its overlap or scenario."""
+        names = self._evaluation.names(PAIRS[pair_of(node)])
+        pairs = [ValueKey(refs(node)[0], key.row, slot) for slot in range(1, len(names) + 1)]
+        return [self._term(pair)._replace(label=names[pair.slot - 1]) for pair in pairs if not self._left_out(pair)]
 
     def _left_out(self, key: ValueKey) -> bool:
         """A row that a working column sets to 0, as a data row on another tier or a job outside a scenario."""
@@ -136,10 +155,7 @@ class Working:
     def _choice(self, node: Call, key: ValueKey) -> Expression:
         how, first = _CHOICES[node.name], node.args[0]
         if isinstance(first, Call) and first.name == "EACH":
-            each = (ValueKey(refs(first)[0], key.row, slot) for slot in self._dependencies.rows(PAIRS[pair_of(first)]))
-            pairs = [pair for pair in each if not self._left_out(pair)]
-            scenarios = self._evaluation.names(PAIRS[pair_of(first)])
-            terms = [self._term(pair)._replace(label=scenarios[pair.slot - 1]) for pair in pairs]
+            terms = self._each(first, key)
         elif isinstance(first, Ref) and len(node.args) == 1:
             column = self._dependencies.named(first.name, key)
             if self._model[first.name].name == "index":

@@ -1,32 +1,26 @@
 """The JSON that `show` prints."""
 
-from datetime import date
 from typing import Any
 
+from ...calculation.cautions import cautions
 from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Reading
 from ...formats.report import JSON_VERSION
 from ...inventory.changes import Change
-from ...inventory.records import Provenance
+from ...inventory.records import Provenance, plain_value
 from ...model.fields import FIELDS, TABLES, TIERS
 from ...model.names import input_id
 from ...sheets.build import BuiltWorkbook
 
 
-def plain(value: object) -> Any:
-    if isinstance(value, date):
-        return value.isoformat()
-    return list(value) if isinstance(value, tuple) else value
-
-
 def provenance_json(provenance: Provenance) -> dict[str, Any]:
-    return {key: plain(part) or None for key, part in provenance._asdict().items()}
+    return {key: plain_value(part) or None for key, part in provenance._asdict().items()}
 
 
 def change_json(change: Change, currency: str) -> dict[str, Any]:
     """An input change, as `audit` and `diff` both give it."""
     kind, address, *sides = change
-    before, after = (provenance_json(side) if isinstance(side, Provenance) else plain(side) for side in sides)
+    before, after = (provenance_json(side) if isinstance(side, Provenance) else plain_value(side) for side in sides)
     return {
         "kind": kind,
         "path": str(address if kind in ("value", "provenance") else address._replace(name="")),
@@ -40,7 +34,7 @@ def change_json(change: Change, currency: str) -> dict[str, Any]:
 
 def reading_json(workbook: BuiltWorkbook, reading: Reading) -> dict[str, Any]:
     entry = {
-        "value": plain(reading.value),
+        "value": plain_value(reading.value),
         "unit": reading.unit,
         "status": workbook.evaluation.status(reading),
         "cell": workbook.cell(reading),
@@ -90,6 +84,7 @@ def figures_json(workbook: BuiltWorkbook) -> dict[str, Any]:
             check._asdict() | {"message": check.message or workbook.evaluation.model.checks[check.name].words}
             for check in workbook.evaluation.checks
         ],
+        "cautions": [caution._asdict() for caution in cautions(workbook.evaluation)],
         "warnings": [str(warning) for warning in inventory.warnings],
         "notes": [str(note) for note in inventory.notes],
     }

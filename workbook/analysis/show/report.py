@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from ...calculation.cautions import cautions
 from ...calculation.evaluation import WORST_FIRST, CheckResult, Evaluation, Reading
 from ...formats.kinds import DASH
 from ...formats.numbers import amount
@@ -19,6 +20,13 @@ _BY_ROW = {
         "Recovery scenarios",
         ("restore_size", "restore_read_time", "recovery_time", "rto", "recovery_slack", "restore_rate_required"),
     ),
+}
+# These take no room in the report of a plan that does not state their inputs.
+_IF_USED = ("read_iops", "served_stall_cost")
+_SERVICES = {"jobs": "write_service", "recovery": "read_service"}
+_AS_SERVED = {
+    "jobs": ("Jobs at the write service", ("foreground_pause", "served_pause", "served_stall_cost")),
+    "recovery": ("Recovery at the read service", ("served_read_time", "served_recovery_time", "rto")),
 }
 
 
@@ -48,6 +56,10 @@ def _tally(checks: list[CheckResult]) -> Paragraph:
     return Paragraph(text, "bad" if failed else "plain")
 
 
+def _cautions(evaluation: Evaluation) -> Iterator[Block]:
+    return (Paragraph(f"Caution: {each.message} {each.instead}") for each in cautions(evaluation))
+
+
 def _title(evaluation: Evaluation) -> Heading:
     return Heading(f"{evaluation.inventory.title} (inputs {evaluation.inventory.fingerprint})", 1)
 
@@ -59,15 +71,18 @@ def headline_blocks(evaluation: Evaluation) -> Iterator[Block]:
     yield _tally(checks)
     if failed := [[check.name, check.result, check.message] for check in checks if check.result == FAIL]:
         yield Table(("Check", "Result", "Detail"), failed)
+    yield from _cautions(evaluation)
 
 
 def ledger_blocks(evaluation: Evaluation) -> Iterator[Block]:
     yield _title(evaluation)
     for ledger in evaluation.model.main_ledgers:
-        figures = (entry for entry in ledger.entries if isinstance(entry, Figure) and not entry.working)
+        figures = [entry for entry in ledger.entries if isinstance(entry, Figure) and not entry.working]
+        figures = [each for each in figures if each.name not in _IF_USED or evaluation.site(each.name).number]
         yield Heading(ledger.title)
         yield _site_table(evaluation, {figure.name: figure.label for figure in figures})
-    for table, (title, names) in _BY_ROW.items():
+    served = [(table, _AS_SERVED[table]) for table, service in _SERVICES.items() if evaluation.site(service).number]
+    for table, (title, names) in (*_BY_ROW.items(), *served):
         labels = [evaluation.model[f"{table}.{name}"].label for name in names]
         rows = [
             [row, *(_shown(evaluation, evaluation.row(table, row, name)) for name in names)]
@@ -81,3 +96,4 @@ def ledger_blocks(evaluation: Evaluation) -> Iterator[Block]:
     yield _tally(worst)
     passed = [check for check in worst if check.result == PASS]
     yield _checks_table([*(check for check in evaluation.checks if check.result != PASS), *passed])
+    yield from _cautions(evaluation)

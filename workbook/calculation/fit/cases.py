@@ -87,7 +87,7 @@ class Cases:
             return {Text(pattern.removesuffix("*")): ALWAYS}  # the first cell that matches
         if name in ("ALIGNED", "INDEX"):
             return self.of(args[0], "")
-        outcomes: list[Outcome] = [Text(""), ""] if name == "MARK" else [NUMBER]
+        outcomes: list[Outcome] = [Text(""), "", NUMBER] if name == "MARK" else [NUMBER]
         if name == "&":
             starting = self.of(args[0], table)
             outcomes = [

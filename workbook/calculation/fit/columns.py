@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from ...formats.formula import Call, Node, Ref, call, is_call, refs
 from ...formats.kinds import DASH, Kind
-from ...model.declare import FAIL, NOT_APPLICABLE, PAIRS, PASS, ROW_NAMES, is_column, rows_of, scope_of
-from ...model.functions import spelled_out
+from ...model.declare import FAIL, NOT_APPLICABLE, PASS, ROW_NAMES, is_column, rows_of, scope_of
+from ...model.functions import row_tests, spelled_out
 from ...model.guards import reason_missing
 from ...model.model import Model, Quantity
 from .algebra import is_constant, simplified
@@ -51,7 +51,7 @@ class Columns:
         if is_constant(constant) and (constant == 0 or node.name in ("HIGHEST", "LOWEST", "PICK")):
             return constant
         columns = Call(node.name, tuple(self.column(each) or Ref(each) for each in refs(node)))
-        return spelled_out(columns, lambda _: self._gap_reason(id))
+        return spelled_out(self._model, columns, lambda _: self._gap_reason(id))
 
     def _only(self, id: str) -> Node:
         operand = self._operand(id)
@@ -61,7 +61,7 @@ class Columns:
     def _gap_reason(self, id: str, *flags: str) -> str | None:
         """As `spelled_out` takes it. A gap that the plan does not have is left to the input checks."""
         table = rows_of(scope_of(id))
-        flagged = [self._cases.when(call("=", Ref(flag), 1.0), True, table) for flag in flags]
+        flagged = [self._cases.when(call(">", Ref(flag), 0.0), True, table) for flag in flags]
         gaps = self._cases.allowed(self._cases.when(call("ISTEXT", Ref(id)), True, table), *flagged)
         if self._cases.refuse(gaps):
             return None
@@ -71,19 +71,17 @@ class Columns:
         if any(self._formula(id) == 0 for id in ids):
             return 0.0
         id, *weights = [ids[0], *(weight for weight in ids[1:] if self._formula(weight) != 1)]
-        flags = [weight for weight in weights if scope_of(weight) in PAIRS]
+        flags = list(row_tests(self._model, weights))
         reason = self._gap_reason(id, *flags)
         if reason is not None and isinstance(constant := self._formula(id), str):
-            flagged = call(">", call("SUM", self.column(flags[0])), 0.0) if flags else None
-            return call("IF", flagged, reason or constant, 0.0) if flagged else reason or constant
-        # With gaps, the flags must stay pairs: that is how the rows that count are told.
-        columns = [
-            self.column(id),
-            *(Ref(each) if reason is not None and each in flags else self.column(each) for each in weights),
-        ]
+            if not flags:
+                return reason or constant
+            counted = spelled_out(self._model, Call("TOTAL", tuple(map(self.column, flags))), lambda _: None)
+            return call("IF", call(">", counted, 0.0), reason or constant, 0.0)
+        columns = [self.column(each) for each in (id, *weights)]
         if reason is None:
             self.totals[owner.id] = [column.name for column in columns if isinstance(column, Ref)]
-        return spelled_out(Call("TOTAL", tuple(columns)), lambda _: reason)
+        return spelled_out(self._model, Call("TOTAL", tuple(columns)), lambda _: reason)
 
     def _count(self, node: Call, count: int | None) -> Node:
         if node.name == "COUNTIF" and node.args[1] == 1 and count and self._marks_the_extreme(refs(node)[0]):

@@ -86,9 +86,13 @@ class Logic:
         meeting = [other for other in others if not (pattern | other) + ones & spares]
         if not meeting:
             return pattern
-        nearest = min(meeting, key=lambda other: (other & ~pattern).bit_count())
-        parts = (pattern | question & ~nearest for question in self._questions if question & nearest & ~pattern)
-        return next((found for part in parts if (found := self._outside(part, meeting)) is not None), None)
+        # The nearest asks the fewest further questions. Adding all of a question's bits to any one of them carries.
+        nearest = min(meeting, key=lambda other: ((other & ~pattern) + spares - ones & spares).bit_count())
+        for question in (each for each in self._questions if each & nearest & ~pattern):
+            if (found := self._outside(pattern | question & ~nearest, meeting)) is not None:
+                return found
+            pattern |= question & nearest  # the other answers have been tried
+        return None
 
     def simplest_refused(self) -> list[Facts]:
         """The refused rows, in as few and as short patterns as come easily."""

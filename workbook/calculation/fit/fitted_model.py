@@ -19,7 +19,7 @@ from .folding import Folding, Refusal
 from .usage import Usage, usage_of
 
 _CHARTED = ("steps.level", "steps.finish")
-_SCENARIO_DRIVERS = ("site.restore_demand_driver", "site.recovery_slack_driver", "site.recovery_time_driver")
+_INLINED = {"steps.due"}  # one formula reads it, and its column would take 240 cells
 _LONGEST_REPEAT = 100  # characters of a part that a check may hold twice
 
 
@@ -128,10 +128,11 @@ class _Fitting:
         if not self._usage.scheduled:
             self._merge_overlap()
         self._drop_copies()
+        self._inline(_INLINED)
         self._split_repeats()
         self._formulas = {id: self._worded(formula) for id, formula in self._formulas.items()}
         dull = {id for id in self._shown if is_constant(self._formulas.get(id, Ref(id))) and not self._is_charted(id)}
-        dull |= self._drop_drivers_of(dull | idle)
+        dull |= self._drop_drivers_of(dull | idle | set(self._same_as))
         roots = [self._holder(id) for id in (*self._shown, *self._refusals) if id not in dull]
         live = set(self._reached(roots))
         constants = {
@@ -162,12 +163,16 @@ class _Fitting:
     def _drop_drivers_of(self, figures: set[str]) -> set[str]:
         """A driver stands on its figure's line. Without that line, its formula goes to whatever reads it."""
         drivers = {id for id in self._formulas if id.endswith("_driver") and id.removesuffix("_driver") in figures}
+        self._inline(drivers)
+        return drivers
+
+    def _inline(self, ids: set[str]) -> None:
+        """Puts these formulas in place of their names."""
 
         def inlined(id: str) -> Node:
-            return map_refs(self._formulas[id], inlined) if id in drivers else Ref(id)
+            return map_refs(self._formulas[id], inlined) if id in ids else Ref(id)
 
         self._formulas = {id: map_refs(formula, inlined) for id, formula in self._formulas.items()}
-        return drivers
 
     def _is_charted(self, id: str) -> bool:
         """The recovery chart needs a line for every stage."""

@@ -4,7 +4,7 @@ from ...model.fields import FIELDS
 from ..records import Address, Inventory
 from .one_value import value_rule
 from .rows import checkpoint_rules, idle_rule, order_rules, other_rules, provenance_rules, read_rules
-from .tables import growth_rule, list_rules, table_rules, too_many
+from .tables import count_rules, growth_rule, list_rules, table_rules, too_many
 from .violation import Violation
 
 __all__ = ["Violation", "check_inventory", "too_many"]
@@ -26,4 +26,4 @@ def check_inventory(inventory: Inventory) -> list[Violation]:
             broken += other_rules(section, row)
         broken += provenance_rules(row)
         found += [Violation(Address(section, name, b.name), b.message, b.mend, b.severity, b.code) for b in broken]
-    return [*found, *list_rules(inventory), *growth_rule(inventory)]
+    return [*found, *list_rules(inventory), *count_rules(inventory), *growth_rule(inventory)]

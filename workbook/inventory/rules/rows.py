@@ -9,12 +9,12 @@ from ...formats.kinds import Kind
 from ...formats.suggest import did_you_mean
 from ...model.fields import CHECKPOINT_SIGNS, FIELDS, TIERS
 from ...model.ledgers.coverage import NOT_A_POLICY
+from ..limits import MOST_INDEPENDENT
 from ..records import STATUSES, Provenance, Row
 from .one_value import text_rule
 from .violation import RowViolation, missing
 
 _MUST_BE_BELOW = (
-    ("checkpoint_offset", "checkpoint_interval"),
     ("checkpoint_pause", "checkpoint_interval"),
     ("snapshot_pause", "checkpoint_interval"),
     ("pause_overhead", "checkpoint_pause"),
@@ -41,7 +41,8 @@ _DEMANDS |= {
 
 
 def order_rules(numbers: dict[str, float]) -> Iterator[RowViolation]:
-    for small, large in _MUST_BE_BELOW:
+    interval = "durable_interval" if "durable_interval" in numbers else "checkpoint_interval"
+    for small, large in (("checkpoint_offset", interval), *_MUST_BE_BELOW):
         if small in numbers and large in numbers and numbers[small] >= numbers[large]:
             message = f"{numbers[small]:.12g} s is not below {large}, which is {numbers[large]:.12g} s"
             yield RowViolation(small, "conflict", message, f"Shorten it, or lengthen {large}")
@@ -103,7 +104,9 @@ def provenance_rules(row: Row) -> Iterator[RowViolation]:
 
 def read_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]:
     rates = [name for name in ("read_rate", "cold_read_rate") if name in row]
-    requests: list[str] = [name for name in ("read_bytes", "hit_rate", "cold_hit_rate") if name in row]
+    requests: list[str] = [
+        name for name in ("read_bytes", "samples_per_second", "hit_rate", "cold_hit_rate") if name in row
+    ]
     if rates:
         for name in requests:
             message = f"it stands beside {rates[0]}, which is measured behind the cache, so the cache would count twice"
@@ -115,6 +118,8 @@ def read_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]:
                 yield RowViolation(name, "unused", f"it has no effect beside {rates[0]}", "Remove it", "warning")
         if "read_rate" not in row:
             yield missing("read_rate", "there is a cold_read_rate but no read_rate", "warm reads are")
+    elif "samples_per_second" in row:
+        yield from _sample_rules(row)
     elif "read_bytes" in row:
         if "read_window" not in row:
             yield missing("read_window", "read_bytes has no window", "the job's reads are")
@@ -131,6 +136,36 @@ def read_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]:
         )
 
 
+def _sample_rules(row: Row) -> Iterator[RowViolation]:
+    if "read_bytes" in row:
+        message = "it stands beside samples_per_second, and both state the job's reads"
+        yield RowViolation("read_bytes", "conflict", message, "Keep one of the two")
+        return
+    if "sample_size" not in row:
+        yield missing("sample_size", "samples_per_second has no sample size", "the job's reads are")
+    for name in ("expansion", "read_window"):
+        if name in row:
+            mend = "Remove it, and give sample_size as it is stored"
+            yield RowViolation(name, "unused", "it has no effect beside samples_per_second", mend, "warning")
+
+
+def _timing_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]:
+    if "durable_interval" in numbers and "checkpoint_interval" in numbers:
+        durable, interval = numbers["durable_interval"], numbers["checkpoint_interval"]
+        saves = round(durable / interval, 9)
+        if saves % 1 or not saves:
+            message = f"{durable:.12g} s is no whole multiple of checkpoint_interval, which is {interval:.12g} s"
+            mend = f"Make it {interval * max(1, round(saves)):.12g} s, say: only a save can go on to shared storage"
+            yield RowViolation("durable_interval", "conflict", message, mend)
+        elif saves > 1 and ("checkpoint_mode" not in row or row["checkpoint_mode"].value != "tiered"):
+            message = "only tiered saves can stay off shared storage"
+            yield RowViolation("durable_interval", "conflict", message, "Set checkpoint_mode to tiered, or remove it")
+    independent = "save_timing" in row and row["save_timing"].value == "independent"
+    if independent and numbers.get("instances", 1) > MOST_INDEPENDENT:
+        message = f"at most {MOST_INDEPENDENT:,} instances of a job can save independently"
+        yield RowViolation("instances", "too-many", message, "Check the number, or split the job")
+
+
 def checkpoint_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]:
     signs = [name for name in CHECKPOINT_SIGNS if name in row]
     if not signs:
@@ -145,6 +180,7 @@ def checkpoint_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolati
     if "checkpoint_pause" not in row and ("checkpoint_mode" not in row or row["checkpoint_mode"].value == "sync"):
         mend = "Add it, as `checkpoint_pause: 60 s`, or set checkpoint_mode to async or tiered"
         yield RowViolation("checkpoint_pause", "required", "it is required for synchronous checkpoints", mend)
+    yield from _timing_rules(row, numbers)
     if signs == ["checkpoint_interval"]:
         yield missing("checkpoint_size", "the checkpoints have neither a size nor parameters", "their figures are")
     for name in ("parameters", "trainable_parameters"):

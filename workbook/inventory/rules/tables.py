@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from ...formats.cells import quoted
 from ...formats.suggest import did_you_mean
+from ...model.declare import JOB_SETS
 from ...model.fields import TABLES
-from ..limits import MAX_ROWS
-from ..records import Address, Inventory, row_name
+from ..limits import LARGEST, MAX_ROWS
+from ..records import Address, Inventory, marks_in, row_name
 from .violation import Violation
 
 _MAX_SUGGESTIONS = 20  # each one searches every job's name
@@ -37,7 +38,7 @@ def table_rules(inventory: Inventory) -> Iterator[Violation]:
 def list_rules(inventory: Inventory) -> Iterator[Violation]:
     jobs = dict.fromkeys(inventory.names("jobs"))
     unknown = 0
-    for section in ("overlaps", "recovery"):
+    for section in JOB_SETS:
         for row in inventory.tables[section]:
             address = Address(section, row_name(row), "jobs")
             names = row["jobs"].value if "jobs" in row else ()
@@ -50,6 +51,31 @@ def list_rules(inventory: Inventory) -> Iterator[Violation]:
                     mend = did_you_mean(name, jobs) if jobs and unknown <= _MAX_SUGGESTIONS else "Add it to the jobs"
                     yield Violation(address, f"there is no job called {quoted(name)}", mend, "error", "unknown-job")
                 seen.add(name)
+
+
+def count_fault(count: float, instances: float) -> str:
+    """What is wrong with a job's count in an overlap, if anything. A job that is left out may keep its counts."""
+    if not 0 <= count < LARGEST or count % 1:
+        return f"{count:g} is no count of instances"
+    return f"its count of {count:g} is above its instances, which are {instances:g}" if count > instances > 0 else ""
+
+
+def count_rules(inventory: Inventory) -> Iterator[Violation]:
+    instances = {
+        row_name(row): row["instances"].value if "instances" in row else 1.0 for row in inventory.tables["jobs"]
+    }
+    for section in JOB_SETS:
+        for row in inventory.tables[section]:
+            address = Address(section, row_name(row), "jobs")
+            for job, count in marks_in(row["jobs"].value if "jobs" in row else None).items():
+                if isinstance(count, str) or not isinstance(most := instances.get(job), float):
+                    continue
+                if section == "recovery":
+                    message = f"{quoted(job)} has a count, but a scenario restores every instance that runs"
+                    yield Violation(address, message, "Put counts in an overlap", "error", "conflict")
+                elif fault := count_fault(count, most):
+                    mend = "Lower the count, or raise the job's instances"
+                    yield Violation(address, f"for {quoted(job)}, {fault}", mend, "error", "conflict")
 
 
 def growth_rule(inventory: Inventory) -> Iterator[Violation]:

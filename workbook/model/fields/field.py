@@ -57,7 +57,7 @@ class Field:
             return self.derived_words
         if isinstance(self.default, str):
             return self.default
-        return f"{self.default:.0%}" if self.kind is Kind.FRACTION else f"{self.default:g}"
+        return f"{self.default * 100:g}%" if self.kind is Kind.FRACTION else f"{self.default:g}"
 
 
 def name_field(label: str) -> Field:

@@ -1,7 +1,7 @@
 """The fields of a data row, an overlap and a recovery scenario."""
 
 from ...formats.kinds import Kind
-from .field import NOTES, POSITIVE, TIERS, Bounds, Field, name_field
+from .field import NOTES, POSITIVE, SHARE, TIERS, Bounds, Field, name_field
 
 STAGES = {
     "detection": "Detection",
@@ -33,7 +33,7 @@ DATA_FIELDS = (
 
 OVERLAP_FIELDS = (
     name_field("Overlap"),
-    Field("jobs", "Jobs", Kind.NAMES, "The jobs that may run together"),
+    Field("jobs", "Jobs", Kind.NAMES, "The jobs that may run together: a list, or each with its count of instances"),
     NOTES,
 )
 
@@ -42,8 +42,12 @@ RECOVERY_FIELDS = (
     Field("event", "Event", Kind.TEXT, "What fails"),
     Field("jobs", "Jobs", Kind.NAMES, "The jobs that must be restored", derived_words="all"),
     Field("scope", "Scope", Kind.CHOICE, "Whole jobs, or one node", "full", choices=("full", "node")),
+    Field("share", "Share of interruptions", Kind.FRACTION, "How many of its jobs' interruptions are of this kind",
+          bounds=SHARE),
     Field("rto", "RTO", Kind.DURATION, "Recovery time objective: from failure to a validated step", bounds=POSITIVE),
-    Field("restore_rate", "Restore rate", Kind.RATE, "The rate at which checkpoints are read back", bounds=POSITIVE),
+    Field("restore_rate", "Restore rate", Kind.RATE,
+          "The read-back rate to demand: it raises the requirement. A rate on offer is the site's read service",
+          bounds=POSITIVE),
     Field("restore_from", "Restore from", Kind.CHOICE, "Where they are read from", "shared",
           choices=(*TIERS, "peer", "local-nvme")),
     Field("read_amplification", "Read amplification", Kind.RATIO, "Bytes read ÷ bytes needed", 1,

@@ -13,6 +13,7 @@ WORKING_LEDGERS = (
     overlaps.MEMBERS,
     recovery.BY_SCENARIO,
     recovery.MEMBERS,
+    recovery.BY_OVERLAP,
     queue.BY_JOB,
     queue.TIMELINE,
     checks.BY_JOB,

@@ -7,12 +7,12 @@ from ..declare import Figure, Ledger, Used, rounded, working
 from ..fields import TIERS
 from .checkpoints import if_saves
 
-_FLOW = "generation_size * 1000 / checkpoint_interval"
+_FLOW = "generation_size * 1000 / shared_interval"
 _INFLIGHT_APART = 'retained_includes_inflight = "no"'
 
 
 def _whole_intervals(seconds: str) -> str:
-    return f"ROUNDDOWN({rounded(f'{seconds} / checkpoint_interval')}, 0)"
+    return f"ROUNDDOWN({rounded(f'{seconds} / shared_interval')}, 0)"
 
 
 def _younger_than(age: str) -> str:
@@ -48,7 +48,7 @@ def _kept_on(tier: str) -> Iterator[Figure]:
 # fmt: off
 BY_JOB = Ledger("job_retention", "Retention by job", "What one instance of each job keeps, and where.", "jobs", (
     Figure("daily_growth", "Saved in a day", Kind.DAILY_SIZE, "Generation size × a day ÷ interval",
-           if_saves("generation_size * 86400 / checkpoint_interval")),
+           if_saves("generation_size * 86400 / shared_interval")),
     Figure("unpruned_size", "If nothing were pruned", Kind.SIZE, "Generation size × whole intervals in the run",
            if_saves(f"generation_size * {_whole_intervals('run_length')}")),
     working("shared_recent", "Kept by age, shared", Kind.COUNT, "Last K, or whole intervals in its age limit if more",

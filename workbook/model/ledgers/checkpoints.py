@@ -3,7 +3,7 @@
 from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, rounded, working
 from ..fields import CHECKPOINT_SIGNS
-from .overlaps import highest_overlap
+from .overlaps import given_write_service, highest_overlap
 
 
 def if_saves(formula: str, otherwise: str = "0") -> str:
@@ -19,6 +19,8 @@ def _writes(seconds: str) -> str:
 
 
 _X = "(foreground_pause / (2 * mtbi))"
+_STRETCHED = "(checkpoint_pause - pause_overhead) * busiest_burst / site.write_service"
+_LINK_RATE = "client_link * network_efficiency / 8"
 
 # fmt: off
 BY_JOB = Ledger("job_saves", "Saves by job", "What one instance of each job writes.", "jobs", (
@@ -31,8 +33,12 @@ BY_JOB = Ledger("job_saves", "Saves by job", "What one instance of each job writ
                           MISSING("needs checkpoint_size or parameters")))""")),
     Figure("node_shard", "Shard of a node", Kind.SIZE, "Generation size × imbalance ÷ nodes",
            if_saves("generation_size * shard_imbalance / nodes")),
+    Figure("shared_interval", "Interval at shared storage", Kind.DURATION,
+           "The durable interval of a tiered job, else the save interval",
+           'IF(AND(GIVEN(durable_interval), checkpoint_mode = "tiered"), durable_interval, checkpoint_interval)',
+           working=True, stands_for="jobs.checkpoint_interval"),
     Figure("write_average", "Long-run writes", Kind.RATE, "Steady writes + generation size ÷ interval",
-           if_saves(_writes("checkpoint_interval"), "write_rate")),
+           if_saves(_writes("shared_interval"), "write_rate")),
     Figure("write_drain", "Draining writes", Kind.RATE, "Steady writes + generation size ÷ drain window",
            if_saves(_writes("drain_window"), "write_rate")),
     Figure("write_sync", "Synchronous writes (draining, if no pause)", Kind.RATE,
@@ -45,6 +51,19 @@ BY_JOB = Ledger("job_saves", "Saves by job", "What one instance of each job writ
            if_saves("""IF(checkpoint_mode = "sync",
                           IF(GIVEN(checkpoint_pause), write_sync, MISSING("needs checkpoint_pause")),
                           write_drain)""", "write_rate")),
+    working("save_duty", "Share of time writing", Kind.FRACTION,
+            "Pause − overhead in sync mode, else the drain window, ÷ interval",
+            if_saves("""IF(checkpoint_mode = "sync",
+                           IF(checkpoint_pause > pause_overhead, (checkpoint_pause - pause_overhead) / shared_interval,
+                              MISSING("needs a pause above its overhead")),
+                           drain_window / shared_interval)""")),
+    # The nudge keeps float noise from deciding a case in which the chance equals the risk.
+    Figure("concurrent_saves", "Concurrent saves", Kind.COUNT,
+           "Every instance; if they save independently, 1 + the most others that write then, but for the risk",
+           """IF(AND(save_timing = "independent", saves = 1, instances > 1),
+                 IF(save_duty >= 1, instances,
+                    1 + CRITBINOM(instances - 1, save_duty, 1 - (site.coincidence_risk + 10^-9))),
+                 instances)"""),
     Figure("node_write", "Writes of a node", Kind.RATE, "Write burst × imbalance ÷ nodes",
            "IF(write_burst = 0, 0, write_burst * shard_imbalance / nodes)"),
     Figure("foreground_pause", "Foreground pause", Kind.DURATION, "The pause in sync mode, else the snapshot pause",
@@ -55,11 +74,11 @@ BY_JOB = Ledger("job_saves", "Saves by job", "What one instance of each job writ
            "Pause + drain window × site's draining writes ÷ write service − interval, if above 0",
            if_saves("""IF(checkpoint_mode = "sync", 0,
                           MAX(0, foreground_pause + drain_window * site.write_drain / site.write_service
-                                 - checkpoint_interval))""")),
+                                 - shared_interval))""")),
     working("outstanding", "Generations outstanding", Kind.COUNT,
             "1 + wait ÷ interval, rounded up; 1 without a write service",
             if_saves(f"""IF(GIVEN(site.write_service),
-                            1 + ROUNDUP({rounded("foreground_delay / checkpoint_interval")}, 0), 1)""")),
+                            1 + ROUNDUP({rounded("foreground_delay / shared_interval")}, 0), 1)""")),
 ))
 
 GOODPUT = Ledger("job_goodput", "Goodput by job", "What saving and failing cost one instance of each job.", "jobs", (
@@ -67,6 +86,21 @@ GOODPUT = Ledger("job_goodput", "Goodput by job", "What saving and failing cost 
            if_saves("foreground_pause / checkpoint_interval")),
     Figure("stall_cost", "Cost of stalls", Kind.DAILY_COST, "Share stalled × GPUs × GPU-hour price × 24",
            if_saves("stall_fraction * gpus * site.gpu_hour_price * 24")),
+    Figure("served_pause", "Pause, as served", Kind.DURATION,
+           "Sync: overhead + (pause − overhead) × highest burst met ÷ write service, or the time that a client needs "
+           "for its shard, if longer. Else pause + wait",
+           given_write_service(if_saves(f"""IF(checkpoint_mode = "sync",
+               IF(AND(ISNUMBER(site.client_limit), ISNUMBER(node_shard)),
+                  pause_overhead + MAX({_STRETCHED}, node_shard * 1000 / site.client_limit),
+                  pause_overhead + {_STRETCHED}),
+               foreground_pause + foreground_delay)"""))),
+    working("served_stall_fraction", "Share stalled, as served", Kind.FRACTION,
+            "Sync: pause as served ÷ interval. Else share stalled + wait ÷ interval at shared storage",
+            given_write_service(if_saves("""IF(checkpoint_mode = "sync", served_pause / checkpoint_interval,
+                                               stall_fraction + foreground_delay / shared_interval)"""))),
+    Figure("served_stall_cost", "Cost of stalls, as served", Kind.DAILY_COST,
+           "Share stalled as served, at most 1, × GPUs × GPU-hour price × 24",
+           given_write_service(if_saves("MIN(1, served_stall_fraction) * gpus * site.gpu_hour_price * 24"))),
     Figure("young_interval", "Young's interval", Kind.DURATION,
            "Advice only: √(2 × pause × time between interruptions)", _advice("SQRT(2 * foreground_pause * mtbi)")),
     Figure("daly_interval", "Daly's interval", Kind.DURATION,
@@ -74,12 +108,12 @@ GOODPUT = Ledger("job_goodput", "Goodput by job", "What saving and failing cost 
            _advice(f"""IF(foreground_pause >= 2 * mtbi, mtbi,
                           young_interval * (1 + SQRT({_X}) / 3 + {_X} / 9) - foreground_pause)""")),
     Figure("lost_work_mean", "Work lost, mean", Kind.DURATION, "Half the interval + time to commit",
-           _advice("checkpoint_interval / 2 + commit_time")),
+           _advice("shared_interval / 2 + commit_time")),
     Figure("lost_work_worst", "Work lost, worst", Kind.DURATION, "The interval + time to commit",
-           _advice("checkpoint_interval + commit_time")),
+           _advice("shared_interval + commit_time")),
     Figure("goodput", "Goodput, first-order", Kind.FRACTION,
-           "1 − share stalled − (mean work lost + longest recovery) ÷ MTBI, not below 0",
-           _advice("MAX(0, 1 - stall_fraction - (lost_work_mean + longest_recovery) / mtbi)")),
+           "1 − share stalled − (mean work lost + expected recovery) ÷ MTBI, not below 0",
+           _advice("MAX(0, 1 - stall_fraction - (lost_work_mean + expected_recovery) / mtbi)")),
 ))
 
 SITE = Ledger("checkpoints", "Checkpoints", "What shared storage must absorb, at the commit boundary.", "site", (
@@ -101,5 +135,11 @@ SITE = Ledger("checkpoints", "Checkpoints", "What shared storage must absorb, at
     highest_overlap("backlog_peak", "Peak backlog", Kind.SIZE, "Generation sizes"),
     highest_overlap("backlog_drain_time", "Time to drain the backlog", Kind.DURATION,
                     "Peak backlog ÷ the rate left for checkpoints", summed=False),
+    "What stalls cost at that write service",
+    working("client_limit", "Fastest writes of a client", Kind.RATE,
+            "The lower of the client rate and client link × efficiency ÷ 8, of those that are stated",
+            f"""IF(GIVEN(client_link), IF(GIVEN(client_rate), MIN(client_rate, {_LINK_RATE}), {_LINK_RATE}),
+                   client_rate)"""),
+    highest_overlap("served_stall_cost", "Cost of stalls, as served", Kind.DAILY_COST, "Each job's cost as served"),
 ))
 # fmt: on

@@ -1,5 +1,7 @@
 """The checks, and their outcome for each job and scenario."""
 
+from dataclasses import replace
+
 from ...formats.kinds import Kind
 from ..declare import Check, Figure, Ledger, rounded, working
 from ..fields import FIELDS, TIERS
@@ -20,6 +22,11 @@ def _unless(irrelevant: str, outcome: str) -> str:
 
 def _outcome(name: str, label: str, words: str, formula: str) -> Figure:
     return working(name, label, Kind.TEXT, words, formula)
+
+
+def _of_running(outcomes: tuple[Figure, ...]) -> tuple[Figure, ...]:
+    """A job with no instances is not judged."""
+    return tuple(replace(each, formula=_unless("instances = 0", each.formula)) for each in outcomes)
 
 
 def _client_outcomes(way: str) -> tuple[Figure, Figure]:
@@ -79,25 +86,33 @@ _BLANK_BOUNDARIES = " + ".join(f"IF(GIVEN(boundaries_{name}), 0, 1)" for name in
 # fmt: off
 BY_JOB = Ledger("job_checks", "Checks by job", "The outcome of each check that is made job by job.", "jobs", (
     _outcome("drain_outcome", "Drain ends in time", "Time to commit ≤ interval, for a job that drains",
-             _unless('OR(saves = 0, checkpoint_mode = "sync")',
-                     _at_most("commit_time", "checkpoint_interval", "s", "pause and drain overrun the interval"))),
+             _unless('OR(instances = 0, saves = 0, checkpoint_mode = "sync")',
+                     _at_most("commit_time", "shared_interval", "s", "pause and drain overrun the interval"))),
     _outcome("staging_outcome", "Staging holds the backlog",
              "Shared: one generation outstanding. Host memory: shard × outstanding fits what is free",
-             _unless('OR(saves = 0, staging = "local-nvme")', f"""IF(staging = "shared",
+             _unless('OR(instances = 0, saves = 0, staging = "local-nvme")', f"""IF(staging = "shared",
                  {_at_most("outstanding", "1", "generations", "the backlog exceeds shared staging")},
                  {_at_most("node_shard * outstanding", "site.node_memory - site.node_memory_in_use", "TB",
                            "staged shards exceed free host memory")})""")),
     _outcome("nvme_outcome", "NVMe holds its shards", "Shard × generations kept or outstanding there ≤ node NVMe",
-             _unless('OR(saves = 0, AND(local_retained = 0, staging <> "local-nvme"))', f"""IF(staging = "local-nvme",
+             _unless('OR(instances = 0, saves = 0, AND(local_retained = 0, staging <> "local-nvme"))',
+                     f"""IF(staging = "local-nvme",
                  {_at_most("node_shard * MAX(local_retained, outstanding)", "site.node_nvme", "TB",
                            "staged shards exceed node NVMe")},
                  {_at_most("node_shard * local_retained", "site.node_nvme", "TB",
                            "kept shards exceed node NVMe")})""")),
-    *_client_outcomes("read"),
-    *_client_outcomes("write"),
+    *_of_running(_client_outcomes("read")),
+    *_of_running(_client_outcomes("write")),
     _outcome("declared_outcome", "Recovery is declared", "A scenario of scope full covers it",
-             _unless("saves = 0", 'IF(full_scenarios > 0, "pass", "fail: in no scenario of scope full")')),
+             _unless("OR(instances = 0, saves = 0)",
+                     'IF(full_scenarios > 0, "pass", "fail: in no scenario of scope full")')),
+    working("gpu_nodes", "GPU nodes", Kind.COUNT, "Its nodes, if it states GPUs",
+            "IF(GIVEN(gpus), IF(gpus > 0, nodes, 0), 0)"),
 ))
+
+CLUSTER_OUTCOME = _outcome(
+    "cluster_outcome", "The cluster holds it", "GPU nodes needed ≤ cluster nodes",
+    _unless("nodes_needed = 0", _at_most("nodes_needed", "site.cluster_nodes", "nodes", "jobs exceed the cluster")))
 
 SCENARIO_OUTCOMES = (
     _outcome("rto_outcome", "RTO is met", "Recovery time ≤ RTO",
@@ -116,7 +131,7 @@ CHECKS = (
     Check("inputs_valid", "Every input is valid", "Every number is in its range, and every choice is one of its list",
           _none_of(INVALID), "See the Coverage sheet. The audit names the cells."),
     Check("rto_met", "The RTO is met", "No scenario's recovery time is over its RTO",
-          """IF(AND(recovery_reached = 0, SUM(jobs.saves) > 0), MISSING("needs a recovery scenario"),
+          """IF(AND(recovery_reached = 0, saving_instances > 0), MISSING("needs a recovery scenario"),
                 WORST(recovery.rto_outcome))""",
           "Restore faster, shorten or overlap other stages, or agree a longer RTO."),
     Check("pause_met", "Storage meets the write burst", "Write burst ≤ write service",
@@ -148,8 +163,12 @@ CHECKS = (
           _unless("network_busier = 0",
                   _at_most("network_busier", "cut_capacity", "Gb/s", "the burst exceeds the cut")),
           "Widen the fabric between the nodes and the storage."),
+    Check("cluster_fits", "The jobs fit the cluster",
+          "In each overlap, nodes × instances of the jobs that state GPUs ≤ cluster nodes",
+          "WORST(overlaps.cluster_outcome)",
+          "Declare the overlaps that can really occur, with their counts and what enforces them."),
     Check("separate_fabric", "Checkpoints stay off the GPU fabric", "Checkpoint bursts do not share the GPUs' fabric",
-          _unless("SUM(jobs.saves) = 0", """IF(shared_fabric = "no", "pass",
+          _unless("saving_instances = 0", """IF(shared_fabric = "no", "pass",
               IF(shared_fabric = "yes", "fail: checkpoint bursts share the fabric with collectives",
                  MISSING("needs shared_fabric")))"""),
           "Give storage its own fabric, or test training while checkpoints drain."),
@@ -172,8 +191,8 @@ CHECKS = (
                  "fail: " & ({_BLANK_BOUNDARIES}) & " of {len(_BOUNDARIES)} boundaries are blank")""",
           "Fill in the boundaries: suppliers need to know where each rate is measured."),
     Check("provenance_complete", "Provenance is complete (as built)",
-          "Every stated value has an owner and a date and, unless it is policy, a window and a boundary; "
-          f"none is over {STALE_AFTER_DAYS} days older than the as-of date",
+          "Every stated value but free text has an owner and a date and, if quoted or measured, a window and a "
+          f"boundary; none is over {STALE_AFTER_DAYS} days older than the as-of date",
           "", "Add a provenance map to the file, the row or the value, and collect old values again."),
 )
 # fmt: on

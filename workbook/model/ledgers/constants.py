@@ -31,8 +31,9 @@ UNIT_FACTORS: dict[Node, Constant] = {
     86400.0: Constant("seconds_per_day", "Seconds in a day", Kind.COUNT, "86,400 s/day", 86400),
     call("^", 10.0, 12.0): Constant("bytes_per_tb", "Bytes in a TB", Kind.COUNT, "10^12 bytes/TB", 1e12),
 }
-_NUDGE = Constant("nudge", "Nudge", Kind.RATIO, "Keeps float noise from moving a save into another step", 1e-9)
-NAMED_NUMBERS: dict[Node, Constant] = UNIT_FACTORS | {call("^", 10.0, call("-", 9.0)): _NUDGE}
+_NUDGE = Constant("nudge", "Nudge", Kind.RATIO, "Keeps float noise from deciding a tie", 1e-9)
+NUDGE = call("^", 10.0, call("-", 9.0))
+NAMED_NUMBERS: dict[Node, Constant] = UNIT_FACTORS | {NUDGE: _NUDGE}
 
 # fmt: off
 SITE = Ledger("constants", "Constants", "The model's own numbers, and the site's inputs as they are used.", "site", (

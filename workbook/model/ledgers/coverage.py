@@ -118,7 +118,7 @@ UNCOUNTED = {
 INVALID = {
     **{f"{key}_out_of_range": f"{ROW_NOUNS[key]} numbers out of range" for key in (*_WITH_VALUES, "site")},
     **{f"{key}_unknown_choices": f"{ROW_NOUNS[key]} choices not in their list" for key in (*_WITH_VALUES, "site")},
-    "odd_marks": "overlap or scenario marks other than yes and no",
+    "odd_marks": "marks other than yes, no and, in an overlap, a count up to the job's instances",
     "unclear_protection": "protection schemes written neither as 8+2 nor as 3x",
     "unclear_policy": "text in enforced_by that names no policy, and should be cleared",
 }
@@ -138,5 +138,7 @@ SITE = Ledger("coverage", "Coverage", "Whether all that is typed on the input sh
     _count("odd_marks", "Unclear marks", "Over all overlap and scenario columns",
            "SUM(overlaps.odd_marks) + SUM(recovery.odd_marks)"),
     _count("metadata_jobs", "Jobs that give an operation rate", "Over all jobs", "SUM(jobs.gives_metadata)"),
+    _count("saving_instances", "Instances that save", "Over all jobs", "TOTAL(jobs.saves, jobs.instances)"),
+    _count("share_scenarios", "Scenarios that have a share", "Over all scenarios", "SUM(recovery.has_share)"),
 ))
 # fmt: on

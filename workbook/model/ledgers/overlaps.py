@@ -2,6 +2,7 @@
 
 from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, rounded, working
+from .checks import CLUSTER_OUTCOME
 
 EVERY_JOB = "All jobs"  # the one overlap there is when no schedule is enforced
 
@@ -11,13 +12,16 @@ _SUMMED = {
     "write_average": "Long-run writes",
     "write_drain": "Draining writes",
     "write_sync": "Synchronous writes",
-    "write_burst": "Write burst",
     "nearline_write": "Writes to nearline",
     "archive_write": "Writes to archive",
 }
 _COMPARED = {
     **_SUMMED,
+    "write_burst": "Write burst",
+    "read_burst": "Synchronized start",
+    "read_iops": "Reads of single samples",
     "metadata_rate": "Metadata operations",
+    "served_stall_cost": "Cost of stalls, as served",
     "backlog_peak": "Peak backlog",
     "backlog_drain_time": "Time to drain the backlog",
 }
@@ -33,8 +37,21 @@ def highest_overlap(name: str, label: str, kind: Kind, what: str, *, summed: boo
         if summed
         else f"{what}, in the overlap where that is highest",
         f"HIGHEST(overlaps.{name})",
-        driver=f'IF(COUNTIF(overlaps.leads_{name}, 1) > 0, PICK(overlaps.envelope, overlaps.leads_{name}), "")',
+        driver=leading_overlap(name),
     )
+
+
+def leading_overlap(name: str) -> str:
+    return f'IF(COUNTIF(overlaps.leads_{name}, 1) > 0, PICK(overlaps.envelope, overlaps.leads_{name}), "")'
+
+
+def by_schedule(without: str, enforced: str) -> str:
+    """Without a schedule there is one overlap, and the first formula gives the same figure in fewer steps."""
+    return f"IF(site.schedule_counts = 0, {without}, {enforced})"
+
+
+def given_write_service(formula: str) -> str:
+    return f'IF(GIVEN(site.write_service), {formula}, MISSING("needs write_service"))'
 
 
 def slot_position(prefix: str) -> Figure:
@@ -44,37 +61,70 @@ def slot_position(prefix: str) -> Figure:
     return Figure("position", "Position", Kind.COUNT, words, formula, working=True, unused_row="same")
 
 
-def odd_marks() -> Figure:
+def odd_marks(*, with_counts: bool = False) -> Figure:
     formula = 'COUNTA(MARKS()) - 1 - COUNTIF(MARKS(), "yes") - COUNTIF(MARKS(), "no")'
     words = "Cells of its column in the job table that say neither yes nor no"
+    if with_counts:  # in a comparison, any text is above every number
+        too_many = '(raw.job_instances > 0) * (MARKS() > raw.job_instances) + (raw.job_instances = "") * (MARKS() > 1)'
+        formula += f' - COUNTIF(MARKS(), ">=0") + SUMPRODUCT((MARKS() < 10^12) * ({too_many}))'
+        words += ", nor a count from 0 to the job's instances"
     return Figure("odd_marks", "Unclear marks", Kind.COUNT, words, formula, working=True, unused_row="same")
 
 
-def _over_members(figure: str) -> str:
-    return f"TOTAL(jobs.{figure}, jobs.instances, members.member)"
+def _leads(name: str, label: str) -> Figure:
+    # The site's read burst may rest on its restore, which rests on this flag. A spreadsheet allows no such circle.
+    top = "site.highest_burst" if name == "read_burst" else f"site.{name}"
+    formula = f"IF(AND(ISNUMBER({name}), ISNUMBER({top})), IF({rounded(f'{name} - {top}')} = 0, 1, 0), 0)"
+    return working(f"leads_{name}", f"Drives: {label.lower()}", Kind.FLAG, "Its figure is the site's", formula)
 
+
+def _over_members(figure: str) -> str:
+    return f"TOTAL(jobs.{figure}, members.running)"
+
+
+_SUM = "Each job's figure × its instances here, summed"
+_SHARE_SAVING = "MIN(running, concurrent_saves)"
 
 # fmt: off
-MEMBERS = Ledger("members", "Overlap members", "Which jobs count in which overlap, beside what they add.", "jobs", (
-    Figure("marked", "Marked", Kind.FLAG, "The job table says yes",
-           'IF(AND(overlaps.name <> "", MARK() = "yes"), 1, 0)', working=True, pair="members"),
+MEMBERS = Ledger("members", "Overlap members", "How many of each job run in each overlap, and what they add.", "jobs", (
+    Figure("marked", "Marked", Kind.FLAG, "The job table says yes, or gives a count",
+           'IF(AND(overlaps.name <> "", OR(MARK() = "yes", ISNUMBER(MARK()))), 1, 0)', working=True, pair="members"),
     working("overlaps_named", "Overlaps that name it", Kind.COUNT, "Its marks, summed", "SUM(EACH(members.marked))"),
-    Figure("member", "Counts", Kind.FLAG, "Marked here or nowhere, or no schedule is enforced",
-           """IF(overlaps.envelope = "", 0,
-              IF(site.schedule_counts = 0, 1, IF(OR(marked = 1, overlaps_named = 0), 1, 0)))""",
+    Figure("running", "Instances running", Kind.COUNT,
+           "Its count here; all if it is marked yes, or marked nowhere, or no schedule is enforced",
+           """IF(overlaps.envelope = "", 0, IF(site.schedule_counts = 0, instances,
+              IF(ISNUMBER(MARK()), MIN(MARK(), instances), IF(OR(marked = 1, overlaps_named = 0), instances, 0))))""",
            working=True, pair="members"),
+    Figure("in_burst", "Instances in the burst", Kind.RATIO,
+           "Those running, up to its concurrent saves; any others count for their steady writes alone",
+           f"""IF(AND(save_timing = "independent", saves = 1, ISNUMBER(concurrent_saves), ISNUMBER(write_burst)),
+                  {_SHARE_SAVING} + (running - {_SHARE_SAVING}) * write_rate / write_burst, running)""",
+           working=True, pair="members"),
+    Figure("burst_met", "Write burst met", Kind.RATE, "The overlap's write burst, if the job runs in it",
+           "IF(running = 0, 0, overlaps.write_burst)", working=True, pair="members"),
+    working("busiest_burst", "Highest burst met", Kind.RATE, "The highest write burst of the overlaps that it runs in",
+            by_schedule("site.write_burst",
+                        """IF(COUNT(EACH(members.burst_met)) = COUNTA(EACH(members.burst_met)),
+                              MAX(EACH(members.burst_met)), site.write_burst)""")),
 ))
 
 ENVELOPES = Ledger("envelopes", "By overlap", "The envelope of each set of jobs that may run together.", "overlaps", (
     Figure("envelope", "Envelope of", Kind.TEXT, "The overlap, or all jobs where no schedule is enforced",
            f'IF(site.schedule_counts = 1, name, IF(index = 1, "{EVERY_JOB}", ""))', working=True, unused_row="same"),
-    *(Figure(name, label, Kind.RATE, "Each of its jobs' figure × instances, summed", _over_members(name))
-      for name, label in _SUMMED.items()),
-    Figure("metadata_rate", _COMPARED["metadata_rate"], Kind.OPERATIONS, "Each of its jobs' figure × instances, summed",
+    *(Figure(name, label, Kind.RATE, _SUM, _over_members(name)) for name, label in _SUMMED.items()),
+    Figure("write_burst", _COMPARED["write_burst"], Kind.RATE, "Each job's figure × its instances in the burst, summed",
+           "TOTAL(jobs.write_burst, members.in_burst)"),
+    working("restore_demand", "Restore from shared storage", Kind.RATE,
+            "The highest demand of the scenarios that restore a job here from shared storage",
+            """IF(COUNT(EACH(overlap_restores.demand)) = COUNTA(EACH(overlap_restores.demand)),
+                  MAX(EACH(overlap_restores.demand)), site.highest_restore)"""),
+    working("read_burst", _COMPARED["read_burst"], Kind.RATE, "Cold reads + restore from shared storage",
+            "read_cold + restore_demand"),
+    Figure("read_iops", _COMPARED["read_iops"], Kind.OPERATIONS, _SUM, _over_members("read_iops")),
+    Figure("metadata_rate", _COMPARED["metadata_rate"], Kind.OPERATIONS, _SUM,
            f"""IF(site.metadata_jobs = 0, MISSING("needs operation rates"),
                   {_over_members("metadata_rate")})"""),
-    working("steady_writes", "Steady writes", Kind.RATE, "Each of its jobs' steady writes × instances, summed",
-            _over_members("write_rate")),
+    working("steady_writes", "Steady writes", Kind.RATE, _SUM, _over_members("write_rate")),
     Figure("checkpoint_service", "Rate left for checkpoints", Kind.RATE, "Write rate served − steady writes",
            "site.write_served - steady_writes"),
     Figure("backlog_peak", _COMPARED["backlog_peak"], Kind.SIZE, "One generation of each instance, arriving together",
@@ -83,12 +133,14 @@ ENVELOPES = Ledger("envelopes", "By overlap", "The envelope of each set of jobs 
            "Peak backlog ÷ rate left for checkpoints",
            f"""IF(backlog_peak = 0, 0, IF({rounded("checkpoint_service")} > 0, backlog_peak * 1000 / checkpoint_service,
                   MISSING("steady writes leave no rate for checkpoints")))"""),
-    *(working(f"leads_{name}", f"Drives: {label.lower()}", Kind.FLAG, "Its figure is the site's",
-              f"IF(AND(ISNUMBER({name}), ISNUMBER(site.{name})), IF({rounded(f'{name} - site.{name}')} = 0, 1, 0), 0)")
-      for name, label in _COMPARED.items()),
+    Figure("served_stall_cost", _COMPARED["served_stall_cost"], Kind.DAILY_COST, _SUM,
+           given_write_service(_over_members("served_stall_cost"))),
+    working("nodes_needed", "GPU nodes needed", Kind.COUNT, _SUM, _over_members("gpu_nodes")),
+    CLUSTER_OUTCOME,
+    *(_leads(name, label) for name, label in _COMPARED.items()),
     slot_position("overlap"),
-    odd_marks(),
-    Figure("stray_marks", "Marks without an overlap", Kind.COUNT, "Jobs marked yes while the overlap has no name",
-           'IF(name = "", COUNTIF(MARKS(), "yes"), 0)', working=True, unused_row="same"),
+    odd_marks(with_counts=True),
+    Figure("stray_marks", "Marks without an overlap", Kind.COUNT, "Jobs marked while the overlap has no name",
+           'IF(name = "", COUNTIF(MARKS(), "yes") + COUNT(MARKS()), 0)', working=True, unused_row="same"),
 ))
 # fmt: on

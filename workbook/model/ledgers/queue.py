@@ -12,18 +12,19 @@ def _column(name: str, label: str, kind: Kind, words: str, formula: str, *needs:
 
 # A save that starts just as a step ends belongs to the next step, whatever the float noise.
 _NUDGE = "10^-9"
+_RUNNING = "CHOOSE(site.queue_overlap, EACH(members.running))"
 _DRIVER = "write_average_driver"
 
 # fmt: off
 BY_JOB = Ledger("job_queue", "Queue by job", "The saves that enter the drain queue.", "jobs", (
     working("queued", "In the queue", Kind.FLAG, "It saves, in the overlap with the highest long-run writes",
-            "IF(ISNUMBER(site.queue_overlap), saves * CHOOSE(site.queue_overlap, EACH(members.member)), 0)"),
-    _column("queue_size", "Size of a save", Kind.SIZE, "Generation size × instances",
-            "generation_size * instances", "generation_size"),
+            f"IF(ISNUMBER(site.queue_overlap), IF({_RUNNING} > 0, saves, 0), 0)"),
+    _column("queue_size", "Size of a save", Kind.SIZE, "Generation size × its instances in that overlap",
+            f"generation_size * {_RUNNING}", "generation_size", "site.queue_overlap"),
     _column("queue_interval", "Interval", Kind.DURATION, "From one save to the next",
-            "checkpoint_interval", "checkpoint_interval"),
+            "shared_interval", "shared_interval"),
     _column("queue_frequency", "Saves a second", Kind.RATIO, "1 ÷ interval",
-            "1 / checkpoint_interval", "checkpoint_interval"),
+            "1 / shared_interval", "shared_interval"),
     _column("queue_first", "First save", Kind.DURATION, "When its first save arrives", "checkpoint_offset"),
     _column("queue_due", "First deadline", Kind.DURATION, "First save + drain window",
             "checkpoint_offset + drain_window", "drain_window"),

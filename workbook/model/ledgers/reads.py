@@ -3,13 +3,14 @@
 from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, working
 from ..fields import OPERATIONS
-from .overlaps import highest_overlap
+from .overlaps import by_schedule, highest_overlap, leading_overlap
 
 
 def _dataset(hit_rate: str, rate: str) -> str:
     return f"""IF(read_basis = "bytes", read_bytes * 1000 / expansion * (1 - {hit_rate}) / read_window,
+               IF(read_basis = "samples", samples_per_second * sample_size * 1000 * (1 - {hit_rate}),
                IF(read_basis = "rate", {rate},
-               IF(read_basis = "none", 0, MISSING("needs a read rate or bytes with hit rates, not both"))))"""
+               IF(read_basis = "none", 0, MISSING("needs a read rate or bytes with hit rates, not both")))))"""
 
 
 def _at_shared(dataset: str) -> str:
@@ -20,13 +21,16 @@ _BY_BYTES = "GIVEN(read_bytes), GIVEN(hit_rate), GIVEN(cold_hit_rate)"
 
 # fmt: off
 BY_JOB = Ledger("job_reads", "Reads by job", "What one instance of each job reads.", "jobs", (
-    working("read_basis", "Reads given as", Kind.TEXT, "Bytes in a window, a rate, or none",
-            f"""IF(OR(GIVEN(read_rate), GIVEN(cold_read_rate)), IF(OR({_BY_BYTES}), "both", "rate"),
-                   IF(OR({_BY_BYTES}, GIVEN(read_window)), "bytes", "none"))"""),
+    working("read_basis", "Reads given as", Kind.TEXT, "Bytes in a window, samples a second, a rate, or none",
+            f"""IF(OR(GIVEN(read_rate), GIVEN(cold_read_rate)),
+                   IF(OR({_BY_BYTES}, GIVEN(samples_per_second)), "both", "rate"),
+                IF(GIVEN(samples_per_second), IF(GIVEN(read_bytes), "both", "samples"),
+                IF(OR({_BY_BYTES}, GIVEN(read_window)), "bytes", "none")))"""),
     working("dataset_warm", "Dataset reads, warm", Kind.RATE,
-            "Bytes ÷ expansion × (1 − warm hit rate) ÷ window, or the read rate", _dataset("hit_rate", "read_rate")),
+            "Requests (bytes ÷ expansion ÷ window, or samples × size) × (1 − warm hit rate), or the read rate",
+            _dataset("hit_rate", "read_rate")),
     working("dataset_cold", "Dataset reads, cold", Kind.RATE,
-            "Bytes ÷ expansion × (1 − cold hit rate) ÷ window, or the cold rate",
+            "Requests (bytes ÷ expansion ÷ window, or samples × size) × (1 − cold hit rate), or the cold rate",
             _dataset("cold_hit_rate", "cold_read_rate")),
     Figure("read_warm", "Warm reads", Kind.RATE, "Warm dataset reads at shared storage + tiering reads",
            _at_shared("dataset_warm")),
@@ -36,8 +40,12 @@ BY_JOB = Ledger("job_reads", "Reads by job", "What one instance of each job read
            'IF(read_from = "remote", dataset_cold, 0)'),
     Figure("node_read", "Reads of a node", Kind.RATE, "Cold dataset reads, remote ones too, ÷ nodes",
            "IF(dataset_cold = 0, 0, dataset_cold / nodes)"),
+    Figure("read_iops", "Reads of single samples", Kind.OPERATIONS,
+           "Cold dataset reads at shared storage ÷ sample size, unless samples are packed in shards",
+           """IF(AND(GIVEN(sample_size), read_from = "shared"),
+                 IF(GIVEN(shard_size), 0, dataset_cold / 1000 / sample_size), 0)"""),
     working("gives_metadata", "Gives an operation rate", Kind.FLAG, "Any of the five rates is stated",
-            f"IF(OR({', '.join(f'GIVEN({op}_rate)' for op in OPERATIONS)}), 1, 0)"),
+            f"IF(AND(instances > 0, OR({', '.join(f'GIVEN({op}_rate)' for op in OPERATIONS)})), 1, 0)"),
     Figure("metadata_rate", "Metadata operations", Kind.OPERATIONS, "Opens + stats + creates + renames + deletes",
            " + ".join(f"{op}_rate" for op in OPERATIONS)),
 ))
@@ -46,15 +54,23 @@ SITE = Ledger("reads", "Reads", "What shared storage must deliver, after the cac
     "Read envelopes",
     highest_overlap("read_warm", "Warm reads", Kind.RATE, "Sustained reads with warm caches"),
     highest_overlap("read_cold", "Cold reads", Kind.RATE, "Reads with cold caches"),
-    Figure("read_burst", "Synchronized start", Kind.RATE, "Cold reads + the highest restore from shared storage",
-           "read_cold + restore_demand", driver="read_cold_driver"),
+    Figure("read_burst", "Synchronized start", Kind.RATE,
+           "Cold reads + the highest restore from shared storage, in the overlap where their sum is highest",
+           by_schedule("read_cold + restore_demand", "highest_burst"),
+           driver=by_schedule("read_cold_driver", leading_overlap("read_burst"))),
     Figure("read_required", "Reads required", Kind.RATE, "Synchronized start × (1 + service margin)",
-           "read_burst * (1 + service_margin)", driver="read_cold_driver"),
+           "read_burst * (1 + service_margin)", driver="read_burst_driver"),
     "Parts of the requirement",
+    working("highest_burst", "Highest synchronized start", Kind.RATE,
+            "Cold reads + restore, in the overlap where that is highest", "HIGHEST(overlaps.read_burst)"),
+    working("highest_restore", "Highest restore, in any overlap", Kind.RATE,
+            "The highest restore demand of the scenarios that read from shared storage",
+            "HIGHEST(recovery.shared_demand)"),
     Figure("restore_demand", "Restore from shared storage", Kind.RATE,
-           "The highest restore demand of the scenarios that read from shared storage",
-           "HIGHEST(recovery.shared_demand)", driver_is="scenario",
+           "The highest restore demand on shared storage, in the overlap of the synchronized start",
+           "HIGHEST(recovery.burst_demand)", driver_is="scenario",
            driver='IF(COUNTIF(recovery.leads_demand, 1) > 0, PICK(recovery.name, recovery.leads_demand), "")'),
+    highest_overlap("read_iops", "Reads of single samples", Kind.OPERATIONS, "Cold reads ÷ sample size"),
     Used("service_margin"),
     "Metadata",
     highest_overlap("metadata_rate", "Metadata operations", Kind.OPERATIONS, "File operations"),

@@ -6,7 +6,7 @@ from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, rounded, working
 from ..fields import STAGES, stages_before
 from .checks import SCENARIO_OUTCOMES
-from .overlaps import odd_marks, slot_position
+from .overlaps import by_schedule, odd_marks, slot_position
 
 _BEFORE_READ = stages_before("read")
 
@@ -59,7 +59,22 @@ def _shown(name: str, label: str, kind: Kind, source: str) -> Figure:
     return working(name, label, kind, "That of the scenario with the least slack", _of_tightest(source))
 
 
+def _restored_pair(name: str, label: str, kind: Kind, words: str, formula: str) -> Figure:
+    return Figure(name, label, kind, words, formula, working=True, pair="overlap_restores")
+
+
+def _if_sets_size(formula: str) -> str:
+    """On a tie, several overlaps set a scenario's restore size."""
+    return f"IF(restored = 0, 0, IF({rounded('needed - recovery.restore_needed')} < 0, 0, {formula}))"
+
+
 _NO_TIME = 'MISSING("the other stages leave no time to read")'
+
+_NEEDED = by_schedule("TOTAL(restores.part, jobs.instances)", "HIGHEST(overlap_restores.needed)")
+_OF_A_NODE = by_schedule(
+    "IF(restore_nodes = 0, 0, restore_demand / restore_nodes)", "HIGHEST(overlap_restores.node_demand)"
+)
+_WARM = by_schedule("site.read_warm", "HIGHEST(overlap_restores.warm_beside)")
 
 # fmt: off
 MEMBERS = Ledger("restores", "Scenario members", "What each scenario restores of each job.", "jobs", (
@@ -67,11 +82,11 @@ MEMBERS = Ledger("restores", "Scenario members", "What each scenario restores of
             """IF(AND(ISNUMBER(parameters), ISNUMBER(trainable_parameters), trainable_parameters < parameters),
                   generation_size + weights_size, generation_size)"""),
     Figure("covers", "Restored", Kind.FLAG, "It saves, and the scenario covers it",
-           'IF(AND(recovery.name <> "", saves = 1, OR(recovery.covers_all = 1, MARK() = "yes")), 1, 0)',
+           """IF(AND(recovery.name <> "", saves = 1, instances > 0, OR(recovery.covers_all = 1, MARK() = "yes")),
+                 1, 0)""",
            working=True, pair="restores"),
-    Figure("part", "To read", Kind.SIZE, "Restored × instances; for one node, × imbalance ÷ nodes",
-           """IF(covers = 0, 0,
-                 IF(recovery.scope = "node", restore_bytes * shard_imbalance / nodes, restore_bytes * instances))""",
+    Figure("part", "To read", Kind.SIZE, "What an instance restores; for one node, × imbalance ÷ nodes",
+           'IF(covers = 0, 0, IF(recovery.scope = "node", restore_bytes * shard_imbalance / nodes, restore_bytes))',
            working=True, pair="restores"),
     Figure("outage", "Outage", Kind.DURATION, "The scenario's recovery time, if it covers the job",
            "IF(covers = 0, 0, recovery.recovery_time)", working=True, pair="restores"),
@@ -81,6 +96,35 @@ MEMBERS = Ledger("restores", "Scenario members", "What each scenario restores of
             """IF(SUM(EACH(restores.covers)) = 0, MISSING("in no recovery scenario"),
                IF(COUNT(EACH(restores.outage)) = COUNTA(EACH(restores.outage)), MAX(EACH(restores.outage)),
                   MISSING("needs the recovery time of its scenarios")))"""),
+    Figure("weight", "Share", Kind.FRACTION, "The scenario's share of interruptions, if it covers the job",
+           "IF(AND(covers = 1, ISNUMBER(recovery.share)), recovery.share, 0)", working=True, pair="restores"),
+    Figure("weighted_outage", "Outage × share", Kind.DURATION, "The outage × that share",
+           "IF(weight = 0, 0, weight * outage)", working=True, pair="restores"),
+    working("without_share", "Scenarios without a share", Kind.COUNT, "Of those that cover it",
+            "SUM(EACH(IF(recovery.has_share = 1, 0, restores.covers)))"),
+    working("share_sum", "Sum of shares", Kind.FRACTION, "Over the scenarios that cover it",
+            "SUM(EACH(restores.weight))"),
+    working("expected_recovery", "Expected recovery", Kind.DURATION,
+            "Its outages, weighted by their shares; the longest unless all of its scenarios have one",
+            """IF(AND(site.share_scenarios > 0, without_share = 0, share_sum > 0, ISNUMBER(longest_recovery)),
+                  SUM(EACH(restores.weighted_outage)) / share_sum, longest_recovery)"""),
+))
+
+BY_OVERLAP = Ledger("overlap_restores", "Restores by overlap", "What each scenario restores in each overlap.",
+                    "overlaps", (
+    _restored_pair("restored", "Instances restored", Kind.COUNT, "The instances here of the scenario's jobs",
+                   "TOTAL(restores.covers, members.running)"),
+    _restored_pair("needed", "Needed", Kind.SIZE, "Each job's part × its instances here, summed",
+                   "TOTAL(restores.part, members.running)"),
+    _restored_pair("restored_nodes", "Nodes restored", Kind.COUNT, "Nodes × instances here, over the scenario's jobs",
+                   "TOTAL(jobs.nodes, restores.covers, members.running)"),
+    _restored_pair("demand", "Demand on shared storage", Kind.RATE, "The scenario's, if it restores a job here",
+                   "IF(restored = 0, 0, recovery.shared_demand)"),
+    _restored_pair("node_demand", "Restore of a node", Kind.RATE,
+                   "Restore demand ÷ nodes restored, if this overlap needs the most",
+                   _if_sets_size("recovery.restore_demand / restored_nodes")),
+    _restored_pair("warm_beside", "Warm reads beside it", Kind.RATE, "This overlap's warm reads, if it needs the most",
+                   _if_sets_size("read_warm")),
 ))
 
 BY_SCENARIO = Ledger("scenarios", "By scenario", "The restart timeline of each recovery scenario.", "recovery", (
@@ -98,14 +142,20 @@ BY_SCENARIO = Ledger("scenarios", "By scenario", "The restart timeline of each r
            """IF(ISNUMBER(restore_rate_required),
                  IF(ISNUMBER(restore_rate), MAX(restore_rate, restore_rate_required), restore_rate_required),
                  restore_rate)"""),
-    Figure("node_restore", "Restore of a node", Kind.RATE, "Restore demand ÷ nodes restored; for one node, all of it",
-           'IF(scope = "node", restore_demand, IF(restore_nodes = 0, 0, restore_demand / restore_nodes))'),
+    Figure("node_restore", "Restore of a node", Kind.RATE,
+           "Restore demand ÷ nodes restored, in the overlap that sets the size; for one node, all of it",
+           f'IF(scope = "node", restore_demand, {_OF_A_NODE})'),
+    Figure("served_recovery_time", "Recovery time, as served", Kind.DURATION,
+           "The last end of any stage, with the read time as served", "served_time"),
     *_timeline(),
     working("covers_all", "Covers all jobs", Kind.FLAG, "It says all, or no job is marked for it",
             'IF(OR(jobs = "all", AND(jobs = "", COUNTIF(MARKS(), "yes") = 0)), 1, 0)'),
-    working("restore_needed", "Needed", Kind.SIZE, "Its jobs' parts, summed; for one node, the largest",
-            'IF(scope = "node", HIGHEST(restores.part), TOTAL(restores.part))'),
-    working("restore_nodes", "Nodes restored", Kind.COUNT, "Nodes × instances, over its jobs",
+    working("restore_needed", "Needed", Kind.SIZE,
+            "Its jobs' parts × instances, summed, in the overlap where that is highest; for one node, the largest part",
+            f'IF(scope = "node", HIGHEST(restores.part), {_NEEDED})'),
+    working("restore_count", "Instances restored", Kind.COUNT, "Those of its jobs, in the overlap that has the most",
+            by_schedule("TOTAL(restores.covers, jobs.instances)", "HIGHEST(overlap_restores.restored)")),
+    working("restore_nodes", "Nodes restored", Kind.COUNT, "Nodes × instances, over its jobs; used without a schedule",
             "TOTAL(jobs.nodes, jobs.instances, restores.covers)"),
     *_trial("instant_", "0", "With an instant read"),
     *_trial("slow_", "rto", "With a read as long as the RTO"),
@@ -114,11 +164,30 @@ BY_SCENARIO = Ledger("scenarios", "By scenario", "The restart timeline of each r
             "2 × RTO − recovery time with a read as long as the RTO; none if even an instant read is too late",
             f"""IF({rounded("instant_time - rto")} > 0, {_NO_TIME},
                 IF({rounded("2 * rto - slow_time")} > 0, 2 * rto - slow_time, {_NO_TIME}))"""),
-    working("shared_demand", "Demand on shared storage", Kind.RATE, "Restore demand, if it reads from shared storage",
-            'IF(restore_from = "shared", restore_demand, 0)'),
-    working("leads_demand", "Drives: restore demand", Kind.FLAG, "Its demand on shared storage is the highest",
-            f"""IF(AND(restore_from = "shared", ISNUMBER(shared_demand), ISNUMBER(site.restore_demand)),
-                   IF({rounded("shared_demand - site.restore_demand")} = 0, 1, 0), 0)"""),
+    working("warm_reads", "Warm reads beside it", Kind.RATE,
+            "Those of the overlap that sets the restore size; for one node, the site's",
+            f'IF(scope = "node", site.read_warm, {_WARM})'),
+    working("served_read_time", "Read time, as served", Kind.DURATION, "Restore size ÷ (read service − warm reads)",
+            f"""IF(GIVEN(site.read_service),
+                   IF(restore_from <> "shared", MISSING("does not restore from shared storage"),
+                   IF(restore_size = 0, 0,
+                   IF({rounded("site.read_service - warm_reads")} > 0,
+                      restore_size * 1000 / (site.read_service - warm_reads),
+                      MISSING("warm reads leave no rate for a restore")))),
+                   MISSING("needs read_service"))"""),
+    *_trial("served_", "served_read_time", "As served"),
+    working("has_share", "Has a share", Kind.FLAG, "Its share of interruptions is stated", "IF(GIVEN(share), 1, 0)"),
+    working("shared_demand", "Demand on shared storage", Kind.RATE,
+            "Restore demand, if it restores any job from shared storage",
+            'IF(AND(restore_from = "shared", restore_count > 0), restore_demand, 0)'),
+    working("burst_demand", "Demand in the synchronized start", Kind.RATE,
+            "Its demand on shared storage, if it restores a job in that overlap",
+            by_schedule("shared_demand", """IF(ISNUMBER(site.highest_burst),
+                                               PICK(overlap_restores.demand, overlaps.leads_read_burst),
+                                               shared_demand)""")),
+    working("leads_demand", "Drives: restore demand", Kind.FLAG, "Its demand in the synchronized start is the highest",
+            f"""IF(AND(ISNUMBER(burst_demand), ISNUMBER(site.restore_demand)),
+                   IF(AND(burst_demand > 0, {rounded("burst_demand - site.restore_demand")} = 0), 1, 0), 0)"""),
     working("tightest", "Has the least slack", Kind.FLAG, "Its slack is the site's, or it is the only scenario",
             """IF(site.recovery_reached = 1, 1,
                IF(AND(ISNUMBER(recovery_slack), ISNUMBER(site.recovery_slack)),

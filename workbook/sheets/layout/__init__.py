@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ...calculation.evaluation import Evaluation
 from ...inventory.records import Inventory
-from ...model.declare import PAIRS, QUEUE_STEPS
+from ...model.declare import JOB_SETS, QUEUE_STEPS
 from ..blueprint import Blueprint
 from ..compiler import Compiler
 from .checks import draw_checks
@@ -21,7 +21,7 @@ _INSERTED_ROWS = 5  # ledgers are longer than input tables, so that inserting a 
 
 def table_sizes(inventory: Inventory, spare_rows: int = SPARE_ROWS) -> dict[str, int]:
     """Rows of each input table, spare ones included."""
-    spare = {table: SPARE_SLOTS if table in PAIRS.values() else spare_rows for table in inventory.tables}
+    spare = {table: SPARE_SLOTS if table in JOB_SETS else spare_rows for table in inventory.tables}
     sizes = {table: len(rows) + spare[table] for table, rows in inventory.tables.items()}
     return sizes | {"provenance": sum(address.field.traced for address, _ in inventory.values()) + spare_rows}
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ...formats.kinds import Kind
 from ...inventory.records import Provenance
-from ...model.declare import PAIRS
+from ...model.declare import JOB_SETS
 from ...model.fields import TIERS, Field
 from ...model.model import Quantity
 from ...model.names import ROW_NOUNS, defined_name, input_id, marks_column
@@ -26,7 +26,7 @@ TABLE_TITLES = {
     ),
 }
 MARK_HELP = {
-    "overlaps": "yes if the job runs in this overlap. A job marked in none is in all",
+    "overlaps": "yes, or how many instances run in this overlap. A job marked in none is in all",
     "recovery": "yes if this scenario restores the job",
 }
 SITE_GROUPS = {
@@ -53,7 +53,7 @@ def draw_inputs(drawing: Drawing, sizes: Mapping[str, int]) -> None:
         _draw_table(drawing, table, sizes)
     about = "The cluster, its network and the storage tiers. A blank takes the default."
     _draw_singles(drawing, "site", "Site", about, SITE_GROUPS, 26)
-    for table in PAIRS.values():
+    for table in JOB_SETS:
         _draw_table(drawing, table, sizes)
     about = "Where each rate is measured, and when a checkpoint counts as safe."
     _draw_singles(drawing, "boundaries", "Boundaries", about, {"boundaries": ""}, 64)
@@ -119,7 +119,7 @@ def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
     sheet = drawing.add(
         Sheet(key, title, about, "input", {}, table=table, size=sizes[table], across=table == "recovery")
     )
-    if table in PAIRS.values():
+    if table in JOB_SETS:
         words = "The number ties it to a column on Jobs"
         drawing.column(sheet, NUMBER, 14, BlueprintCell("index", NUMBER, "index"), text("No."), text(""), words)
         names[defined_name(table, NUMBER)] = Target(key, NUMBER, SPAN)

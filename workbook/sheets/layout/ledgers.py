@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ...model.declare import PAIRS, ROW_NAMES, Constant, Figure, Ledger
+from ...model.declare import JOB_SETS, PAIRS, ROW_NAMES, Constant, Figure, Ledger
 from ...model.model import Quantity
 from ...model.names import ROW_NOUNS
 from ..blueprint import BlueprintCell, Sheet, Target, formula, text
@@ -20,7 +20,7 @@ def draw_ledger(drawing: Drawing, ledger: Ledger, part: Literal["ledger", "worki
         columns = {key: width for key, width in _LIST_COLUMNS.items() if not unused.get(key)}
         _draw_list(drawing, ledger, drawing.add(Sheet(ledger.key, ledger.title, ledger.about, part, columns)))
     else:
-        across = ledger.scope in PAIRS.values()
+        across = ledger.scope in JOB_SETS
         sheet = Sheet(ledger.key, ledger.title, ledger.about, part, {}, table=ledger.scope, size=size, across=across)
         _draw_table(drawing, drawing.add(sheet))
 

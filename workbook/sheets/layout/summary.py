@@ -1,5 +1,6 @@
 """The first sheet: what to buy, and how far to trust it."""
 
+from ...calculation.cautions import cautions
 from ...model.declare import FAIL, PASS, UNKNOWN
 from ...model.ledgers import HEADLINES
 from ..blueprint import BlueprintCell, Sheet, formula, named, text
@@ -66,6 +67,7 @@ def draw_summary(drawing: Drawing) -> None:
             words=text(IN_PLAIN_WORDS.get(name, quantity.words), "words"),
             key=text(name, "key"),
         )
+    draw_cautions(drawing, sheet)
     _draw_checks(sheet)
     heading(sheet, "How to read this workbook")
     for label, style, meaning in LEGEND:
@@ -84,6 +86,14 @@ def _driver(drawing: Drawing, name: str) -> BlueprintCell:
         return text("All jobs and data")
     scenario = f'&IF({restore}="",""," + "&{restore})' if name in WITH_A_RESTORE else ""
     return formula(named(f"{name}_driver") + scenario, "label", id)
+
+
+def draw_cautions(drawing: Drawing, sheet: Sheet) -> None:
+    if found := cautions(drawing.evaluation):
+        heading(sheet, "Cautions, as built")
+    for caution in found:
+        words = text(f"{caution.message} {caution.instead}", "wide-words")
+        sheet.add(f"caution {caution.name}", label=text(caution.label, "plain"), value=words)
 
 
 def _draw_checks(sheet: Sheet) -> None:

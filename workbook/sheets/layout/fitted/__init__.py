@@ -2,7 +2,7 @@
 
 from ....calculation.evaluation import Evaluation
 from ....calculation.fit import FittedModel
-from ....model.declare import PAIRS, QUEUE_STEPS
+from ....model.declare import JOB_SETS, QUEUE_STEPS
 from ...blueprint import Blueprint
 from ...file_format import PROVENANCE, STEPS
 from .. import SPARE_SLOTS, table_sizes
@@ -23,7 +23,7 @@ _INSERTED_ROWS = 2  # the ledgers are longer, so that a row inserted just above 
 
 def lay_out_fitted(evaluation: Evaluation, fitted: FittedModel) -> Blueprint:
     tables, usage = evaluation.inventory.tables, fitted.usage
-    slots = {table: usage.count(table) or 0 for table in PAIRS.values()}
+    slots = {table: usage.count(table) or 0 for table in JOB_SETS}
     sizes = {table: len(tables[table]) + SPARE_ROWS for table in ("jobs", "data")}
     rows = {table: size + _INSERTED_ROWS for table, size in sizes.items()} | slots | {STEPS: QUEUE_STEPS}
     sizes |= {table: count + SPARE_SLOTS for table, count in usage.slots.items() if count}

@@ -7,16 +7,18 @@ from functools import cached_property
 from ....calculation.fit import FittedModel
 from ....formats.formula import refs
 from ....formats.kinds import Kind
-from ....model.declare import PAIRS, Ledger, Used, rows_of
+from ....model.declare import JOB_SETS, Ledger, Used, rows_of
 from ....model.model import Model, Quantity
 from ...compiler import OTHER_INPUTS
 from ...file_format import CHECKS, LEFT_OUT
 
 _ALWAYS_WITH = {"queue": "checkpoints", "job_goodput": "job_saves", "job_queue": "job_saves", "coverage": CHECKS}
+_ALWAYS_WITH |= {"overlap_restores": "envelopes"}
 _RETENTION = ("job_retention", "restores")  # these share a sheet, or join the saves if they are small
 _SMALL = 8  # figures
 _ABOUT = {
     "job_saves": "What one instance of each job writes, and what follows from its saves.",
+    "members": "How many instances of each job run in each overlap.",
     "job_retention": "What one instance of each job keeps, and what a scenario restores of it.",
     "recovery": "The restart timeline against the RTO: of several scenarios, the one with the least slack.",
     OTHER_INPUTS: "The model's own numbers, and the defaults that stand in for inputs which nobody gave.",
@@ -40,7 +42,7 @@ def arranged(fitted: FittedModel) -> Arrangement:
     whole = fitted.whole
     sheets = _sheets_of_ledgers(fitted)
     placed = {id: each for id, each in whole.quantities.items() if each.field or each.name == "index"}
-    for table in ("jobs", "data", *PAIRS.values()):
+    for table in ("jobs", "data", *JOB_SETS):
         words = "In the input table"
         placed[f"{table}.{POSITION}"] = Quantity(table, POSITION, "Input row", Kind.COUNT, words, POSITION)
     for id, quantity in fitted.quantities.items():

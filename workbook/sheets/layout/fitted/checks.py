@@ -82,7 +82,7 @@ def _outcome(drawing: Drawing, compiler: FittedCompiler, name: str, of_validity:
         results = Target(CHECKS, RESULT, f"{of_validity[0]}..{of_validity[-1]}")
         return formula(f'IF(COUNTIF({results},"{FAIL}")=0,"{PASS}","{FAIL}: see the input checks")', "key", id)
     if not drawing.model.checks[name].formula:
-        return text(provenance_outcome(drawing.evaluation.inventory, labelled=True), "key")
+        return text(provenance_outcome(drawing.evaluation.inventory, drawing.model, labelled=True), "key")
     if (id, 0) in compiler.templates[CHECKS]:
         return formula(compiler.templates[CHECKS][id, 0], "key", id)
     outcome = with_labels(str(compiler.fitted.constants[id]), drawing.model)

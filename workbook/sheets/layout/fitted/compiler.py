@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 
 from ....calculation.fit import FittedModel
 from ....calculation.fit.algebra import is_constant, simplified
 from ....formats.formula import Call, Node, Ref, call, is_call, refs, walk
 from ....formats.kinds import DASH
-from ....model.declare import PAIRS, Constant, rows_of, scope_of
+from ....model.declare import JOB_SETS, PAIRS, Constant, rows_of, scope_of
+from ....model.ledgers.overlaps import MEMBERS
 from ....model.model import Quantity
 from ....model.names import defined_name
 from ...blueprint import Target, named
@@ -79,7 +81,7 @@ class FittedCompiler(Compiler):
         if quantity.name == NAME:
             name = call("&", self._typed(quantity, context), "")
             in_table = call("<", self._position(context), call("ROWS", Ref(named(defined_name(table, NAME)))))
-            return name if table in PAIRS.values() else call("IF", in_table, name, "")
+            return name if table in JOB_SETS else call("IF", in_table, name, "")
         tree = self._tree(quantity.id)
         if (
             quantity.field
@@ -98,7 +100,7 @@ class FittedCompiler(Compiler):
 
     def _position_formula(self, table: str, context: Context) -> Node:
         index = self._reference(f"{table}.index", context)
-        if table in PAIRS.values():
+        if table in JOB_SETS:
             return call("MATCH", index, Ref(named(defined_name(table, NUMBER))), 0.0)
         # A ledger row beyond the input table reads the end marker's row, which is blank.
         return call("MIN", call("+", index, 1.0), call("ROWS", Ref(named(defined_name(table, NAME)))))
@@ -152,9 +154,11 @@ class FittedCompiler(Compiler):
     def _reference(self, id: str, context: Context, line: str = "=") -> Ref:
         if id == self.fitted.read_as_typed:
             return Ref(named("data_size"))
-        if scope_of(id) in PAIRS and context.scope == "jobs":
+        if scope_of(id) in PAIRS and context.scope == rows_of(scope_of(id)):
             return super()._reference(id, Context(context.sheet, scope_of(id), 1), line)  # the only one
         quantity = self.model.quantities.get(id)
+        if quantity and quantity.ledger and context.host == MEMBERS.key:
+            context = replace(context, host=quantity.ledger)  # that sheet would hold a copy of every summed column
         if (
             quantity
             and quantity.scope == "jobs" == rows_of(context.scope)
@@ -162,6 +166,10 @@ class FittedCompiler(Compiler):
         ):
             return Ref(str(Target(quantity.ledger, quantity.name, line)))
         return super()._reference(id, context, line)
+
+    def _own_slot(self, pair: str) -> str:
+        """The only overlap's figures may have become the site's, which has no row number."""
+        return "1" if self.slots.get(PAIRS.get(pair, "")) == 1 else "#"
 
     def _is_read_from_afar(self, quantity: Quantity, sheet: str) -> bool:
         """Another sheet's figure is copied beside its readers only if it is read here more than once."""

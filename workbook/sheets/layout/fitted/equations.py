@@ -4,7 +4,7 @@ from ....calculation.fit import FittedModel
 from ....formats.formula import COMPARISONS, Call, Node, Ref, call, is_call, refs
 from ....formats.kinds import DASH, Kind
 from ....formats.numbers import number
-from ....model.declare import PAIRS, Constant, rows_of, scope_of
+from ....model.declare import JOB_SETS, PAIRS, Constant, rows_of, scope_of
 from ....model.ledgers.constants import NAMED_NUMBERS
 from ....model.model import Quantity
 from ....model.names import ROW_NOUNS
@@ -81,7 +81,7 @@ class _Wording:
             return quantity.source.words
         label = quantity.label.partition(" (")[0]
         label = label if label[:2].isupper() or label.startswith(("Young", "Daly")) else label[:1].lower() + label[1:]
-        if quantity.scope in PAIRS and quantity.kind is Kind.FLAG and self._owner.scope in PAIRS.values():
+        if quantity.scope in PAIRS and quantity.kind is Kind.FLAG and self._owner.scope in JOB_SETS:
             return "1 if it counts"
         return f"the site's {label}" if quantity.public and scope_of(id) == "site" != self._owner.scope else label
 

@@ -8,12 +8,12 @@ from ....calculation.fit.fitted_model import with_labels
 from ....formats.formula import Call, Node, Ref, is_call, map_refs, refs, unparse
 from ....formats.kinds import Kind
 from ....inventory.limits import LARGEST
-from ....model.declare import PAIRS, scope_of
+from ....model.declare import JOB_SETS, scope_of
 from ....model.fields import Field
 from ....model.fields.field import YES_NO
 from ....model.ledgers.coverage import NOT_A_POLICY, NOT_A_VALUE
 from ....model.model import Quantity
-from ....model.names import ROW_NOUNS, defined_name, input_id
+from ....model.names import ROW_NOUNS, defined_name, input_id, marks_column
 from ...blueprint import Target, named
 from ...file_format import CHECKS, END, HEADING, NAME, NUMBER, VALUE, WHOLE
 from ..drawing import Drawing
@@ -109,7 +109,7 @@ class InputRules:
             f"{across}({names})",
         )
         in_use = f'({names}<>"")*({lines}<{last})'
-        if table in PAIRS.values():
+        if table in JOB_SETS:
             count, numbers = self._fitted.usage.slots[table], named(defined_name(table, NUMBER))
             words = f"No. {'1' if count == 1 else f'1 to {count}'} must have a name, and no other. Otherwise {REBUILD}"
             yield self._rule(
@@ -177,6 +177,9 @@ class InputRules:
     def _of_values(self, typed: Typed) -> Iterator[Rule]:
         section, key, label, field, converted = typed
         name, id = named(key), input_id(section, field.name) if field else ""
+        if field is None and key.startswith(marks_column("overlaps", "")):
+            yield self._of_counts(typed)
+            return
         required = id in self._fitted.usage.required and not converted and section not in INPUT_SHEETS
         if not (found := _validity(name, field, self._fitted.usage.choices.get(id, () if field else YES_NO))):
             return
@@ -203,6 +206,16 @@ class InputRules:
                 f'({name}<>"")*({named(converted)}="")',
                 valid=True,
             )
+
+    def _of_counts(self, marks: Typed) -> Rule:
+        """An overlap's marks. In a comparison, any text is above every number."""
+        name, instances = named(marks.name), named(defined_name("jobs", "instances"))
+        too_many = f"({name}>1)"
+        if "jobs.instances" in self._fitted.usage.live:
+            too_many = f'({name}>{instances})*({instances}>0)+{too_many}*({instances}="")+({name}>{unparse(LARGEST)})'
+        broken = f'({name}<>"")*({name}<>"yes")*({name}<>"no")*(({name}<0)+{too_many}>0)'
+        words = "Must be yes, no, a count from 0 to the job's instances, or blank"
+        return self._rule(marks.name, marks.section, name, marks.label, words, broken, valid=True)
 
     def _of_pattern(self, number: int, facts: Facts) -> Rule:
         """A row that the formulas have no branch for."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ....formats.kinds import Kind
-from ....model.declare import PAIRS
+from ....model.declare import JOB_SETS
 from ....model.fields import Field
 from ....model.names import ROW_NOUNS, defined_name, input_id, marks_column
 from ...blueprint import BlueprintCell, Sheet, Target, formula, named, text
@@ -50,7 +50,7 @@ class _Entry(NamedTuple):
 def draw_inputs(drawing: Drawing, compiler: FittedCompiler, sizes: Mapping[str, int]) -> list[Typed]:
     entries = [entry for table in ("jobs", "data") for entry in _draw_table(drawing, compiler, table, sizes)]
     entries += _draw_site(drawing, compiler)
-    for table in PAIRS.values():
+    for table in JOB_SETS:
         entries += _draw_table(drawing, compiler, table, sizes) if table in sizes else []
     draw_provenance(drawing, sizes[PROVENANCE])
     if needs_review_sheet(drawing.evaluation.inventory):
@@ -132,7 +132,7 @@ def _draw_table(drawing: Drawing, compiler: FittedCompiler, table: str, sizes: M
             collapsed=collapsed,
         )
     )
-    if table in PAIRS.values():
+    if table in JOB_SETS:
         words = "The number ties it to a column on Jobs"
         drawing.column(sheet, NUMBER, 14, BlueprintCell("index", NUMBER, "index"), text("No."), text(""), words)
         names[defined_name(table, NUMBER)] = Target(key, NUMBER, SPAN)

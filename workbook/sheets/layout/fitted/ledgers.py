@@ -147,9 +147,10 @@ def _draw_parts(drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, total:
     heading(sheet, f"{total.label}, by {noun}" + ", in the overlap that drives them" * bool(pair))
     blank = dict.fromkeys(sheet.columns, text("")) | {"unit": drawing.unit(total.kind, "unit")}
     for row in largest:
-        factors = [compiler.at(id, row, host) for id in columns if id != pair]
+        factors = [compiler.at(id, row, compiler.sheet_of(id) if pair else host) for id in columns if id != pair]
         if pair:
-            members = Target(host, f"member_1..member_{compiler.slots['overlaps']}", str(row))
+            weight = drawing.model[pair].name
+            members = Target(host, f"{weight}_1..{weight}_{compiler.slots['overlaps']}", str(row))
             factors.append(
                 f"INDEX({members},1,MATCH(1,{Target(compiler.sheet_of(leads), drawing.model[leads].name, WHOLE)},0))"
             )

@@ -9,7 +9,16 @@ from ...blueprint import BlueprintCell, Sheet, Target, formula, named, text
 from ...compiler import DRIVER
 from ...file_format import ALL_CHECKS, INPUT_FAULT, INPUT_PROBLEM, LEFT_OUT, SUMMARY, VALUE, WITHHELD
 from ..drawing import Drawing, header, heading
-from ..summary import CHECK_LINES, FIRST_OUTCOME, IN_PLAIN_WORDS, LEGEND, WITH_A_RESTORE, add_summary, assumed_share
+from ..summary import (
+    CHECK_LINES,
+    FIRST_OUTCOME,
+    IN_PLAIN_WORDS,
+    LEGEND,
+    WITH_A_RESTORE,
+    add_summary,
+    assumed_share,
+    draw_cautions,
+)
 
 _COLUMNS = {"label": 33, VALUE: 17, "unit": 12, DRIVER: 21, "status": 10, "basis": 15, "words": 42, "key": 24}
 _TITLES = {"label": "What to buy", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
@@ -54,6 +63,7 @@ def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
         if not title and len(set(_PEAKS) & set(shown)) > 1:
             sheet.add("together", label=text("The peaks must be met at the same time.", "note"))
     _draw_not_computed(drawing, fitted, sheet, [name for name in HEADLINES if name not in shown])
+    draw_cautions(drawing, sheet)
     _draw_checks(sheet)
     heading(sheet, "How to read this workbook")
     for label, style, meaning in (

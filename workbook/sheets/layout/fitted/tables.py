@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ....model.declare import PAIRS, Ledger
+from ....model.declare import JOB_SETS, PAIRS, Ledger
 from ....model.model import Quantity
 from ....model.names import ROW_NOUNS
 from ...blueprint import BlueprintCell, Sheet, Target, formula, text
@@ -16,7 +16,7 @@ from .ledgers import home_of, typed_at
 
 
 def draw_table(drawing: Drawing, compiler: FittedCompiler, ledger: Ledger, size: int) -> None:
-    model, fitted, across = drawing.model, compiler.fitted, ledger.scope in PAIRS.values()
+    model, fitted, across = drawing.model, compiler.fitted, ledger.scope in JOB_SETS
     if ledger.scope != STEPS:
         compiler.at(f"{ledger.scope}.{NAME}", 1, ledger.key)
     declared = {id: place for place, id in enumerate(dict.fromkeys([*fitted.whole.quantities, *model.quantities]))}
