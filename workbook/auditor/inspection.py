@@ -25,7 +25,7 @@ class Inspection(NamedTuple):
 
 def inspect(book: Book, manifest: Manifest) -> Inspection:
     book_map = WorkbookMap(book, manifest.blueprint)
-    inputs = Inputs(book_map, manifest.inventory)
+    inputs = Inputs(book_map, manifest.inventory, takes_counts=manifest.model_version != 1)
     meanings = Meanings(book, {name: book_map.placement.area(to) for name, to in manifest.blueprint.names.items()})
     of_cells = without_moved_markers(cell_findings(book_map, meanings, inputs.contents), inputs.findings)
     findings = [*deletions(book_map), *inputs.findings, *of_cells, *inserted_values(book_map)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ..formats.xlsx.addresses import Area
-from ..model.declare import PAIRS
+from ..model.declare import JOB_SETS
 from ..sheets.file_format import is_mark, mark_key
 from .compare.findings import Finding
 from .inputs import Inputs
@@ -86,7 +86,7 @@ def _unsound_values(inputs: Inputs) -> Iterator[str]:
 
 def _stray_marks(inputs: Inputs) -> Iterator[str]:
     """Marks for an overlap or scenario that is gone, or for a scenario that says it restores all jobs."""
-    owners = (entry for table in PAIRS.values() for entry in inputs.tables[table].entries)
+    owners = (entry for table in JOB_SETS for entry in inputs.tables[table].entries)
     counted = {mark_key(owner.table.section, owner.marks) for owner in owners if owner.values.get("jobs") != "all"}
     jobs = inputs.tables["jobs"]
     for key in jobs.columns:

@@ -12,6 +12,7 @@ from workbook.calculation.evaluation import Evaluation
 from workbook.errors import WorkbookError
 from workbook.inventory.read import read_inventory
 from workbook.inventory.records import Stated
+from workbook.model.versions import MODEL_VERSION
 from workbook.sheets.blueprint import text
 
 MANIFEST = "Manifest!A1"
@@ -71,7 +72,7 @@ def test_without_a_manifest_another_plan_s_inventory_gets_one_message(audited, o
         audited(*(("clear", place) for place in manifest_places()), against=example_path(other))
 
 
-@pytest.mark.parametrize("version", [0, 1])  # one that no release had, and the first release's
+@pytest.mark.parametrize("version", [0, MODEL_VERSION])  # one that no release had, and its own
 def test_a_formula_forged_in_the_manifest_too_is_not_its_model_s(audited, manifest, version):
     cell = manifest.blueprint.sheets["reads"].cells["read_burst"]["value"]
     manifest = with_cell(manifest, "reads", "read_burst", "value", cell._replace(content="{@read_cold}"))

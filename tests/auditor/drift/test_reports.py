@@ -68,7 +68,7 @@ def test_each_kind_of_finding_reads_in_the_model_s_words(saved):
     )
     for words in (
         "Found: an empty cell",
-        "gives 33 GB/s (Cold reads + the highest restore from shared storage)",
+        "gives 33 GB/s (Cold reads + restore from shared storage)",
         "Found: =read_cold that gives 23 GB/s",
         "the cell is wrong, but no site figure or check moves today",
         "latent: none today",

@@ -8,8 +8,8 @@ from ...calculation.evaluate import Calculation
 from ...calculation.evaluation import read_outcome
 from ...formats.xlsx.engine import CellError, Value
 from ...inventory.changes import Change
-from ...inventory.records import Address, Row, Stated, row_name
-from ...model.declare import FAIL, PAIRS
+from ...inventory.records import Address, Mark, Row, Stated, job_list, marks_in, row_name
+from ...model.declare import FAIL, JOB_SETS
 from ...model.model import Model
 from ...sheets.file_format import CHECK
 from ..compare.findings import LEFT_OUT, NO_IMPACT, Finding, Results
@@ -92,25 +92,25 @@ class InputEffects:
             return self._with_row(address.section, self._inputs.issued.rows[address.section][address.row])
         issued = self._inputs.entry_at(address).issued.get(address.name) if kind == "value" else None
         if issued and isinstance(before := issued.value, tuple):  # jobs that were added since keep their marks
-            marked = set(after) if isinstance(after, tuple) else set()
-            added = (job.name for job in self._jobs if not job.issued and job.name in marked)
-            return self._today.changed({address: (*self._named_today(before), *added)})
+            marks = marks_in(after)
+            added = [(job.name, marks[job.name]) for job in self._jobs if not job.issued and job.name in marks]
+            return self._today.changed({address: job_list([*self._named_today(before), *added])})
         return self._today.changed({address: issued.value if issued else None})
 
-    def _named_today(self, issued_jobs: tuple[str, ...]) -> tuple[str, ...]:
-        wanted = set(issued_jobs)
-        return tuple(job.name for job in self._jobs if job.issued_name in wanted)
+    def _named_today(self, issued_jobs: tuple[str, ...]) -> list[tuple[str, Mark]]:
+        marks = marks_in(issued_jobs)
+        return [(job.name, marks[job.issued_name]) for job in self._jobs if job.issued_name in marks]
 
     def _with_row(self, section: str, row: Row) -> Calculation:
         """With a removed row put back. A job joins the overlaps and scenarios that it was issued in."""
         tables, name = dict(self._inputs.inventory.tables), row_name(row)
         if listed_jobs(row):
-            row = row | {"jobs": Stated(self._named_today(listed_jobs(row)))}
+            row = row | {"jobs": Stated(job_list(self._named_today(listed_jobs(row))))}
         tables[section] = [*tables[section], row]
-        for owners in PAIRS.values() if section == "jobs" else ():
+        for owners in JOB_SETS if section == "jobs" else ():
             tables[owners] = [
-                now | {"jobs": Stated((*listed_jobs(now), name))}
-                if "jobs" in now and name in listed_jobs(entry.issued)
+                now | {"jobs": Stated(job_list([*marks_in(listed_jobs(now)).items(), (name, issued[name])]))}
+                if "jobs" in now and name in (issued := marks_in(listed_jobs(entry.issued)))
                 else now
                 for now, entry in zip(tables[owners], self._inputs.tables[owners].entries, strict=True)
             ]

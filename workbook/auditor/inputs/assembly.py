@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from ...inventory.records import Address, Inventory, Row, Scalar, Stated
-from ...model.declare import PAIRS
+from ...inventory.records import Address, Inventory, Row, Scalar, Stated, job_list
+from ...model.declare import JOB_SETS
 from ...model.fields import FIELDS, SINGLES, TABLES
 from ...sheets.file_format import is_mark, mark_key
 from .cell_value import as_issued
-from .issued import listed_jobs
+from .issued import listed_jobs, mark_of
 from .provenance import ProvenanceSheet
 from .tables import Entry, InputTable, Values
 
@@ -20,7 +20,7 @@ def assemble(
     def row(entry: Entry) -> Row:
         section, name, issued_name = entry.table.section, entry.name, entry.issued_name
         values = {key: value for key, value in instead.get(entry, entry.values).items() if not is_mark(key)}
-        if section in PAIRS.values() and (jobs := _jobs(entry, values.pop("jobs", ""), tables["jobs"])) is not None:
+        if section in JOB_SETS and (jobs := _jobs(entry, values.pop("jobs", ""), tables["jobs"])) is not None:
             values["jobs"] = jobs
         fields = FIELDS[section]
         return {
@@ -39,7 +39,7 @@ def assemble(
 def _jobs(owner: Entry, said: Scalar, jobs: InputTable) -> Scalar | None:
     """The jobs of an overlap or scenario. A scenario that restores them all lists none."""
     key = mark_key(owner.table.section, owner.marks)
-    marked = tuple(job.name for job in jobs.entries if key in job.values)
+    marked = job_list((job.name, mark_of(job.values[key])) for job in jobs.entries if key in job.values)
     if owner.table.section == "recovery" and (said == "all" or not (said or marked)):
         return None
     return as_issued(marked, listed_jobs(owner.issued))

@@ -10,7 +10,7 @@ from ...formats.kinds import Kind
 from ...formats.xlsx.addresses import error_in
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Value
-from ...inventory.records import Scalar
+from ...inventory.records import Scalar, marks_in
 from ...inventory.values import parse_value
 from ...model.fields import Field
 from ..compare.meaning import read_formula
@@ -92,5 +92,5 @@ def as_issued(value: Scalar, issued: Scalar) -> Scalar:
     if isinstance(value, str) and isinstance(issued, str):
         return issued if value == issued or folded(value) == folded(issued) else value
     if isinstance(value, tuple) and isinstance(issued, tuple):
-        return issued if set(value) == set(issued) else value
+        return issued if marks_in(value) == marks_in(issued) else value
     return value

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...formats.xlsx.addresses import Area
 from ...inventory.changes import Change, input_changes
-from ...inventory.records import Address
+from ...inventory.records import Address, marks_in
 from ...sheets.file_format import is_mark, mark_key
 from ..compare.findings import Finding, Position, around
 from ..result import InputChange
@@ -38,9 +38,9 @@ def _cells_of(change: Change, inputs: Inputs) -> Area | None:
     if change.kind == "provenance":
         return inputs.provenance.area(change.address, entry.issued_name)
     if (change.kind, change.address.name) == ("value", "jobs") and entry.marks:
-        key, issued = mark_key(change.address.section, entry.marks), set(listed_jobs(entry.issued))
+        key, issued = mark_key(change.address.section, entry.marks), marks_in(listed_jobs(entry.issued))
         jobs = (job for job in inputs.tables["jobs"].entries if job.issued or not issued)
-        remarked = (job for job in jobs if (job.issued_name in issued) != (key in job.values))
+        remarked = (job for job in jobs if issued.get(job.issued_name) != job.values.get(key))
         if marks := [position for job in remarked if (position := job.position(key))]:
             return around(marks)
     return entry.area(change.address.name)

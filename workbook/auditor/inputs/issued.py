@@ -3,8 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Mapping
 
-from ...inventory.records import Inventory, Row, row_name
-from ...model.declare import PAIRS
+from ...inventory.records import Inventory, Mark, Row, Scalar, marks_in, row_name
+from ...model.declare import JOB_SETS
 from ...model.fields import SINGLES, TABLES
 from ...sheets.contents import typed_value
 from ...sheets.file_format import MARKED, NUMBER, mark_key
@@ -16,6 +16,11 @@ from .tables import Entry, InputTable, Values
 def listed_jobs(row: Row) -> tuple[str, ...]:
     listed = row.get("jobs")
     return listed.value if listed and isinstance(listed.value, tuple) else ()
+
+
+def mark_of(value: Scalar) -> Mark:
+    """What a filled cell of marks holds: a count of instances, or else that the job is marked."""
+    return value if isinstance(value, float) else MARKED
 
 
 def _as_built(row: Row) -> Values:
@@ -31,10 +36,10 @@ class IssuedRows:
         self.cells = {
             section: {name: _as_built(row) for name, row in rows.items()} for section, rows in self.rows.items()
         }
-        for owners in PAIRS.values():
+        for owners in JOB_SETS:
             for number, owner in enumerate(baseline.tables[owners], 1):
-                for job in listed_jobs(owner):
-                    self.cells["jobs"][job][mark_key(owners, number)] = MARKED
+                for job, mark in marks_in(listed_jobs(owner)).items():
+                    self.cells["jobs"][job][mark_key(owners, number)] = mark_of(mark)
         for values in self.cells["overlaps"].values():
             values.pop("jobs", None)  # an overlap has its marks, and no such cell
 
@@ -59,7 +64,7 @@ class IssuedRows:
             entry.issued, entry.built = rows.get(name, {}), self.cells[table.section].get(name, {})
             if entry.values != entry.built:
                 _take_from_issued(entry)
-        if table.section in PAIRS.values():
+        if table.section in JOB_SETS:
             self._find_marks(table)
 
     def _find_marks(self, table: InputTable) -> None:

@@ -221,14 +221,14 @@ def _shifted_up(entries: list[Entry], changed: list[Entry], key: str) -> bool:
 
 
 def _moved_marks(table: InputTable, issued: Mapping[str, Values]) -> list[_Move]:
-    """Marks that a sort left behind, or that were shifted as a block. All marks look alike, so only a pattern tells."""
+    """Marks that a sort left behind, or that were shifted as a block. Marks look alike, so only a pattern tells."""
     keys = [key for key in table.columns if is_mark(key)]
     entries = [entry for entry in table.entries if entry.built or not entry.name]
     moves = [
         _Move(entry, key, entry.built.get(key))
         for key in keys
         for entry in entries
-        if (key in entry.values) != (key in entry.built)
+        if entry.values.get(key) != entry.built.get(key)
     ]
     if not moves:
         return []
@@ -237,8 +237,8 @@ def _moved_marks(table: InputTable, issued: Mapping[str, Values]) -> list[_Move]
     return moves if _marks_stayed(table, issued, left_out) or _moved_alike(entries, moves) else []
 
 
-def _marks(values: Values, keys: list[str]) -> tuple[bool, ...]:
-    return tuple(key in values for key in keys)
+def _marks(values: Values, keys: list[str]) -> tuple[str, ...]:
+    return tuple(str(values.get(key, "")) for key in keys)
 
 
 def _marks_stayed(table: InputTable, issued: Mapping[str, Values], keys: list[str]) -> bool:

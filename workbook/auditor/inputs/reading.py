@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...formats.kinds import Kind
+from ...formats.xlsx.book import Written
 from ...inventory.changes import renamed_rows
 from ...inventory.records import Address, Inventory
 from ...inventory.rules import check_inventory
-from ...model.fields import SINGLES, TABLES
+from ...model.fields import FIELDS, SINGLES, TABLES, Field
 from ...sheets.file_format import is_mark, mark_key
 from ..compare.findings import Finding
 from ..layout.workbook_map import WorkbookMap
@@ -19,14 +20,17 @@ from .misalignment import misaligned_marker, misaligned_overlaps, misaligned_row
 from .provenance import ProvenanceSheet
 from .tables import Entry, read_tables
 from .uncounted_rows import uncounted_rows
-from .validity import InvalidRow, bad_table, errors_among, mend_row, mended_input
+from .validity import InvalidRow, bad_table, errors_among, mend_counts, mend_row, mended_input
 from .worked_out import WorkedOutInputs
 
 _DAY = 86_400  # seconds
+_OVERLAP_MARKS = mark_key("overlaps", 0).removesuffix("0")  # how the key of each such column starts
 
 
 class Inputs:
-    def __init__(self, book_map: WorkbookMap, baseline: Inventory) -> None:
+    def __init__(self, book_map: WorkbookMap, baseline: Inventory, *, takes_counts: bool) -> None:
+        """`takes_counts` says whether the workbook's formulas read a number as an overlap's mark."""
+        self._takes_counts = takes_counts
         self.book_map, self.baseline, self.issued = book_map, baseline, IssuedRows(baseline)
         self.tables = read_tables(book_map)
         self.provenance = ProvenanceSheet(book_map, baseline)
@@ -45,6 +49,7 @@ class Inputs:
                 meant = bad.meant if bad.readable else entry.built.get(key)
                 self.findings.append(mended_input(entry, key, bad.why, meant))
         self._read_times()
+        self.findings += (finding for job in self.tables["jobs"].entries for finding in mend_counts(job))
         self.inventory = self._enforce_rules()
         self._by_name = {(entry.table.section, entry.name): entry for entry in self.entries()}
         self.contents = sound_contents(book_map, self.tables.values())
@@ -70,7 +75,7 @@ class Inputs:
     def _type(self, entry: Entry) -> Iterator[tuple[str, BadValue]]:
         """Sets the entry's values, and gives the cells that formulas would not take as they were meant."""
         for key, content in entry.raw.items():
-            field, handy = entry.table.field_of(key), entry.handy_unit(key)
+            field, handy = self._field_of(entry, key), entry.handy_unit(key)
             if type(content) is float and field.kind.numeric and not handy:
                 entry.values[key] = content
             elif position := entry.position(key):
@@ -82,6 +87,14 @@ class Inputs:
                     value = value.meant
                 if value is not None and not (value == "no" and is_mark(key)):
                     entry.values[key] = value
+
+    def _field_of(self, entry: Entry, key: str) -> Field:
+        """An overlap's mark is read as a count where its cell holds a number."""
+        if self._takes_counts and key.startswith(_OVERLAP_MARKS) and (position := entry.position(key)):
+            content = entry.raw[key]
+            if type(self.book_map.stored(position) if isinstance(content, Written) else content) is float:
+                return FIELDS["jobs"]["instances"]
+        return entry.table.field_of(key)
 
     def _match(self, renames: dict[str, dict[str, str]] | None = None) -> None:
         for section, table in self.tables.items():

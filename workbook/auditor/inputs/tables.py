@@ -11,7 +11,7 @@ from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Page, Written
 from ...formats.xlsx.engine import Value
 from ...inventory.records import Row, Scalar
-from ...model.declare import PAIRS
+from ...model.declare import JOB_SETS
 from ...model.fields import FIELDS, SINGLES, Field
 from ...model.fields.field import YES_NO
 from ...model.names import SCENARIO_JOBS, input_id
@@ -154,7 +154,7 @@ def _typed_over(table: InputTable, line: int, book_map: WorkbookMap) -> Contents
 
 def _reach(sheet: Sheet, book_map: WorkbookMap) -> float:
     """How many rows count. A fitted workbook withholds its figures if it has more, and a rebuild takes them in."""
-    if sheet.table in PAIRS.values():
+    if sheet.table in JOB_SETS:
         return sheet.size
     if book_map.is_fitted:
         return math.inf

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...inventory.records import Inventory, Scalar, Stated
 from ...inventory.rules import Violation, check_inventory
+from ...inventory.rules.tables import count_fault
 from ...model.fields import FIELDS, SINGLES
 from ...model.names import ROW_NOUNS
 from ...sheets.file_format import is_mark
@@ -61,6 +62,19 @@ def mend_row(entry: Entry, unsound: dict[Entry, InvalidRow]) -> Iterator[Finding
     yield from (bad_input(entry, error.address.name, f"is not valid: {error.message}") for error in errors)
     if errors:
         unsound[entry] = InvalidRow(f"{errors[0].address.name}: {errors[0].message}", _sound_part(entry))
+
+
+def mend_counts(job: Entry) -> Iterator[Finding]:
+    """A count in an overlap that the job cannot have. The count is taken back, or else the edit to its instances."""
+
+    def fault(key: str) -> str:
+        count, instances = job.values.get(key), job.values.get("instances", 1.0)
+        return count_fault(count, instances) if isinstance(count, float) and isinstance(instances, float) else ""
+
+    for key in filter(is_mark, list(job.values)):
+        for edited in (key, "instances"):
+            if (why := fault(key)) and job.values.get(edited) != job.built.get(edited):
+                yield mended_input(job, edited, f"is not valid: in an overlap, {why}", job.built.get(edited))
 
 
 def errors_among(violations: list[Violation]) -> Iterator[Violation]:
