@@ -27,7 +27,9 @@ def fill_in_forms(folder):
     with (folder / "results/observations.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
-        writer.writerows(row | {"observed": row["required"].split()[2], "how": "witnessed"} for row in rows)
+        writer.writerows(
+            row | {"observed": row["required"].split()[2].replace(",", ""), "how": "witnessed"} for row in rows
+        )
 
 
 def results_by_id(evaluation, *paths):
@@ -57,6 +59,22 @@ def test_a_storage_that_is_just_enough_passes_everything(session):
     assert {each.requirement.topic for each in acceptance.verdicts} == set(Topic) - {Topic.ARCHIVE_WRITE}
     assert acceptance.complete and not acceptance.notes
     assert list((folder / "storage").iterdir()) == []
+
+
+@pytest.mark.in_campaign
+def test_the_large_example_is_accepted_on_its_128_clients(tmp_path):
+    evaluation = example_evaluation("cluster-1024")
+    storage = {"read": 39.3e9, "write": 114.1e9, "metadata": 80_100, "network_each": 9e9}
+    done = run_simulated(evaluation, tmp_path, storage, 128, "all")
+    assert done.returncode == 0, done.stderr
+    fill_in_forms(tmp_path)
+    saves = "pretrain-405b,,checkpoint,59,5.68\nvision,,checkpoint,9,0.02\nsft-8b,,checkpoint,29,0.112\n"
+    saves += "pretrain-70b,,checkpoint,3,0.98\npretrain-70b,,drain,590,0.98\n"
+    timings = saves * 10 + ",Large run restarts,recovery,890,\n,Power loss,recovery,3500,\n"
+    (tmp_path / "results/timings.csv").write_bytes((tmp_path / "kit/timings.csv").read_bytes() + timings.encode())
+    acceptance = judge(evaluation, [tmp_path / "results"])
+    assert {each.requirement.id: each.reasons for each in acceptance.verdicts if each.result != "pass"} == {}
+    assert acceptance.complete
 
 
 def test_times_stand_beside_their_predictions(session):

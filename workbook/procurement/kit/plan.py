@@ -94,7 +94,7 @@ class _Sizer:
                     requirement, "write", CHECKPOINT_RUNS, saves * TB + self._fitted(steady * GB * STEADY, saves * TB)
                 )
             case Topic.WRITE_SUSTAINED:
-                window = self._window(jobs, "checkpoint_interval")
+                window = self._window(jobs, "shared_interval")
                 return replace(self._transfer(requirement, "write", RUNS, self._fitted(rate * window)), seconds=window)
             case Topic.CLIENT_WRITE:
                 return self._transfer(requirement, "write", RUNS, self._fitted(rate * STEADY))

@@ -86,7 +86,8 @@ def _what(test: Benchmark, kit: Scripts) -> str:
     volume, lasting = byte_size(test.volume), f"for {test.seconds:,} s"
     match test.method:
         case "read":
-            return f"fio: reads of {kit.request_of(test) // 2**10:,} KiB all over the data set {lasting}"
+            sizes = [f"{size // 2**10:,} KiB" + f" ({part}%)" * (part < 100) for size, part in kit.requests_of(test)]
+            return f"fio: reads of {' and '.join(sizes)} all over the data set {lasting}"
         case "write":
             return (
                 f"fio: synced writes over {volume} {lasting}" if test.seconds else f"fio: {volume} written and synced"

@@ -12,6 +12,7 @@ from ..requirements import Topic
 from . import budget, plan
 from .budget import DataSet
 from .plan import Benchmark, Processes
+from .request_mix import request_percentages
 
 PACE = 1.2  # a mixed run offers this much of each threshold, so that neither direction starves the other
 SHARD = 2**30  # of the data set, where the inventory gives none
@@ -97,8 +98,9 @@ class Scripts:
             parts=tuple(map(self._shrunk, benchmark.parts)),
         )
 
-    def request_of(self, benchmark: Benchmark) -> int:
-        return min(self.request, math.ceil(benchmark.sample / plan.PAGE) * plan.PAGE) or self.request
+    def requests_of(self, benchmark: Benchmark) -> list[tuple[int, int]]:
+        """The sizes of a benchmark's reads, each with its percentage of the requests."""
+        return request_percentages(benchmark.requirement.requests or {benchmark.sample: 1}, self.request)
 
     def paced(self, part: Benchmark) -> int:
         return math.ceil(round((part.requirement.threshold or 0) * plan.GB * PACE, 3))
