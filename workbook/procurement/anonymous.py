@@ -8,7 +8,7 @@ from functools import cached_property
 from ..calculation.evaluation import Evaluation
 from ..formats.kinds import Kind
 from ..formats.numbers import as_typed, scaled
-from ..inventory.records import Inventory, Row, Scalar, Stated
+from ..inventory.records import Inventory, Row, Scalar, Stated, job_list, marks_in
 from ..model.fields import FIELDS
 from .requirements import Gap, Requirement, Topic, requirement_id, requirements_and_gaps
 
@@ -63,7 +63,7 @@ class Anonymous:
         if name == "name" and section in self.aliases:
             return self.aliases[section][str(value)]
         if isinstance(value, tuple):
-            return tuple(self.aliases["jobs"][job] for job in value)
+            return job_list((self.aliases["jobs"][job], mark) for job, mark in marks_in(value).items())
         return self.scrub(str(value)) if FIELDS[section][name].kind is Kind.TEXT and name != "currency" else value
 
 

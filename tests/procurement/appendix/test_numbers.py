@@ -96,7 +96,8 @@ def check_everywhere(evaluation, cells):
             assert -1e-9 * exact <= exact - each.pause <= 0.01 * exact
             derived.add(each.pause)
         derived |= {count.stated for count in (each.load.clients, each.load.readers, each.load.writers)}
-        derived |= {round(share, 3) for share in each.mix.values()} | ({0.001} if each.mix else set())
+        shares = [*each.mix.values(), *each.requests.values()]
+        derived |= {round(share, 3) for share in shares} | ({0.001} if shares else set())
     inventory = evaluation.inventory
     typed = [stated.value for _, stated in inventory.values() if isinstance(stated.value, str)]
     declared = [part for each in evaluation.model.quantities.values() for part in (each.words[1:], each.label[1:])]

@@ -32,6 +32,7 @@ def envelopes(evaluation: Evaluation, equations: Equations) -> dict[str, object]
     def unless_zero(*names: str) -> list[str]:
         return [name for name in names if site(name).number != 0]
 
+    reads = [*_READS, *unless_zero("read_iops")]
     writes = [*_WRITES, *unless_zero("nearline_write", "archive_write", "backlog_peak", "backlog_drain_time")]
     flows = [[label, *(shown(site(f"network_{flow}_{step}")) for step in _LINE_RATES)] for flow, label in FLOWS.items()]
     reference = [
@@ -39,7 +40,7 @@ def envelopes(evaluation: Evaluation, equations: Equations) -> dict[str, object]
         for level in ("standard", "enhanced")
     ]
     return {
-        "reads": table(*_READS) if unless_zero("read_burst") else None,
+        "reads": table(*reads) if unless_zero("read_burst") else None,
         "writes": table(*writes) if unless_zero("write_burst") else None,
         "metadata": table("metadata_rate", "metadata_required") if site("metadata_rate").number else None,
         "chart": demand_chart(evaluation),
@@ -65,8 +66,7 @@ def _by_job(evaluation: Evaluation, equations: Equations, title: str, names: Seq
 
 
 def _jobs_with(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
-    jobs = evaluation.names("jobs")
-    return [job for job in jobs if any(evaluation.row("jobs", job, name).number != 0 for name in names)]
+    return [job for job in evaluation.jobs if any(evaluation.row("jobs", job, name).number != 0 for name in names)]
 
 
 def capacity(evaluation: Evaluation, equations: Equations) -> dict[str, object]:

@@ -44,6 +44,8 @@ def internal(evaluation: Evaluation) -> dict[str, object]:
     site = [evaluation.site(each.name) for each in money if each.scope == "site"]
     priced = any(each.provenance for each in site)
     in_use = [each.quantity.name for each in site if each.provenance or (each.quantity.public and each.number != 0)]
+    if not evaluation.site("write_service").number:
+        in_use = [name for name in in_use if name != "served_stall_cost"]
     by_job = ["stall_fraction", *(each.name for each in money if each.scope == "jobs")]
     checks = [evaluation.check(name) for name in evaluation.model.checks]
     open_checks = [

@@ -82,8 +82,8 @@ def row_table(
 
 
 def jobs_stating(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
-    jobs = zip(evaluation.names("jobs"), evaluation.inventory.tables["jobs"], strict=True)
-    return [job for job, stated in jobs if not stated.keys().isdisjoint(names)]
+    stated = dict(zip(evaluation.names("jobs"), evaluation.inventory.tables["jobs"], strict=True))
+    return [job for job in evaluation.jobs if not stated[job].keys().isdisjoint(names)]
 
 
 def job_table(evaluation: Evaluation, names: Sequence[str], keep: Collection[str] = ()) -> Table | None:

@@ -7,12 +7,13 @@ from ...formats.numbers import listed
 from ...formats.report.blocks import Table
 from ...model.fields import FIELDS, OPERATIONS
 from .equations import Equations
-from .tables import job_table, lowered, row_table, shown
+from .tables import job_table, jobs_stating, lowered, row_table, shown
 
 _CLIENTS = ("class", "instances", "nodes", "gpus", "readers", "writers", "queue_depth")
 _READS = (
     "read_bytes",
     "read_window",
+    "samples_per_second",
     "expansion",
     "hit_rate",
     "cold_hit_rate",
@@ -35,6 +36,8 @@ _SAVES = (
     "checkpoint_mode",
     "staging",
     "checkpoint_interval",
+    "durable_interval",
+    "save_timing",
     "checkpoint_pause",
     "pause_overhead",
     "snapshot_pause",
@@ -43,7 +46,7 @@ _SAVES = (
 
 
 def saving_jobs(evaluation: Evaluation) -> list[str]:
-    return [job for job in evaluation.names("jobs") if evaluation.row("jobs", job, "saves").number]
+    return [job for job in evaluation.jobs if evaluation.row("jobs", job, "saves").number]
 
 
 def boundaries(evaluation: Evaluation) -> dict[str, object]:
@@ -60,7 +63,7 @@ def boundaries(evaluation: Evaluation) -> dict[str, object]:
 
 
 def jobs(evaluation: Evaluation, equations: Equations, withheld: Collection[str]) -> dict[str, object]:
-    names, saving = evaluation.names("jobs"), saving_jobs(evaluation)
+    names, saving = evaluation.jobs, saving_jobs(evaluation)
     inputs = [field for field in FIELDS["site"].values() if field.traced and not field.kind.money]
     site = [
         [field.label, shown(reading), field.about, evaluation.status(reading) or ""]
@@ -80,14 +83,36 @@ def jobs(evaluation: Evaluation, equations: Equations, withheld: Collection[str]
         "sizes": sizes,
         "size_equations": equations.under(sizes, _SIZES),
         "saves": row_table(evaluation, "jobs", _SAVES, saving, keep=timing),
+        "independent": _independent(evaluation),
+        "risk": shown(evaluation.site("coincidence_risk")),
+        "by_samples": bool(jobs_stating(evaluation, ["samples_per_second"])),
+        "has_durable": bool(jobs_stating(evaluation, ["durable_interval"])),
         "site": Table(["Input", "Value", "Meaning", "Status"], site, [1]) if site else None,
     }
+
+
+def _running(evaluation: Evaluation, overlap: str) -> str:
+    """An overlap's jobs, with a count where not all of a job's instances run."""
+    totals = {job: evaluation.row("jobs", job, "instances").number for job in evaluation.jobs}
+    return ", ".join(
+        job if count == totals[job] else f"{job} ({count:,.0f} of {totals[job]:,.0f})"
+        for job, count in evaluation.running(overlap).items()
+    )
+
+
+def _independent(evaluation: Evaluation) -> str:
+    """The jobs that save independently, each with how many of its saves are taken to coincide."""
+    jobs = [job for job in saving_jobs(evaluation) if evaluation.row("jobs", job, "save_timing").value == "independent"]
+    counts = {
+        job: [shown(evaluation.row("jobs", job, name)) for name in ("concurrent_saves", "instances")] for job in jobs
+    }
+    return listed([f"{at_once} of {instances} for “{job}”" for job, (at_once, instances) in counts.items()])
 
 
 def schedule(evaluation: Evaluation) -> dict[str, object]:
     """`overlaps` is None unless something enforces them: without that, every job overlaps with every other."""
     enforced = evaluation.site("schedule_counts").number == 1
-    rows = [[name, ", ".join(evaluation.members("overlaps", name))] for name in evaluation.names("overlaps")]
+    rows = [[name, _running(evaluation, name)] for name in evaluation.names("overlaps")]
     return {
         "overlaps": Table(["Overlap", "Jobs that may run together"], rows) if enforced else None,
         "enforced_by": evaluation.site("schedule_enforced_by").value or "",

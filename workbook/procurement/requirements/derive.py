@@ -1,15 +1,15 @@
 """Which requirements an inventory gives rise to. Every threshold is a figure or an input of its evaluation."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ...calculation.evaluation import Evaluation, Reading
 from ...formats.kinds import Kind
-from ...formats.numbers import EVERY_DIGIT, amount, listed, number
+from ...formats.numbers import EVERY_DIGIT, amount, listed, number, scaled
 from ...inventory.records import STATUSES
 from ...model.fields import OPERATIONS, TIERS
-from .load import Load, load_of
+from .load import Load, load_of, mixed_load
 from .requirement import Gap, Requirement, safe_round
 from .topics import Direction, Topic
 
@@ -17,6 +17,7 @@ Found = Iterator[Requirement | Gap]
 
 RESTORE_SOURCES = {"peer": "a peer node", "local-nvme": "local NVMe", **{tier: f"the {tier} tier" for tier in TIERS}}
 MIXED_PARTS = {Topic.READ_BURST: "reads", Topic.WRITE_BURST: "committed writes", Topic.METADATA: "metadata operations"}
+_MOST_SIZES = 6  # of requests in one requirement
 
 
 def requirements(evaluation: Evaluation) -> list[Requirement]:
@@ -26,14 +27,15 @@ def requirements(evaluation: Evaluation) -> list[Requirement]:
 
 def requirements_and_gaps(evaluation: Evaluation) -> tuple[list[Requirement], list[Gap]]:
     """Those, and the ones that apply but are not computed. What does not apply is in neither list."""
-    found = sorted(_Deriver(evaluation).everything(), key=lambda each: each.id)
+    deriver = _FirstModelDeriver if evaluation.model.version == 1 else _Deriver
+    found = sorted(deriver(evaluation).everything(), key=lambda each: each.id)
     return [each for each in found if isinstance(each, Requirement)], [each for each in found if isinstance(each, Gap)]
 
 
 class _Deriver:
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation, self.site = evaluation, evaluation.site
-        self.jobs, self.scenarios = sorted(evaluation.names("jobs")), sorted(evaluation.names("recovery"))
+        self.jobs, self.scenarios = sorted(evaluation.jobs), sorted(evaluation.names("recovery"))
 
     def everything(self) -> Found:
         yield from self._throughput()
@@ -63,23 +65,68 @@ class _Deriver:
             overlap = "" if scenario and self.site("read_cold").number == 0 else figure.driver
             yield Requirement(topic, subject, figure, status, load, overlap, scenario, **others)
 
+    def _in_overlap(self, overlap: str) -> dict[str, float]:
+        return self.evaluation.running(overlap)
+
+    def _running(self, total: str) -> dict[str, float]:
+        """Each job's instances in the overlap that drives a site total."""
+        overlap = self.site(total).driver
+        return self._in_overlap(overlap) if overlap else {}
+
     def _adding_to(self, total: str, figure: str) -> list[str]:
         """The jobs that have this figure, in the overlap that drives a site total."""
-        overlap = self.site(total).driver
-        members = self.evaluation.members("overlaps", overlap) if overlap else []
-        return [job for job in members if self._job(job, figure).number != 0]
+        return [job for job in self._running(total) if self._job(job, figure).number != 0]
+
+    def _starting(self) -> dict[str, float]:
+        """The instances that read or are restored in the synchronized start."""
+        return self._running("read_burst")
+
+    def _together(self, bursts: Sequence[Load], one_node: str) -> Load:
+        """The load of the mixed requirement."""
+        return mixed_load(bursts)
+
+    def _restarting(self, scenario: str) -> dict[str, float]:
+        """Each job's instances in the overlap that sets a scenario's size. On a tie, the one with the fewest nodes."""
+        slot, overlaps = self.evaluation.names("recovery").index(scenario) + 1, self.evaluation.names("overlaps")
+        sizes, nodes = (
+            [each if isinstance(each, float) else math.inf for each in self.evaluation.calculation.column(id, slot)]
+            for id in ("overlap_restores.needed", "overlap_restores.restored_nodes")
+        )
+        place = min(range(len(overlaps)), key=lambda place: (-round(sizes[place], 9), nodes[place]))
+        return self.evaluation.running(overlaps[place])
 
     def _at_shared(self, jobs: Sequence[str]) -> list[str]:
         return [job for job in jobs if self._job(job, "read_from").value == "shared"]
 
-    def _reading(self, state: str) -> list[str]:
+    def _reading(self, total: str, figure: str) -> list[str]:
         """The jobs that read data sets, warm or cold; failing those, the ones whose checkpoints are read to age."""
-        total = f"read_{state}"
-        return self._at_shared(self._adding_to(total, f"dataset_{state}")) or self._adding_to(total, "read_tiering")
+        return self._at_shared(self._adding_to(total, figure)) or self._adding_to(total, "read_tiering")
 
-    def _restored(self, scenario: str) -> tuple[list[str], str]:
-        """The jobs that read in a scenario. If it restores one node, also whose it is: the job with most to read."""
+    def _request_mix(self, total: str, figure: str) -> dict[str, Any]:
+        """A read requirement's request sizes and their sentence; nothing if no job reads single samples."""
+        rates: dict[int, float] = {}
+        for job, count in self._running(total).items():
+            if self._job(job, "read_iops").number and (rate := self._job(job, figure).number):
+                size = max(1, round((self._job(job, "sample_size").number or 0) * 1e12))
+                rates[size] = rates.get(size, 0) + rate * count
+        if not (rates and (whole := self.site(total).number)):
+            return {}
+        shares = _request_shares(rates, whole)
+        sizes = [
+            f"{_percent(share)} in " + (f"requests of {scaled(size / 1e12, Kind.SIZE)}" if size else "bulk requests")
+            for size, share in shares.items()
+        ]
+        return {"requests": shares, "rider": f"Of the bytes, it shall deliver {listed(sizes)}."}
+
+    def _restored(self, scenario: str, running: Mapping[str, float] | None = None) -> tuple[list[str], str]:
+        """The jobs that read in a scenario. If it restores one node, also whose it is: the job with most to read.
+
+        `running` says which jobs run. By default, a full scenario's are those of the overlap that sets its size.
+        """
         jobs = sorted(self.evaluation.members("recovery", scenario)) if scenario else []
+        if running is None and jobs and self._scenario(scenario, "scope").value != "node":
+            running = self._restarting(scenario)
+        jobs = [job for job in jobs if running is None or job in running]
         if not jobs or self._scenario(scenario, "scope").value != "node":
             return jobs, ""
         slot = self.evaluation.names("recovery").index(scenario) + 1
@@ -95,29 +142,32 @@ class _Deriver:
         evaluation, site = self.evaluation, self.site
         restore = site("restore_demand")
         scenario = restore.driver if restore.number else ""
-        restored, one_node = self._restored(scenario)
-        cold = self._reading("cold")
+        starting = self._starting()
+        restored, one_node = self._restored(scenario, starting)
+        cold = self._reading("read_burst", "dataset_cold")
         writing = self._adding_to("write_burst", "write_burst")
         operating = self._adding_to("metadata_rate", "metadata_rate")
-        reads = load_of(evaluation, reading=cold + restored, one_node_of="" if one_node in cold else one_node)
-        writes = load_of(evaluation, writing=writing)
+        reads = load_of(evaluation, starting, reading=cold + restored, one_node_of="" if one_node in cold else one_node)
+        writes = load_of(evaluation, self._running("write_burst"), writing=writing)
+        operations = load_of(evaluation, self._running("metadata_rate"), others=operating)
+        requests = self._request_mix("read_burst", "dataset_cold")
         mix = self._mix(operating)
         shares = listed([f"{_percent(share)} {operation}" for operation, share in mix.items()])
         bursts = [
-            *self._require(Topic.READ_BURST, site("read_required"), reads, scenario=scenario),
+            *self._require(Topic.READ_BURST, site("read_required"), reads, scenario=scenario, **requests),
             *self._require(Topic.WRITE_BURST, site("write_required"), writes),
-            *self._require(
-                Topic.METADATA, site("metadata_required"), load_of(evaluation, others=operating), detail=shares, mix=mix
-            ),
+            *self._require(Topic.METADATA, site("metadata_required"), operations, detail=shares, mix=mix),
         ]
         yield from bursts
-        alone = "" if one_node in (*cold, *writing, *operating) else one_node
-        together = load_of(evaluation, reading=cold + restored, writing=writing, others=operating, one_node_of=alone)
-        yield from _mixed(bursts, together)
+        alone = "" if one_node in cold else one_node
+        yield from _mixed(bursts, self._together([reads, writes, operations], alone))
 
-        warm = load_of(evaluation, reading=self._reading("warm"))
-        yield from self._require(Topic.READ_SUSTAINED, site("read_warm"), warm)
-        steady = load_of(evaluation, writing=self._adding_to("write_average", "write_average"))
+        warm = load_of(evaluation, self._running("read_warm"), reading=self._reading("read_warm", "dataset_warm"))
+        requests = self._request_mix("read_warm", "dataset_warm")
+        yield from self._require(Topic.READ_SUSTAINED, site("read_warm"), warm, **requests)
+        steady = load_of(
+            evaluation, self._running("write_average"), writing=self._adding_to("write_average", "write_average")
+        )
         yield from self._require(Topic.WRITE_SUSTAINED, site("write_average"), steady)
 
         yield from self._require(Topic.NETWORK_READ, site("network_read_burst_required"), reads, scenario=scenario)
@@ -131,11 +181,9 @@ class _Deriver:
             yield from self._require(Topic.UPLINKS, uplinks, Load(), scenario=scenario * by_reads, detail=detail)
 
     def _mix(self, jobs: Sequence[str]) -> dict[str, float]:
+        running = self._running("metadata_rate")
         rates = {
-            operation: math.fsum(
-                (self._job(job, f"{operation}_rate").number or 0) * (self._job(job, "instances").number or 1)
-                for job in jobs
-            )
+            operation: math.fsum((self._job(job, f"{operation}_rate").number or 0) * running[job] for job in jobs)
             for operation in OPERATIONS
         }
         return {operation: rate / sum(rates.values()) for operation, rate in rates.items() if rate}
@@ -157,7 +205,7 @@ class _Deriver:
                 what, name, rate = max(rates, key=lambda each: each[2].number or 0)
                 job = name if what == "job" else self._restored(name)[0][0]
                 reading, writing = ([job], []) if topic is Topic.CLIENT_READ else ([], [job])
-                load = load_of(self.evaluation, reading=reading, writing=writing, one_node_of=job)
+                load = load_of(self.evaluation, {}, reading=reading, writing=writing, one_node_of=job)
                 yield from self._require(
                     topic, rate, load, job=name * (what == "job"), scenario=name * (what == "scenario")
                 )
@@ -172,7 +220,7 @@ class _Deriver:
         jobs, one_node = self._restored(scenario)
         if not jobs:
             return
-        load = load_of(self.evaluation, reading=jobs, one_node_of=one_node)
+        load = load_of(self.evaluation, self._restarting(scenario), reading=jobs, one_node_of=one_node)
         source = RESTORE_SOURCES[str(self._scenario(scenario, "restore_from").value)]
         demand, rto, instant, budget = (
             self._scenario(scenario, name) for name in ("restore_demand", "rto", "instant_time", "read_budget")
@@ -191,7 +239,8 @@ class _Deriver:
         if self._job(job, "saves").number:
             yield from self._of_saves(job)
         if (latency := self._job(job, "batch_latency_p99")).number:
-            load = load_of(self.evaluation, reading=[job])
+            most = max(self._in_overlap(overlap).get(job, 1) for overlap in self.evaluation.names("overlaps"))
+            load = load_of(self.evaluation, {job: most}, reading=[job])
             yield from self._require(Topic.BATCH_LATENCY, latency, load, subject=job, job=job)
         if (files := self._job(job, "file_count")).number:
             yield from self._require(Topic.FILE_COUNT, files, Load((job,)), subject=job, job=job)
@@ -207,7 +256,7 @@ class _Deriver:
         yield from self._require(
             topic,
             self._job(job, name),
-            load_of(self.evaluation, writing=[job], one_instance=True),
+            load_of(self.evaluation, {job: 1}, writing=[job]),
             subject=job,
             job=job,
             detail=_size(safe_round(size.number, Direction.AT_LEAST)),
@@ -216,12 +265,50 @@ class _Deriver:
         )
 
 
+class _FirstModelDeriver(_Deriver):
+    """The requirements as model 1 worded them, by which a kit or a bid from that time is recognised.
+
+    It counted every instance in every overlap, all jobs of a scenario, and each job of the mixed load's parts.
+    """
+
+    def _every_instance(self) -> dict[str, float]:
+        return {job: self._job(job, "instances").number or 1 for job in self.evaluation.names("jobs")}
+
+    def _in_overlap(self, overlap: str) -> dict[str, float]:
+        members = self.evaluation.by_job("members.member", overlap)
+        return {job: count for job, count in self._every_instance().items() if job in members}
+
+    def _starting(self) -> dict[str, float]:
+        return self._every_instance()
+
+    def _restarting(self, scenario: str) -> dict[str, float]:
+        return self._every_instance()
+
+    def _request_mix(self, total: str, figure: str) -> dict[str, Any]:
+        return {}
+
+    def _together(self, bursts: Sequence[Load], one_node: str) -> Load:
+        reading, writing, others = (load.jobs for load in bursts)
+        alone, running = "" if one_node in (*writing, *others) else one_node, self._every_instance()
+        return load_of(self.evaluation, running, reading=reading, writing=writing, others=others, one_node_of=alone)
+
+
 def _size(terabytes: float) -> str:
     return f"{number(terabytes)} TB" if terabytes >= 1 else f"{number(terabytes * 1000)} GB"
 
 
 def _percent(share: float) -> str:
     return f"{share:.1%}".replace(".0%", "%") if share >= 0.001 else "under 0.1%"
+
+
+def _request_shares(rates: Mapping[int, float], whole: float) -> dict[int, float]:
+    """Each size's share of the whole rate; the rest is in bulk. Many sizes are each rounded down to a power of 4."""
+    shares: dict[int, float] = {}
+    for size, rate in sorted(rates.items()):
+        key = size if len(rates) <= _MOST_SIZES else 4 ** ((size.bit_length() - 1) // 2)
+        shares[key] = shares.get(key, 0) + rate / whole
+    bulk = 1 - sum(shares.values())
+    return shares | ({0: bulk} if round(bulk, 9) > 0 else {})
 
 
 def _mixed(bursts: Sequence[Requirement | Gap], load: Load) -> Found:

@@ -1,7 +1,7 @@
 """The clients and processes behind a requirement."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...calculation.evaluation import Evaluation
@@ -12,7 +12,7 @@ from ...formats.numbers import counted
 class Headcount:
     """A count over jobs, of which some may not say."""
 
-    stated: int = 0  # summed over the jobs that say, × instances
+    stated: int = 0  # summed over the jobs that say, × their instances that run
     silent: tuple[str, ...] = ()  # the jobs that do not
 
     @property
@@ -44,14 +44,17 @@ class Load:
 
 def load_of(
     evaluation: Evaluation,
+    running: Mapping[str, float],
     *,
     reading: Sequence[str] = (),
     writing: Sequence[str] = (),
     others: Sequence[str] = (),
     one_node_of: str = "",
-    one_instance: bool = False,
 ) -> Load:
-    """A job that both reads and writes has its clients counted once. `one_node_of` takes part with a single node."""
+    """`running` has each job's instances, as in the overlap that drives the requirement.
+
+    A job that both reads and writes has its clients counted once. `one_node_of` takes part with a single node.
+    """
 
     def count(jobs: Sequence[str], name: str) -> Headcount:
         stated, silent = 0, []
@@ -60,8 +63,8 @@ def load_of(
             if job == one_node_of:
                 nodes = evaluation.row("jobs", job, "nodes").number
                 each = 1 if name == "nodes" else math.ceil(each / nodes) if each is not None and nodes else None
-            elif each is not None and not one_instance:
-                each *= evaluation.row("jobs", job, "instances").number or 1
+            elif each is not None:
+                each *= running[job]
             if each is None:
                 silent.append(job)
             else:
@@ -70,3 +73,14 @@ def load_of(
 
     jobs = tuple(sorted({*reading, *writing, *others}))
     return Load(jobs, count(jobs, "nodes"), count(reading, "readers"), count(writing, "writers"))
+
+
+def mixed_load(loads: Sequence[Load]) -> Load:
+    """Loads at once, on as many clients as the largest needs. They may come from overlaps that use the same nodes."""
+
+    def largest(counts: Sequence[Headcount]) -> Headcount:
+        silent = sorted({job for count in counts for job in count.silent})
+        return Headcount(max(count.stated for count in counts), tuple(silent))
+
+    jobs = tuple(sorted({job for load in loads for job in load.jobs}))
+    return Load(jobs, *map(largest, zip(*((each.clients, each.readers, each.writers) for each in loads), strict=True)))

@@ -91,6 +91,8 @@ class Requirement(_Numbered):
     detail: str = ""
     parts: tuple["Requirement", ...] = ()  # what the mixed requirement holds at the same time
     mix: Mapping[str, float] = field(default_factory=dict, hash=False)  # each metadata operation's share
+    # Of reads: the share of the bytes for each request size in bytes. 0 stands for bulk requests.
+    requests: Mapping[int, float] = field(default_factory=dict, hash=False)
     size: float | None = None  # TB that one save writes
     snapshot: Reading | None = None  # of a save that drains: how long it stops its job, if that is known
     rider: str = ""  # a sentence after the "shall"
