@@ -1,11 +1,12 @@
 """The figures that one version of the model gives otherwise than another, and why."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..inventory.records import Inventory
 from ..model.model import Model
-from ..model.versions import REASONS
+from ..model.versions import REASONS, model_of
 from .evaluate import downstream, evaluate
 
 
@@ -23,17 +24,23 @@ class MovedFigure(NamedTuple):
 def moved_figures(inventory: Inventory, old: Model, new: Model) -> list[MovedFigure]:
     if old is new:
         return []
-    calculations = evaluate(old, inventory), evaluate(new, inventory)
+    models = [old, *map(model_of, range(old.version + 1, new.version)), new]
+    calculations = [evaluate(model, inventory) for model in models]
     moved = []
     for quantity in (each for each in new.listed("site") if each.id in old.quantities):
-        values = (calculation.column(quantity.id)[0] for calculation in calculations)
-        before, after = (value if isinstance(value, float) else None for value in values)
-        if before != after and (before is None or after is None or not math.isclose(before, after, rel_tol=1e-9)):
+        cells = (calculation.column(quantity.id)[0] for calculation in calculations)
+        values = [cell if isinstance(cell, float) else None for cell in cells]
+        if _differ(values[0], values[-1]):
+            # Only the versions that moved it for this plan give their reasons.
+            steps = zip(pairwise(models), pairwise(values), strict=True)
+            why = "; ".join(why_moved(quantity.id, *versions) for versions, pair in steps if _differ(*pair))
             unit = quantity.kind.unit_in(inventory.currency)
-            moved.append(
-                MovedFigure(quantity.name, quantity.label, unit, before, after, why_moved(quantity.id, old, new))
-            )
+            moved.append(MovedFigure(quantity.name, quantity.label, unit, values[0], values[-1], why))
     return moved
+
+
+def _differ(before: float | None, after: float | None) -> bool:
+    return before != after and (before is None or after is None or not math.isclose(before, after, rel_tol=1e-9))
 
 
 def why_moved(id: str, old: Model, new: Model) -> str:
