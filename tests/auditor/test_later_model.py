@@ -14,7 +14,8 @@ from tests.support import later_release
 from tests.support.cells import Cells
 from tests.support.examples import ROOT, built, evaluate, example_evaluation
 from tests.support.xml_edit import edited
-from workbook.model.versions import MODEL_VERSION
+from workbook.calculation.evaluation import Evaluation
+from workbook.model.versions import MODEL_VERSION, model_of
 from workbook.sheets.build import BuiltWorkbook
 
 pytestmark = pytest.mark.layouts("fitted")  # they choose their own workbooks
@@ -76,7 +77,7 @@ def write_old_workbooks(folder):
     shutil.copytree(ROOT / "tests/release/0.1.0/files", folder, dirs_exist_ok=True)
     shutil.unpack_archive(folder / "results.tar.xz", folder, filter="data")
     worked, old = example_evaluation("worked"), (folder / "worked.xlsx").read_bytes()
-    full, recent = built(worked, True), built(worked, False)
+    full, recent = built(Evaluation(worked.inventory, model_of(1)), True), built(worked, False)
     stripped = [("clear", f"Manifest!{at}") for title, at in Cells(old).values if title == "Manifest"]
     past_the_end = full.placement.places["recovery_inputs"]
     column = past_the_end.lines["words"] + 1

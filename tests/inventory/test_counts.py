@@ -5,6 +5,7 @@ import pytest
 from tests.support.examples import evaluate
 from workbook.errors import WorkbookError
 from workbook.inventory.changes import input_changes
+from workbook.inventory.merge import Merge
 from workbook.inventory.read import inventory_from_data, read_inventory
 from workbook.inventory.records import marks_in
 from workbook.inventory.write import inventory_bytes
@@ -76,6 +77,16 @@ def test_a_changed_count_is_a_change_of_input():
 def test_what_is_refused(data, words):
     with pytest.raises(WorkbookError, match=words):
         inventory_from_data(data)
+
+
+def test_a_merge_joins_counts_job_by_job_and_two_counts_of_one_job_conflict():
+    def merged(*overlaps):
+        base, *copies = (inventory_from_data(plan(each)) for each in ("a: 2, b: 2", *overlaps))
+        return Merge(base, {str(number): copy for number, copy in enumerate(copies)})
+
+    agreed = merged("a: 0, b: 2", "a: 2, b", "a: 2, b: 2")
+    assert (agreed.conflicts, marks(agreed.inventory({}))) == ([], {"a": 0, "b": "yes"})
+    assert list(map(str, merged("a: 1, b: 2", "a: 3, b: 2").conflicts)) == ["overlaps.mix.jobs"]
 
 
 def test_a_job_that_is_left_out_may_keep_its_counts():

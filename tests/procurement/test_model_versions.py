@@ -76,7 +76,8 @@ def test_a_sheet_of_the_release_is_not_called_edited():
     evaluation = later(Evaluation(read_inventory(RELEASED / "worked.yaml")))
     bid = comparison_json(Comparison(evaluation, [RELEASED / "kit/response.xlsx"]))["bids"][0]
     assert bid["sheet"] == EARLIER
-    assert list(bid["moved"][0].values())[:4] == ["R01", 1, "at least 33 GB/s", "at least 39.6 GB/s"]
+    # The sheet names no model, and today's words this plan's requirements as the first did.
+    assert list(bid["moved"][0].values())[:4] == ["R01", MODEL_VERSION, "at least 33 GB/s", "at least 39.6 GB/s"]
 
 
 @pytest.mark.parametrize("id", ["R01", "R02"])

@@ -11,7 +11,7 @@ from ..formats.numbers import amount, counted
 from ..formats.report import JSON_VERSION
 from ..formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ..inventory.merge import Merge
-from ..inventory.records import WHAT_IF, Address, Inventory, Provenance, Round, Stated
+from ..inventory.records import WHAT_IF, Address, Inventory, Provenance, Round, Stated, plain_value, with_counts
 from ..inventory.rules import check_inventory
 from ..inventory.settings import apply_settings, setting_address, with_values
 from ..model.ledgers import HEADLINES
@@ -119,7 +119,8 @@ class MergedCopies:
     def _shown(self, address: Address, stated: Stated | None, *, with_provenance: bool = False) -> str:
         if stated is None:
             return "no such row" if address.name == "name" else "blank"
-        text = amount(stated.value, address.field.kind, self._merge.base.currency, 12)
+        value = with_counts(stated.value) if isinstance(stated.value, tuple) else stated.value
+        text = amount(value, address.field.kind, self._merge.base.currency, 12)
         return f"{text} ({', '.join(map(str, filter(None, stated.provenance)))})" if with_provenance else text
 
     def _words(self, taken: Taken) -> tuple[str, str]:
@@ -182,7 +183,7 @@ class MergedCopies:
 
     def json(self) -> dict[str, Any]:
         def plain(stated: Stated | None) -> Any:
-            return stated and (stated.value if isinstance(stated.value, float | tuple) else str(stated.value))
+            return stated and plain_value(stated.value)
 
         return {
             "version": JSON_VERSION,

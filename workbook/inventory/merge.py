@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..model.fields import SINGLES, TABLES
 from .changes import renamed_rows, same_value
-from .records import Address, Inventory, Row, Stated, row_name
+from .records import Address, Inventory, Row, Stated, job_list, marks_in, row_name
 
 # Every value of an inventory. A row goes by its name in the base, also in lists of jobs; its `name` is today's.
 _Values = dict[Address, Stated]
@@ -52,8 +52,14 @@ class Merge:
                 continue  # its row is removed, which is one change
             if old and new and isinstance(old.value, tuple) and isinstance(new.value, tuple):
                 # A job that this copy removed leaves its lists only if the removal is taken.
-                removed = (job for job in old.value if Address("jobs", job, "name") not in values)
-                new = new._replace(value=(*new.value, *removed)) if address.name == "jobs" else new
+                removed = {
+                    job: mark for job, mark in marks_in(old.value).items() if Address("jobs", job, "name") not in values
+                }
+                new = (
+                    new._replace(value=job_list((marks_in(new.value) | removed).items()))
+                    if address.name == "jobs"
+                    else new
+                )
             if not _same_value(old, new) or (old and new and old.provenance != new.provenance):
                 yield address, new
 
@@ -82,7 +88,8 @@ class Merge:
         jobs = {name: row_name(row) for (section, name), row in kept.items() if section == "jobs"}
         for owner in kept.values():
             if "jobs" in owner and isinstance(listed := owner["jobs"].value, tuple):
-                owner["jobs"] = owner["jobs"]._replace(value=tuple(jobs[job] for job in listed if job in jobs))
+                marks = ((jobs[job], mark) for job, mark in marks_in(listed).items() if job in jobs)
+                owner["jobs"] = owner["jobs"]._replace(value=job_list(marks))
         singles = {section: kept.get((section, ""), {}) for section in SINGLES}
         tables = {table: [row for (section, _), row in kept.items() if section == table] for table in TABLES}
         return replace(self.base, singles=singles, tables=tables)
@@ -97,14 +104,15 @@ def _values(inventory: Inventory, base_names: Mapping[tuple[str, str], str]) -> 
     values = {}
     for address, stated in inventory.values():
         if isinstance(stated.value, tuple) and address.name == "jobs":
-            stated = stated._replace(value=tuple(base_names.get(("jobs", job), job) for job in stated.value))
+            marks = ((base_names.get(("jobs", job), job), mark) for job, mark in marks_in(stated.value).items())
+            stated = stated._replace(value=job_list(marks))
         values[address._replace(row=base_names.get(address[:2], address.row))] = stated
     return values
 
 
 def _same_value(one: Stated | None, other: Stated | None) -> bool:
     if one and other and isinstance(one.value, tuple) and isinstance(other.value, tuple):
-        return set(one.value) == set(other.value)
+        return marks_in(one.value) == marks_in(other.value)
     return same_value(one and one.value, other and other.value)
 
 
@@ -118,11 +126,21 @@ def _agree(old: Stated | None, one: Stated | None, other: Stated | None) -> bool
 
 
 def _joined_lists(old: Stated | None, said: dict[str, Stated | None]) -> dict[str, Stated | None]:
-    """Each job's mark is an input of its own, so lists of jobs are joined job by job."""
-    lists = [each.value for each in (old, *said.values()) if each and isinstance(each.value, tuple)]
+    """Each job's mark is an input of its own, so lists of jobs are joined job by job.
+
+    Where copies give one job different counts, each keeps its own, and so they conflict.
+    """
+    lists = [marks_in(each.value) for each in (old, *said.values()) if each and isinstance(each.value, tuple)]
     if len(lists) <= len(said):
         return said
     before, *after = lists
     jobs = dict.fromkeys(job for each in lists for job in each)
-    joined = tuple(job for job in jobs if job not in before or all(job in each for each in after))
-    return {name: new and new._replace(value=joined) for name, new in said.items()}
+
+    def joined(own: Stated) -> Stated:
+        marks = {}
+        for job in jobs:
+            changed = (each.get(job) for each in (marks_in(own.value), *after) if each.get(job) != before.get(job))
+            marks[job] = next(changed, before.get(job))
+        return own._replace(value=job_list((job, mark) for job, mark in marks.items() if mark is not None))
+
+    return {name: new and joined(new) for name, new in said.items()}
