@@ -6,7 +6,7 @@ from ...formats.kinds import Kind
 from ...inventory.records import Provenance
 from ...model.declare import JOB_SETS
 from ...model.fields import TIERS, Field
-from ...model.model import Quantity
+from ...model.model import Model, Quantity
 from ...model.names import ROW_NOUNS, defined_name, input_id, marks_column
 from ..blueprint import BlueprintCell, Sheet, Target, formula, text
 from ..file_format import BELOW, END, NUMBER, PROVENANCE, PROVENANCE_KEYS, SPAN, VALUE
@@ -24,10 +24,6 @@ TABLE_TITLES = {
         "Scenarios",
         "One column for each failure to recover from. Mark its jobs in the last columns of Jobs.",
     ),
-}
-MARK_HELP = {
-    "overlaps": "yes, or how many instances run in this overlap. A job marked in none is in all",
-    "recovery": "yes if this scenario restores the job",
 }
 SITE_GROUPS = {
     "plan": "Plan",
@@ -82,6 +78,15 @@ def defaults_used(drawing: Drawing) -> dict[str, tuple[str, str, str]]:
         where = ", ".join(name[:60] for name in names[:_NAMES_SHOWN]) + more
         used[quantity.id] = quantity.label, default, where or "the site"
     return used
+
+
+def mark_help(model: Model) -> dict[str, str]:
+    """By table. The first model's formulas take no count."""
+    runs = "yes if the job runs" if model.version == 1 else "yes, or how many instances run"
+    return {
+        "overlaps": f"{runs} in this overlap. A job marked in none is in all",
+        "recovery": "yes if this scenario restores the job",
+    }
 
 
 def input_cell(section: str, field: Field) -> BlueprintCell:
@@ -140,7 +145,7 @@ def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
 
 def _draw_marks(drawing: Drawing, sheet: Sheet, sizes: Mapping[str, int]) -> None:
     """The schedule and the scenarios as a matrix, on each job's own row so that it follows a sort."""
-    for table, words in MARK_HELP.items():
+    for table, words in mark_help(drawing.model).items():
         for number in range(1, sizes[table] + 1):
             name = marks_column(table, number)
             owner = Target(drawing.compiler.homes[f"{table}.name"], "name", str(number))

@@ -11,7 +11,7 @@ from ....model.names import ROW_NOUNS, defined_name, input_id, marks_column
 from ...blueprint import BlueprintCell, Sheet, Target, formula, named, text
 from ...file_format import BELOW, END, NAME, NOTES, NUMBER, OWN, PROVENANCE, SPAN, VALUE, mark_key
 from ..drawing import Drawing, header, heading, narrow_width
-from ..inputs import INPUT_SHEETS, MARK_HELP, SITE_GROUPS, TABLE_TITLES, draw_provenance, input_cell, input_help
+from ..inputs import INPUT_SHEETS, SITE_GROUPS, TABLE_TITLES, draw_provenance, input_cell, input_help, mark_help
 from ..review import add_review, add_sign_off, finish_review, needs_review_sheet
 from .compiler import FittedCompiler
 from .handy_units import HANDY_UNITS
@@ -91,7 +91,7 @@ def _entries(drawing: Drawing, compiler: FittedCompiler, section: str, field: Fi
 def _marks(compiler: FittedCompiler, sizes: Mapping[str, int]) -> Iterator[_Entry]:
     """The schedule and the scenarios as a matrix, on each job's own row so that it follows a sort."""
     usage = compiler.fitted.usage
-    for table, words in MARK_HELP.items():
+    for table, words in mark_help(compiler.model).items():
         for number in range(1, sizes.get(table, 0) + 1):
             name, noun = marks_column(table, number), f"{ROW_NOUNS[table]} {number}"
             live = number <= usage.slots[table] and f"{table}.jobs" in usage.live
