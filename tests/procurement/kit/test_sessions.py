@@ -123,8 +123,9 @@ def test_resuming_never_repeats_a_failed_run_but_a_new_session_may_take_the_data
     evaluation = example_evaluation("blackwell-300b")
     assert run_simulated(evaluation, tmp_path, FAST, 8, "R01", programs=failing_at(10)).returncode == 1
     session = session_of(tmp_path)
-    again = run_simulated(evaluation, tmp_path, FAST, 8, "--resume", session, "--keep", "R01")
-    assert "R01: run" not in again.stderr and verdicts(evaluation, tmp_path)["R01"].result == "fail"
+    again = run_simulated(evaluation, tmp_path, FAST, 8, "--resume", session, "R01")
+    assert again.returncode == 1 and "R01: run" not in again.stderr
+    assert verdicts(evaluation, tmp_path)["R01"].result == "fail"
 
     fresh = run_simulated(evaluation, tmp_path, FAST, 8, "--data-from", session, "R01")
     assert (fresh.returncode, ", pass " in fresh.stderr, fresh.stderr.count("R01: run")) == (0, False, 3)

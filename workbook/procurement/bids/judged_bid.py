@@ -25,9 +25,11 @@ class JudgedBid:
         return answer.value if answer else None
 
     def statement(self, id: str) -> str | None:
-        """The answer to an open question."""
+        """The answer to an open question, with any source that it names."""
         answer = self.bid.answers.get(id)
-        return str(answer.value) if answer and answer.value else None
+        if not (answer and answer.value):
+            return None
+        return f"{answer.value} (source: {source})" if (source := answer.evidence.get("source")) else str(answer.value)
 
     def offered(self, id: str) -> float | None:
         """The figure that counts, quoted or measured."""
