@@ -25,6 +25,7 @@ SLOW = (
     "tests/procurement/appendix/test_numbers.py",
     "tests/procurement/kit/",
     "tests/procurement/test_model_versions.py",
+    "tests/procurement/test_tender.py",
     "tests/release/",
     "tests/sheets/",
     "tests/test_api.py",

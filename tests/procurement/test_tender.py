@@ -120,8 +120,14 @@ def test_an_anonymous_tender_tells_no_name_and_no_parameter_count(tmp_path):
     secrets = [*named.names("jobs"), *named.names("data"), "405b", "70b", "billion", named.inventory.title]
     text = text.replace("driver and adapters", "")  # Q5's own words
     assert "Job 1" in text and [each for each in secrets if re.search(rf"(?i)\b{each}\b", text)] == []
-    thresholds = (sorted(str(each.limit) for each in requirements(e)) for e in (named, Anonymous(named).evaluation))
-    assert next(thresholds) == next(thresholds)
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_an_anonymous_tender_asks_the_same(example):
+    named = example_evaluation(example)
+    anonymous = Anonymous(named)
+    asked = {anonymous.named_ids[each.id]: (each.limit, each.load.words) for each in requirements(anonymous.evaluation)}
+    assert asked == {each.id: (each.limit, each.load.words) for each in requirements(named)}
 
 
 def test_what_comes_back_from_an_anonymous_tender_is_known_under_the_real_names(tmp_path):

@@ -169,9 +169,24 @@ def test_the_award_document_gives_reasons_points_and_a_chart():
     assert f"Recommended: Supplier B, at {TOTALS['B']:,.0f} USD over 5 years." in text
     assert f"It costs {TOTALS['A'] - TOTALS['B']:,.0f} USD more than Supplier B, chiefly in support." in text
     assert 'R02 – pass, flagged: Their note: "not synced: buffered writes only".' in text
+    assert "chiefly in support. But its write rate would save 292,000 USD of stalls" in text  # 160 a day
     assert "Supplier D fails R02 (20% short)" in text and "<!-- chart" not in text
     with zipfile.ZipFile(io.BytesIO(award_bytes(compared(), ".docx"))) as package:
         assert b"<c:v>260000</c:v>" in package.read("word/charts/chart1.xml")
+
+
+def test_stalls_and_recovery_follow_each_bids_rates(tmp_path):
+    bids = comparison_json(compared("BDE", folder=edited(tmp_path, "E", ("R02,40", "R02,"))))["bids"]
+    fast, slow, silent = (bid["served"] for bid in bids)
+    # 3 TB of saves at 30 and 20 GB/s, every 900 s, stop 384 GPUs at 2.50 an hour.
+    assert (fast["longest_pause"], slow["longest_pause"]) == pytest.approx((100, 150))
+    assert (fast["stall_cost"], slow["stall_cost"]) == pytest.approx((2560, 3840))
+    assert (silent["longest_pause"], silent["stall_cost"]) == (None, None)
+    # 390 s of other stages, and 3 TB at 42 GB/s less 8 of warm reads.
+    time = 390 + 3000 / 34
+    assert fast["recoveries"]["Full restart"] == pytest.approx(
+        {"time": time, "cost": time * 960 / 3600, "within_rto": True}
+    )
 
 
 def run(*options):

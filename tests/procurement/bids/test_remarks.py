@@ -72,7 +72,10 @@ def test_a_caveat_is_shown_beside_its_verdict_and_flags_it(tmp_path, edit, flagg
 def test_answers_in_words_are_kept_and_flag_nothing(tmp_path):
     filled({"Q17": {"offered": "90 days", "source": "Terms"}, "R11": "8 links"}).save(tmp_path / "a.xlsx")
     bid = comparison_json(Comparison(plan(), [tmp_path / "a.xlsx"]))["bids"][0]
-    assert {id: text for id, text in bid["statements"].items() if text} == {"R11": "8 links", "Q17": "90 days (source: Terms)"}
+    assert {id: text for id, text in bid["statements"].items() if text} == {
+        "R11": "8 links",
+        "Q17": "90 days (source: Terms)",
+    }
     assert (bid["flagged"], bid["warnings"], bid["remarks"]) == (0, [], [])
 
 

@@ -14,6 +14,7 @@ from .award import Award, RankedBid
 from .award_report import money
 from .comparison import Comparison
 from .points import points_to_take_up, statements_table, verdict_table
+from .served import served_blocks, served_by
 
 _SIDE_BY_SIDE = 5  # bids in one table
 
@@ -42,6 +43,7 @@ def _parts(comparison: Comparison) -> Iterator[Part]:
         yield from _reasons(comparison, award)
         yield from _costs(award)
         yield from _score(award)
+    yield from served_blocks(comparison.evaluation, bids, comparison.footing.years)
     yield Heading("Points to take up")
     for each in bids:
         yield Heading(each.bid.supplier + (f": {each.bid.product}" if each.bid.product else ""), 3)
@@ -80,7 +82,7 @@ def _reason(comparison: Comparison, award: Award, bid: RankedBid) -> str:
     shoulds = missed if lines else " and every should" * bool(award.shoulds)
     flags = [f"{id} is flagged. {row.text('flags')}" for id, row in results.items() if row.text("flags")]
     flags += [f"The whole bid is flagged. {said}" for said in [bid.judged.summary.text("remarks")] if said]
-    words = f"{bid.supplier} meets every must{shoulds}. {_cost_words(award, bid, winner)}"
+    words = f"{bid.supplier} meets every must{shoulds}. {_cost_words(award, bid, winner)}{_stall_words(comparison, award, bid)}"
     return f"{words} {some(flags, 2, ' ')}".strip()
 
 
@@ -100,6 +102,18 @@ def _cost_words(award: Award, bid: RankedBid, winner: RankedBid | None) -> str:
         f"It costs {money(abs(more))} {award.currency} {'more' if more > 0 else 'less'} than {winner.supplier}, "
         f"chiefly in {report.costs_in_use(award)[largest].lower()}."
     )
+
+
+def _stall_words(comparison: Comparison, award: Award, bid: RankedBid) -> str:
+    """Told only where the stalls that a rival saves are worth more than its higher cost."""
+    winner, total = award.winner, bid.row.number("cash")
+    if not winner or bid is winner or total is None:
+        return ""
+    own, winners = (served_by(comparison.evaluation, each.judged).stall_cost for each in (bid, winner))
+    saved = 0 if own is None or winners is None else (winners - own) * 365 * (award.footing.years or 0)
+    if saved <= max(0, total - (winner.row.number("cash") or 0)):
+        return ""
+    return f" But its write rate would save {money(saved)} {award.currency} of stalls, which the score leaves out."
 
 
 def _costs(award: Award) -> Iterator[Part]:

@@ -58,7 +58,7 @@ class Comparison:
             self._require(line)
         self._judged_in = {each.id: _row_for(each) for each in asked}
         self.judged = [self._judge(bid) for bid in bids]
-        footing = footing or read_footing(evaluation)
+        self.footing = footing = footing or read_footing(evaluation)
         self.award = (
             Award(evaluation, footing, self.judged, self._required.rows) if footing.years and self.tiers else None
         )

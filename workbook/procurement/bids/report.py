@@ -14,6 +14,7 @@ from .comparison import Comparison
 from .judged_bid import JudgedBid
 from .points import points_to_take_up, statements_table, verdict_table
 from .questions import FURTHER_PRICES, TIER_TERMS, Question
+from .served import served_blocks, served_by
 
 _SIDE_BY_SIDE = 3  # bids in one table of figures, which has two columns for each
 _DIGITS = 6  # enough that an offer just short of its threshold does not look equal to it
@@ -29,6 +30,7 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
         ],
     )
     yield from award_sections(comparison)
+    yield from served_blocks(comparison.evaluation, comparison.judged, comparison.footing.years)
     yield Heading("Requirements")
     yield verdict_table(comparison, comparison.judged)
     yield from gap_blocks(comparison.gaps, "compared", "no bid can pass")
@@ -118,7 +120,7 @@ def _requirement(row: BidRow, line: Question) -> dict[str, Any]:
 
 
 def _bid(comparison: Comparison, judged: JudgedBid) -> dict[str, Any]:
-    summary = judged.summary
+    summary, served = judged.summary, served_by(comparison.evaluation, judged)
     return {
         **_picked(summary, "supplier", "product", "fingerprint", "result"),
         "file": judged.bid.file,
@@ -144,6 +146,7 @@ def _bid(comparison: Comparison, judged: JudgedBid) -> dict[str, Any]:
         "statements": {each.id: judged.statement(each.id) for each in comparison.open_questions},
         "remarks": [each._asdict() | {"id": each.id or None} for each in judged.bid.remarks],
         "award": bid_award_json(comparison, judged),
+        "served": served._asdict() | {"recoveries": {name: each._asdict() for name, each in served.recoveries.items()}},
         "moved": [move._asdict() for move in judged.bid.moved.values()],
         "warnings": [str(warning) for warning in judged.bid.warnings],
     }
