@@ -95,7 +95,7 @@ def test_the_appendix_is_issued_with_a_reference_contents_and_who_answers():
     text = CliRunner().invoke(main, ["rfp", str(ROOT / "docs/tender/plan.yaml"), *options]).stdout
     assert "| ITT-14 | 2 | 2026-11-02 |" in text
     assert re.findall(r"^- \[(.*)\]\(#", text, re.MULTILINE) == re.findall("^## (.*)", text, re.MULTILINE)
-    assert "Every other stage is the buyer's: they take 390 s, and leave 510 s to read." in text
+    assert "Every other stage is the buyer's, and they leave 510 s to read." in text
 
 
 def test_the_word_appendix_draws_its_figures():

@@ -76,8 +76,8 @@ def priced(price, basis="per usable TB", period="one-off", currency="USD"):
     return {"price": price, "price_basis": basis, "period": period, "currency": currency}
 
 
-def compared(folder, *bids, drains=False):
+def compared(folder, *bids, drains=False, footing=None):
     paths = [folder / f"{number}.xlsx" for number in range(len(bids))]
     for path, letter, answers in zip(paths, "ABCDEFGH", bids, strict=False):
         filled({"supplier": f"Supplier {letter}", **answers}, drains).save(path)
-    return Comparison(plan(drains), paths)
+    return Comparison(plan(drains), paths, footing)

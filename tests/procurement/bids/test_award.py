@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.procurement.bids.test_comparison_book import address, assert_same
+from tests.support import bids as small
 from tests.support.cells import Cells
 from tests.support.examples import ROOT
 from workbook.calculation.evaluation import Evaluation
@@ -133,6 +134,18 @@ def test_no_currency_is_converted_without_a_rate():
 def test_an_unclear_price_gives_no_total_rather_than_a_low_one(tmp_path, old, new, reason):
     found = awards(compared(folder=edited(tmp_path, "B", (old, new))))["B"]
     assert (found["total"], found["no_total"]) == (None, f"shared tier: {reason}")
+
+
+def test_the_total_is_over_all_tiers_and_needs_each(tmp_path):
+    shared = small.tier(300, basis="usable", **small.priced(500), support_share=10)
+    archive = small.tier(80, "R14", basis="usable", **small.priced(24, period="per year", currency="EUR"))
+    found = awards(small.compared(tmp_path, shared | archive, shared, archive, footing=Footing(2, 0.25, {"EUR": 2})))
+    # The archive is 20 TB short of 100, and is topped up at its own price.
+    yearly = 15_000 + 100 * 24 * 2
+    assert found["A"]["total"] == pytest.approx(150_000 + yearly + yearly / 1.25)
+    assert [found[name]["no_total"] for name in "BC"] == [
+        f"{tier} tier: no price given" for tier in ("archive", "shared")
+    ]
 
 
 def test_a_subscription_may_stand_alone(tmp_path):

@@ -39,6 +39,12 @@ def timelines(evaluation: Evaluation, equations: Equations) -> dict[str, object]
     }
 
 
+def _meaning(reading: Reading) -> str:
+    """The help of the restore rate is advice for the buyer."""
+    is_rate = reading.quantity.name == "restore_rate"
+    return "The rate at which checkpoints are planned to be read back" if is_rate else reading.quantity.words
+
+
 def _seconds(reading: Reading) -> str:
     """A timeline is added up by eye, so it keeps to one unit."""
     return amount(reading.value, reading.quantity.kind)
@@ -59,7 +65,7 @@ def _scenario(evaluation: Evaluation, equations: Equations, name: str) -> dict[s
             [label, *times, "Supplier" if is_suppliers(evaluation, name, stage) else "Buyer", "; ".join(notes)]
         )
     figures = [
-        [each.quantity.label, explained(each), each.quantity.words, evaluation.status(each) or DASH]
+        [each.quantity.label, explained(each), _meaning(each), evaluation.status(each) or DASH]
         for each in map(read, _FIGURES)
         if not each.is_default
     ]

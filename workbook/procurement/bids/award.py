@@ -73,7 +73,7 @@ class Award:
         quoted_in = (row.text("currency") for each in judged for row in each.tiers.values())
         unknown: dict[str, float | None] = {code: None for code in quoted_in if len(code) == 3}
         for code, rate in (unknown | {self.currency.upper(): 1.0, **footing.rates}).items():
-            self._rates.add({"currency": code, "rate": rate})
+            self._rates.add({"currency": code, "rate": rate and float(rate)})
         self._needed = _needed(evaluation, judged[0].tiers, footing.years or 0)
         self.bids = [self._add(each) for each in judged]
         self.ranked = sorted(self.bids, key=lambda each: each.row.number("rank") or 0)

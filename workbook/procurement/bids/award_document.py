@@ -82,7 +82,8 @@ def _reason(comparison: Comparison, award: Award, bid: RankedBid) -> str:
     shoulds = missed if lines else " and every should" * bool(award.shoulds)
     flags = [f"{id} is flagged. {row.text('flags')}" for id, row in results.items() if row.text("flags")]
     flags += [f"The whole bid is flagged. {said}" for said in [bid.judged.summary.text("remarks")] if said]
-    words = f"{bid.supplier} meets every must{shoulds}. {_cost_words(award, bid, winner)}{_stall_words(comparison, award, bid)}"
+    words = f"{bid.supplier} meets every must{shoulds}. {_cost_words(award, bid, winner)}"
+    words += "" if flags else _stall_words(comparison, award, bid)  # a flag may take the rate back
     return f"{words} {some(flags, 2, ' ')}".strip()
 
 

@@ -14,8 +14,6 @@ def is_suppliers(evaluation: Evaluation, scenario: str, stage: str) -> bool:
 def who_answers(evaluation: Evaluation, scenario: str) -> str:
     if not is_suppliers(evaluation, scenario, "read"):
         return "Every stage is the buyer's, since the checkpoint is read from the buyer's own nodes."
-    others, left = (evaluation.row("recovery", scenario, name).number for name in ("instant_time", "read_budget"))
+    left = evaluation.row("recovery", scenario, "read_budget").number
     words = "The supplier answers for the checkpoint read. Every other stage is the buyer's"
-    if others is None or left is None:
-        return f"{words}."
-    return f"{words}: they take {amount(others, Kind.DURATION)}, and leave {amount(left, Kind.DURATION)} to read."
+    return f"{words}." if left is None else f"{words}, and they leave {amount(left, Kind.DURATION)} to read."
