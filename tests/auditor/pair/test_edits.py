@@ -95,6 +95,14 @@ def test_no_number_is_given_past_an_untested_formula(formula, audit_pair, libreo
     assert (moved(change), change["left_out"]) == ({"Quote!F1": (200, 240)}, [PAY])
 
 
+def test_no_number_is_given_where_a_conditional_sum_meets_an_error_further_on(audit_pair):
+    shares = {"E2": "=1/D2", "E3": "=1/D3", "F1": '=SUMIF(B2:B3,">0",E2:E3)'}
+    report = audit_pair(quote(**shares, D2=0), quote(**shares))
+    (finding,) = report["findings"]
+    assert (moved(finding), finding["left_out"]) == ({PAY: (150, 120)}, ["Quote!F1"])
+    assert report["figures"]["Quote!F1"]["actual"] is None
+
+
 def new_row(row, cost="=B{0}*C{0}"):
     typed = [("set_value", f"Quote!{column}{row}", value) for column, value in zip("ABC", ("Fans", 4, 5), strict=True)]
     last = ("set_formula", f"Quote!D{row}", cost.format(row)) if cost else ("set_value", f"Quote!D{row}", 99)

@@ -36,7 +36,7 @@ def test_drifts_are_found_among_structural_edits_and_priced_as_libreoffice_does(
     assert "unverified" not in [findings[cell]["impact"] for cell, _ in priced]
     for cell, drift in random.Random(seed).sample(priced, 2):
         alone, impact = Cells(libreoffice.save(written, [drift.edit, *harmless])), findings[cell]["impact"]
-        for output in report["figures"]:
+        for output in report["figures"].keys() - findings[cell].get("left_out", ()):
             ours = impact[output]["to"] if output in impact else sound[output]
             theirs = alone[output] if isinstance(alone[output], float | int) else None
             assert ours == pytest.approx(theirs, abs=1e-6), (drift, output)

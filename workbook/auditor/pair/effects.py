@@ -48,6 +48,8 @@ class Effects:
         self._after_drift = self._graph.reach(at for edit in self._drift for at in self._cells[id(edit)])
         changed = (at for edit in edits if isinstance(edit.item, CellChange) for at in self._cells[id(edit)])
         self._after_any = self._after_drift | self._graph.reach([*changed, *touched])
+        errors = (at for at, value in self._check.computed.items() if isinstance(value, CellError))
+        self._after_old_errors = self._graph.downstream(at for at in errors if at not in self._after_any)
         self.findings = self._check.findings(self._after_drift, self._after_any)
 
     def _names_with(self, names: Names, definitions: Mapping[NameKey, str]) -> Names:
@@ -86,10 +88,11 @@ class Effects:
         actual, issued = calculator.values(outputs), check.issued(outputs)
         for finding, cells in check.stale:
             finding.impact = _impact({at: (actual[at], self._new.stored(at)) for at in cells & self._outputs})
-        untrusted_edits = {at: why for at, why in calculator.frozen.items() if at in self._sound_cells}
+        untrusted = {at: why for at, why in calculator.frozen.items() if at in self._sound_cells}
 
+        untrusted |= self._searches_over_errors(self._after_any)
         self._take_drift_back()
-        unsure = self._spread(check.unknown | check.unknown_as_it_is | untrusted_edits | self._screen())
+        unsure = self._spread(check.unknown | check.unknown_as_it_is | untrusted | self._screen())
         actual = {at: value for at, value in actual.items() if at not in unsure and value != _CYCLE}
         unsound = self._graph.reach(at for item, was, _ in self._drift if _is_structural(item) for at in was.cells)
         intended = {at: value for at, value in self._intended.items() if at not in self._doubts and at not in unsound}
@@ -121,12 +124,20 @@ class Effects:
             or (at in self._check.blind and self._drift)
             or (at in self._sound_cells and (self._earlier_value(at) is None or self._has_changed_inputs(at)))
         }
+        unknown |= self._searches_over_errors(self._after_any)
         self._doubts = self._spread(unknown | {at: CIRCULAR for at, value in sound.items() if value == _CYCLE})
         for edit in self._drift:
             if isinstance(edit.item, Finding) and (first := edit.item.first_cell):
                 first.sound = None if first.position in self._doubts else sound[first.position]
                 first.found = self._new.stored(first.position)
             self._mark_latent(edit, sound)
+
+    def _searches_over_errors(self, cells: set[Position]) -> dict[Position, str]:
+        """The engine's conditional sums, counts and lookups pass over an error value that other programs pass on."""
+        errors = [at for at, value in self._calculator.values(cells).items() if isinstance(value, CellError)]
+        shapes = ((at, self._new.shape(at)) for at in self._graph.downstream(errors) | (self._after_old_errors & cells))
+        searches = (at for at, shape in shapes if shape and shape.words & _SEARCHES)
+        return dict.fromkeys(searches, "spreadsheet programs differ on what it makes of an error value")
 
     def _has_changed_inputs(self, at: Position) -> bool:
         content = self._sound(at)
@@ -231,12 +242,10 @@ class Effects:
         frozen = {at: calculator.frozen[at] for at in reach & calculator.frozen.keys()}
         calculator.calculate()
         results, own_values = calculator.values(reach & self._outputs), calculator.values(own)
+        frozen |= self._searches_over_errors(reach)
         self._put_back(cells)
 
         errors = [value for value in own_values.values() if isinstance(value, CellError)]
-        if errors:
-            searches = (at for at in reach if (shape := self._new.shape(at)) and shape.words & _SEARCHES)
-            frozen |= dict.fromkeys(searches, "spreadsheet programs differ on whether an error value matches")
         doubts = ChainMap(self._spread(frozen), self._doubts)
         left_out = sorted(at for at in results if at in doubts)
         if isinstance(item, CellChange) and item.kind == "added":  # its own results go without saying
