@@ -74,6 +74,15 @@ def setting_address(inventory: Inventory, setting: str) -> Address:
     return _split(inventory, setting)[0]
 
 
+def parse_setting(inventory: Inventory, setting: str) -> tuple[Address, Scalar | None]:
+    """What `PATH=VALUE` means in this inventory. None removes the value."""
+    try:
+        address, text = _split(inventory, setting)
+        return address, _value(inventory, address, text)
+    except Unreadable as error:
+        raise WorkbookError(Problem(_OPTION, error.message, error.mend, field=setting.partition("=")[0])) from None
+
+
 def _split(inventory: Inventory, setting: str) -> tuple[Address, str]:
     """A row's name and a value may both hold `=`, so the path ends at the first one that leaves a known path."""
     errors = []

@@ -6,7 +6,7 @@ that follow a removed key, and respells lines that were not edited.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..formats.yaml_nodes import YamlNode, field_key, parse, scalar
@@ -36,6 +36,54 @@ def edit_yaml(text: str, edits: Edits) -> str:
     rows = _rows(parse(text), edits)
     splices = [splice for row, changes in rows.items() for splice in _edit_row(text, row, changes)]
     return _spliced(text, splices).replace("\n", newline)
+
+
+def add_rows(text: str, section: str, rows: Mapping[str, Sequence[str]]) -> str:
+    """Add rows at the end of a table, in the table's own form. Each has its name, and its lines without a margin."""
+    table = _table(parse(text), section)
+    if table is None or not table.children:
+        raise LookupError(section)
+    if table.flow:
+        entries = {scalar(name): [line for line in lines if not line.startswith("#")] for name, lines in rows.items()}
+        added = [
+            f"{{{', '.join([f'name: {name}', *own])}}}" if table.kind == "list" else f"{name}: {{{', '.join(own)}}}"
+            for name, own in entries.items()
+        ]
+        return _spliced(text, [_Splice(table.children[-1].end, table.children[-1].end, ", ".join(["", *added]))])
+    first = table.children[0].start
+    margin = " " * _column(text, text.rindex("-", 0, first) if table.kind == "list" else first)
+    opening = "- name: {}" if table.kind == "list" else "{}:"
+    blocks = [f"\n{margin}" + f"\n{margin}  ".join([opening.format(scalar(name)), *own]) for name, own in rows.items()]
+    end = _end_of_block(text, table.end, len(margin) + 1)
+    return _spliced(text, [_Splice(end, end, "".join(blocks))])
+
+
+def edit_comments(text: str, section: str, edits: Mapping[str, tuple[str, Sequence[str]]]) -> str:
+    """In each named row, remove the lines of comment that fit a pattern, and add others at its end."""
+    rows, splices = dict(_named_rows(parse(text), section)), []
+    for name, (pattern, lines) in edits.items():
+        row = rows[name]
+        column = _column(text, row.children[0].start if row.children else row.start)
+        end = _end_of_block(text, row.end, column)
+        kept = re.sub(rf"\n *# (?:{pattern}).*", "", text[row.start : end])
+        splices.append(_Splice(row.start, end, f"\n{' ' * column}".join([kept, *lines])))
+    return _spliced(text, splices)
+
+
+def replace_overlaps(text: str, rows: Sequence[str]) -> str:
+    """Make these lines the list of overlaps, in place of any that the text has."""
+    root = parse(text)
+    holders = [root.get("schedule") or root, root]
+    key, value = next((each for node in holders for each in node.entries if each[0].key == "overlaps"), (None, None))
+    margin = " " * _column(text, (key or root.children[0]).start)
+    block = "overlaps:" + "".join(f"\n{margin}  {row}" for row in rows)
+    return _spliced(text, [_Splice(key.start, value.end, block)]) if key and value else f"{text}\n{margin}{block}\n"
+
+
+def _end_of_block(text: str, position: int, column: int) -> int:
+    """The end of a position's line, or of the comments below it that stand at least so far in."""
+    rest = re.compile(rf".*(\n {{{column},}}#.*)*").match(text, position)
+    return rest.end() if rest else position
 
 
 def _spliced(text: str, splices: list[_Splice]) -> str:
@@ -75,12 +123,15 @@ def _rows(root: YamlNode, edits: Edits) -> dict[YamlNode, dict[str, ValueMap | N
     return rows
 
 
-def _named_rows(root: YamlNode, section: str) -> Iterator[tuple[str, YamlNode]]:
+def _table(root: YamlNode, section: str) -> YamlNode | None:
     """A table is a list of rows, a map of them by name, or a single row; or one of those under `rows`."""
     table = root if root.kind == "list" else root.get(section)
-    if table is None:
+    return table and (table.get("rows") or table).resolved
+
+
+def _named_rows(root: YamlNode, section: str) -> Iterator[tuple[str, YamlNode]]:
+    if (table := _table(root, section)) is None:
         return
-    table = (table.get("rows") or table).resolved
     single = table.get("name")
     if table.kind == "list" or (single and single.resolved.kind == "scalar"):
         for row in table.children if table.kind == "list" else [table]:
@@ -149,7 +200,7 @@ def _edit_row(text: str, row: YamlNode, changes: Mapping[str, ValueMap | None]) 
         if new is not None and field_key(name) in own:
             yield _replaced(text, *own[field_key(name)], new, row.flow)
         elif new is not None:
-            added.append(f"{name}: {_in_flow(new)}" if row.flow else f"\n{indent}{name}:{_in_block(new, indent)}")
+            added.append(f"{name}: {flow_map(new)}" if row.flow else f"\n{indent}{name}:{_in_block(new, indent)}")
     if added and row.flow:
         yield _added_in_flow(row, added, len(gone))
     elif added:
@@ -168,7 +219,7 @@ def _replaced(text: str, key: YamlNode, value: YamlNode, new: ValueMap, flow: bo
     name = text[key.start : key.end]
     if flow or value.flow:
         kept = "".join(f"{comment}\n{indent}" for comment in comments)
-        return _Splice(key.start, value.end, f"{kept}{name}: {_in_flow(new)}")
+        return _Splice(key.start, value.end, f"{kept}{name}: {flow_map(new)}")
     end = text.index("\n", value.end)
     kept = "".join(f"\n{indent}  {comment}" for comment in comments)
     return _Splice(key.start, end, f"{name}:{text[value.end : end].rstrip()}{kept}{_in_block(new, indent)}")
@@ -207,7 +258,7 @@ def _column(text: str, position: int) -> int:
     return position - text.rfind("\n", 0, position) - 1
 
 
-def _in_flow(new: ValueMap) -> str:
+def flow_map(new: ValueMap) -> str:
     return "{" + ", ".join(f"{part}: {scalar(typed)}" for part, typed in new.items()) + "}"
 
 
