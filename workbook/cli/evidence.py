@@ -121,4 +121,77 @@ def _check_usage(inventory: Path | None, output: Path | None, told: dict[str, An
             raise click.UsageError(f"{option.opts[-1]} has no effect without --into.")
 
 
-COMMANDS: list[click.Command] = [evidence]
+@click.command(short_help="Draft an inventory from the cluster's records.")
+@click.argument("sources", metavar="[JOB=]SOURCE...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="NEW", type=PATH, help="The inventory to write; .yaml has comments.")
+@click.option("--into", "inventory", metavar="INVENTORY", type=PATH, help="Start from a copy of this inventory.")
+@click.option(
+    "--by",
+    type=click.Choice(["gpus", "name", "account", "partition"]),
+    default="gpus",
+    help="What makes a class of Slurm's jobs (gpus, their count).",
+)
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="PATH=VALUE",
+    help="A value that no source shows, such as jobs.gpu-512.checkpoint_pause=60s. May be repeated.",
+)
+@format_option
+@_measurement_options
+@force_option
+def draft(
+    sources: tuple[str, ...],
+    output: Path | None,
+    inventory: Path | None,
+    by: str,
+    settings: tuple[str, ...],
+    form: str,
+    series: tuple[str, ...],
+    job_label: str | None,
+    force: bool,
+    **told: Any,
+) -> None:
+    """Write an inventory from Slurm's history, checkpoints, a model's files and exported traffic.
+
+    Each value says where it came from. What no source shows is left as a marked gap. JOB=SOURCE says which job a
+    source is of. Only files are read: no server is contacted. Without -o, the draft is reported and not written.
+
+    \b
+    Sources:
+      SLURM_TIME_FORMAT=%s sacct -a -X -D -P -S now-52weeks \\
+          -o JobID,JobName,Account,Partition,State,Start,End,ElapsedRaw,NNodes,AllocTRES > sacct.txt
+      find DIR -type f -printf '%s\\t%T@\\t%p\\n' > checkpoints.txt      or the folder DIR itself
+      a model's config.json or model.safetensors.index.json
+      the JSON of Prometheus's query_range, Grafana's CSV, sadf -d, or a trace
+
+    \b
+    Examples:
+      workbook draft sacct.txt -o plan.yaml
+      workbook draft gpu-512=checkpoints.txt --set jobs.gpu-512.checkpoint_pause=60s \\
+          --into plan.yaml -o plan-2.yaml
+    """
+    from ..evidence.draft.propose import make_draft
+    from ..evidence.draft.report import draft_blocks, draft_json
+    from ..evidence.draft.sources import read_draft_sources
+    from ..evidence.draft.write import write_draft
+    from ..evidence.options import context_from, trace_options
+    from .output import emit, progress, say
+
+    if inventory and not output:
+        raise click.UsageError("--into needs -o. It writes a new file.")
+    context = context_from(**told)
+    with progress("Reading the sources"):
+        found = read_draft_sources(sources, trace_options(None, series, job_label))
+    for note in (note for source in found for note in source.notes):
+        say(f"note: {note}")
+    with progress("Drafting"):
+        drafted = make_draft(found, context, by=by, settings=settings, into=inventory)
+        update = write_draft(drafted, output, force=force) if output else None
+    for warning in (*drafted.warnings, *(update.warnings if update else ())):
+        say(f"warning: {warning}")
+    emit(form, lambda: draft_blocks(drafted, update), lambda: draft_json(drafted, update))
+
+
+COMMANDS: list[click.Command] = [draft, evidence]

@@ -1,20 +1,30 @@
 """The changes to an inventory that evidence supports, with the notes and problems that come with them."""
 
+import os
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from ..errors import Problem
+from ..formats.kinds import Kind
 from ..formats.suggest import did_you_mean
-from ..inventory.records import Address, Inventory, Provenance, Row, Stated, row_name
+from ..inventory.records import Address, Inventory, Provenance, Row, Scalar, Stated, row_name
 from ..inventory.values import spellings
 from .options import Context
-from .source import Source
 
 if TYPE_CHECKING:
     from ..calculation.evaluation import Evaluation
+
+
+class Origin(Protocol):
+    """A file that a value comes from."""
+
+    @property
+    def file(self) -> str: ...
+    @property
+    def digest(self) -> str: ...
 
 
 @dataclass
@@ -56,8 +66,18 @@ class Proposal:
         self.notes.append(Problem(self.inventory.file, message, mend, field=str(address)))
 
     def measure(
-        self, address: Address, value: float, source: Source, *, method: str, window: str, when: datetime | None
+        self,
+        address: Address,
+        value: Scalar,
+        source: Origin,
+        *,
+        method: str,
+        window: str,
+        when: datetime | None,
+        boundary: str = "",
+        status: str = "measured",
     ) -> None:
+        """`boundary` is for a source that shows where it was measured. For any other, the user says so."""
         collected = self.context.collected or (when and when.date())
         if not collected:
             self.problems.append(Problem(source.file, "it does not say when it was collected", "Give --collected"))
@@ -65,12 +85,16 @@ class Proposal:
         if other != source.file and address.name != "checkpoint_size":  # of sizes, the largest stands
             message = f"{other} measures it too"
             self.problems.append(Problem(source.file, message, "Join the two files, or give one", field=str(address)))
-        origin = f"{method}; {Path(source.file).name}, sha256:{source.digest}"
         context = self.context
-        provenance = Provenance(
-            "measured", context.owner, collected, context.window or window, context.boundary, origin
-        )
-        self.values[address] = Stated(float(f"{value:.6g}"), provenance)
+        window, boundary = context.window or window, boundary or context.boundary
+        provenance = Provenance(status, context.owner, collected, window, boundary, f"{method}; {cited(source)}")
+        if isinstance(value, float | int):
+            value = float(value if address.field.kind in (Kind.COUNT, Kind.PARAMETERS) else f"{value:.6g}")
+        self.values[address] = Stated(value, provenance)
+
+
+def cited(source: Origin) -> str:
+    return f"{Path(os.path.abspath(source.file)).name}, sha256:{source.digest}"
 
 
 def address_in(section: str, row: Row, name: str) -> Address:

@@ -8,7 +8,7 @@ from ..formats.kinds import DASH
 from ..formats.numbers import amount, number
 from ..formats.report import JSON_VERSION
 from ..formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table, Verbatim
-from ..inventory.records import Address, Stated
+from ..inventory.records import Address, Stated, plain_value
 from . import EvidenceReading
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def evidence_blocks(readings: Sequence[EvidenceReading], update: "Update | None"
         if warned:
             yield Bullets([(0, f"{'; '.join(dict.fromkeys(labels))}: {text}.") for text, labels in warned.items()])
     if update:
-        yield from _update(update)
+        yield from update_blocks(update)
 
 
 def _label(reading: EvidenceReading) -> str:
@@ -93,7 +93,7 @@ def _timings(readings: list[EvidenceReading]) -> Iterator[Block]:
     yield Table(("Windows", "Mean and percentiles", "Highest"), windows)
 
 
-def _update(update: "Update") -> Iterator[Block]:
+def update_blocks(update: "Update") -> Iterator[Block]:
     def shown(address: Address, stated: Stated | None, absent: str) -> str:
         return f"{amount(stated.value, address.field.kind, digits=6)}, {stated.provenance.status}" if stated else absent
 
@@ -111,21 +111,28 @@ def _update(update: "Update") -> Iterator[Block]:
 
 
 def evidence_json(readings: Sequence[EvidenceReading], update: "Update | None" = None) -> dict[str, Any]:
-    data: dict[str, Any] = {"version": JSON_VERSION, "results": [_result(reading) for reading in readings]}
+    data: dict[str, Any] = {"version": JSON_VERSION, "results": [reading_json(reading) for reading in readings]}
     if update:
-        data["update"] = {
-            "file": str(update.output),
-            "changes": [
-                {"path": str(at), "unit": at.field.kind.unit, "from": old and old.value, "to": new and new.value}
-                for at, old, new in update.changes
-            ],
-            "notes": [str(note) for note in update.notes],
-            "diff": update.diff or None,
-        }
+        data["update"] = update_json(update)
     return data
 
 
-def _result(reading: EvidenceReading) -> dict[str, Any]:
+def update_json(update: "Update") -> dict[str, Any]:
+    def plain(stated: Stated | None) -> Any:
+        return stated and plain_value(stated.value)
+
+    return {
+        "file": str(update.output),
+        "changes": [
+            {"path": str(at), "unit": at.field.kind.unit, "from": plain(old), "to": plain(new)}
+            for at, old, new in update.changes
+        ],
+        "notes": [str(note) for note in update.notes],
+        "diff": update.diff or None,
+    }
+
+
+def reading_json(reading: EvidenceReading) -> dict[str, Any]:
     return vars(reading) | {
         "started": reading.started and reading.started.isoformat(),
         "latency": {f"p{rank:g}": seconds for rank, seconds in reading.latency.items()},

@@ -1,9 +1,10 @@
 """A new inventory in which measurements replace assumptions."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import yaml
@@ -36,26 +37,56 @@ class Update:
     diff: str  # empty if the file was written afresh
 
 
+# Takes an inventory's text and the decimal mark to write, and gives the new text.
+TextEdit = Callable[[str, str], str]
+
+
 def update_inventory(
     path: Path, output: Path, sources: Sequence[Source], context: Context, *, force: bool = False
 ) -> Update:
-    inventory = read_inventory(path)
-    proposal = _propose(inventory, sources, context)
-    intended = with_values(inventory, proposal.values)
-    before, after = set(check_inventory(inventory)), check_inventory(intended)
-    if errors := [violation.problem(str(path)) for violation in after if violation.severity == "error"]:
+    proposal = Proposal(read_inventory(path), context)
+    if benchmarks := [source for source in sources if source.readings[0].is_benchmark]:
+        propose_supply(proposal, benchmarks)
+    elif context.supply:
+        proposal.problems.append(Problem("--as", "a trace shows demand, not supply", "Give a benchmark, or drop --as"))
+    propose_traces(proposal, sources)
+    if not proposal.values and not proposal.problems:
+        nothing = Problem(str(path), "the evidence measures none of its values, so nothing is written")
+        raise WorkbookError([*dict.fromkeys(proposal.notes), nothing])
+    edit = partial(with_edits, proposal.values)
+    return write_proposal(proposal, proposal.inventory, output, edit, [source.file for source in sources], force=force)
+
+
+def propose_traces(proposal: Proposal, sources: Sequence[Source]) -> None:
+    events = [each for source in sources for each in source.events]
+    for source in sources:
+        for demand in source.demands:
+            propose_demand(proposal, source, demand, events)
+        for each in source.events:
+            propose_timings(proposal, source, each)
+
+
+def write_proposal(
+    proposal: Proposal, original: Inventory, output: Path, edit: TextEdit, inputs: Sequence[str], *, force: bool
+) -> Update:
+    """Write the inventory with the proposed values. `original` is as it was read, and has no file if it is new."""
+    if proposal.problems:
+        raise WorkbookError(dict.fromkeys(proposal.problems))
+    intended = with_values(proposal.inventory, proposal.values)
+    before, after = set(check_inventory(original)), check_inventory(intended)
+    if errors := [each.problem(original.file or str(output)) for each in after if each.severity == "error"]:
         raise WorkbookError(replace(error, message=f"with the measurements in, {error.message}") for error in errors)
 
     diff = ""
-    one_yaml_file = path.suffix.lower() in ("", *YAML_SUFFIXES) and len(inventory.sources) == 1
+    one_yaml_file = Path(original.file).suffix.lower() in ("", *YAML_SUFFIXES) and len(original.sources) <= 1
     if one_yaml_file and output.suffix.lower() in YAML_SUFFIXES:
-        data, diff = _edited(path, output, proposal, intended)
+        data, diff = _edited(original.file, output, edit, intended)
     else:
         try:
             data = inventory_bytes(intended, output.suffix)
         except WorkbookError as error:
             raise WorkbookError(replace(problem, file=str(output)) for problem in error.problems) from None
-    write_files({output: data}, inputs=[*inventory.sources, *(source.file for source in sources)], force=force)
+    write_files({output: data}, inputs=[*original.sources, *inputs], force=force)
     return Update(
         output,
         [(address, proposal.old(address), new) for address, new in proposal.values.items()],
@@ -65,44 +96,30 @@ def update_inventory(
     )
 
 
-def _propose(inventory: Inventory, sources: Sequence[Source], context: Context) -> Proposal:
-    proposal = Proposal(inventory, context)
-    if benchmarks := [source for source in sources if source.readings[0].is_benchmark]:
-        propose_supply(proposal, benchmarks)
-    elif context.supply:
-        proposal.problems.append(Problem("--as", "a trace shows demand, not supply", "Give a benchmark, or drop --as"))
-    events = [each for source in sources for each in source.events]
-    for source in sources:
-        for demand in source.demands:
-            propose_demand(proposal, source, demand, events)
-        for each in source.events:
-            propose_timings(proposal, source, each)
-    if proposal.problems:
-        raise WorkbookError(dict.fromkeys(proposal.problems))
-    if not proposal.values:
-        nothing = Problem(inventory.file, "the evidence measures none of its values, so nothing is written")
-        raise WorkbookError([*dict.fromkeys(proposal.notes), nothing])
-    return proposal
-
-
-def _edited(path: Path, output: Path, proposal: Proposal, intended: Inventory) -> tuple[bytes, str]:
+def _edited(file: str, output: Path, edit: TextEdit, intended: Inventory) -> tuple[bytes, str]:
     """The inventory's own text with the changes in it, and the diff. The text is read back to check it."""
-    original = read_bytes(path, MAX_BYTES)
-    text = decode(original, str(path))
+    original = read_bytes(Path(file), MAX_BYTES) if file else b""
+    text = decode(original, file)
     # In a file of decimal commas, one decimal point can leave its other numbers with two readings.
     for mark in ".,":
-        edits = {address: new and _value_map(address, new, mark) for address, new in proposal.values.items()}
         with suppress(LookupError, yaml.YAMLError, WorkbookError):
-            edited = edit_yaml(text, edits)
+            edited = edit(text, mark)
             if inventory_from_yaml(edited, str(output)).fingerprint == intended.fingerprint:
-                lines = difflib.unified_diff(
-                    text.splitlines(), edited.splitlines(), str(path), str(output), lineterm=""
-                )
-                return encode_like(edited, original), "\n".join(lines)
+                lines = difflib.unified_diff(text.splitlines(), edited.splitlines(), file, str(output), lineterm="")
+                return encode_like(edited, original), "\n".join(lines) if file else ""
     message = "its text cannot be edited so that only the measured values change, so nothing is written"
-    raise WorkbookError(Problem(str(path), message, "Write a .json or .xlsx file instead, which keeps no comments"))
+    mend = "Write a .json or .xlsx file instead, which keeps no comments"
+    raise WorkbookError(Problem(file or str(output), message, mend))
 
 
-def _value_map(address: Address, stated: Stated, decimal_mark: str) -> ValueMap:
-    value = spell(stated.value, address.field, in_table=True).replace(".", decimal_mark)
-    return {"value": value, **{part: str(text) for part, text in stated.provenance._asdict().items() if text}}
+def with_edits(values: Mapping[Address, Stated | None], text: str, decimal_mark: str) -> str:
+    return edit_yaml(text, {address: new and value_map(address, new, decimal_mark) for address, new in values.items()})
+
+
+def value_map(address: Address, stated: Stated, decimal_mark: str) -> ValueMap:
+    value = spell(stated.value, address.field, in_table=True)
+    provenance = stated.provenance._asdict() if address.field.traced else {}
+    return {
+        "value": value.replace(".", decimal_mark) if address.field.kind.numeric else value,
+        **{part: str(text) for part, text in provenance.items() if text},
+    }

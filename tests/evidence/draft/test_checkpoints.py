@@ -1,0 +1,121 @@
+"""The recorded listings are of real saves, 3 s apart. The others follow Megatron's and DeepSpeed's source."""
+
+import os
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+RECORDED = Path(__file__).parents[1] / "recorded"
+START, GB = 1_772_532_000, 10**9
+DCP = {"__0_0.distcp": GB, "__1_0.distcp": GB, ".metadata": 0}
+MEGATRON = {"mp_rank_00/model_optim_rng.pt": GB, "mp_rank_01/model_optim_rng.pt": GB}
+DISTRIBUTED = DCP | {"common.pt": 0, "metadata.json": 0}
+DEEPSPEED = {"mp_rank_00_model_states.pt": GB} | {
+    f"zero_pp_rank_{n}_mp_rank_00_optim_states.pt": GB / 2 for n in (0, 1)
+}
+TRAINER = {"trainer_state.json": 0} | {f"global_step1/{name}": size for name, size in DEEPSPEED.items()}
+ORBAX = {"_CHECKPOINT_METADATA": 0, "commit_success.txt": 0} | {f"a/ocdbt.process_{n}/d/x": GB for n in (0, 1)}
+IN_PARTS = {f"{part}/{name}": size / 2 for part in ("model", "optim") for name, size in DCP.items()}
+
+
+def saved(folder, files, step, without="\0"):
+    """A step takes 6 s."""
+    kept = {name: size for name, size in files.items() if without not in name}
+    return "".join(f"{size:.0f}\t{START + 6 * step}.5\t./{folder.format(step)}/{name}\n" for name, size in kept.items())
+
+
+def tracker(name, step):
+    return f"3\t{START + 6 * step + 1}.0\t./{name}\n" if name else ""
+
+
+@pytest.mark.parametrize(
+    ("name", "framework", "generations", "unfinished", "size"),
+    [
+        ("dcp", "PyTorch DCP", 4, 1, 4e6),
+        ("trainer", "Hugging Face Trainer", 3, 0, 1_163_465),
+        ("orbax", "Orbax", 3, 1, 752_518),
+    ],
+)
+def test_real_saves(draft, name, framework, generations, unfinished, size):
+    found = draft.source(RECORDED / f"{name}.txt")
+    assert [found[key] for key in ("kind", "framework", "generations", "unfinished", "size")] == [
+        "checkpoints",
+        framework,
+        generations,
+        unfinished,
+        approx(size / 1e12, rel=0.002),
+    ]
+    assert name == "orbax" or found["interval"] == approx(3, abs=0.1)  # Orbax's first save was slow to start
+
+
+def test_a_folder_reads_as_its_listing_does_and_links_are_no_copies(draft):
+    for line in (RECORDED / "dcp.txt").read_text().splitlines():
+        size, time, name = line.split("\t")
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).touch()
+        os.truncate(name, int(size))
+        os.utime(name, (float(time), float(time)))
+    Path("dcp/last").symlink_to("step-400")
+    of_folder, of_listing = draft.source("dcp"), draft.source(RECORDED / "dcp.txt")
+    assert [of_folder[key] for key in ("generations", "size")] == [of_listing[key] for key in ("generations", "size")]
+    assert of_folder["interval"] == approx(of_listing["interval"])
+    assert draft.source("dcp/step-100")["interval"] is None
+
+
+@pytest.mark.parametrize(
+    ("folder", "files", "beside", "missing", "framework"),
+    [
+        ("step-{}", DCP, "", ".metadata", "PyTorch DCP"),
+        ("step_{}", IN_PARTS, "", "optim/.metadata", "PyTorch DCP"),
+        ("step_{}", IN_PARTS, "", "optim/", "PyTorch DCP"),
+        ("iter_{:07}", MEGATRON, "latest_checkpointed_iteration.txt", "\0", "Megatron"),
+        ("iter_{:07}", DISTRIBUTED, "", "metadata.json", "Megatron"),
+        ("global_step{}", DEEPSPEED, "latest", "\0", "DeepSpeed"),
+        ("checkpoint-{}", TRAINER, "", "trainer_state.json", "Hugging Face Trainer"),
+        ("{}", ORBAX, "", "commit_success.txt", "Orbax"),
+    ],
+)
+def test_a_generation_without_its_mark_does_not_count(draft, folder, files, beside, missing, framework):
+    listing = "".join(saved(folder, files, step) for step in (100, 200, 300)) + tracker(beside, 300)
+    found = draft.source(draft.file(listing + saved(folder, files, 400, missing)))
+    expected = {"framework": framework, "generations": 3, "unfinished": 1, "size": 0.002, "interval": 600, "shards": 2}
+    assert {key: found[key] for key in expected} == expected
+
+
+@pytest.mark.parametrize("cut", [200, 300])
+def test_a_save_that_some_ranks_did_not_finish(draft, cut):
+    saves = [saved("global_step{}", DEEPSPEED, step, "rank_1" if step == cut else "\0") for step in (100, 200, 300)]
+    assert draft.source(draft.file("".join(saves) + tracker("latest", 300)))["generations"] == 2
+
+
+@pytest.mark.parametrize("steps", [(1000, 2000, 3000, 4000, 4100, 4200), (100, 200, 237), (100, 200, 300, 350)])
+def test_milestones_and_a_last_save_do_not_change_the_interval(draft, steps):
+    assert draft.source(draft.file("".join(saved("step-{}", DCP, step) for step in steps)))["interval"] == 600
+
+
+def test_a_copy_shows_no_interval(draft):
+    files = [(step, name) for step in (1, 2, 3) for name in DCP]
+    listing = "".join(f"9\t{START + 100 * (n - n // 3)}\tstep-{step}/{name}\n" for n, (step, name) in enumerate(files))
+    assert draft.source(draft.file(listing))["interval"] is None
+    assert "as by a copy" in draft.said
+
+
+@pytest.mark.parametrize(("nodes", "imbalance"), [(1, 1), (2, 1.5), (8, 6)])
+def test_imbalance_is_that_of_nodes(draft, nodes, imbalance):
+    settings = (f"--set=jobs.A.{each}" for each in (f"nodes={nodes}", "checkpoint_pause=1s"))
+    job = draft.plan(f"A={RECORDED / 'dcp.txt'}", *settings)["A"]
+    assert (job["writers"], job["retained"], job["shard_imbalance"]) == (2, 4, approx(imbalance, rel=0.001))
+
+
+@pytest.mark.parametrize(
+    ("listing", "message"),
+    [
+        (saved("step-{}", DCP, 1, ".metadata"), "no generation in it is complete: step-1 (no .metadata)"),
+        (saved("global_step{}", DEEPSPEED, 1), "no latest beside it"),
+        (saved("photos", {"a.jpg": 5}, 1), "no checkpoint of"),
+        (saved("step-{}", DCP, 1) + "find: './step-2': Permission denied\n", "line 4: this line is no size"),
+    ],
+)
+def test_refusals(draft, listing, message):
+    assert message in draft.refusal(draft.file(listing))
