@@ -96,6 +96,12 @@ def test_series_that_are_not_nodes_are_added_only_when_chosen(reply):
     assert (reads.mean, reads.clients) == (approx(2), 1)
 
 
+def test_choosing_a_devices_reads_does_not_add_its_writes():
+    path = RECORDED / "sadf-disk.csv"
+    assert means(path, "vda=read") == means(path)
+    assert 'the words of --series "sdb"' in read(path, "sdb=ignore").notes[-1].message
+
+
 def test_operations_by_label_and_samples_that_are_no_numbers(reply):
     metrics = ({"__name__": "lustre_job_stats_total", "operation": name} for name in ("getattr", "setxattr"))
     source = read(reply(*metrics, values=("0", "NaN", "+Inf", "600")))

@@ -78,6 +78,9 @@ def demands_of_series(
     file: str, found: Sequence[ExportedSeries], options: TraceOptions, notes: list[Problem]
 ) -> list[Demand]:
     job_label = _job_label(file, found, options.job_label)
+    for rule in options.rules:
+        if not any(rule.matches(series.title) for series in found):
+            notes.append(Problem(file, f"no series has the words of --series {quoted(' '.join(rule.words))}"))
     groups: dict[tuple[str, str], list[ExportedSeries]] = defaultdict(list)
     for series in _of_traffic(file, [_explained(each, options, job_label) for each in found], notes):
         assert series.measure
@@ -113,8 +116,10 @@ def _explained(series: ExportedSeries, options: TraceOptions, job_label: str) ->
         operation=series.operation or (named[0] if len(named) == 1 else ""),
         unit=series.unit or _unit_in_name(series.name),
     )
+    own = series.operation
     for rule in options.rules:
-        if rule.matches(series.title):
+        # `sda=read` chooses that disk's reads, and must not make reads of its writes.
+        if rule.matches(series.title) and (not own or rule.operation in ("", own, "ignore")):
             stated = {part: getattr(rule, part) or getattr(series, part) for part in ("job", "operation", "unit")}
             series = replace(series, **stated, chosen=series.chosen or bool(rule.operation))
     return series
@@ -173,4 +178,8 @@ def _to_add(file: str, group: list[ExportedSeries], notes: list[Problem]) -> lis
             "If they are of different jobs, give --job-label LABEL or --series 'WORDS=JOB:'"
         )
         raise WorkbookError(Problem(file, message, mend))
+    if len(parts) > 1:
+        notes.append(
+            Problem(file, f"the {first.operation} traffic of {first.job} adds up {some(list(parts.values()))}")
+        )
     return kept
