@@ -55,6 +55,12 @@ def test_an_async_job_needs_no_pause(draft):
     assert draft.plan(SAVES, "--set", "jobs.gpu-16.checkpoint_mode=async")["gpu-16"]["retained"] == 4
 
 
+def test_milestones_are_not_counted_again_among_the_last_kept(draft):
+    old = "jobs: [{name: gpu-16, checkpoint_mode: async, checkpoint_interval: 1h, retained: 2, milestones: 2}]\n"
+    job = draft.plan(SAVES, "--into", draft.file(old, "old.yaml"))["gpu-16"]
+    assert (job["retained"], job["checkpoint_interval"]) == (2, approx(3, abs=0.1))
+
+
 def test_sources_without_a_job_share_one(draft):
     index = draft.file('{"metadata": {"total_parameters": 70553706497}, "weight_map": {}}')
     job = draft.plan(RECORDED / "dcp.txt", index, "--set", "jobs.dcp.checkpoint_pause=1s")["dcp"]

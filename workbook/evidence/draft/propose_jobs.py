@@ -18,6 +18,7 @@ from .sacct import COMMAND, SlurmHistory
 
 PEAK_OF = "Peak of "  # starts the name of each drafted overlap
 _FEW_FAILURES = 20
+_ALSO_KEPT = ("best", "milestones", "shared_until")  # generations that the model adds to the last K
 
 
 def peak_mixes(classes: Sequence[JobClass]) -> list[JobClass]:
@@ -111,7 +112,11 @@ def propose_checkpoints(proposal: Proposal, source: Checkpoints, job: Row) -> No
 
     generations = counted(len(complete), "complete generation")
     measure("checkpoint_size", largest.size / 1e12, f"Largest of {generations} of {largest.framework}")
-    measure("retained", source.kept, "Complete generations in the folder")
+    if kept_too := [name for name in _ALSO_KEPT if name in job and job[name].value]:
+        message = f"not written: the folder's {generations} may include those of {kept_too[0]}"
+        proposal.note(address_in("jobs", job, "retained"), message)
+    else:
+        measure("retained", source.kept, "Complete generations in the folder")
     if "checkpoint_mode" in job and job["checkpoint_mode"].value == "tiered":
         message = "not written: the folder of a tiered job may hold only some of its saves"
         proposal.note(address_in("jobs", job, "checkpoint_interval"), message)
