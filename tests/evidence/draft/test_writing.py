@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from pytest import approx
 
 from tests.support.examples import ROOT
 from workbook.cli import main
+from workbook.evidence.draft.sacct import COMMAND
 from workbook.inventory.read import read_inventory
 
 SACCT = ROOT / "tests/cases/slurm/duplicates.txt"
@@ -30,6 +32,15 @@ def test_a_draft_builds_and_each_value_says_where_it_came_from(draft):
         elif address.name != "name":
             assert (provenance.counts_as, provenance.owner) == ("measured", "Platform")
             assert re.fullmatch(r".+; \w+\.txt, sha256:(\w+)", provenance.source)[1] in digests
+
+
+def test_the_readmes_path_from_sacct_to_a_workbook(draft):
+    block = re.search(r"```sh\n(SLURM.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    export, *commands = (shlex.split(line, comments=True) for line in block.replace("\\\n", "").splitlines())
+    assert export == shlex.split(COMMAND)
+    draft.file(SACCT.read_text(), export[-1])
+    assert [CliRunner().invoke(main, command[1:]).exit_code for command in commands] == [0, 0]
+    assert Path("output/plan.xlsx").exists()
 
 
 def test_it_ends_with_what_to_measure_next(draft):
