@@ -18,7 +18,11 @@ def test_the_public_surface_is_what_programs_rely_on():
         "audit": ["path", "against", "watch"],
         "build": ["source", "output", "force", "full"],
         "evaluate": ["source"],
-        "load": ["path", "settings"],
+        "load": ["path", "settings", "option"],
+        "options": ["source"],
+        "tradeoff": ["source", "write"],
+        "uncertainty": ["source", "draws", "seed"],
+        "years": ["source"],
     }
     assert {name: members(name) for name in workbook.__all__[:4]} == {
         "AuditResult": ["to_dict", "verdict"],

@@ -46,7 +46,7 @@ def test_the_readmes_commands_run_in_order(tmp_path, monkeypatch):
         assert result.exit_code == 0, (line, result.output)
 
 
-@pytest.mark.parametrize("page", ["interface.md", "workbook.md"])
+@pytest.mark.parametrize("page", ["interface.md", "workbook.md", "decide.md"])
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "inventories", tmp_path / "inventories")
     monkeypatch.chdir(tmp_path)

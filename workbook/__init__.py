@@ -3,7 +3,20 @@
 The names in `__all__` are the whole public interface; every submodule is private.
 """
 
-from .api import AuditResult, Inventory, Result, audit, build, evaluate, load
+from .api import AuditResult, Inventory, Result, audit, build, evaluate, load, options, tradeoff, uncertainty, years
 from .errors import WorkbookError
 
-__all__ = ["AuditResult", "Inventory", "Result", "WorkbookError", "audit", "build", "evaluate", "load"]
+__all__ = [
+    "AuditResult",
+    "Inventory",
+    "Result",
+    "WorkbookError",
+    "audit",
+    "build",
+    "evaluate",
+    "load",
+    "options",
+    "tradeoff",
+    "uncertainty",
+    "years",
+]

@@ -52,8 +52,8 @@ class Result:
     def ledger(self, name: str) -> "DataFrame":
         """A ledger as a table.
 
-        The site's figures: reads, checkpoints, network, capacity, recovery, queue.
-        A row for each: jobs, data, overlaps, scenarios, timeline, checks.
+        The site's figures: reads, checkpoints, network, capacity, ownership, recovery, queue.
+        A row for each: jobs, data, overlaps, scenarios, years, timeline, checks.
         """
         from .analysis.show.frames import ledger_frame
 
@@ -91,14 +91,17 @@ class AuditResult:
         return f"<AuditResult {self.verdict}, {len(self._audit.findings)} findings>"
 
 
-def load(path: str | PathLike[str], *, settings: Iterable[str] = ()) -> Inventory:
-    """Read an inventory, or the inputs of a workbook that has not drifted. `settings` are as `--set` takes them.
+def load(path: str | PathLike[str], *, settings: Iterable[str] = (), option: str | None = None) -> Inventory:
+    """Read an inventory, or the inputs of a workbook that has not drifted.
 
+    `option` is as `--option` takes it, and `settings` are as `--set` takes them.
     If an earlier model built the workbook, a `UserWarning` names each figure that today's model moves.
     """
+    from .inventory.options import OptionName
     from .sources import load_input
 
-    loaded = load_input(Path(path), [settings] if isinstance(settings, str) else list(settings))
+    chosen = [] if option is None else [OptionName(option)]
+    loaded = load_input(Path(path), [*chosen, *([settings] if isinstance(settings, str) else settings)])
     for problem in loaded.moved:
         warn(str(problem), stacklevel=2)
     return Inventory(loaded.inventory)
@@ -126,6 +129,40 @@ def build(
     for line in lost:
         warn(f"not carried over: {line}", stacklevel=2)
     return written
+
+
+def years(source: Inventory | str | PathLike[str]) -> "DataFrame":
+    """A row for each planning year: each tier's capacity, what is bought and what is paid."""
+    return evaluate(source).ledger("years")
+
+
+def options(source: Inventory | str | PathLike[str]) -> "DataFrame":
+    """A row for the plan itself, `Base`, and for each of its options."""
+    from .analysis.decision_frames import options_frame
+    from .calculation.options import OptionSet
+
+    return options_frame(OptionSet(evaluate(source)._evaluation))
+
+
+def tradeoff(source: Inventory | str | PathLike[str], write: Iterable[float] = ()) -> "DataFrame":
+    """A row for each write service in GB/s: what its stalls and its throughput cost. By default, a useful span."""
+    from .analysis.decision_frames import tradeoff_frame
+    from .analysis.tradeoff.curve import tradeoff_of
+
+    return tradeoff_frame(tradeoff_of(evaluate(source)._evaluation, write))
+
+
+def uncertainty(source: Inventory | str | PathLike[str], *, draws: int = 2000, seed: int = 0) -> "DataFrame":
+    """A row for each requirement and cost, over independent draws from the inputs' ranges.
+
+    `attrs["chance_of_failing"]` has each check's.
+    """
+    from .analysis.decision_frames import uncertainty_frame
+    from .analysis.uncertainty.simulation import simulate
+
+    if draws < 10:
+        raise ValueError("give at least 10 draws")
+    return uncertainty_frame(simulate(evaluate(source)._evaluation, draws, seed))
 
 
 def audit(

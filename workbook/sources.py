@@ -156,11 +156,11 @@ def review_warnings(audit: "Audit") -> list[Problem]:
 
 
 def load_input(path: Path, settings: Sequence[str] = ()) -> LoadedInput:
+    from .inventory.options import apply_what_ifs
     from .inventory.read import read_inventory
-    from .inventory.settings import apply_settings
 
     if not is_built_workbook(path):
-        return LoadedInput(read_inventory(path, settings))
+        return LoadedInput(apply_what_ifs(read_inventory(path), settings))
     audit = audit_file(path, effects="of drift")
     inventory, moved = refuse_drift(audit), moved_warnings(audit)
     warnings = review_warnings(audit)
@@ -168,4 +168,4 @@ def load_input(path: Path, settings: Sequence[str] = ()) -> LoadedInput:
         message = f"it has {count:,} input change{'s' * (count > 1)} since it was built"
         warnings.append(Problem(audit.file, message, "`workbook audit` has the list"))
     inventory = replace(inventory, warnings=(*inventory.warnings, *warnings, *moved))
-    return LoadedInput(apply_settings(inventory, settings), audit.model, moved)
+    return LoadedInput(apply_what_ifs(inventory, settings), audit.model, moved)

@@ -13,7 +13,8 @@ from workbook.calculation.dependencies import ValueKey
 from workbook.errors import WorkbookError
 from workbook.formats.report.render import as_markdown, as_text
 
-UNIT = r" (?:GB/TB|bits/byte|h/day|s/day|bytes/TB|G[Bb]/s|ops/s|TB/day|TB|s|bytes|years|per day|[A-Z]{3}[\w/-]*)(?!\w)"
+UNIT = r" (?:GB/TB|bits/byte|h/day|s/day|bytes/TB|"
+UNIT += r"G[Bb]/s|ops/s|TB/day|TB/year|TB|s|bytes|years|per day|[A-Z]{3}/\(GB/s\)|[A-Z]{3}[\w/-]*)(?!\w)"
 SPELLINGS = {
     "×": "*",
     "÷": "/",

@@ -30,7 +30,8 @@ SOUND = {
     "site": {"write_service": "22 GB/s", "network_efficiency": "100%", "network_margin": "0%", "shared_fabric": "no"}
     | {"client_link": "80 Gb/s", "client_rate": "10 GB/s", "uplinks": 2, "uplink_speed": "88 Gb/s"}
     | {"cut_capacity": "176 Gb/s", "node_memory": "1.5 TB", "node_memory_in_use": "1 TB", "node_nvme": "1 TB"}
-    | {"cluster_nodes": 2},
+    | {"cluster_nodes": 2, "planning_years": 1, "budget": 1000},
+    "tiers": {"shared": {"purchase_price": "100 /TB"}},  # 8 TB live, so 10 TB usable
     "recovery": [
         {"name": "full", "rto": "400 s", "restore_rate": "10 GB/s", "detection": "100 s"},
         {"name": "node", "rto": "400 s", "restore_rate": "5 GB/s", "scope": "node", "jobs": ["async"]}
@@ -65,6 +66,7 @@ FAILING = [
     ("restore_survives", "recovery.full.restore_from=peer", "peer does not outlive the failure (full)"),
     ("restore_survives", "recovery.node.restore_from=local-nvme", "local-nvme does not outlive the failure (node)"),
     ("restore_survives", "recovery.full.restore_from=archive", "no generation on archive: 2 (full)"),
+    ("within_budget", "site.budget=999", "the phased plan, the cheaper, exceeds the budget by 1"),
     ("schedule_enforced", "schedule.enforced_by=", "all jobs are sized together"),
     ("boundaries_recorded", "boundaries.cache_tier=", "1 of 6"),
     ("provenance_complete", "as_of=2027-05-01", "181 days old, 1 over the limit"),
@@ -85,6 +87,7 @@ UNKNOWN = [
     ("cluster_fits", "site.cluster_nodes=", "cluster_nodes"),
     ("cluster_fits", "jobs.sync.nodes=", "nodes (sync)"),
     ("separate_fabric", "site.shared_fabric=", "shared_fabric"),
+    ("within_budget", "tiers.shared.purchase_price=", "shared price or shared purchase_price"),
     ("rto_met", "recovery.full.rto=", "rto (full)"),
     ("rto_met", "recovery=", "a recovery scenario"),
 ]
@@ -107,7 +110,10 @@ def changed(changes):
 
 
 def test_every_check_passes_on_the_sound_plan_and_none_for_lack_of_anything_to_judge():
-    assert {changed("").check(name)[2:] for name in current_model().checks} == {("pass", "")}
+    assert {changed("").check(name)[2:] for name in current_model().checks} == {
+        ("pass", ""),
+        ("pass", "met by the phased plan"),
+    }
 
 
 @pytest.mark.parametrize(("check", "changes", "message"), FAILING)

@@ -14,6 +14,7 @@ class Allowed(NamedTuple):
 ALLOWED = [
     Allowed(("0.1.0",), "compare three bids", "*/R04/flags", "A supplier's note flags its verdict.", "Their note"),
     Allowed(("0.1.0",), "compare three bids", "*/#[23]/flagged", "The same notes count among the flags.", "^[12]$"),
+    Allowed(("0.1.0",), "*", "*/added", "The check within_budget is new.", today='"name": "within_budget"'),
     Allowed(
         ("0.1.0",),
         "*",

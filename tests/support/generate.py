@@ -14,6 +14,9 @@ _UNITS = {
     Kind.OPERATIONS: "/s",
     Kind.TRANSFER_PRICE: "/TB",
     Kind.STORAGE_PRICE: "/TB-month",
+    Kind.PURCHASE_PRICE: "/TB",
+    Kind.RATE_PRICE: "/GB/s",
+    Kind.YEARLY_SIZE: "TB/year",
 }
 _AS_OF = date(2026, 12, 1)
 _PROVENANCE = {"owner": "ML platform", "collected": "2026-11-16", "window": "one week", "boundary": "storage client"}
@@ -36,7 +39,8 @@ def random_inventory(seed, *, jobs=None, gaps=None):
     names = [f"job-{number}" for number in range(1, (jobs or dice.randint(1, 6)) + 1)]
     if dice.random() < 0.3:
         names[0] = dice.choice(_AWKWARD_NAMES)
-    return maker.inventory(names, *(dice.choice(counts) for counts in ((0, 1, 3), (0, 1, 2, 3), (0, 1, 1, 2, 3))))
+    plan = maker.inventory(names, *(dice.choice(counts) for counts in ((0, 1, 3), (0, 1, 2, 3), (0, 1, 1, 2, 3))))
+    return maker.with_purchases(plan) if seed % 2 else plan
 
 
 def large_inventory(jobs):
@@ -209,6 +213,23 @@ class _Maker:
             **self.choices(tier, "price_basis"),
         }
         return self.row(tier, values)
+
+    def with_purchases(self, plan):
+        def add(section, row, values):
+            row.update({name: spelled(section, name, value) for name, value in values.items()})
+
+        number = self.number
+        prices = self.some(read_price=number(500, 5000), write_price=number(500, 9000))
+        add("site", plan["site"], prices | self.some(0.7, discount_rate=number(0.01, 0.2), budget=number(1e5, 5e7)))
+        add("site", plan["site"], self.some(0.8, planning_years=self.dice.randint(1, 7)))
+        for tier, row in plan["tiers"].items():
+            terms = self.some(
+                purchase_price=number(50, 900), support=number(0.05, 0.3), price_decline=number(0.02, 0.3)
+            )
+            add(tier, row, terms)
+        for row in plan.get("data", ()):
+            add("data", row, self.some(0.4, annual_growth_amount=number(10, 900)))
+        return plan
 
     def scenario(self, name, jobs):
         dice = self.dice

@@ -44,6 +44,10 @@ def over(running, figure):
     return sum(times(count, figure(job)) for job, count in running)
 
 
+def _grown(row, years):
+    return row["size"] * (1 + row.get("annual_growth", 0)) ** years + row.get("annual_growth_amount", 0) * years
+
+
 def stated_values(inventory):
     def plain(row):
         return Given({name: stated.value for name, stated in row.items()})
@@ -64,6 +68,7 @@ class Oracle:
         self._restarts()
         self._requirements()
         self._capacity()
+        self._ownership()
         for job in self.jobs.values():
             self._consequences(job)
             self._as_served(job)
@@ -151,7 +156,7 @@ class Oracle:
         site, figures, years = self.site, vars(self.site), self.given["site"].get("planning_years", 0)
         self.data, stored = {}, defaultdict(float)
         for row in self.given["data"]:
-            size = row["size"] * (1 + row.get("annual_growth", 0)) ** years
+            size = _grown(row, years)
             self.data[row["name"]] = SimpleNamespace(planned_size=size)
             stored[row.get("tier", "shared")] += size
         for name in (
@@ -173,6 +178,47 @@ class Oracle:
             parts = {"data": stored[tier], "live": live, "usable": usable, "raw": raw, "cost": cost}
             figures |= {f"{tier}_{name}": value for name, value in parts.items()}
             site.monthly_cost += cost
+
+    def _priced_capacity(self, tier, year):
+        given, figures = self.given[tier], vars(self.site)
+        data = sum(_grown(row, year) for row in self.given["data"] if row.get("tier", "shared") == tier)
+        live = data + figures[f"{tier}_checkpoints"] + (self.site.shared_inflight if tier == "shared" else 0)
+        usable = live / (1 - given.get("free_fraction", 0.2 if tier == "shared" else 0))
+        usable = highest([usable, live + self.site.shared_landing]) if tier == "shared" else usable
+        kept = (1 - given.get("spare_fraction", 0)) * (1 - given.get("format_overhead", 0))
+        return times(usable, _protection(given.get("protection")) / kept) if given["price_basis"] == "raw" else usable
+
+    def _payments(self, years, upfront):
+        """What is paid at the start of each year."""
+        site, paid = self.given["site"], [12 * self.site.replication_cost] * years
+        for tier in TIERS:
+            given, held, spent = self.given[tier], 0, 0
+            for year in range(1, years + 1):
+                needed = self._priced_capacity(tier, years if upfront else year)
+                price = given.get("purchase_price", 0) * (1 - given.get("price_decline", 0)) ** (year - 1)
+                purchase, held = (needed - held) * price, needed
+                for way in ("read", "write") if (tier, year) == ("shared", 1) else ():
+                    purchase += times(site.get(f"{way}_price", 0), getattr(self.site, f"{way}_required"))
+                spent += purchase
+                monthly = given.get("price", 0 if "purchase_price" in given else nan)
+                paid[year - 1] += purchase + spent * given.get("support", 0) + 12 * times(needed, monthly)
+        return paid
+
+    def _ownership(self):
+        site, years = self.given["site"], self.given["site"].get("planning_years", 0)
+        by_year = any(name in site for name in ("read_price", "write_price", "discount_rate", "budget"))
+        by_year |= any(name in self.given[t] for t in TIERS for name in ("purchase_price", "support", "price_decline"))
+        by_year |= any(row["annual_growth_amount"] > 0 for row in self.given["data"])
+        known = years >= 1 and not years % 1 and (by_year or any("price" in self.given[tier] for tier in TIERS))
+        for plan in ("upfront", "phased"):
+            paid = self._payments(int(years), plan == "upfront") if known else [nan]
+            discounted = (each / (1 + site.get("discount_rate", 0)) ** before for before, each in enumerate(paid))
+            vars(self.site).update({f"cash_{plan}": sum(paid), f"cost_{plan}": sum(discounted)})
+        free = self.given["shared"].get("free_fraction", 0.2)
+        today = sum(row["size"] for row in self.given["data"] if row.get("tier", "shared") == "shared")
+        first, last = (self.site.shared_live - self.site.shared_data + each for each in (today, self.site.shared_data))
+        if not by_year and first * free < self.site.shared_landing * (1 - free) < last * free:  # no mean month
+            self.site.cash_phased = self.site.cost_phased = nan
 
     def _consequences(self, job):
         """What a job's figures take from the site's."""

@@ -54,6 +54,7 @@ def check_results(oracle):
         or [None for _ in savers],
         "restore_survives": [_survives(each) for each in scenarios],
         "local_copy_kept": [job.local_retained >= 1 for each in scenarios if each.one_node for job in each.jobs],
+        "within_budget": [_fits(figures.cash_phased, site["budget"])] if "budget" in site else [],
         "schedule_enforced": ["enforced_by" in given["schedule"] for _ in given["overlaps"]],
         "boundaries_recorded": [set(given["boundaries"]) >= BOUNDARIES],
     }

@@ -13,7 +13,7 @@ from ..formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ..inventory.merge import Merge
 from ..inventory.records import WHAT_IF, Address, Inventory, Provenance, Round, Stated, plain_value, with_counts
 from ..inventory.rules import check_inventory
-from ..inventory.settings import apply_settings, setting_address, with_values
+from ..inventory.settings import apply_settings, setting_addresses, with_values
 from ..model.ledgers import HEADLINES
 from .carry import Reviewed
 from .compare.values import same
@@ -87,7 +87,7 @@ class MergedCopies:
             {(key[0], new): key[1] for key, new in self._names.items()},
         )
         values: dict[Address, Stated | None] = {}
-        for address in (setting_address(merged, setting) for setting in settings):
+        for address in (each for setting in settings for each in setting_addresses(changed, setting)):
             stated = dict(changed.values()).get(address)
             if stated and stated.provenance.source == WHAT_IF:
                 stated = stated._replace(provenance=stated.provenance._replace(source="set when copies were merged"))

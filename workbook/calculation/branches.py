@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..formats.formula import Call, Node, Ref
 from ..inventory.records import Row, Stated
-from ..model.declare import PAIRS, ROW_NAMES, is_column, rows_of
+from ..model.declare import PAIRS, ROW_NAMES, YEARS, is_column, rows_of
 from ..model.model import Model
 from .evaluate import Calculation
 from .rowsets import Rows, rows_where
@@ -44,6 +44,7 @@ class Branches:
         self._model, self._calculation = model, calculation
         self._decisions: dict[tuple[Node, Within], Decision] = {}
         counts = {table: sum(map(bool, calculation.column(name))) for table, name in ROW_NAMES.items()}
+        counts[YEARS] = calculation.count(YEARS)
         # Every step rests on the same inputs, so the first stands for all.
         self._rows = {"site": range(1), "steps": range(1, 2)} | {table: range(1, n + 1) for table, n in counts.items()}
 

@@ -121,4 +121,16 @@ def _last_years_cost(evaluation: Evaluation) -> Iterator[Caution]:
         )
 
 
-_JUDGES = (_default_drain_window, _beside_guidance, _saving_together, _last_years_cost)
+def _over_budget_up_front(evaluation: Evaluation) -> Iterator[Caution]:
+    budget, upfront, phased = (evaluation.site(name).number for name in ("budget", "cash_upfront", "cash_phased"))
+    if budget is not None and upfront and phased and round(phased - budget, 9) <= 0 < round(upfront - budget, 9):
+        needed, allowed = (amount(each, Kind.COST, evaluation.inventory.currency) for each in (upfront, budget))
+        yield Caution(
+            "budget_needs_phasing",
+            "Only phasing is within budget",
+            f"Buying the last year's capacity up front would pay {needed}, over the budget of {allowed}.",
+            "Ask suppliers for prices year by year, or state a budget that covers it.",
+        )
+
+
+_JUDGES = (_default_drain_window, _beside_guidance, _saving_together, _last_years_cost, _over_budget_up_front)

@@ -12,7 +12,18 @@ from ..formats.kinds import DASH
 from ..formats.xlsx.engine import CellError, Value
 from ..inventory.records import Address, Inventory, Row, Scalar, Stated, marks_in, row_name
 from ..inventory.settings import with_values
-from ..model.declare import PAIRS, QUEUE_STEPS, ROW_NAMES, Constant, is_column, rows_of, scope_of, slot_read
+from ..model.declare import (
+    PAIRS,
+    QUEUE_STEPS,
+    ROW_NAMES,
+    YEAR_COUNT,
+    YEARS,
+    Constant,
+    is_column,
+    rows_of,
+    scope_of,
+    slot_read,
+)
 from ..model.guards import guards_of
 from ..model.model import Model
 from ..model.names import input_id
@@ -58,6 +69,9 @@ class Calculation:
 
     def count(self, scope: str) -> int:
         """How many rows a scope has. There is always an overlap: without a schedule, that of all jobs."""
+        if scope == YEARS:
+            years = self.column(YEAR_COUNT)[0] if YEAR_COUNT in self.model.quantities else None
+            return int(years) if isinstance(years, float) else 0
         if scope in ("site", "steps"):
             return QUEUE_STEPS if scope == "steps" else 1
         return max(len(self.inventory.tables[rows_of(scope)]), int(rows_of(scope) == "overlaps"))
@@ -73,7 +87,7 @@ class Calculation:
     def values(self, node: Node, scope: str, slot: int = 0) -> list[Value]:
         """What any formula comes to in each row of a scope."""
         operands, function = compiled(node, scope)
-        return _each_row(function, [self._operand(each, scope, slot) for each in operands], self.count(scope))
+        return each_row(function, [self._operand(each, scope, slot) for each in operands], self.count(scope))
 
     def value(self, node: Node, scope: str, row: int, slot: int = 0) -> Value:
         """The same in the row of that number."""
@@ -89,16 +103,19 @@ class Calculation:
             return [float(number) for number in range(1, self.count(quantity.scope) + 1)]
         if before and id not in self._changed and self._has_same_operands(id, slot, before):
             return before.column(id, slot)
-        if id in _recurring(self.model):
-            return self._step_by_step()[id]
+        if id in _recurring(self.model, quantity.scope):
+            return self._row_by_row(quantity.scope)[id]
         column = self.values(_formula(self.model, id), quantity.scope, slot)
         return before.column(id, slot) if before and column == before.column(id, slot) else column
 
     def _has_same_operands(self, id: str, slot: int, before: "Calculation") -> bool:
         """A change that dies out on its way, as in the lower of two maxima, costs nothing further."""
+        scope = scope_of(id)
+        if scope == YEARS and self.count(YEARS) != before.count(YEARS):
+            return False
         for operand in _operands(self.model, id):
             if _source(operand) in self._reached:
-                if operand.how != "value" or id in _recurring(self.model):
+                if operand.how != "value" or id in _recurring(self.model, scope):
                     return False
                 table = PAIRS.get(scope_of(operand.id))
                 for number in [0] if not table else [slot] if table == PAIRS.get(scope_of(id)) else self._slots(table):
@@ -106,20 +123,23 @@ class Calculation:
                         return False
         return True
 
-    def _step_by_step(self) -> dict[str, list[Value]]:
+    def _row_by_row(self, scope: str) -> dict[str, list[Value]]:
         """The columns that read their own row above."""
-        columns: dict[str, list[Value]] = {id: [] for id in _recurring(self.model)}
-        formulas = {id: compiled(_formula(self.model, id), "steps") for id in columns}
+        columns: dict[str, list[Value]] = {id: [] for id in _recurring(self.model, scope)}
+        formulas = {id: compiled(_formula(self.model, id), scope) for id in columns}
 
         def operand(how: str, id: str, row: int) -> Value:
             column = columns[id] if id in columns else self.column(id)
-            return (column[row - 1] if row else 0.0) if how == "previous" else column[row * (scope_of(id) == "steps")]
+            return (column[row - 1] if row else 0.0) if how == "previous" else column[row * (scope_of(id) == scope)]
 
-        for row in range(QUEUE_STEPS):
+        for row in range(self.count(scope)):
             for id, (operands, function) in formulas.items():
-                columns[id].append(_one_row(function, [operand(*each, row) for each in operands]))
+                columns[id].append(self._cell(function, [operand(*each, row) for each in operands]))
         self._columns |= {(id, 0): column for id, column in columns.items()}
         return columns
+
+    def _cell(self, function: Any, operands: Sequence[Any]) -> Value:
+        return _one_row(function, operands)
 
     def _operand(self, operand: Operand, scope: str, slot: int) -> list[Any] | Iterator[Any]:
         """Its value for each row of the scope."""
@@ -134,7 +154,7 @@ class Calculation:
             return [self.column(id, slot_read(other, scope, row, slot)) for row in self._slots(scope)]
         column = self.typed(id) if how == "typed" else self.column(id, slot * (other in PAIRS))
         if how == "previous":
-            return [0.0, *column[:-1]]
+            return [0.0, *column][:-1]
         if is_column(other, scope):
             return repeat(column)
         if other == PAIRS.get(scope):
@@ -170,7 +190,8 @@ def _as_typed(value: Scalar) -> Value:
     return "marked" if isinstance(value, tuple) else str(value) if isinstance(value, date) else value
 
 
-def _each_row(function: Any, operands: list[Any], count: int) -> list[Value]:
+def each_row(function: Any, operands: list[Any], count: int) -> list[Value]:
+    """A compiled formula's values. Each operand is a list of its values, or repeats one."""
     operands = [each if isinstance(each, list) else repeat(next(each), count) for each in operands]
     if not operands:
         return [_one_row(function, ())] * count
@@ -222,6 +243,8 @@ def _readers(model: Model) -> dict[str, set[str]]:
             readers[operand].add(id)
         if "MARK" in model[id].formula:
             readers[f"{PAIRS.get(scope_of(id), scope_of(id))}.jobs"].add(id)
+        if scope_of(id) == YEARS:
+            readers[YEAR_COUNT].add(id)
     return readers
 
 
@@ -236,9 +259,9 @@ def downstream(model: Model, ids: frozenset[str]) -> frozenset[str]:
 
 
 @cache
-def _recurring(model: Model) -> tuple[str, ...]:
-    """The timeline's columns that depend on themselves, by way of the row above."""
-    ids = [quantity.id for quantity in model.in_scope("steps") if quantity.formula]
+def _recurring(model: Model, scope: str) -> tuple[str, ...]:
+    """The columns of the timeline or of the years that depend on themselves, by way of the row above."""
+    ids = [quantity.id for quantity in model.in_scope(scope) if quantity.formula and scope in ("steps", YEARS)]
     reads = {id: {operand.id for operand in _operands(model, id)}.intersection(ids) for id in ids}
     for _ in ids:
         reads = {id: found.union(*(reads[other] for other in found)) for id, found in reads.items()}

@@ -177,6 +177,8 @@ class Evaluation:
         """A check's worst result, as the workbook shows it."""
         live = self.model.checks[name].formula
         outcome = self.dependencies.value(ValueKey(f"site.check_{name}")) if live else self.provenance_outcome
+        if outcome == PASS and (met_by := f"site.{name}_met_by") in self.model.quantities:
+            return CheckResult(name, None, PASS, f"met by {self.dependencies.value(ValueKey(met_by))}")
         return CheckResult(name, None, *read_outcome(outcome))
 
     @cached_property

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from ..errors import WorkbookError
-from . import acceptance, answers, bids, evidence, plan, review, rfp
+from . import acceptance, answers, bids, decision, evidence, plan, review, rfp
 from .output import say, set_up_streams
 
 COULD_NOT_RUN = 2
@@ -75,6 +75,6 @@ def run() -> None:
         sys.exit(COULD_NOT_RUN)
 
 
-for _module in (plan, review, answers, rfp, bids, evidence, acceptance):
+for _module in (plan, review, answers, decision, rfp, bids, evidence, acceptance):
     for _command in _module.COMMANDS:
         main.add_command(_command)

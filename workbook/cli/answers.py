@@ -10,7 +10,7 @@ import click
 from ..errors import Problem, WorkbookError
 from ..formats.cells import Unreadable, key_of
 from ..formats.suggest import nearest
-from .options import PATH, format_option, input_argument, set_option
+from .options import PATH, format_option, input_argument, named_option, set_option
 from .output import emit, progress, say
 
 if TYPE_CHECKING:
@@ -150,27 +150,30 @@ def sensitivity(source: Path, change: float, settings: tuple[str, ...], form: st
 @click.argument("old", type=PATH)
 @click.argument("new", type=PATH)
 @click.option("--strict", is_flag=True, help="Exit 1 if any input or its provenance changed.")
+@named_option
 @format_option
-def diff(old: Path, new: Path, strict: bool, form: str) -> None:
+def diff(old: Path, new: Path, options: tuple[str, ...], strict: bool, form: str) -> None:
     """Show which inputs changed, and what that did to the figures.
 
     OLD and NEW are inventories in any format, or workbooks that this tool built. Each workbook is judged by the
-    model that built it.
+    model that built it. --option applies to NEW.
 
     \b
       workbook diff plan.yaml plan-v2.yaml
       workbook diff plan.yaml reviewed.xlsx --format markdown
+      workbook diff plan.yaml plan.yaml --option "Async saves"
       workbook diff approved.yaml plan.yaml --strict
     """
     from ..analysis.diff.difference import difference
     from ..analysis.diff.report import difference_blocks, difference_json
+    from ..inventory.options import OptionName
     from .steps import evaluate_input
 
     sides: list[Evaluation] = []
     problems: list[Problem] = []
-    for source in (old, new):
+    for source, settings in ((old, []), (new, list(map(OptionName, options)))):
         try:
-            sides.append(evaluate_input(source, own_model=True))
+            sides.append(evaluate_input(source, settings, own_model=True))
         except WorkbookError as error:
             problems += error.problems
     if problems:

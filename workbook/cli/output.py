@@ -82,7 +82,7 @@ def say_not_carried(lines: Iterable[str]) -> None:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[None]:
+def progress(label: str | Callable[[], str]) -> Iterator[None]:
     """On a terminal, show what is going on and for how long, once the command has run for a while."""
     if not sys.stderr.isatty():
         yield
@@ -93,7 +93,7 @@ def progress(label: str) -> Iterator[None]:
         line = ""
         while not done.wait(0.1):
             if (seconds := time.monotonic() - _STARTED) > _QUIET_SECONDS:
-                line = f"{visible(label)}... {seconds:.0f} s"
+                line = f"{visible(label if isinstance(label, str) else label())}... {seconds:.0f} s"
                 click.echo(f"\r{line}", nl=False, err=True)
         if line:
             click.echo(f"\r{' ' * len(line)}\r", nl=False, err=True)

@@ -24,6 +24,9 @@ _TYPED_UNITS = {
     Kind.YEARS: ("years",),
     Kind.TRANSFER_PRICE: ("/TB",),
     Kind.STORAGE_PRICE: ("/TB-month",),
+    Kind.PURCHASE_PRICE: ("/TB",),
+    Kind.RATE_PRICE: ("/GB/s",),
+    Kind.YEARLY_SIZE: ("TB/year",),
 }
 _WIDE = Context(prec=60)
 _RESCALED = (Kind.SIZE, Kind.DURATION, Kind.RATE, Kind.PARAMETERS)

@@ -125,6 +125,19 @@ def _storage_price(unit: str) -> Fraction | None:
     return price / months if price and months else None
 
 
+def _rate_price(unit: str) -> Fraction | None:
+    rate = _rate(unit[1:].strip("()")) if unit.startswith("/") else None
+    return rate and 1 / rate
+
+
+def _yearly_size(unit: str) -> Fraction | None:
+    amount, _, time = unit.partition("/")
+    time = time.lower()
+    in_a_year = 12 / _MONTHS[time] if time in _MONTHS else _YEAR / _SECONDS[time] if time in ("day", "week") else None
+    size = in_a_year and _size(amount)
+    return size * in_a_year if size and in_a_year else None
+
+
 def _gpu_price(unit: str) -> Fraction | None:
     return Fraction(1) if re.fullmatch(r"(?i)(/gpu[-/ ]?|/)(h|hr|hour)|", unit) else None
 
@@ -151,6 +164,9 @@ _KINDS: dict[Kind, tuple[Callable[[str], Fraction | None], str]] = {
     Kind.GPU_PRICE: (_gpu_price, "2.5 /GPU-hour"),
     Kind.TRANSFER_PRICE: (_transfer_price, "0.02 /GB"),
     Kind.STORAGE_PRICE: (_storage_price, "45 /TB-month or 0.023 /GB-month"),
+    Kind.PURCHASE_PRICE: (_transfer_price, "450 /TB"),
+    Kind.RATE_PRICE: (_rate_price, "4000 /GB/s"),
+    Kind.YEARLY_SIZE: (_yearly_size, "200 TB/year"),
     Kind.COST: (_count, "250000"),
 }
 

@@ -11,7 +11,8 @@ from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
 from ..model.fields import FIELDS, SINGLES, TABLES, Field
 from .outline import RawProvenance, RawRow
-from .records import ALL_INSTANCES, Inventory, Provenance, Row, Scalar, Stated
+from .ranges import end_fault
+from .records import ALL_INSTANCES, Address, Inventory, Provenance, Range, Row, Scalar, Stated
 from .rules import Violation, check_inventory
 from .values import PROVENANCE_FIELDS, parse_marks, parse_names, parse_value, spellings
 
@@ -35,7 +36,7 @@ def assemble(raw_rows: list[RawRow], file: str, log: ProblemLog, conventions: Ma
         if len(notes) > _MAX_ALIKE:
             notes[_MAX_ALIKE:] = [f"{len(notes) - _MAX_ALIKE:,} more values are read in the same way"]
         log.notes += [Problem(name, note) for note in notes]
-    return Inventory(singles, tables, file, (), tuple(log.warnings), tuple(log.notes))
+    return Inventory(singles, tables, file, (), tuple(log.warnings), tuple(log.notes), ranges=reader.ranges)
 
 
 class _Reader:
@@ -47,6 +48,7 @@ class _Reader:
         self.jobs = spellings(raw.name for raw in raw_rows if raw.section == "jobs")
         self.parsed: dict[tuple[object, ...], Scalar | None] = {}
         self.provenances: dict[RawProvenance, Provenance] = {}
+        self.ranges: dict[Address, Range] = {}
         self.currency = str(FIELDS["plan"]["currency"].default)
         for raw in raw_rows:
             self._learn(raw)
@@ -65,6 +67,9 @@ class _Reader:
                 dates.append(cell)
             elif name == "currency" and not cell.blank:
                 self.currency = cell.text.strip()
+        for end in (end for ends in raw.ends.values() for end in ends.values()):
+            if isinstance(end, Cell) and not end.exact:
+                self.conventions[end.file].learn_number(end.text)
         for cell in dates:
             self.conventions[cell.file].learn_date(cell.text)
 
@@ -80,6 +85,8 @@ class _Reader:
                 self.log.error(node, error.message, error.mend, raw.path(name))
                 raw.reported.add(name)
                 continue
+            if name in raw.ends:
+                self._range(raw, field, value)
             if value is not None and not field.traced:
                 row[name] = Stated(value)
             elif value is not None:
@@ -89,6 +96,27 @@ class _Reader:
                 self.log.error(raw.node, "this row has no name", "Give it a name", raw.path("name"))
             row["name"] = Stated(raw.name)
         return row
+
+    def _range(self, raw: RawRow, field: Field, value: Scalar | None) -> None:
+        """An end that is not given is the value itself. One without a unit takes that of the value's column."""
+        ends, own = {}, raw.values[field.name][0]
+        for end, node in raw.ends[field.name].items():
+            if isinstance(node, Cell) and node.blank:
+                continue
+            try:
+                if not field.kind.numeric:
+                    raise Unreadable("only a number can have a low and a high", "Try other values as options")
+                if not (isinstance(node, Cell) and isinstance(own, Cell) and isinstance(value, float)):
+                    raise Unreadable("one number belongs here, beside a value", "Give value, low and high")
+                number = self._value(node._replace(unit=node.unit or own.unit), field)
+                if fault := end_fault(field, value, end, number):
+                    raise Unreadable(*fault)
+                ends[end] = number
+            except Unreadable as error:
+                self.log.error(node, error.message, error.mend, raw.path(f"{field.name}.{end}"))
+        low, high = ends.get("low", value), ends.get("high", value)
+        if isinstance(low, float) and isinstance(high, float) and low < high:
+            self.ranges[Address(raw.section, raw.name, field.name)] = Range(low, high)
 
     def _value(self, node: Cell | Items, field: Field) -> Scalar | None:
         if isinstance(node, Items):

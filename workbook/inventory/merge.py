@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..model.fields import SINGLES, TABLES
 from .changes import renamed_rows, same_value
+from .options import carried_over
 from .records import Address, Inventory, Row, Stated, job_list, marks_in, row_name
 
 # Every value of an inventory. A row goes by its name in the base, also in lists of jobs; its `name` is today's.
@@ -92,7 +93,8 @@ class Merge:
                 owner["jobs"] = owner["jobs"]._replace(value=job_list(marks))
         singles = {section: kept.get((section, ""), {}) for section in SINGLES}
         tables = {table: [row for (section, _), row in kept.items() if section == table] for table in TABLES}
-        return replace(self.base, singles=singles, tables=tables)
+        names = {key: row_name(row) for key, row in kept.items() if "name" in row}
+        return carried_over(self.base, replace(self.base, singles=singles, tables=tables), names)
 
 
 def _base_names(base: Inventory, copy: Inventory) -> dict[tuple[str, str], str]:

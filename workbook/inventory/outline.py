@@ -13,13 +13,13 @@ from ..model.fields import FIELDS, STAGES, TABLES, TIERS
 from .limits import VERSION
 from .records import Address
 from .rules import too_many
-from .values import PROVENANCE_FIELDS
+from .values import PROVENANCE_FIELDS, RANGE_ENDS, field_meant
 
 RawProvenance = tuple[tuple[str, Cell], ...]  # parts of a provenance, the nearest last
 TableLoader = Callable[[Cell, str], Node]  # reads the file that a cell names, as rows of that section
 
 _PLAIN_SECTIONS = ("boundaries", "schedule", "site")
-_SECTIONS = (*_PLAIN_SECTIONS, "tiers", *TABLES, "requirements")
+_SECTIONS = (*_PLAIN_SECTIONS, "tiers", *TABLES, "requirements", "options")
 _TOP = ("version", "provenance", *PROVENANCE_FIELDS, *FIELDS["plan"], *_SECTIONS)
 _EXTRA_KEYS = {"recovery": ("starts_after",), "schedule": ("overlaps",)}
 _KEYS = {
@@ -38,6 +38,7 @@ class RawRow:
     name: str = ""
     cover: RawProvenance = ()
     values: dict[str, tuple[Cell | Items, RawProvenance]] = field(default_factory=dict)
+    ends: dict[str, dict[str, Node]] = field(default_factory=dict)  # by field, its `low` and `high`
     reported: set[str] = field(default_factory=set)  # fields with a problem, which must not be called missing too
 
     def path(self, name: str = "") -> str:
@@ -48,6 +49,7 @@ class Outline:
     def __init__(self, root: Node, log: ProblemLog, load_table: TableLoader) -> None:
         self.raw_rows: list[RawRow] = []
         self.requirements: Node = Items([])
+        self.options: Node | None = None
         self._log = log
         self._load_table = load_table
         self._top(root)
@@ -81,6 +83,8 @@ class Outline:
                 self._tiers(node, plan.cover)
             elif name == "requirements":
                 self.requirements = self._load_table(node, name) if isinstance(node, Cell) and not node.blank else node
+            elif name == "options":
+                self.options = node
 
     def _entries(self, node: Node, known: Collection[str], raw: RawRow, within: str = "") -> dict[str, Node]:
         """A map's values by key. Unknown and repeated keys are reported."""
@@ -133,8 +137,9 @@ class Outline:
 
     def _value(self, raw: RawRow, name: str, node: Node, cover: RawProvenance = ()) -> None:
         lists_jobs = FIELDS[raw.section][name].kind is Kind.NAMES
+        ends: dict[str, Node] = {}
         if isinstance(node, Pairs) and (_has_key(node, "value") or not lists_jobs):
-            entries = self._entries(node, ("value", "unit", "provenance", *PROVENANCE_FIELDS), raw, name)
+            entries = self._entries(node, ("value", "unit", *RANGE_ENDS, "provenance", *PROVENANCE_FIELDS), raw, name)
             cover += self._cover(entries, raw, name)
             if "value" not in entries:
                 mend = "Write it as {value: ..., status: ...}, or put quotes around text with braces"
@@ -144,6 +149,10 @@ class Outline:
             node, unit = entries["value"], entries.get("unit")
             if isinstance(node, Cell) and isinstance(unit, Cell):
                 node = node._replace(unit=unit.text)
+            ends = {end: entries[end] for end in RANGE_ENDS if end in entries}
+        name = field_meant(name, node) if isinstance(node, Cell) else name
+        if ends:
+            raw.ends[name] = ends
         if isinstance(node, Pairs) and lists_jobs:
             node = Items([node], node.file, node.place)
         if name in raw.values:

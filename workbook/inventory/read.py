@@ -17,6 +17,7 @@ from ..formats.text import decode
 from .assemble import assemble
 from .data_tree import data_tree, json_tree
 from .limits import MAX_BYTES
+from .options import with_options
 from .outline import Outline
 from .own_requirements import read_requirements
 from .records import Inventory
@@ -57,7 +58,8 @@ class _FileReader:
         conventions = self.conventions.get(outline.requirements.file, Conventions())
         requirements = read_requirements(outline.requirements, conventions, self.log)
         inventory = assemble(outline.raw_rows, file, self.log, self.conventions)
-        return replace(inventory, sources=tuple(self.sources), requirements=requirements)
+        inventory = replace(inventory, sources=tuple(self.sources), requirements=requirements)
+        return with_options(inventory, outline.options) if outline.options else inventory
 
     def tree(self, path: Path) -> Node:
         if path.suffix.lower() in TABLE_SUFFIXES:

@@ -143,6 +143,19 @@ class Round(NamedTuple):
     what: str
 
 
+class Range(NamedTuple):
+    """How low and how high a stated number may turn out."""
+
+    low: float
+    high: float
+
+    def holds(self, value: object) -> bool:
+        return isinstance(value, float) and self.low <= value <= self.high
+
+
+Option = tuple[tuple[str, str], ...]  # each path with the text of its value, as --set takes them
+
+
 def row_name(row: Row) -> str:
     return str(row["name"].value)
 
@@ -160,6 +173,9 @@ class Inventory:
     requirements: tuple[OwnRequirement, ...] = ()
     history: tuple[Round, ...] = field(default=(), compare=False)  # only a workbook keeps it
     origin: object = field(default=None, compare=False, repr=False)  # the audit of the workbook that it was read from
+    # No figure of the plan rests on these two, so they are no part of the fingerprint.
+    ranges: Mapping[Address, Range] = field(default_factory=dict)
+    options: Mapping[str, Option] = field(default_factory=dict)
 
     def rows(self) -> Iterator[tuple[str, str, Row]]:
         """Section, row name and values of everything in the inventory."""
@@ -238,6 +254,8 @@ def to_plain(inventory: Inventory) -> dict[str, Any]:
         "provenance": [[str(part or "") for part in provenance] for provenance in seen],
         **({"requirements": [each.stated() for each in inventory.requirements]} if inventory.requirements else {}),
         **({"history": inventory.history} if inventory.history else {}),
+        **({"ranges": sorted([*at, *ends] for at, ends in inventory.ranges.items())} if inventory.ranges else {}),
+        **({"options": list(inventory.options.items())} if inventory.options else {}),
     }
 
 
@@ -264,4 +282,8 @@ def from_plain(data: Mapping[str, Any], file: str = "") -> Inventory:
         file,
         requirements=tuple(OwnRequirement(**each) for each in data.get("requirements", ())),
         history=tuple(Round(*map(str, each)) for each in data.get("history", ())),
+        ranges={Address(*at): Range(float(low), float(high)) for *at, low, high in data.get("ranges", ())},
+        options={
+            str(name): tuple((str(path), str(text)) for path, text in pairs) for name, pairs in data.get("options", ())
+        },
     )

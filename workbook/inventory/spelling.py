@@ -10,10 +10,11 @@ from ..formats.kinds import Kind
 from ..formats.numbers import natural
 from ..formats.tables.records import needs_apostrophe
 from ..model.fields import FIELDS, Field
-from .records import Provenance, Row, Scalar, plain_jobs, with_counts
-from .values import PROVENANCE_FIELDS, kept_as_text
+from .records import Inventory, Provenance, Range, Row, Scalar, plain_jobs, row_name, with_counts
+from .values import PROVENANCE_FIELDS, RANGE_ENDS, kept_as_text
 
 NO_PROVENANCE = Provenance()
+RowRanges = dict[str, dict[str, Range]]  # by the name of a row, then of a field
 
 
 def spell(value: Scalar, field: Field, *, in_table: bool = False) -> str:
@@ -62,7 +63,20 @@ def differences(provenance: Provenance, above: Provenance = NO_PROVENANCE) -> di
     }
 
 
-def spelled_rows(rows: list[Row], fields: Mapping[str, Field]) -> list[dict[str, str]]:
+def ranges_by_row(inventory: Inventory, *sections: str) -> RowRanges:
+    """The ranges in these sections. A section without rows counts as a row of its own name."""
+    found: RowRanges = {}
+    for (section, row, name), ends in inventory.ranges.items():
+        if section in sections:
+            found.setdefault(row or section, {})[name] = ends
+    return found
+
+
+def spelled_ends(ends: Range, field: Field) -> dict[str, str]:
+    return {end: spell(number, field, in_table=True) for end, number in ends._asdict().items()}
+
+
+def spelled_rows(rows: list[Row], fields: Mapping[str, Field], ranges: RowRanges) -> list[dict[str, str]]:
     """Each row's text by column: its values, its provenance, and that of values which differ, as `hit_rate.owner`."""
     records = []
     for row in rows:
@@ -75,6 +89,8 @@ def spelled_rows(rows: list[Row], fields: Mapping[str, Field]) -> list[dict[str,
         for name, provenance in traced.items():
             if provenance != shared:
                 record |= {f"{name}.{part}": text for part, text in differences(provenance, shared).items()}
+        for name, ends in ranges.get(row_name(row), {}).items():
+            record |= {f"{name}.{end}": text for end, text in spelled_ends(ends, fields[name]).items()}
         records.append(record)
     return records
 
@@ -82,7 +98,8 @@ def spelled_rows(rows: list[Row], fields: Mapping[str, Field]) -> list[dict[str,
 def column_names(records: list[dict[str, str]], fields: Mapping[str, Field], *, every_field: bool) -> list[str]:
     used = {column for record in records for column in record}
     plain = [name for name in (*fields, *PROVENANCE_FIELDS) if every_field or name in used]
-    return plain + [column for name in fields for part in PROVENANCE_FIELDS if (column := f"{name}.{part}") in used]
+    parts = (*RANGE_ENDS, *PROVENANCE_FIELDS)
+    return plain + [column for name in fields for part in parts if (column := f"{name}.{part}") in used]
 
 
 def help_text(field: Field, *, with_choices: bool = False) -> str:

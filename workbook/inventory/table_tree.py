@@ -10,14 +10,14 @@ from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
 from ..formats.suggest import nearest
 from ..formats.tables.grid import Grid
-from ..formats.tables.headings import Headings
+from ..formats.tables.headings import Headings, MatchedHeading
 from ..formats.tables.layout import find_headings, known_columns
 from ..formats.tables.records import Record, read_table
 from ..model.fields import FIELDS, TABLES, Field
 from ..model.fields.field import name_field
 from .own_requirements import REQUIREMENT_FIELDS
 from .rules import too_many
-from .values import PROVENANCE_FIELDS
+from .values import PROVENANCE_FIELDS, RANGE_ENDS, field_meant
 
 SHEETS = ("plan", "jobs", "overlaps", "data", "recovery", "site", "tiers", "boundaries", "schedule")
 TIER_FIELDS = {"name": name_field("Tier"), **FIELDS["shared"]}
@@ -31,7 +31,20 @@ _ALIASES = {
         f"starts_after.{name.removesuffix('_after')}": name for name in FIELDS["recovery"] if "_after" in name
     },
 }
-_LISTED = {name: Field(name, name, Kind.TEXT, "") for name in ("field", "value", "unit", "help")}
+_LISTED = {name: Field(name, name, Kind.TEXT, "") for name in ("field", "value", "unit", "help", *RANGE_ENDS)}
+OPTION_FIELDS = {
+    "option": Field("option", "Option", Kind.TEXT, "Its name, on each of its rows"),
+    "path": Field("path", "Path", Kind.TEXT, "The value to change, as jobs.*.checkpoint_pause"),
+    "value": Field("value", "Value", Kind.TEXT, "With its unit; a blank clears the value"),
+}
+
+
+class _TableHeadings(Headings):
+    def _with_unit(self, name: str, unit: str) -> MatchedHeading:
+        """The unit of `annual_growth` may be that of an amount, which each value is then held to."""
+        field = self.fields[name].name
+        is_amount = field_meant(field, Cell("", unit=unit)) != field
+        return MatchedHeading(name, unit) if is_amount else super()._with_unit(name, unit)
 
 
 @cache
@@ -51,9 +64,10 @@ def headings_of(section: str) -> Headings:
         if fields[name].traced
         for part in PROVENANCE_FIELDS
     }
+    own |= {f"{name}.{end}": field for name, field in fields.items() if field.kind.numeric for end in RANGE_ENDS}
     aliases = {f"provenance.{part}": part for part in PROVENANCE_FIELDS} | _ALIASES.get(section, {})
     aliases |= dict.fromkeys(("collected on", "date collected", "collection date"), "collected")
-    return Headings(fields | PROVENANCE_FIELDS | own, aliases)
+    return _TableHeadings(fields | PROVENANCE_FIELDS | own, aliases)
 
 
 def workbook_tree(grids: list[Grid], log: ProblemLog) -> Node:
@@ -75,6 +89,8 @@ def workbook_tree(grids: list[Grid], log: ProblemLog) -> Node:
             pairs.append((title, Pairs([(name, _row(record)) for name, record in named if record], grid.file)))
         elif section == "requirements" and find_headings(grid.rows, headings_of(section), "name")[1] > 1:
             pairs.append((title, table_rows(grid, section, log)))
+        elif section == "options" and find_headings(grid.rows, Headings(OPTION_FIELDS), "option")[1] > 2:
+            pairs.append((title, _options(grid, log)))
         elif section in SHEETS:
             pairs.append((title, table_rows(grid, section, log) if section in TABLES else _listed(grid, log)))
         else:
@@ -156,8 +172,26 @@ def _row(record: Record) -> Pairs:
             name, part = column.split(".")
             own.setdefault(name, []).append(_pair(part, cell))
     pairs = [_pair(name, _with_provenance(cell, own.get(name, []))) for name, cell in record.items() if "." not in name]
+    for name, parts in own.items():  # a range without its value must be reported, not lost
+        if name not in record and any(
+            key.text in RANGE_ENDS and not record[f"{name}.{key.text}"].blank for key, _ in parts
+        ):
+            pairs.append(_pair(name, Pairs(parts, parts[0][1].file, parts[0][1].place)))
     first = record.get("name") or next(iter(record.values()))
     return Pairs(pairs, first.file, first.place)
+
+
+def _options(grid: Grid, log: ProblemLog) -> Pairs:
+    """A sheet with a row for each value of each option."""
+    options: dict[str, tuple[Cell, Pairs]] = {}
+    for record in read_table(grid, Headings(OPTION_FIELDS), "option", log):
+        if (name := record.get("option")) is None or (record.keys() == {"option", "value"}):
+            log.error(next(iter(record.values())), "this row needs an option and a path", "Fill in both on each row")
+            continue
+        _, values = options.setdefault(name.text.strip(), (name, Pairs([], name.file, name.place)))
+        if "path" in record:
+            values.pairs.append((record["path"], record.get("value", Cell(""))))
+    return Pairs(list(options.values()), grid.file, grid.sheet)
 
 
 def _listed(grid: Grid, log: ProblemLog) -> Pairs:
@@ -168,6 +202,8 @@ def _listed(grid: Grid, log: ProblemLog) -> Pairs:
     for record in read_table(grid, headings_of(section), "field", log):
         value = record.get("value")
         if value is None or value.blank:
+            for end in (record[end] for end in RANGE_ENDS if end in record and not record[end].blank):
+                log.error(end, "this range has no value", "Give the value beside it, or clear the cell")
             continue
         if "field" not in record:
             log.error(value, "this value has no field", "Name the field beside it, or clear the cell")
@@ -177,6 +213,6 @@ def _listed(grid: Grid, log: ProblemLog) -> Pairs:
             name, value = name._replace(text=heading.name), value._replace(unit=heading.unit)
         if "unit" in record and not record["unit"].blank:
             value = value._replace(unit=record["unit"].text)
-        parts = [_pair(part, record[part]) for part in PROVENANCE_FIELDS if part in record]
+        parts = [_pair(part, record[part]) for part in (*RANGE_ENDS, *PROVENANCE_FIELDS) if part in record]
         pairs.append((name, _with_provenance(value, parts)))
     return Pairs(pairs, grid.file, grid.sheet)

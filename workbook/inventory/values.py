@@ -26,6 +26,8 @@ PROVENANCE_FIELDS = {
     )
 }
 
+RANGE_ENDS = ("low", "high")  # they stand beside a number's `value`
+
 _SYNONYMS = {
     **dict.fromkeys(("true", "y", "on", "1", "ja", "oui", "wahr", "vrai"), "yes"),
     **dict.fromkeys(("false", "n", "off", "0", "nein", "non", "falsch", "faux"), "no"),
@@ -56,6 +58,13 @@ def parse_value(cell: Cell, field: Field, conventions: Conventions | None = None
     if field.kind is Kind.PROTECTION:
         return parse_protection(text)
     return text[1:] if is_blank(text.lstrip("'")) and text.strip("'") else text
+
+
+def field_meant(name: str, cell: Cell) -> str:
+    """A data row's `annual_growth` may be an amount, as 200 TB/year. The model has a field of its own for that."""
+    own_unit = cell.text.strip().lstrip("0123456789.,' ")
+    is_amount = name == "annual_growth" and re.search(r"(?i)(b|bytes?) ?(/|per |a |$)", own_unit or cell.unit)
+    return "annual_growth_amount" if is_amount else name
 
 
 def kept_as_text(text: str) -> str:

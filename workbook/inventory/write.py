@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
@@ -10,10 +11,19 @@ from ..errors import Problem, WorkbookError
 from ..formats.cells import key_of
 from ..formats.kinds import Kind
 from ..formats.tables.delimited import delimited_bytes
-from ..model.fields import FIELDS, TIERS
+from ..model.fields import FIELDS, TIERS, Field
 from .limits import VERSION
-from .records import Inventory, OwnRequirement, Provenance, Row, plain_jobs
-from .spelling import NO_PROVENANCE, column_names, differences, provenances, shared_provenance, spell, spelled_rows
+from .records import Inventory, OwnRequirement, Provenance, Range, Row, Scalar, plain_jobs, row_name
+from .spelling import (
+    NO_PROVENANCE,
+    column_names,
+    differences,
+    provenances,
+    ranges_by_row,
+    shared_provenance,
+    spell,
+    spelled_rows,
+)
 
 YAML_SUFFIXES = (".yaml", ".yml")
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -49,12 +59,13 @@ def to_data(inventory: Inventory) -> dict[str, Any]:
     shared = shared_provenance(item for section, _, row in inventory.rows() for item in provenances(section, row))
 
     def single(section: str) -> dict[str, Any]:
-        return _row(section, inventory.singles[section], shared)
+        return _row(section, inventory.singles[section], shared, ranges_by_row(inventory, section).get(section, {}))
 
     def table(section: str) -> list[dict[str, Any]]:
-        return [_row(section, row, shared) for row in inventory.tables[section]]
+        ranges = ranges_by_row(inventory, section)
+        return [_row(section, row, shared, ranges.get(row_name(row), {})) for row in inventory.tables[section]]
 
-    schedule = _row("schedule", inventory.singles["schedule"], shared, hoist=False)
+    schedule = _row("schedule", inventory.singles["schedule"], shared, {}, hoist=False)
     data = {
         "version": VERSION,
         **single("plan"),
@@ -67,6 +78,7 @@ def to_data(inventory: Inventory) -> dict[str, Any]:
         "tiers": _filled({tier: single(tier) for tier in TIERS}),
         "recovery": table("recovery"),
         "requirements": [_requirement(each) for each in inventory.requirements],
+        "options": {name: dict(option) for name, option in inventory.options.items()},
     }
     return _filled(data)
 
@@ -74,11 +86,12 @@ def to_data(inventory: Inventory) -> dict[str, Any]:
 def job_table_bytes(inventory: Inventory, delimiter: str, *, every_field: bool = False) -> bytes:
     others = [section for section, _, row in inventory.rows() if row and section != "jobs"]
     others += ["requirements"] * bool(inventory.requirements)
+    others += ["options"] * bool(inventory.options)
     if others:
         lost = dict.fromkeys(inventory.singles["plan"]) | dict.fromkeys(name for name in others if name != "plan")
         message = f"a CSV or TSV file holds only jobs, so it would lose: {', '.join(lost)}"
         raise WorkbookError(Problem(inventory.file, message, "Write it as .yaml, .json or .xlsx"))
-    records = spelled_rows(inventory.tables["jobs"], FIELDS["jobs"])
+    records = spelled_rows(inventory.tables["jobs"], FIELDS["jobs"], ranges_by_row(inventory, "jobs"))
     columns = column_names(records, FIELDS["jobs"], every_field=every_field)
     return delimited_bytes([columns, *([record.get(name, "") for name in columns] for record in records)], delimiter)
 
@@ -100,7 +113,9 @@ def _provenance(provenance: Provenance, above: Provenance) -> dict[str, Any]:
     return {name: _Plain(text) if name == "collected" else text for name, text in parts.items()}
 
 
-def _row(section: str, row: Row, above: Provenance, *, hoist: bool = True) -> dict[str, Any]:
+def _row(
+    section: str, row: Row, above: Provenance, ranges: Mapping[str, Range], *, hoist: bool = True
+) -> dict[str, Any]:
     own = provenances(section, row)
     shared = shared_provenance(own, above) if hoist and len(own) > 1 else above
     data: dict[str, Any] = {}
@@ -108,13 +123,10 @@ def _row(section: str, row: Row, above: Provenance, *, hoist: bool = True) -> di
         if name not in row:
             continue
         value, provenance = row[name]
-        written: Any = _jobs(value) if isinstance(value, tuple) else spell(value, field)
-        if field.kind.numeric and re.fullmatch("[0-9]{1,15}", written):
-            written = int(written)
-        elif field.kind.numeric or field.kind in (Kind.DATE, Kind.CHOICE):
-            written = _Plain(written)
-        if field.traced and provenance != shared:
-            written = _Inline(value=written, **_provenance(provenance, shared))
+        written = _written(value, field)
+        ends = {end: _written(each, field) for end, each in ranges[name]._asdict().items()} if name in ranges else {}
+        if ends or (field.traced and provenance != shared):
+            written = _Inline(value=written, **ends, **_provenance(provenance, shared))
         if section == "recovery" and name.endswith("_after"):
             data.setdefault("starts_after", {})[name.removesuffix("_after")] = written
         else:
@@ -125,6 +137,15 @@ def _row(section: str, row: Row, above: Provenance, *, hoist: bool = True) -> di
 def _requirement(requirement: OwnRequirement) -> dict[str, Any]:
     stated = requirement.stated().items()
     return {name: int(value) if isinstance(value, float) and value.is_integer() else value for name, value in stated}
+
+
+def _written(value: Scalar, field: Field) -> Any:
+    if isinstance(value, tuple):
+        return _jobs(value)
+    text = spell(value, field)
+    if field.kind.numeric and re.fullmatch("[0-9]{1,15}", text):
+        return int(text)
+    return _Plain(text) if field.kind.numeric or field.kind in (Kind.DATE, Kind.CHOICE) else text
 
 
 def _jobs(jobs: tuple[str, ...]) -> Any:

@@ -17,6 +17,8 @@ JOB_SETS = ("overlaps", "recovery")  # the tables whose rows each name a set of 
 PAIRS = {"members": "overlaps", "restores": "recovery", "overlap_restores": "recovery"}
 _PAIR_ROWS = {"members": "jobs", "restores": "jobs", "overlap_restores": "overlaps"}
 QUEUE_STEPS = 240
+# The scope `years` has as many rows as the figure YEAR_COUNT says. A sheet has the most, and leaves the rest blank.
+YEARS, YEAR_COUNT, MOST_YEARS = "years", "site.ledger_years", 50
 # The quantity that names each row of a table. A row whose name is blank is not in use.
 ROW_NAMES = {"jobs": "jobs.name", "data": "data.name", "overlaps": "overlaps.envelope", "recovery": "recovery.name"}
 

@@ -29,6 +29,8 @@ class Anonymous:
         self.inventory = replace(
             inventory,
             singles=singles,
+            ranges={},  # they name the rows, and are for the buyer alone
+            options={},
             tables={table: [self._row(table, row) for row in rows] for table, rows in inventory.tables.items()},
             requirements=tuple(each._replace(text=self.scrub(each.text)) for each in inventory.requirements),
         )

@@ -1,12 +1,15 @@
 """Native charts, bound to the ledgers' cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ..formats.xlsx.styles import BLUE, GREY, NAVY, RULE
+from ..formats.xlsx.styles import BLUE, GREY, NAVY, RULE, SERIES_COLOURS
+from ..model.declare import MOST_YEARS, YEARS
+from ..model.fields import TIERS
 from .blueprint import Blueprint, Sheet, Target
 from .cell_values import CellValues
-from .file_format import TIMELINE, VALUE, WHOLE
+from .file_format import INDEX, TIMELINE, VALUE, WHOLE
+from .layout.decision import TRADEOFF
 
 CHART_ROWS = 17  # that a chart covers
 CHART_WIDTH, _HEIGHT = 780, 310  # pixels
@@ -22,6 +25,51 @@ class Chart:
     starts: Target | None = None  # bars float from here, as on a timeline
     along: str = ""  # the title of a numeric horizontal axis, which makes it a line
     strong: int = 0  # how many of the last bars stand out
+
+
+@dataclass(frozen=True)
+class SeriesChart:
+    """Several series, as columns for each label or as lines along a numeric axis."""
+
+    title: str
+    unit: str
+    along: str
+    labels: Target
+    series: dict[str, Target]
+    lines: bool = False
+
+
+def series_charts_on(sheet: Sheet, blueprint: Blueprint, years: int = 1, currency: str = "") -> list[SeriesChart]:
+    """Each with every series that it may have. Those of the years plot that many of them."""
+    if sheet.key == TRADEOFF:
+        points = f"{sheet.lines[1]}..{sheet.lines[-1]}"
+        columns = {"Stalls": "stall_cost", "Throughput": "throughput_cost", "Sum": VALUE}
+        series = {name: Target(TRADEOFF, column, points) for name, column in columns.items()}
+        services = Target(TRADEOFF, "write_service", points)
+        return [SeriesChart("Cost against write service, as built", currency, "GB/s", services, series, lines=True)]
+    if sheet.key != "ownership" or YEARS not in blueprint.sheets:
+        return []
+    rows, present = f"1..{min(max(1, years), MOST_YEARS)}", blueprint.sheets[YEARS].columns
+
+    def by_year(title: str, unit: str, columns: dict[str, str]) -> SeriesChart:
+        series = {name: Target(YEARS, key, rows) for name, key in columns.items() if key in present}
+        return SeriesChart(title, unit, "Year", Target(YEARS, INDEX, rows), series)
+
+    return [
+        by_year("Usable capacity by year", "TB", {tier.title(): f"{tier}_usable" for tier in TIERS}),
+        by_year("Payments by year", currency, {"Phased": "paid_phased", "Up front": "paid_upfront"}),
+    ]
+
+
+def charts_to_draw(sheet: Sheet, calculation: CellValues) -> list[Chart | SeriesChart]:
+    """A series that holds nothing but 0 is left out, and so is a chart with no other."""
+    blueprint, horizon = calculation.blueprint, calculation.inventory.singles["site"].get("planning_years")
+    years = int(horizon.value) if horizon and isinstance(horizon.value, float) else 0
+    charts: list[Chart | SeriesChart] = [*charts_on(sheet, blueprint)]
+    for chart in series_charts_on(sheet, blueprint, years, calculation.inventory.currency):
+        filled = {name: each for name, each in chart.series.items() if any(_bound(calculation, "y", each)["y_data"])}
+        charts += [replace(chart, series=filled)] if filled else []
+    return charts
 
 
 def charts_on(sheet: Sheet, blueprint: Blueprint) -> list[Chart]:
@@ -62,18 +110,42 @@ def _bound(calculation: CellValues, role: str, target: Target) -> dict[str, Any]
     return {role: f"={area.address('$')}", f"{role}_data": values}
 
 
-def make_chart(book: Any, chart: Chart, calculation: CellValues, width: int) -> Any:
+def _axis(title: str) -> dict[str, Any]:
+    return {"name": title, "name_font": _FONT | {"bold": False}, "num_font": _FONT}
+
+
+def _finished(made: Any, title: str, width: int) -> Any:
+    made.set_title({"name": title, "name_font": _FONT | {"size": 12, "color": NAVY}})
+    made.set_chartarea({"border": {"color": RULE}})
+    made.set_size({"width": width, "height": _HEIGHT})
+    return made
+
+
+def _make_series_chart(book: Any, chart: SeriesChart, calculation: CellValues, width: int) -> Any:
+    made = book.add_chart(
+        {"type": "scatter", "subtype": "straight_with_markers"} if chart.lines else {"type": "column"}
+    )
+    for (name, target), colour in zip(chart.series.items(), SERIES_COLOURS, strict=False):
+        fill = {"fill": {"color": colour}, "border": {"none": True}}
+        marked = {"line": {"color": colour, "width": 1.75}, "marker": fill | {"type": "circle", "size": 5}}
+        cells = _bound(calculation, "categories", chart.labels) | _bound(calculation, "values", target)
+        made.add_series(cells | {"name": name} | (marked if chart.lines else fill | {"gap": 70}))
+    made.set_x_axis(_axis(chart.along) | {"num_format": "General", "line": {"color": GREY}})
+    grid = {"major_gridlines": {"visible": True, "line": {"color": RULE}}, "line": {"none": True}}
+    made.set_y_axis(_axis(chart.unit) | grid | {"num_format": "#,##0", "min": 0})
+    made.set_legend({"position": "bottom", "font": _FONT})
+    return _finished(made, chart.title, width)
+
+
+def make_chart(book: Any, chart: Chart | SeriesChart, calculation: CellValues, width: int) -> Any:
+    if isinstance(chart, SeriesChart):
+        return _make_series_chart(book, chart, calculation, width)
     kind = {"type": "scatter", "subtype": "straight"} if chart.along else {"type": "bar", "subtype": "stacked"}
     made = book.add_chart(kind if chart.along or chart.starts else {"type": "bar"})
     labels = _bound(calculation, "categories", chart.labels)
     series = labels | _bound(calculation, "values", chart.values) | {"name": chart.title}
     grid = {"visible": True, "line": {"color": RULE}}
-    amounts: dict[str, Any] = {
-        "name": chart.unit,
-        "name_font": _FONT | {"bold": False},
-        "num_font": _FONT,
-        "major_gridlines": grid,
-    }
+    amounts = _axis(chart.unit) | {"major_gridlines": grid}
     amounts |= {"num_format": "General", "min": 0, "line": {"none": True}}
     if chart.along:
         made.add_series(series | {"line": {"color": BLUE, "width": 1.75}})
@@ -92,8 +164,5 @@ def make_chart(book: Any, chart: Chart, calculation: CellValues, width: int) -> 
         made.add_series(series | {"fill": {"color": BLUE}, "gap": 45, "points": points, "data_labels": shown})
         made.set_x_axis(amounts | {"label_position": "high"})
         made.set_y_axis({"reverse": True, "num_font": _FONT, "line": {"color": GREY}, "interval_unit": 1})
-    made.set_title({"name": chart.title, "name_font": _FONT | {"size": 12, "color": NAVY}})
     made.set_legend({"none": True})
-    made.set_chartarea({"border": {"color": RULE}})
-    made.set_size({"width": width, "height": _HEIGHT})
-    return made
+    return _finished(made, chart.title, width)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..formats.formula import Call, Node, Ref, call, is_call, refs, unparse
 from ..formats.kinds import DASH
-from ..model.declare import JOB_SETS, PAIRS, ROW_NAMES, Used, is_column, rows_of, scope_of
+from ..model.declare import JOB_SETS, PAIRS, ROW_NAMES, YEAR_COUNT, YEARS, Used, is_column, rows_of, scope_of
 from ..model.functions import OVER_COLUMNS, pair_of
 from ..model.guards import guards_of
 from ..model.model import Model, Quantity
@@ -93,11 +93,18 @@ class Compiler:
                 return call("IF", within, call("&", typed, ""), "")
             plain_text = not quantity.kind.numeric and not quantity.formula
             body = call("&", typed, "") if plain_text else call("IF", call("=", typed, ""), body, typed)
+        if quantity.scope == YEARS:
+            return self._within_horizon(body, context)
         unused = quantity.figure.unused_row if quantity.figure else "blank"
         if unused == "same" or rows_of(quantity.scope) not in ROW_NAMES:
             return body
         name = self._reference(ROW_NAMES[rows_of(quantity.scope)], context)
         return call("IF", call("=", name, ""), 0.0 if unused == "zero" else "", body)
+
+    def _within_horizon(self, body: Node, context: Context) -> Node:
+        """A year beyond the planning horizon is blank."""
+        beyond = call(">", self._reference(f"{YEARS}.index", context), self._reference(YEAR_COUNT, context))
+        return call("IF", beyond, "", body)
 
     def _position(self, context: Context) -> Node:
         """Where this row is in the input table, whose defined names take in the heading."""

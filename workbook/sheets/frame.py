@@ -9,7 +9,7 @@ from ..formats.xlsx.writer import BookWriter
 from ..model.declare import FAIL, PASS, UNKNOWN
 from .blueprint import Sheet
 from .cell_values import CellValues
-from .charts import CHART_ROWS, CHART_WIDTH, charts_on, make_chart
+from .charts import CHART_ROWS, CHART_WIDTH, charts_to_draw, make_chart
 from .file_format import BANNER_ROWS, BODY, CHECKS, END, HEADING, INPUT_FAULT, PROVENANCE, SUMMARY, VALUE
 from .layout.fitted import SPARE_ROWS
 from .layout.inputs import DEFAULTS
@@ -61,7 +61,7 @@ class Frame:
         bottom = self._place.lines[sheet.unprinted] - 1 if sheet.unprinted else self._whole.bottom
         if sheet.key == PROVENANCE and self._is_fitted:  # its spare rows could take a page of their own
             bottom -= SPARE_ROWS
-        charts = charts_on(sheet, self._calculation.blueprint)
+        charts = charts_to_draw(sheet, self._calculation)
         width = 7 * sum(width for column, width in self._widths.items() if column <= self._last_printed)  # pixels
         width = min(CHART_WIDTH, width // max(len(charts), 1))
         for number, chart in enumerate(charts):

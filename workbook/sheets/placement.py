@@ -72,6 +72,8 @@ class Placement:
             found = place.body[index] if index >= 0 else place.lines.get(HEADING)
             return found, found
         first, _, last = line.partition("..")
+        if first.isdigit():
+            return place.body[int(first) - 1], place.body[int(last) - 1]
         return place.lines.get(first), place.lines.get(last or first)
 
     def formula(self, sheet: str, template: str, number: int = 0, *, with_names: bool = True) -> str:

@@ -57,7 +57,9 @@ def check_whole(evaluation):
     markdown = markdown_of(evaluation, internal=True)
     page = on_github(markdown)
     texts = page_texts(page)
-    assert [heading.text.partition(".")[0] for heading in page.iter("h2")] == [str(n) for n in range(1, 13)]
+    assert [heading.text.partition(".")[0] for heading in page.iter("h2")] == [
+        str(n) for n in range(1, 13 + ("The decision" in markdown))
+    ]
     assert len(page_tables(page)) == markdown.count("\n| ---")
     assert all(len(table) > 1 for table in page_tables(page))
     assert not re.search(r"\*\*|\bNone\b(?![.,:])|\bnan\b|\{\{|\| ---", "\n".join(texts))

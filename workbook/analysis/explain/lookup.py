@@ -8,6 +8,7 @@ from ...errors import Problem, WorkbookError
 from ...formats.cells import key_of, quoted
 from ...formats.suggest import did_you_mean, nearest
 from ...inventory.settings import find_address
+from ...model.declare import YEARS
 from ...model.fields import SINGLES, TABLES
 from ...model.ledgers import HEADLINES
 from ...model.model import Quantity
@@ -37,6 +38,8 @@ def find_value_keys(evaluation: Evaluation, name: str, others: Collection[str] =
         return _bare(evaluation, name, others)
     if section in ("site", "figures") and key_of(rest) in _names(evaluation, "site"):
         return [ValueKey(f"site.{key_of(rest)}")]
+    if section == YEARS:
+        return _of_years(evaluation, name, rest)
     if section not in TABLES:
         if section in ("site", "figures"):
             raise _unknown(evaluation, name, did_you_mean(rest, _names(evaluation, "site"), _EXAMPLES))
@@ -57,6 +60,18 @@ def find_value_keys(evaluation: Evaluation, name: str, others: Collection[str] =
         if quantity:
             raise
         raise _unknown(evaluation, name, did_you_mean(last, known, _EXAMPLES)) from None
+
+
+def _of_years(evaluation: Evaluation, name: str, rest: str) -> list[ValueKey]:
+    """`year 2.support`, or `support` for each year."""
+    row, _, last = rest.rpartition(".")
+    known, year = _names(evaluation, YEARS), key_of(row).removeprefix("year_")
+    if key_of(last) not in known:
+        raise _unknown(evaluation, name, did_you_mean(last, known, _EXAMPLES))
+    rows = [number for number in evaluation.dependencies.rows(YEARS) if year in ("", str(number))]
+    if not rows:
+        raise _unknown(evaluation, name, "`workbook show` lists the years, if the plan is costed by year")
+    return [ValueKey(known[key_of(last)].id, number) for number in rows]
 
 
 def _unknown(evaluation: Evaluation, name: str, mend: str) -> WorkbookError:

@@ -7,7 +7,7 @@ from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Evaluation
 from ...formats.formula import COMPARISONS, Call, Node, Ref, is_call, refs
 from ...formats.kinds import Kind
-from ...model.declare import PAIRS, ROW_NAMES, is_column, rows_of
+from ...model.declare import PAIRS, ROW_NAMES, YEARS, is_column, rows_of
 from ...model.fields import STAGES
 from ...model.functions import pair_of
 from ...model.ledgers.constants import NUDGE
@@ -187,6 +187,8 @@ def row_label(evaluation: Evaluation, key: ValueKey) -> str:
         return ""
     if quantity.scope == "steps":
         return f"step {key.row}"
+    if quantity.scope == YEARS:
+        return f"year {key.row}"
     if quantity.field:
         return evaluation.dependencies.address(key).row
     return str(evaluation.dependencies.value(ValueKey(ROW_NAMES[rows_of(quantity.scope)], key.row)))

@@ -17,10 +17,10 @@ _HALVINGS = 6
 
 
 class PlausibleChanges:
-    """Moves an input by a share of itself, to a value that the inventory could state."""
+    """Moves an input by a share of itself, to a value that the inventory could state; or to an end of its range."""
 
     def __init__(self, inventory: Inventory, change: float) -> None:
-        self._change = change
+        self._change, self._ranges = change, inventory.ranges
         self._rows = {(section, name): row for section, name, row in inventory.rows()}
         self._largest: dict[tuple[str, str], float] = {}
         for (section, _, name), (value, _) in inventory.values():
@@ -29,6 +29,9 @@ class PlausibleChanges:
 
     def moved(self, address: Address, value: float, direction: int) -> float | None:
         """None if it cannot go that way."""
+        if ends := self._ranges.get(address):
+            end = ends.high if direction == UP else ends.low
+            return None if end == value else end
         field, row = address.field, self._rows[address.section, address.row]
         if address.name == "drain_window" and address.name not in row and direction == UP:
             return None  # the default is all the time there is
@@ -41,8 +44,8 @@ class PlausibleChanges:
             moved = float(f"{value + direction * step:.12g}")
             if step <= 0 or moved == value:
                 break
-            broken = _broken_rules(address, row, moved)
-            if not broken or broken <= _broken_rules(address, row, value):
+            broken = broken_rules(address, row, moved)
+            if not broken or broken <= broken_rules(address, row, value):
                 return moved
             step = step // 2 if whole else step / 2
         return None
@@ -58,7 +61,7 @@ class PlausibleChanges:
         return max(neighbours, default=0) or _YARDSTICKS.get(address.field.kind, 1.0)
 
 
-def _broken_rules(address: Address, row: Row, value: float) -> set[tuple[str, str]]:
+def broken_rules(address: Address, row: Row, value: float) -> set[tuple[str, str]]:
     """The errors in its row, and the doubts about the value itself."""
     changed, alone = row | {address.name: Stated(value)}, Inventory()
     if address.section in SINGLES:

@@ -22,6 +22,8 @@ def _method(study: Study) -> str:
         f"miss rate, a count by at least 1, a stage budgeted at 0 by {change} of its scenario's longest budget, and "
         "another 0 by a small step. A move stops short where the inventory's rules would refuse it."
     )
+    if study.evaluation.inventory.ranges:
+        text += " A number that has a range, assumed or not, is moved to its low and its high instead."
     if study.grouped:
         text += (
             f" There are over {MOST_ALONE} of them, so a path with * moves that field in all rows where it is assumed, "

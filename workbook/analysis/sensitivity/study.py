@@ -94,6 +94,9 @@ class Study:
 def study(evaluation: Evaluation, change: float = 0.2) -> Study:
     names = [each.name for each in evaluation.model.in_scope("site") if each.public or each.ledger == "checks"]
     assumptions = evaluation.assumptions([evaluation.site(name) for name in names])
+    known = {each.address for each in assumptions}  # a range says that even a measured value is in doubt
+    ranged = (address for address, _ in evaluation.inventory.values() if address in evaluation.inventory.ranges)
+    assumptions += [Assumption(at, evaluation.read(evaluation.key_at(at))) for at in ranged if at not in known]
     numbers = [each for each in assumptions if each.reading.number is not None]
     moves = _Moves(evaluation, change)
     factors = [moves.factor(group) for group in _groups(numbers)]

@@ -3,6 +3,7 @@
 from pandas import DataFrame, Index
 
 from ...calculation.evaluation import CheckResult, Evaluation
+from ..decision_frames import years_frame
 
 _TABLES = {"jobs": "jobs", "data": "data", "overlaps": "overlaps", "scenarios": "recovery"}
 _TIMELINE = ("start", "level", "remaining", "overdue")
@@ -18,9 +19,13 @@ def ledger_frame(evaluation: Evaluation, name: str) -> DataFrame:
         columns = {key: evaluation.calculation.column(f"steps.{key}") for key in _TIMELINE}
         numbers = {key: [v if isinstance(v, float) else None for v in values] for key, values in columns.items()}
         return DataFrame(numbers, dtype=float)
+    if name == "years":
+        return years_frame(evaluation)
     if name == "checks":
         return DataFrame(evaluation.checks, columns=list(CheckResult._fields))
-    raise KeyError(f"no ledger is called {name!r}; there are {', '.join([*ledgers, *_TABLES])}, timeline and checks")
+    raise KeyError(
+        f"no ledger is called {name!r}; there are {', '.join([*ledgers, *_TABLES])}, years, timeline and checks"
+    )
 
 
 def _site_frame(evaluation: Evaluation, ledger: str) -> DataFrame:

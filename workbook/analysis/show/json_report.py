@@ -8,9 +8,11 @@ from ...calculation.evaluation import Reading
 from ...formats.report import JSON_VERSION
 from ...inventory.changes import Change
 from ...inventory.records import Provenance, plain_value
+from ...model.declare import YEARS
 from ...model.fields import FIELDS, TABLES, TIERS
 from ...model.names import input_id
 from ...sheets.build import BuiltWorkbook
+from .years import year_columns
 
 
 def provenance_json(provenance: Provenance) -> dict[str, Any]:
@@ -69,6 +71,14 @@ def _table(workbook: BuiltWorkbook, table: str) -> dict[str, Any]:
     }
 
 
+def _years(workbook: BuiltWorkbook) -> list[dict[str, Any]]:
+    columns = year_columns(workbook.evaluation)
+    return [
+        {"year": row + 1} | {quantity.name: values[row] for quantity, values in columns}
+        for row in range(workbook.evaluation.calculation.count(YEARS))
+    ]
+
+
 def figures_json(workbook: BuiltWorkbook) -> dict[str, Any]:
     inventory = workbook.evaluation.inventory
     return {
@@ -80,6 +90,7 @@ def figures_json(workbook: BuiltWorkbook) -> dict[str, Any]:
         **{section: _inputs(workbook, section) for section in ("site", "boundaries", "schedule")},
         "tiers": {tier: _inputs(workbook, tier) for tier in TIERS},
         **{table: _table(workbook, table) for table in TABLES},
+        "years": _years(workbook),
         "checks": [
             check._asdict() | {"message": check.message or workbook.evaluation.model.checks[check.name].words}
             for check in workbook.evaluation.checks

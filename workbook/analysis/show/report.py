@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from ...calculation.cautions import cautions
 from ...calculation.evaluation import WORST_FIRST, CheckResult, Evaluation, Reading
+from ...calculation.options import TOTAL_COSTS
 from ...formats.kinds import DASH
 from ...formats.numbers import amount
 from ...formats.report.blocks import Block, Heading, Paragraph, Table
 from ...model.declare import FAIL, PASS, Figure
-from ...model.ledgers import HEADLINES
+from ...model.ledgers import HEADLINES, years
+from .years import years_table
 
 _BY_ROW = {
     "jobs": (
@@ -67,7 +69,10 @@ def _title(evaluation: Evaluation) -> Heading:
 def headline_blocks(evaluation: Evaluation) -> Iterator[Block]:
     checks = [evaluation.check(name) for name in evaluation.model.checks]
     yield _title(evaluation)
-    yield _site_table(evaluation, HEADLINES)
+    totals = {name: evaluation.site(name) for name in TOTAL_COSTS if evaluation.site("years_wanted").number}
+    yield _site_table(
+        evaluation, HEADLINES | {name: each.quantity.label for name, each in totals.items() if each.number}
+    )
     yield _tally(checks)
     if failed := [[check.name, check.result, check.message] for check in checks if check.result == FAIL]:
         yield Table(("Check", "Result", "Detail"), failed)
@@ -77,10 +82,14 @@ def headline_blocks(evaluation: Evaluation) -> Iterator[Block]:
 def ledger_blocks(evaluation: Evaluation) -> Iterator[Block]:
     yield _title(evaluation)
     for ledger in evaluation.model.main_ledgers:
+        if ledger.key == years.SITE.key and not evaluation.site("years_wanted").number:
+            continue
         figures = [entry for entry in ledger.entries if isinstance(entry, Figure) and not entry.working]
         figures = [each for each in figures if each.name not in _IF_USED or evaluation.site(each.name).number]
         yield Heading(ledger.title)
         yield _site_table(evaluation, {figure.name: figure.label for figure in figures})
+    if by_year := years_table(evaluation):
+        yield from (Heading("Years: capacity by each year's end, and payments at its start"), by_year)
     served = [(table, _AS_SERVED[table]) for table, service in _SERVICES.items() if evaluation.site(service).number]
     for table, (title, names) in (*_BY_ROW.items(), *served):
         labels = [evaluation.model[f"{table}.{name}"].label for name in names]

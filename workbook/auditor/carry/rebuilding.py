@@ -23,7 +23,7 @@ from ...formats.xlsx.transplant import MAIN, StyleCopier, parse_usual, store, tr
 from ...formats.xlsx.writer import BookWriter, packed
 from ...formats.xlsx.xml import Element, children, parse_xml
 from ...sheets.build import BuiltWorkbook
-from ...sheets.charts import charts_on
+from ...sheets.charts import charts_on, series_charts_on
 from ...sheets.file_format import MANIFEST_MARKER
 from ...sheets.manifest import MANIFEST_TITLE
 from ..compare.cell_formulas import CellFormulas, NotWorkedOut
@@ -173,7 +173,8 @@ def _drawings_lost(audit: Audit) -> Iterator[str]:
         parts = package.sheets()
         yield from (f"The chart sheet {title}" for title, (_, kind, _) in parts.items() if kind != "worksheet")
         for sheet in book_map.sheets():
-            page, ours = book_map.pages[sheet.key], {chart.title for chart in charts_on(sheet, book_map.blueprint)}
+            page, blueprint = book_map.pages[sheet.key], book_map.blueprint
+            ours = {chart.title for find in (charts_on, series_charts_on) for chart in find(sheet, blueprint)}
             assert page.settings is not None
             for drawn in read_drawings(package, page.title, parts[page.title][2], page.settings):
                 if not (drawn.series and drawn.text in ours):

@@ -6,7 +6,7 @@ from ...formats.xlsx.addresses import Area, parse_area
 from ...formats.xlsx.drawings import Drawn, Series
 from ...formats.xlsx.engine import Value
 from ...sheets.blueprint import Sheet
-from ...sheets.charts import Chart, charts_on
+from ...sheets.charts import Chart, charts_on, series_charts_on
 from ..compare.findings import Finding
 from ..compare.values import same, spelled
 from ..compare.words import same_words
@@ -23,14 +23,30 @@ def chart_findings(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> Iterat
             continue
         ours = (series for each in drawn if same_words(each.text, chart.title) for series in each.series)
         if found := next(filter(None, (_difference(figures, chart, series, values, labels) for series in ours)), None):
-            reference, true, shown = found
-            yield Finding(
-                "display-changed",
-                values,
-                f'The chart "{chart.title}" plots {reference.replace("$", "") or "numbers of its own"}',
-                expected=_listed(true),
-                found=_listed(shown),
-            )
+            yield _finding(chart.title, values, *found)
+    yield from _of_several_series(figures, sheet, drawn)
+
+
+def _of_several_series(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> Iterator[Finding]:
+    """Each series must plot one of the chart's own columns, for as many years as it has."""
+    blueprint, placement = figures.book_map.blueprint, figures.book_map.placement
+    for title, series in ((each.text, series) for each in drawn for series in each.series):
+        plotted = parse_area(series.values.strip("()"), "")
+        length = plotted.bottom - plotted.top + 1 if plotted else len(series.numbers)
+        for chart in (each for each in series_charts_on(sheet, blueprint, length) if same_words(title, each.title)):
+            found = []
+            for target in chart.series.values():
+                values, labels = placement.area(target), placement.area(chart.labels)
+                single = Chart(chart.title, chart.unit, target, chart.labels)
+                difference = values and labels and _difference(figures, single, series, values, labels)
+                found.append(_finding(chart.title, values, *difference) if values and difference else None)
+            if all(found):
+                yield from filter(None, found[:1])
+
+
+def _finding(title: str, values: Area, reference: str, true: list[Value], shown: list[Value]) -> Finding:
+    message = f'The chart "{title}" plots {reference.replace("$", "") or "numbers of its own"}'
+    return Finding("display-changed", values, message, expected=_listed(true), found=_listed(shown))
 
 
 def _difference(

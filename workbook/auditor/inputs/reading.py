@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...formats.kinds import Kind
 from ...formats.xlsx.book import Written
 from ...inventory.changes import renamed_rows
+from ...inventory.options import carried_over
 from ...inventory.records import Address, Inventory
 from ...inventory.rules import check_inventory
 from ...model.fields import FIELDS, SINGLES, TABLES, Field
@@ -66,11 +67,12 @@ class Inputs:
         return self._by_name[address.section, address.row]
 
     def sound_inventory(self) -> Inventory:
-        """The inventory without the values that could not be mended."""
+        """The inventory without the values that could not be mended, and with its ranges and options."""
+        names = {(entry.table.section, entry.issued_name): entry.name for entry in self.entries() if entry.issued}
         if not self.unsound:
-            return self.inventory
+            return carried_over(self.baseline, self.inventory, names)
         kept = assemble(self.tables, self.provenance, {entry: row.values for entry, row in self.unsound.items()})
-        return replace(self.inventory, singles=kept.singles, tables=kept.tables)
+        return carried_over(self.baseline, replace(self.inventory, singles=kept.singles, tables=kept.tables), names)
 
     def _type(self, entry: Entry) -> Iterator[tuple[str, BadValue]]:
         """Sets the entry's values, and gives the cells that formulas would not take as they were meant."""

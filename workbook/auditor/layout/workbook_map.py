@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...formats.xlsx.book import Book, Written
 from ...formats.xlsx.engine import Value
+from ...model.declare import YEARS
 from ...model.fields import TABLES
 from ...sheets.blueprint import Blueprint, BlueprintCell, Sheet
 from ...sheets.file_format import BODY, CHECK, DRIVER_SUFFIX, INPUT_FAULT, LABEL, STEPS, VALUE
@@ -121,7 +122,8 @@ class WorkbookMap:
         label = sheet.cells[LABEL].get(cell_key.column) if sheet.table else sheet.cells[cell_key.line].get(LABEL)
         text = str(label.content) if label and label.role == "text" and label.content else self.name(cell_key)
         if cell_key.number and sheet.part != "input":
-            unnamed = f"step {cell_key.number}" if sheet.table == STEPS else f"spare row {cell_key.number}"
+            noun = {STEPS: "step", YEARS: "year"}.get(sheet.table, "spare row")
+            unnamed = f"{noun} {cell_key.number}"
             return f"{text} of {self.subject(cell_key) or unnamed}"
         if self.cell(cell_key).quantity.endswith(DRIVER_SUFFIX):
             return f"What drives {text}"

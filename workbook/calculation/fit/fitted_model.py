@@ -7,7 +7,8 @@ from functools import cached_property
 
 from ...formats.formula import Call, Node, Ref, call, map_refs, refs, unparse, walk
 from ...formats.kinds import DASH, Kind
-from ...model.declare import PAIRS, Constant, Figure, rows_of, scope_of
+from ...model.declare import PAIRS, YEARS, Constant, Figure, rows_of, scope_of
+from ...model.fields import TIERS
 from ...model.ledgers.checks import INPUT_CHECKS
 from ...model.ledgers.constants import NAMED_NUMBERS
 from ...model.model import Model, Quantity
@@ -19,6 +20,7 @@ from .folding import Folding, Refusal
 from .usage import Usage, usage_of
 
 _CHARTED = ("steps.level", "steps.finish")
+_BY_YEAR = tuple(f"{YEARS}.{tier}_usable" for tier in TIERS)  # shown even without prices
 _INLINED = {"steps.due"}  # one formula reads it, and its column would take 240 cells
 _LONGEST_REPEAT = 100  # characters of a part that a check may hold twice
 
@@ -62,6 +64,7 @@ def fit_model(evaluation: Evaluation) -> FittedModel:
 class _Fitting:
     def __init__(self, evaluation: Evaluation) -> None:
         self._model, self._usage = evaluation.model, usage_of(evaluation)
+        self._has_years = evaluation.calculation.count(YEARS) > 0
         self._folding = folding = Folding(evaluation, self._usage)
         self._quantities = dict(self._model.quantities)
         self._shown = list(self._wanted())
@@ -99,6 +102,7 @@ class _Fitting:
         for id, quantity in model.quantities.items():
             checked = quantity.ledger == "checks" and quantity.name.removeprefix("check_") not in INPUT_CHECKS
             displayed = quantity.ledger in main and id not in read
+            displayed |= self._has_years and id in _BY_YEAR
             if id.endswith("_driver"):  # with one overlap or scenario, nothing else could drive the figure
                 figure = model[id.removesuffix("_driver")].figure
                 table = "recovery" if figure and figure.driver_is == "scenario" else "overlaps"

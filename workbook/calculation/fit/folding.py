@@ -13,6 +13,7 @@ from ...formats.kinds import DASH, Kind
 from ...model.declare import PAIRS, is_column, rows_of, scope_of
 from ...model.functions import OVER_COLUMNS, pair_of
 from ...model.guards import guards_of
+from ...model.ledgers import years
 from ...model.ledgers.constants import NAMED_NUMBERS
 from ...model.model import Quantity
 from ..evaluation import Evaluation
@@ -270,6 +271,8 @@ class Folding:
         scopes = set(map(scope_of, refs(formula)))
         scope = "site" if scopes <= {"site"} else at.owner.scope
         if not scopes <= {"site", "jobs", "data", "recovery"} or scope not in scopes or at.owner.kind is Kind.TEXT:
+            return False
+        if at.owner.ledger == years.SITE.key:  # a total cost that has no value must not withhold the requirements
             return False
         if any(self._calculation.values(formula, scope)):
             return False

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...errors import Problem, WorkbookError
 from ...formats.numbers import some
 from ...inventory.read import read_inventory
-from ...inventory.records import Address, Inventory, Provenance, Row, Stated
+from ...inventory.records import Address, Inventory, Provenance, Row, Scalar, Stated
 from ...inventory.rules import check_inventory
 from ...inventory.settings import parse_setting, with_values
 from ...model.fields import CHECKPOINT_SIGNS
@@ -82,7 +82,9 @@ def make_draft(
         tables["overlaps"] = [_row(PEAK_OF + each.name) for each in overlaps]
     proposal = replace(proposal, inventory=replace(original, tables=tables))
 
-    stated = dict(_stated(proposal, setting) for setting in settings)
+    stated = dict(
+        _stated(proposal, *each) for setting in settings for each in parse_setting(proposal.inventory, setting).items()
+    )
     if cluster:
         propose_cluster(proposal, cluster, overlaps)
     rows = _so_far(proposal, stated)
@@ -162,8 +164,7 @@ def _so_far(proposal: Proposal, stated: dict[Address, Stated | None]) -> Proposa
     return replace(proposal, inventory=with_values(proposal.inventory, proposal.values | stated))
 
 
-def _stated(proposal: Proposal, setting: str) -> tuple[Address, Stated | None]:
-    address, value = parse_setting(proposal.inventory, setting)
+def _stated(proposal: Proposal, address: Address, value: Scalar | None) -> tuple[Address, Stated | None]:
     if value is None or not address.field.traced:
         return address, None if value is None else Stated(value)
     owner, collected = proposal.context.owner, proposal.context.collected or date.today()

@@ -7,6 +7,7 @@ from ..kinds import Kind
 
 NAVY, BLUE, GREY, RULE = "#1F3864", "#2F6DB5", "#666666", "#D9DEE7"
 GOOD, WARNING, BAD = "#1E6B34", "#8A5A00", "#B3261E"
+SERIES_COLOURS = (BLUE, "#E08A1E", NAVY)  # of a chart
 
 BASE: dict[str, Any] = {"font_name": "Calibri", "font_size": 10, "valign": "vcenter"}
 _RULED = {"bottom": 1, "bottom_color": RULE, "text_wrap": True}
@@ -57,17 +58,18 @@ AMOUNT, MONEY = "[=0]0;[<0.1]0.0000##;#,##0.00", "#,##0.00"
 _TINY = "[=0]0;[<0.1]0.00E+00;#,##0.00"
 _WHOLE = "#,##0"
 _RESULT_FORMATS = {
-    **dict.fromkeys((Kind.SIZE, Kind.RATE, Kind.DAILY_SIZE), AMOUNT),
+    **dict.fromkeys((Kind.SIZE, Kind.RATE, Kind.DAILY_SIZE, Kind.YEARLY_SIZE), AMOUNT),
     **dict.fromkeys((Kind.OPERATIONS, Kind.COUNT, Kind.PARAMETERS, Kind.FLAG), _WHOLE),
     **dict.fromkeys((Kind.DAILY_COST, Kind.MONTHLY_COST), _WHOLE),
     **dict.fromkeys((Kind.COST, Kind.GPU_PRICE, Kind.TRANSFER_PRICE, Kind.STORAGE_PRICE), MONEY),
+    **dict.fromkeys((Kind.PURCHASE_PRICE, Kind.RATE_PRICE), MONEY),
     **dict.fromkeys((Kind.LINK, Kind.DURATION), "[=0]0;[<1]0.0####;#,##0.0"),
     Kind.FRACTION: "0.0%",
     Kind.RATIO: "0.0####",
 }
 # An input shows its digits as they were typed.
 _INPUT_FORMATS = {
-    **dict.fromkeys((Kind.COUNT, Kind.PARAMETERS), _WHOLE),
+    **dict.fromkeys((Kind.COUNT, Kind.PARAMETERS, Kind.COST), _WHOLE),
     **dict.fromkeys((Kind.TEXT, Kind.PROTECTION), "@"),
     **dict.fromkeys((Kind.DURATION, Kind.OPERATIONS), "[>=10000]#,##0;General"),
     Kind.SIZE: "[<0.001]0.0##########;#,##0.0#####",

@@ -26,12 +26,12 @@ _DENIAL = re.compile(
 _DOUBT = re.compile(r"\b(not enforced|unenforced|yet|planned|tb[cd]|hopefully|informal(ly)?|nobody)\b", re.IGNORECASE)
 _OF_ANY_JOB = {"run_length", "mtbi", "notes", "weights_size", "exports", "export_tier", "replicas_per_day", "replicate"}
 _JOB_FIELDS = list(FIELDS["jobs"])
-_OF_CHECKPOINTS = frozenset(_JOB_FIELDS[_JOB_FIELDS.index("checkpoint_size") :]) - _OF_ANY_JOB
+OF_CHECKPOINTS = frozenset(_JOB_FIELDS[_JOB_FIELDS.index("checkpoint_size") :]) - _OF_ANY_JOB
 _FEWEST_PARAMETERS = 10_000
 _DEMANDS = {name for name, field in FIELDS["jobs"].items() if field.kind in (Kind.RATE, Kind.OPERATIONS)}
 _DEMANDS |= {
     *CHECKPOINT_SIGNS,
-    *_OF_CHECKPOINTS,
+    *OF_CHECKPOINTS,
     "read_bytes",
     "read_window",
     "hit_rate",
@@ -169,7 +169,7 @@ def _timing_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]
 def checkpoint_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]:
     signs = [name for name in CHECKPOINT_SIGNS if name in row]
     if not signs:
-        if unused := [name for name in row if name in _OF_CHECKPOINTS and numbers.get(name) != 0]:
+        if unused := [name for name in row if name in OF_CHECKPOINTS and numbers.get(name) != 0]:
             message = f"the job saves no checkpoints, so nothing uses {', '.join(unused)}"
             yield RowViolation(unused[0], "unused", message, "Add checkpoint_size and checkpoint_interval", "warning")
         return

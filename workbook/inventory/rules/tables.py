@@ -79,8 +79,9 @@ def count_rules(inventory: Inventory) -> Iterator[Violation]:
 
 
 def growth_rule(inventory: Inventory) -> Iterator[Violation]:
-    growing = [row for row in inventory.tables["data"] if "annual_growth" in row and row["annual_growth"].value]
+    names = ("annual_growth", "annual_growth_amount")
+    growing = [(row, name) for row in inventory.tables["data"] for name in names if name in row and row[name].value]
     if growing and "planning_years" not in inventory.singles["site"]:
         message = "it has no effect, since there is no planning horizon to grow over"
-        address = Address("data", row_name(growing[0]), "annual_growth")
+        address = Address("data", row_name(growing[0][0]), growing[0][1])
         yield Violation(address, message, "Add site.planning_years", "warning", "unused")

@@ -28,6 +28,8 @@ DATA_FIELDS = (
     Field("size", "Size", Kind.SIZE, "Stored size today"),
     Field("tier", "Tier", Kind.CHOICE, "Where it is kept", "shared", choices=TIERS),
     Field("annual_growth", "Annual growth", Kind.FRACTION, "Compounds over the planning horizon", 0),
+    Field("annual_growth_amount", "Annual growth as an amount", Kind.YEARLY_SIZE,
+          "Added each year, without compounding", 0),
     NOTES,
 )
 

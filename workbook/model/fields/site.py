@@ -1,6 +1,7 @@
 """The fields that an inventory has one of: the plan, its boundaries, the site and the tiers."""
 
 from ...formats.kinds import Kind
+from ..declare import MOST_YEARS
 from .field import AT_LEAST_ONE, BELOW_WHOLE, NOTES, POSITIVE, YES_NO, Bounds, Field
 
 # fmt: off
@@ -36,7 +37,7 @@ SITE_FIELDS = (
           "Accepted chance that an independent save starts among more than were sized for", 0.001, judgement=True,
           bounds=Bounds(high=1, low_open=True, high_open=True)),
     Field("planning_years", "Planning horizon", Kind.YEARS, "How long the data grows before the next purchase", 0,
-          bounds=Bounds(high=50)),
+          bounds=Bounds(high=MOST_YEARS)),
     Field("cluster_nodes", "Cluster nodes", Kind.COUNT, "GPU nodes in the cluster", bounds=AT_LEAST_ONE),
     Field("client_link", "Client link", Kind.LINK, "A node's storage link, each way", bounds=POSITIVE),
     Field("client_rate", "Client rate", Kind.RATE, "What one client can move", bounds=POSITIVE),
@@ -58,6 +59,10 @@ SITE_FIELDS = (
     Field("gpu_mtbi", "Time between interruptions, one GPU", Kind.DURATION,
           "Mean time between interruptions, for one GPU", bounds=POSITIVE),
     Field("egress_price", "Egress price", Kind.TRANSFER_PRICE, "Price of sending data to another region"),
+    Field("read_price", "Read price", Kind.RATE_PRICE, "One-off price of each GB/s of reads required"),
+    Field("write_price", "Write price", Kind.RATE_PRICE, "One-off price of each GB/s of writes required"),
+    Field("discount_rate", "Discount rate", Kind.FRACTION, "Yearly rate at which later payments count for less", 0),
+    Field("budget", "Budget", Kind.COST, "Cash for all the planning years together"),
     NOTES,
 )
 
@@ -73,7 +78,11 @@ def tier_fields(tier: str) -> tuple[Field, ...]:
         Field("format_overhead", "Format overhead", Kind.FRACTION, "Share that the filesystem itself takes", 0,
               bounds=BELOW_WHOLE),
         Field("price", "Price", Kind.STORAGE_PRICE, "Price of capacity for a month"),
-        Field("price_basis", "Price basis", Kind.CHOICE, "Which capacity the price is for", "usable",
+        Field("purchase_price", "Purchase price", Kind.PURCHASE_PRICE, "One-off price of capacity that is bought"),
+        Field("support", "Support", Kind.FRACTION, "Paid each year, as a share of all purchases so far", 0),
+        Field("price_decline", "Price decline", Kind.FRACTION, "Yearly fall of the purchase price", 0,
+              bounds=BELOW_WHOLE),
+        Field("price_basis", "Price basis", Kind.CHOICE, "Which capacity the prices are for", "usable",
               choices=("usable", "raw")),
         NOTES,
     )

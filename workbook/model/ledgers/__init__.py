@@ -1,14 +1,15 @@
 """The ledgers, in the order of the workbook's sheets."""
 
-from . import capacity, checkpoints, checks, constants, coverage, network, overlaps, queue, reads, recovery
+from . import capacity, checkpoints, checks, constants, coverage, network, overlaps, queue, reads, recovery, years
 
-MAIN_LEDGERS = (reads.SITE, checkpoints.SITE, network.SITE, capacity.SITE, recovery.SITE, queue.SITE)
+MAIN_LEDGERS = (reads.SITE, checkpoints.SITE, network.SITE, capacity.SITE, years.SITE, recovery.SITE, queue.SITE)
 WORKING_LEDGERS = (
     reads.BY_JOB,
     checkpoints.BY_JOB,
     checkpoints.GOODPUT,
     capacity.BY_JOB,
     capacity.BY_DATA,
+    years.BY_YEAR,
     overlaps.ENVELOPES,
     overlaps.MEMBERS,
     recovery.BY_SCENARIO,

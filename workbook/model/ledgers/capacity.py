@@ -6,8 +6,10 @@ from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, rounded, working
 from ..fields import TIERS
 from .checkpoints import if_saves
+from .years import DATA_COLUMNS
 
 _FLOW = "generation_size * 1000 / shared_interval"
+_COMPOUNDED = "IF(annual_growth = 0, size, size * (1 + annual_growth) ^ site.planning_years)"
 _INFLIGHT_APART = 'retained_includes_inflight = "no"'
 
 
@@ -77,10 +79,13 @@ BY_JOB = Ledger("job_retention", "Retention by job", "What one instance of each 
 ))
 
 BY_DATA = Ledger("data_sizes", "Data by row", "Each data row at the end of the planning horizon.", "data", (
-    Figure("planned_size", "Planned size", Kind.SIZE, "Size × (1 + annual growth) ^ planning years",
-           "IF(annual_growth = 0, size, size * (1 + annual_growth) ^ site.planning_years)"),
+    Figure("planned_size", "Planned size", Kind.SIZE,
+           "Size × (1 + annual growth) ^ planning years, + any growth amount for each year",
+           f"""IF(annual_growth_amount = 0, {_COMPOUNDED},
+                  {_COMPOUNDED} + annual_growth_amount * site.planning_years)"""),
     *(working(f"on_{tier}", f"On {tier}", Kind.SIZE, "The planned size, if it is on this tier",
               f'IF(tier = "{tier}", planned_size, 0)') for tier in TIERS),
+    *DATA_COLUMNS,
 ))
 
 

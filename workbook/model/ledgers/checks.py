@@ -6,6 +6,7 @@ from ...formats.kinds import Kind
 from ..declare import Check, Figure, Ledger, rounded, working
 from ..fields import FIELDS, TIERS
 from .coverage import INVALID, UNCOUNTED
+from .years import WITHIN_BUDGET
 
 STALE_AFTER_DAYS = 180
 INPUT_CHECKS = ("ledgers_cover_jobs", "inputs_valid")  # they judge what is typed in a workbook, not the plan
@@ -182,6 +183,7 @@ CHECKS = (
     Check("local_copy_kept", "Local copies serve a node's restart",
           "In a scenario of scope node, each job keeps a generation on local NVMe",
           "WORST(recovery.local_outcome)", "Set local_retained to 1 or more, or plan for scope full."),
+    WITHIN_BUDGET,
     Check("schedule_enforced", "The schedule is enforced", "Overlaps are not declared without what enforces them",
           _unless("overlaps_reached = 0", """IF(GIVEN(schedule_enforced_by), "pass",
               "fail: nothing enforces the overlaps, so all jobs are sized together")"""),

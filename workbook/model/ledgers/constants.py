@@ -42,6 +42,7 @@ SITE = Ledger("constants", "Constants", "The model's own numbers, and the site's
     "Conventions",
     Constant("weight_bytes", "Bytes per exported parameter", Kind.BYTES, "Weights in a 16-bit format", 2),
     Constant("month_days", "Days in a month", Kind.COUNT, "For the cost of replication", 30),
+    Constant("year_months", "Months in a year", Kind.COUNT, "For a year of monthly charges", 12),
     Constant("queue_intervals", "Intervals shown", Kind.COUNT, "How many of the longest the drain queue spans", 4),
     "Reference architecture",
     Constant("unit_systems", "Systems in a scalable unit", Kind.COUNT, _NVIDIA, 32),

@@ -7,7 +7,7 @@ from ...calculation.evaluation import Evaluation
 from ...formats.report.blocks import Table
 from ...inventory.records import Inventory
 from ..requirements import requirements_and_gaps
-from . import ledgers, provenance, recovery, requirement_lists, workload
+from . import decision, ledgers, provenance, recovery, requirement_lists, workload
 from .equations import Equations
 from .tables import shown
 
@@ -53,6 +53,7 @@ def template_context(
         "questions": requirement_lists.question_table(),
         "assumptions": provenance.assumptions(evaluation, requirements, withheld),
         "internal": provenance.internal(evaluation) if internal else None,
+        "decision": decision.decision(evaluation) if internal else None,
     }
 
 

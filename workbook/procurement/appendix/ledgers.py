@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...analysis.show.years import CAPACITIES, years_table
 from ...calculation.evaluation import Evaluation
 from ...formats.report.blocks import Table
 from ...model.fields import TIERS
@@ -72,7 +73,7 @@ def _jobs_with(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
 def capacity(evaluation: Evaluation, equations: Equations) -> dict[str, object]:
     kept = [f"{tier}_checkpoints" for tier in TIERS] + ["shared_inflight"]
     places = [f"{what}_tier" for what in ("milestone", "export") if jobs_stating(evaluation, [f"{what}s"])]
-    data = ("kind", "tier", "size", "annual_growth", "planned_size")
+    data = ("kind", "tier", "size", "annual_growth", "annual_growth_amount", "planned_size")
     return {
         "chart": capacity_chart(evaluation),
         "tiers": [
@@ -81,6 +82,7 @@ def capacity(evaluation: Evaluation, equations: Equations) -> dict[str, object]:
             if evaluation.site(f"{tier}_usable").number != 0
         ],
         "data": row_table(evaluation, "data", data, evaluation.names("data"), keep=["tier"]),
+        "by_year": years_table(evaluation, CAPACITIES),
         "retention": job_table(evaluation, _KEPT, keep=places),
         "copies": job_table(evaluation, ("local_retained", "replicas_per_day", "replicate")),
         "ageing": job_table(evaluation, _AGES),

@@ -8,6 +8,7 @@ from ...formats.report.blocks import Table
 from ...inventory.records import Address, Provenance
 from ...model.declare import PASS
 from ...model.fields import FIELDS, TIERS
+from ...model.ledgers import years
 from ..requirements import Requirement
 from .tables import lowered, row_table, shown, site_table
 from .workload import saving_jobs
@@ -41,6 +42,7 @@ def assumptions(evaluation: Evaluation, requirements: Sequence[Requirement], wit
 
 def internal(evaluation: Evaluation) -> dict[str, object]:
     money = [each for each in evaluation.model.quantities.values() if each.kind.money and (each.public or each.field)]
+    money = [each for each in money if each.ledger != years.SITE.key]  # the decision section has those
     site = [evaluation.site(each.name) for each in money if each.scope == "site"]
     priced = any(each.provenance for each in site)
     in_use = [each.quantity.name for each in site if each.provenance or (each.quantity.public and each.number != 0)]

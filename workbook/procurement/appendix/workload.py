@@ -65,6 +65,7 @@ def boundaries(evaluation: Evaluation) -> dict[str, object]:
 def jobs(evaluation: Evaluation, equations: Equations, withheld: Collection[str]) -> dict[str, object]:
     names, saving = evaluation.jobs, saving_jobs(evaluation)
     inputs = [field for field in FIELDS["site"].values() if field.traced and not field.kind.money]
+    inputs.remove(FIELDS["site"]["discount_rate"])  # it is the buyer's own business, as prices are
     site = [
         [field.label, shown(reading), field.about, evaluation.status(reading) or ""]
         for field in inputs

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 from ...calculation.evaluation import Evaluation
 from ...inventory.records import Inventory
-from ...model.declare import JOB_SETS, QUEUE_STEPS
+from ...model.declare import JOB_SETS, MOST_YEARS, QUEUE_STEPS, YEARS
 from ..blueprint import Blueprint
 from ..compiler import Compiler
 from .checks import draw_checks
+from .decision import draw_decision
 from .drawing import Drawing
 from .inputs import draw_inputs
 from .ledgers import draw_ledger
@@ -27,7 +28,8 @@ def table_sizes(inventory: Inventory, spare_rows: int = SPARE_ROWS) -> dict[str,
 
 
 def ledger_sizes(sizes: Mapping[str, int]) -> dict[str, int]:
-    return {**sizes, **{table: sizes[table] + _INSERTED_ROWS for table in ("jobs", "data")}, "steps": QUEUE_STEPS}
+    longer = {table: sizes[table] + _INSERTED_ROWS for table in ("jobs", "data")}
+    return {**sizes, **longer, "steps": QUEUE_STEPS, YEARS: MOST_YEARS}
 
 
 def lay_out(evaluation: Evaluation) -> Blueprint:
@@ -37,6 +39,7 @@ def lay_out(evaluation: Evaluation) -> Blueprint:
     draw_summary(drawing)
     for key, ledger in model.ledgers.items():
         draw_ledger(drawing, ledger, "ledger" if key in main else "working", ledger_sizes(sizes).get(ledger.scope, 0))
+    draw_decision(drawing)
     draw_checks(drawing)
     draw_inputs(drawing, sizes)
     if needs_review_sheet(evaluation.inventory):

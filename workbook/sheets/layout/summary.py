@@ -1,7 +1,8 @@
 """The first sheet: what to buy, and how far to trust it."""
 
 from ...calculation.cautions import cautions
-from ...model.declare import FAIL, PASS, UNKNOWN
+from ...calculation.options import TOTAL_COSTS
+from ...model.declare import FAIL, PASS, UNKNOWN, YEARS
 from ...model.ledgers import HEADLINES
 from ..blueprint import BlueprintCell, Sheet, formula, named, text
 from ..compiler import DRIVER
@@ -67,6 +68,7 @@ def draw_summary(drawing: Drawing) -> None:
             words=text(IN_PLAIN_WORDS.get(name, quantity.words), "words"),
             key=text(name, "key"),
         )
+    draw_total_costs(drawing, sheet)
     draw_cautions(drawing, sheet)
     _draw_checks(sheet)
     heading(sheet, "How to read this workbook")
@@ -86,6 +88,24 @@ def _driver(drawing: Drawing, name: str) -> BlueprintCell:
         return text("All jobs and data")
     scenario = f'&IF({restore}="",""," + "&{restore})' if name in WITH_A_RESTORE else ""
     return formula(named(f"{name}_driver") + scenario, "label", id)
+
+
+def draw_total_costs(drawing: Drawing, sheet: Sheet, template: str = "%s") -> None:
+    """For a plan that is costed by year. `template` has %s where the figure goes."""
+    evaluation = drawing.evaluation
+    if evaluation.calculation.count(YEARS) and evaluation.site(TOTAL_COSTS[0]).number is not None:
+        heading(sheet, "Over the planning years")
+        for quantity in (drawing.model[f"site.{name}"] for name in TOTAL_COSTS):
+            cells = {
+                "label": text(quantity.label),
+                VALUE: formula(template % named(quantity.name), f"headline:{quantity.kind.name}", quantity.id),
+                "unit": drawing.unit(quantity.kind, "unit"),
+                "status": drawing.status(quantity.id),
+                "basis": assumed_share(drawing, quantity.name),
+                "words": text(quantity.words, "words"),
+                "key": text(quantity.name, "key"),
+            }
+            sheet.add(quantity.name, **{key: cells.get(key, text("")) for key in sheet.columns})
 
 
 def draw_cautions(drawing: Drawing, sheet: Sheet) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from ....calculation.fit import FittedModel
 from ....formats.formula import refs
 from ....formats.kinds import Kind
-from ....model.declare import JOB_SETS, Ledger, Used, rows_of
+from ....model.declare import JOB_SETS, YEARS, Ledger, Used, rows_of
 from ....model.model import Model, Quantity
 from ...compiler import OTHER_INPUTS
 from ...file_format import CHECKS, LEFT_OUT
@@ -83,7 +83,9 @@ def _sheets_of_ledgers(fitted: FittedModel) -> dict[str, str]:
         each.ledger for id, each in fitted.quantities.items() if id not in fitted.idle and rows_of(each.scope) == "jobs"
     ]
     small = sum(map(figures.count, _RETENTION)) < _SMALL
-    return _ALWAYS_WITH | dict.fromkeys(_RETENTION, "job_saves" if small else _RETENTION[0])
+    sheets = _ALWAYS_WITH | dict.fromkeys(_RETENTION, "job_saves" if small else _RETENTION[0])
+    by_year = any(each.scope == YEARS for each in fitted.quantities.values())
+    return sheets if by_year else sheets | {"ownership": "capacity"}
 
 
 def _lines(

@@ -9,7 +9,7 @@ from ....calculation.fit import FittedModel
 from ....calculation.fit.algebra import is_constant, simplified
 from ....formats.formula import Call, Node, Ref, call, is_call, refs, walk
 from ....formats.kinds import DASH
-from ....model.declare import JOB_SETS, PAIRS, Constant, rows_of, scope_of
+from ....model.declare import JOB_SETS, PAIRS, YEARS, Constant, rows_of, scope_of
 from ....model.ledgers.overlaps import MEMBERS
 from ....model.model import Quantity
 from ....model.names import defined_name
@@ -94,6 +94,8 @@ class FittedCompiler(Compiler):
             body = call("&", typed, "") if tree.args[2] == "" else body
         else:
             body = self._lower(tree, context)
+        if table == YEARS:
+            return self._within_horizon(body, context)
         if table in ("jobs", "data") and (spare := self._spare_row_needs(quantity)) is not None:
             return call("IF", call("=", self._reference(f"{table}.{NAME}", context), ""), spare, body)
         return body

@@ -13,6 +13,7 @@ _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "^": "^"}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
 _COMPARED = {"=": "is", "<>": "is not", "<": "is below", "<=": "is at most", ">": "is above", ">=": "is at least"}
 _ROWS = {"jobs": "jobs", "data": "data rows", "overlaps": "overlaps", "recovery": "scenarios", "steps": "steps"}
+_ROWS |= {"years": "years"}
 _SAVES = {call("=", Ref("jobs.saves"), 0.0): "it saves none", call("=", Ref("jobs.saves"), 1.0): "it saves"}
 _ADVICE = "Advice only: "
 _SHORT, _LEEWAY = 50, 25  # characters
@@ -26,7 +27,7 @@ class _NoWords(Exception):
 def equation(fitted: FittedModel, quantity: Quantity) -> str:
     """The fitted formula spelled out, where the fit has changed it and that is not much longer than as declared."""
     formula, whole = fitted.formulas.get(quantity.id), fitted.whole
-    if formula is None or quantity.scope == "steps" or not quantity.kind.numeric:
+    if formula is None or quantity.scope in ("steps", "years") or not quantity.kind.numeric:
         return quantity.words
     if isinstance(formula, Call) and formula.name == "INDEX" and formula.args[1] == 1:
         source = fitted.quantities[refs(formula)[0]]

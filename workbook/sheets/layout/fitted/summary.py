@@ -18,6 +18,7 @@ from ..summary import (
     add_summary,
     assumed_share,
     draw_cautions,
+    draw_total_costs,
 )
 
 _COLUMNS = {"label": 33, VALUE: 17, "unit": 12, DRIVER: 21, "status": 10, "basis": 15, "words": 42, "key": 24}
@@ -62,6 +63,7 @@ def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
             sheet.add(name, **{key: cells[key] for key in sheet.columns})
         if not title and len(set(_PEAKS) & set(shown)) > 1:
             sheet.add("together", label=text("The peaks must be met at the same time.", "note"))
+    draw_total_costs(drawing, sheet, f'IF({fault}=0,%s,"{WITHHELD}")')
     _draw_not_computed(drawing, fitted, sheet, [name for name in HEADLINES if name not in shown])
     draw_cautions(drawing, sheet)
     _draw_checks(sheet)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ....model.declare import JOB_SETS, PAIRS, Ledger
+from ....model.declare import JOB_SETS, PAIRS, YEARS, Ledger
 from ....model.model import Quantity
 from ....model.names import ROW_NOUNS
 from ...blueprint import BlueprintCell, Sheet, Target, formula, text
@@ -17,7 +17,7 @@ from .ledgers import home_of, typed_at
 
 def draw_table(drawing: Drawing, compiler: FittedCompiler, ledger: Ledger, size: int) -> None:
     model, fitted, across = drawing.model, compiler.fitted, ledger.scope in JOB_SETS
-    if ledger.scope != STEPS:
+    if ledger.scope not in (STEPS, YEARS):
         compiler.at(f"{ledger.scope}.{NAME}", 1, ledger.key)
     declared = {id: place for place, id in enumerate(dict.fromkeys([*fitted.whole.quantities, *model.quantities]))}
 
@@ -40,7 +40,7 @@ def draw_table(drawing: Drawing, compiler: FittedCompiler, ledger: Ledger, size:
     sheet = Sheet(ledger.key, ledger.title, about, "working", {}, table=ledger.scope, size=size, across=across)
     sheet = drawing.add(replace(sheet, collapsed=idle, unprinted=WORDS * (ledger.scope == STEPS)))
     index = BlueprintCell("index", "", "index", f"{sheet.table}.{INDEX}")
-    drawing.column(sheet, INDEX, 5, index, text("No."), text(""), "")
+    drawing.column(sheet, INDEX, 5, index, text("Year" if ledger.scope == YEARS else "No."), text(""), "")
     for (id, slot), key in keys.items():
         _draw_column(drawing, compiler, sheet, model[id], slot, key)
 

@@ -1,0 +1,1 @@
+"""The plan beside each of its options."""

@@ -1,0 +1,1 @@
+"""Write throughput against the stalls that it saves."""

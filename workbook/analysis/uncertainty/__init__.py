@@ -1,0 +1,1 @@
+"""How far the requirements and costs may move, given the ranges of the inputs."""

@@ -1,0 +1,84 @@
+"""The plan itself and each of its options, with what a decision between them turns on."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..formats.kinds import Kind
+from ..inventory.options import BASE, apply_option
+from ..model.declare import FAIL
+from ..model.ledgers import HEADLINES
+from .evaluate import Calculation
+from .evaluation import Evaluation
+
+TOTAL_COSTS = ("cost_upfront", "cost_phased")
+
+
+class Measure(NamedTuple):
+    """One line of the comparison. Its value is None for an option in which it is not computed."""
+
+    name: str
+    label: str
+    kind: Kind
+    values: list[float | None]
+
+
+class OptionSet:
+    def __init__(self, evaluation: Evaluation) -> None:
+        inventory = evaluation.inventory
+        self.base = evaluation
+        self.evaluations = {BASE: evaluation} | {
+            name: Evaluation(apply_option(inventory, name), evaluation.model) for name in inventory.options
+        }
+
+    def changes(self, name: str) -> dict[str, str]:
+        return dict(self.base.inventory.options.get(name, ()))
+
+    def failed_checks(self, name: str) -> list[str]:
+        evaluation = self.evaluations[name]
+        return [check for check in evaluation.model.checks if evaluation.check(check).result == FAIL]
+
+    def measures(self) -> list[Measure]:
+        """Requirements, stalls, lost work and total cost."""
+        model, each = self.base.model, self.evaluations.values()
+
+        def of_site(name: str, label: str = "") -> Measure:
+            quantity = model[f"site.{name}"]
+            return Measure(name, label or quantity.label, quantity.kind, [one.site(name).number for one in each])
+
+        def of_longest(name: str, label: str) -> Measure:
+            return Measure(name, label, Kind.DURATION, [_longest(one, name) for one in each])
+
+        return [
+            *(of_site(name, label) for name, label in HEADLINES.items()),
+            Measure("stall_cost", "Cost of stalls", Kind.DAILY_COST, [_stall_cost(one.calculation) for one in each]),
+            of_site("served_stall_cost"),
+            of_longest("lost_work_mean", "Work lost in a failure, mean"),
+            of_longest("lost_work_worst", "Work lost in a failure, worst"),
+            *map(of_site, TOTAL_COSTS),
+        ]
+
+    def telling_measures(self) -> list[Measure]:
+        """Without those that are 0 or not computed in every option."""
+        return [measure for measure in self.measures() if any(measure.values)]
+
+
+def _longest(evaluation: Evaluation, name: str) -> float | None:
+    """Over the jobs that save."""
+    saving = [job for job in evaluation.jobs if evaluation.row("jobs", job, "saves").number]
+    values = [evaluation.row("jobs", job, name).number for job in saving]
+    return None if None in values else max(filter(None, values), default=None)
+
+
+def _stall_cost(calculation: Calculation) -> float | None:
+    """Each job's cost at its permitted pause × its instances, in the overlap where the sum is highest."""
+
+    def sums() -> Iterator[float | None]:
+        costs = calculation.column("jobs.stall_cost")
+        for slot, name in enumerate(calculation.column("overlaps.envelope"), 1):
+            counts = calculation.column("members.running", slot) if name else []
+            terms = [(cost, n) for cost, n in zip(costs, counts, strict=False) if isinstance(n, float) and n]
+            known = [cost * n for cost, n in terms if isinstance(cost, float)]
+            yield sum(known, 0.0) if len(known) == len(terms) else None
+
+    found = list(sums())
+    return None if None in found else max(filter(None, found), default=0.0)

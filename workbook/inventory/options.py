@@ -1,0 +1,151 @@
+"""Options: named sets of what-ifs that an inventory keeps under `options:`."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from ..errors import Problem, WorkbookError
+from ..formats.cells import Cell, Items, Node, Pairs, problem_at, quoted
+from ..formats.problem_log import ProblemLog
+from ..formats.suggest import did_you_mean
+from .limits import MAX_OPTIONS
+from .ranges import lost_ranges, ranges_that_hold
+from .records import Address, Inventory, Option
+from .rules.one_value import text_rule
+from .settings import apply_settings, find_address
+
+BASE = "Base"  # the plan itself, among its options
+_FORM = "Write each as `NAME: {PATH: VALUE}`, such as `Slow saves: {jobs.*.checkpoint_pause: 5 min}`"
+
+
+class OptionName(str):
+    """Among a command's what-ifs, the name of an option in place of a PATH=VALUE."""
+
+
+def with_options(inventory: Inventory, node: Node) -> Inventory:
+    """The inventory with the options that stand in this node. Each is tried, so that none fails later."""
+    log = ProblemLog()
+    options: dict[str, Option] = {}
+    for key, body in _pairs(node, "options", log):
+        name, taken = key.text.strip(), [each.casefold() for each in (BASE, *options)]
+        if not name or name.casefold() in taken or text_rule("name", name):
+            mend = f"Give each a short name of its own; {BASE} is the plan itself"
+            log.error(key, f"an option cannot be called {quoted(name)}", mend, "options")
+        elif len(options) == MAX_OPTIONS:
+            raise WorkbookError(problem_at(key, f"there are over {MAX_OPTIONS} options", "Remove some", "options"))
+        else:
+            options[name] = _read_option(inventory, key, body, log)
+    log.raise_errors()
+    return replace(inventory, options=options)
+
+
+def _pairs(node: Node, path: str, log: ProblemLog) -> list[tuple[Cell, Node]]:
+    if not isinstance(node, Pairs) and not (isinstance(node, Cell) and node.blank):
+        log.error(node, "names with their values belong here", _FORM, path)
+    return node.pairs if isinstance(node, Pairs) else []
+
+
+def _read_option(inventory: Inventory, name: Cell, body: Node, log: ProblemLog) -> Option:
+    within = f"options.{name.text.strip()}"
+    texts: dict[str, str] = {}
+    places: dict[str, str] = {}
+    for key, node in _pairs(body, within, log):
+        path, cells = key.text.strip(), list(_cells(node))
+        if path in texts:
+            log.error(key, f"{path} is given twice", "Keep one", within)
+        elif isinstance(node, Cell) and node.fault:
+            log.error(node, *node.fault, f"{within}.{path}")
+        elif not all(isinstance(cell, Cell) for cell in cells) or (not isinstance(node, Cell) and not _is_list(path)):
+            log.error(node, "one value belongs here", _FORM, f"{within}.{path}")
+        else:
+            texts[path], places[path] = _text(node), key.place
+    try:
+        _applied(inventory, name.text, tuple(texts.items()))
+    except WorkbookError as error:
+        for problem in error.problems:
+            place = places.get(problem.field, name.place)
+            log.errors.append(replace(problem, file=name.file, place=place, field=f"{within}.{problem.field}"))
+    return tuple(texts.items())
+
+
+def _is_list(path: str) -> bool:
+    return path.casefold().endswith(".jobs") or "overlaps." in path.casefold()
+
+
+def _cells(node: Node) -> Iterator[Node]:
+    if isinstance(node, Pairs):
+        yield from (value for _, value in node.pairs)
+    else:
+        yield from node.nodes if isinstance(node, Items) else [node]
+
+
+def _text(node: Node) -> str:
+    """A value as --set takes it. A list of jobs, or a map of their counts, becomes JSON."""
+    if isinstance(node, Items):
+        return json.dumps([_text(each) for each in node.nodes], ensure_ascii=False)
+    if isinstance(node, Pairs):
+        return json.dumps({key.text: _text(each) for key, each in node.pairs}, ensure_ascii=False)
+    return node.text.strip()
+
+
+def _applied(inventory: Inventory, name: str, option: Option) -> Inventory:
+    return apply_settings(inventory, [f"{path}={text}" for path, text in option], f"option {quoted(name)}")
+
+
+def apply_option(inventory: Inventory, name: str) -> Inventory:
+    """The inventory with one of its options, exactly as if each of the option's values came from --set."""
+    options = {BASE: (), **inventory.options}
+    for known, option in options.items():
+        if known.casefold() == name.strip().casefold():
+            return _applied(inventory, known, option)
+    mend = did_you_mean(name, list(options)) if inventory.options else "The inventory has no `options:`"
+    raise WorkbookError(Problem("--option", f"there is no option {quoted(name)}", mend))
+
+
+def apply_what_ifs(inventory: Inventory, what_ifs: Sequence[str]) -> Inventory:
+    """Any options first, then the settings."""
+    for name in (each for each in what_ifs if isinstance(each, OptionName)):
+        inventory = apply_option(inventory, name)
+    changed = apply_settings(inventory, [each for each in what_ifs if not isinstance(each, OptionName)])
+    return _without_broken_options(changed) if what_ifs else changed
+
+
+def _without_broken_options(inventory: Inventory) -> Inventory:
+    """After a change to the plan, an option may no longer apply to it. That one is left out, with a warning."""
+    kept, warnings = dict(inventory.options), list(inventory.warnings)
+    for name, option in inventory.options.items():
+        try:
+            _applied(inventory, name, option)
+        except WorkbookError as error:
+            first = error.problems[0]
+            message = f"the option {quoted(name)} no longer fits the plan, and is left out: {first.message}"
+            warnings.append(Problem(inventory.file, message, "Correct it in the inventory", field=first.field))
+            del kept[name]
+    return replace(inventory, options=kept, warnings=tuple(warnings))
+
+
+def carried_over(issued: Inventory, reviewed: Inventory, names: Mapping[tuple[str, str], str]) -> Inventory:
+    """A workbook's inputs, with the ranges and options that it was built with.
+
+    `names` gives today's name of each row, by its section and its name as issued.
+    """
+    if not (issued.ranges or issued.options):
+        return reviewed
+
+    def moved(address: Address) -> Address:
+        return address._replace(row=names.get(address[:2], address.row))
+
+    def moved_path(path: str) -> str:
+        try:
+            address = find_address(issued, path)
+        except WorkbookError:  # it has a *
+            return path
+        return path if moved(address) == address else str(moved(address))
+
+    ranges = {
+        moved(address): ends for address, ends in issued.ranges.items() if not address.row or address[:2] in names
+    }
+    options = {name: tuple((moved_path(path), text) for path, text in each) for name, each in issued.options.items()}
+    result = replace(reviewed, ranges=ranges_that_hold(reviewed, ranges), options=options)
+    lost = [Problem(reviewed.file, message, field=path) for path, message in lost_ranges(ranges, result)]
+    return _without_broken_options(replace(result, warnings=(*result.warnings, *lost)))
