@@ -161,7 +161,6 @@ def diff(old: Path, new: Path, options: tuple[str, ...], strict: bool, form: str
     \b
       workbook diff plan.yaml plan-v2.yaml
       workbook diff plan.yaml reviewed.xlsx --format markdown
-      workbook diff plan.yaml plan.yaml --option "Async saves"
       workbook diff approved.yaml plan.yaml --strict
     """
     from ..analysis.diff.difference import difference
