@@ -82,10 +82,12 @@ def charts_on(sheet: Sheet, blueprint: Blueprint) -> list[Chart]:
         return [Chart(title, unit, values, labels, Target(sheet.key, VALUE, starts) if starts else None, strong=strong)]
 
     stage_starts = "tightest_detection_start..tightest_validation_start"
+    # The audit knows a chart by its title, so this one keeps the title that workbooks in circulation have.
+    capacity = "Shared capacity" + ", from live to raw" * ("shared_raw" in sheet.cells)
     charts = [
         *bars(["read_warm", "read_cold", "read_burst", "read_required"], "Read envelopes", "GB/s"),
         *bars(["write_average", "write_burst", "write_required"], "Write envelopes", "GB/s"),
-        *bars(["shared_live", "shared_usable", "shared_raw"], "Shared capacity", "TB", strong=0),
+        *bars(["shared_live", "shared_usable", "shared_raw"], capacity, "TB", strong=0),
         *bars(
             ["tightest_detection", "tightest_rto"],
             "Recovery timeline against the RTO",
