@@ -38,6 +38,7 @@ SECTIONS = {
     "shared": "`tiers.shared`",
     "nearline": "`tiers.nearline` and `tiers.archive`",
     "recovery": "`recovery`",
+    "read_required": "`adjustments`, each beside its `figure`; a `value` is in that figure's unit",
 }
 
 

@@ -89,10 +89,14 @@ def other_values(field, value):
     return [choice for choice in field.choices if choice != value]
 
 
+def is_in_the_oracle(figure):
+    return not (figure.startswith("timeline_") or figure.endswith("_calculated"))
+
+
 def assert_no_input_is_overlooked(evaluation):
     """Whatever moves a figure, when it is changed in the oracle, must be among that figure's inputs."""
     given = stated_values(evaluation.inventory)
-    readings = {key: each for key, each in figure_readings(evaluation).items() if not key[2].startswith("timeline_")}
+    readings = {key: each for key, each in figure_readings(evaluation).items() if is_in_the_oracle(key[2])}
     overlooked, moved = [], 0
     for address, stated in evaluation.inventory.values():
         value_key, section = evaluation.key_at(address), given[address.section]

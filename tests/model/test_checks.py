@@ -37,6 +37,9 @@ SOUND = {
         {"name": "node", "rto": "400 s", "restore_rate": "5 GB/s", "scope": "node", "jobs": ["async"]}
         | {"restore_from": "peer"},
     ],
+    "adjustments": {
+        "write_required": {"value": "22 GB/s", "reason": "Kept", "approved_by": "Board", "date": "2027-01-01"}
+    },
 }
 
 SLOW = "site.write_service=3 GB/s"  # the async job's next save waits 500 s, so two generations are outstanding
@@ -57,7 +60,8 @@ FAILING = [
     ("client_link_fits", "site.service_margin=10%", "writes exceed its link by 8 Gb/s (sync)"),
     ("client_rate_fits", "jobs.sync.read_rate=24 GB/s", "reads exceed the client rate by 2 GB/s (sync)"),
     ("client_rate_fits", "recovery.node.restore_rate=11 GB/s", "restores exceed the client rate by 1 GB/s (node)"),
-    ("uplinks_fit", "site.service_margin=10%", "by 17.6 Gb/s"),
+    ("adjustments_hold", "site.service_margin=10%", "2.2 GB/s below the calculated figure"),
+    ("uplinks_fit", "site.service_margin=10%; adjustments=", "by 17.6 Gb/s"),
     ("cut_fits", "jobs.sync.read_rate=24 GB/s", "by 96 Gb/s"),
     ("separate_fabric", "site.shared_fabric=yes", "share the fabric"),
     ("recovery_declared", "recovery.full.scope=node", "no scenario of scope full (sync)"),

@@ -14,14 +14,16 @@ def assert_agrees(evaluation):
     oracle, readings = Oracle(stated_values(evaluation.inventory)), figure_readings(evaluation)
     expected = {}
     for table, row, name in readings:
-        if not name.startswith("timeline_"):  # test_drain_queue.py simulates these
+        if name.endswith("_calculated"):  # no plan here is adjusted; test_adjustments.py has such plans
+            expected[table, row, name] = None
+        elif not name.startswith("timeline_"):  # test_drain_queue.py simulates these
             value = getattr(getattr(oracle, table)[row] if row else oracle.site, name)
             expected[table, row, name] = None if isnan(value) else value
     assert differences(expected, {key: reading.value for key, reading in readings.items()}) == {}
     assert [key for key, reading in readings.items() if reading.value is None and not reading.reason] == []
     assert evaluation.names("overlaps") == list(oracle.overlaps)
     assert {name: evaluation.site(name).driver for name in oracle.drivers} == oracle.drivers
-    always = {"ledgers_cover_jobs": "pass", "inputs_valid": "pass"}
+    always = {"ledgers_cover_jobs": "pass", "inputs_valid": "pass", "adjustments_hold": "pass"}
     assert differences(oracle_checks.check_results(oracle) | always, check_results(evaluation)) == {}
 
 

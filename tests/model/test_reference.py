@@ -1,7 +1,7 @@
 import runpy
 
 from tests.support.examples import ROOT
-from workbook.model.fields import FIELDS
+from workbook.model.fields import ADJUSTABLE, FIELDS
 from workbook.model.versions import current_model
 
 MAKER = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
@@ -12,7 +12,7 @@ def test_the_reference_is_current():
 
 
 def test_it_covers_every_section_figure_and_check():
-    assert set(FIELDS) - set(MAKER["SECTIONS"]) == {"archive"} and FIELDS["archive"] == FIELDS["nearline"]
+    assert set(FIELDS) - {*MAKER["SECTIONS"], *ADJUSTABLE} == {"archive"} and FIELDS["archive"] == FIELDS["nearline"]
     names = [quantity.name for quantity in current_model().quantities.values() if quantity.public] + list(
         current_model().checks
     )

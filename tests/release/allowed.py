@@ -22,6 +22,8 @@ ALLOWED = [
         "A command that reads an old workbook says that an earlier model built it.",
         today="(?i)earlier model",
     ),
+    Allowed(("0.1.0",), "*", "*/added", "The check adjustments_hold is new.", today='"name": "adjustments_hold"'),
+    Allowed(("0.1.0",), "*", "*/mend", "A pasted value may be meant as an adjustment.", today="approved adjustment"),
     Allowed(("0.1.0",), "*", "*/added", "The check cluster_fits is new.", today='"name": "cluster_fits"'),
     *(
         Allowed(("0.1.0",), cases, key, "provenance_complete asks less of an assumed value, and nothing of free text.")

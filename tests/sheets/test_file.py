@@ -15,7 +15,7 @@ from openpyxl.utils import FORMULAE
 from tests.support.cells import Cells
 from tests.support.examples import evaluate, example_bytes, workbook_bytes
 
-INPUT_SHEETS = {"Jobs", "Data", "Site", "Schedule", "Scenarios", "Boundaries", "Provenance"}
+INPUT_SHEETS = {"Jobs", "Data", "Site", "Schedule", "Scenarios", "Boundaries", "Provenance", "Review"}
 BANNED = {"OFFSET", "INDIRECT", "IFERROR", "NOW", "TODAY", "RAND", "RANDBETWEEN", "CELL", "INFO", "TRUE", "FALSE"}
 
 

@@ -9,7 +9,7 @@ from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.read import inventory_from_data
 from workbook.inventory.records import Address, Stated, job_list, marks_in, row_name
 from workbook.inventory.rules import check_inventory
-from workbook.model.fields import FIELDS
+from workbook.model.fields import ADJUSTABLE, FIELDS
 
 
 def is_valid(inventory):
@@ -30,7 +30,7 @@ def subset_evaluation(seed):
     """A random inventory, less each field that the dice pick and that it can do without."""
     dice, inventory = random.Random(f"subset {seed}"), inventory_from_data(random_inventory(seed))
     share = dice.choice((0.1, 0.4, 0.7, 0.9))
-    for section, fields in FIELDS.items():
+    for section, fields in (each for each in FIELDS.items() if each[0] not in ADJUSTABLE):
         for name in fields:
             if name != "name" and dice.random() < share and is_valid(fewer := without(inventory, section, name)):
                 inventory = fewer
@@ -39,7 +39,11 @@ def subset_evaluation(seed):
 
 def random_edit(inventory, dice):
     """An address and its new value: mostly a stated number scaled, but also a blank filled, cleared or chosen anew."""
-    rows = [(section, name, row) for section, name, row in inventory.rows() if section not in ("plan", "overlaps")]
+    rows = [
+        (section, name, row)
+        for section, name, row in inventory.rows()
+        if section not in ("plan", "overlaps", *ADJUSTABLE)
+    ]
     section, name, row = dice.choice([each for each in rows for _ in range(1 + 3 * (each[0] == "jobs"))])
     stated = {key for other in inventory.tables.get(section, [row]) for key in other}
     fields = [each for each in FIELDS[section].values() if each.traced and each.name != "jobs"]

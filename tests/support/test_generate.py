@@ -2,14 +2,15 @@ from tests.support.examples import built, evaluate
 from tests.support.generate import large_inventory, random_inventory
 from workbook.analysis.show.json_report import figures_json
 from workbook.inventory.read import inventory_from_data
-from workbook.model.fields import FIELDS
+from workbook.model.fields import ADJUSTABLE, FIELDS
 
 
 def test_random_inventories_are_valid_and_between_them_use_every_field():
     used = set()
     for seed in range(24):
         used |= {(address.section, address.name) for address, _ in inventory_from_data(random_inventory(seed)).values()}
-    assert {(section, name) for section, fields in FIELDS.items() for name in fields} - used == set()
+    unused = {(section, name) for section, fields in FIELDS.items() for name in fields} - used
+    assert {section for section, _ in unused} == set(ADJUSTABLE)  # test_adjustments.py has those
 
 
 def test_a_seed_gives_one_inventory():
@@ -19,4 +20,5 @@ def test_a_seed_gives_one_inventory():
 def test_the_large_inventory_gives_every_site_figure():
     results = figures_json(built(evaluate(large_inventory(12))))
     assert [len(results[table]) for table in ("jobs", "overlaps", "recovery")] == [12, 3, 3]
-    assert [name for name, figure in results["figures"].items() if figure["value"] is None] == []
+    lacking = {name for name, figure in results["figures"].items() if figure["value"] is None}
+    assert lacking == {f"{figure}_calculated" for figure in ADJUSTABLE}  # it adjusts nothing

@@ -11,6 +11,7 @@ from ..formats.formula import Call, Node, Ref, call
 from ..formats.xlsx.engine import Value
 from ..inventory.records import STATUSES, Address, Row, Stated
 from ..model.declare import PAIRS, QUEUE_STEPS, is_column, scope_of, slot_read
+from ..model.fields import ADJUSTABLE
 from ..model.functions import OF_PRESENCE, pair_of
 from ..model.model import Model
 from .branches import Branches, Within
@@ -153,6 +154,8 @@ class Dependencies:
             if quantity.field and quantity.field.traced:
                 blank = "assumed" if quantity.field.judgement else ""
                 statuses = [stated.provenance.counts_as if stated else blank for stated in self._branches.stated(id)]
+            elif quantity.section in ADJUSTABLE and quantity.kind.numeric:  # the buyer's own decision
+                statuses = ["policy" if stated else "" for stated in self._branches.stated(id)]
             first = self.rows(quantity.scope).start
             self._own[id] = {status: rows_where([found == status for found in statuses], first) for status in STATUSES}
         return self._own[id]

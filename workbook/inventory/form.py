@@ -8,12 +8,12 @@ from ..formats.kinds import Kind
 from ..formats.numbers import in_unit, natural
 from ..formats.tables.records import needs_apostrophe
 from ..formats.xlsx.writer import BookWriter, Look, packed
-from ..model.fields import FIELDS, TABLES, TIERS, Field
+from ..model.fields import ADJUSTABLE, FIELDS, TABLES, TIERS, Field
 from .limits import MAX_ROWS, VERSION
 from .own_requirements import REQUIREMENT_FIELDS
 from .records import Inventory, Option, OwnRequirement, Range, Row, Scalar, Stated, row_name
 from .spelling import RowRanges, column_names, differences, help_text, ranges_by_row, spell, spelled_ends, spelled_rows
-from .table_tree import OPTION_FIELDS, TIER_FIELDS
+from .table_tree import ADJUSTMENT_FIELDS, OPTION_FIELDS, TIER_FIELDS
 from .values import PROVENANCE_FIELDS, RANGE_ENDS
 
 _SHEETS = {
@@ -25,6 +25,7 @@ _SHEETS = {
     "tiers": "How each tier of storage is protected and priced.",
     "boundaries": "Where the figures hold, in words.",
     "schedule": "Without a policy here, every job is taken to overlap with every other.",
+    "adjustments": "Figures that an approved decision raises. Type a value with its unit.",
     "plan": "The title, and the provenance of every value that states none of its own.",
 }
 _OF_REQUIREMENTS = "Your own requirements, which the tender asks beside those that the jobs give."
@@ -62,12 +63,21 @@ _PAGE_WIDTH = 240  # characters across a printed page
 def form_bytes(inventory: Inventory) -> bytes:
     book = BookWriter(inventory.file, "Storage inventory")
     for section, about in _SHEETS.items():
+        if section == "adjustments" and not inventory.adjusted:
+            continue
         sheet, ranges = _FormSheet(book, section, about), ranges_by_row(inventory, section)
         if section in TABLES:
             sheet.table(inventory.tables[section], FIELDS[section], MAX_ROWS[section], ranges)
         elif section == "tiers":
             tiers = [{"name": Stated(tier), **inventory.singles[tier]} for tier in TIERS]
             sheet.table(tiers, TIER_FIELDS, len(TIERS), ranges_by_row(inventory, *TIERS))
+        elif section == "adjustments":
+            sheet.table(
+                [_adjustment(inventory, each) for each in inventory.adjusted],
+                ADJUSTMENT_FIELDS,
+                len(ADJUSTABLE),
+                ranges,
+            )
         elif section == "plan":
             fields = FIELDS["plan"] | PROVENANCE_FIELDS | {"version": _VERSION}
             sheet.listed(inventory.singles["plan"] | {"version": Stated(float(VERSION))}, fields, {}, {})
@@ -78,6 +88,11 @@ def form_bytes(inventory: Inventory) -> bytes:
     if inventory.requirements:
         _FormSheet(book, "requirements", _OF_REQUIREMENTS).requirements(inventory.requirements)
     return packed(book.close())
+
+
+def _adjustment(inventory: Inventory, figure: str) -> Row:
+    row = {"name": Stated(figure), **inventory.singles[figure]}
+    return row | {"value": Stated(spell(row["value"].value, FIELDS[figure]["value"]))} if "value" in row else row
 
 
 def _unit_for(field: Field, values: list[Scalar]) -> str:

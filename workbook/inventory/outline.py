@@ -9,7 +9,7 @@ from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
 from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
 from ..formats.suggest import did_you_mean, nearest
-from ..model.fields import FIELDS, STAGES, TABLES, TIERS
+from ..model.fields import ADJUSTABLE, FIELDS, STAGES, TABLES, TIERS
 from .limits import VERSION
 from .records import Address
 from .rules import too_many
@@ -19,7 +19,7 @@ RawProvenance = tuple[tuple[str, Cell], ...]  # parts of a provenance, the neare
 TableLoader = Callable[[Cell, str], Node]  # reads the file that a cell names, as rows of that section
 
 _PLAIN_SECTIONS = ("boundaries", "schedule", "site")
-_SECTIONS = (*_PLAIN_SECTIONS, "tiers", *TABLES, "requirements", "options")
+_SECTIONS = (*_PLAIN_SECTIONS, "tiers", *TABLES, "requirements", "options", "adjustments")
 _TOP = ("version", "provenance", *PROVENANCE_FIELDS, *FIELDS["plan"], *_SECTIONS)
 _EXTRA_KEYS = {"recovery": ("starts_after",), "schedule": ("overlaps",)}
 _KEYS = {
@@ -85,6 +85,8 @@ class Outline:
                 self.requirements = self._load_table(node, name) if isinstance(node, Cell) and not node.blank else node
             elif name == "options":
                 self.options = node
+            elif name == "adjustments":
+                self._adjustments(node)
 
     def _entries(self, node: Node, known: Collection[str], raw: RawRow, within: str = "") -> dict[str, Node]:
         """A map's values by key. Unknown and repeated keys are reported."""
@@ -180,6 +182,28 @@ class Outline:
         for tier, fields in entries.items():
             self._fill(RawRow(tier, fields), cover)
 
+    def _adjustments(self, node: Node) -> None:
+        """A list of maps that each name their `figure`, or a map of them by figure."""
+        if _has_key(node, "figure"):  # one whose dash was left out
+            node = Items([node], node.file, node.place)
+        if isinstance(node, Items):
+            named: list[tuple[Cell, Node]] = []
+            for item in node.nodes:
+                pairs = item.pairs if isinstance(item, Pairs) else []
+                figure = next((value for key, value in pairs if key_of(key.text) == "figure"), None)
+                if isinstance(figure, Cell) and key_of(figure.text) in ADJUSTABLE:
+                    named.append(
+                        (figure, Pairs([pair for pair in pairs if pair[1] is not figure], item.file, item.place))
+                    )
+                else:
+                    mend = f"Give `figure` as one of {', '.join(ADJUSTABLE)}"
+                    self._log.error(figure or item, "this names no figure that can be adjusted", mend, "adjustments")
+            node = Pairs(named, node.file, node.place)
+        for name, fields in self._entries(node, ADJUSTABLE, RawRow("plan", node), "adjustments").items():
+            if isinstance(fields, Pairs) and not fields.pairs:
+                self._log.error(fields, "the adjustment has no value and no uplift", "Give one", f"adjustments.{name}")
+            self._fill(RawRow(name, fields), ())
+
     def _table(self, section: str, node: Node, cover: RawProvenance) -> None:
         """A table is a list of rows, a map of them by name, or a file's name. Any of these may stand under `rows:`."""
         if isinstance(node, Pairs):
@@ -246,7 +270,7 @@ def _mend_key(name: str, known: Collection[str]) -> str:
     if name[:1].isdigit():
         return "Inside { }, a comma ends a value: put quotes around a value that holds one"
     homes = ["tiers.shared" if section == "shared" else section for section in FIELDS if name in FIELDS[section]]
-    if homes:
+    if homes and homes[0] not in ADJUSTABLE:
         return f"It belongs under {homes[0].replace('plan', 'the top level')}: check the indentation"
     return did_you_mean(name, known, "Remove it, or put the remark under `notes`")
 

@@ -11,7 +11,8 @@ from ..errors import Problem
 from ..formats.cells import is_placeholder
 from ..formats.kinds import Kind
 from ..formats.numbers import EVERY_DIGIT, number
-from ..model.fields import FIELDS, SINGLES, TABLES, TIERS, Field
+from ..model.fields import ADJUSTABLE, FIELDS, SINGLES, TABLES, TIERS, Field
+from ..model.fields.adjustments import AMOUNTS
 
 STATUSES = ("assumed", "quoted", "measured", "policy")  # weakest first
 WHAT_IF = "what-if"  # the source of a value from --set
@@ -108,6 +109,7 @@ class Address(NamedTuple):
     def __str__(self) -> str:
         """The path as `--set` takes it."""
         head = {"plan": "", **{tier: f"tiers.{tier}" for tier in TIERS}}
+        head |= {figure: f"adjustments.{figure}" for figure in ADJUSTABLE}
         return ".".join(part for part in (head.get(self.section, self.section), self.row, self.name) if part)
 
 
@@ -194,6 +196,11 @@ class Inventory:
 
     def names(self, section: str) -> list[str]:
         return [row_name(row) for row in self.tables[section]]
+
+    @property
+    def adjusted(self) -> list[str]:
+        """The figures that have an approved value or uplift."""
+        return [figure for figure in ADJUSTABLE if self.singles[figure].keys() & set(AMOUNTS)]
 
     def _plan_text(self, name: str) -> str:
         stated = self.singles["plan"].get(name)

@@ -7,7 +7,7 @@ from ..errors import Problem, WorkbookError
 from ..formats.cells import Cell, Unreadable, key_of, quoted
 from ..formats.kinds import Kind
 from ..formats.suggest import did_you_mean
-from ..model.fields import FIELDS, SINGLES, TABLES, TIERS
+from ..model.fields import ADJUSTABLE, FIELDS, SINGLES, TABLES, TIERS
 from .applicability import applies_to
 from .ranges import lost_ranges, ranges_that_hold
 from .records import WHAT_IF, Address, Inventory, Provenance, Row, Scalar, Stated, row_name
@@ -139,6 +139,10 @@ def _address(inventory: Inventory, path: str) -> Address:
             return Address(TIERS[0], EVERY_ROW, _field(TIERS[0], rest))
         if (section := key_of(tier)) not in TIERS:
             raise Unreadable(f"there is no tier {quoted(tier)}", did_you_mean(tier, TIERS))
+    elif section == "adjustments":
+        figure, _, rest = rest.partition(".")
+        if (section := key_of(figure)) not in ADJUSTABLE:
+            raise Unreadable(f"{quoted(figure)} cannot be adjusted", did_you_mean(figure, ADJUSTABLE))
     elif section == "schedule" and key_of(rest.partition(".")[0]) == "overlaps":
         section, rest = "overlaps", rest.partition(".")[2]
     if section in SINGLES:

@@ -19,13 +19,17 @@ from .own_requirements import REQUIREMENT_FIELDS
 from .rules import too_many
 from .values import PROVENANCE_FIELDS, RANGE_ENDS, field_meant
 
-SHEETS = ("plan", "jobs", "overlaps", "data", "recovery", "site", "tiers", "boundaries", "schedule")
+SHEETS = ("plan", "jobs", "overlaps", "data", "recovery", "site", "tiers", "boundaries", "schedule", "adjustments")
 TIER_FIELDS = {"name": name_field("Tier"), **FIELDS["shared"]}
+# The unit of a value depends on its figure, so its column holds text.
+ADJUSTMENT_FIELDS = {"name": name_field("Figure"), **FIELDS["read_required"]}
+ADJUSTMENT_FIELDS["value"] = replace(ADJUSTMENT_FIELDS["value"], kind=Kind.TEXT)
 
 _LIKE_A_SUM = re.compile(r"(grand |sub-?)?totals?[ (]|all jobs$|average$", re.IGNORECASE)
-_WITH_ROWS = (*TABLES, "tiers")
+_WITH_ROWS = (*TABLES, "tiers", "adjustments")
 _ALIASES = {
     "jobs": {"job name": "name", "workload": "name", "job class": "class", "note": "notes"},
+    "adjustments": {"figure": "name"},
     "data": {"dataset": "name"},
     "recovery": {
         f"starts_after.{name.removesuffix('_after')}": name for name in FIELDS["recovery"] if "_after" in name
@@ -57,7 +61,7 @@ def headings_of(section: str) -> Headings:
         return Headings(columns, {"id": "name", "requirement": "text"})
     if section not in _WITH_ROWS:
         return Headings(_LISTED | PROVENANCE_FIELDS, dict.fromkeys(("name", "key", "setting"), "field"))
-    fields = TIER_FIELDS if section == "tiers" else FIELDS[section]
+    fields = {"tiers": TIER_FIELDS, "adjustments": ADJUSTMENT_FIELDS}.get(section) or FIELDS[section]
     own = {
         f"{name}.{part}": PROVENANCE_FIELDS[part]
         for name in fields
@@ -82,7 +86,7 @@ def workbook_tree(grids: list[Grid], log: ProblemLog) -> Node:
             continue
         if section == "plan":
             pairs += _listed(grid, log).pairs
-        elif section == "tiers":
+        elif section in ("tiers", "adjustments"):
             named = [
                 (record.pop("name", title), record) for record in read_table(grid, headings_of(section), "name", log)
             ]

@@ -11,7 +11,7 @@ from ..errors import Problem, WorkbookError
 from ..formats.cells import key_of
 from ..formats.kinds import Kind
 from ..formats.tables.delimited import delimited_bytes
-from ..model.fields import FIELDS, TIERS, Field
+from ..model.fields import ADJUSTABLE, FIELDS, TIERS, Field
 from .limits import VERSION
 from .records import Inventory, OwnRequirement, Provenance, Range, Row, Scalar, plain_jobs, row_name
 from .spelling import (
@@ -79,6 +79,7 @@ def to_data(inventory: Inventory) -> dict[str, Any]:
         "recovery": table("recovery"),
         "requirements": [_requirement(each) for each in inventory.requirements],
         "options": {name: dict(option) for name, option in inventory.options.items()},
+        "adjustments": [{"figure": figure, **row} for figure in ADJUSTABLE if (row := single(figure))],
     }
     return _filled(data)
 

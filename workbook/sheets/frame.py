@@ -10,7 +10,7 @@ from ..model.declare import FAIL, PASS, UNKNOWN
 from .blueprint import Sheet
 from .cell_values import CellValues
 from .charts import CHART_ROWS, CHART_WIDTH, charts_to_draw, make_chart
-from .file_format import BANNER_ROWS, BODY, CHECKS, END, HEADING, INPUT_FAULT, PROVENANCE, SUMMARY, VALUE
+from .file_format import BANNER_ROWS, BODY, CHECKS, END, HEADING, INPUT_FAULT, PROVENANCE, SIGN_OFF, SUMMARY, VALUE
 from .layout.fitted import SPARE_ROWS
 from .layout.inputs import DEFAULTS
 from .validation import validation_of
@@ -139,6 +139,9 @@ class Frame:
                     words = sheet.cells["words"][key] if line == BODY else cells["words"]
                     area = place.area(first, last, place.columns[key], place.columns[key])
                     self._page.data_validation(*_corners(area), validation_of(cell, str(words.content)))
+            if line.startswith(SIGN_OFF):
+                row, label, words = place.lines[line], cells["label"].content, cells["words"].content
+                self.writer.validate(row, row, place.columns[VALUE], {"validate": "any"}, str(label), str(words))
         if sheet.table in ("jobs", "data", "provenance"):
             # One spare row short, or Excel would stretch the filter over the end marker and sort it in.
             self._page.autofilter(*_corners(self._whole._replace(top=place.lines[HEADING], bottom=place.body[-2])))

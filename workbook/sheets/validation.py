@@ -5,7 +5,7 @@ from typing import Any
 from ..formats.kinds import Kind
 from ..inventory.limits import LARGEST
 from ..inventory.records import STATUSES
-from ..model.fields import FIELDS, Field
+from ..model.fields import ADJUSTABLE, FIELDS, Field
 from ..model.fields.field import YES_NO
 from ..model.names import SCENARIO_JOBS
 from ..model.versions import current_model
@@ -14,7 +14,7 @@ from .contents import marks_of
 
 _TITLE_LIMIT, _MESSAGE_LIMIT = 32, 255  # beyond these, Excel offers to repair the file
 _DATES = {"validate": "date", "criteria": ">=", "value": 1, "error_message": "Type a date."}
-_PROVENANCE_LISTS = {"status": STATUSES, "section": tuple(FIELDS)}
+_PROVENANCE_LISTS = {"status": STATUSES, "section": tuple(section for section in FIELDS if section not in ADJUSTABLE)}
 
 
 def _one_of(choices: tuple[str, ...]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from ...calculation.adjustments import adjustment_words
 from ...calculation.cautions import cautions
 from ...calculation.evaluation import WORST_FIRST, CheckResult, Evaluation, Reading
 from ...calculation.options import TOTAL_COSTS
@@ -9,7 +10,9 @@ from ...formats.kinds import DASH
 from ...formats.numbers import amount
 from ...formats.report.blocks import Block, Heading, Paragraph, Table
 from ...model.declare import FAIL, PASS, Figure
+from ...model.fields import ADJUSTABLE
 from ...model.ledgers import HEADLINES, years
+from ...model.ledgers.adjustments import calculated_name
 from .years import years_table
 
 _BY_ROW = {
@@ -24,7 +27,7 @@ _BY_ROW = {
     ),
 }
 # These take no room in the report of a plan that does not state their inputs.
-_IF_USED = ("read_iops", "served_stall_cost")
+_IF_USED = (*map(calculated_name, ADJUSTABLE), "read_iops", "served_stall_cost")
 _SERVICES = {"jobs": "write_service", "recovery": "read_service"}
 _AS_SERVED = {
     "jobs": ("Jobs at the write service", ("foreground_pause", "served_pause", "served_stall_cost")),
@@ -73,6 +76,8 @@ def headline_blocks(evaluation: Evaluation) -> Iterator[Block]:
     yield _site_table(
         evaluation, HEADLINES | {name: each.quantity.label for name, each in totals.items() if each.number}
     )
+    for name in evaluation.inventory.adjusted:
+        yield Paragraph(f"{HEADLINES[name]} is adjusted. {adjustment_words(evaluation, name)}.")
     yield _tally(checks)
     if failed := [[check.name, check.result, check.message] for check in checks if check.result == FAIL]:
         yield Table(("Check", "Result", "Detail"), failed)

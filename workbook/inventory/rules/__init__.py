@@ -1,7 +1,8 @@
 """Every rule on an inventory's typed values. Readers add the place in the file, and the audit adds the cell."""
 
-from ...model.fields import FIELDS
+from ...model.fields import ADJUSTABLE, FIELDS
 from ..records import Address, Inventory
+from .adjustments import adjustment_rules
 from .one_value import value_rule
 from .rows import checkpoint_rules, idle_rule, order_rules, other_rules, provenance_rules, read_rules
 from .tables import count_rules, growth_rule, list_rules, table_rules, too_many
@@ -22,6 +23,8 @@ def check_inventory(inventory: Inventory) -> list[Violation]:
         broken += order_rules(numbers)
         if section == "jobs":
             broken += [*read_rules(row, numbers), *checkpoint_rules(row, numbers), *idle_rule(row)]
+        elif section in ADJUSTABLE:
+            broken += adjustment_rules(row)
         else:
             broken += other_rules(section, row)
         broken += provenance_rules(row)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, rounded, working
 from ..fields import TIERS
+from .adjustments import adjustable
 from .checkpoints import if_saves
 from .years import DATA_COLUMNS
 
@@ -127,11 +128,13 @@ def _tier(tier: str) -> Iterator[Figure | Used | str]:
     yield working(f"{tier}_protection_factor", f"{title} protection factor", Kind.RATIO,
                   "(Data + parity) ÷ data, or the number of copies", _factor_of(tier))
     yield Figure(live, f"{title} live", Kind.SIZE, live_words, live_formula)
-    yield Figure(usable, f"{title} usable", Kind.SIZE, usable_words, usable_formula)
+    adjusted, calculated = adjustable(Figure(usable, f"{title} usable", Kind.SIZE, usable_words, usable_formula))
+    yield adjusted
     yield Figure(raw, f"{title} raw", Kind.SIZE,
                  "Usable × protection factor ÷ (1 − spare fraction) ÷ (1 − format overhead)",
                  f"""IF({usable} = 0, 0, {usable} * {tier}_protection_factor
                                          / (1 - {tier}_spare_fraction) / (1 - {tier}_format_overhead))""")
+    yield calculated  # after the lines that the chart plots
     yield Figure(f"{tier}_cost", f"{title} cost", Kind.MONTHLY_COST, "Usable or raw, by the price basis, × price",
                  f"""IF({usable} = 0, 0,
                         IF({tier}_price_basis = "raw", {raw} * {tier}_price, {usable} * {tier}_price))""")

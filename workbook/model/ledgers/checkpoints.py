@@ -3,6 +3,7 @@
 from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, rounded, working
 from ..fields import CHECKPOINT_SIGNS
+from .adjustments import adjustable
 from .overlaps import given_write_service, highest_overlap
 
 
@@ -123,8 +124,8 @@ SITE = Ledger("checkpoints", "Checkpoints", "What shared storage must absorb, at
     highest_overlap("write_sync", "Synchronous writes", Kind.RATE,
                     "Steady writes + generation size ÷ usable pause (draining writes where no pause is given)"),
     highest_overlap("write_burst", "Write burst", Kind.RATE, "Each job's synchronous or draining writes, by its mode"),
-    Figure("write_required", "Writes required", Kind.RATE, "Write burst × (1 + service margin)",
-           "write_burst * (1 + service_margin)", driver="write_burst_driver"),
+    *adjustable(Figure("write_required", "Writes required", Kind.RATE, "Write burst × (1 + service margin)",
+                       "write_burst * (1 + service_margin)", driver="write_burst_driver")),
     "Traffic of ageing checkpoints",
     highest_overlap("nearline_write", "Writes to nearline", Kind.RATE, "Generations that age onto nearline"),
     highest_overlap("archive_write", "Writes to archive", Kind.RATE, "Generations that age onto archive"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ...formats.kinds import Kind
 from ..declare import Check, Figure, Ledger, rounded, working
 from ..fields import FIELDS, TIERS
+from . import adjustments
 from .coverage import INVALID, UNCOUNTED
 from .years import WITHIN_BUDGET
 
@@ -188,6 +189,7 @@ CHECKS = (
           _unless("overlaps_reached = 0", """IF(GIVEN(schedule_enforced_by), "pass",
               "fail: nothing enforces the overlaps, so all jobs are sized together")"""),
           "Name the scheduler policy in schedule.enforced_by, or drop the overlaps."),
+    adjustments.CHECK,
     Check("boundaries_recorded", "Boundaries are recorded", "All six boundaries are filled in",
           f"""IF({_BLANK_BOUNDARIES} = 0, "pass",
                  "fail: " & ({_BLANK_BOUNDARIES}) & " of {len(_BOUNDARIES)} boundaries are blank")""",

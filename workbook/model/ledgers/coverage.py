@@ -6,6 +6,7 @@ from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, working
 from ..fields import FIELDS, SINGLES, TABLES, TIERS, Field
 from ..names import ROW_NOUNS, SCENARIO_JOBS, defined_name
+from . import adjustments
 
 _COUNTED_IN_RANGE = 1  # a column's defined name takes in its heading
 _Columns = dict[str, Field]
@@ -24,7 +25,7 @@ def _columns(*sections: str) -> _Columns:
         f"raw.{defined_name(section, name)}": field
         for section in sections
         for name, field in FIELDS[section].items()
-        if field.traced and (section, name) != ("overlaps", "jobs")
+        if (field.traced or field.kind.numeric) and (section, name) != ("overlaps", "jobs")
     }
 
 
@@ -130,6 +131,8 @@ SITE = Ledger("coverage", "Coverage", "Whether all that is typed on the input sh
     *_typing("site", "site", _columns(*SINGLES), 0),
     _count("unclear_protection", "Unclear protection schemes", "Neither data + parity nor a number of copies",
            " + ".join(map(_unclear_protection, TIERS))),
+    "Adjustments",
+    *adjustments.STEPS,
     "Schedule and marks",
     working("unclear_policy", "Unclear policy", Kind.FLAG, "Enforced by says no, none or the like", _unclear_policy()),
     working("schedule_counts", "The schedule counts", Kind.FLAG, "Overlaps are declared, and something enforces them",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, rounded, working
+from .adjustments import if_adjusted
 
 FLOWS = {
     "read_warm": "Warm reads",
@@ -14,13 +15,17 @@ FLOWS = {
     "write_sync": "Synchronous writes",
     "write_burst": "Write burst",
 }
+BURST_OF = {"read_burst": "read_required", "write_burst": "write_required"}  # the figure that each burst sets
 
 
 def _line_rates(flow: str, label: str) -> Iterator[Figure | str]:
     name, driver = f"network_{flow}", f"{flow}_driver"
+    carried = f"{flow} * 8"
+    if figure := BURST_OF.get(flow):  # the link margin covers the service margin, which must not count twice
+        carried = if_adjusted(figure, f"{figure} / (1 + service_margin) * 8", f"{flow} * 8")
     yield label
     for step, words, formula in (
-        ("payload", f"{label} × 8 bits", f"{flow} * 8"),
+        ("payload", f"{label} × 8 bits", carried),
         ("nominal", "Payload ÷ network efficiency", f"{name}_payload / network_efficiency"),
         ("required", "Nominal × (1 + link margin)", f"{name}_nominal * (1 + link_margin)"),
     ):

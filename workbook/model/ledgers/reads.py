@@ -3,6 +3,7 @@
 from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, working
 from ..fields import OPERATIONS
+from .adjustments import adjustable
 from .overlaps import by_schedule, highest_overlap, leading_overlap
 
 
@@ -58,8 +59,8 @@ SITE = Ledger("reads", "Reads", "What shared storage must deliver, after the cac
            "Cold reads + the highest restore from shared storage, in the overlap where their sum is highest",
            by_schedule("read_cold + restore_demand", "highest_burst"),
            driver=by_schedule("read_cold_driver", leading_overlap("read_burst"))),
-    Figure("read_required", "Reads required", Kind.RATE, "Synchronized start × (1 + service margin)",
-           "read_burst * (1 + service_margin)", driver="read_burst_driver"),
+    *adjustable(Figure("read_required", "Reads required", Kind.RATE, "Synchronized start × (1 + service margin)",
+                       "read_burst * (1 + service_margin)", driver="read_burst_driver")),
     "Parts of the requirement",
     working("highest_burst", "Highest synchronized start", Kind.RATE,
             "Cold reads + restore, in the overlap where that is highest", "HIGHEST(overlaps.read_burst)"),
@@ -74,8 +75,9 @@ SITE = Ledger("reads", "Reads", "What shared storage must deliver, after the cac
     Used("service_margin"),
     "Metadata",
     highest_overlap("metadata_rate", "Metadata operations", Kind.OPERATIONS, "File operations"),
-    Figure("metadata_required", "Metadata required", Kind.OPERATIONS, "Metadata operations × (1 + service margin)",
-           "metadata_rate * (1 + service_margin)", driver="metadata_rate_driver"),
+    *adjustable(Figure("metadata_required", "Metadata required", Kind.OPERATIONS,
+                       "Metadata operations × (1 + service margin)",
+                       "metadata_rate * (1 + service_margin)", driver="metadata_rate_driver")),
     "Context, not a requirement: NVIDIA's B200 SuperPOD guidance",
     Used("cluster_nodes"),
     *(Figure(f"reference_{level}_{way}", f"{level.title()} {way}s", Kind.RATE,

@@ -6,7 +6,7 @@ from ...analysis.show.years import CAPACITIES, years_table
 from ...calculation.evaluation import Evaluation
 from ...formats.report.blocks import Table
 from ...model.fields import TIERS
-from ...model.ledgers.network import FLOWS
+from ...model.ledgers.network import BURST_OF, FLOWS
 from .charts import capacity_chart, demand_chart
 from .equations import Equations
 from .tables import job_table, jobs_stating, lowered, row_table, shown, site_table
@@ -36,14 +36,16 @@ def envelopes(evaluation: Evaluation, equations: Equations) -> dict[str, object]
     reads = [*_READS, *unless_zero("read_iops")]
     writes = [*_WRITES, *unless_zero("nearline_write", "archive_write", "backlog_peak", "backlog_drain_time")]
     flows = [[label, *(shown(site(f"network_{flow}_{step}")) for step in _LINE_RATES)] for flow, label in FLOWS.items()]
+    for row, flow in zip(flows, FLOWS, strict=True):
+        row[0] += ", as adjusted" * (BURST_OF.get(flow) in evaluation.inventory.adjusted)
     reference = [
         [level.title(), *(shown(site(f"reference_{level}_{way}")) for way in ("read", "write"))]
         for level in ("standard", "enhanced")
     ]
     return {
-        "reads": table(*reads) if unless_zero("read_burst") else None,
-        "writes": table(*writes) if unless_zero("write_burst") else None,
-        "metadata": table("metadata_rate", "metadata_required") if site("metadata_rate").number else None,
+        "reads": table(*reads) if unless_zero("read_required") else None,
+        "writes": table(*writes) if unless_zero("write_required") else None,
+        "metadata": table("metadata_rate", "metadata_required") if site("metadata_required").number else None,
         "chart": demand_chart(evaluation),
         "by_overlap": row_table(evaluation, "overlaps", _SUMMED, overlaps) if several else None,
         "by_job": [part for title, names in _BY_JOB.items() if (part := _by_job(evaluation, equations, title, names))],

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
+from ...calculation.adjustments import adjustment_words
 from ...calculation.evaluation import Evaluation
 from ...formats.kinds import DASH, Kind
 from ...formats.report.blocks import Table
 from ...inventory.records import Address, Provenance
 from ...model.declare import PASS
-from ...model.fields import FIELDS, TIERS
+from ...model.fields import ADJUSTABLE, FIELDS, TIERS
+from ...model.fields.adjustments import APPROVAL
 from ...model.ledgers import years
 from ..requirements import Requirement
 from .tables import lowered, row_table, shown, site_table
@@ -58,7 +60,15 @@ def internal(evaluation: Evaluation) -> dict[str, object]:
         for section, name, row in evaluation.inventory.rows()
         if "notes" in row
     ]
+    adjustments = [
+        [ADJUSTABLE[name][0], shown(evaluation.site(name)), adjustment_words(evaluation, name)]
+        + [str(evaluation.inventory.singles[name][field].value) for field in APPROVAL]
+        for name in evaluation.inventory.adjusted
+    ]
     return {
+        "adjustments": Table(["Figure", "Value", "Basis", "Reason", "Approved by", "Date"], adjustments, [1])
+        if adjustments
+        else None,
         "costs": site_table(evaluation, in_use) if priced else None,
         "job_costs": row_table(evaluation, "jobs", by_job, saving_jobs(evaluation)) if priced else None,
         "checks": Table(["Check", "Result", "Detail"], open_checks) if open_checks else None,

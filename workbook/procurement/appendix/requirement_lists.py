@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from ...calculation.adjustments import adjustment_words
 from ...calculation.evaluation import Evaluation
 from ...formats.kinds import Kind
 from ...formats.numbers import amount, listed, number
@@ -45,7 +46,7 @@ def topics(
                 "id": requirement_id(topic),
                 "title": topic.title,
                 "test": topic.test,
-                "basis": _basis(first, gaps, equations),
+                "basis": _basis(evaluation, first, gaps, equations),
                 "table": _topic_table(evaluation, group) if first.subject else None,
                 "requirements": [{name: getattr(each, name) for name in _PRINTABLE} for each in group],
             }
@@ -60,7 +61,7 @@ def _topic_table(evaluation: Evaluation, group: Sequence[Requirement]) -> Table:
     return Table(["Id", "Requirement", "Who answers for it", "Status"], rows)
 
 
-def _basis(requirement: Requirement, gaps: Sequence[Gap], equations: Equations) -> str:
+def _basis(evaluation: Evaluation, requirement: Requirement, gaps: Sequence[Gap], equations: Equations) -> str:
     if requirement.figure is None:
         later = "".join(f". {gap.id} joins them once it has a threshold" for gap in gaps if gap.topic in MIXED_PARTS)
         return f"{listed([part.id for part in requirement.parts])}, each at its own threshold{later}"
@@ -72,6 +73,8 @@ def _basis(requirement: Requirement, gaps: Sequence[Gap], equations: Equations) 
         return words
     # A digit more than the tables have, so that 51.103 does not read as 51.1 beside a threshold of 51.2.
     exact = amount(requirement.exact, quantity.kind, digits=5)
+    if adjusted := adjustment_words(evaluation, quantity.name):
+        return f"{lowered(adjusted)}. This gives {exact}"
     if quantity.kind is Kind.LINK or equations.is_given(quantity.words):
         return f"“{quantity.label}” in section {6 if quantity.kind is Kind.SIZE else 5}, which is {exact}"
     return f"{words}. This gives {exact}"

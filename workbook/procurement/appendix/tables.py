@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 
+from ...calculation.adjustments import adjustment_words
 from ...calculation.evaluation import Evaluation, Reading
 from ...formats.kinds import DASH
 from ...formats.numbers import listed, scaled
 from ...formats.report.blocks import Table
 from ...model.fields import FIELDS
+from ...model.ledgers.adjustments import calculated_name
 
 NOT_COMPUTED = "not computed"
 EQUATION = "Equation or meaning"  # a column's heading
@@ -46,12 +48,18 @@ def lowered(label: str) -> str:
     return label[0].lower() + label[1:] if label[1:2].islower() or label.startswith("A ") else label
 
 
+def _with_calculated(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
+    adjusted = evaluation.inventory.adjusted
+    return [each for name in names for each in (*[calculated_name(name)] * (name in adjusted), name)]
+
+
 def site_table(evaluation: Evaluation, names: Sequence[str], *, drivers: bool = False) -> Table:
     """A row for each figure or input of the site, with its equation."""
     rows = []
-    for reading in map(evaluation.site, names):
+    for reading in map(evaluation.site, _with_calculated(evaluation, names)):
         status = evaluation.status(reading) or DASH
         value, words = explained(reading, evaluation.inventory.currency), reading.quantity.words
+        words = adjustment_words(evaluation, reading.quantity.name) or words
         rows.append([reading.quantity.label, value, words, *[reading.driver or DASH] * drivers, status])
     return Table(["Figure", "Value", EQUATION, *["Driven by"] * drivers, "Status"], rows, [1])
 

@@ -12,7 +12,6 @@ from .decision import draw_decision
 from .drawing import Drawing
 from .inputs import draw_inputs
 from .ledgers import draw_ledger
-from .review import add_review, finish_review, needs_review_sheet
 from .summary import add_contents, draw_summary
 
 SPARE_ROWS = 20
@@ -42,7 +41,5 @@ def lay_out(evaluation: Evaluation) -> Blueprint:
     draw_decision(drawing)
     draw_checks(drawing)
     draw_inputs(drawing, sizes)
-    if needs_review_sheet(evaluation.inventory):
-        finish_review(drawing, add_review(drawing))
     add_contents(drawing)
     return drawing.finish()

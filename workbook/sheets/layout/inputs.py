@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from ...formats.kinds import Kind
 from ...inventory.records import Provenance
 from ...model.declare import JOB_SETS
-from ...model.fields import TIERS, Field
+from ...model.fields import ADJUSTABLE, TIERS, Field
 from ...model.model import Model, Quantity
 from ...model.names import ROW_NOUNS, defined_name, input_id, marks_column
 from ..blueprint import BlueprintCell, Sheet, Target, formula, text
 from ..file_format import BELOW, END, NUMBER, PROVENANCE, PROVENANCE_KEYS, SPAN, VALUE
 from .drawing import Drawing, column_width, header, heading
+from .review import add_review, finish_review
 
 INPUT_SHEETS = {"jobs": "jobs", "data": "data", "overlaps": "schedule", "recovery": "recovery_inputs"}  # by table
 DEFAULTS = "defaults"
@@ -54,6 +55,10 @@ def draw_inputs(drawing: Drawing, sizes: Mapping[str, int]) -> None:
     about = "Where each rate is measured, and when a checkpoint counts as safe."
     _draw_singles(drawing, "boundaries", "Boundaries", about, {"boundaries": ""}, 64)
     draw_provenance(drawing, sizes[PROVENANCE])
+    if adjustable := [figure for figure in ADJUSTABLE if figure in drawing.model.fields]:  # model 1 has none
+        review = add_review(drawing)
+        _add_singles(drawing, review, {figure: f"Adjustment: {ADJUSTABLE[figure][0].lower()}" for figure in adjustable})
+        finish_review(drawing, review)
     about = "Judgements that stand in for inputs which nobody gave, as built. Each counts as an assumption."
     columns = {"label": 32, "default": 36, "rows": 50, "key": 28}
     sheet = drawing.add(Sheet(DEFAULTS, "Defaults used", about, "ledger", columns))
@@ -107,6 +112,11 @@ def _draw_singles(drawing: Drawing, key: str, title: str, about: str, groups: Ma
         del columns["unit"], titles["unit"]
     sheet = drawing.add(Sheet(key, title, about, "input", columns))
     header(sheet, **titles)
+    _add_singles(drawing, sheet, groups)
+
+
+def _add_singles(drawing: Drawing, sheet: Sheet, groups: Mapping[str, str]) -> None:
+    key, columns = sheet.key, sheet.columns
     for section, group in groups.items():
         if group:
             heading(sheet, group)

@@ -16,7 +16,7 @@ _LONGEST = 1000  # characters of a change that the history shows
 
 def needs_review_sheet(inventory: Inventory) -> bool:
     """Until it has something to show, a fitted workbook offers its cells on Site, collapsed."""
-    return bool(inventory.history)
+    return bool(inventory.history or inventory.adjusted)
 
 
 def add_review(drawing: Drawing) -> Sheet:

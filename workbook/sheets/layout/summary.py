@@ -4,12 +4,14 @@ from ...calculation.cautions import cautions
 from ...calculation.options import TOTAL_COSTS
 from ...model.declare import FAIL, PASS, UNKNOWN, YEARS
 from ...model.ledgers import HEADLINES
+from ...model.ledgers.adjustments import calculated_name
 from ..blueprint import BlueprintCell, Sheet, formula, named, text
 from ..compiler import DRIVER
 from ..file_format import SUMMARY, VALUE
 from .drawing import Drawing, header, heading
 
 CHECK_LINES = 8
+_LONGEST_APPROVAL = 300  # characters; the Review sheet has all of it
 
 _COLUMNS = {"label": 33, VALUE: 23, "unit": 12, DRIVER: 21, "status": 9, "basis": 15, "words": 40, "key": 24}
 FIRST_OUTCOME = "monthly_cost"  # the headlines from here on follow from the purchase
@@ -68,12 +70,34 @@ def draw_summary(drawing: Drawing) -> None:
             words=text(IN_PLAIN_WORDS.get(name, quantity.words), "words"),
             key=text(name, "key"),
         )
+        add_calculated(drawing, sheet, name)
     draw_total_costs(drawing, sheet)
     draw_cautions(drawing, sheet)
     _draw_checks(sheet)
     heading(sheet, "How to read this workbook")
     for label, style, meaning in LEGEND:
         sheet.add(f"legend {label}", label=text(label, style), value=text(meaning, "wide-words"))
+
+
+def add_calculated(drawing: Drawing, sheet: Sheet, name: str, template: str = "{}") -> None:
+    """Under a figure that is adjusted, what the model gives. `template` may wrap its value."""
+    if name not in drawing.evaluation.inventory.adjusted:
+        return
+    quantity = drawing.model[f"site.{calculated_name(name)}"]
+    stated = {key: value for key, (value, _) in drawing.evaluation.inventory.singles[name].items()}
+    approval = f"Approved by {stated.get('approved_by')} on {stated.get('date')}: {stated.get('reason')}"
+    words = sheet.cells[name]["words"]
+    sheet.cells[name]["words"] = text(approval[:_LONGEST_APPROVAL], "words")
+    cells = dict.fromkeys(sheet.columns, text("")) | {
+        "label": text("Before adjustment", "unit"),
+        VALUE: formula(template.replace("{}", named(quantity.name)), f"operand:{quantity.kind.name}"),
+        "unit": drawing.unit(quantity.kind, "unit"),
+        "status": drawing.status(quantity.id),
+        "basis": assumed_share(drawing, quantity.name),
+        "words": words,
+        "key": text(quantity.name, "key"),
+    }
+    sheet.add(quantity.name, **cells)
 
 
 def assumed_share(drawing: Drawing, name: str) -> BlueprintCell:

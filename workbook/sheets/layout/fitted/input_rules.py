@@ -9,13 +9,13 @@ from ....formats.formula import Call, Node, Ref, is_call, map_refs, refs, unpars
 from ....formats.kinds import Kind
 from ....inventory.limits import LARGEST
 from ....model.declare import JOB_SETS, scope_of
-from ....model.fields import Field
+from ....model.fields import ADJUSTABLE, Field
 from ....model.fields.field import YES_NO
 from ....model.ledgers.coverage import NOT_A_POLICY, NOT_A_VALUE
 from ....model.model import Quantity
 from ....model.names import ROW_NOUNS, defined_name, input_id, marks_column
 from ...blueprint import Target, named
-from ...file_format import CHECKS, END, HEADING, NAME, NUMBER, VALUE, WHOLE
+from ...file_format import CHECKS, END, HEADING, NAME, NUMBER, REVIEW, VALUE, WHOLE
 from ..drawing import Drawing
 from ..inputs import INPUT_SHEETS
 from .compiler import FittedCompiler
@@ -65,12 +65,11 @@ class InputRules:
         """In the order in which the summary names what is wrong."""
         for table in self.tables:
             yield from self._of_table(table)
-        if "site_unused" in self._drawing.names:
-            unused = named("site_unused")
-            line = f'MAX(IFERROR(1*({unused}<>""),1)*ROW({unused}))'
-            yield Rule(
-                "site_unused", SITE_SHEET, "Unused inputs", f"Must stay blank, or {REBUILD}", line, f"COLUMN({unused})"
-            )
+        for sheet in (SITE_SHEET, REVIEW):
+            if (name := f"{sheet}_unused") in self._drawing.names:
+                unused = named(name)
+                line = f'MAX(IFERROR(1*({unused}<>""),1)*ROW({unused}))'
+                yield Rule(name, sheet, "Unused inputs", f"Must stay blank, or {REBUILD}", line, f"COLUMN({unused})")
         for typed in self._typed:
             yield from self._of_values(typed)
         for number, facts in enumerate(self._fitted.refused, 1):
@@ -84,9 +83,8 @@ class InputRules:
         """`broken` is not 0 for each cell at fault. An error value is a fault too."""
         along, across = ways(section)
         if section not in INPUT_SHEETS:
-            return Rule(
-                key, SITE_SHEET, label, words, f"IF(IFERROR({broken},1)=0,0,ROW({name}))", f"COLUMN({name})", valid
-            )
+            sheet = REVIEW if section in ADJUSTABLE else SITE_SHEET
+            return Rule(key, sheet, label, words, f"IF(IFERROR({broken},1)=0,0,ROW({name}))", f"COLUMN({name})", valid)
         lines = f"{along}({named(defined_name(section, NAME))})"
         line = f"MAX(IFERROR({broken},1)*({lines}>{named(top(section))})*{lines})"
         return Rule(key, section, label, words, line, f"{across}({name})", valid)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ....formats.kinds import Kind
 from ....model.declare import JOB_SETS
-from ....model.fields import Field
+from ....model.fields import ADJUSTABLE, Field
 from ....model.names import ROW_NOUNS, defined_name, input_id, marks_column
 from ...blueprint import BlueprintCell, Sheet, Target, formula, named, text
-from ...file_format import BELOW, END, NAME, NOTES, NUMBER, OWN, PROVENANCE, SPAN, VALUE, mark_key
+from ...file_format import BELOW, END, NAME, NOTES, NUMBER, OWN, PROVENANCE, REVIEW, SPAN, VALUE, mark_key
 from ..drawing import Drawing, header, heading, narrow_width
 from ..inputs import INPUT_SHEETS, SITE_GROUPS, TABLE_TITLES, draw_provenance, input_cell, input_help, mark_help
 from ..review import add_review, add_sign_off, finish_review, needs_review_sheet
@@ -54,7 +54,7 @@ def draw_inputs(drawing: Drawing, compiler: FittedCompiler, sizes: Mapping[str, 
         entries += _draw_table(drawing, compiler, table, sizes) if table in sizes else []
     draw_provenance(drawing, sizes[PROVENANCE])
     if needs_review_sheet(drawing.evaluation.inventory):
-        finish_review(drawing, add_review(drawing))
+        entries += _draw_singles(drawing, compiler, add_review(drawing), _adjustments(drawing))
     return [entry.typed for entry in entries if entry.live]
 
 
@@ -157,6 +157,17 @@ def _draw_site(drawing: Drawing, compiler: FittedCompiler) -> list[_Entry]:
     about = "The cluster, its network, the storage tiers and the boundaries. A blank takes the default."
     sheet = Sheet(SITE_SHEET, "Site", about, "input", {"label": 34, VALUE: 40, "unit": 14, "words": 56, "key": 28})
     header(sheet, label="Input", value="Value", unit="Unit", words="What it means", key="Name")
+    others = {} if needs_review_sheet(drawing.evaluation.inventory) else _adjustments(drawing)
+    return _draw_singles(drawing, compiler, sheet, SITE_GROUPS | {"boundaries": "Boundaries"} | others)
+
+
+def _adjustments(drawing: Drawing) -> dict[str, str]:
+    figures = (figure for figure in ADJUSTABLE if figure in drawing.model.fields)  # model 1 has none
+    return {figure: f"Adjustment: {ADJUSTABLE[figure][0].lower()}" for figure in figures}
+
+
+def _draw_singles(drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, groups: Mapping[str, str]) -> list[_Entry]:
+    """`groups` has the heading of each section."""
 
     def add(entries: list[_Entry]) -> None:
         for each in entries:
@@ -169,10 +180,10 @@ def _draw_site(drawing: Drawing, compiler: FittedCompiler) -> list[_Entry]:
                 key=text(each.key, "key"),
             )
             if each.live and not each.key.endswith(NOTES):
-                drawing.names[each.key] = Target(SITE_SHEET, VALUE, each.key)
+                drawing.names[each.key] = Target(sheet.key, VALUE, each.key)
 
     live, hidden, unused = list[_Entry](), list[_Entry](), list[_Entry]()
-    for section, group in (SITE_GROUPS | {"boundaries": "Boundaries"}).items():
+    for section, group in groups.items():
         entries = [
             entry for field in drawing.model.fields[section] for entry in _entries(drawing, compiler, section, field)
         ]
@@ -183,13 +194,15 @@ def _draw_site(drawing: Drawing, compiler: FittedCompiler) -> list[_Entry]:
             heading(sheet, group)
             add(shown)
         live, unused = [*live, *shown, *converting], [*unused, *others]
+    if sheet.key == REVIEW:
+        finish_review(drawing, sheet)
     heading(sheet, _UNUSED if unused else "Notes")
     first_hidden = len(sheet.lines)
     add([*unused, *hidden])
     if not needs_review_sheet(drawing.evaluation.inventory):
         add_sign_off(sheet)
     if unused:
-        drawing.names["site_unused"] = Target(SITE_SHEET, VALUE, f"{unused[0].key}..{unused[-1].key}")
+        drawing.names[f"{sheet.key}_unused"] = Target(sheet.key, VALUE, f"{unused[0].key}..{unused[-1].key}")
     drawing.add(
         replace(
             sheet,

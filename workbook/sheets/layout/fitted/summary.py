@@ -15,6 +15,7 @@ from ..summary import (
     IN_PLAIN_WORDS,
     LEGEND,
     WITH_A_RESTORE,
+    add_calculated,
     add_summary,
     assumed_share,
     draw_cautions,
@@ -61,6 +62,7 @@ def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
                 "key": text(name, "key"),
             }
             sheet.add(name, **{key: cells[key] for key in sheet.columns})
+            add_calculated(drawing, sheet, name, f'IF({fault}=0,{{}},"{WITHHELD}")')
         if not title and len(set(_PEAKS) & set(shown)) > 1:
             sheet.add("together", label=text("The peaks must be met at the same time.", "note"))
     draw_total_costs(drawing, sheet, f'IF({fault}=0,%s,"{WITHHELD}")')

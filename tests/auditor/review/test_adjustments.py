@@ -1,0 +1,107 @@
+"""Approved adjustments. Unadjusted, the worked example reads at 33 GB/s and needs 337.5 TB."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from tests.support.cells import Cells
+from tests.support.editions import edition_of
+from tests.support.examples import built, evaluate, example_evaluation
+from tests.support.reviewing import audited
+from workbook.cli import main
+from workbook.errors import WorkbookError
+from workbook.inventory.read import read_inventory
+from workbook.inventory.write import inventory_bytes, to_data
+from workbook.procurement.appendix import appendix_bytes
+from workbook.procurement.requirements import requirements_and_gaps
+
+APPROVAL = {"reason": "Board minute 14", "approved_by": "Finance", "date": "2026-12-01"}
+READS = {"figure": "read_required", "value": "40 GB/s", **APPROVAL}
+CAPACITY = {"figure": "shared_usable", "uplift": "15%", **APPROVAL}
+
+
+def adjusted(*adjustments, **changes):
+    return evaluate(to_data(example_evaluation("worked").inventory) | changes | {"adjustments": list(adjustments)})
+
+
+def test_everything_downstream_follows():
+    site = {"network_efficiency": "80%", "network_margin": "25%", "service_margin": "10%"}
+    tiers = {"shared": {"free_fraction": "20%", "protection": "8+2", "price": "10 USD/TB-month"}}
+    writes = {"figure": "write_required", "uplift": "20%", **APPROVAL}
+    plan = adjusted(READS | {"value": "44 GB/s"}, writes, CAPACITY, site=site, tiers=tiers)
+    expected = {
+        "read_required": 44,
+        "read_required_calculated": 36.3,
+        "network_read_burst_required": 40 * 8 / 0.8 * 1.25,
+        "write_required": 25 * 1.1 * 1.2,
+        "network_write_burst_required": 30 * 8 / 0.8 * 1.25,
+        "shared_usable": 388.125,
+        "shared_usable_calculated": 337.5,
+        "shared_raw": 388.125 * 1.25,
+        "shared_cost": 3881.25,
+    }
+    assert {name: plan.site(name).number for name in expected} == pytest.approx(expected)
+    assert (plan.check("adjustments_hold").result, plan.status(plan.site("read_required"))) == ("pass", "policy")
+    thresholds = {each.id: each.threshold for each in requirements_and_gaps(plan)[0]}
+    assert (thresholds["R01"], thresholds["R02"], thresholds["R12"]) == (44, 33, 389)
+    public, internal = (appendix_bytes(plan, ".md", internal=each).decode() for each in (False, True))
+    assert "the calculated one is 36.3 GB/s" in public and "Board minute" not in public and "Board minute" in internal
+
+
+def test_a_value_below_the_calculated_one_fails_a_check():
+    check = adjusted(READS | {"value": "30 GB/s"}).check("adjustments_hold")
+    assert (check.result, check.message) == ("fail", "reads required is set 3 GB/s below the calculated figure")
+
+
+@pytest.mark.parametrize(
+    ("adjustments", "words"),
+    [
+        *(([{key: value for key, value in READS.items() if key != name}], name) for name in (*APPROVAL, "value")),
+        ([READS | {"approved_by": "TBD"}], "approved_by"),
+        ([READS | {"uplift": "5%"}], "both a value and an uplift"),
+        ([READS | {"value": "40 TB"}], "adjustments.read_required.value"),
+        ([READS | {"figure": "read_warm"}], "no figure that can be adjusted"),
+        ([READS, READS], "given twice"),
+    ],
+)
+def test_what_is_refused(adjustments, words):
+    with pytest.raises(WorkbookError, match=words):
+        adjusted(*adjustments)
+
+
+@pytest.mark.parametrize("suffix", [".yaml", ".json", ".xlsx"])
+def test_an_inventory_keeps_its_adjustments(suffix, tmp_path):
+    inventory = adjusted(READS, CAPACITY).inventory
+    (path := tmp_path / f"plan{suffix}").write_bytes(inventory_bytes(inventory, suffix))
+    assert read_inventory(path) == inventory
+
+
+@pytest.mark.layouts("fitted", "full")
+def test_the_review_sheet_is_live(libreoffice, layout):
+    workbook = built(adjusted(READS, CAPACITY), layout == "full")
+    value, uplift = (
+        workbook.cell(workbook.evaluation.site(name)) for name in ("read_required_value", "shared_usable_uplift")
+    )
+    assert value.startswith("Review!")
+    saved = libreoffice.save(workbook.bytes(), [("set_value", value, 30), ("set_value", uplift, 0.2)])
+    cells, summary = Cells(saved), workbook.placement.places["summary"].lines
+    shown = [
+        cells[f"Summary!B{summary[name]}"] for name in ("read_required", "read_required_calculated", "shared_usable")
+    ]
+    assert shown == pytest.approx([30, 33, 405])
+    audit = audited(saved)
+    assert (audit.verdict, audit.findings, audit.actual) == ("inputs-changed", [], audit.intended)
+    assert audit.actual.checks["adjustments_hold"] == "fail"
+
+
+@pytest.mark.layouts("fitted", "full")
+def test_a_first_adjustment_typed_in_the_workbook_is_taken_in(libreoffice, layout, tmp_path):
+    book, sheet = edition_of(layout), "review" if layout == "full" else "site"
+    typed = {"value": 40} | APPROVAL
+    edits = [("set_value", book.cell(sheet, f"read_required_{name}"), value) for name, value in typed.items()]
+    (path := tmp_path / "board.xlsx").write_bytes(libreoffice.save(book.data, edits))
+    result = CliRunner().invoke(main, ["build", str(path), "-o", str(tmp_path / "next"), "--format", "json"])
+    assert json.loads(result.stdout)["figures"]["read_required"]["value"] == 40
+    again = audited((tmp_path / "next/board.xlsx").read_bytes())
+    assert (again.verdict, again.findings, len(again.baseline.history)) == ("clean", [], 4)
