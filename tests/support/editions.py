@@ -38,10 +38,14 @@ class Edition:
         return self.placement.places[sheet].lines[lines[first]], end - first
 
 
+def read_edition(path):
+    book = read_book(path)
+    return Edition(path.read_bytes(), read_manifest(book, manifest_page(book)).blueprint)
+
+
 @cache
 def edition_of(name):
     if name == "release":
-        book = read_book(RELEASED)
-        return Edition(RELEASED.read_bytes(), read_manifest(book, manifest_page(book)).blueprint)
+        return read_edition(RELEASED)
     workbook = built(example_evaluation("worked"), name == "full")
     return Edition(workbook.bytes(), workbook.blueprint)
