@@ -20,7 +20,9 @@ def with_reads_raised():
     model = current_model()
     reads, *others = model.main_ledgers
     entries = tuple(
-        replace(entry, formula=f"1.2 * {entry.formula}") if getattr(entry, "name", "") == "read_required" else entry
+        replace(entry, formula=entry.formula.replace("read_burst", "1.2 * read_burst"))
+        if getattr(entry, "name", "") == "read_required"
+        else entry
         for entry in reads.entries
     )
     return replace(model, version=model.version + 1, main_ledgers=(replace(reads, entries=entries), *others))

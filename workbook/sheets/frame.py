@@ -140,8 +140,8 @@ class Frame:
                     area = place.area(first, last, place.columns[key], place.columns[key])
                     self._page.data_validation(*_corners(area), validation_of(cell, str(words.content)))
             if line.startswith(SIGN_OFF):
-                row, label, words = place.lines[line], cells["label"].content, cells["words"].content
-                self.writer.validate(row, row, place.columns[VALUE], {"validate": "any"}, str(label), str(words))
+                row, label, about = place.lines[line], cells["label"].content, cells["words"].content
+                self.writer.validate(row, row, place.columns[VALUE], {"validate": "any"}, str(label), str(about))
         if sheet.table in ("jobs", "data", "provenance"):
             # One spare row short, or Excel would stretch the filter over the end marker and sort it in.
             self._page.autofilter(*_corners(self._whole._replace(top=place.lines[HEADING], bottom=place.body[-2])))

@@ -9,8 +9,9 @@ from ...formats.cells import key_of, quoted
 from ...formats.suggest import did_you_mean, nearest
 from ...inventory.settings import find_address
 from ...model.declare import YEARS
-from ...model.fields import SINGLES, TABLES
+from ...model.fields import ADJUSTABLE, SINGLES, TABLES
 from ...model.ledgers import HEADLINES
+from ...model.ledgers.adjustments import calculated_name
 from ...model.model import Quantity
 from ...model.names import ROW_NOUNS
 from .steps import is_bookkeeping, is_outcome
@@ -91,6 +92,8 @@ def _bare(evaluation: Evaluation, name: str, others: Collection[str]) -> list[Va
     if labelled := (labels | {key_of(label): figure for figure, label in HEADLINES.items()}).get(key):
         return [ValueKey(f"site.{labelled}")]
     listed = [each for scope in scopes for each in _names(evaluation, scope).values() if each.public or each.field]
+    unused = ADJUSTABLE.keys() - set(evaluation.inventory.adjusted)
+    listed = [each for each in listed if each.section not in unused and each.name not in map(calculated_name, unused)]
     raise _unknown(evaluation, name, _suggestions(name, listed, others))
 
 
