@@ -105,3 +105,12 @@ def test_a_first_adjustment_typed_in_the_workbook_is_taken_in(libreoffice, layou
     assert json.loads(result.stdout)["figures"]["read_required"]["value"] == 40
     again = audited((tmp_path / "next/board.xlsx").read_bytes())
     assert (again.verdict, again.findings, len(again.baseline.history)) == ("clean", [], 4)
+
+
+@pytest.mark.parametrize("rate", [{}, {"discount_rate": "5%"}])
+@pytest.mark.parametrize("amount", [{"uplift": "20%"}, {"value": "405 TB"}])
+def test_the_total_costs_follow(amount, rate):
+    priced = {"site": {"planning_years": 2} | rate, "tiers": {"shared": {"price": "10 USD/TB-month"}}}
+    plain, raised = adjusted(**priced), adjusted({"figure": "shared_usable"} | amount | APPROVAL, **priced)
+    for name in ("cost_upfront", "cost_phased"):
+        assert raised.site(name).number == pytest.approx(1.2 * plain.site(name).number)

@@ -26,6 +26,13 @@ def adjustable(figure: Figure) -> Iterator[Figure]:
     yield Figure(calculated, f"{figure.label}, before adjustment", figure.kind, figure.words, formula)
 
 
+def in_proportion(figure: str, formula: str) -> str:
+    """The figure for another year, raised in the proportion in which the last year's is."""
+    value, uplift, calculated = (f"site.{figure}_{part}" for part in ("value", "uplift", "calculated"))
+    to_value = f"IF({calculated} = 0, {value}, ({formula}) * {value} / {calculated})"
+    return f"IF(GIVEN({value}), {to_value}, IF(GIVEN({uplift}), ({formula}) * (1 + {uplift}), {formula}))"
+
+
 def _steps(name: str, label: str, kind: Kind) -> Iterator[Figure]:
     shortfall = f"MAX(0, {rounded(f'{calculated_name(name)} - {name}_value')})"
     words = "Calculated − approved value, if that is above 0"

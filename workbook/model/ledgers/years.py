@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...formats.kinds import Kind
 from ..declare import Check, Figure, Ledger, rounded, working
 from ..fields import TIERS
+from .adjustments import in_proportion
 
 # A plan that states none of these, and no growth by an amount, gets no sheet of years. All that it pays is monthly
 # prices, so its totals follow from the mean month.
@@ -44,7 +45,7 @@ def _capacity(tier: str) -> Iterator[Figure]:
         "Its data rows at the end of the year + checkpoints",
         f"IF(ISNUMBER(site.{tier}_data), {data} + {kept}, site.{tier}_data)",
     )
-    yield working(usable, f"{title} usable", Kind.SIZE, words, formula)
+    yield working(usable, f"{title} usable", Kind.SIZE, words, in_proportion(usable, formula))
     yield working(
         f"{tier}_priced",
         f"{title}, as priced",
@@ -109,7 +110,8 @@ def _terms(tier: str) -> Iterator[Figure]:
 def _mean(tier: str) -> Iterator[Figure]:
     title, data = tier.title(), f"{tier}_mean_data"
     live = f"({tier}_live - {tier}_data + {data})"
-    formula = f"{live} / (1 - {tier}_free_fraction)"
+    usable = f"{live} / (1 - {tier}_free_fraction)"
+    formula = in_proportion(f"{tier}_usable", usable)
     yield working(
         data,
         f"{title} data, mean",
@@ -125,7 +127,7 @@ def _mean(tier: str) -> Iterator[Figure]:
         # The mean of the higher of two is the higher of their means, unless they change places on the way.
         formula = f"""IF(AND(shared_free_today < shared_landing, shared_landing < shared_live * {free}),
                          MISSING("needs any discount_rate, even 0, to be worked out year by year"),
-                         MAX({formula}, {live} + shared_landing))"""
+                         {in_proportion("shared_usable", f"MAX({usable}, {live} + shared_landing)")})"""
     yield working(f"{tier}_mean_usable", f"{title} usable, mean", Kind.SIZE, "Usable, with that mean data", formula)
 
 
