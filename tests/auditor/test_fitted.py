@@ -150,6 +150,20 @@ def test_the_same_number_over_the_formula_is_no_change():
     assert in_handy_units(("paste_values", "converted"))[0].verdict == "clean"
 
 
+@pytest.mark.parametrize(
+    ("edits", "effect"),
+    [
+        ([("paste_values", "converted"), ("set_value", "typed", 6)], (6, 4)),
+        ([("paste_values", "converted"), ("clear", "typed")], (2, 4)),  # then one is kept, and one is being written
+        ([("set_value", "converted", 8 * DAY), ("set_value", "typed", 6)], (6, 8)),
+    ],
+)
+def test_an_edit_that_a_number_over_the_formula_overrides_is_found(edits, effect):
+    audit, cells = in_handy_units(*edits)
+    assert found(audit) == [("bad-input", cells["converted"])]
+    assert audit.findings[0].impact.figures["shared_checkpoints"] == effect
+
+
 @pytest.mark.parametrize("text", ["6", "144 h"])
 def test_a_text_is_taken_in_the_handy_unit(text):
     audit, cells = in_handy_units(("set_value", "typed", text))

@@ -153,7 +153,11 @@ FAULTS = {
     "a needed input cleared": (("jobs.read_window", 2), None, "Must be filled in"),
     "text for a number": (("jobs.read_bytes", 1), "1.2 TB", "Must be a number"),
     "a share above 100%": (("jobs.hit_rate", 1), 75, "at most 100%"),
-    "an error value": (("jobs.retained", 1), "=1/0", "Must be a number"),
+    "an error value": (("jobs.retained", 1), "=1/0", "Must be a whole number"),
+    "a part of a generation": (("jobs.retained", 1), 2.5, "Must be a whole number"),
+    "an empty text where a blank is 0": (("jobs.hit_rate", 2), '=""', "Must be a number"),
+    "a pause beyond the interval": (("jobs.checkpoint_pause", 1), 9000, "Must be below"),
+    "a total among the rows": (("data.name", 4), "TOTAL", "would count on top"),
     "a name cleared": (("jobs.name", 3), None, "must have a name"),
     "a data row's size cleared": (("data.size", 2), None, "Must be filled in"),
     "the RTO cleared": (("recovery.rto", 1), None, "Must be filled in"),
@@ -170,7 +174,7 @@ FAULTS = {
 def test_the_summary_withholds_its_figures_and_names_the_cell(fault, libreoffice):
     path, value, words = FAULTS[fault]
     place = cell("worked", path)
-    edit = ("clear", place) if value is None else ("set_formula" if value == "=1/0" else "set_value", place, value)
+    edit = ("clear", place) if value is None else ("set_formula" if str(value)[0] == "=" else "set_value", place, value)
     cells = Cells(libreoffice.save(fitted_bytes("worked"), [edit]))
     notice, values = summary(cells)
     assert notice.startswith(f"Figures withheld. {place} ")
@@ -230,8 +234,17 @@ def test_a_handy_unit_is_converted_and_can_be_typed_over(libreoffice):
     )
     figure = cell("cluster-512", ("jobs.unpruned_size", 1))
     whole = Cells(fitted_bytes("cluster-512"))[figure]
-    for edit in (("set_value", f"Jobs!{keys['run_length_days']}8", 30), ("set_value", converted.address(), 30 * 86400)):
-        assert Cells(libreoffice.save(fitted_bytes("cluster-512"), [edit]))[figure] == pytest.approx(whole / 2)
+    in_days = f"Jobs!{keys['run_length_days']}8"
+    for place, value, notice in ((in_days, 30, "All inputs"), (converted.address(), 30 * 86400, f"Note: {in_days} ")):
+        cells = Cells(libreoffice.save(fitted_bytes("cluster-512"), [("set_value", place, value)]))
+        assert cells[figure] == pytest.approx(whole / 2)
+        assert summary(cells)[0].startswith(notice)
+
+
+def test_a_total_past_the_end_marker_is_only_a_note(libreoffice):
+    edits = [("set_value", "Jobs!A21", "total"), ("set_formula", "Jobs!F21", "=SUM(F8:F18)")]
+    notice, values = summary(Cells(libreoffice.save(fitted_bytes("worked"), edits)))
+    assert (notice[:10], values["read_required"]) == ("All inputs", 33)
 
 
 def test_gnumeric_agrees(gnumeric):

@@ -7,7 +7,7 @@ from ...formats.kinds import Kind
 from ...formats.xlsx.book import Written
 from ...inventory.changes import renamed_rows
 from ...inventory.options import carried_over
-from ...inventory.records import Address, Inventory
+from ...inventory.records import Address, Inventory, Scalar
 from ...inventory.rules import check_inventory
 from ...model.fields import FIELDS, SINGLES, TABLES, Field
 from ...sheets.file_format import is_mark, mark_key
@@ -15,7 +15,7 @@ from ..compare.findings import Finding
 from ..layout.workbook_map import WorkbookMap
 from .assembly import assemble
 from .cell_contents import sound_contents
-from .cell_value import BadValue, HandyUnit, typed
+from .cell_value import BadValue, HandyUnit, as_issued, typed
 from .issued import IssuedRows
 from .misalignment import misaligned_marker, misaligned_overlaps, misaligned_rows, misaligned_singles
 from .provenance import ProvenanceSheet
@@ -26,6 +26,10 @@ from .worked_out import WorkedOutInputs
 
 _DAY = 86_400  # seconds
 _OVERLAP_MARKS = mark_key("overlaps", 0).removesuffix("0")  # how the key of each such column starts
+
+
+def _same(value: Scalar | None, other: Scalar | None) -> bool:
+    return value is other or (value is not None and other is not None and as_issued(value, other) == other)
 
 
 class Inputs:
@@ -50,6 +54,7 @@ class Inputs:
                 meant = bad.meant if bad.readable else entry.built.get(key)
                 self.findings.append(mended_input(entry, key, bad.why, meant))
         self._read_times()
+        self.findings += (finding for entry in self.entries() for finding in self._overridden(entry))
         self.findings += (finding for job in self.tables["jobs"].entries for finding in mend_counts(job))
         self.inventory = self._enforce_rules()
         self._by_name = {(entry.table.section, entry.name): entry for entry in self.entries()}
@@ -137,6 +142,17 @@ class Inputs:
                 if is_new and is_time and isinstance(days, float):
                     why = f"is typed as a time, which is stored in days; the formulas take it as {unit.name}"
                     self.findings.append(mended_input(entry, key, why, round(days * _DAY, 3)))
+
+    def _overridden(self, entry: Entry) -> Iterator[Finding]:
+        """An edit in a handy unit that does not count, as after the converting cells were pasted as values."""
+        for key, content in entry.typed_over.items():
+            handy, counted, built = entry.table.handy_units[key], entry.values.get(key), entry.built.get(key)
+            meant = typed(content, None, entry.table.field_of(key), self.book_map.book.epoch, handy)
+            meant = meant.meant if isinstance(meant, BadValue) else meant
+            edited = not _same(meant, built) and (meant is not None or _same(counted, built))
+            if edited and key not in entry.mended and not _same(meant, counted):
+                why = f"is typed over the formula that converts it, so the edit in {handy.name} does not count"
+                yield mended_input(entry, key, why, meant)
 
     def _enforce_rules(self) -> Inventory:
         inventory = assemble(self.tables, self.provenance)

@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Set
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -78,7 +77,8 @@ class Entry:
     issued: Row = field(default_factory=dict)  # the same row in the baseline
     built: Values = field(default_factory=dict)  # and its cells, as they were built
     marks: int = 0  # the number of an overlap's or scenario's column of marks
-    typed_over: Set[str] = frozenset()  # keys whose value stands in the converting cell, in place of its formula
+    # The keys whose value stands in the converting cell, in place of its formula; each with what its own cell holds.
+    typed_over: Contents = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -131,9 +131,8 @@ def read_tables(book_map: WorkbookMap) -> dict[str, InputTable]:
                     table, key = _register(tables[_SECTIONS[cell.quantity]], cell, sheet.cells[cell_key.line].get(UNIT))
                     table.singles[key] = book_map.position(cell_key)
     for table in map(tables.__getitem__, SINGLES):
-        raw = {key: found for key, at in table.singles.items() if (found := book_map.content(at)) is not None}
-        typed_over = _typed_over(table, 0, book_map)
-        table.entries.append(Entry(table, 0, raw | typed_over, typed_over=typed_over.keys()))
+        raw: Contents = {key: found for key, at in table.singles.items() if (found := book_map.content(at)) is not None}
+        table.entries.append(_entry(table, 0, raw, book_map))
     return tables
 
 
@@ -146,10 +145,11 @@ def _register(table: InputTable, cell: BlueprintCell, unit: BlueprintCell | None
     return table, str(cell.content)
 
 
-def _typed_over(table: InputTable, line: int, book_map: WorkbookMap) -> Contents:
-    """The values that are typed in a line's converting cells. They count in place of the cells in the handy unit."""
+def _entry(table: InputTable, line: int, raw: Contents, book_map: WorkbookMap, slot: int = 0) -> Entry:
+    """Values that are typed in the line's converting cells count in place of the cells in the handy unit."""
     contents = {key: book_map.content(at) for key in table.handy_units if (at := table.converting_position(line, key))}
-    return {key: content for key, content in contents.items() if is_typed(content)}
+    over = {key: content for key, content in contents.items() if is_typed(content)}
+    return Entry(table, line, raw | over, slot=slot, marks=slot, typed_over={key: raw.get(key) for key in over})
 
 
 def _reach(sheet: Sheet, book_map: WorkbookMap) -> float:
@@ -175,9 +175,7 @@ def _read_rows(table: InputTable, sheet: Sheet, book_map: WorkbookMap) -> None:
         slot = int(number) if type(number) is float and number.is_integer() and 0 < number <= reach else 0
         slot = 0 if slot in taken else slot
         taken.add(slot)
-        typed_over = _typed_over(table, line, book_map)
-        if raw.keys() - {NOTES} or typed_over:
-            entry = Entry(table, line, raw | typed_over, slot=slot, marks=slot, typed_over=typed_over.keys())
+        if (entry := _entry(table, line, raw, book_map, slot)).raw.keys() - {NOTES}:
             table.entries.append(entry)
         elif slot:
             table.free[slot] = line

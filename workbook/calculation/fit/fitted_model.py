@@ -136,7 +136,8 @@ class _Fitting:
         self._split_repeats()
         self._formulas = {id: self._worded(formula) for id, formula in self._formulas.items()}
         dull = {id for id in self._shown if is_constant(self._formulas.get(id, Ref(id))) and not self._is_charted(id)}
-        dull |= self._drop_drivers_of(dull | idle | set(self._same_as))
+        figures = [self._holder(id) for id in self._shown if id not in dull and not id.endswith("_driver")]
+        dull |= self._drop_drivers_but_of(set(self._reached(figures)) - dull - idle)
         roots = [self._holder(id) for id in (*self._shown, *self._refusals) if id not in dull]
         live = set(self._reached(roots))
         constants = {
@@ -164,9 +165,9 @@ class _Fitting:
             self._refusals,
         )
 
-    def _drop_drivers_of(self, figures: set[str]) -> set[str]:
+    def _drop_drivers_but_of(self, figures: set[str]) -> set[str]:
         """A driver stands on its figure's line. Without that line, its formula goes to whatever reads it."""
-        drivers = {id for id in self._formulas if id.endswith("_driver") and id.removesuffix("_driver") in figures}
+        drivers = {id for id in self._formulas if id.endswith("_driver") and id.removesuffix("_driver") not in figures}
         self._inline(drivers)
         return drivers
 

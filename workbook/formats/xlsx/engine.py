@@ -38,9 +38,9 @@ def _value(raw: Any) -> Value:
 
 
 def _floor(operand: Any) -> Any:
-    """INT, which the engine's own cannot do over a range."""
+    """INT, which the engine's own cannot do over a range. A text or an error in the range stays as it is."""
     if isinstance(operand, list):
-        return [[value // 1 for value in row] for row in operand]
+        return [[value if isinstance(value, str | dict) else (value or 0) // 1 for value in row] for row in operand]
     return float(operand or 0) // 1
 
 

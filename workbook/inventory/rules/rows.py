@@ -14,12 +14,12 @@ from ..records import STATUSES, Provenance, Row
 from .one_value import text_rule
 from .violation import RowViolation, missing
 
-_MUST_BE_BELOW = (
+MUST_BE_BELOW = (
     ("checkpoint_pause", "checkpoint_interval"),
     ("snapshot_pause", "checkpoint_interval"),
     ("pause_overhead", "checkpoint_pause"),
 )
-_MUST_NOT_EXCEED = (("trainable_parameters", "parameters"), ("node_memory_in_use", "node_memory"))
+MUST_NOT_EXCEED = (("trainable_parameters", "parameters"), ("node_memory_in_use", "node_memory"))
 _DENIAL = re.compile(
     r"((no|not|none|nobody|nothing|never|planned|yet|one|policy|enforced|in|place)\b\W*)+", re.IGNORECASE
 )
@@ -42,11 +42,11 @@ _DEMANDS |= {
 
 def order_rules(numbers: dict[str, float]) -> Iterator[RowViolation]:
     interval = "durable_interval" if "durable_interval" in numbers else "checkpoint_interval"
-    for small, large in (("checkpoint_offset", interval), *_MUST_BE_BELOW):
+    for small, large in (("checkpoint_offset", interval), *MUST_BE_BELOW):
         if small in numbers and large in numbers and numbers[small] >= numbers[large]:
             message = f"{numbers[small]:.12g} s is not below {large}, which is {numbers[large]:.12g} s"
             yield RowViolation(small, "conflict", message, f"Shorten it, or lengthen {large}")
-    for small, large in _MUST_NOT_EXCEED:
+    for small, large in MUST_NOT_EXCEED:
         if small in numbers and large in numbers and numbers[small] > numbers[large]:
             yield RowViolation(
                 small, "conflict", f"it is more than {large}, of which it is a part", "Correct one of the two"

@@ -16,6 +16,9 @@ from .input_rules import InputRules, Rule, bottom, top, ways
 from .inputs import SITE_SHEET, Typed
 
 _WIDTHS = {"label": 36, RESULT: 9, "detail": 36, "words": 66, "key": 22, VALUE: 30, "place": 8}
+_OF_A_RULE = ("label", "detail", "words", VALUE, "place")
+_NOTE = "note"  # the outcome of a broken rule that withholds nothing
+INPUT_NOTE = "input_note"
 _STEPS = "Steps of the checks"
 
 
@@ -40,7 +43,7 @@ def draw_checks(drawing: Drawing, compiler: FittedCompiler, typed: Sequence[Type
     for rule in listed:
         _draw_rule(drawing, sheet, rule)
     heading(sheet, _STEPS)
-    _draw_verdict(drawing, sheet, f"input {listed[0].key}..input {listed[-1].key}")
+    _draw_verdict(drawing, sheet, listed)
     for table in rules.tables:
         names, (along, _), title = (
             named(defined_name(table, NAME)),
@@ -132,7 +135,7 @@ def _draw_rule(drawing: Drawing, sheet: Sheet, rule: Rule) -> None:
     sheet.add(
         key,
         label=text(rule.label),
-        result=formula(f'IF(IFERROR({at_fault},1)=0,"{PASS}","{FAIL}")', "label"),
+        result=formula(f'IF(IFERROR({at_fault},1)=0,"{PASS}","{FAIL if rule.withholds else _NOTE}")', "label"),
         detail=text(title if rule.section else "Jobs"),
         words=text(rule.words, "words"),
         key=text(rule.key, "key"),
@@ -141,27 +144,21 @@ def _draw_rule(drawing: Drawing, sheet: Sheet, rule: Rule) -> None:
     )
 
 
-def _draw_verdict(drawing: Drawing, sheet: Sheet, lines: str) -> None:
-    fault = named(INPUT_FAULT)
-    first = f'IFERROR(MATCH("{FAIL}",{Target(CHECKS, RESULT, lines)},0),0)'
+def _draw_verdict(drawing: Drawing, sheet: Sheet, rules: Sequence[Rule]) -> None:
+    lines = f"input {rules[0].key}..input {rules[-1].key}"
+    fault, results = named(INPUT_FAULT), Target(CHECKS, RESULT, lines)
+    first = f'IFERROR(MATCH("{FAIL}",{results},0),0)'
     _step(drawing, sheet, INPUT_FAULT, "First input check that fails; 0 if none does", first)
-    label, title, words, row, column = (
-        f"INDEX({Target(CHECKS, column, lines)},{fault})" for column in ("label", "detail", "words", VALUE, "place")
-    )
-    _step(
-        drawing,
-        sheet,
-        "input_cell",
-        "The cell at fault",
-        f'IF({fault}=0,"",{title}&IFERROR("!"&ADDRESS({row},{column},4),""))',
-    )
-    _step(
-        drawing,
-        sheet,
-        INPUT_PROBLEM,
-        "What is wrong with it",
-        f'IF({fault}=0,"",{named("input_cell")}&" ("&{label}&"): "&{words})',
-    )
+    if not all(rule.withholds for rule in rules):
+        noted = f'MATCH("{_NOTE}",{results},0)'
+        label, title, words, row, column = (f"INDEX({Target(CHECKS, key, lines)},{noted})" for key in _OF_A_RULE)
+        note = f'IFERROR({title}&"!"&ADDRESS({row},{column},4)&" ("&{label}&"): "&{words},"")'
+        _step(drawing, sheet, INPUT_NOTE, "The first note", note)
+    label, title, words, row, column = (f"INDEX({Target(CHECKS, key, lines)},{fault})" for key in _OF_A_RULE)
+    cell = f'IF({fault}=0,"",{title}&IFERROR("!"&ADDRESS({row},{column},4),""))'
+    _step(drawing, sheet, "input_cell", "The cell at fault", cell)
+    problem = f'IF({fault}=0,"",{named("input_cell")}&" ("&{label}&"): "&{words})'
+    _step(drawing, sheet, INPUT_PROBLEM, "What is wrong with it", problem)
 
 
 def _step(drawing: Drawing, sheet: Sheet, name: str, label: str, template: str) -> None:

@@ -62,6 +62,10 @@ class FittedCompiler(Compiler):
         self._show(id, sheet)
         return str(Target(sheet, self.model[id].name, str(row)))
 
+    def is_read_bare(self, id: str) -> bool:
+        """Whether formulas read the input with no test for a blank, because it may be blank and is then 0."""
+        return id in self.fitted.formulas and self._tree(id) != self.fitted.formulas[id]
+
     def _tree(self, id: str) -> Node:
         quantity, own = self.model[id], Ref(id)
         blank = f"{quantity.field.default}" if quantity.field and quantity.field.default else ""

@@ -18,6 +18,7 @@ class HandyUnit(NamedTuple):
         return self.constant.value if self.sign == "*" else 1 / self.constant.value
 
 
+NOISE = 0.000000001  # the share by which a value and its conversion may differ, and still be the same
 _DAYS = HandyUnit("days", UNIT_FACTORS[86400.0], "*")
 _HOURS = HandyUnit("hours", Constant("seconds_per_hour", "Seconds in an hour", Kind.COUNT, "3,600 s/h", 3600), "*")
 HANDY_UNITS = {

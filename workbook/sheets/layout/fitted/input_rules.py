@@ -8,6 +8,8 @@ from ....calculation.fit.fitted_model import with_labels
 from ....formats.formula import Call, Node, Ref, is_call, map_refs, refs, unparse
 from ....formats.kinds import Kind
 from ....inventory.limits import LARGEST
+from ....inventory.records import row_name
+from ....inventory.rules.rows import MUST_BE_BELOW, MUST_NOT_EXCEED
 from ....model.declare import JOB_SETS, scope_of
 from ....model.fields import ADJUSTABLE, Field
 from ....model.fields.field import YES_NO
@@ -19,9 +21,11 @@ from ...file_format import CHECKS, END, HEADING, NAME, NUMBER, REVIEW, VALUE, WH
 from ..drawing import Drawing
 from ..inputs import INPUT_SHEETS
 from .compiler import FittedCompiler
+from .handy_units import HANDY_UNITS, NOISE
 from .inputs import SITE_SHEET, Typed
 
 REBUILD = "rebuild to take this in"
+_TOTAL = "Total"
 
 
 class Rule(NamedTuple):
@@ -37,6 +41,7 @@ class Rule(NamedTuple):
     line: str
     column: str
     of_validity: bool = False  # it is about a value by itself
+    withholds: bool = True  # else the summary only names the cell
 
 
 def top(table: str) -> str:
@@ -72,6 +77,7 @@ class InputRules:
                 yield Rule(name, sheet, "Unused inputs", f"Must stay blank, or {REBUILD}", line, f"COLUMN({unused})")
         for typed in self._typed:
             yield from self._of_values(typed)
+        yield from self._of_order()
         for number, facts in enumerate(self._fitted.refused, 1):
             yield self._of_pattern(number, facts)
         for id in self._fitted.refusals:
@@ -133,6 +139,10 @@ class InputRules:
                 words,
                 f"{in_use}*({lines}>{named(top(table))}+{self._rows[table]})",
             )
+            if _TOTAL.lower() not in map(str.lower, map(row_name, self._drawing.evaluation.inventory.tables[table])):
+                words = f"A row called {_TOTAL} would count on top of the others. Put it past the end marker"
+                line = f'IFERROR({named(top(table))}-1+MATCH("{_TOTAL}",{names},0),0)'
+                yield Rule(f"{table}_total", table, "Names", words, line, f"{across}({names})")
         if table == "jobs":
             yield Rule(
                 "jobs_any",
@@ -155,12 +165,13 @@ class InputRules:
             )
         if defined_name(table, "below") in self._drawing.names:
             below, their_names = (named(defined_name(table, name)) for name in ("below", "below_names"))
-            line = f"IF(IFERROR(COUNTA({their_names})*COUNT({below}),0)>0,{last}+1,0)"
+            rows = f'(COUNTA({their_names})-COUNTIF({their_names},"{_TOTAL}"))*COUNT({below})'
+            line = f'IF(IFERROR({rows},0)>0,{last}+IFERROR(MATCH("?*",{their_names},0),1),0)'
             yield Rule(
                 f"{table}_beyond",
                 table,
                 "Past the end marker",
-                f"No {what} there may have a name and numbers",
+                f"No {what} there may have a name and numbers, unless it is called {_TOTAL}",
                 line,
                 f"{across}({names})",
             )
@@ -189,6 +200,8 @@ class InputRules:
                 f"+({self._compiler.single(factor)}<1)" if (factor := f"{id}_factor") in self._model.quantities else ""
             )
         broken = f'({name}="")+{wrong}' if required else f'({name}<>"")*({wrong})'
+        if field and self._compiler.is_read_bare(id):  # an empty text would not read as 0
+            broken += f"+ISTEXT({name})"
         rule = self._rule(key, section, name, label, words if required else f"{words}, or blank", broken, valid=True)
         if field and len(self._fitted.usage.choices.get(id, field.choices)) < len(field.choices):
             rule = rule._replace(words=f"{rule.words}. For another choice, {REBUILD}")
@@ -204,6 +217,20 @@ class InputRules:
                 f'({name}<>"")*({named(converted)}="")',
                 valid=True,
             )
+            words = "It does not count, because another number is typed over its converted cell"
+            handy, other = HANDY_UNITS[id], named(converted)
+            apart = f"{name}{handy.sign}{self._compiler.number(handy.constant)}-{other}"
+            differs = f"IFERROR(({apart})^2>({other}*{unparse(NOISE)})^2,0)"
+            yield self._rule(f"{key}_counts", section, name, label, words, f"1*{differs}")._replace(withholds=False)
+
+    def _of_order(self) -> Iterator[Rule]:
+        """Two inputs, of which one is a part of the other."""
+        live = {each.field.name: each for each in map(self._model.__getitem__, self._fitted.usage.live) if each.field}
+        for pairs, sign, words in ((MUST_BE_BELOW, ">=", "below"), (MUST_NOT_EXCEED, ">", "at most")):
+            for small, large in ((live[one], live[other]) for one, other in pairs if {one, other} <= live.keys()):
+                low, high = self._name(small), self._name(large)
+                broken, rule = f'({low}<>"")*({high}<>"")*({low}{sign}{high})', f"Must be {words} {large.label}"
+                yield self._rule(f"{small.name}_order", small.section, low, small.label, rule, broken)
 
     def _of_counts(self, marks: Typed) -> Rule:
         """An overlap's marks. In a comparison, any text is above every number."""
@@ -299,7 +326,7 @@ def _validity(name: str, field: Field | None, choices: Sequence[str]) -> tuple[s
         )
     bounds = field.bounds  # any text counts as above every number
     high = f"{'>=' if bounds.high_open else '>'}{unparse(float(LARGEST if bounds.high is None else bounds.high))}"
-    return (
-        f"Must be a number, {bounds.words(field.kind)}",
-        f"({name}{'<=' if bounds.low_open else '<'}{bounds.low:g})+({name}{high})",
-    )
+    wrong = f"({name}{'<=' if bounds.low_open else '<'}{bounds.low:g})+({name}{high})"
+    if field.kind is Kind.COUNT:
+        return f"Must be a whole number, {bounds.words(field.kind)}", f"{wrong}+({name}<>INT({name}))"
+    return f"Must be a number, {bounds.words(field.kind)}", wrong

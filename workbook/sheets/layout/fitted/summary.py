@@ -21,6 +21,7 @@ from ..summary import (
     draw_cautions,
     draw_total_costs,
 )
+from .checks import INPUT_NOTE
 
 _COLUMNS = {"label": 33, VALUE: 17, "unit": 12, DRIVER: 21, "status": 10, "basis": 15, "words": 42, "key": 24}
 _TITLES = {"label": "What to buy", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
@@ -37,7 +38,10 @@ def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
     drivers = {name: _driver(drawing, name) for name in shown}
     driven = any(cell.role == "formula" for cell in drivers.values())
     sheet = add_summary(drawing, {key: width for key, width in _COLUMNS.items() if key != DRIVER or driven})
-    verdict = f'IF({fault}=0,"All inputs are valid and reach the ledgers.","Figures withheld. "&{named(INPUT_PROBLEM)})'
+    fine = '"All inputs are valid and reach the ledgers."'
+    if INPUT_NOTE in drawing.names:
+        fine = f'IF({named(INPUT_NOTE)}="",{fine},"Note: "&{named(INPUT_NOTE)})'
+    verdict = f'IF({fault}=0,{fine},"Figures withheld. "&{named(INPUT_PROBLEM)})'
     sheet.add("inputs", label=formula(verdict, "wide-notice"), key=text("inputs", "key"))
     header(sheet, **{key: _TITLES[key] for key in sheet.columns})
     outcomes = list(HEADLINES)[list(HEADLINES).index(FIRST_OUTCOME) :]
@@ -58,7 +62,7 @@ def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
                 DRIVER: drivers[name],
                 "status": drawing.status(quantity.id),
                 "basis": assumed_share(drawing, name),
-                "words": text(_words(drawing, name), "words"),
+                "words": text(_words(drawing, name, scheduled=fitted.usage.scheduled), "words"),
                 "key": text(name, "key"),
             }
             sheet.add(name, **{key: cells[key] for key in sheet.columns})
@@ -79,9 +83,10 @@ def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
             sheet.add(f"legend {label}", label=text(label, style), value=text(meaning, "wide-words"))
 
 
-def _words(drawing: Drawing, name: str) -> str:
+def _words(drawing: Drawing, name: str, *, scheduled: bool) -> str:
     restores = "site.restore_demand" in drawing.model.quantities
-    return IN_PLAIN_WORDS[name] if restores else IN_PLAIN_WORDS[name].replace(" while a restore runs", "")
+    words = IN_PLAIN_WORDS[name] if restores else IN_PLAIN_WORDS[name].replace(" while a restore runs", "")
+    return words.replace("every job", "each job of an overlap") if scheduled else words
 
 
 def _driver(drawing: Drawing, name: str) -> BlueprintCell:
