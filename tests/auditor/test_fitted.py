@@ -154,7 +154,7 @@ def test_the_same_number_over_the_formula_is_no_change():
     ("edits", "effect"),
     [
         ([("paste_values", "converted"), ("set_value", "typed", 6)], (6, 4)),
-        ([("paste_values", "converted"), ("clear", "typed")], (2, 4)),  # then one is kept, and one is being written
+        ([("paste_values", "converted"), ("clear", "typed")], (1, 4)),  # then only the last is kept
         ([("set_value", "converted", 8 * DAY), ("set_value", "typed", 6)], (6, 8)),
     ],
 )

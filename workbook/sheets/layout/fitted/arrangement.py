@@ -43,8 +43,8 @@ def arranged(fitted: FittedModel) -> Arrangement:
     sheets = _sheets_of_ledgers(fitted)
     placed = {id: each for id, each in whole.quantities.items() if each.field or each.name == "index"}
     for table in ("jobs", "data", *JOB_SETS):
-        words = "In the input table"
-        placed[f"{table}.{POSITION}"] = Quantity(table, POSITION, "Input row", Kind.COUNT, words, POSITION)
+        words = "In the input table, whose heading is 1"
+        placed[f"{table}.{POSITION}"] = Quantity(table, POSITION, "Position", Kind.COUNT, words, POSITION)
     for id, quantity in fitted.quantities.items():
         sheet = sheets.get(quantity.ledger, quantity.ledger)
         if quantity.scope == "site" and id in fitted.idle and quantity.public:

@@ -24,9 +24,10 @@ _STEPS = "Steps of the checks"
 
 def draw_checks(drawing: Drawing, compiler: FittedCompiler, typed: Sequence[Typed], rows: Mapping[str, int]) -> None:
     about = "Whether the plan holds together, and whether its inputs are ones that the formulas can take."
-    sheet = Sheet(CHECKS, "Checks", about, "ledger", dict(_WIDTHS), unprinted=f"heading {_STEPS}")
     rules = InputRules(drawing, compiler, typed, rows)
-    listed = list(rules)
+    listed = sorted(rules, key=lambda rule: not rule.withholds)
+    unprinted = next((f"input {rule.key}" for rule in listed if not rule.withholds), f"heading {_STEPS}")
+    sheet = Sheet(CHECKS, "Checks", about, "ledger", dict(_WIDTHS), unprinted=unprinted)
     _header(sheet, "header", "Check", "Result", "Detail", "Passes when", "Name", "As worked out", "Order")
     _draw_plan_checks(drawing, compiler, sheet, [f"input {rule.key}" for rule in listed if rule.of_validity])
     _header(

@@ -27,7 +27,9 @@ class _NoWords(Exception):
 def equation(fitted: FittedModel, quantity: Quantity) -> str:
     """The fitted formula spelled out, where the fit has changed it and that is not much longer than as declared."""
     formula, whole = fitted.formulas.get(quantity.id), fitted.whole
-    if formula is None or quantity.scope in ("steps", "years") or not quantity.kind.numeric:
+    if isinstance(formula, float):
+        return f"Always {number(formula)} in this plan"
+    if formula is None or isinstance(formula, str) or quantity.scope in ("steps", "years") or not quantity.kind.numeric:
         return quantity.words
     if isinstance(formula, Call) and formula.name == "INDEX" and formula.args[1] == 1:
         source = fitted.quantities[refs(formula)[0]]
@@ -96,7 +98,8 @@ class _Wording:
         if name in ("SUM", "SUMPRODUCT") and tables and all(isinstance(arg, Ref) for arg in args):
             counted = [arg for arg in args if self.of(arg) != "1 if it counts"]
             which = "all" if len(counted) == len(args) else "its"
-            return f"{' × '.join(map(self.of, counted))}, summed over {which} {_ROWS[tables[0]]}"
+            terms, rows = " × ".join(map(self.of, counted)), f"{which} {_ROWS[tables[0]]}"
+            return f"the sum of {rows}" if terms == self._owner.label.lower() else f"{terms}, summed over {rows}"
         if name in ("MAX", "MIN") and not args[1:] and tables:
             return f"{self.of(args[0])}, the {'highest' if name == 'MAX' else 'lowest'} of the {_ROWS[tables[0]]}"
         if name == "MAX" and args[0] == 0 and len(args) == 2:

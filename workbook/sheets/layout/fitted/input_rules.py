@@ -200,8 +200,8 @@ class InputRules:
                 f"+({self._compiler.single(factor)}<1)" if (factor := f"{id}_factor") in self._model.quantities else ""
             )
         broken = f'({name}="")+{wrong}' if required else f'({name}<>"")*({wrong})'
-        if field and self._compiler.is_read_bare(id):  # an empty text would not read as 0
-            broken += f"+ISTEXT({name})"
+        if field and 0 in field.bounds and self._compiler.is_read_bare(id):  # an empty text would not read as 0
+            broken = wrong
         rule = self._rule(key, section, name, label, words if required else f"{words}, or blank", broken, valid=True)
         if field and len(self._fitted.usage.choices.get(id, field.choices)) < len(field.choices):
             rule = rule._replace(words=f"{rule.words}. For another choice, {REBUILD}")
@@ -217,7 +217,7 @@ class InputRules:
                 f'({name}<>"")*({named(converted)}="")',
                 valid=True,
             )
-            words = "It does not count, because another number is typed over its converted cell"
+            words = "Does not count while another number is typed over its converted cell"
             handy, other = HANDY_UNITS[id], named(converted)
             apart = f"{name}{handy.sign}{self._compiler.number(handy.constant)}-{other}"
             differs = f"IFERROR(({apart})^2>({other}*{unparse(NOISE)})^2,0)"
