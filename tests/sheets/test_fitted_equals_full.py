@@ -11,8 +11,9 @@ from tests.support.figures import figure_readings, same
 from tests.support.subsets import random_edit, random_marks, subset_evaluation, with_copy
 from workbook.calculation.dependencies import ValueKey
 from workbook.calculation.evaluate import evaluate
-from workbook.calculation.evaluation import Reading, read_outcome
+from workbook.calculation.evaluation import Evaluation, Reading, read_outcome
 from workbook.formats.xlsx.addresses import parse_area
+from workbook.inventory.read import inventory_from_data
 from workbook.inventory.records import Address
 from workbook.model.ledgers import HEADLINES
 from workbook.model.names import marks_column
@@ -96,6 +97,13 @@ def assert_right_as_built(evaluation):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_holds_each_figure_and_input_in_the_cell_that_the_json_names(name):
     assert_right_as_built(example_evaluation(name))
+
+
+def test_so_does_a_schedule_whose_overlaps_drive_nothing():
+    overlaps = [{"name": name, "jobs": [name]} for name in "AB"]
+    plan = {"jobs": [{"name": name, "create_rate": 10} for name in "AB"], "site": {"uplinks": 2}}
+    plan["schedule"] = {"enforced_by": "Scheduler partitions", "overlaps": overlaps}
+    assert_right_as_built(Evaluation(inventory_from_data(plan)))
 
 
 @pytest.mark.seeds(10)
