@@ -15,7 +15,9 @@ _OUTPUT_HELP = "Also write the award (.docx or .md), or a workbook with live for
 @click.argument("responses", metavar="RESPONSE...", nargs=-1, required=True, type=PATH)
 @click.option("-o", "--output", "outputs", metavar="FILE", type=PATH, multiple=True, help=_OUTPUT_HELP)
 @click.option("--years", metavar="N", type=click.IntRange(1, 50), help="Add up the costs of N years [planning_years].")
-@click.option("--discount", metavar="RATE", help="The yearly discount rate, such as 8% [0%].")
+@click.option(
+    "--discount", metavar="RATE", help="The yearly discount rate, such as 8% [the inventory's discount_rate]."
+)
 @click.option("--rate", "rates", metavar="EUR=1.08", multiple=True, help="A currency's worth in the inventory's.")
 @click.option("--power-price", metavar="PRICE", help="Of a kWh, in the inventory's currency. Without it power is free.")
 @click.option("--cost-weight", metavar="SHARE", help="Of cost in the score; the shoulds have the rest [70%].")

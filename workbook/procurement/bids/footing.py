@@ -34,9 +34,10 @@ def read_footing(
 ) -> Footing:
     """From the options of `compare`, as they were typed. The inventory gives the defaults."""
     planned = evaluation.site("planning_years").number or 0.0
+    rate = evaluation.site("discount_rate").number or 0.0
     return Footing(
         years or (int(planned) if planned.is_integer() else None) or None,
-        0.0 if discount is None else _number("--discount", discount, Kind.FRACTION, BELOW_WHOLE),
+        rate if discount is None else _number("--discount", discount, Kind.FRACTION, BELOW_WHOLE),
         _rates(rates, evaluation.inventory.currency.upper()),
         None if power_price is None else _number("--power-price", power_price, Kind.RATIO, Bounds()),
         COST_WEIGHT if cost_weight is None else _number("--cost-weight", cost_weight, Kind.FRACTION, SHARE),
