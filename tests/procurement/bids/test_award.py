@@ -11,14 +11,14 @@ from click.testing import CliRunner
 from tests.procurement.bids.test_comparison_book import address, assert_same
 from tests.support import bids as small
 from tests.support.cells import Cells
-from tests.support.examples import ROOT
+from tests.support.examples import ROOT, evaluate
 from workbook.calculation.evaluation import Evaluation
 from workbook.cli import main
 from workbook.inventory.read import read_inventory
 from workbook.procurement.bids.award_document import award_bytes
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.comparison_book import comparison_bytes
-from workbook.procurement.bids.footing import Footing
+from workbook.procurement.bids.footing import Footing, read_footing
 from workbook.procurement.bids.report import comparison_json
 
 TENDER = ROOT / "docs/tender"
@@ -70,6 +70,11 @@ def edited(folder, letter, *changes):
             text = text.replace(old, new)
         (folder / path.name).write_text(text)
     return folder
+
+
+def test_the_discount_rate_is_by_default_the_inventorys():
+    evaluation = evaluate({"jobs": [{"name": "A", "read_rate": "1 GB/s"}], "site": {"discount_rate": "8%"}})
+    assert (read_footing(evaluation).discount, read_footing(evaluation, discount="0%").discount) == (0.08, 0)
 
 
 def test_totals_and_scores_are_those_worked_out_by_hand():
