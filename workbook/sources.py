@@ -94,7 +94,9 @@ def audit_any(
     audit = audit_file(path, against, "largest" if limited else "all")
     if against and is_sent:
         added = [page.title for page in audit.remarks.sheets]
-        audit.of_added_sheets = audit_added_sheets(path, against, added, watch, limited=limited)
+        audit.of_added_sheets = audit_added_sheets(
+            path, against, added, watch, limited=limited, withheld=bool(audit.withheld)
+        )
     elif watch:
         raise WorkbookError(Problem(str(path), "--watch needs an earlier copy", "Give --against the workbook as sent"))
     elif macros_digest(path):

@@ -73,7 +73,7 @@ def test_two_reviewers_a_conflict_and_a_budget(libreoffice, edition, tmp_path, m
     stored = openpyxl.load_workbook("merged.xlsx", data_only=True)
     history = [row[:2] for row in stored["Review"].values]
     assert (report["fingerprint"], "ops.xlsx: jobs.A.read_bytes: 1.2 TB → 3.6 TB") in history
-    assert history[-1][0] == report["fingerprint_now"]
+    assert (report["fingerprint_now"], "This workbook was built") in history
     (tmp_path / "again.xlsx").write_bytes(libreoffice.save((tmp_path / "merged.xlsx").read_bytes()))
     for budget in (stored["Budget"], openpyxl.load_workbook("again.xlsx", data_only=True)["Budget"]):
         assert [cell.value for cell in budget["B"][:5]] == pytest.approx([100, 4800, 0.6 + 3.6 + 0.6, 33750, 7])

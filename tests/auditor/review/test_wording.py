@@ -15,6 +15,8 @@ def test_harmless_words_and_worked_out_inputs(libreoffice, edition):
     prose = book.cell("summary", "read_required", "words")
     built = book.blueprint.sheets["summary"].cells
     context = book.lines("reads", "by job" if edition == "fitted" else "Context")
+    if edition == "full":  # a check reads the table's first line, the number of nodes
+        context = context[0] + 2, context[1] - 2
     edits = [
         ("unprotect",),
         ("set_value", book.cell("summary", "write_required", "words"), built["write_required"]["words"].content + "."),

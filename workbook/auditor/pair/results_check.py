@@ -18,6 +18,8 @@ _READS_ANYWHERE = frozenset({"indirect", "offset", "table"})
 _MOST_ASKED = 100  # formulas for the second engine
 _DISPUTED = "the formula engine and the program that saved the file differ on it"
 
+FOLLOWS = "the error follows from other cells; the table of outputs has the total"
+
 
 class ResultsCheck:
     """Make this before anything is put into the calculator."""
@@ -144,8 +146,7 @@ class ResultsCheck:
             first, label = group[0], self._labels.of(group[0])
             message = f"{label}{and_more(group, 'cell')}: the formula now gives {shown[first]}"
             values = spelled(before.get(first)), spelled(shown[first])
-            reason = "the error follows from other cells; the table of outputs has the total"
-            yield Finding("broken-formula", around(group), message, *label, *values, unverified=reason)
+            yield Finding("broken-formula", around(group), message, *label, *values, unverified=FOLLOWS)
 
 
 def shows(computed: Value, stored: Value) -> bool:
