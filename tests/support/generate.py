@@ -44,7 +44,7 @@ def random_inventory(seed, *, jobs=None, gaps=None):
 
 
 def large_inventory(jobs):
-    """That many jobs, with three overlaps and three scenarios. It uses every ledger and lacks no input."""
+    """That many jobs, with three overlaps and three scenarios. It lacks no input but a planning horizon."""
     maker = _Maker(random.Random(0), 0)
     data = maker.inventory([f"job-{number:04}" for number in range(1, jobs + 1)], 6, 3, 3)
     data["jobs"][0] = maker.job("job-0001", saves=True) | {"open_rate": "100 /s", "instances": 40}
