@@ -65,7 +65,11 @@ def audit_copies(base: Path, copies: Sequence[Path]) -> tuple[Inventory, dict[st
     """The base's inputs, and each copy's audit against it. A copy that has drifted is refused."""
     audits = {str(copy): audit_file(copy, base, "of drift") for copy in copies}
     problems = []
-    for audit in audits.values():
+    for name, audit in audits.items():
+        if any(finding.code == "baseline-changed" for finding in audit.findings):
+            message = f"it was not built from the inputs of {base}, and may be from another round"
+            problems.append(Problem(name, message, "Have its changes typed into a copy of this round's workbook"))
+            continue
         try:
             sources = refuse_drift(audit).sources
         except WorkbookError as error:
@@ -74,7 +78,21 @@ def audit_copies(base: Path, copies: Sequence[Path]) -> tuple[Inventory, dict[st
         raise WorkbookError(problems)
     issued = next(iter(audits.values())).baseline
     assert issued
+    if is_built_workbook(base):
+        _refuse_sibling(base, issued, audits)
     return replace(issued, file=str(base), sources=sources), audits
+
+
+def _refuse_sibling(base: Path, sent: Inventory, audits: dict[str, "Audit"]) -> None:
+    """A copy that holds none of the edits in the base may not be made from it, and would seem to undo them."""
+    built, base_values = dict(_as_sent(base)[1].inventory.values()), dict(sent.values())
+    edited = [address for address in built | base_values if built.get(address) != base_values.get(address)]
+    for name, audit in audits.items():
+        values = dict(audit.inventory.values()) if audit.inventory else {}
+        if edited and all(values.get(address) != base_values.get(address) for address in edited):
+            message = f"its inputs were edited after it was built, and {name} holds none of those edits"
+            mend = "Give the inventory or the workbook as built first, and this file as one of the copies"
+            raise WorkbookError(Problem(str(base), message, mend))
 
 
 def audit_any(

@@ -23,6 +23,7 @@ ALLOWED = [
         today="(?i)earlier model",
     ),
     Allowed(("0.1.0",), "*", "*/added", "The check adjustments_hold is new.", today='"name": "adjustments_hold"'),
+    Allowed(("0.1.0",), "audit mutated *", "*/impact/timeline_*/reason", "INT passes an error on as it is.", "#REF!"),
     Allowed(("0.1.0",), "*", "*/mend", "A pasted value may be meant as an adjustment.", today="approved adjustment"),
     Allowed(("0.1.0",), "*", "*/added", "The check cluster_fits is new.", today='"name": "cluster_fits"'),
     *(

@@ -241,6 +241,14 @@ def test_a_handy_unit_is_converted_and_can_be_typed_over(libreoffice):
         assert summary(cells)[0].startswith(notice)
 
 
+def test_an_input_check_of_the_review_sheet_names_that_sheet():
+    approval = {"figure": "read_required", "uplift": "5%", "reason": "Minute 1", "approved_by": "Finance"}
+    plan = {"jobs": [{"name": "A", "read_rate": "1 GB/s"}], "adjustments": [approval | {"date": "2026-12-01"}]}
+    values = Cells(built(evaluate(plan), full=False).bytes()).values
+    (place,) = (place for (_, place), value in values.items() if value == "review_unused")
+    assert values["Checks", f"C{place[1:]}"] == "Review"
+
+
 def test_a_total_past_the_end_marker_is_only_a_note(libreoffice):
     edits = [("set_value", "Jobs!A21", "total"), ("set_formula", "Jobs!F21", "=SUM(F8:F18)")]
     notice, values = summary(Cells(libreoffice.save(fitted_bytes("worked"), edits)))

@@ -123,6 +123,11 @@ def test_drift_and_a_wrong_take_are_refused(copies, tmp_path):
     assert "The conflicts are: jobs.A.hit_rate" in wrong.stderr and not (tmp_path / "next.yaml").exists()
 
 
+def test_an_edited_base_and_a_copy_from_other_inputs_are_refused(copies):
+    assert "were edited" in run("merge", "a.xlsx", "b.xlsx", "-o", "next.yaml", status=2).stderr
+    assert "another round" in run("merge", example_path("minimal"), "b.xlsx", "-o", "next.yaml", status=2).stderr
+
+
 def plan(*jobs, restored="x"):
     rows = [
         {"name": name, "read_rate": rate if rate == QUOTED else f"{rate} GB/s", "nodes": 2, "gpus": ord(name[0])}

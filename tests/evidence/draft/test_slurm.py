@@ -6,6 +6,7 @@ from pytest import approx
 
 from tests.support.examples import ROOT
 from tests.support.public import public
+from workbook.evidence.draft.propose_jobs import _likely_counts
 from workbook.inventory.records import marks_in
 
 CASES = ROOT / "tests" / "cases" / "slurm"
@@ -188,3 +189,8 @@ def test_a_simulated_year_is_drafted_back(draft):
     assert mixes == [{"gpu-512": 1, **others}, {"gpu-256": 1, **others}]
     assert plan["schedule"] == {}
     assert "name it in schedule.enforced_by" in draft.said
+
+
+@pytest.mark.parametrize(("seen", "limits"), [(1, (0.0253, 5.572)), (10, (4.795, 18.39))])
+def test_the_range_of_a_few_failures_is_that_of_the_published_poisson_table(seen, limits):
+    assert _likely_counts(seen) == pytest.approx(limits, rel=1e-3)

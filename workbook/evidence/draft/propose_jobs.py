@@ -65,9 +65,18 @@ def propose_cluster(proposal: Proposal, cluster: Cluster, overlaps: Sequence[Job
 
 
 def _likely_counts(seen: int) -> tuple[float, float]:
-    """The 95% interval for the mean of a Poisson count, by Byar's approximation."""
-    low, high = (n * (1 - 1 / (9 * n) + z / (3 * math.sqrt(n))) ** 3 for n, z in ((seen, -1.96), (seen + 1, 1.96)))
-    return low, high
+    """The exact 95% interval for the mean of a Poisson count, found by halving."""
+
+    def mean_where(count: int, chance: float) -> float:
+        """The mean at which that count or fewer has that chance."""
+        low, high = 0.0, 4.0 * (seen + 1)
+        for _ in range(50):
+            mean = (low + high) / 2
+            at_most = math.exp(-mean) * sum(mean**n / math.factorial(n) for n in range(count + 1))
+            low, high = (mean, high) if at_most > chance else (low, mean)
+        return mean
+
+    return mean_where(seen - 1, 0.975), mean_where(seen, 0.025)
 
 
 def cluster_warnings(cluster: Cluster) -> list[Problem]:

@@ -126,7 +126,7 @@ def _draw_plan_checks(drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, 
 
 def _draw_rule(drawing: Drawing, sheet: Sheet, rule: Rule) -> None:
     key = f"input {rule.key}"
-    title = drawing.sheets[INPUT_SHEETS.get(rule.section, SITE_SHEET)].title
+    title = drawing.sheets[INPUT_SHEETS.get(rule.section, rule.section or SITE_SHEET)].title
     row, column = (rule.column, rule.line) if rule.section == "recovery" else (rule.line, rule.column)
     at_fault = Target(CHECKS, "place" if rule.section == "recovery" else VALUE, key)
 
