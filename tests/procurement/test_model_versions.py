@@ -30,7 +30,11 @@ EARLIER, EDITED = (f"{words}: judged by our thresholds" for words in ("of an ear
 def next_model(**formulas):
     def changed(entry):
         formula = formulas.get(getattr(entry, "name", ""))
-        return replace(entry, formula=formula.format(entry.formula)) if formula else entry
+        if not formula:
+            return entry
+        _, adjustable, own = entry.formula.rpartition("_uplift), ")  # what applies without an adjustment comes last
+        own = own.removesuffix("))") if adjustable else own
+        return replace(entry, formula=entry.formula.replace(own, formula.format(own)))
 
     model = current_model()
     ledgers = tuple(replace(each, entries=tuple(map(changed, each.entries))) for each in model.main_ledgers)

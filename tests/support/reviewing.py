@@ -61,10 +61,15 @@ def _plan():
 
 
 def audited(data, against=None):
-    with tempfile.TemporaryDirectory(prefix="workbook-audit-") as folder:
-        path = Path(folder, "reviewed.xlsx")
-        path.write_bytes(data)
-        return audit_file(path, against and ROOT / against)
+    """The file stays until the run ends, because a repair reads it again."""
+    path = Path(tempfile.mkdtemp(dir=_audited_files().name), "reviewed.xlsx")
+    path.write_bytes(data)
+    return audit_file(path, against and ROOT / against)
+
+
+@cache
+def _audited_files():
+    return tempfile.TemporaryDirectory(prefix="workbook-audit-")
 
 
 def found(audit):

@@ -293,6 +293,6 @@ def test_a_total_under_a_table_is_a_note(libreoffice):
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
     assert (audit.verdict, audit.findings, audit.intended.figures) == ("clean", [], audit.issued.figures)
     assert audit.inventory.fingerprint == reviewer.inventory.fingerprint
-    # The workbook's own check cannot tell a total from a row that it misses.
-    assert audit.actual.checks["ledgers_cover_jobs"] == "fail"
-    assert audit.actual.figures == audit.issued.figures if is_full() else "Past the end marker" in audit.withheld
+    # The full layout's own check cannot tell a total from a row that it misses.
+    assert audit.actual.checks["ledgers_cover_jobs"] == ("fail" if is_full() else "pass")
+    assert audit.actual.figures == audit.issued.figures
