@@ -76,7 +76,8 @@ def test_they_are_part_of_the_fingerprint_only_where_there_are_some():
 
 
 def test_the_starters_rows_work_once_their_marks_are_removed(tmp_path):
-    before, rows = starter_bytes(tmp_path / "a.yaml").decode().split("# requirements:")
+    before, after = starter_bytes(tmp_path / "a.yaml").decode().split("# requirements:")
+    rows = after.split("\n\n")[0]
     assert len(inventory_from_yaml(f"{before}requirements:{rows.replace('#', '')}", "a.yaml").requirements) == 10
 
 
