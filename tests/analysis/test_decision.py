@@ -75,12 +75,22 @@ def test_the_budget_is_held_to_the_cash_of_the_cheaper_plan(budget, result, caut
     assert ("budget_needs_phasing" in [each.name for each in cautions(evaluation)]) == cautioned
 
 
-def test_each_option_has_the_figures_of_show_with_the_same_settings():
-    options = as_json("options", PLAN)["options"]
+@pytest.fixture(scope="module")
+def options():
+    return as_json("options", PLAN)["options"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [*(pytest.param(each, marks=pytest.mark.in_campaign) for each in ("Base", "Five-minute pause")), "Async saves"],
+)
+def test_an_option_has_the_figures_of_show_with_the_same_settings(name, options):
+    settings = [word for path, value in options[name]["changes"].items() for word in ("--set", f"{path}={value}")]
+    assert options[name]["figures"] == as_json("show", PLAN, *settings)["figures"]
+
+
+def test_the_options_stand_side_by_side(options):
     assert list(options) == ["Base", "Five-minute pause", "Async saves"]
-    for name, option in options.items():
-        settings = [word for path, value in option["changes"].items() for word in ("--set", f"{path}={value}")]
-        assert option["figures"] == as_json("show", PLAN, *settings)["figures"], name
     assert as_json("show", PLAN, "--option", "Async saves")["figures"] == options["Async saves"]["figures"]
     summaries = [option["summary"] for option in options.values()]
     assert [each["write_required"] for each in summaries] == [50, 10, 5]

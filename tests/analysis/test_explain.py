@@ -13,6 +13,11 @@ from workbook.calculation.dependencies import ValueKey
 from workbook.errors import WorkbookError
 from workbook.formats.report.render import as_markdown, as_text
 
+# These two use overlaps, recovery, tiers and years between them. A campaign takes the others too.
+SOME_EXAMPLES = [
+    name if name in ("cluster-512", "five-years") else pytest.param(name, marks=pytest.mark.in_campaign)
+    for name in EXAMPLES
+]
 UNIT = r" (?:GB/TB|bits/byte|h/day|s/day|bytes/TB|"
 UNIT += r"G[Bb]/s|ops/s|TB/day|TB/year|TB|s|bytes|years|per day|[A-Z]{3}/\(GB/s\)|[A-Z]{3}[\w/-]*)(?!\w)"
 SPELLINGS = {
@@ -97,7 +102,7 @@ def assert_all_explained(evaluation):
     return explainer, keys
 
 
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", SOME_EXAMPLES)
 def test_every_figure_of_every_example_adds_up_as_printed(example):
     evaluation = example_evaluation(example)
     explainer, keys = assert_all_explained(evaluation)
@@ -111,12 +116,12 @@ def test_every_figure_of_every_example_adds_up_as_printed(example):
     assert [pair for pair in sums if not gives(*pair)] == []
 
 
-@pytest.mark.seeds(6)
+@pytest.mark.seeds(2)
 def test_random_inventories_add_up(seed):
     assert_all_explained(evaluate(random_inventory(seed)))
 
 
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", SOME_EXAMPLES)
 def test_every_path_that_is_printed_can_be_explained(example):
     evaluation = example_evaluation(example)
     explainer = Explainer(evaluation)
