@@ -29,6 +29,7 @@ def write_build(
     """Gives the files, and what could not be carried over from a reviewed workbook."""
     evaluation, inventory = workbook.evaluation, workbook.evaluation.inventory
     stem = Path(inventory.file).stem
+    workbook.start_calculating()
     appendix = appendix_bytes(evaluation, ".md", internal=internal, templates=templates)
     data, lost = _with_reviewers_work(workbook, inventory.origin)
     outputs = {folder / f"{stem}.xlsx": data, folder / f"{stem}-rfp.md": appendix}

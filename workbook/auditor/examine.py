@@ -6,6 +6,7 @@ from ..calculation.evaluation import read_outcome
 from ..calculation.model_changes import moved_figures
 from ..calculation.provenance import PROVENANCE_CHECK, provenance_outcome
 from ..formats.xlsx.book import Book
+from ..formats.xlsx.engine import Value
 from ..inventory.records import Inventory
 from ..model.model import Model
 from ..model.versions import current_model
@@ -36,14 +37,18 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
     book_map, inputs, meanings, found = inspect(book, manifest)
     model, changes, limited = model_in(manifest), changed_inputs(inputs), effects != "all"
 
+    copy = SoundCopy(book_map, inputs)  # it calculates beside the steps that need no sheet
     of_inputs = InputEffects(model, inputs)
     of_inputs.measure_missing_rows(found)
     if effects != "of drift":
         of_inputs.measure_changes(changes, limited=limited)
     issued = as_results(dict(manifest.issued))
     intended = _without_noise(of_inputs.intended, issued)
+    issued_provenance, provenance = (_provenance(each, model) for each in (manifest.inventory, inputs.inventory))
+    inventory = inputs.sound_inventory()
+    moved = moved_figures(inventory, model, current_model())
 
-    copy = SoundCopy(book_map, inputs)
+    copy.wait()
     stored = StoredValues(book_map, copy)
     seen = list(display_findings(Figures(book_map, copy.value, found)))
     actual = DriftEffects(book_map, meanings, copy).measure(found, intended, limited=limited)
@@ -54,24 +59,23 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
     for finding in found:
         if finding.impact is None and not finding.unverified:
             finding.impact = NO_IMPACT
-    inventory, remarks = inputs.sound_inventory(), read_remarks(book_map, inputs, found)
     audit = Audit(
         str(book.path),
         sorted(found, key=weight, reverse=True),
         changes,
         figures={name: manifest.blueprint.quantities[SITE + name] for name in intended.figures},
-        issued=_with_provenance(issued, manifest.inventory, model),
-        intended=_with_provenance(intended, inputs.inventory, model),
-        actual=actual and _with_provenance(_without_noise(actual, intended), inputs.inventory, model),
+        issued=_with_checks(issued, issued_provenance),
+        intended=_with_checks(intended, provenance),
+        actual=actual and _with_checks(_without_noise(actual, intended), provenance),
         baseline=manifest.inventory,
         inventory=inventory,
         not_carried=lambda: list(not_carried(audit)),
         model=model,
         full=manifest.fit is None,
         withheld="" if any(finding.deleted for finding in found) else copy.withheld,
-        moved=moved_figures(inventory, model, current_model()),
+        moved=moved,
         notes=baseline.notes,
-        remarks=remarks,
+        remarks=read_remarks(book_map, inputs, found),
         inspection=Inspection(book_map, inputs, meanings, found),
     )
     audit.inventory = replace(inventory, history=history_after(audit), origin=audit)
@@ -85,7 +89,10 @@ def _without_noise(results: Results, like: Results) -> Results:
     return results._replace(figures=results.figures | agreeing)
 
 
-def _with_provenance(results: Results, inventory: Inventory, model: Model) -> Results:
+def _provenance(inventory: Inventory, model: Model) -> dict[str, Value]:
     """That check has no formula: it is judged when the tool runs."""
-    result, _ = read_outcome(provenance_outcome(inventory, model))
-    return results._replace(checks=results.checks | {PROVENANCE_CHECK: result})
+    return {PROVENANCE_CHECK: read_outcome(provenance_outcome(inventory, model))[0]}
+
+
+def _with_checks(results: Results, checks: dict[str, Value]) -> Results:
+    return results._replace(checks=results.checks | checks)

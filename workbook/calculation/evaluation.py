@@ -1,6 +1,6 @@
 """The results of an inventory. The workbook, the appendix, the reports and the JSON all read them from here."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -78,6 +78,7 @@ class Evaluation:
         wanted = [each for each in self.model.quantities.values() if each.public and each.id not in later]
         self.calculation = evaluate(self.model, inventory, wanted=[each.id for each in wanted])
         self.dependencies = Dependencies(self.model, self.calculation)
+        self._by_job: dict[tuple[str, str], Mapping[str, float]] = {}
         self._refuse_overflow(wanted)
 
     @cached_property
@@ -144,14 +145,17 @@ class Evaluation:
         """The jobs that count in an overlap, or that a scenario restores."""
         return list(self.running(row) if table == "overlaps" else self.by_job("restores.covers", row))
 
-    def running(self, overlap: str) -> dict[str, float]:
+    def running(self, overlap: str) -> Mapping[str, float]:
         """How many instances of each job run in an overlap. A job with none is left out."""
         return self.by_job("members.running", overlap)
 
-    def by_job(self, id: str, row: str) -> dict[str, float]:
+    def by_job(self, id: str, row: str) -> Mapping[str, float]:
         """A pair figure's values for one overlap or scenario, where they are numbers other than 0."""
-        values = self.calculation.column(id, self._numbers[PAIRS[scope_of(id)]][row])
-        return {job: each for job, each in zip(self.names("jobs"), values, strict=True) if type(each) is float and each}
+        if (id, row) not in self._by_job:
+            values = self.calculation.column(id, self._numbers[PAIRS[scope_of(id)]][row])
+            pairs = zip(self.names("jobs"), values, strict=True)
+            self._by_job[id, row] = {job: each for job, each in pairs if type(each) is float and each}
+        return self._by_job[id, row]
 
     def status(self, reading: Reading) -> str | None:
         """The weakest status among the inputs that it rests on; None if there are none, or it has no value."""

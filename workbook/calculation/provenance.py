@@ -13,7 +13,7 @@ PROVENANCE_CHECK = "provenance_complete"
 
 def provenance_gaps(inventory: Inventory, model: Model) -> list[tuple[Address, str]]:
     """Each stated value whose provenance falls short, and how."""
-    traced = [(address, stated.provenance) for address, stated in inventory.values() if address.field.traced]
+    traced = list(inventory.provenances())
     dates = [provenance.collected for _, provenance in traced if provenance.collected]
     stated_date = inventory.singles["plan"].get("as_of")
     as_of = stated_date.value if stated_date else max(dates, default=None)

@@ -77,14 +77,14 @@ def _names(node: Call) -> tuple[str, ...]:
 
 def refs(node: Node) -> list[str]:
     """The names and addresses in a formula, each once."""
-    return list(_names(node if isinstance(node, Call) else call("", node)))
+    return list(_names(node) if isinstance(node, Call) else node if isinstance(node, Ref) else ())
 
 
 def map_refs(node: Node, change: Callable[[str], Node]) -> Node:
     if isinstance(node, Ref):
         return change(node.name)
     if isinstance(node, Call):
-        return Call(node.name, tuple(map_refs(arg, change) for arg in node.args))
+        return Call(node.name, tuple([map_refs(arg, change) for arg in node.args]))
     return node
 
 

@@ -38,6 +38,7 @@ _SCALES = {
 }
 
 
+@lru_cache(maxsize=4096)  # a long table repeats its numbers
 def number(value: float, digits: int = 4) -> str:
     """About `digits` significant digits, with thousands separators and no exponent. Whole digits are never cut."""
     if value == 0 or not math.isfinite(value):

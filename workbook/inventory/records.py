@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from ..errors import Problem
@@ -75,14 +76,19 @@ class Provenance(NamedTuple):
 
     @property
     def lacking(self) -> tuple[str, ...]:
-        observed = self.status in ("quoted", "measured")
-        needed = ("owner", "collected", "window", "boundary") if observed else ("owner", "collected")
-        return tuple(name for name in needed if is_placeholder(str(getattr(self, name) or "")))
+        return _lacking(self)
 
     @property
     def counts_as(self) -> str:
         """A measurement that does not say who, when, over what and where is an assumption."""
         return "assumed" if self.status == "measured" and self.lacking else self.status
+
+
+@lru_cache(maxsize=4096)  # thousands of values share one provenance
+def _lacking(provenance: Provenance) -> tuple[str, ...]:
+    observed = provenance.status in ("quoted", "measured")
+    needed = ("owner", "collected", "window", "boundary") if observed else ("owner", "collected")
+    return tuple(name for name in needed if is_placeholder(str(getattr(provenance, name) or "")))
 
 
 class Stated(NamedTuple):
@@ -194,6 +200,12 @@ class Inventory:
                 if key in row:
                     yield Address(section, name, key), row[key]
 
+    def provenances(self) -> Iterator[tuple[Address, Provenance]]:
+        """That of every stated value which is traced, in the same order."""
+        traced = {section: [key for key, each in fields.items() if each.traced] for section, fields in FIELDS.items()}
+        for section, name, row in self.rows():
+            yield from [(Address(section, name, key), row[key].provenance) for key in traced[section] if key in row]
+
     def names(self, section: str) -> list[str]:
         return [row_name(row) for row in self.tables[section]]
 
@@ -221,9 +233,11 @@ class Inventory:
     @property
     def fingerprint(self) -> str:
         """A short digest of values and provenance. It ignores the order of rows, and digits that spreadsheets drop."""
+        spelled_once = cache(_spelled)
         lines = sorted(
-            f"{address[0]}\0{address[1]}\0{address[2]}\0{_spelled(stated.value)}\0{_spelled(stated.provenance)}"
-            for address, stated in self.values()
+            f"{section}\0{name}\0{key}\0{_spelled(value)}\0{spelled_once(provenance)}"
+            for section, name, row in self.rows()
+            for key, (value, provenance) in row.items()
         )
         lines += sorted("\0".join(map(_spelled, each.stated().values())) for each in self.requirements)
         digest = hashlib.sha256("\n".join(lines).encode("utf-8", "replace")).hexdigest()

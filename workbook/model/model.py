@@ -37,7 +37,7 @@ class Quantity:
     def figure(self) -> Figure | None:
         return self.source if isinstance(self.source, Figure) else None
 
-    @property
+    @cached_property
     def public(self) -> bool:
         """A figure that results list."""
         return self.figure is not None and not self.figure.working

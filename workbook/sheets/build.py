@@ -25,6 +25,7 @@ class BuiltWorkbook:
 
     def __init__(self, evaluation: Evaluation, *, full: bool = False) -> None:
         self.evaluation, self.full = evaluation, full
+        self._cell_values: CellValues | None = None
 
     @cached_property
     def fitted(self) -> FittedModel | None:
@@ -45,6 +46,10 @@ class BuiltWorkbook:
         issued = {id: value if isinstance(value, float) else str(value) for id, value in values.items()}
         fit = self.fitted.usage.to_plain() if self.fitted else None
         return Manifest(evaluation.model.version, self.blueprint, evaluation.inventory, issued, fit)
+
+    def start_calculating(self) -> None:
+        """The formula engine then works out the stored values beside whatever comes before `bytes`."""
+        self._cell_values = self._cell_values or CellValues(self.placement, self.evaluation.inventory)
 
     def area(self, id: str, row: int = 0) -> Area | None:
         """Where a figure is worked out, in the row of that number."""
@@ -79,6 +84,8 @@ class BuiltWorkbook:
 
     def bytes(self, add: "Callable[[BookWriter], None] | None" = None) -> bytes:
         """The file. Its stored values come from its own formulas. `add` may add to it before it is closed."""
+        cell_values = self._cell_values or CellValues(self.placement, self.evaluation.inventory)
+        self._cell_values = None  # it is large
         from .writer import write_workbook
 
-        return write_workbook(CellValues(self.placement, self.evaluation.inventory), self.manifest, add)
+        return write_workbook(cell_values, self.manifest, add)

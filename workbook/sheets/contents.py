@@ -78,6 +78,6 @@ def _input_column(inventory: Inventory, table: str, cell: BlueprintCell) -> list
 
 
 def _provenance_columns(inventory: Inventory) -> dict[str, Sequence[Content]]:
-    rows = [(*address, *stated.provenance) for address, stated in inventory.values() if address.field.traced]
+    rows = [(*address, *provenance) for address, provenance in inventory.provenances()]
     keys = (*PROVENANCE_KEYS, *Provenance._fields)
     return {key: [row[n] or None for row in rows] for n, key in enumerate(keys)}

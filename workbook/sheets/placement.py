@@ -87,20 +87,24 @@ class Placement:
         if place.across or "#" in template or f"|{ABOVE}}}" in template or not all(place.body):
             return [self.formula(sheet, template, number, with_names=with_names) for number in numbers]
         # Thousands of rows differ only in their row numbers, so resolve the rest once.
-        bodies = {sheet: place.body}
+        bodies = [place.body]
 
         def slot(found: re.Match[str]) -> str:
             other, _, rest = found[1].partition("|")
             reference = self._reference(sheet, found[1], 1, with_names).replace("{", "{{").replace("}", "}}")
             if not rest.endswith(f"|{OWN}") or reference == GONE:
                 return reference
-            bodies.setdefault(other, self.places[other].body)
-            return f"{reference.rstrip('0123456789')}{{{list(bodies).index(other)}}}"
+            if (body := self.places[other].body) not in bodies:
+                bodies.append(body)
+            return f"{reference.rstrip('0123456789')}{{{bodies.index(body)}}}"
 
         pattern = "=" + _PLACEHOLDER.sub(slot, template)
-        if not all(map(all, bodies.values())):
+        if not all(map(all, bodies)):
             return [self.formula(sheet, template, number, with_names=with_names) for number in numbers]
-        return list(map(pattern.format, *bodies.values()))
+        if bodies[1:]:
+            return list(map(pattern.format, *bodies))
+        pieces = pattern.format("\0").split("\0")  # several times quicker
+        return [str(row).join(pieces) for row in place.body]
 
     def _reference(self, sheet: str, placeholder: str, number: int, with_names: bool) -> str:
         if placeholder.startswith("@"):

@@ -46,10 +46,10 @@ def _fill(writer: SheetWriter, sheet: Sheet, calculation: CellValues) -> None:
         style = cell.style.removeprefix(ARRAY)
         if cell.role == "formula":
             values = calculation.engine.get(sheet.title, row, column, len(items))
-            writer.formulas(row, column, style, items, values, array=style != cell.style, **format_for(values))
+            writer.formulas(row, column, style, items, values, array=style != cell.style, **format_for(style, values))
             continue
         if cell.role != "input":
-            writer.constants(row, column, style, items, **format_for(items))
+            writer.constants(row, column, style, items, **format_for(style, items))
             continue
         # Spare rows and unused columns are drawn faintly.
         in_use = max(len(calculation.inventory.tables.get(sheet.table, ())), len(items) - items.count(None))

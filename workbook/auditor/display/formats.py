@@ -10,7 +10,7 @@ from ...formats.xlsx.addresses import shifted
 from ...formats.xlsx.conditional_formats import ConditionalFormat
 from ...formats.xlsx.number_formats import shows_every_digit, shows_time
 from ...formats.xlsx.shown_text import A_DATE, shown_text
-from ...formats.xlsx.styles import cell_format
+from ...formats.xlsx.styles import TINY, cell_format
 from ...sheets.blueprint import Sheet
 from ...sheets.file_format import ARRAY, BODY
 from ..compare.cell_formulas import CellFormulas, NotWorkedOut
@@ -53,8 +53,9 @@ def _is_input(figures: Figures, position: Position) -> bool:
 
 
 @cache
-def _built_code(style: str) -> str:
-    return str(cell_format(style.removeprefix(ARRAY)).get("num_format", ""))
+def _built_codes(style: str) -> tuple[str, ...]:
+    look = cell_format(style.removeprefix(ARRAY))
+    return str(look.get("num_format", "")), *[TINY] * (look.get("align") == "right")
 
 
 def _plain_formats(figures: Figures, sheet: Sheet) -> Iterator[tuple[str, str, Position]]:
@@ -66,7 +67,7 @@ def _plain_formats(figures: Figures, sheet: Sheet) -> Iterator[tuple[str, str, P
         for (top, code), (end, _) in zip(changes, [*changes[1:], (max(rows, default=0) + 1, "")], strict=True):
             for row in (row for row in rows if top <= row < end) if code else ():
                 cell_key = book_map.key_at((page.title, row, column))
-                if cell_key and code != _built_code(book_map.cell(cell_key).style):
+                if cell_key and code not in _built_codes(book_map.cell(cell_key).style):
                     yield f"the number format {code}", code, (page.title, row, column)
                 elif cell_key and cell_key.line == BODY and not sheet.across:
                     break  # the rest of the column is built alike

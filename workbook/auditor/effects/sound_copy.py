@@ -53,9 +53,13 @@ class SoundCopy:
             rows = [row for *_, row in run]
             self._put_runs(title, column, rows, [self._typed[title, row, column] for row in rows], False)
         self._engine.calculate()
+
+    def wait(self) -> None:
+        """Waits for the first calculation, and keeps its results. Call this before anything else."""
         self.results = self.read()
         # Why a fitted workbook withholds its figures even with no drift; empty if it does not.
-        self.withheld = spelled(self._value_of(book_map.blueprint.names[INPUT_PROBLEM])) if book_map.is_fitted else ""
+        names = self._map.blueprint.names
+        self.withheld = spelled(self._value_of(names[INPUT_PROBLEM])) if self._map.is_fitted else ""
 
     def _load(self, sheet: Sheet) -> None:
         place = self._map.places[sheet.key]

@@ -28,7 +28,7 @@ class ProvenanceSheet:
     def __init__(self, book_map: WorkbookMap, baseline: Inventory) -> None:
         self.findings: list[Finding] = []
         self._map = book_map
-        self._issued = {address: stated.provenance for address, stated in baseline.values() if address.field.traced}
+        self._issued = dict(baseline.provenances())
         self._found: dict[Address, tuple[Provenance, int]] = {}  # with the row that says so
         self._respelled: dict[Address, Address] = {}  # of the rows that name no issued value exactly
         self._used: set[Address] = set()

@@ -126,12 +126,14 @@ def _vote(
     votes: dict[tuple[str, int], float] = defaultdict(float)
     for key, wanted in texts.items():
         for text in wanted:
+            vote = 1 / (len(where[text]) or 1)
             for position in where[text]:
-                votes[key, position] += 1 / len(where[text])
+                votes[key, position] += vote
     found: dict[str, int] = {}
     taken = set()
-    for key, position in sorted(votes, key=lambda pair: (-round(votes[pair], 6), pair not in named, pair[1])):
-        if votes[key, position] >= _ENOUGH and key not in found and position not in taken:
+    enough = [pair for pair, count in votes.items() if count >= _ENOUGH]
+    for key, position in sorted(enough, key=lambda pair: (-round(votes[pair], 6), pair not in named, pair[1])):
+        if key not in found and position not in taken:
             found[key] = position
             taken.add(position)
     return found

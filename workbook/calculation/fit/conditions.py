@@ -5,7 +5,7 @@ each answer that it rules out. A *condition* is a set of patterns, of which any 
 """
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import cache, reduce
 
 from ...formats.formula import Node
 
@@ -21,7 +21,7 @@ _MOST_PATTERNS = 40  # a longer condition counts as ALWAYS, which only keeps mor
 def either(conditions: Iterable[Condition]) -> Condition:
     widest: list[Pattern] = []
     for pattern in sorted(NEVER.union(*conditions)):
-        if all(wider & ~pattern for wider in widest):
+        if all(map((~pattern).__and__, widest)):
             widest.append(pattern)
     return frozenset(widest) if len(widest) <= _MOST_PATTERNS else ALWAYS
 
@@ -35,6 +35,8 @@ class Logic:
         self.refused: list[Pattern] = []  # the rows that the input checks do not let through
         self._examples: list[int] = []  # rows that they do let through, with a bit for each answer given
         self._ruled_out: set[Pattern] = set()
+        self._let_through: set[Pattern] = set()
+        self._two = cache(self._both_of_two)
 
     def fact(self, question: Node, every: Sequence[object], *answers: object) -> Condition:
         """The rows that give one of these answers, of every answer that the question can have."""
@@ -55,30 +57,34 @@ class Logic:
         return not (pattern + self._ones) & self._spares
 
     def both(self, conditions: Iterable[Condition]) -> Condition:
-        def two(left: Condition, right: Condition) -> Condition:
-            if ALWAYS in (left, right):
-                return right if left == ALWAYS else left
-            return either([frozenset(filter(self._is_possible, (one | other for one in left for other in right)))])
+        return reduce(self._two, conditions, ALWAYS)
 
-        return reduce(two, conditions, ALWAYS)
+    def _both_of_two(self, left: Condition, right: Condition) -> Condition:
+        if ALWAYS in (left, right):
+            return right if left == ALWAYS else left
+        return either([frozenset(filter(self._is_possible, {one | other for one in left for other in right}))])
 
     def refuse(self, condition: Condition) -> None:
         self.refused += sorted(condition)
         self._examples = [row for row in self._examples if all(row & pattern for pattern in condition)]
+        self._let_through.clear()
 
     def allowed(self, *conditions: Condition) -> Condition:
         """The rows that meet them all, less the patterns that are wholly refused."""
         return frozenset(filter(self._is_allowed, self.both(conditions)))
 
     def _is_allowed(self, pattern: Pattern) -> bool:
-        if pattern in self._ruled_out or not all(map(pattern.__and__, self._examples)):
-            return pattern not in self._ruled_out
-        if (found := self._outside(pattern, self.refused)) is None:
-            self._ruled_out.add(pattern)
-            return False
-        open_answers = (question & ~found for question in self._questions)
-        self._examples.append(sum(bits & -bits for bits in open_answers))
-        return True
+        if pattern not in self._let_through and pattern not in self._ruled_out:
+            (self._let_through if self._has_example(pattern) else self._ruled_out).add(pattern)
+        return pattern in self._let_through
+
+    def _has_example(self, pattern: Pattern) -> bool:
+        if not all(map(pattern.__and__, reversed(self._examples))):
+            return True
+        if (found := self._outside(pattern, self.refused)) is not None:
+            open_answers = (question & ~found for question in self._questions)
+            self._examples.append(sum(bits & -bits for bits in open_answers))
+        return found is not None
 
     def _outside(self, pattern: Pattern, others: list[Pattern]) -> Pattern | None:
         """A part of the pattern that meets none of the others; None if they cover it."""
@@ -86,9 +92,8 @@ class Logic:
         meeting = [other for other in others if not (pattern | other) + ones & spares]
         if not meeting:
             return pattern
-        # The nearest asks the fewest further questions. Adding all of a question's bits to any one of them carries.
-        nearest = min(meeting, key=lambda other: ((other & ~pattern) + spares - ones & spares).bit_count())
-        for question in (each for each in self._questions if each & nearest & ~pattern):
+        nearest = min([other & ~pattern for other in meeting], key=int.bit_count)  # it asks least beyond the pattern
+        for question in (each for each in self._questions if each & nearest):
             if (found := self._outside(pattern | question & ~nearest, meeting)) is not None:
                 return found
             pattern |= question & nearest  # the other answers have been tried

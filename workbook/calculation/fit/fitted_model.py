@@ -115,9 +115,11 @@ class _Fitting:
 
     def _reached(self, roots: Iterable[str]) -> list[str]:
         found = list(roots)
+        seen = set(found)
         for id in found:
             formula = self._formulas[id] if id in self._formulas else self._folding.formula(id)
-            found += [other for other in values_read(formula) if other not in found]
+            found += (new := [other for other in values_read(formula) if other not in seen])
+            seen.update(new)
         return found
 
     def finish(self) -> FittedModel:

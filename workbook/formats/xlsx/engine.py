@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -28,19 +28,22 @@ Value = float | str | bool | CellError | None
 
 
 def _value(raw: Any) -> Value:
-    if isinstance(raw, dict):
-        return CellError(_ERROR_CODES.get(raw.get("kind", ""), f"#{str(raw.get('kind')).upper()}!"))
     if type(raw) is float:
         return raw + 0.0 if math.isfinite(raw) else CellError("#NUM!")
-    if isinstance(raw, str | bool) or raw is None:
+    if isinstance(raw, (str, bool)) or raw is None:
         return raw
+    if isinstance(raw, dict):
+        return CellError(_ERROR_CODES.get(raw.get("kind", ""), f"#{str(raw.get('kind')).upper()}!"))
     return float(raw) if isinstance(raw, int) else CellError("#VALUE!")
 
 
 def _floor(operand: Any) -> Any:
     """INT, which the engine's own cannot do over a range. A text or an error in the range stays as it is."""
     if isinstance(operand, list):
-        return [[value if isinstance(value, str | dict) else (value or 0) // 1 for value in row] for row in operand]
+        try:
+            return [[value // 1] for (value,) in operand]  # a column of numbers, as in our own formulas
+        except (TypeError, ValueError):
+            return [[each if isinstance(each, str | dict) else (each or 0) // 1 for each in row] for row in operand]
     return float(operand or 0) // 1
 
 
@@ -51,16 +54,25 @@ class Engine:
         settings = formualizer.EvaluationConfig()
         settings.enable_parallel = False
         config = formualizer.WorkbookConfig(eval_config=settings, enable_changelog=False)
-        self._book = formualizer.Workbook(config=config)
+        self._idle_book = formualizer.Workbook(config=config)
+        self._calculating: Future[None] | None = None
         self._book.register_function("INT", _floor, min_args=1, max_args=1, allow_override_builtin=True)
         self._value_rows: dict[tuple[str, int], set[int]] = defaultdict(set)
         self._numbered: dict[bool, int] = {}  # how far the sheet of numbers counts, downwards and across
         for title in titles:
             self._book.add_sheet(title)
 
+    @property
+    def _book(self) -> formualizer.Workbook:
+        """Waits for the last calculation."""
+        if self._calculating:
+            self._calculating.result()
+            self._calculating = None
+        return self._idle_book
+
     def put_values(self, sheet: str, row: int, column: int, values: Sequence[Value | date]) -> None:
         """Set cells from that one downwards."""
-        plain = [[str(value) if isinstance(value, date | CellError) else value] for value in values]
+        plain = [[str(value) if type(value) in (date, CellError) else value] for value in values]
         self._book.set_values_batch(sheet, row, column, plain)
         self._value_rows[sheet, column].update(range(row, row + len(plain)))
 
@@ -90,10 +102,11 @@ class Engine:
         return cells.address("$")
 
     def calculate(self) -> None:
-        # The engine turns any exception in `_floor` into #VALUE!, even Ctrl-C. Python raises that in the main thread
-        # only, so the engine works in another.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(self._book.evaluate_all).result()
+        """Starts a calculation. The caller can do other work until it next uses the engine."""
+        # The other thread also keeps Ctrl-C out of `_floor`, where the engine would turn it into #VALUE!.
+        thread = ThreadPoolExecutor(1)
+        self._calculating = thread.submit(self._book.evaluate_all)
+        thread.shutdown(wait=False)
 
     def get(self, sheet: str, row: int, column: int, count: int = 1) -> list[Value]:
         """The values from that cell downwards."""

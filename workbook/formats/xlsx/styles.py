@@ -55,7 +55,7 @@ _ROLES: dict[str, dict[str, Any]] = {
 }
 
 AMOUNT, MONEY = "[=0]0;[<0.1]0.0000##;#,##0.00", "#,##0.00"
-_TINY = "[=0]0;[<0.1]0.00E+00;#,##0.00"
+TINY = "[=0]0;[<0.1]0.00E+00;#,##0.00"
 _WHOLE = "#,##0"
 _RESULT_FORMATS = {
     **dict.fromkeys((Kind.SIZE, Kind.RATE, Kind.DAILY_SIZE, Kind.YEARLY_SIZE), AMOUNT),
@@ -78,10 +78,12 @@ _INPUT_FORMATS = {
 }
 
 
-def format_for(values: Iterable[object]) -> dict[str, str]:
+def format_for(style: str, values: Iterable[object]) -> dict[str, str]:
     """A scientific number format if one of these would show as 0.0000. Mere float noise does not count."""
-    is_tiny = any(type(value) is float and 1e-12 < value < 1e-4 for value in values)
-    return {"num_format": _TINY} if is_tiny else {}
+    if style.endswith(f":{Kind.FRACTION.name}"):  # a share keeps its percent sign
+        return {}
+    is_tiny = any(1e-12 < value < 1e-4 for value in values if type(value) is float)
+    return {"num_format": TINY} if is_tiny else {}
 
 
 def cell_format(style: str) -> dict[str, Any]:

@@ -65,10 +65,10 @@ class _Deriver:
             overlap = "" if scenario and self.site("read_cold").number == 0 else figure.driver
             yield Requirement(topic, subject, figure, status, load, overlap, scenario, **others)
 
-    def _in_overlap(self, overlap: str) -> dict[str, float]:
+    def _in_overlap(self, overlap: str) -> Mapping[str, float]:
         return self.evaluation.running(overlap)
 
-    def _running(self, total: str) -> dict[str, float]:
+    def _running(self, total: str) -> Mapping[str, float]:
         """Each job's instances in the overlap that drives a site total."""
         overlap = self.site(total).driver
         return self._in_overlap(overlap) if overlap else {}
@@ -77,7 +77,7 @@ class _Deriver:
         """The jobs that have this figure, in the overlap that drives a site total."""
         return [job for job in self._running(total) if self._job(job, figure).number != 0]
 
-    def _starting(self) -> dict[str, float]:
+    def _starting(self) -> Mapping[str, float]:
         """The instances that read or are restored in the synchronized start."""
         return self._running("read_burst")
 
@@ -85,7 +85,7 @@ class _Deriver:
         """The load of the mixed requirement."""
         return mixed_load(bursts)
 
-    def _restarting(self, scenario: str) -> dict[str, float]:
+    def _restarting(self, scenario: str) -> Mapping[str, float]:
         """Each job's instances in the overlap that sets a scenario's size. On a tie, the one with the fewest nodes."""
         slot, overlaps = self.evaluation.names("recovery").index(scenario) + 1, self.evaluation.names("overlaps")
         sizes, nodes = (
@@ -180,7 +180,7 @@ class _Deriver:
             by_reads = busier == site("network_read_burst_required").number
             yield from self._require(Topic.UPLINKS, uplinks, Load(), scenario=scenario * by_reads, detail=detail)
 
-    def _mix(self, jobs: Sequence[str]) -> dict[str, float]:
+    def _mix(self, jobs: Sequence[str]) -> Mapping[str, float]:
         running = self._running("metadata_rate")
         rates = {
             operation: math.fsum((self._job(job, f"{operation}_rate").number or 0) * running[job] for job in jobs)
@@ -271,17 +271,17 @@ class _FirstModelDeriver(_Deriver):
     It counted every instance in every overlap, all jobs of a scenario, and each job of the mixed load's parts.
     """
 
-    def _every_instance(self) -> dict[str, float]:
+    def _every_instance(self) -> Mapping[str, float]:
         return {job: self._job(job, "instances").number or 1 for job in self.evaluation.names("jobs")}
 
-    def _in_overlap(self, overlap: str) -> dict[str, float]:
+    def _in_overlap(self, overlap: str) -> Mapping[str, float]:
         members = self.evaluation.by_job("members.member", overlap)
         return {job: count for job, count in self._every_instance().items() if job in members}
 
-    def _starting(self) -> dict[str, float]:
+    def _starting(self) -> Mapping[str, float]:
         return self._every_instance()
 
-    def _restarting(self, scenario: str) -> dict[str, float]:
+    def _restarting(self, scenario: str) -> Mapping[str, float]:
         return self._every_instance()
 
     def _request_mix(self, total: str, figure: str) -> dict[str, Any]:
