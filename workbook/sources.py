@@ -14,6 +14,7 @@ from .sheets.file_format import IDENTIFYING_NAMES, MANIFEST_MARKER
 if TYPE_CHECKING:
     from .auditor.pair.result import PairAudit
     from .auditor.result import Audit, Effects
+    from .formats.xlsx.book import Book
     from .model.model import Model
     from .sheets.manifest import Manifest
 
@@ -28,6 +29,13 @@ class LoadedInput(NamedTuple):
     inventory: Inventory
     model: "Model | None" = None  # the one that built a workbook
     moved: Sequence[Problem] = ()  # those of the inventory's warnings that tell of figures which today's model moves
+
+
+class _Sent(NamedTuple):
+    """What the buyer sent out for review."""
+
+    inventory: Inventory  # with any inputs that they changed in the workbook before they sent it
+    manifest: "Manifest | None" = None  # None if they gave the inventory
 
 
 def is_built_workbook(path: Path) -> bool:
@@ -46,46 +54,70 @@ def is_built_workbook(path: Path) -> bool:
         return False
 
 
-def audit_file(path: Path, against: Path | None = None, effects: "Effects" = "largest") -> "Audit":
+def audit_file(
+    path: Path, against: Path | None = None, effects: "Effects" = "largest", options: Sequence[str] = ()
+) -> "Audit":
+    """`options` are those of the inventory `against` that the workbook was built with."""
+    from .formats.xlsx.book import read_book
+
+    return _audit_book(read_book(path), _read_sent(against, options), effects)
+
+
+def _audit_book(book: "Book", sent: _Sent | None, effects: "Effects") -> "Audit":
     from .auditor.baseline import find_baseline
     from .auditor.examine import examine
-    from .formats.xlsx.book import read_book
-    from .inventory.read import read_inventory
 
-    book, inventory, sent = read_book(path), None, None
-    if against:
-        inventory, sent = _as_sent(against) if is_built_workbook(against) else (read_inventory(against), None)
-    audit = examine(book, find_baseline(book, inventory, sent), effects)
+    audit = examine(book, find_baseline(book, *sent or ()), effects)
     if audit.inventory:
-        audit.inventory = replace(audit.inventory, sources=(str(path), *(inventory.sources if inventory else ())))
+        audit.inventory = replace(audit.inventory, sources=(str(book.path), *(sent.inventory.sources if sent else ())))
     return audit
 
 
-def audit_copies(base: Path, copies: Sequence[Path]) -> tuple[Inventory, dict[str, "Audit"]]:
+def audit_copies(
+    base: Path, copies: Sequence[Path], options: Sequence[str] = ()
+) -> tuple[Inventory, dict[str, "Audit"]]:
     """The base's inputs, and each copy's audit against it. A copy that has drifted is refused."""
-    audits = {str(copy): audit_file(copy, base, "of drift") for copy in copies}
-    problems = []
-    for name, audit in audits.items():
-        if any(finding.code == "baseline-changed" for finding in audit.findings):
+    from .formats.xlsx.book import read_book
+
+    sent = _read_sent(base, options)
+    assert sent
+    audits, problems = {}, []
+    for copy in copies:
+        book = read_book(copy)
+        held_to = _rebuilt_from(sent, book) or sent
+        audit = audits[str(copy)] = _audit_book(book, held_to, "of drift")
+        # An edit in a later round may restore a value of the base, which would then look like no change.
+        is_later_round = audit.input_changes and held_to.inventory.fingerprint != sent.inventory.fingerprint
+        if is_later_round or any(finding.code == "baseline-changed" for finding in audit.findings):
             message = f"it was not built from the inputs of {base}, and may be from another round"
-            problems.append(Problem(name, message, "Have its changes typed into a copy of this round's workbook"))
+            mend = "Have its changes typed into a copy of this round's workbook"
+            mend += ". If it was built with --option, give that too" * bool(sent.inventory.options and not options)
+            problems.append(Problem(str(copy), message, mend))
             continue
         try:
-            sources = refuse_drift(audit).sources
+            refuse_drift(audit)
         except WorkbookError as error:
             problems += error.problems
     if problems:
         raise WorkbookError(problems)
-    issued = next(iter(audits.values())).baseline
-    assert issued
-    if is_built_workbook(base):
-        _refuse_sibling(base, issued, audits)
-    return replace(issued, file=str(base), sources=sources), audits
+    if sent.manifest:
+        _refuse_sibling(base, sent.manifest.inventory, sent.inventory, audits)
+    return replace(sent.inventory, file=str(base), sources=(str(base), *sent.inventory.sources)), audits
 
 
-def _refuse_sibling(base: Path, sent: Inventory, audits: dict[str, "Audit"]) -> None:
+def _rebuilt_from(sent: _Sent, book: "Book") -> _Sent | None:
+    """A copy that was repaired or rebuilt is held to its own inputs, if it has or once had those that were sent."""
+    own = _intact_manifest(book)
+    if own is None or own.inventory.history in ((), sent.manifest and sent.manifest.inventory.history):
+        return None
+    had = {own.inventory.fingerprint, *(each.fingerprint for each in own.inventory.history)}
+    as_built = sent.manifest.inventory if sent.manifest else sent.inventory
+    return _Sent(own.inventory) if had & {sent.inventory.fingerprint, as_built.fingerprint} else None
+
+
+def _refuse_sibling(base: Path, as_built: Inventory, as_sent: Inventory, audits: dict[str, "Audit"]) -> None:
     """A copy that holds none of the edits in the base may not be made from it, and would seem to undo them."""
-    built, base_values = dict(_as_sent(base)[1].inventory.values()), dict(sent.values())
+    built, base_values = dict(as_built.values()), dict(as_sent.values())
     edited = [address for address in built | base_values if built.get(address) != base_values.get(address)]
     for name, audit in audits.items():
         values = dict(audit.inventory.values()) if audit.inventory else {}
@@ -96,7 +128,12 @@ def _refuse_sibling(base: Path, sent: Inventory, audits: dict[str, "Audit"]) -> 
 
 
 def audit_any(
-    path: Path, against: Path | None = None, watch: Sequence[str] = (), *, all_effects: bool = False
+    path: Path,
+    against: Path | None = None,
+    watch: Sequence[str] = (),
+    *,
+    all_effects: bool = False,
+    options: Sequence[str] = (),
 ) -> "Audit | PairAudit":
     """A sizing workbook is held to its manifest. Any other is held to `against`, or to the copy that it carries."""
     from .auditor.pair.files import audit_added_sheets, audit_against, audit_by_own_copy
@@ -104,17 +141,15 @@ def audit_any(
     from .formats.xlsx.book import read_book
 
     limited, is_sent = not all_effects, against is not None and is_built_workbook(against)
-    if not (is_sent or is_built_workbook(path)):
+    if not (is_sent or options or is_built_workbook(path)):
         if against and against.suffix.lower() in _SPREADSHEETS:
             return audit_against(read_book(path), against, watch, limited=limited)
         if not against and (pair := audit_by_own_copy(read_book(path), watch, limited=limited)):
             return pair
-    audit = audit_file(path, against, "largest" if limited else "all")
+    audit = audit_file(path, against, "largest" if limited else "all", options)
     if against and is_sent:
         added = [page.title for page in audit.remarks.sheets]
-        audit.of_added_sheets = audit_added_sheets(
-            path, against, added, watch, limited=limited, withheld=bool(audit.withheld)
-        )
+        audit.of_added_sheets = audit_added_sheets(path, against, added, watch, limited=limited)
     elif watch:
         raise WorkbookError(Problem(str(path), "--watch needs an earlier copy", "Give --against the workbook as sent"))
     elif macros_digest(path):
@@ -122,21 +157,33 @@ def audit_any(
     return audit
 
 
-def _as_sent(path: Path) -> tuple[Inventory, "Manifest"]:
-    """The inputs and the manifest of the buyer's copy. They may have changed inputs in it before they sent it."""
-    from .auditor.baseline import find_baseline, manifest_page, read_manifest
-    from .auditor.examine import examine
+def _read_sent(path: Path | None, options: Sequence[str]) -> _Sent | None:
     from .formats.xlsx.book import read_book
     from .formats.xlsx.seal import is_untouched_workbook
+    from .inventory.options import OptionName, apply_what_ifs
+    from .inventory.read import read_inventory
 
-    copy = read_book(path)
-    page = manifest_page(copy)
-    manifest = read_manifest(copy, page) if page else None
-    if not (manifest and manifest.intact):
+    if path and not is_built_workbook(path):
+        return _Sent(apply_what_ifs(read_inventory(path), list(map(OptionName, options))))
+    if options:
+        message = "it applies only to the inventory that a workbook was built from"
+        raise WorkbookError(Problem("--option", message, "Give that inventory to compare with, or leave --option out"))
+    if path is None:
+        return None
+    book = read_book(path)
+    if (manifest := _intact_manifest(book)) is None:
         raise WorkbookError(Problem(str(path), "its manifest is gone or altered", "Give the inventory instead"))
     if is_untouched_workbook(path):
-        return replace(manifest.inventory, sources=(str(path),)), manifest
-    return refuse_drift(examine(copy, find_baseline(copy), "of drift")), manifest
+        return _Sent(replace(manifest.inventory, sources=(str(path),)), manifest)
+    return _Sent(refuse_drift(_audit_book(book, None, "of drift")), manifest)
+
+
+def _intact_manifest(book: "Book") -> "Manifest | None":
+    from .auditor.baseline import manifest_page, read_manifest
+
+    page = manifest_page(book)
+    manifest = read_manifest(book, page) if page else None
+    return manifest if manifest and manifest.intact else None
 
 
 def refuse_drift(audit: "Audit", *, only_of_inputs: bool = False) -> Inventory:

@@ -10,9 +10,13 @@ from pytest import approx
 
 import workbook
 from tests.support.examples import evaluate, example_evaluation, example_path
+from workbook.analysis.show.report import ledger_blocks
 from workbook.calculation.cautions import cautions
+from workbook.calculation.evaluation import Evaluation
 from workbook.calculation.tradeoff import Tradeoff
 from workbook.cli import main
+from workbook.formats.report.render import as_text
+from workbook.inventory.options import apply_option
 from workbook.inventory.records import Address
 from workbook.procurement.appendix import appendix_bytes
 
@@ -115,6 +119,19 @@ def test_the_tradeoff_of_synchronous_saves():
         assert found == approx([5 * hours_a_year, stalls, throughput, stalls + throughput])
     assert (report["cheapest"], report["fails_below"]) == (80, {"pause_met": 50})
     assert [point["failed_checks"] for point in report["points"]] == [["pause_met"], [], []]
+
+
+def test_the_tradeoff_says_where_lost_hours_are_capped():
+    # 3 TB every 1,800 s needs 1.67 GB/s.
+    report = as_json("tradeoff", PLAN, "--write", "0.5,1,2")
+    assert [point["gpu_hours_lost"] for point in report["points"][:2]] == approx([512 * 24 * 365 * 5] * 2)
+    assert "At 1 GB/s or less, a job is always stalled" in report["conclusions"][-1]
+
+
+def test_show_says_why_synchronous_writes_exceed_those_required():
+    words = "Synchronous writes are for comparison"
+    plans = (apply_option(example_evaluation("five-years").inventory, name) for name in ("Base", "Async saves"))
+    assert [words in as_text(ledger_blocks(Evaluation(plan))) for plan in plans] == [False, True]
 
 
 @pytest.mark.parametrize("price", [100, 4000, 400_000])

@@ -153,10 +153,7 @@ def _finding_row(finding: Finding, labelled: list[tuple[str, str]]) -> _Row:
 def _rows(audit: Audit | PairAudit) -> list[_Row]:
     if isinstance(audit, PairAudit):
         rows = [_finding_row(finding, pair_report.finding_details(audit, finding)) for finding in audit.findings]
-        for change in audit.input_changes:
-            words = *pair_report.change_words(change), pair_report.effect_words(audit, change)
-            rows.append((change.area, ["input change", *words, ""]))
-        return rows
+        return rows + [(area, ["input change", *words, ""]) for area, *words in pair_report.change_rows(audit)]
     rows = [_finding_row(finding, finding_details(audit, finding)) for finding in audit.findings]
     for listed in audit.input_changes:
         rows.append((listed.area, ["input change", *change_words(audit, listed), effect_words(audit, listed), ""]))

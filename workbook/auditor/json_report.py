@@ -1,16 +1,57 @@
-"""The JSON that `audit` prints."""
+"""The JSON that `audit` prints. It has the same keys for any workbook."""
 
 from typing import Any
 
 from ..analysis.diff.moved_figures import moved_json
 from ..analysis.show.json_report import change_json
 from ..formats.report import JSON_VERSION
+from ..formats.xlsx.book import Written
+from ..formats.xlsx.engine import CellError
 from .compare.finding_json import effect_json, finding_json, number_in
 from .compare.values import spelled
 from .pair import report as pair_report
-from .pair.result import PairAudit
+from .pair.result import READINGS, CellChange, PairAudit
 from .report import mend_of
-from .result import Audit, InputChange
+from .result import Audit, InputChange, Remarks
+
+
+def audit_json(audit: Audit | PairAudit) -> dict[str, Any]:
+    if isinstance(audit, PairAudit):  # what only a sizing workbook has stays empty
+        report = _sizing_json(Audit(audit.file, [], notes=audit.notes, remarks=Remarks(audit.comments)))
+        return _with_pair(report, audit) | {"verdict": audit.verdict, "added_sheets": audit.added_sheets}
+    report = _sizing_json(audit)
+    return _with_pair(report, audit.of_added_sheets) if audit.of_added_sheets else report
+
+
+def _with_pair(report: dict[str, Any], pair: PairAudit) -> dict[str, Any]:
+    """Adds the pair's findings, input changes and outputs to the report."""
+    report["findings"] += [finding_json(finding, pair_report.mend_of(finding)) for finding in pair.findings]
+    report["input_changes"] += map(_cell_change, pair.input_changes)
+    for cell, (label, readings) in pair.outputs.items():
+        if float in map(type, readings.values()) or not readings:
+            report["figures"][cell] = {key: number_in(readings.get(key)) for key in READINGS} | {"label": label}
+        else:
+            report["checks"][cell] = {key: spelled(readings.get(key)) or None for key in READINGS} | {"label": label}
+    return report
+
+
+def _cell_change(change: CellChange) -> dict[str, Any]:
+    before, after = (
+        spelled(content) if isinstance(content, Written | CellError) else content
+        for content in (change.before, change.after)
+    )
+    return {
+        "kind": change.kind,
+        "path": str(change.label),
+        "name": change.label.name,
+        "subject": change.label.subject or None,
+        "unit": "",
+        "from": before,
+        "to": after,
+        "cell": change.area.address() if change.area else None,
+        "formula": after if isinstance(change.after, Written) else None,
+        **effect_json(change),
+    }
 
 
 def _change(listed: InputChange, currency: str) -> dict[str, Any]:
@@ -21,19 +62,8 @@ def _change(listed: InputChange, currency: str) -> dict[str, Any]:
     )
 
 
-def audit_json(audit: Audit | PairAudit) -> dict[str, Any]:
-    if isinstance(audit, PairAudit):
-        return pair_report.audit_json(audit)
-    report = _sizing_json(audit)
-    if audit.of_added_sheets:
-        added = pair_report.audit_json(audit.of_added_sheets)
-        report |= {key: report[key] + added[key] for key in ("findings", "input_changes")}
-        report |= {key: report[key] | added[key] for key in ("figures", "checks")}
-    return report
-
-
 def _sizing_json(audit: Audit) -> dict[str, Any]:
-    readings = {"issued": audit.issued, "intended": audit.intended, "actual": audit.actual}
+    readings = dict(zip(READINGS, (audit.issued, audit.intended, audit.actual), strict=True))
     return {
         "version": JSON_VERSION,
         "verdict": audit.verdict,

@@ -47,9 +47,11 @@ class MergedCopies:
         self.taken = list(self._taken({**agreed, **chosen}))
         rounds = [each for name, audit in audits.items() for each in signed_rounds(audit, Path(name).name)]
         rounds += [Round(base.fingerprint, self._who(each.by), ": ".join(self._words(each))) for each in self.taken]
-        earlier = next((audit.baseline.history for audit in audits.values() if audit.baseline), ())
+        earlier = list(base.history)
+        for audit in audits.values():  # an inventory has no history, and a repaired copy has more of its own
+            earlier += [each for each in (audit.baseline or base).history if each not in earlier]
         sources = (*base.sources, *(audit.file for audit in audits.values()))
-        self.inventory = replace(merged, history=(*(earlier or base.history), *rounds), sources=sources)
+        self.inventory = replace(merged, history=(*earlier, *rounds), sources=sources)
         errors = [each for each in check_inventory(merged) if each.severity == "error"]
         if errors and not self.conflicts:
             mend = "Each copy is sound alone, so settle it with --take or --set"

@@ -1,11 +1,12 @@
 """The audit's report, as blocks for text and Markdown."""
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from itertools import groupby
 
 from ..formats.kinds import DASH, Kind
 from ..formats.numbers import amount, counted
-from ..formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table
+from ..formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ..formats.xlsx.addresses import Area
 from ..formats.xlsx.engine import Value
 from ..inventory.records import Provenance
@@ -14,57 +15,48 @@ from ..model.ledgers import HEADLINES
 from ..sheets.file_format import WITHHELD
 from .compare.codes import CODES
 from .compare.finding_json import UNVERIFIED
-from .compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Results, and_more
+from .compare.findings import CIRCULAR, Finding, Impact, Results, and_more
+from .compare.report_parts import (
+    ChangeRow,
+    Labelled,
+    change_blocks,
+    clipped,
+    effect_sentence,
+    finding_blocks,
+    labelled_details,
+    tally,
+    told_apart,
+)
 from .compare.values import same, spelled
 from .pair.report import body_blocks
 from .result import Audit, InputChange
 
 _EFFECTS_SHOWN, _NOTES_SHOWN = 4, 50
-_LONGEST, _SHORT_FORMULA = 200, 60
-# The effect of findings that move no figure by themselves.
-_OF_TRUST = {
-    "label-changed": "no figure moves, but a reader may take one for something else",
-    "display-changed": "no figure moves, but a reader would take away another one",
-    "baseline-changed": "the workbook's own record of how it was built cannot be trusted",
-}
+_SHORT_FORMULA = 60
 
 
 def verdict_line(audit: Audit) -> Paragraph:
     drift, (findings, changes) = len(audit.drift), audit.counts
-    counts = [
-        counted(n, noun)
-        for n, noun in ((drift, "finding"), (changes, "input change"), (findings - drift, "warning"))
-        if n
-    ]
-    if open_comments := sum(not comment.resolved for comment in audit.remarks.comments):
-        counts.append(counted(open_comments, "open comment"))
+    counts = tally(drift, changes, findings - drift, sum(not comment.resolved for comment in audit.remarks.comments))
     if drift:
-        verb = (
-            "shows what it computes"
-            if {each.code for each in audit.drift} == {"display-changed"}
-            else "computes what it did"
-        )
-        return Paragraph(f"DRIFT: {audit.file} no longer {verb}. {', '.join(counts)}.", "bad")
+        only_shown = {each.code for each in audit.drift} == {"display-changed"}
+        verb = "shows what it computes" if only_shown else "computes what it did"
+        return Paragraph(f"DRIFT: {audit.file} no longer {verb}.{counts}", "bad")
     if changes:
-        return Paragraph(f"INPUTS CHANGED: every formula in {audit.file} is as built. {', '.join(counts)}.", "warning")
-    warned = f" {', '.join(counts)}." if counts else ""
-    return Paragraph(f"CLEAN: every formula and input in {audit.file} is as built.{warned}", "good")
+        return Paragraph(f"INPUTS CHANGED: every formula in {audit.file} is as built.{counts}", "warning")
+    return Paragraph(f"CLEAN: every formula and input in {audit.file} is as built.{counts}", "good")
 
 
-def _shown(audit: Audit, kind: str, value: Value, digits: int = 4) -> str:
+def _shown(audit: Audit, kind: str, value: Value, digits: int) -> str:
     if isinstance(value, str) and value.startswith(DASH):
         return "withheld" if value == WITHHELD else "not computed"
     if type(value) is not float or kind not in Kind.__members__:
-        return _clipped(spelled(value)) or "nothing"
+        return clipped(spelled(value)) or "nothing"
     return amount(value, Kind[kind], audit.currency, digits)
 
 
 def _told_apart(audit: Audit, kind: str, *values: Value) -> list[str]:
-    """The values as text, with enough digits to show where they differ."""
-    distinct = sum(not any(same(value, other) for other in values[:n]) for n, value in enumerate(values))
-    spellings = ([_shown(audit, kind, value, digits) for value in values] for digits in (4, 6, 9, 12))
-    exact = [spelled(value) or "nothing" for value in values]
-    return next((shown for shown in spellings if len(set(shown)) >= distinct), exact)
+    return told_apart(values, partial(_shown, audit, kind), 4)
 
 
 def _label(audit: Audit, name: str) -> str:
@@ -80,11 +72,10 @@ def _worth_listing(moved: Collection[str]) -> list[str]:
 
 
 def effect_words(audit: Audit, item: Finding | InputChange) -> str:
-    impact, finding = item.impact, item if isinstance(item, Finding) else None
-    if impact is None:
-        return item.unverified if item.unverified == LEFT_OUT else f"{UNVERIFIED}: {item.unverified}"
-    if finding and finding.latent:
-        return "latent: none today, but the cell will not follow the inputs"
+    return effect_sentence(item, partial(_moves, audit, item))
+
+
+def _moves(audit: Audit, item: Finding | InputChange, impact: Impact) -> list[str]:
     names = _worth_listing(impact.figures)
     parts = [
         f"{_label(audit, name)} {' → '.join(_told_apart(audit, audit.figures[name].kind, *impact.figures[name]))}"
@@ -94,13 +85,11 @@ def effect_words(audit: Audit, item: Finding | InputChange) -> str:
         parts.append(counted(len(names) - _EFFECTS_SHOWN, "more figure"))
     parts += [f"check {name} {spelled(before)} → {spelled(after)}" for name, (before, after) in impact.checks.items()]
     if not parts:
-        shown = finding.first_cell if finding else None
+        shown = item.first_cell if isinstance(item, Finding) else None
         wrong = shown and shown.found is not None and not same(shown.sound, shown.found)
         nothing = f"no {'other' if impact.left_out else 'site'} figure or check moves today"
         parts = [f"the cell is wrong, but {nothing}" if wrong else nothing]
-    if impact.left_out:
-        parts.append(f"{UNVERIFIED}: {impact.left_out[0]}{and_more(impact.left_out)}")
-    return "; ".join(parts)
+    return parts
 
 
 def figures_table(audit: Audit) -> Table:
@@ -124,21 +113,17 @@ def figures_table(audit: Audit) -> Table:
     return Table(("Figure", "Issued", "Intended", "Actual", "Name"), rows, numeric=(1, 2, 3))
 
 
-def _clipped(text: str) -> str:
-    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
-
-
 def _expected_and_found(audit: Audit, finding: Finding) -> tuple[str, str]:
     """A built formula can be long, so the report gives its value and its equation in words."""
     if (shown := finding.first_cell) is None:
-        return _clipped(finding.expected), _clipped(finding.found) or ("an empty cell" if finding.expected else "")
+        return clipped(finding.expected), clipped(finding.found) or ("an empty cell" if finding.expected else "")
     expected, found = _told_apart(audit, shown.kind, shown.sound, shown.found)
     if finding.expected.startswith("="):
         expected = f"a formula that gives {expected}"
     expected += f" ({shown.equation})" if shown.equation else ""
     if not finding.found.startswith("=") or shown.found == finding.found:
         return expected, found if finding.found else "an empty cell"
-    formula = "a formula" if finding.differs and len(finding.found) > _SHORT_FORMULA else _clipped(finding.found)
+    formula = "a formula" if finding.differs and len(finding.found) > _SHORT_FORMULA else clipped(finding.found)
     return (
         expected,
         formula if shown.found is None or finding.unverified == CIRCULAR else f"{formula} that gives {found}",
@@ -151,20 +136,9 @@ def mend_of(audit: Audit, finding: Finding) -> str:
     return CODES[finding.code].mend + "".join(f' The cell\'s comment says: "{each.text}"' for each in comments[:1])
 
 
-def finding_details(audit: Audit, finding: Finding) -> list[tuple[str, str]]:
+def finding_details(audit: Audit, finding: Finding) -> Labelled:
     expected, found = _expected_and_found(audit, finding)
-    moves_figures = finding.severity == "error" and (finding.code not in _OF_TRUST or finding.impact != NO_IMPACT)
-    true, shown = ("True", "Shown") if finding.code == "display-changed" else ("Expected", "Found")
-    details = [
-        ("What", finding.message),
-        (true, expected),
-        (shown, found),
-        ("Differs", _clipped(finding.differs)),
-        ("Taken as", finding.mended_as),
-        ("Effect", effect_words(audit, finding) if moves_figures else _OF_TRUST.get(finding.code, "")),
-        ("Mend", mend_of(audit, finding)),
-    ]
-    return [(label, text) for label, text in details if text]
+    return labelled_details(finding, expected, found, effect_words(audit, finding), mend_of(audit, finding))
 
 
 def change_words(audit: Audit, listed: InputChange) -> tuple[str, str, str]:
@@ -182,17 +156,13 @@ def change_words(audit: Audit, listed: InputChange) -> tuple[str, str, str]:
     return str(address), old, f"{new} ({listed.formula})" if listed.formula else new
 
 
-def _changes_table(audit: Audit) -> Table:
-    rows = []
+def _change_rows(audit: Audit) -> Iterator[ChangeRow]:
     worded = [(listed, change_words(audit, listed)) for listed in audit.input_changes]
     # One new owner for a whole row is one line.
     for _, run in groupby(worded, key=lambda pair: pair[1][1:] if pair[0].change.kind == "provenance" else id(pair)):
         (listed, (what, old, new)), *others = run
         effect = "" if listed.change.kind == "provenance" else effect_words(audit, listed)
-        rows.append(
-            [listed.area.address() if listed.area else "", what + and_more([listed, *others]), old, new, effect]
-        )
-    return Table(("Cell", "Input", "From", "To", "Effect"), rows)
+        yield listed.area, what + and_more([listed, *others]), old, new, effect
 
 
 def fingerprint_words(audit: Audit) -> str:
@@ -220,16 +190,8 @@ def audit_blocks(audit: Audit) -> Iterator[Block]:
     yield from map(Paragraph, audit.notes)
     if signed := audit.remarks.sign_off:
         yield Paragraph(" ".join(f"{label} {text}." for label, text in signed.items()))
-    for number, finding in enumerate(audit.findings, 1):
-        where = f" at {finding.area.address()}" if finding.area else ""
-        warning = " (warning)" if finding.severity == "warning" else ""
-        yield Heading(f"{number}. {finding.code}{where}{warning}", 3)
-        yield Details(finding_details(audit, finding))
-    if audit.input_changes:
-        yield Heading("Input changes")
-        yield _changes_table(audit)
-        if audit.input_changes[1:]:
-            yield Paragraph("Each effect runs from today's inputs with that one change taken back, to today's.")
+    yield from finding_blocks(audit.findings, partial(finding_details, audit))
+    yield from change_blocks(list(_change_rows(audit)), len(audit.input_changes))
     if added := list(body_blocks(audit.of_added_sheets, len(audit.findings) + 1) if audit.of_added_sheets else ()):
         yield from (Heading("Added sheets and macros, against the copy that was sent"), *added)
     yield from _remark_blocks(audit)

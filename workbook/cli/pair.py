@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from ..auditor.annotation import annotated_bytes
-from ..auditor.pair.report import audit_blocks, audit_json
+from ..auditor.json_report import audit_json
+from ..auditor.pair.report import audit_blocks
 from ..auditor.pair.result import PairAudit
 from ..errors import Problem, WorkbookError
 from ..files import write_files

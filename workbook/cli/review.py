@@ -7,6 +7,14 @@ import click
 
 from .options import PATH, force_option, format_option, strict_option
 
+_built_with_option = click.option(
+    "--option",
+    "options",
+    multiple=True,
+    metavar="NAME",
+    help="The option that the workbook was built with.",
+)
+
 
 def _xlsx_only(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
     if path and path.suffix.lower() != ".xlsx":
@@ -23,6 +31,7 @@ def _xlsx_or_xlsm(ctx: click.Context, param: click.Parameter, path: Path | None)
 @click.command()
 @click.argument("workbook", type=PATH)
 @click.option("--against", type=PATH, metavar="INPUT", help="Your own inventory, or any workbook's earlier copy.")
+@_built_with_option
 @click.option("--watch", multiple=True, metavar="CELL", help="A cell, range or name to price changes on. Repeatable.")
 @click.option(
     "--annotate", type=PATH, metavar="FILE", callback=_xlsx_or_xlsm, help="Write a copy with the findings marked."
@@ -37,6 +46,7 @@ def _xlsx_or_xlsm(ctx: click.Context, param: click.Parameter, path: Path | None)
 def audit(
     workbook: Path,
     against: Path | None,
+    options: tuple[str, ...],
     watch: tuple[str, ...],
     annotate: Path | None,
     repair: Path | None,
@@ -66,7 +76,7 @@ def audit(
     if annotate and repair and annotate.resolve() == repair.resolve():
         raise click.UsageError("--annotate and --repair need a file each")
     with progress(f"Auditing {workbook.name}"):
-        found = audit_any(workbook, against, watch, all_effects=all_effects)
+        found = audit_any(workbook, against, watch, all_effects=all_effects, options=options)
     if isinstance(found, PairAudit):
         sys.exit(report_pair(found, against, annotate, repair, form, strict=strict, force=force))
     for problem in moved_warnings(found):
@@ -100,8 +110,9 @@ def audit(
 @click.argument("workbook", type=PATH)
 @click.option("-o", "--output", required=True, type=PATH, metavar="FILE", help="Its extension picks the format.")
 @click.option("--against", type=PATH, metavar="INPUT", help="What it was built from, if it has lost its manifest.")
+@_built_with_option
 @force_option
-def extract(workbook: Path, output: Path, against: Path | None, force: bool) -> None:
+def extract(workbook: Path, output: Path, against: Path | None, options: tuple[str, ...], force: bool) -> None:
     """Write a reviewed workbook's inputs and provenance as an inventory.
 
     \b
@@ -113,7 +124,7 @@ def extract(workbook: Path, output: Path, against: Path | None, force: bool) -> 
     from .output import progress, say, say_not_carried, say_warnings
 
     with progress(f"Reading {workbook.name}"):
-        found = audit_file(workbook, against, "of drift")
+        found = audit_file(workbook, against, "of drift", options)
         inventory = refuse_drift(found, only_of_inputs=True)
         write_files({output: inventory_bytes(inventory, output.suffix)}, inputs=inventory.sources, force=force)
     say_warnings(inventory)
@@ -135,6 +146,7 @@ def extract(workbook: Path, output: Path, against: Path | None, force: bool) -> 
     "--take", "takes", multiple=True, metavar="PATH=COPY", help="Settle a conflict as that copy, or BASE, has it."
 )
 @click.option("--set", "settings", multiple=True, metavar="PATH=VALUE", help="Settle a conflict with this value.")
+@_built_with_option
 @format_option
 @force_option
 def merge(
@@ -143,6 +155,7 @@ def merge(
     output: Path,
     takes: tuple[str, ...],
     settings: tuple[str, ...],
+    options: tuple[str, ...],
     form: str,
     force: bool,
 ) -> None:
@@ -160,7 +173,7 @@ def merge(
     from .output import emit, progress, say, say_not_carried
 
     with progress("Auditing the copies"):
-        inventory, audits = audit_copies(base, copies)
+        inventory, audits = audit_copies(base, copies, options)
         merged = MergedCopies(inventory, audits, takes, settings)
     for problem in (each for found in audits.values() for each in (*review_warnings(found), *moved_warnings(found))):
         say(f"warning: {problem}")

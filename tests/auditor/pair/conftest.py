@@ -1,6 +1,6 @@
 import pytest
 
-from workbook.auditor.pair.report import audit_json
+from workbook.auditor.json_report import audit_json
 from workbook.sources import audit_any
 
 

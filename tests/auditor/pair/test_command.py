@@ -17,6 +17,7 @@ from tests.support.xml_edit import edited
 from workbook.cli import main
 from workbook.formats.xlsx.addresses import quoted
 from workbook.procurement.bids.comparison_book import comparison_bytes
+from workbook.sheets.file_format import WITHHELD
 
 pytestmark = pytest.mark.layouts("fitted")
 
@@ -56,7 +57,11 @@ def test_the_json_has_the_keys_of_the_sizing_audit(audit):
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [(("--watch", "Cost!B3"), "--watch Cost!B3 names no cell"), (("--repair", "r.xlsx"), "only a sizing workbook")],
+    [
+        (("--watch", "Cost!B3"), "--watch Cost!B3 names no cell"),
+        (("--watch", "B4"), "--watch B4 is empty"),
+        (("--repair", "r.xlsx"), "only a sizing workbook"),
+    ],
 )
 def test_an_option_that_cannot_apply_is_refused(options, words, audit):
     result = audit(costs(), costs(), *options)
@@ -135,3 +140,12 @@ def test_an_added_sheet_is_audited_when_the_copy_that_was_sent_has_it(audit, lib
     assert report["findings"][0]["impact"] == {"Budget!B2": {"from": 67_500, "to": 67_491}}  # 337.5 TB
     assert [change["cell"] for change in report["input_changes"]] == ["Budget!B1"]
     assert "1. formula-changed at Budget!B2" in audit(back, sent, "--annotate", "marked.xlsx").stdout
+
+
+def test_of_new_errors_only_those_from_a_withheld_figure_are_passed_over(audit):
+    def budget(switch, years):
+        figure = ["Capacity", f'=IF(B1=1,300,"{WITHHELD}")']
+        rows = [["Switch", switch], figure, ["Cost", "=B2*5"], ["Taxed", "=B3*1.2"], [], ["Years", years]]
+        return workbook_bytes({"Budget": [*rows, ["Each year", "=100/B6"]]})
+
+    assert found(audit(budget(2, 0), budget(1, 5), "--format", "json")) == [("broken-formula", "Budget!B7")]

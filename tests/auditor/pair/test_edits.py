@@ -79,13 +79,47 @@ def test_respellings_and_a_renamed_name_are_no_change(audit_pair):
         ({"B3": "=B3"}, "formula-changed", "B3", "depends on itself"),
         ({"D3": "=B3*("}, "formula-changed", "D3", "cannot be read"),
         ({"B3": "5"}, "bad-input", "B3", "when text counts as a number"),
-        ({"B3": "ask"}, "broken-formula", "D3", "the error follows from other cells"),
     ],
 )
 def test_an_effect_that_cannot_be_trusted_gives_the_reason(cells, code, cell, reason, audit_pair):
     (finding,) = audit_pair(quote(**cells), quote())["findings"]
     assert (finding["code"], finding["cell"], finding["impact"]) == (code, f"Quote!{cell}", "unverified")
     assert reason in finding["reason"]
+
+
+def test_an_error_that_follows_from_an_input_is_found_where_it_starts(audit_pair):
+    (finding,) = audit_pair(quote(E3="=D3/B3", B3=0), quote(E3="=D3/B3"))["findings"]
+    assert (finding["code"], finding["cell"], finding["impact"]) == ("broken-formula", "Quote!E3", "unverified")
+    assert "the error follows from other cells" in finding["reason"]
+
+
+@pytest.mark.parametrize("text", ["5 pcs", "USD 1,200", "$5", "1\u00a0200", "(5)", "ask"])
+def test_text_over_a_number_is_found_where_it_was_typed(text, audit_pair):
+    report = audit_pair(quote(B3=text, C3=6), quote())
+    assert (found(report), report["findings"][0]["subject"]) == ([("bad-input", "Quote!B3")], "Cables")
+    assert [change["path"] for change in report["input_changes"]] == ["Cables, Price"]
+    assert report["figures"][PAY]["intended"] == 165
+
+
+def test_text_is_followed_through_a_lookup_to_the_formula_that_it_breaks(audit_pair):
+    doubled = {"D4": 60, "F1": "=B9*2"}
+    assert found(audit_pair(quote(**doubled, C4="ask"), quote(**doubled))) == [("bad-input", "Quote!C4")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "findings"),
+    [
+        ([["Rent", 1], ["Power", "2 kUSD"], ["Fees", 4]], [("bad-input", "Bills!B2")]),
+        ([["Rent", 1], ["Power", "waived"], ["Fees", 4]], []),
+        ([["Rent", 1], ["Power", 2], ["Water", "3"], ["Fees", 4]], [("bad-input", "Bills!B3")]),
+        ([["Rent", 1], ["Power", 2], [None, "2027 only"], ["Fees", 4]], []),
+    ],
+)
+def test_a_total_must_not_pass_over_a_number_in_text(rows, findings, audit_pair):
+    def bills(rows):
+        return workbook_bytes({"Bills": [*rows, ["All", f"=SUM(B1:B{len(rows)})"]]})
+
+    assert found(audit_pair(bills(rows), bills([["Rent", 1], ["Power", 2], ["Fees", 4]]))) == findings
 
 
 @pytest.mark.parametrize("formula", ["=CEILING(D5,7)", '=INDIRECT("D5")'])
@@ -190,6 +224,11 @@ def test_stale_values_are_one_finding(audit_pair, libreoffice):
 def test_watch_picks_the_outputs(audit_pair):
     report = audit_pair(quote(D2=0), quote(), watch=["quote!d5", "tax"])
     assert (list(report["figures"]), moved(*report["findings"])) == (["Quote!D5", "Quote!B7"], {"Quote!D5": (100, 80)})
+
+
+def test_a_watched_cell_that_was_cleared_shows_its_loss(audit_pair):
+    report = audit_pair(quote(B8=None), quote(), watch=["B8"])
+    assert moved(*report["findings"]) == {PAY: (150, None)}
 
 
 def test_the_real_pair_with_twelve_mended_ranges():

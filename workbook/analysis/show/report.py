@@ -28,6 +28,10 @@ _BY_ROW = {
 }
 # These take no room in the report of a plan that does not state their inputs.
 _IF_USED = (*map(calculated_name, ADJUSTABLE), "read_iops", "served_stall_cost")
+_WHY_SYNC_IS_HIGHER = (
+    "Synchronous writes are for comparison: they are what it would take to end every save within its permitted pause. "
+    "Jobs that save in the background need only their draining writes, so less is required."
+)
 _SERVICES = {"jobs": "write_service", "recovery": "read_service"}
 _AS_SERVED = {
     "jobs": ("Jobs at the write service", ("foreground_pause", "served_pause", "served_stall_cost")),
@@ -65,6 +69,13 @@ def _cautions(evaluation: Evaluation) -> Iterator[Block]:
     return (Paragraph(f"Caution: {each.message} {each.instead}") for each in cautions(evaluation))
 
 
+def _sync_exceeds_required(evaluation: Evaluation) -> bool:
+    sync, burst, required = (
+        evaluation.site(name).number or 0 for name in ("write_sync", "write_burst", "write_required")
+    )
+    return required > 0 and sync > max(burst, required)
+
+
 def _title(evaluation: Evaluation) -> Heading:
     return Heading(f"{evaluation.inventory.title} (inputs {evaluation.inventory.fingerprint})", 1)
 
@@ -93,6 +104,8 @@ def ledger_blocks(evaluation: Evaluation) -> Iterator[Block]:
         figures = [each for each in figures if each.name not in _IF_USED or evaluation.site(each.name).number]
         yield Heading(ledger.title)
         yield _site_table(evaluation, {figure.name: figure.label for figure in figures})
+        if any(figure.name == "write_required" for figure in figures) and _sync_exceeds_required(evaluation):
+            yield Paragraph(_WHY_SYNC_IS_HIGHER)
     if by_year := years_table(evaluation):
         yield from (Heading("Years: capacity by each year's end, and payments at its start"), by_year)
     served = [(table, _AS_SERVED[table]) for table, service in _SERVICES.items() if evaluation.site(service).number]

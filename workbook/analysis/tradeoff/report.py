@@ -8,6 +8,7 @@ from ...formats.kinds import Kind
 from ...formats.numbers import amount, listed
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
+from ...inventory.records import Address
 
 _MOST_JOBS = 3  # with more, the table has the longest pause alone
 
@@ -53,6 +54,12 @@ def tradeoff_table(tradeoff: Tradeoff) -> Table:
     return Table(header, list(map(row, points, [*points[1:], None])), range(len(header) - 1))
 
 
+def _never_runs(tradeoff: Tradeoff, point: Point) -> bool:
+    """Whether some job's saves take all of its time."""
+    served = tradeoff.evaluation.calculation.changed({Address("site", "", "write_service"): point.write_service})
+    return any(type(share) is float and share >= 1 for share in served.column("jobs.served_stall_fraction"))
+
+
 def conclusions(tradeoff: Tradeoff) -> Iterator[str]:
     evaluation, cheapest, passing = tradeoff.evaluation, tradeoff.cheapest, tradeoff.cheapest_passing
     currency = evaluation.inventory.currency
@@ -66,6 +73,9 @@ def conclusions(tradeoff: Tradeoff) -> Iterator[str]:
     yield f"The plan requires {_rate(evaluation.site('write_required').number)}."
     for name, service in tradeoff.fails_below().items():
         yield f"Below {_rate(service)}, {name} fails."
+    if stalled := [point for point in tradeoff.points if point.gpu_hours_lost and _never_runs(tradeoff, point)]:
+        rate = _rate(stalled[-1].write_service)
+        yield f"At {rate} or less, a job is always stalled. Its lost hours are capped at all the hours of its GPUs."
     if reason := tradeoff.why_no_hours():
         yield f"GPU-hours are not computed: {reason}."
     if lacking := [f"site.{name}" for name in ("gpu_hour_price", "write_price") if evaluation.site(name).value is None]:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
 from ...formats.xlsx.addresses import Area
+from ...formats.xlsx.engine import Value
 from ..compare.findings import Position
 from .lines import LineContents, Lines, Token
 from .shapes import AXES, COLUMNS, LAST_LINES, ROWS, ends
@@ -64,6 +65,14 @@ class Alignment:
             return None
         row, column = pair.lines[ROWS].back.get(position[1]), pair.lines[COLUMNS].back.get(position[2])
         return (pair.old, row, column) if row and column and (pair.old, row, column) not in self.moved_cells else None
+
+    def was_number(self, position: Position) -> bool:
+        was = self.to_old(position)
+        return was is not None and type(self.old.content(was)) is float
+
+    def stored_before(self, position: Position) -> Value:
+        was = self.to_old(position)
+        return was and self.old.stored(was)
 
     def place(self, area: Area) -> Area | None:
         """Where an old reference should point now. None if its cells were deleted."""

@@ -1,7 +1,6 @@
 """Compares each cell with its earlier self, and tells changed logic from changed inputs."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from itertools import pairwise
@@ -14,22 +13,22 @@ from ..compare.findings import CIRCULAR, Fault, Finding, FirstCell, Position, an
 from ..compare.values import folded, same, spelled
 from .added_lines import AddedLines
 from .alignment import Alignment
+from .calculator import Calculator
 from .formulas import READS_ITSELF, FormulaComparer
 from .labels import Labels
 from .lines import Lines
 from .removed_lines import RemovedLines
 from .result import CellChange, Edit
 from .shapes import AXES, Shape, line_of
+from .typed_text import TypedText
 from .version import Content
 
-_NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*(e[-+]?\d+)?\s*%?\s*", re.IGNORECASE)
 _HAPPENED = {
     "pasted-value": "a value was pasted over the formula",
     "formula-cleared": "the formula was cleared",
     "formula-changed": "the formula was changed",
     "range-shortened": "the formula leaves cells out",
     "broken-formula": "the formula is broken",
-    "bad-input": "a number was typed as text",
     "label-changed": "a fixed text or number says something else",
 }
 _IN_A_NEW_LINE = {
@@ -42,9 +41,11 @@ _IN_A_NEW_LINE = {
 class CellComparison:
     """`inputs` are the only constants of the old workbook that may change. None allows all."""
 
-    def __init__(self, alignment: Alignment, labels: Labels, inputs: Container[Position] | None) -> None:
+    def __init__(
+        self, alignment: Alignment, labels: Labels, calculator: Calculator, inputs: Container[Position] | None
+    ) -> None:
         self._alignment, self._old, self._new = alignment, alignment.old, alignment.new
-        self._labels, self._inputs = labels, inputs
+        self._labels, self._inputs, self._typed_text = labels, inputs, TypedText(alignment, calculator)
         self.formulas = FormulaComparer(alignment)
         self._removed, self.added = RemovedLines(alignment), AddedLines(alignment, labels)
         self._differences: dict[str, dict[Position, CellDifference]] = defaultdict(dict)
@@ -117,8 +118,9 @@ class CellComparison:
             self._happened[at] = "a formula that reads results stands where a constant was"
         elif self._inputs is not None and was not in self._inputs:
             self._differs("label-changed", at, before)
-        elif type(before) is float and isinstance(after, str) and _NUMBER.fullmatch(after) and is_read:
+        elif fault := self._typed_text.fault(at):
             self._differs("bad-input", at, before)
+            self._happened[at] = fault
         else:
             self._input_change(at, before, after)
 
@@ -141,6 +143,9 @@ class CellComparison:
         is_formula = shape is not None and not _is_arithmetic(shape)
         if _is_broken(content) and not self.added.continues(at):
             self._differs("broken-formula", at, None, self.formulas.difference("=0", spelled(content), at)[1])
+        elif fault := self._typed_text.fault(at):
+            self._differs("bad-input", at, None)
+            self._happened[at] = fault
         elif at in self.added.cells or content is None:
             if expected := self.added.broken_pattern(at):
                 code, differs = "formula-cleared" if content is None else "pasted-value", ""
@@ -197,7 +202,7 @@ class CellComparison:
     def _finding(self, group: list[CellDifference]) -> Edit:
         code = code_of(group)
         first = next(difference for difference in group if difference.code == code)
-        label, happened = self._labels.of(first.position), self._happened.get(first.position, _HAPPENED[code])
+        label, happened = self._labels.of(first.position), self._happened.get(first.position) or _HAPPENED[code]
         finding = Finding(
             code,
             around([difference.position for difference in group]),

@@ -19,7 +19,7 @@ from .alignment import Alignment
 from .calculator import Calculator
 from .graph import Run
 from .labels import Labels
-from .result import BY_POSITION, CANNOT_PUT_BACK, CellChange, Edit, Output
+from .result import BY_POSITION, CANNOT_PUT_BACK, READINGS, CellChange, Edit, Output
 from .results_check import ResultsCheck, shows
 from .shapes import shape_of
 from .version import Content, NameKey, Names
@@ -34,9 +34,16 @@ Values = dict[Position, Value]
 
 
 class Effects:
-    def __init__(self, alignment: Alignment, labels: Labels, edits: Sequence[Edit], touched: set[Position]) -> None:
+    def __init__(
+        self,
+        alignment: Alignment,
+        labels: Labels,
+        calculator: Calculator,
+        edits: Sequence[Edit],
+        touched: set[Position],
+    ) -> None:
         self._alignment, self._new, self._labels, self._edits = alignment, alignment.new, labels, edits
-        self._graph, self._calculator = self._new.graph, Calculator(self._new)
+        self._graph, self._calculator = self._new.graph, calculator
         self._check = ResultsCheck(alignment, labels, self._calculator)
         self._drift = [edit for edit in edits if isinstance(edit.item, Finding)]
         self._sound_cells = {at: content for edit in self._drift for at, content in edit.earlier.cells.items()}
@@ -103,7 +110,7 @@ class Effects:
             left_out = tuple(_address(at) for at in outputs if at not in actual and at in self._after_any)
             item.impact, item.unverified = impact._replace(left_out=left_out), ""
         issued |= {at: None for at in outputs if self._alignment.to_old(at) is None}
-        readings = {"issued": issued, "intended": intended, "actual": actual}
+        readings = dict(zip(READINGS, (issued, intended, actual), strict=True))
         return {
             _address(at): Output(str(self._labels.of(at)), {key: v[at] for key, v in readings.items() if at in v})
             for at in outputs
@@ -122,7 +129,7 @@ class Effects:
             for at, why in calculator.frozen.items()
             if at in reached
             or (at in self._check.blind and self._drift)
-            or (at in self._sound_cells and (self._earlier_value(at) is None or self._has_changed_inputs(at)))
+            or (at in self._sound_cells and (self._alignment.stored_before(at) is None or self._has_changed_inputs(at)))
         }
         unknown |= self._searches_over_errors(self._after_any)
         self._doubts = self._spread(unknown | {at: CIRCULAR for at, value in sound.items() if value == _CYCLE})
@@ -145,13 +152,9 @@ class Effects:
         areas = [link.at(at) for link in self._sound_names.inlined(shape, at).links] if shape else []
         return any(cell in self._after_any for area in areas for cell in self._new.filled(area))
 
-    def _earlier_value(self, at: Position) -> Value:
-        was = self._alignment.to_old(at)
-        return was and self._alignment.old.stored(was)
-
     def _put_back(self, cells: Iterable[Position]) -> None:
         for at in cells:
-            stored = self._earlier_value(at) if at in self._sound_cells else self._new.stored(at)
+            stored = self._alignment.stored_before(at) if at in self._sound_cells else self._new.stored(at)
             self._calculator.put(at, self._sound(at), self._sound_names, stored)
 
     def _spread(self, reasons: Mapping[Position, str]) -> dict[Position, str]:

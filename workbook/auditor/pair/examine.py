@@ -12,6 +12,7 @@ from ...formats.xlsx.package import open_package
 from ..compare.findings import LEFT_OUT, NO_IMPACT, Finding, Position
 from ..compare.values import relative_change
 from .alignment import Alignment
+from .calculator import Calculator
 from .cells import CellComparison
 from .effects import Effects
 from .labels import Labels
@@ -32,9 +33,10 @@ def examine_pair(
 ) -> PairAudit:
     """`inputs` are the only constants of `old` that may change. `only` picks the sheets of `new` to report on."""
     version = Version(new)
-    watched = [at for text in watch for at in _watched(text, version)]
-    alignment, labels = Alignment(Version(old), version), Labels(version)
-    cells = CellComparison(alignment, labels, inputs)
+    alignment = Alignment(Version(old), version)
+    watched = [at for text in watch for at in _watched(text, alignment)]
+    labels, calculator = Labels(version, alignment.was_number), Calculator(version)
+    cells = CellComparison(alignment, labels, calculator, inputs)
     edits = [*cells.edits, *name_edits(alignment, cells.formulas)]
     changed = {at for item, earlier, _ in edits if isinstance(item, Finding) for at in earlier.cells}
     edits += cells.added.not_counted(changed)
@@ -45,7 +47,7 @@ def examine_pair(
         return only is None or (item.area is not None and only(item.area.sheet))
 
     outputs = watched or [at for at in _unread(alignment, cells) if only is None or only(at[0])]
-    effects = Effects(alignment, labels, edits, cells.touched)
+    effects = Effects(alignment, labels, calculator, edits, cells.touched)
     wanted: list[Edit] = [edit for edit in edits if is_wanted(edit.item)]
     figures = effects.measure(list(dict.fromkeys(outputs)), wanted, limited=limited)
     others = _one_cause([*setting_findings(alignment), *effects.findings, *hidden_findings(alignment)])
@@ -75,8 +77,9 @@ def _unread(alignment: Alignment, cells: CellComparison) -> list[Position]:
     return sorted(found, key=lambda at: (order[at[0]], at))
 
 
-def _watched(text: str, version: Version) -> list[Position]:
+def _watched(text: str, alignment: Alignment) -> list[Position]:
     """A cell, a range or a defined name. A workbook of one sheet needs no sheet's title."""
+    version = alignment.new
     titles, (scope, name) = list(version.pages), split_name(text.lstrip("="))
     names = version.names.definitions
     local = [definition for (_, each), definition in names.items() if each == name.casefold()]
@@ -86,10 +89,12 @@ def _watched(text: str, version: Version) -> list[Position]:
     area = parse_area(cells, title) if title else None
     if area and (filled := list(version.filled(area))):
         return sorted(filled)
-    if area and area[1:3] == area[3:]:
+    was = alignment.to_old(area[:3]) if area and area[1:3] == area[3:] else None
+    if area and was and alignment.old.content(was) is not None:  # it was cleared
         return [area[:3]]
+    wrong = "is empty, so no change could show in it" if area else "names no cell of this workbook"
     mend = f"Give a defined name, or a cell such as {Area.cell(titles[0], 5, 2).address()}. Sheets: {some(titles)}"
-    raise WorkbookError(Problem(str(version.book.path), f"--watch {text} names no cell of this workbook", mend))
+    raise WorkbookError(Problem(str(version.book.path), f"--watch {text} {wrong}", mend))
 
 
 def _one_cause(findings: list[Finding]) -> list[Finding]:

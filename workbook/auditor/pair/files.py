@@ -14,7 +14,6 @@ from ...formats.xlsx.xml import TRUE, children
 from ..compare.findings import Finding, Position
 from .examine import examine_pair
 from .result import PairAudit
-from .results_check import FOLLOWS
 from .whole_book import macro_findings
 
 
@@ -43,15 +42,13 @@ def audit_by_own_copy(book: Book, watch: Sequence[str], *, limited: bool) -> Pai
 
 
 def audit_added_sheets(
-    path: Path, earlier: Path, added: Collection[str], watch: Sequence[str], *, limited: bool, withheld: bool
+    path: Path, earlier: Path, added: Collection[str], watch: Sequence[str], *, limited: bool
 ) -> PairAudit | None:
     """`added` holds the titles of the sheets that are not ours. None if there is nothing to report or compare."""
     audit = PairAudit(str(path), str(earlier), [], [], {}, watched=False)
     if watch or (added and not is_untouched_workbook(earlier)):
         new, old = read_book(path), read_book(earlier)
         audit = examine_pair(new, old, watch=watch, limited=limited, only=added.__contains__)
-    if withheld:  # a formula that reads a withheld figure gives an error until the workbook is rebuilt
-        audit.findings = [finding for finding in audit.findings if finding.unverified != FOLLOWS]
     audit.findings += macro_findings(earlier, path)
     return audit if audit.findings or audit.input_changes or audit.outputs else None
 

@@ -1,6 +1,7 @@
 """Names a cell as its author did: by a defined name, or by the labels of its row and its column."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -22,8 +23,9 @@ class Label(NamedTuple):
 
 
 class Labels:
-    def __init__(self, version: Version) -> None:
-        self._version = version
+    def __init__(self, version: Version, was_number: Callable[[Position], bool] = lambda at: False) -> None:
+        """Text that was typed over a number is no label."""
+        self._version, self._was_number = version, was_number
         self._names = {
             area: version.name_spellings[name]
             for (_, name), definition in version.names.definitions.items()
@@ -45,7 +47,7 @@ class Labels:
         for read in (version.content, version.stored):
             label = None
             for cell in left:
-                if _is_words(text := read(cell)):
+                if _is_words(text := read(cell)) and not self._was_number(cell):
                     label = text
                 elif label and not isinstance(version.stored(cell), str):
                     break
@@ -69,7 +71,7 @@ class Labels:
         version, rows = self._version, list[int]()
         for row, value in sorted(version.pages[sheet].values.get(column, {}).items()):
             is_year = type(value) is float and value.is_integer() and int(value) in _YEARS
-            if not (is_year or _is_words(value)):
+            if not (is_year or (_is_words(value) and not self._was_number((sheet, row, column)))):
                 continue
             above, below = (version.content((sheet, row + step, column)) for step in (-1, 1))
             is_typed = version.shape((sheet, row, column)) is None

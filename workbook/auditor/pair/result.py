@@ -11,6 +11,7 @@ from ..compare.findings import Fault, Finding, Impact, Position
 from .labels import Label
 from .version import Content
 
+READINGS = "issued", "intended", "actual"
 # Why rows or columns that came or went have no effect of their own. They get one if nothing else has changed.
 CANNOT_PUT_BACK = "what was deleted cannot be put back alone; the table of outputs has the total"
 BY_POSITION = "formulas read it by position, so it cannot be left out alone; the table of outputs has the total"

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Value
+from ...sheets.file_format import WITHHELD
 from ..compare.causes import CellDifference, group_by_cause
 from ..compare.findings import Finding, Position, and_more, around
 from ..compare.values import agrees, spelled
@@ -17,8 +18,7 @@ _SELF_CHANGING = frozenset({"rand", "randbetween", "now", "today", "cell", "info
 _READS_ANYWHERE = frozenset({"indirect", "offset", "table"})
 _MOST_ASKED = 100  # formulas for the second engine
 _DISPUTED = "the formula engine and the program that saved the file differ on it"
-
-FOLLOWS = "the error follows from other cells; the table of outputs has the total"
+_FOLLOWS = "the error follows from other cells; the table of outputs has the total"
 
 
 class ResultsCheck:
@@ -82,10 +82,6 @@ class ResultsCheck:
         for differences in by_sheet.values():
             yield from ([each.position for each in group] for group in group_by_cause(differences, has_formulas=True))
 
-    def _stored_before(self, at: Position) -> Value:
-        was = self._alignment.to_old(at)
-        return was and self._old.stored(was)
-
     def _find_stale(self, after_drift: set[Position], after_any: set[Position]) -> None:
         new, doubtful = self._new, self._graph.reach(self.unknown)
         differing = {
@@ -98,7 +94,7 @@ class ResultsCheck:
         suspects = [
             at
             for at in roots
-            if (at in after_any or not shows(self._stored_before(at), new.stored(at)))
+            if (at in after_any or not shows(self._alignment.stored_before(at), new.stored(at)))
             and CellError not in (type(self.computed[at]), type(new.stored(at)))
             and not is_rounded(new.book.calculation)
         ]
@@ -142,11 +138,14 @@ class ResultsCheck:
         fresh = {
             at for at in fresh if at in before or (self._graph.is_read(at) and at[0] in self._alignment.sheets_back)
         }
-        for group in self._grouped(self._roots(fresh)):
+        # Arithmetic on a figure that a sizing workbook withholds gives an error until the workbook is rebuilt.
+        withheld = (at for at, value in shown.items() if value == WITHHELD) if fresh else ()
+        waiting = {reader for at in withheld for reader, _ in self._graph.readers(at)}
+        for group in self._grouped(at for at in self._roots(fresh) if at not in waiting):
             first, label = group[0], self._labels.of(group[0])
             message = f"{label}{and_more(group, 'cell')}: the formula now gives {shown[first]}"
             values = spelled(before.get(first)), spelled(shown[first])
-            yield Finding("broken-formula", around(group), message, *label, *values, unverified=FOLLOWS)
+            yield Finding("broken-formula", around(group), message, *label, *values, unverified=_FOLLOWS)
 
 
 def shows(computed: Value, stored: Value) -> bool:

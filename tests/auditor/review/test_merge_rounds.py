@@ -1,0 +1,63 @@
+"""Which copies `merge` takes: repaired ones, those of other rounds, and those that were built with an option."""
+
+import json
+
+import openpyxl
+import pytest
+from click.testing import CliRunner
+
+from workbook.cli import main
+
+pytestmark = pytest.mark.layouts("fitted")
+
+PLAN = "jobs: [{name: A, read_rate: 2 GB/s}]\noptions: {Fast: {jobs.A.read_rate: 5 GB/s}}\n"
+
+
+def run(words, status=0):
+    result = CliRunner().invoke(main, words.split(), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def merged(files):
+    report = json.loads(run(f"merge {files} -o merged.yaml --force --format json").stdout)
+    return [(each["from"], each["to"]) for each in report["changes"]]
+
+
+def with_rate(source, target, rate, *, drift=False):
+    book = openpyxl.load_workbook(source)
+    key = next(cell for row in book["Jobs"].rows for cell in row if cell.value == "read_rate")
+    key.offset(1).value = rate
+    if drift:
+        ((sheet, cell),) = book.defined_names["read_required"].destinations
+        book[sheet][cell] = 40
+    book.save(target)
+
+
+@pytest.fixture(autouse=True)
+def plan(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "plan.yaml").write_text(PLAN)
+
+
+def test_a_repaired_copy_is_merged_in_its_own_round_and_in_the_next():
+    run("build plan.yaml -o sent")
+    with_rate("sent/plan.xlsx", "drifted.xlsx", 3, drift=True)
+    assert "--repair" in run("merge plan.yaml drifted.xlsx -o second.xlsx", 2).stderr
+    run("audit drifted.xlsx --repair repaired.xlsx", 1)
+    assert merged("sent/plan.xlsx repaired.xlsx") == [(2, 3)]
+
+    run("merge plan.yaml repaired.xlsx -o second.xlsx")
+    assert merged("second.xlsx repaired.xlsx") == []
+
+    with_rate("second.xlsx", "undone.xlsx", 2)  # against the first round, this edit would look like none
+    assert "another round" in run("merge plan.yaml undone.xlsx -o third.yaml", 2).stderr
+
+
+def test_a_workbook_that_was_built_with_an_option_is_held_to_it():
+    run("build plan.yaml -o sent --option Fast")
+    with_rate("sent/plan.xlsx", "back.xlsx", 6)
+    assert "--option" in run("merge plan.yaml back.xlsx -o merged.yaml", 2).stderr
+    assert merged("plan.yaml back.xlsx --option Fast") == [(5, 6)]
+    run("audit sent/plan.xlsx --against plan.yaml --option Fast")
+    assert "only to the inventory" in run("audit back.xlsx --against sent/plan.xlsx --option Fast", 2).stderr
