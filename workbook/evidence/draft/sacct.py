@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -27,6 +27,7 @@ _HEADINGS = re.compile(r"(?im)^[ \t]*(?=.*\bJobID(?:Raw)?\b)[a-z]\w*([^\w\n]+)\w
 _JSON = re.compile(r'(?i)"(slurm|allocation_nodes|derived_exit_code)"\s*:|"tres"\s*:\s*\{')
 _NO_HEADINGS = re.compile(r"(?m)^\d[\d_+]*\|.*\bnode=\d")
 _GPUS = re.compile(r"(?:^|,)gres/gpu(:[^=,]*)?=(\d+)(K?)")
+_ELAPSED = re.compile(r"(?:(\d+)-)?(?:(?:(\d+):)?(\d+):)?(\d+)")
 _RUNAWAY = 90 * 86_400
 
 
@@ -46,7 +47,7 @@ _COLUMNS = {
     "tres": ("alloctres",),
 }
 _Record = tuple[str, ...]
-_REPEATING = ("name", "account", "partition", "user", "state", "tres")
+_REPEATING = ("cluster", "name", "account", "partition", "user", "state", "nodes", "tres")
 # sacct escapes nothing, so these may hold the delimiter or a line break.
 _FREE_TEXT = ("jobname", "comment", "admincomment", "systemcomment", "constraints", "submitline", "workdir", "extra")
 _SHAPES = {
@@ -89,7 +90,7 @@ def read_sacct(content: TextFile, job: str = "") -> SlurmHistory:
 
     def refuse(wrong: "pd.Series[bool]", column: str, message: str) -> None:
         if wrong.any():
-            first = table[wrong].iloc[0]
+            first = table.iloc[int(wrong.idxmax())]
             place = f"{'job' if in_json else 'line'} {first['line']}"
             raise WorkbookError(Problem(file, f"{quoted(first[column])} {message}", _RUN_IT, place, column))
 
@@ -97,7 +98,7 @@ def read_sacct(content: TextFile, job: str = "") -> SlurmHistory:
     start, end = (_moments(table[column], clock) for column in ("start", "end"))
     elapsed, nodes = _each(table["elapsed"], _seconds), _each(table["nodes"], _count)
     for column, values in (("start", start), ("end", end), ("elapsed", elapsed), ("nodes", nodes)):
-        refuse(values.isna() & ~table[column].isin(("", "Unknown", "None", "0", "INVALID")), column, "cannot be read")
+        refuse(~table[column][values.isna()].isin(("", "Unknown", "None", "0", "INVALID")), column, "cannot be read")
     nodes = nodes.fillna(_each(table["tres"], _nodes_in))
     ran = start.notna() & (nodes != 0) & (table["state"] != "PENDING")
     refuse(ran & nodes.isna() & (end != start), "id", "does not say how many nodes it had")
@@ -109,13 +110,15 @@ def read_sacct(content: TextFile, job: str = "") -> SlurmHistory:
     running = end.isna()
     end = end.mask(shifted | running, start + elapsed).fillna(max(start.max(), end.max(), key=np.nan_to_num))
     refuse(ran & (end < start), "end", "is before the job's start")
-    runs = table[["id", "cluster", "name", "account", "partition"]].assign(
+    words = table[["id", "name", "account", "partition"]].astype(object)
+    runs = words.assign(
         start=start, end=end, nodes=nodes, gpus=_each(table["tres"], _gpus_in), failed=table["state"] == "NODE_FAIL"
     )[ran]
-    if runs["cluster"].nunique() > 1:
-        message = f"it holds the jobs of {listed(list(runs['cluster'].unique()))}"
+    if len(clusters := list(table["cluster"][ran].unique())) > 1:
+        message = f"it holds the jobs of {listed(clusters)}"
         raise WorkbookError(Problem(file, message, "Export one cluster, with sacct -M NAME"))
-    runs = distinct(runs)
+    # Numbers are quicker to compare than texts.
+    runs = distinct(runs.assign(job=pd.factorize(runs["id"])[0]), "job")
 
     warnings = []
     if paused := int((end - start - elapsed > 1)[runs.index].sum()):
@@ -126,26 +129,36 @@ def read_sacct(content: TextFile, job: str = "") -> SlurmHistory:
         warnings.append(Problem(file, message, "They are counted. `sacctmgr show runawayjobs` lists such jobs"))
     if changed := int(shifted[runs.index].sum()):
         notes.append(Problem(file, f"the clocks changed during {counted(changed, 'run')}, whose elapsed time is used"))
-    has_requeues = bool(runs["id"].duplicated().any())
+    has_requeues = bool(runs.pop("job").duplicated().any())
     users = frozenset(table["user"].unique()) - {""}
     return SlurmHistory(file, digest, runs, clock, users, has_requeues, job, tuple(notes), tuple(warnings))
 
 
-def distinct(runs: pd.DataFrame) -> pd.DataFrame:
+def distinct(runs: pd.DataFrame, job: str = "id") -> pd.DataFrame:
     """Each run once. Exports may overlap, and the later one has the end of a job that was still running."""
-    return runs.sort_values("end", kind="stable").drop_duplicates(["id", "start"], keep="last")
+    return runs.sort_values("end", kind="stable").drop_duplicates([job, "start"], keep="last")
 
 
 def _table(records: Iterator[_Record]) -> pd.DataFrame:
-    """To save memory, the rows that have the same text in a column share it."""
+    """Columns whose texts repeat are categorical, which saves memory and time."""
     names = [*_COLUMNS, "line"]
-    parts = [np.empty((0, len(names)), dtype=object)]
-    while batch := list(islice(records, 10_000)):
-        parts.append(part := np.array(batch, dtype=object))
-        for at in map(names.index, _REPEATING):
-            codes, texts = pd.factorize(part[:, at])
-            part[:, at] = texts[codes]
-    return pd.DataFrame(np.concatenate(parts), columns=names, dtype=object)
+    columns: dict[str, list[Any]] = {name: [] for name in names}
+    while len(batch := np.fromiter(chain.from_iterable(islice(records, 2000)), object)):
+        for name, cells in zip(names, batch.reshape(-1, len(names)).T, strict=True):
+            columns[name].append(pd.factorize(cells) if name in _REPEATING else cells.copy())
+    if not columns["id"]:
+        return pd.DataFrame()
+    return pd.DataFrame({name: _joined(name, parts) for name, parts in columns.items()}, copy=False)
+
+
+def _joined(name: str, parts: list[Any]) -> "pd.Series[Any]":
+    """A column from its batches. Those of a repeating column are each a code for every row, and the codes' texts."""
+    if name not in _REPEATING:
+        return pd.Series(np.concatenate(parts), dtype=object)
+    final, texts = pd.factorize(np.concatenate([texts for _, texts in parts]))
+    of_each = np.split(final, np.cumsum([len(texts) for _, texts in parts[:-1]], dtype=int))
+    codes = np.concatenate([own[codes] for own, (codes, _) in zip(of_each, parts, strict=True)])
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(texts, dtype=object)))
 
 
 def _text_records(file: str, text: str) -> Iterator[_Record]:
@@ -165,10 +178,11 @@ def _text_records(file: str, text: str) -> Iterator[_Record]:
     pick = itemgetter(*places, -1)
     for line, cells in _rows(file, text, header, headings):
         if "." not in cells[places[0]]:
-            yield pick([*cells, "", line])
+            cells += ("", line)
+            yield pick(cells)
 
 
-def _rows(file: str, text: str, header: re.Match[str], headings: list[str]) -> Iterator[tuple[int, list[str]]]:
+def _rows(file: str, text: str, header: re.Match[str], headings: list[str]) -> Iterator[tuple[int, list[Any]]]:
     """Each record's first line and its cells. One with more or fewer cells than headings is split by their shapes."""
     delimiter, width, first = header[1], len(headings), text.count("\n", 0, header.start()) + 1
     plain = rf"(?:(?!{re.escape(delimiter)})[^\n])*"
@@ -240,7 +254,7 @@ def _each(cells: "pd.Series[Any]", read: Callable[[str], float]) -> "pd.Series[f
 
 def _moments(cells: "pd.Series[Any]", clock: Clock) -> "pd.Series[float]":
     if clock is Clock.UTC:
-        seconds = pd.to_numeric(cells, errors="coerce").astype(float)
+        seconds = pd.Series([float(cell) if cell.isdecimal() else np.nan for cell in cells.to_numpy()], cells.index)
     else:
         moments = pd.to_datetime(cells, format="%Y-%m-%dT%H:%M:%S", errors="coerce")
         seconds = (moments - pd.Timestamp(0)).dt.total_seconds()
@@ -249,8 +263,10 @@ def _moments(cells: "pd.Series[Any]", clock: Clock) -> "pd.Series[float]":
 
 def _seconds(text: str) -> float:
     """From `90` or `[days-][hours:]minutes:seconds`."""
-    found = re.fullmatch(r"(?:(\d+)-)?(?:(?:(\d+):)?(\d+):)?(\d+)", text)
-    return np.dot([int(part) for part in found.groups("0")], (86_400, HOUR, 60, 1)) if found else np.nan
+    if not (found := _ELAPSED.fullmatch(text)):
+        return np.nan
+    days, hours, minutes, seconds = map(float, found.groups("0"))
+    return days * 86_400 + hours * HOUR + minutes * 60 + seconds
 
 
 def _count(text: str) -> float:
