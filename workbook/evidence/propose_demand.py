@@ -69,8 +69,13 @@ def drains(job: Row) -> bool:
     return "checkpoint_mode" in job and job["checkpoint_mode"].value != "sync"
 
 
+def shared_interval_field(job: Row) -> str:
+    """The field that says how often a save of the job reaches shared storage."""
+    return "durable_interval" if "durable_interval" in job else "checkpoint_interval"
+
+
 def _shares(proposal: Proposal, job: Row, source: Source) -> int:
-    instances = int(_number_in(job.get("instances")) or 1)
+    instances = int(number_in(job.get("instances")) or 1)
     if instances > 1 and proposal.context.covers is None:
         message = f"{row_name(job)} runs as {instances} instances, and an inventory's rates are for one"
         proposal.problems.append(Problem(source.file, message, "Give --covers one-instance or --covers all-instances"))
@@ -129,7 +134,7 @@ def _between_saves(proposal: Proposal, job: Row, demand: "Demand", events: "Sequ
 
 def _settle_reads(proposal: Proposal, job: Row, measured: str) -> None:
     """A measured rate replaces bytes and hit rates. If it is of warm caches, cold reads are kept, and the reverse."""
-    rate = _number_in(proposal.values[address_in("jobs", job, measured)]) or 0
+    rate = number_in(proposal.values[address_in("jobs", job, measured)]) or 0
     if removed := [name for name in _REQUESTS if name in job]:
         proposal.values.update({address_in("jobs", job, name): None for name in removed})
         message = f"it replaces {', '.join(removed)}, since a rate at shared storage already has the cache in it"
@@ -146,7 +151,7 @@ def _settle_reads(proposal: Proposal, job: Row, measured: str) -> None:
     kept = job.get("cold_read_rate") or _former(proposal, job, "dataset_cold", "cold_hit_rate")
     if kept is None:
         return
-    if (_number_in(kept) or 0) < rate:
+    if (number_in(kept) or 0) < rate:
         proposal.note(cold, f"cold reads rise from {kept.value:.6g} GB/s to the measured read_rate")
         if "cold_read_rate" in job:
             proposal.values[cold] = None
@@ -178,13 +183,13 @@ def _noted(provenance: Provenance, remark: str) -> Provenance:
     return provenance._replace(source="; ".join(filter(None, (remark, provenance.source))))
 
 
-def _number_in(stated: Stated | None) -> float | None:
+def number_in(stated: Stated | None) -> float | None:
     return stated.value if stated and isinstance(stated.value, float) else None
 
 
 def _of_all_nodes(proposal: Proposal, job: Row, demand: "Demand", instances: int) -> tuple["Demand", str]:
     """The traffic of all nodes of so many instances. If the trace lacks some, also a phrase that says so."""
-    nodes = int(_number_in(job.get("nodes")) or 0) * instances
+    nodes = int(number_in(job.get("nodes")) or 0) * instances
     if demand.nodes is None or not nodes:
         return demand, ""
     series, name = demand.series, row_name(job)
@@ -208,7 +213,7 @@ def _refuse_if_idle(proposal: Proposal, job: Row, demand: "Demand") -> None:
     """A column of zeros is believed only if the inventory expects no such traffic."""
     operation = demand.measure.operation
     fields = ("read_rate", "cold_read_rate", "read_bytes") if operation == "read" else (f"{operation}_rate",)
-    expected = any(_number_in(job.get(name)) for name in fields)
+    expected = any(number_in(job.get(name)) for name in fields)
     if proposal.context.allow_idle or demand.series.rates.any() or (demand.all_zero and not expected):
         return
     if demand.all_zero:
@@ -221,7 +226,7 @@ def _refuse_if_idle(proposal: Proposal, job: Row, demand: "Demand") -> None:
 
 def _refuse_if_short(proposal: Proposal, job: Row, demand: "Demand", seconds: float) -> None:
     """A trace of so many `seconds` must cover the job's read window, since it replaces the reads of a whole window."""
-    window = _number_in(job.get("read_window")) or 0
+    window = number_in(job.get("read_window")) or 0
     if seconds < window * _NEARLY and not proposal.context.allow_short:
         message = f"it holds {spoken(seconds)} of the reads of {row_name(job)}, whose read_window is {spoken(window)}"
         mend = "Trace a whole window. If this part is typical of one, give --allow-short"
@@ -230,7 +235,8 @@ def _refuse_if_short(proposal: Proposal, job: Row, demand: "Demand", seconds: fl
 
 def _refuse_untimed_saves(proposal: Proposal, job: Row, file: str, between: "Series", starts: "Numbers") -> None:
     """A long wait between timed saves, with a burst of writes in it, means that a save was not timed."""
-    interval = _number_in(job.get("checkpoint_interval"))
+    field = shared_interval_field(job)
+    interval = number_in(job.get(field))
     late = (starts[1:] - starts[:-1] > 1.5 * interval).nonzero()[0] if interval else ()
     size = proposal.evaluation.row("jobs", row_name(job), "generation_size").number if len(late) else None
     usual = between.percentile(50)
@@ -241,6 +247,6 @@ def _refuse_untimed_saves(proposal: Proposal, job: Row, file: str, between: "Ser
                 f"{row_name(job)} wrote about a checkpoint's worth in a wait of {spoken(starts[at + 1] - starts[at])} "
                 "between two timed saves, which would count as steady writes"
             )
-            mend = "Add the save that is missing from the timings, or correct checkpoint_interval"
+            mend = f"Add the save that is missing from the timings, or correct {field}"
             proposal.problems.append(Problem(file, message, mend))
             return

@@ -1,17 +1,21 @@
 """Timings of checkpoints and restores, as inputs. What the buyer permits is a policy, and is never overwritten."""
 
+from statistics import median_low
 from typing import TYPE_CHECKING
 
 from ..errors import Problem
-from ..inventory.records import Row
+from ..inventory.records import Row, Stated
 from ..model.fields import STAGES
+from .clock import spoken
 from .proposal import Proposal, address_in
-from .propose_demand import drains, saves_checkpoints
+from .propose_demand import drains, number_in, saves_checkpoints, shared_interval_field
 from .reading import EvidenceReading
 from .source import Source
 
 if TYPE_CHECKING:
     from .timings import Events
+
+_SOONER = 0.8  # drains that come within this share of their interval are more frequent than the inventory says
 
 
 def propose_timings(proposal: Proposal, source: Source, events: "Events") -> None:
@@ -43,6 +47,27 @@ def propose_timings(proposal: Proposal, source: Source, events: "Events") -> Non
             if name == "checkpoint_size" and earlier and isinstance(earlier.value, float) and earlier.value >= value:
                 continue  # a save's pause and its drain may both give its size
             proposal.measure(address, value, source, method=method, window=reading.windows["mean"], when=when)
+            if name == "checkpoint_interval":
+                keep_durable_multiple(proposal, row)
+    if events.operation == "drain" and events.placed and len(events.starts) > 1:
+        _note_frequent_drains(proposal, row, median_low(events.starts[1:] - events.starts[:-1]))
+
+
+def keep_durable_multiple(proposal: Proposal, job: Row) -> None:
+    """If every nth save went on to shared storage, every nth still does at the measured `checkpoint_interval`."""
+    durable, before = (number_in(job.get(name)) for name in ("durable_interval", "checkpoint_interval"))
+    now = number_in(proposal.values[address_in("jobs", job, "checkpoint_interval")])
+    if durable and before and now and now != before:
+        address, saves = address_in("jobs", job, "durable_interval"), round(durable / before)
+        proposal.values[address] = Stated(float(f"{saves * now:.12g}"), job["durable_interval"].provenance)
+        proposal.note(address, f"it stays at {saves} × checkpoint_interval")
+
+
+def _note_frequent_drains(proposal: Proposal, job: Row, seconds: float) -> None:
+    field = shared_interval_field(job)
+    if seconds < _SOONER * (interval := number_in(job.get(field)) or 0):
+        message = f"it was {spoken(interval)}, but saves drained every {spoken(seconds)}"
+        proposal.note(address_in("jobs", job, field), message, "Check it: the long-run writes rest on it")
 
 
 def _policy(reading: EvidenceReading, row: Row) -> str | None:

@@ -11,6 +11,7 @@ import yaml
 
 from ..errors import Problem, WorkbookError
 from ..files import read_bytes, write_files
+from ..formats.numbers import amount
 from ..formats.text import decode, encode_like
 from ..inventory.limits import MAX_BYTES
 from ..inventory.read import inventory_from_yaml, read_inventory
@@ -72,7 +73,7 @@ def write_proposal(
     """Write the inventory with the proposed values. `original` is as it was read, and has no file if it is new."""
     if proposal.problems:
         raise WorkbookError(dict.fromkeys(proposal.problems))
-    intended = with_values(proposal.inventory, proposal.values)
+    intended = _without_old_ranges(with_values(proposal.inventory, proposal.values), proposal)
     before, after = set(check_inventory(original)), check_inventory(intended)
     if errors := [each.problem(original.file or str(output)) for each in after if each.severity == "error"]:
         raise WorkbookError(replace(error, message=f"with the measurements in, {error.message}") for error in errors)
@@ -94,6 +95,18 @@ def write_proposal(
         [violation.problem(str(output)) for violation in after if violation not in before],
         diff,
     )
+
+
+def _without_old_ranges(intended: Inventory, proposal: Proposal) -> Inventory:
+    """A low and a high said how far the old value might be off, so they go with it."""
+    ranges = dict(intended.ranges)
+    for address, ends in proposal.inventory.ranges.items():
+        if address in proposal.values:
+            ranges.pop(address, None)
+            low, high = (amount(end, address.field.kind, digits=6) for end in ends)
+            message = f"its range, {low} to {high}, is dropped with the old value"
+            proposal.note(address, message, "Add a low and a high again if it is still uncertain")
+    return replace(intended, ranges=ranges)
 
 
 def _edited(file: str, output: Path, edit: TextEdit, intended: Inventory) -> tuple[bytes, str]:

@@ -10,6 +10,7 @@ from ...inventory.limits import MAX_ROWS
 from ...inventory.records import Address, Row, Scalar, job_list, row_name
 from ..clock import Clock
 from ..proposal import Proposal, address_in, cited
+from ..propose_timings import keep_durable_multiple
 from ..trace_times import HOUR
 from .checkpoints import Checkpoints
 from .job_classes import Cluster, JobClass
@@ -131,6 +132,7 @@ def propose_checkpoints(proposal: Proposal, source: Checkpoints, job: Row) -> No
         proposal.note(address_in("jobs", job, "checkpoint_interval"), message)
     elif source.interval:
         measure("checkpoint_interval", source.interval, "Median between generations in a row")
+        keep_durable_multiple(proposal, job)
     if shards := largest.shards:
         measure("writers", len(shards), "Processes that wrote a shard")
         # With fewer shards than nodes, some nodes write nothing. No node can write more than everything.
