@@ -95,7 +95,9 @@ def _timings(readings: list[EvidenceReading]) -> Iterator[Block]:
 
 def update_blocks(update: "Update") -> Iterator[Block]:
     def shown(address: Address, stated: Stated | None, absent: str) -> str:
-        return f"{amount(stated.value, address.field.kind, digits=6)}, {stated.provenance.status}" if stated else absent
+        return (
+            f"{amount(stated.value, address.field.kind, digits=6)}, {stated.provenance.counts_as}" if stated else absent
+        )
 
     yield Heading(f"Written to {update.output}")
     rows = [[str(at), shown(at, old, "not stated"), shown(at, new, "removed")] for at, old, new in update.changes]

@@ -119,3 +119,25 @@ def test_imbalance_is_that_of_nodes(draft, nodes, imbalance):
 )
 def test_refusals(draft, listing, message):
     assert message in draft.refusal(draft.file(listing))
+
+
+@pytest.mark.parametrize("files", [IN_PARTS, DCP], ids=["in parts", "whole"])
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ["global_step_100", "global_step_200", "global_step_300"],
+        ["gpt--val_loss=2.9-step=100-samples=800.0", "gpt--val_loss=2.5-step=200-samples=1600.0", "gpt-step=300-last"],
+        ["2026-03-03_10-50", "2026-03-03_11-00", "2026-03-03_11-10"],
+        ["20260303T235000", "20260304T000000", "20260304T001000"],
+    ],
+    ids=lambda folders: folders[0],
+)
+def test_a_folder_named_by_its_step_or_time_is_one_generation(draft, folders, files):
+    listing = "".join(saved(folder, files, 100 * n) for n, folder in enumerate(folders, 1))
+    found = draft.source(draft.file(listing))
+    assert [found[key] for key in ("generations", "size", "interval")] == [3, approx(0.002), 600]
+
+
+def test_folders_without_a_number_show_no_interval(draft):
+    found = draft.source(draft.file(saved("20260303_10/best", DCP, 100) + saved("20260303_10/last", DCP, 900)))
+    assert [found[key] for key in ("generations", "size", "interval")] == [2, approx(0.002), None]

@@ -194,3 +194,9 @@ def test_a_simulated_year_is_drafted_back(draft):
 @pytest.mark.parametrize(("seen", "limits"), [(1, (0.0253, 5.572)), (10, (4.795, 18.39))])
 def test_the_range_of_a_few_failures_is_that_of_the_published_poisson_table(seen, limits):
     assert _likely_counts(seen) == pytest.approx(limits, rel=1e-3)
+
+
+@pytest.mark.parametrize(("end", "warned"), [("gres/gpu=51", True), ("gres/gpu=512,node=64", False)])
+def test_an_export_that_stops_within_its_last_cell_gets_a_warning(draft, end, warned):
+    draft.source(draft.file(f"JobID|State|Start|End|NNodes|AllocTRES\n1|COMPLETED|1772532000|1772535600|64|{end}"))
+    assert ("cut short" in draft.said) == warned

@@ -116,7 +116,9 @@ def _checkpoints(file: str, digest: str, listed: list[ListedFile], job: str, not
 
 
 def _pairs(run: list[Generation]) -> Iterator[_Pair]:
-    for earlier, later in pairwise(sorted(run, key=lambda each: (each.step or 0, each.ended))):
+    """Folders without a number, such as `best` and `last`, need not be of saves in a row."""
+    numbered = [each for each in run if any(map(str.isdigit, each.name))]
+    for earlier, later in pairwise(sorted(numbered, key=lambda each: (each.step or 0, each.ended))):
         steps = (later.step or 0) - (earlier.step or 0)
         regular = steps and (earlier.step or 0) % steps == 0
         yield _Pair(steps if regular else None, later.ended - earlier.ended, later.began - earlier.ended)

@@ -7,6 +7,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 DCP, MEGATRON, DEEPSPEED, TRAINER, ORBAX = "PyTorch DCP", "Megatron", "DeepSpeed", "Hugging Face Trainer", "Orbax"
+_TIME = r"20\d\d-?\d\d-?\d\d[-_T ]?\d\d"
+# The name of a folder that holds the parts of one save, such as `model` and `optimizer`: it has a step or a time.
+_OF_A_SAVE = rf"[-_=a-z]?\d+|[^/]*(?:(?:step|iter|iteration|epoch|checkpoint|ckpt)[-_=a-z]?\d|{_TIME})[^/]*"
+_PART = r"(?![^/]*(?:best|last|latest|final))[^/\d]+(?:_0)?"  # those four name whole saves
 # For each, a pattern for a file of a generation. Its group is the generation's folder. The first that fits stands,
 # since Megatron and the Trainer may save through DCP or DeepSpeed.
 FRAMEWORKS = {
@@ -15,7 +19,7 @@ FRAMEWORKS = {
     MEGATRON: r"((?:.*/)?iter_\d{7,})/(?:mp_rank_\d+[^/]*/[^/]+|[^/]+\.distcp|common\.pt|metadata\.json)",
     ORBAX: r"(.*?\.orbax-checkpoint-tmp[^/]*)/.*|(.*)/_CHECKPOINT_METADATA",
     DEEPSPEED: r"(.*)/[^/]*(?:model|optim)_states\.pt",
-    DCP: r"((?:.*/)?(?:step|iter|epoch|checkpoint|ckpt|)[-_=a-z]?\d+)/[^/\d]+(?:_0)?/[^/]+\.distcp|(.*)/[^/]+\.distcp",
+    DCP: rf"((?:.*/)?(?:{_OF_A_SAVE}))/{_PART}/[^/]+\.distcp|(.*)/[^/]+\.distcp",
 }
 _PATTERNS = {name: re.compile(pattern) for name, pattern in FRAMEWORKS.items()}
 _TRACKERS = {MEGATRON: "latest_checkpointed_iteration.txt", DEEPSPEED: "latest"}
@@ -47,7 +51,8 @@ class Generation:
 
     @property
     def step(self) -> int | None:
-        numbers = re.findall(r"step\D?(\d+)", self.name) or re.findall(r"\d+", self.name)
+        others = [] if re.search(_TIME, self.name) else re.findall(r"\d+", self.name)
+        numbers = re.findall(r"step\D?(\d+)", self.name) or others
         return int(numbers[-1]) if numbers else None
 
     @property

@@ -38,7 +38,8 @@ def draft_blocks(draft: Draft, update: Update | None) -> Iterator[Block]:
         yield from update_blocks(update)
     else:
         yield Heading(f"Written to {update.output}" if update else "The draft, which -o plan.yaml writes")
-        yield _jobs(draft)
+        if len((jobs := _jobs(draft)).header) > 1:
+            yield jobs
         if draft.proposal.notes:
             yield Bullets([(0, str(note)) for note in dict.fromkeys(draft.proposal.notes)])
     for job, (values, needs) in draft.waiting.items():

@@ -90,7 +90,7 @@ def read_sacct(content: TextFile, job: str = "") -> SlurmHistory:
 
     def refuse(wrong: "pd.Series[bool]", column: str, message: str) -> None:
         if wrong.any():
-            first = table.iloc[int(wrong.idxmax())]
+            first = table.loc[wrong.index[wrong]].iloc[0]
             place = f"{'job' if in_json else 'line'} {first['line']}"
             raise WorkbookError(Problem(file, f"{quoted(first[column])} {message}", _RUN_IT, place, column))
 
@@ -127,6 +127,8 @@ def read_sacct(content: TextFile, job: str = "") -> SlurmHistory:
     if stale := int((running & (end - start > _RUNAWAY))[runs.index].sum()):
         message = f"{counted(stale, 'job')} may have ended unrecorded, after running for over 90 days"
         warnings.append(Problem(file, message, "They are counted. `sacctmgr show runawayjobs` lists such jobs"))
+    if not in_json and not text.endswith("\n") and "node=" not in (table["tres"].iloc[-1] or "node="):
+        warnings.append(Problem(file, "its last record looks cut short, so jobs may be missing", _RUN_IT))
     if changed := int(shifted[runs.index].sum()):
         notes.append(Problem(file, f"the clocks changed during {counted(changed, 'run')}, whose elapsed time is used"))
     has_requeues = bool(runs.pop("job").duplicated().any())
