@@ -13,7 +13,8 @@ from . import award_report as report
 from .award import Award, RankedBid
 from .award_report import money
 from .comparison import Comparison
-from .points import points_to_take_up, statements_table, verdict_table
+from .points import points_to_take_up, required_words, statements_table, verdict_table
+from .questions import Question
 from .served import served_blocks, served_by
 
 _SIDE_BY_SIDE = 5  # bids in one table
@@ -45,21 +46,30 @@ def _parts(comparison: Comparison) -> Iterator[Part]:
         yield from _score(award)
     yield from served_blocks(comparison.evaluation, bids, comparison.footing.years)
     yield Heading("Points to take up")
+    names = {line.id: _named(line) for line in comparison.lines}
     for each in bids:
         yield Heading(each.bid.supplier + (f": {each.bid.product}" if each.bid.product else ""), 3)
-        points = points_to_take_up(comparison, each) + [f"Their file {DASH} {w.message}." for w in each.bid.warnings]
+        points = points_to_take_up(comparison, each, names)
+        points += [f"Their file {DASH} {warning.message}." for warning in each.bid.warnings]
         yield Bullets([(0, point) for point in points]) if points else Paragraph("None.")
     yield Heading("Verdicts")
     for start in range(0, len(bids), _SIDE_BY_SIDE):
         table = verdict_table(comparison, bids[start : start + _SIDE_BY_SIDE])
         # A page is narrower than a terminal, so the requirement has one column.
-        rows = [[f"{id}: {title.rstrip('.')} ({required})", *verdicts] for id, title, required, *verdicts in table.rows]
+        rows = [[names[id], *verdicts] for id, _, _, *verdicts in table.rows]
         yield Table(["Requirement", *table.header[3:]], rows)
     if gaps := [gap.id for gap in comparison.gaps]:
         yield Paragraph(f"Not judged, since the tender sets no threshold: {listed(gaps)}.")
     if statements := statements_table(comparison):
         yield Heading("Answers in words")
         yield statements
+
+
+def _named(line: Question) -> str:
+    """A requirement in full, for a reader who does not know the ids."""
+    if line.own:
+        return f"{line.id}, a {line.own.level}: {line.own.text.rstrip('.')} ({line.required})"
+    return f"{line.id} {line.title} ({required_words(line)})"
 
 
 def _reasons(comparison: Comparison, award: Award) -> Iterator[Part]:
@@ -93,7 +103,9 @@ def _cost_words(award: Award, bid: RankedBid, winner: RankedBid | None) -> str:
         return f"It has no total ({bid.row.text('obstacle')})."
     if bid is winner or not winner:
         lowest = bid.row.number("cost_score") == 1
-        return "No other such bid costs less." if lowest else "Its shoulds outweigh its higher cost."
+        return (
+            "It costs the least of those that meet every must." if lowest else "Its shoulds outweigh its higher cost."
+        )
     gaps = {name: (bid.row.number(name) or 0) - (winner.row.number(name) or 0) for name in report.costs_in_use(award)}
     more = total - (winner.row.number("total") or 0)
     if not more:

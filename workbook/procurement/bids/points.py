@@ -1,6 +1,6 @@
 """What the comparison and the award both show of each bid: its verdicts, its answers in words, and what to take up."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ...formats.kinds import DASH
 from ...formats.numbers import some
@@ -8,16 +8,16 @@ from ...formats.report.blocks import Table
 from ...model.declare import PASS
 from .comparison import Comparison
 from .judged_bid import JudgedBid
+from .questions import Question
+
+
+def required_words(line: Question) -> str:
+    return line.requirement.limit if line.requirement and line.is_numbered else line.required
 
 
 def verdict_table(comparison: Comparison, bids: Sequence[JudgedBid]) -> Table:
     rows = [
-        [
-            line.id,
-            line.title,
-            line.requirement.limit if line.requirement else line.required,
-            *(each.results[line.id].text("verdict") for each in bids),
-        ]
+        [line.id, line.title, required_words(line), *(each.results[line.id].text("verdict") for each in bids)]
         for line in comparison.lines
         if line.is_numbered
     ]
@@ -34,15 +34,21 @@ def statements_table(comparison: Comparison) -> Table | None:
     return Table(["ID", "Subject", "Supplier", "Answer"], rows) if rows else None
 
 
-def points_to_take_up(comparison: Comparison, judged: JudgedBid) -> list[str]:
-    """Why each row did not pass, then each flag with its verdict, and the rest. Rows with one remark share a line."""
+def points_to_take_up(comparison: Comparison, judged: JudgedBid, names: Mapping[str, str] | None = None) -> list[str]:
+    """Why each row did not pass, then each flag with its verdict, and the rest. Rows with one remark share a line.
+
+    `names` has words to show in place of each id, on a line of up to three.
+    """
     results, ids = judged.results.items(), dict[str, list[str]]()
     for id, remark in (
         *((id, f"{row.text('result')}: {row.text('reason')}.") for id, row in results if row.text("result") != PASS),
         *((id, f"{row.text('result')}, flagged: {row.text('flags')}") for id, row in results if row.text("flags")),
     ):
         ids.setdefault(remark, []).append(id)
-    points = [f"{', '.join(rows)} {DASH} {remark}" for remark, rows in ids.items()]
+    points = []
+    for remark, rows in ids.items():
+        named = [names[id] for id in rows] if names and len(rows) <= 3 else rows
+        points.append(f"{', '.join(named)} {DASH} {remark}")
     for each in comparison.remarks(judged.bid):
         points.append(f"The whole bid {DASH} {judged.summary.text('result')}{', flagged' * each.flags}: {each}")
     if comparison.award:
