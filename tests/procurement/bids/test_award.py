@@ -186,7 +186,7 @@ def test_the_award_document_gives_reasons_points_and_a_chart():
     text = award_bytes(compared(), ".md").decode()
     assert f"Recommended: Supplier B, at {TOTALS['B']:,.0f} USD over 5 years." in text
     assert f"It costs {TOTALS['A'] - TOTALS['B']:,.0f} USD more than Supplier B, chiefly in support." in text
-    assert 'R02 – pass, flagged: Their note: "not synced: buffered writes only".' in text
+    assert 'R02 Write burst (at least 25 GB/s) – pass, flagged: Their note: "not synced: buffered writes only".' in text
     assert "chiefly in support. But its write rate would save 292,000 USD of stalls" in text  # 160 a day
     assert "Supplier D fails R02 (20% short)" in text and "<!-- chart" not in text
     with zipfile.ZipFile(io.BytesIO(award_bytes(compared(), ".docx"))) as package:
