@@ -11,7 +11,7 @@ from ...formats.report.escape import visible
 from . import anchor
 from .chart import chart_in
 from .word_chart import add_chart
-from .word_table import TEXT_WIDTH, WordCell, table
+from .word_table import TEXT_WIDTH, WordCell, parts_that_fit, table
 
 # In the order that the schema wants.
 _LOOKS = {
@@ -105,9 +105,10 @@ class WordBody:
                 case "table_close":
                     following = self._tokens[place + 1].type if place + 1 < len(self._tokens) else ""
                     legend = following == "bullet_list_open"
-                    yield table(rows, keep_with_next=legend)
+                    gap = _paragraph("", "TableGap", "<w:keepNext/>" * legend)
+                    yield gap.join(table(part, keep_with_next=legend) for part in parts_that_fit(rows))
                     if following != "heading_open":  # Word joins tables that touch, and sets text hard against them
-                        yield _paragraph("", "TableGap", "<w:keepNext/>" * legend)
+                        yield gap
                     rows = []
                 case "html_block" if chart := chart_in(token.content):
                     self._charts += 1

@@ -9,6 +9,7 @@ _LONGEST_WORD = 22  # a longer one may break
 _SHORT_CELL = 22  # a column of such cells gets its room before longer text does
 _LONG_CELL = 600  # its row may split: Word cuts off one that may not and is taller than the page
 _STRETCH = 2  # beyond this the eye loses its row, so a small table stays narrower than the page
+_ALWAYS_TOGETHER = 6  # columns
 _KEPT_WHOLE = 14  # rows; a longer table may run over a page, under a repeated header
 
 
@@ -31,6 +32,14 @@ def table(rows: Sequence[Sequence[WordCell]], *, keep_with_next: bool) -> str:
     )
 
 
+def parts_that_fit(rows: Sequence[Sequence[WordCell]]) -> list[Sequence[Sequence[WordCell]]]:
+    """A table too wide for its words, as narrower ones that each repeat the first column."""
+    if len(rows[0]) <= _ALWAYS_TOGETHER or sum(map(_word_room, zip(*rows, strict=True))) <= TEXT_WIDTH:
+        return [rows]
+    half = len(rows[0]) // 2 + 1
+    return parts_that_fit([row[:half] for row in rows]) + parts_that_fit([[row[0], *row[half:]] for row in rows])
+
+
 def _row(cells: Sequence[WordCell], widths: Sequence[int], *, header: bool, keep: bool) -> str:
     bottom = '<w:vAlign w:val="bottom"/>' * header
     xml = "".join(
@@ -46,14 +55,18 @@ def _room(characters: float) -> float:
     return characters * _CHARACTER + _PADDING
 
 
+def _word_room(column: Sequence[WordCell]) -> float:
+    """The width at which no word of the column breaks."""
+    longest = max((len(word) for cell in column for word in cell.text.split()), default=0)
+    return _room(min(longest + 1, _LONGEST_WORD))
+
+
 def column_widths(rows: Sequence[Sequence[WordCell]]) -> list[int]:
     """Room goes first to whole words, then to short cells on one line, then to the rest by its length."""
     words, short, full, roomy = [], [], [], []
     for header, *cells in zip(*rows, strict=True):
-        heading = max(map(len, header.text.split()), default=0) + 1  # bold is wider
-        word = max((len(word) for cell in cells for word in cell.text.split()), default=0)
         line = max((len(line) for cell in cells for line in cell.text.split("\n")), default=0)
-        words.append(_room(min(max(heading, word + 1), _LONGEST_WORD)))
+        words.append(_word_room([header, *cells]))
         short.append(max(words[-1], _room(line + 1 if line <= _SHORT_CELL else _SHORT_CELL * 0.75)))
         full.append(max(short[-1], _room(min(line, 6 * _SHORT_CELL))))
         roomy.append(max(full[-1], _room(len(header.text) + 1)))
