@@ -34,7 +34,7 @@ def draw_summary(picture: Path) -> None:
         book, _ = workbook.build(ROOT / "inventories/example-cluster-512.yaml", folder)
         profile = f"-env:UserInstallation={Path(folder, 'profile').as_uri()}"
         subprocess.run(["soffice", profile, "--headless", "--convert-to", "pdf", "--outdir", folder, book], check=True)
-        top_of_page = ["-r", "150", "-x", "60", "-y", "100", "-W", "1125", "-H", "690"]
+        top_of_page = ["-r", "150", "-x", "60", "-y", "100", "-W", "1125", "-H", "605"]
         pdf, stem = book.with_suffix(".pdf"), picture.with_suffix("")
         subprocess.run(["pdftoppm", "-png", "-singlefile", *top_of_page, pdf, stem], check=True)
 
