@@ -52,7 +52,7 @@ def _fill(writer: SheetWriter, sheet: Sheet, calculation: CellValues) -> None:
             writer.constants(row, column, style, items, **format_for(style, items))
             continue
         # Spare rows and unused columns are drawn faintly.
-        in_use = max(len(calculation.inventory.tables.get(sheet.table, ())), len(items) - items.count(None))
-        used = in_use if items.count(None) < len(items) else 0
+        last = next((number for number in range(len(items), 0, -1) if items[number - 1] is not None), 0)
+        used = last and max(last, len(calculation.inventory.tables.get(sheet.table, ())))
         writer.constants(row, column, style, items[:used])
         writer.constants(row + used, column, style.replace("input", "spare"), items[used:])

@@ -136,6 +136,8 @@ class Folding:
         if name == "MAX" and all(isinstance(arg, Ref) for arg in folded.args):
             lower = {a for a, b in combinations(folded.args, 2) if a != b and self._at_least(b, a)}
             folded = Call(name, tuple(arg for arg in folded.args if arg not in lower))
+        if name == "MAX" and folded.args[1:] and self._adds_room(*folded.args[:2]) and not folded.args[2:]:
+            return folded.args[0]
         if name == "+":  # a count of blank inputs reads better as a sum of tests
             folded = Call(name, tuple(map(_as_blank_test, folded.args)))
         result = simplified(folded)
@@ -173,6 +175,13 @@ class Folding:
         parts = args[1:] if name == "IF" else args[:1] if name == "ALIGNED" else args
         never_negative = name in ("*", "/", "^", "IF", "ALIGNED", "SUM", "SUMPRODUCT")
         return other == 0 and (name == "TYPED" or (never_negative and all(self._at_least(each, 0.0) for each in parts)))
+
+    def _adds_room(self, node: Node, other: Node) -> bool:
+        """Whether it is the other ÷ (1 − a share), and so at least as large."""
+        shares = (
+            Ref(id) for id in refs(node) if id in self._model.quantities and self._model[id].kind is Kind.FRACTION
+        )
+        return any(node == call("/", other, call("-", 1.0, share)) for share in shares)
 
     def _source(self, node: Node) -> Node:
         """The cell whose value this is, behind any that only pass it on."""

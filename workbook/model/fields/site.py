@@ -42,7 +42,7 @@ SITE_FIELDS = (
     Field("client_link", "Client link", Kind.LINK, "A node's storage link, each way", bounds=POSITIVE),
     Field("client_rate", "Client rate", Kind.RATE, "What one client can move", bounds=POSITIVE),
     Field("uplink_speed", "Uplink speed", Kind.LINK, "One link into the storage", bounds=POSITIVE),
-    Field("uplinks", "Uplinks", Kind.COUNT, "How many such links there are", bounds=AT_LEAST_ONE),
+    Field("uplinks", "Uplinks installed", Kind.COUNT, "How many such links there are", bounds=AT_LEAST_ONE),
     Field("cut_capacity", "Cut capacity", Kind.LINK, "The narrowest cut between nodes and storage, each way",
           bounds=POSITIVE),
     Field("shared_fabric", "Shared fabric", Kind.CHOICE, "Whether storage traffic shares the GPUs' fabric",

@@ -129,9 +129,9 @@ SCENARIO_OUTCOMES = (
 CHECKS = (
     Check("ledgers_cover_jobs", "Every input reaches the ledgers",
           "Every row of the input tables reaches the ledgers, and every number there is a number",
-          _none_of(UNCOUNTED), "See the Coverage sheet. The audit names the cells, and its --repair makes room."),
+          _none_of(UNCOUNTED), "The audit names the cells, and its --repair makes room."),
     Check("inputs_valid", "Every input is valid", "Every number is in its range, and every choice is one of its list",
-          _none_of(INVALID), "See the Coverage sheet. The audit names the cells."),
+          _none_of(INVALID), "The audit names the cells."),
     Check("rto_met", "The RTO is met", "No scenario's recovery time is over its RTO",
           """IF(AND(recovery_reached = 0, saving_instances > 0), MISSING("needs a recovery scenario"),
                 WORST(recovery.rto_outcome))""",

@@ -25,7 +25,7 @@ def _line_rates(flow: str, label: str) -> Iterator[Figure | str]:
         carried = if_adjusted(figure, f"{figure} / (1 + service_margin) * 8", f"{flow} * 8")
     yield label
     for step, words, formula in (
-        ("payload", f"{label} × 8 bits", carried),
+        ("payload", f"{label} × 8 bits/byte", carried),
         ("nominal", "Payload ÷ network efficiency", f"{name}_payload / network_efficiency"),
         ("required", "Nominal × (1 + link margin)", f"{name}_nominal * (1 + link_margin)"),
     ):

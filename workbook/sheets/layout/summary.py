@@ -16,9 +16,9 @@ _LONGEST_APPROVAL = 300  # characters; the Review sheet has all of it
 _COLUMNS = {"label": 33, VALUE: 23, "unit": 12, DRIVER: 21, "status": 9, "basis": 15, "words": 40, "key": 24}
 FIRST_OUTCOME = "monthly_cost"  # the headlines from here on follow from the purchase
 # The ledgers have each step; the buyer gets the whole equation at once.
-IN_PLAIN_WORDS = {
-    "read_required": "Peak: every job starts with cold caches while a restore runs, plus the service margin",
-    "write_required": "Peak: every job saves at once, within its pause or drain window, plus the service margin",
+_IN_PLAIN_WORDS = {
+    "read_required": "Peak: {jobs} starts with cold caches{restore}, plus the service margin",
+    "write_required": "Peak: {jobs} saves at once, within its pause or drain window, plus the service margin",
     "metadata_required": "Peak: file opens, stats, creates, renames and deletes, plus the service margin",
     "read_warm": "What jobs read, less what caches serve",
     "write_average": "Checkpoint size ÷ interval, plus other writes",
@@ -41,6 +41,11 @@ LEGEND = (
     ("Status", "plain", "The weakest input behind the figure when it was built: assumed, then quoted, then measured."),
     ("Unknown", "plain", "A check that lacks an input. It has neither passed nor failed."),
 )
+
+
+def in_plain_words(name: str, *, scheduled: bool = False, restores: bool = True) -> str:
+    jobs = "each job of an overlap" if scheduled else "every job"
+    return _IN_PLAIN_WORDS[name].format(jobs=jobs, restore=" while a restore runs" * restores)
 
 
 def add_summary(drawing: Drawing, columns: dict[str, int]) -> Sheet:
@@ -67,7 +72,7 @@ def draw_summary(drawing: Drawing) -> None:
             driver=_driver(drawing, name),
             status=drawing.status(quantity.id),
             basis=assumed_share(drawing, name),
-            words=text(IN_PLAIN_WORDS.get(name, quantity.words), "words"),
+            words=text(in_plain_words(name), "words"),
             key=text(name, "key"),
         )
         add_calculated(drawing, sheet, name)

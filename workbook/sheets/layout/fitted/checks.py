@@ -150,16 +150,18 @@ def _draw_verdict(drawing: Drawing, sheet: Sheet, rules: Sequence[Rule]) -> None
     fault, results = named(INPUT_FAULT), Target(CHECKS, RESULT, lines)
     first = f'IFERROR(MATCH("{FAIL}",{results},0),0)'
     _step(drawing, sheet, INPUT_FAULT, "First input check that fails; 0 if none does", first)
+
+    def told(number: str) -> tuple[str, str]:
+        """The cell that breaks the rule of that number, and what follows it in a message."""
+        label, title, words, row, column = (f"INDEX({Target(CHECKS, key, lines)},{number})" for key in _OF_A_RULE)
+        return f'{title}&IFERROR("!"&ADDRESS({row},{column},4),"")', f'" ("&{label}&"): "&{words}'
+
     if not all(rule.withholds for rule in rules):
-        noted = f'MATCH("{_NOTE}",{results},0)'
-        label, title, words, row, column = (f"INDEX({Target(CHECKS, key, lines)},{noted})" for key in _OF_A_RULE)
-        note = f'IFERROR({title}&"!"&ADDRESS({row},{column},4)&" ("&{label}&"): "&{words},"")'
-        _step(drawing, sheet, INPUT_NOTE, "The first note", note)
-    label, title, words, row, column = (f"INDEX({Target(CHECKS, key, lines)},{fault})" for key in _OF_A_RULE)
-    cell = f'IF({fault}=0,"",{title}&IFERROR("!"&ADDRESS({row},{column},4),""))'
-    _step(drawing, sheet, "input_cell", "The cell at fault", cell)
-    problem = f'IF({fault}=0,"",{named("input_cell")}&" ("&{label}&"): "&{words})'
-    _step(drawing, sheet, INPUT_PROBLEM, "What is wrong with it", problem)
+        cell, why = told(f'MATCH("{_NOTE}",{results},0)')
+        _step(drawing, sheet, INPUT_NOTE, "The first note", f'IFERROR({cell}&{why},"")')
+    cell, why = told(fault)
+    _step(drawing, sheet, "input_cell", "The cell at fault", f'IF({fault}=0,"",{cell})')
+    _step(drawing, sheet, INPUT_PROBLEM, "What is wrong with it", f'IF({fault}=0,"",{named("input_cell")}&{why})')
 
 
 def _step(drawing: Drawing, sheet: Sheet, name: str, label: str, template: str) -> None:

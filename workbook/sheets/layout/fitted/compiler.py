@@ -23,6 +23,10 @@ _UNKNOWN = Ref("")
 _BLANK: dict[str, Node] = {"GIVEN": False, "TYPED": 0.0, "MARK": ""}  # what they give in a spare row
 
 
+def _typed_or(id: str, blank: Node) -> Node:
+    return call("IF", call("GIVEN", Ref(id)), call("TYPED", Ref(id)), blank)
+
+
 class FittedCompiler(Compiler):
     model: Arrangement
 
@@ -64,16 +68,14 @@ class FittedCompiler(Compiler):
 
     def is_read_bare(self, id: str) -> bool:
         """Whether formulas read the input with no test for a blank, because it may be blank and is then 0."""
-        return id in self.fitted.formulas and self._tree(id) != self.fitted.formulas[id]
+        # A blank cell reads as 0, but one that converts a blank holds an empty text.
+        return self.fitted.formulas.get(id) == _typed_or(id, 0.0) and id not in HANDY_UNITS
 
     def _tree(self, id: str) -> Node:
-        quantity, own = self.model[id], Ref(id)
-        blank = f"{quantity.field.default}" if quantity.field and quantity.field.default else ""
-        tree = self.fitted.formulas.get(id, call("IF", call("GIVEN", own), call("TYPED", own), blank))
-        # A blank cell reads as 0, but one that converts a blank holds an empty text.
-        if tree == call("IF", call("GIVEN", own), call("TYPED", own), 0.0) and id not in HANDY_UNITS:
-            return call("TYPED", own)
-        return tree
+        if self.is_read_bare(id):
+            return call("TYPED", Ref(id))
+        field = self.model[id].field
+        return self.fitted.formulas.get(id, _typed_or(id, f"{field.default}" if field and field.default else ""))
 
     def _is_fetched(self, quantity: Quantity) -> bool:
         return (quantity.name in (POSITION, NAME) and quantity.scope != "overlaps") or super()._is_fetched(quantity)
@@ -197,9 +199,6 @@ class FittedCompiler(Compiler):
         return super()._lower(node, context)
 
     def _given(self, quantity: Quantity, context: Context) -> Node:
-        own = Ref(quantity.id)
-        if quantity.scope != "site" and self.fitted.formulas.get(quantity.id) == call(
-            "IF", call("GIVEN", own), call("TYPED", own), DASH
-        ):
+        if quantity.scope != "site" and self.fitted.formulas.get(quantity.id) == _typed_or(quantity.id, DASH):
             return call("ISNUMBER", self._reference(quantity.id, context))
         return call("<>", self._typed(quantity, context), "")

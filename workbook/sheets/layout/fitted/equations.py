@@ -16,7 +16,7 @@ _ROWS = {"jobs": "jobs", "data": "data rows", "overlaps": "overlaps", "recovery"
 _ROWS |= {"years": "years"}
 _SAVES = {call("=", Ref("jobs.saves"), 0.0): "it saves none", call("=", Ref("jobs.saves"), 1.0): "it saves"}
 _ADVICE = "Advice only: "
-_SHORT, _LEEWAY = 50, 25  # characters
+_SHORT, _LEEWAY = 50, 35  # characters
 FACTORS = {f"site.{constant.name}" for constant in NAMED_NUMBERS.values()}
 
 
@@ -64,6 +64,8 @@ class _Wording:
     def of(self, node: Node, binding: int = 0) -> str:
         if isinstance(node, Ref):
             return self._label(node.name)
+        if isinstance(node, str) and node.startswith(DASH):
+            raise _NoWords
         if not isinstance(node, Call):
             return number(node) if isinstance(node, float) else str(node)
         name, args = node
@@ -129,11 +131,15 @@ class _Wording:
             raise _NoWords
         name, args = node
         if name in ("AND", "OR"):
-            return f" {name.lower()} ".join(map(self._test, args))
+            tests = (f"({self._test(arg)})" if is_call(arg, "AND", "OR") else self._test(arg) for arg in args)
+            return f" {name.lower()} ".join(tests)
         if name in ("GIVEN", "ISNUMBER") and (quantity := self._fitted.quantities.get(refs(node)[0])):
             return f"{self.of(args[0])} is {'given' if quantity.field else 'computed'}"
         if name == "=" and args[0] == Ref("jobs.read_basis"):
             return f"given as {args[1]}"
+        match args:
+            case (Call("ROUND", (Call("-", (left, right)), _)), 0):  # two figures, compared without float noise
+                args = left, right
         if name in COMPARISONS:
             return _SAVES.get(node) or f"{self.of(args[0])} {_COMPARED[name]} {self.of(args[1])}"
         raise _NoWords

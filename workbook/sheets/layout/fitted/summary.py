@@ -12,7 +12,6 @@ from ..drawing import Drawing, header, heading
 from ..summary import (
     CHECK_LINES,
     FIRST_OUTCOME,
-    IN_PLAIN_WORDS,
     LEGEND,
     WITH_A_RESTORE,
     add_calculated,
@@ -20,6 +19,7 @@ from ..summary import (
     assumed_share,
     draw_cautions,
     draw_total_costs,
+    in_plain_words,
 )
 from .checks import INPUT_NOTE
 
@@ -27,6 +27,10 @@ _COLUMNS = {"label": 33, VALUE: 17, "unit": 12, DRIVER: 21, "status": 10, "basis
 _TITLES = {"label": "What to buy", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
 _TITLES |= {"basis": "Inputs assumed", "words": "What it is", "key": "Name"}
 _PEAKS = ("read_required", "write_required", "metadata_required")
+_IF_NOTHING = {
+    "read_required": "None is asked for: no job states any reads from shared storage",
+    "write_required": "None is asked for: no job states any writes or checkpoints",
+}
 _FITTED = "It holds what the plan uses. To use another input, fill it in and run workbook build on this file."
 
 
@@ -44,6 +48,7 @@ def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
     verdict = f'IF({fault}=0,{fine},"Figures withheld. "&{named(INPUT_PROBLEM)})'
     sheet.add("inputs", label=formula(verdict, "wide-notice"), key=text("inputs", "key"))
     header(sheet, **{key: _TITLES[key] for key in sheet.columns})
+    restores = "site.restore_demand" in model.quantities
     outcomes = list(HEADLINES)[list(HEADLINES).index(FIRST_OUTCOME) :]
     for title, names in (
         ("", [name for name in shown if name not in outcomes]),
@@ -62,7 +67,7 @@ def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
                 DRIVER: drivers[name],
                 "status": drawing.status(quantity.id),
                 "basis": assumed_share(drawing, name),
-                "words": text(_words(drawing, name, scheduled=fitted.usage.scheduled), "words"),
+                "words": text(in_plain_words(name, scheduled=fitted.usage.scheduled, restores=restores), "words"),
                 "key": text(name, "key"),
             }
             sheet.add(name, **{key: cells[key] for key in sheet.columns})
@@ -83,12 +88,6 @@ def draw_summary(drawing: Drawing, fitted: FittedModel) -> None:
             sheet.add(f"legend {label}", label=text(label, style), value=text(meaning, "wide-words"))
 
 
-def _words(drawing: Drawing, name: str, *, scheduled: bool) -> str:
-    restores = "site.restore_demand" in drawing.model.quantities
-    words = IN_PLAIN_WORDS[name] if restores else IN_PLAIN_WORDS[name].replace(" while a restore runs", "")
-    return words.replace("every job", "each job of an overlap") if scheduled else words
-
-
 def _driver(drawing: Drawing, name: str) -> BlueprintCell:
     """With one scenario and no schedule, nothing else could drive a figure."""
     ids = [f"site.{name}_driver", *["site.restore_demand_driver"] * (name in WITH_A_RESTORE)]
@@ -101,10 +100,14 @@ def _driver(drawing: Drawing, name: str) -> BlueprintCell:
 
 def _draw_not_computed(drawing: Drawing, fitted: FittedModel, sheet: Sheet, names: list[str]) -> None:
     readings = {name: drawing.evaluation.site(name) for name in names}
-    if lacking := {name: reading.reason for name, reading in readings.items() if reading.value is None}:
+    lacking = {
+        name: with_labels(f"{DASH} {reading.reason}", fitted.whole) if reading.value is None else _IF_NOTHING[name]
+        for name, reading in readings.items()
+        if reading.value is None or (reading.value == 0 and name in _IF_NOTHING)
+    }
+    if lacking:
         heading(sheet, "Not computed for this plan")
-    for name, reason in lacking.items():
-        why = with_labels(f"{DASH} {reason}", fitted.whole)
+    for name, why in lacking.items():
         sheet.add(f"lacks {name}", label=text(HEADLINES[name], "plain"), value=text(why, "wide-words"))
 
 
