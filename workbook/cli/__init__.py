@@ -73,6 +73,8 @@ def run() -> None:
                 traceback.print_exc()
                 say("error: this is a fault in workbook itself. Please report it, with the lines above.")
         sys.exit(COULD_NOT_RUN)
+    finally:
+        gc.freeze()  # or Python would spend a tenth of the run on freeing what the system takes back anyway
 
 
 for _module in (plan, review, answers, decision, rfp, bids, evidence, acceptance):

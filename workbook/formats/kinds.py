@@ -40,10 +40,7 @@ class Kind(Enum):
     def __init__(self, noun: str, unit: str) -> None:
         self.noun = noun
         self.unit = unit  # ¤ stands for the inventory's currency
-
-    @property
-    def numeric(self) -> bool:
-        return bool(self.unit)
+        self.numeric = bool(unit)
 
     @property
     def money(self) -> bool:

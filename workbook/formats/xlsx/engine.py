@@ -73,7 +73,10 @@ class Engine:
     def put_values(self, sheet: str, row: int, column: int, values: Sequence[Value | date]) -> None:
         """Set cells from that one downwards."""
         plain = [[str(value) if type(value) in (date, CellError) else value] for value in values]
-        self._book.set_values_batch(sheet, row, column, plain)
+        if len(plain) == 1:  # a fifth of a batch's time
+            self._book.set_value(sheet, row, column, plain[0][0])
+        else:
+            self._book.set_values_batch(sheet, row, column, plain)
         self._value_rows[sheet, column].update(range(row, row + len(plain)))
 
     def put_formulas(self, sheet: str, row: int, column: int, formulas: Sequence[object]) -> None:
