@@ -79,4 +79,5 @@ def run() -> None:
 
 for _module in (plan, review, answers, decision, rfp, bids, evidence, acceptance):
     for _command in _module.COMMANDS:
+        _command.short_help = (_command.help or "").partition("\n")[0]  # click would cut it short
         main.add_command(_command)

@@ -15,7 +15,7 @@ _full_option = click.option(
 
 @click.command()
 @click.argument("file", type=PATH, default="inventory.yaml")
-@click.option("--example", metavar="NAME", help="Write a whole example, such as worked, minimal or cluster-512.")
+@click.option("--example", metavar="NAME", help="Write a whole example, such as minimal, worked or cluster-1024.")
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 def init(file: Path, example: str | None, force: bool) -> None:
     """Write an inventory to start from.
