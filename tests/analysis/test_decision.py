@@ -10,9 +10,11 @@ from pytest import approx
 
 import workbook
 from tests.support.examples import evaluate, example_evaluation, example_path
+from workbook.analysis.options.report import option_changes
 from workbook.analysis.show.report import ledger_blocks
 from workbook.calculation.cautions import cautions
 from workbook.calculation.evaluation import Evaluation
+from workbook.calculation.options import OptionSet
 from workbook.calculation.tradeoff import Tradeoff
 from workbook.cli import main
 from workbook.formats.report.render import as_text
@@ -100,6 +102,21 @@ def test_the_options_stand_side_by_side(options):
     assert [each["write_required"] for each in summaries] == [50, 10, 5]
     assert [each["stall_cost"] for each in summaries] == approx([s / 1800 * 512 * 2.5 * 24 for s in (60, 300, 10)])
     assert [each["lost_work_mean"] for each in summaries] == [960, 1200, 1510]
+
+
+def test_an_option_says_what_an_approved_value_hides():
+    approved = {"figure": "read_required", "value": "30 GB/s", "reason": "r", "approved_by": "F", "date": "2026-12-01"}
+    options = {"Less": {"jobs.A.read_rate": "5 GB/s"}, "Same": {"jobs.A.nodes": 2}}
+    plan = evaluate({"jobs": [{"name": "A", "read_rate": "20 GB/s"}], "adjustments": [approved], "options": options})
+    assert option_changes(OptionSet(plan)) == [
+        "Less: jobs.A.read_rate = 5 GB/s. Read throughput is held at its approved value, and is calculated as 5 GB/s",
+        "Same: jobs.A.nodes = 2",
+    ]
+
+
+def test_options_share_one_currency():
+    with pytest.raises(workbook.WorkbookError, match="cannot change the currency"):
+        evaluate({"jobs": [{"name": "A"}], "options": {"Euro": {"currency": "EUR"}}})
 
 
 def test_an_option_comes_before_the_settings_and_diff_takes_one():

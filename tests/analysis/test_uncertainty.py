@@ -38,6 +38,16 @@ def test_inputs_are_independent_and_share_the_variance_as_their_own_variances_do
     assert found.figures["read_required"].drivers == approx(shares, abs=0.04)
 
 
+def test_an_approved_value_covers_only_the_draws_that_need_no_more():
+    rate = {"low": "10 GB/s", "value": "20 GB/s", "high": "50 GB/s"}
+    approved = {"figure": "read_required", "value": "30 GB/s", "reason": "r", "approved_by": "F", "date": "2026-12-01"}
+    found = simulate(evaluate({"jobs": [{"name": "A", "read_rate": rate}], "adjustments": [approved]}))
+    spread = found.figures["read_required"]
+    assert (spread.p10, spread.p90) == (30, approx(50 - math.sqrt(0.1 * 1200), rel=0.03))
+    assert spread.covered == approx(1 - 400 / 1200, abs=0.03) == 1 - found.checks["adjustments_hold"].fail
+    assert "read_required has an approved value" in uncertainty_json(found)["notes"][0]
+
+
 def test_the_seed_decides_the_draws():
     plan = reading((10, 20, 50))
     first, again, other = (simulate(plan, 50, seed).figures for seed in (1, 1, 2))

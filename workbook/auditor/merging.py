@@ -11,9 +11,10 @@ from ..formats.numbers import amount, counted
 from ..formats.report import JSON_VERSION
 from ..formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ..inventory.merge import Merge
+from ..inventory.options import apply_what_ifs
 from ..inventory.records import WHAT_IF, Address, Inventory, Provenance, Round, Stated, plain_value, with_counts
 from ..inventory.rules import check_inventory
-from ..inventory.settings import apply_settings, setting_addresses, with_values
+from ..inventory.settings import setting_addresses, with_values
 from ..model.ledgers import HEADLINES
 from .carry import Reviewed
 from .compare.values import same
@@ -52,6 +53,8 @@ class MergedCopies:
             earlier += [each for each in (audit.baseline or base).history if each not in earlier]
         sources = (*base.sources, *(audit.file for audit in audits.values()))
         self.inventory = replace(merged, history=(*earlier, *rounds), sources=sources)
+        known = (*base.notes, *base.warnings)
+        self.warnings = [each for each in (*merged.notes, *merged.warnings) if each not in known]  # a lost range, say
         errors = [each for each in check_inventory(merged) if each.severity == "error"]
         if errors and not self.conflicts:
             mend = "Each copy is sound alone, so settle it with --take or --set"
@@ -84,10 +87,8 @@ class MergedCopies:
 
     def _set(self, merged: Inventory, settings: Sequence[str], chosen: dict[Address, Any]) -> Inventory:
         """A value that is set here is a decision, and no what-if."""
-        changed, base_names = (
-            apply_settings(merged, settings),
-            {(key[0], new): key[1] for key, new in self._names.items()},
-        )
+        changed = apply_what_ifs(merged, settings)
+        base_names = {(section, new): old for (section, old), new in self._names.items()}
         values: dict[Address, Stated | None] = {}
         for address in (each for setting in settings for each in setting_addresses(changed, setting)):
             stated = dict(changed.values()).get(address)
@@ -95,7 +96,7 @@ class MergedCopies:
                 stated = stated._replace(provenance=stated.provenance._replace(source="set when copies were merged"))
             key = address._replace(row=base_names.get(address[:2], address.row))
             values[address], self._settled[key], chosen[key] = stated, stated, (stated, (_SET,))
-        return with_values(merged, values)
+        return with_values(changed, values)
 
     def _taken(self, chosen: Mapping[Address, tuple[Stated | None, tuple[str, ...]]]) -> Iterator[Taken]:
         for address, (after, by) in chosen.items():

@@ -70,7 +70,7 @@ def audit(
     from ..errors import WorkbookError
     from ..model.declare import FAIL
     from ..sources import audit_any, moved_warnings
-    from .output import emit, progress, say
+    from .output import emit, progress, say, say_warnings
     from .pair import report_pair
 
     if annotate and repair and annotate.resolve() == repair.resolve():
@@ -98,6 +98,8 @@ def audit(
         lambda: [*audit_blocks(found), *(repair_blocks(found, written, lost) if repair else ())],
         lambda: audit_json(found) | ({"repaired": written, "not_carried": lost} if repair else {}),
     )
+    if repair and found.inventory:
+        say_warnings(found.inventory)
     for path in filter(None, (annotate, repair)):
         say(f"Wrote {path}")
     fails = any(FAIL in results.checks.values() for results in (found.intended, found.actual) if results)
@@ -183,6 +185,8 @@ def merge(
     with progress("Writing"):
         lost = write_merge(merged, output, full=any(found.full for found in audits.values()), force=force)
     emit(form, merged.blocks, lambda: merged.json() | {"files": [str(output)], "not_carried": lost})
+    for problem in merged.warnings:
+        say(f"warning: {problem}")
     say_not_carried(lost)
     say(f"Wrote {output}")
 

@@ -60,7 +60,8 @@ def _read_option(inventory: Inventory, name: Cell, body: Node, log: ProblemLog) 
         else:
             texts[path], places[path] = _text(node), key.place
     try:
-        _applied(inventory, name.text, tuple(texts.items()))
+        if _applied(inventory, name.text, tuple(texts.items())).currency != inventory.currency:
+            log.error(name, "an option cannot change the currency", "Options are compared in the plan's own", within)
     except WorkbookError as error:
         for problem in error.problems:
             place = places.get(problem.field, name.place)

@@ -101,6 +101,23 @@ def test_text_over_a_number_is_found_where_it_was_typed(text, audit_pair):
     assert report["figures"][PAY]["intended"] == 165
 
 
+def test_a_new_row_is_not_named_by_text_in_a_numbers_place(audit_pair):
+    def order(*items):
+        rows = [[*item, f"=B{row}*C{row}"] for row, item in enumerate(items, 1)]
+        return workbook_bytes({"Order": [*rows, ["All", None, None, f"=SUM(D1:D{len(rows)})"]]})
+
+    disks, fans, racks = ("Disks", 1, 2), ("Fans", 3, "tbd"), ("Racks", 4, 5)
+    report = audit_pair(order(disks, fans, racks), order(disks, racks))
+    assert (found(report), report["input_changes"][0]["to"]) == ([("bad-input", "Order!C2")], "Fans")
+
+
+def test_a_label_and_its_value_below_a_table_do_not_take_its_heading(audit_pair):
+    labels = {
+        cell: figure["label"] for cell, figure in audit_pair(quote(), quote(), watch=["B8", "D5"])["figures"].items()
+    }
+    assert labels == {PAY: "To pay", "Quote!D5": "Total, Cost"}
+
+
 def test_text_is_followed_through_a_lookup_to_the_formula_that_it_breaks(audit_pair):
     doubled = {"D4": 60, "F1": "=B9*2"}
     assert found(audit_pair(quote(**doubled, C4="ask"), quote(**doubled))) == [("bad-input", "Quote!C4")]

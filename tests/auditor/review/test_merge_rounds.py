@@ -10,7 +10,7 @@ from workbook.cli import main
 
 pytestmark = pytest.mark.layouts("fitted")
 
-PLAN = "jobs: [{name: A, read_rate: 2 GB/s}]\noptions: {Fast: {jobs.A.read_rate: 5 GB/s}}\n"
+PLAN = "jobs: [{name: A, read_rate: {value: 2 GB/s, high: 8 GB/s}}]\noptions: {Fast: {jobs.A.read_rate: 5 GB/s}}\n"
 
 
 def run(words, status=0):
@@ -52,6 +52,17 @@ def test_a_repaired_copy_is_merged_in_its_own_round_and_in_the_next():
 
     with_rate("second.xlsx", "undone.xlsx", 2)  # against the first round, this edit would look like none
     assert "another round" in run("merge plan.yaml undone.xlsx -o third.yaml", 2).stderr
+
+
+def test_a_range_that_a_new_value_leaves_is_not_dropped_in_silence():
+    run("build plan.yaml -o sent")
+    with_rate("sent/plan.xlsx", "back.xlsx", 9)
+    for words in (
+        "merge plan.yaml back.xlsx -o taken.yaml",
+        "merge plan.yaml sent/plan.xlsx -o set.yaml --set jobs.A.read_rate=9GB/s",
+        "audit back.xlsx --repair repaired.xlsx",
+    ):
+        assert run(words).stderr.count("jobs.A.read_rate: its low and high are dropped") == 1, words
 
 
 def test_a_workbook_that_was_built_with_an_option_is_held_to_it():

@@ -66,8 +66,8 @@ def conclusions(tradeoff: Tradeoff) -> Iterator[str]:
     if cheapest:
         yield f"The cheapest of these is {_rate(cheapest.write_service)}, at {_whole(cheapest.total_cost)} {currency}."
     if passing and passing is not cheapest:
-        cost = f"{_whole(passing.total_cost)} {currency}"
-        yield f"It fails a check. The cheapest that fails none is {_rate(passing.write_service)}, at {cost}."
+        best = f"{_rate(passing.write_service)}, at {_whole(passing.total_cost)} {currency}"
+        yield f"It fails a check. The cheapest that passes every check of the write service is {best}."
     if cheapest and tradeoff.points[1:] and cheapest in (tradeoff.points[0], tradeoff.points[-1]):
         yield "The cheapest is at an end of the span, so one beyond it may cost less still."
     yield f"The plan requires {_rate(evaluation.site('write_required').number)}."

@@ -8,6 +8,7 @@ from ...formats.numbers import amount, as_typed, counted, percent, some
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ...model.ledgers import HEADLINES
+from ..held import held_figures
 from .simulation import FIGURES, Simulation, Spread
 
 _MOST_DRIVERS = 3
@@ -82,6 +83,11 @@ def doubts(simulation: Simulation) -> Iterator[str]:
     for name, spread in simulation.figures.items():
         if spread.computed < 1:
             yield f"{name} is computed in only {percent(spread.computed)} of the draws; its percentiles are of those."
+    for name in (name for name in held_figures(simulation.evaluation) if name in moving(simulation)):
+        yield (
+            f"{name} has an approved value. Its own line takes the calculated figure in draws where that is higher, "
+            "but the figures and costs that follow from it stay at the approved value."
+        )
     if simulation.conflicts:
         ends = some(simulation.conflicts)
         yield f"Some draws break a rule between two fields, and count all the same. Check these ends: {ends}."

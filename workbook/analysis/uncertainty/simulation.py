@@ -17,6 +17,8 @@ from ...formats.kinds import Kind
 from ...inventory.records import Address, Range
 from ...model.declare import FAIL, UNKNOWN
 from ...model.ledgers import HEADLINES
+from ...model.ledgers.adjustments import calculated_name
+from ..held import held_figures
 from ..sensitivity.plausible import broken_rules
 
 DRAWS, SEED = 2000, 0
@@ -69,17 +71,20 @@ def simulate(
     stated = {at: value for at, (value, _) in evaluation.inventory.values() if at in ranges and type(value) is float}
     inputs = {address: _drawn(address, value, ranges[address], draws, seed) for address, value in stated.items()}
     live = [name for name, check in evaluation.model.checks.items() if check.formula]
-    values = {name: np.full(draws, np.nan) for name in FIGURES}
+    held = {name: calculated_name(name) for name in held_figures(evaluation)}
+    values = {name: np.full(draws, np.nan) for name in (*FIGURES, *held.values())}
     results: dict[str, list[str]] = defaultdict(list)
     done = 0
     for batch in _batches(evaluation, inputs, draws):
         drawn = {address: [each[number] for number in batch] for address, each in inputs.items()}
         calculation = Draws(evaluation.calculation, drawn, len(batch))
-        for name in FIGURES:
+        for name in values:
             values[name][batch] = [each if isinstance(each, float) else np.nan for each in calculation.of_site(name)]
         for name in live:
             results[name] += (read_outcome(outcome)[0] for outcome in calculation.of_site(f"check_{name}"))
         on_progress(done := done + len(batch))
+    for name, calculated in held.items():  # an approved value is no cover for a draw that needs more
+        values[name] = np.fmax(values[name], values.pop(calculated))
     bins = {str(address): _bins(each) for address, each in inputs.items()}
     figures = {
         name: _spread(name, evaluation.site(name).number, each, bins)

@@ -13,7 +13,6 @@ from ..compare.findings import CIRCULAR, Fault, Finding, FirstCell, Position, an
 from ..compare.values import folded, same, spelled
 from .added_lines import AddedLines
 from .alignment import Alignment
-from .calculator import Calculator
 from .formulas import READS_ITSELF, FormulaComparer
 from .labels import Labels
 from .lines import Lines
@@ -42,10 +41,10 @@ class CellComparison:
     """`inputs` are the only constants of the old workbook that may change. None allows all."""
 
     def __init__(
-        self, alignment: Alignment, labels: Labels, calculator: Calculator, inputs: Container[Position] | None
+        self, alignment: Alignment, labels: Labels, typed_text: TypedText, inputs: Container[Position] | None
     ) -> None:
         self._alignment, self._old, self._new = alignment, alignment.old, alignment.new
-        self._labels, self._inputs, self._typed_text = labels, inputs, TypedText(alignment, calculator)
+        self._labels, self._inputs, self._typed_text = labels, inputs, typed_text
         self.formulas = FormulaComparer(alignment)
         self._removed, self.added = RemovedLines(alignment), AddedLines(alignment, labels)
         self._differences: dict[str, dict[Position, CellDifference]] = defaultdict(dict)

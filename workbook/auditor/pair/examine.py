@@ -18,6 +18,7 @@ from .effects import Effects
 from .labels import Labels
 from .result import CellChange, Edit, PairAudit
 from .shapes import unquoted
+from .typed_text import TypedText
 from .version import Version
 from .whole_book import hidden_findings, macro_findings, name_edits, setting_findings, structure_notes
 
@@ -35,8 +36,10 @@ def examine_pair(
     version = Version(new)
     alignment = Alignment(Version(old), version)
     watched = [at for text in watch for at in _watched(text, alignment)]
-    labels, calculator = Labels(version, alignment.was_number), Calculator(version)
-    cells = CellComparison(alignment, labels, calculator, inputs)
+    calculator = Calculator(version)
+    typed_text = TypedText(alignment, calculator)
+    labels = Labels(version, lambda at: alignment.was_number(at) or bool(typed_text.fault(at)))
+    cells = CellComparison(alignment, labels, typed_text, inputs)
     edits = [*cells.edits, *name_edits(alignment, cells.formulas)]
     changed = {at for item, earlier, _ in edits if isinstance(item, Finding) for at in earlier.cells}
     edits += cells.added.not_counted(changed)

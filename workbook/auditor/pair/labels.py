@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...formats.xlsx.addresses import Area, parse_area
 from ..compare.findings import Position
 from ..compare.values import folded, spelled
+from .shapes import ROWS
 from .version import Version
 
 _LONGEST = 60
@@ -23,9 +24,9 @@ class Label(NamedTuple):
 
 
 class Labels:
-    def __init__(self, version: Version, was_number: Callable[[Position], bool] = lambda at: False) -> None:
-        """Text that was typed over a number is no label."""
-        self._version, self._was_number = version, was_number
+    def __init__(self, version: Version, is_mistyped: Callable[[Position], bool] = lambda at: False) -> None:
+        """`is_mistyped` tells text that stands in a number's place, which is no label."""
+        self._version, self._is_mistyped = version, is_mistyped
         self._names = {
             area: version.name_spellings[name]
             for (_, name), definition in version.names.definitions.items()
@@ -37,7 +38,18 @@ class Labels:
         if name := self._names.get(Area.cell(*position)):
             return Label(name, "")
         heading, row = self.heading(position), self.row_label(position)
-        return Label(heading, row) if heading else Label(row or Area.cell(*position).address(), "")
+        if heading and not self._is_below_a_table(position):
+            return Label(heading, row)
+        return Label(row or Area.cell(*position).address(), "")
+
+    def _is_below_a_table(self, position: Position) -> bool:
+        """Whether the row is only a label and its value, so that the heading of a wider table above is not its own."""
+        sheet, row, column = position
+        label, headings = (sheet, row, column - 1), self._headings(sheet, column)
+        beside_heading = self._version.content((sheet, headings[bisect_left(headings, row) - 1], column + 1))
+        if beside_heading is None or not _is_words(self._version.content(label)):
+            return False
+        return all(cell in (label, position) for cell in self._version.line(sheet, ROWS, row))
 
     def row_label(self, position: Position) -> str:
         """The first of the nearest texts to the left. Typed text goes before calculated text, then a row's number."""
@@ -47,7 +59,7 @@ class Labels:
         for read in (version.content, version.stored):
             label = None
             for cell in left:
-                if _is_words(text := read(cell)) and not self._was_number(cell):
+                if _is_words(text := read(cell)) and not self._is_mistyped(cell):
                     label = text
                 elif label and not isinstance(version.stored(cell), str):
                     break
@@ -71,7 +83,7 @@ class Labels:
         version, rows = self._version, list[int]()
         for row, value in sorted(version.pages[sheet].values.get(column, {}).items()):
             is_year = type(value) is float and value.is_integer() and int(value) in _YEARS
-            if not (is_year or (_is_words(value) and not self._was_number((sheet, row, column)))):
+            if not (is_year or (_is_words(value) and not self._is_mistyped((sheet, row, column)))):
                 continue
             above, below = (version.content((sheet, row + step, column)) for step in (-1, 1))
             is_typed = version.shape((sheet, row, column)) is None

@@ -21,7 +21,7 @@ class TypedText:
         self._alignment, self._new, self._calculator = alignment, alignment.new, calculator
 
     def fault(self, at: Position) -> str:
-        """What is wrong with a changed or new cell, in words; empty if it is no such text."""
+        """What is wrong with the cell, in words; empty if it is no such text."""
         text = self._new.content(at)
         if not (isinstance(text, str) and self._new.graph.is_read(at)):
             return ""
@@ -34,7 +34,7 @@ class TypedText:
 
     def _is_new_among_numbers(self, at: Position) -> bool:
         was = self._alignment.to_old(at)
-        if was and self._alignment.old.content(was) is not None:
+        if at[0] not in self._alignment.sheets_back or (was and self._alignment.old.content(was) is not None):
             return False
         axis = COLUMNS if at[2] in self._alignment.sheets_back[at[0]].lines[COLUMNS].added else ROWS
         return any(type(self._new.content(on_line(at, axis, line_of(at, axis) + step))) is float for step in (-1, 1))

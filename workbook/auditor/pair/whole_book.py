@@ -98,8 +98,8 @@ def hidden_findings(alignment: Alignment) -> Iterator[Finding]:
         elif hidden := _out_of_sight(new):
             before = {alignment.to_new(was) for was in _out_of_sight(old)}
             if cells := sorted(hidden - before):
-                message = f"{Area.cell(*cells[0]).address()}{and_more(cells, 'cell')}: hidden or filtered out"
-                yield Finding("hidden-data", around(cells), message)
+                which = Area.cell(*cells[0]).address() + and_more(cells, "cell")
+                yield Finding("hidden-data", around(cells), f"{which}: hidden, filtered out or disguised by a format")
 
 
 def _out_of_sight(page: Page) -> set[Position]:
