@@ -79,5 +79,5 @@ def run() -> None:
 
 for _module in (plan, review, answers, decision, rfp, bids, evidence, acceptance):
     for _command in _module.COMMANDS:
-        _command.short_help = (_command.help or "").partition("\n")[0]  # click would cut it short
+        _command.short_help = _command.short_help or (_command.help or "").partition(".")[0] + "."  # else click cuts it
         main.add_command(_command)

@@ -9,6 +9,7 @@ from ...formats.xlsx.engine import Value
 from .findings import Position
 
 LOST = ("pasted-value", "formula-cleared")  # the codes of a formula that is gone
+_FEW = 3  # cells; so few say more one by one than as the range around them
 
 GridPlace = tuple[int, int]  # neighbouring cells differ by 1 in one of the numbers
 
@@ -27,7 +28,7 @@ def group_by_cause(
     """The differences of one sheet. `has_formulas` says whether any formula is left on it."""
     groups = _neighbours(dict(differences))
     lost = [difference for group in groups if code_of(group) in LOST for difference in group]
-    if lost and not has_formulas:  # the whole sheet was pasted over or cleared in one go
+    if len(lost) > _FEW and not has_formulas:  # the whole sheet was pasted over or cleared in one go
         groups = [lost, *(group for group in groups if code_of(group) not in LOST)]
     return [sorted(group, key=lambda difference: difference.position) for group in groups]
 
