@@ -3,6 +3,8 @@
 import io
 from dataclasses import replace
 from functools import cache
+from importlib.util import module_from_spec
+from unittest.mock import patch
 
 import openpyxl
 import pytest
@@ -13,6 +15,9 @@ from tests.support.examples import ROOT, evaluate
 from workbook.calculation.evaluation import Evaluation
 from workbook.formats.report.render import as_markdown
 from workbook.inventory.read import read_inventory
+from workbook.model.fields import ADJUSTABLE
+from workbook.model.ledgers import capacity, checkpoints, reads
+from workbook.model.ledgers.adjustments import adjustable
 from workbook.model.versions import MODEL_VERSION, REASONS, current_model
 from workbook.procurement.acceptance.judge import judge
 from workbook.procurement.acceptance.report import acceptance_blocks, acceptance_json
@@ -26,18 +31,28 @@ WHY = "reads need a fifth more"
 EARLIER, EDITED = (f"{words}: judged by our thresholds" for words in ("of an earlier model", "edited"))
 
 
+def declared_again(module):
+    fresh = module_from_spec(module.__spec__)
+    module.__spec__.loader.exec_module(fresh)
+    return fresh.SITE
+
+
 @cache
 def next_model(**formulas):
+    """Each formula is given by its figure's name, with {} for today's. It is changed before any adjustment applies."""
+
     def changed(entry):
         formula = formulas.get(getattr(entry, "name", ""))
-        if not formula:
-            return entry
-        _, adjustable, own = entry.formula.rpartition("_uplift), ")  # what applies without an adjustment comes last
-        own = own.removesuffix("))") if adjustable else own
-        return replace(entry, formula=entry.formula.replace(own, formula.format(own)))
+        return replace(entry, formula=formula.format(entry.formula)) if formula else entry
 
+    def with_the_others_changed(ledger):
+        entries = (each if getattr(each, "name", "") in ADJUSTABLE else changed(each) for each in ledger.entries)
+        return replace(ledger, entries=tuple(entries))
+
+    with patch("workbook.model.ledgers.adjustments.adjustable", lambda figure: adjustable(changed(figure))):
+        again = {ledger.key: ledger for ledger in map(declared_again, (reads, checkpoints, capacity))}
     model = current_model()
-    ledgers = tuple(replace(each, entries=tuple(map(changed, each.entries))) for each in model.main_ledgers)
+    ledgers = tuple(with_the_others_changed(again.get(ledger.key, ledger)) for ledger in model.main_ledgers)
     return replace(model, version=MODEL_VERSION + 1, main_ledgers=ledgers)
 
 
