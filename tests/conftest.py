@@ -1,11 +1,14 @@
 import gc
+import inspect
 import os
 import shutil
+from itertools import filterfalse
 
 import pytest
 from hypothesis import settings
 
 from tests.support import office
+from tests.support.fresh_builds import laid_out_once
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -39,7 +42,7 @@ FAST = tuple(
 
 
 def pytest_addoption(parser):
-    parser.addoption("--campaign", type=int, default=1, help="run this many times as many seeded random inventories")
+    parser.addoption("--campaign", type=int, default=1, help="2 or more runs every case, and that many times the seeds")
 
 
 def pytest_generate_tests(metafunc):
@@ -48,17 +51,38 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("seed", range(marker.args[0] * metafunc.config.getoption("campaign")))
 
 
+def waits_for_a_campaign(item):
+    """`@pytest.mark.in_campaign(but=["worked"])` leaves out each case whose id holds none of those texts."""
+    marker = item.get_closest_marker("in_campaign")
+    return marker and not any(text in item.callspec.id for text in marker.kwargs.get("but", ()))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pycollect_makeitem(obj):
+    """A case that is renamed must not slip out of the usual run."""
+    cases = yield
+    for marker in obj.pytestmark if inspect.isfunction(obj) and cases and hasattr(obj, "pytestmark") else ():
+        for text in marker.kwargs.get("but", ()):
+            assert any(text in case.callspec.id for case in cases), f"{obj.__name__} has no case {text!r}"
+    return cases
+
+
 def pytest_collection_modifyitems(config, items):
-    """A test that is marked `in_campaign` runs only with `--campaign 2` or more."""
     if config.getoption("campaign") < 2:
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("in_campaign")])
-        items[:] = [item for item in items if not item.get_closest_marker("in_campaign")]
+        config.hook.pytest_deselected(items=list(filter(waits_for_a_campaign, items)))
+        items[:] = filterfalse(waits_for_a_campaign, items)
 
 
 def pytest_itemcollected(item):
     slow = item.nodeid.startswith(SLOW) or {"libreoffice", "gnumeric"}.intersection(item.fixturenames)
     if not slow or item.nodeid in FAST:
         item.add_marker(pytest.mark.fast)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_plan_laid_out_once():
+    with laid_out_once():
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -82,6 +82,7 @@ def test_rows_beyond_the_ledgers_wait_for_a_rebuild(libreoffice):
 
 
 @pytest.mark.layouts("fitted", "full")
+@pytest.mark.in_campaign(but=["fitted"])
 def test_a_repair_keeps_the_layout(layout, tmp_path):
     path = tmp_path / "reviewed.xlsx"
     path.write_bytes(edited(example_bytes("worked"), ("set_value", site("read_cold"), 20)))
@@ -90,6 +91,7 @@ def test_a_repair_keeps_the_layout(layout, tmp_path):
 
 
 @pytest.mark.layouts("fitted", "full")
+@pytest.mark.in_campaign(but=["fitted"])
 def test_without_its_manifest_it_is_held_to_its_own_layout():
     data = example_bytes("worked")
     cleared = [("clear", f"Manifest!{address}") for title, address in Cells(data).values if title == "Manifest"]
@@ -138,6 +140,7 @@ def in_handy_units(*edits):
     [("set_value", "typed", 6), ("set_formula", "typed", "=3*2"), ("set_value", "converted", 6 * DAY)],
     ids=["typed", "as a product", "over the formula"],
 )
+@pytest.mark.in_campaign(but=["typed", "over the formula"])
 def test_a_number_in_either_cell_is_an_input_change(edit):
     audit, cells = in_handy_units(edit)
     (listed,) = audit.input_changes

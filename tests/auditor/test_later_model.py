@@ -12,7 +12,7 @@ from pytest import approx
 
 from tests.support import later_release
 from tests.support.cells import Cells
-from tests.support.examples import ROOT, built, evaluate, example_evaluation
+from tests.support.examples import ROOT, built, evaluate, example_evaluation, workbook_bytes
 from tests.support.xml_edit import edited
 from workbook.calculation.evaluation import Evaluation
 from workbook.model.versions import MODEL_VERSION, model_of
@@ -37,16 +37,18 @@ MOVED = f"read_required from 33 GB/s to 39.6 GB/s. Why: {WHY}"
 # old.xlsx is the first release's. recent.xlsx is today's, and so the later release's predecessor.
 READERS = [
     "audit old.xlsx --repair repaired.xlsx",
-    "extract old.xlsx -o inputs.yaml",
     "show recent.xlsx --format json",
+    "compare recent.xlsx bid-a.xlsx --format json",
+    "diff old.xlsx repaired.xlsx",
+]
+OTHER_READERS = [
+    "extract old.xlsx -o inputs.yaml",
     "build recent.xlsx -o rebuilt",
     "rfp recent.xlsx -o appendix.md",
     "explain recent.xlsx read_required",
     "sensitivity recent.xlsx",
     "kit recent.xlsx -o later-kit",
-    "compare recent.xlsx bid-a.xlsx --format json",
     "accept recent.xlsx results",
-    "diff old.xlsx repaired.xlsx",
     "python evaluate recent.xlsx",
     "python audit recent.xlsx",
 ]
@@ -91,7 +93,7 @@ def write_old_workbooks(folder):
     no_reads = evaluate({"provenance": provenance, "jobs": [{"name": "A", "write_rate": "1 GB/s"}]})
     files = {
         "old": old,
-        "recent": recent.bytes(),
+        "recent": workbook_bytes(worked, False),
         "changed": edited(old, ("set_value", full.cell(worked.site("service_margin")), 0.5), ("drop_stored_values",)),
         "scenarios": edited(old, *scenarios, ("drop_stored_values",)),
         "bare": edited(old, *stripped),
@@ -126,10 +128,20 @@ def said(done):
     return " ".join(done["out"].split())
 
 
+def assert_each_tells_what_moved(done, lines):
+    assert [line for line in lines if MOVED not in done[line]["err"]] == []
+    assert [line for line in lines if done[line]["exit"] == 2 and not line.startswith("accept")] == []
+
+
+@pytest.mark.in_campaign
+def test_every_other_command_tells_what_moved(folder, tmp_path):
+    done = later_release.run(later_release.patched_copy(tmp_path, EDITS), OTHER_READERS, folder)
+    assert_each_tells_what_moved(done, OTHER_READERS)
+
+
 def test_old_workbooks_are_judged_by_their_own_model(later, folder):
     """One test, so that the commands run once however many processes share the tests."""
-    assert [line for line in READERS if MOVED not in later[line]["err"]] == []
-    assert [line for line in READERS if later[line]["exit"] == 2 and not line.startswith("accept")] == []
+    assert_each_tells_what_moved(later, READERS)
     assert_a_repair_says_what_it_wrote(later, folder)
     assert_diff_shows_what_moved(later)
     assert_the_audit_holds_to_the_old_model(later)

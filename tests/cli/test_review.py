@@ -112,6 +112,7 @@ def test_extract_takes_drifted_formulas_but_not_doubtful_inputs(saved, tmp_path)
 
 
 @pytest.mark.parametrize("command", ["show", "build", "rfp"])
+@pytest.mark.in_campaign(but=["show"])
 def test_other_commands_take_a_reviewed_workbook_unless_it_drifted(saved, tmp_path, command):
     output = {"show": (), "build": ("-o", tmp_path / "out"), "rfp": ("-o", tmp_path / "rfp.md")}[command]
     result = run(command, saved(drifted()), *output)

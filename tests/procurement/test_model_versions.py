@@ -135,6 +135,7 @@ def test_every_released_model_still_gives_requirements():
 
 
 @pytest.mark.parametrize("kit_is_older", [True, False])
+@pytest.mark.in_campaign(but=["True"])
 def test_accept_says_what_moved_since_the_kit_was_made(tmp_path, kit_is_older):
     issued = evaluate(EVERYTHING)
     today = later(issued, read_required="({}) * 1.5")

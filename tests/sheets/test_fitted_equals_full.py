@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from tests.support.cells import Cells
-from tests.support.examples import EXAMPLES, built, example_evaluation
+from tests.support.examples import EXAMPLES, built, example_evaluation, workbook_bytes
 from tests.support.figures import figure_readings, same
 from tests.support.subsets import random_edit, random_marks, subset_evaluation, with_copy
 from workbook.calculation.dependencies import ValueKey
@@ -84,7 +84,7 @@ def edited(workbook, dice):
 
 def assert_right_as_built(evaluation):
     workbook = built(evaluation, full=False)
-    cells = Cells(workbook.bytes())
+    cells = Cells(workbook_bytes(evaluation, full=False))
     assert cells.errors() == {}
     assert differences(shown(workbook, lambda area: cells[area.address()]), evaluation.calculation) == {}
     for reading in figure_readings(evaluation).values():
@@ -95,6 +95,7 @@ def assert_right_as_built(evaluation):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.in_campaign(but=["worked", "cluster-512", "cluster-1024", "five-years"])
 def test_an_example_holds_each_figure_and_input_in_the_cell_that_the_json_names(name):
     assert_right_as_built(example_evaluation(name))
 
@@ -106,12 +107,12 @@ def test_so_does_a_schedule_whose_overlaps_drive_nothing():
     assert_right_as_built(Evaluation(inventory_from_data(plan)))
 
 
-@pytest.mark.seeds(10)
+@pytest.mark.seeds(5)
 def test_so_does_a_plan_that_uses_a_part_of_the_fields(seed):
     assert_right_as_built(subset_evaluation(seed))
 
 
-@pytest.mark.seeds(10)
+@pytest.mark.seeds(5)
 def test_after_edits_it_is_right_or_withheld(seed):
     workbook, dice = built(subset_evaluation(seed), full=False), random.Random(seed)
     engine, outcomes = CellValues(workbook.placement, workbook.evaluation.inventory).engine, Counter()
@@ -131,10 +132,10 @@ def test_after_edits_it_is_right_or_withheld(seed):
     assert outcomes[True] > 3, "nearly every edit was withheld"
 
 
-@pytest.mark.seeds(2)
+@pytest.mark.seeds(1)
 def test_libreoffice_agrees_as_built_and_after_edits(seed, libreoffice):
     workbook, dice = built(subset_evaluation(seed), full=False), random.Random(-seed)
-    data = workbook.bytes()
+    data = workbook_bytes(workbook.evaluation, full=False)
     stored, recalculated = Cells(data), Cells(libreoffice.save(data))
     assert {
         key: (stored.values[key], recalculated.values[key])

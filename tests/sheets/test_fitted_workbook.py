@@ -87,6 +87,7 @@ def test_its_formulas_read_like_the_method():
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.in_campaign(but=["worked", "cluster-512"])
 def test_messages_use_labels(name):
     names = {field for fields in FIELDS.values() for field in fields if "_" in field}
     texts = [value for value in Cells(fitted_bytes(name)).values.values() if isinstance(value, str) and " " in value]
@@ -138,6 +139,7 @@ def test_unused_inputs_are_collapsed_and_the_last_sheet_says_what_is_left_out():
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.in_campaign(but=["worked", "cluster-512"])
 def test_every_site_figure_keeps_its_defined_name(name):
     evaluation, names = example_evaluation(name), opened(name).defined_names
     for figure in evaluation.model.listed("site"):
@@ -171,6 +173,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.in_campaign(but=["a needed input cleared", "text for a number", "an unused column filled in"])
 def test_the_summary_withholds_its_figures_and_names_the_cell(fault, libreoffice):
     path, value, words = FAULTS[fault]
     place = cell("worked", path)
@@ -197,6 +200,7 @@ MISPLACED = {
 
 
 @pytest.mark.parametrize("fault", MISPLACED)
+@pytest.mark.in_campaign(but=["past the end marker"])
 def test_it_withholds_them_too_where_a_row_does_not_reach_the_ledgers(fault, libreoffice):
     cells = Cells(libreoffice.save(fitted_bytes("worked"), MISPLACED[fault]))
     notice, values = summary(cells)

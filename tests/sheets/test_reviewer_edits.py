@@ -112,19 +112,15 @@ def sort_the_jobs(review):
     [
         change_inputs,
         use_spare_rows_and_slots,
-        *(
-            pytest.param(change, marks=pytest.mark.in_campaign)
-            for change in (
-                change_marks,
-                stop_enforcing_the_schedule,
-                insert_rows_first_in_the_middle_and_last,
-                delete_rows_first_and_in_the_middle,
-                delete_an_overlap_and_a_scenario,
-                sort_the_jobs,
-            )
-        ),
+        change_marks,
+        stop_enforcing_the_schedule,
+        insert_rows_first_in_the_middle_and_last,
+        delete_rows_first_and_in_the_middle,
+        delete_an_overlap_and_a_scenario,
+        sort_the_jobs,
     ],
 )
+@pytest.mark.in_campaign(but=["use_spare_rows"])
 def test_the_workbook_agrees_with_a_fresh_build_of_the_same_change(libreoffice, change):
     review = Review(example_evaluation(EXAMPLE))
     saved = libreoffice.save(example_bytes(EXAMPLE), change(review))
@@ -182,10 +178,8 @@ UNCOUNTED = {
 }
 
 
-@pytest.mark.parametrize(
-    "message",
-    [pytest.param(each, marks=[pytest.mark.in_campaign] * bool(place)) for place, each in enumerate(UNCOUNTED)],
-)
+@pytest.mark.parametrize("message", UNCOUNTED)
+@pytest.mark.in_campaign(but=["numbers past"])
 def test_what_does_not_reach_the_ledgers_fails_a_check_on_the_summary(libreoffice, message):
     review = Review(example_evaluation(EXAMPLE))
     cells = Cells(libreoffice.save(example_bytes(EXAMPLE), UNCOUNTED[message](review)))

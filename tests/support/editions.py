@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from tests.support.examples import ROOT, built, example_evaluation
+from tests.support.examples import ROOT, built, example_evaluation, workbook_bytes
 from workbook.auditor.baseline import manifest_page, read_manifest
 from workbook.formats.xlsx.book import read_book
 from workbook.sheets.blueprint import Target
@@ -14,7 +14,8 @@ RELEASED = ROOT / "tests/release/0.1.0/files/worked.xlsx"
 
 
 def on_each_edition(test):
-    return pytest.mark.layouts("fitted")(pytest.mark.parametrize("edition", ["fitted", "full", "release"])(test))
+    editions = pytest.mark.parametrize("edition", ["fitted", "full", "release"], ids="{} edition".format)
+    return pytest.mark.layouts("fitted")(editions(test))
 
 
 class Edition:
@@ -47,5 +48,5 @@ def read_edition(path):
 def edition_of(name):
     if name == "release":
         return read_edition(RELEASED)
-    workbook = built(example_evaluation("worked"), name == "full")
-    return Edition(workbook.bytes(), workbook.blueprint)
+    worked, full = example_evaluation("worked"), name == "full"
+    return Edition(workbook_bytes(worked, full), built(worked, full).blueprint)

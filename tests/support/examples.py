@@ -21,16 +21,18 @@ def example_evaluation(name):
     return Evaluation(read_inventory(example_path(name)))
 
 
-@lru_cache(maxsize=32)
+_built = lru_cache(maxsize=48)(BuiltWorkbook)
+_bytes = lru_cache(maxsize=48)(BuiltWorkbook.bytes)
+
+
 def built(evaluation, full=True):
-    return BuiltWorkbook(evaluation, full=full)
+    return _built(evaluation, full=full)
 
 
 def workbook_bytes(evaluation, full=True):
-    return built(evaluation, full).bytes()
+    return _bytes(built(evaluation, full))
 
 
-@cache
 def example_bytes(name):
     return workbook_bytes(example_evaluation(name))
 

@@ -10,14 +10,13 @@ import openpyxl
 from openpyxl.formula.translate import Translator
 
 from tests.support.cells import Cells
-from tests.support.examples import built, example_evaluation
+from tests.support.examples import example_evaluation, workbook_bytes
 
 _REFERENCE = re.compile(r"(?:('[^']+'|\w+)!)?(\$?[A-Z]{1,3}\$?\d+(?::\$?[A-Z]{1,3}\$?\d+)?)|\b([a-z]\w+)")
 
 
-@cache
 def fitted_bytes(name):
-    return built(example_evaluation(name), full=False).bytes()
+    return workbook_bytes(example_evaluation(name), full=False)
 
 
 @cache

@@ -3,6 +3,7 @@
 `run` starts this file in a child process, in which `workbook` is the copy.
 """
 
+import gc
 import json
 import os
 import shlex
@@ -14,6 +15,7 @@ import warnings
 from click.testing import CliRunner
 
 import workbook
+from tests.support.fresh_builds import laid_out_once
 from workbook.cli import main
 from workbook.model.versions import MODEL_VERSION, as_stored, current_model
 from workbook.resources import data_folder
@@ -55,4 +57,6 @@ def _outcome(line):
 
 
 if __name__ == "__main__":
-    print(json.dumps(list(map(_outcome, sys.argv[1:]))))
+    gc.set_threshold(200_000)  # as the command does
+    with laid_out_once():
+        print(json.dumps(list(map(_outcome, sys.argv[1:]))))

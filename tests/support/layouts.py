@@ -1,6 +1,5 @@
 """Workbooks in the layout that the running test is for. tests/auditor/conftest.py chooses it."""
 
-from functools import lru_cache
 from types import SimpleNamespace
 
 from tests.support import examples
@@ -17,13 +16,8 @@ def built(evaluation):
     return examples.built(evaluation, is_full())
 
 
-@lru_cache(maxsize=32)
-def _bytes(workbook):
-    return workbook.bytes()
-
-
 def workbook_bytes(evaluation):
-    return _bytes(built(evaluation))
+    return examples.workbook_bytes(evaluation, is_full())
 
 
 def example_bytes(name):

@@ -67,6 +67,7 @@ def test_no_manifest_is_never_clean(audited):
 
 
 @pytest.mark.parametrize("other", ["cluster-512", "minimal"])
+@pytest.mark.in_campaign(but=["minimal"])
 def test_without_a_manifest_another_plan_s_inventory_gets_one_message(audited, other):
     with pytest.raises(WorkbookError, match=rf"unlike any workbook that is built from .*example-{other}"):
         audited(*(("clear", place) for place in manifest_places()), against=example_path(other))
@@ -82,6 +83,7 @@ def test_a_formula_forged_in_the_manifest_too_is_not_its_model_s(audited, manife
     assert audit.findings[1].impact.figures["read_required"] == (33, 23)
 
 
+@pytest.mark.in_campaign(but=["inventory"])
 def test_a_workbook_built_again_from_other_inputs_is_shown_by_against(audited, own_copy):
     forged = workbook_bytes(Evaluation(read_inventory(example_path("worked"), ["site.service_margin=50%"])))
     audit = audited(data=forged, against=own_copy)
@@ -91,12 +93,14 @@ def test_a_workbook_built_again_from_other_inputs_is_shown_by_against(audited, o
     assert audit.issued.figures["read_required"] == 33
 
 
+@pytest.mark.in_campaign(but=["workbook"])
 def test_a_formula_struck_from_the_manifest_is_shown_by_against(audited, manifest, own_copy):
     manifest = with_cell(manifest, "summary", "shared_usable", "value", None)
     audit = audited(*written(manifest), ("set_value", summary(), 300), against=own_copy)
     assert listed(audit) == [("baseline-changed", MANIFEST), ("pasted-value", summary())]
 
 
+@pytest.mark.in_campaign(but=["inventory"])
 def test_a_status_restated_in_the_manifest_too_is_shown_by_against(audited, manifest, own_copy):
     manifest = with_cell(manifest, "summary", "shared_usable", "status", text("measured"))
     place = area("summary", "status", "shared_usable").address()

@@ -73,6 +73,7 @@ def test_a_wrong_formula_filled_down_is_one_finding(reviewed):
     assert finding.impact.figures["read_cold"] == approx((23, 8))
 
 
+@pytest.mark.in_campaign
 def test_a_pasted_block_and_a_pasted_sheet_are_one_finding_each(reviewed):
     left, right = area("job_reads", "read_warm", number=1), area("job_reads", "read_cold", number=3)
     block = left._replace(bottom=right.bottom, right=right.right).address()
@@ -117,6 +118,7 @@ def test_a_reference_to_another_row_is_told_in_the_model_s_words(audited):
         ("='[prices.xlsx]Sheet 1'!A1", "another file", "another file"),
     ],
 )
+@pytest.mark.in_campaign(but=["#DIV/0!", "another file"])
 def test_broken_formulas(audited, formula, said, reason):
     audit = audited(("set_formula", site("read_burst"), formula))
     finding = only(audit, "broken-formula", site("read_burst"))
@@ -172,12 +174,14 @@ def test_a_deleted_sheet_is_one_finding(reviewed):
     assert audit.intended.figures == audit.issued.figures
 
 
+@pytest.mark.in_campaign
 def test_a_formula_cut_and_pasted_elsewhere_is_one_finding_that_costs_nothing(reviewed):
     audit = reviewed(("move_cells", site("read_burst"), "Reads!J9"))
     assert only(audit, "formula-cleared", site("read_burst")).impact.figures == {"read_burst": (33, None)}
     assert audit.actual.figures["read_required"] == 33
 
 
+@pytest.mark.in_campaign
 def test_a_result_slipped_in_among_the_checks(reviewed):
     cell = area("checks", "result", "rto_met")
     only(

@@ -38,6 +38,7 @@ def planted(evaluation, cells, dice):
 
 
 @pytest.mark.seeds(1)
+@pytest.mark.in_campaign
 def test_each_effect_is_what_libreoffice_makes_of_that_change_alone(seed, saved, libreoffice):
     """Each seed checks the actual figures, one input change and two of the four drifts."""
     evaluation = evaluate(large_inventory(JOBS))

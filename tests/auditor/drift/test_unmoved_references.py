@@ -34,6 +34,7 @@ def rename(title):
         (rename("Reads by job"), "broken-formula", {"full": "Overlap members", "fitted": "Reads"}),
     ],
 )
+@pytest.mark.in_campaign(but=["range-shortened", "Renamed"])
 def test_all_that_was_left_behind_is_one_finding(audited, edit, code, sheet, layout):
     sheet = sheet[layout] if isinstance(sheet, dict) else sheet
     audit = audited(data=scripted(edit))

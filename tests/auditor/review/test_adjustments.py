@@ -78,6 +78,7 @@ def test_an_inventory_keeps_its_adjustments(suffix, tmp_path):
 
 
 @pytest.mark.layouts("fitted", "full")
+@pytest.mark.in_campaign(but=["fitted"])
 def test_the_review_sheet_is_live(libreoffice, layout):
     workbook = built(adjusted(READS, CAPACITY), layout == "full")
     value, uplift = (
@@ -96,6 +97,7 @@ def test_the_review_sheet_is_live(libreoffice, layout):
 
 
 @pytest.mark.layouts("fitted", "full")
+@pytest.mark.in_campaign(but=["fitted"])
 def test_a_first_adjustment_typed_in_the_workbook_is_taken_in(libreoffice, layout, tmp_path):
     book, sheet = edition_of(layout), "review" if layout == "full" else "site"
     typed = {"value": 40} | APPROVAL

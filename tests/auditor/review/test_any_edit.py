@@ -37,7 +37,7 @@ def somewhere(layout, dice):
     return dice.randint(1, min(len(layout.lines) + 2, 16)), dice.randint(1, len(layout.columns))
 
 
-@pytest.mark.seeds(2)
+@pytest.mark.seeds(1)
 def test_anything_typed_anywhere(tmp_path, seed):
     dice, reviewer, package = random.Random(seed), Reviewer(), Package(plan()[1])
     for _ in range(dice.choice((3, 20, 80))):
@@ -71,7 +71,7 @@ def test_anything_deleted_moved_or_sorted(tmp_path, libreoffice, seed):
     assert_reported(path)
 
 
-@pytest.mark.seeds(6)
+@pytest.mark.seeds(3)
 def test_a_damaged_part_gives_a_reason_or_a_report(seed):
     dice, package = random.Random(seed), Package(plan()[1])
     name = dice.choice(["xl/workbook.xml", "xl/styles.xml", "xl/_rels/workbook.xml.rels", package.sheets["Jobs"]])

@@ -35,6 +35,7 @@ def test_a_changed_count_is_listed_with_its_cell_and_effect(libreoffice):
 
 
 @pytest.mark.parametrize(("column", "value"), [("overlap_1", 5), ("overlap_1", 1.5), ("instances", 2)])
+@pytest.mark.in_campaign(but=["instances"])
 def test_a_count_that_the_job_cannot_have_is_a_bad_input(libreoffice, column, value):
     place = cell(built(plan()), column)
     audit = audited(libreoffice.save(workbook_bytes(plan()), [("set_value", place, value)]))
@@ -43,6 +44,7 @@ def test_a_count_that_the_job_cannot_have_is_a_bad_input(libreoffice, column, va
 
 
 @pytest.mark.layouts("full")
+@pytest.mark.in_campaign
 def test_the_first_models_formulas_take_no_count(libreoffice):
     workbook = BuiltWorkbook(Evaluation(plan(counted=False).inventory, model_of(1)), full=True)
     audit = audited(libreoffice.save(workbook.bytes(), [("set_value", cell(workbook, "overlap_1"), 2)]))

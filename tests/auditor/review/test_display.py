@@ -13,6 +13,7 @@ def seen(audit):
 
 
 @on_each_edition
+@pytest.mark.in_campaign(but=["fitted edition", "release edition"])
 def test_each_way_to_show_another_figure(libreoffice, edition):
     book = edition_of(edition)
     cell, summary = book.cell, book.placement.places["summary"]
@@ -71,6 +72,7 @@ def test_each_way_to_show_another_figure(libreoffice, edition):
 
 
 @on_each_edition
+@pytest.mark.in_campaign(but=["fitted edition"])
 def test_a_copy_with_the_summarys_name_and_a_row_among_its_own(libreoffice, edition):
     book = edition_of(edition)
     row = book.placement.places["summary"].lines["read_required"]

@@ -25,19 +25,15 @@ def assert_comes_back(folder, inventory, data, suffixes=(".yaml", ".json", ".xls
     return back
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=[pytest.mark.in_campaign] * (name not in ("minimal", "cluster-512")))
-        for name in EXAMPLES
-    ],
-)
+@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.in_campaign(but=["cluster-512"])
 def test_each_example_comes_back(tmp_path, name):
     back = assert_comes_back(tmp_path, example_evaluation(name).inventory, example_bytes(name))
     assert built(Evaluation(back)).manifest.issued == built(example_evaluation(name)).manifest.issued
 
 
 @pytest.mark.seeds(1)
+@pytest.mark.in_campaign
 def test_a_random_inventory_comes_back(tmp_path, seed):
     evaluation = random_evaluation(seed)
     assert_comes_back(tmp_path, evaluation.inventory, workbook_bytes(evaluation))

@@ -209,11 +209,13 @@ def test_one_kind_of_edit_gives_only_its_input_changes(libreoffice, seed):
 
 
 @pytest.mark.layouts("fitted", "full")
+@pytest.mark.in_campaign(but=["fitted"])
 def test_every_harmless_edit_together(libreoffice):
     assert_found_together(libreoffice, HARMLESS)
 
 
 @pytest.mark.parametrize("actions", [CHANGES[:-1], CHANGES[-1:]], ids=["changes", "renames"])
+@pytest.mark.in_campaign(but=["changes"])
 def test_every_kind_of_change_together(libreoffice, actions):
     assert_found_together(libreoffice, actions)
 
@@ -226,6 +228,7 @@ def assert_found_together(libreoffice, actions):
 
 
 @pytest.mark.seeds(1)
+@pytest.mark.in_campaign
 def test_a_sequence_gives_only_its_input_changes(libreoffice, gnumeric, seed):
     """Seeds take turns to pass the file on through .ods, Gnumeric and openpyxl: `--campaign 4` reaches each."""
     reviewer = sequence(random.Random(seed))

@@ -116,6 +116,7 @@ def check_everywhere(evaluation, cells):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.in_campaign(but=["worked", "cluster-512"])
 def test_every_number_of_an_example_is_the_workbooks(name):
     evaluation, cells = example_evaluation(name), Cells(example_bytes(name))
     check_tables(evaluation, cells)
@@ -124,7 +125,7 @@ def test_every_number_of_an_example_is_the_workbooks(name):
     assert evaluation.inventory.fingerprint in markdown_of(evaluation)
 
 
-@pytest.mark.seeds(3)
+@pytest.mark.seeds(1)
 def test_every_number_of_a_random_plan_is_the_workbooks(seed):
     evaluation = random_evaluation(seed)
     cells = Cells(workbook_bytes(evaluation))

@@ -28,15 +28,18 @@ def failing_at(call):
     return {"fio": after_the_trial(f'echo >>count; [ "$(wc -l <count)" != {call} ] || exit 1; {LOGGED}')}
 
 
-@pytest.mark.parametrize("example", EXAMPLES)
-def test_a_storage_of_exactly_the_required_size_passes(tmp_path, request, example):
-    campaign = request.config.getoption("campaign") > 1
-    if example not in ("blackwell-300b", "minimal") and not campaign:
-        pytest.skip("the tightest two stand for all, except with --campaign")
+@pytest.mark.parametrize(
+    ("example", "network"),
+    [
+        *((example, False) for example in ("blackwell-300b", "minimal")),  # the tightest two
+        *(pytest.param(example, True, marks=pytest.mark.in_campaign) for example in EXAMPLES),
+    ],
+)
+def test_a_storage_of_exactly_the_required_size_passes(tmp_path, example, network):
     evaluation = example_evaluation(example)
     found = requirements(evaluation)
     tests = benchmarks(evaluation, found).values()
-    if not campaign:  # iperf3 takes no space, and a stand-in for every client
+    if not network:  # iperf3 takes no space, and a stand-in for every client
         tests = [test for test in tests if test.method != "network"]
     capacity = next(each.threshold for each in found if each.id == "R12") * 1e12
     memory = [] if evaluation.site("node_memory").number else ["--memory-gb", "2000"]
