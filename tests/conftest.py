@@ -1,5 +1,4 @@
 import gc
-import inspect
 import os
 import shutil
 from itertools import filterfalse
@@ -16,28 +15,22 @@ settings.load_profile("seeded")
 gc.set_threshold(200_000)  # as the command does: a workbook is millions of objects and next to no cycles
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile every module again
 
-# `-m fast` leaves out each test that needs a spreadsheet program, or whose id starts with one of these.
-SLOW = (
-    "tests/auditor/",
-    "tests/cli/test_answers.py",
-    "tests/cli/test_build.py",
-    "tests/cli/test_process.py",
-    "tests/cli/test_review.py",
-    "tests/excel/test_written_files.py",
-    "tests/procurement/acceptance/test_full_scale.py",
-    "tests/procurement/appendix/test_numbers.py",
-    "tests/procurement/kit/",
-    "tests/procurement/test_model_versions.py",
-    "tests/procurement/test_tender.py",
-    "tests/release/",
-    "tests/sheets/",
-    "tests/test_api.py",
-    "tests/test_walkthrough.py",
-)
-# It takes these all the same, so that it builds a workbook and audits some.
-FAST = tuple(
-    f"tests/release/test_releases.py::test_today_gives_what_the_release_gave[0.1.0-{case}]"
-    for case in ("build cluster-512", "audit worked", "audit drift and input changes", "compare three bids")
+# `-m fast` runs the tests whose ids start with one of these, but none that needs a spreadsheet program.
+FAST = (
+    "tests/calculation/",
+    "tests/evidence/",
+    "tests/formats/",
+    "tests/inventory/",
+    "tests/model/",
+    "tests/procurement/requirements/",
+    # The main commands, from end to end.
+    *(
+        f"tests/release/test_releases.py::test_today_gives_what_the_release_gave[0.1.0-{case}]"
+        for case in (
+            *("build cluster-512", "audit worked", "audit drift and input changes", "explain rto_met"),
+            *("sensitivity worked", "diff two plans", "compare three bids", "accept a pass"),
+        )
+    ),
 )
 
 
@@ -58,24 +51,27 @@ def waits_for_a_campaign(item):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_pycollect_makeitem(obj):
+def pytest_pycollect_makeitem(name):
     """A case that is renamed must not slip out of the usual run."""
     cases = yield
-    for marker in obj.pytestmark if inspect.isfunction(obj) and cases and hasattr(obj, "pytestmark") else ():
+    if isinstance(cases, list) and cases and (marker := cases[0].get_closest_marker("in_campaign")):
         for text in marker.kwargs.get("but", ()):
-            assert any(text in case.callspec.id for case in cases), f"{obj.__name__} has no case {text!r}"
+            assert any(text in case.callspec.id for case in cases), f"{name} has no case {text!r}"
     return cases
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m and -k take tests away
 def pytest_collection_modifyitems(config, items):
+    if config.args_source is pytest.Config.ArgsSource.TESTPATHS:
+        gone = [start for start in FAST if not any(item.nodeid.startswith(start) for item in items)]
+        assert not gone, f"FAST names no test with {gone}"
     if config.getoption("campaign") < 2:
         config.hook.pytest_deselected(items=list(filter(waits_for_a_campaign, items)))
         items[:] = filterfalse(waits_for_a_campaign, items)
 
 
 def pytest_itemcollected(item):
-    slow = item.nodeid.startswith(SLOW) or {"libreoffice", "gnumeric"}.intersection(item.fixturenames)
-    if not slow or item.nodeid in FAST:
+    if item.nodeid.startswith(FAST) and {"libreoffice", "gnumeric"}.isdisjoint(item.fixturenames):
         item.add_marker(pytest.mark.fast)
 
 

@@ -69,6 +69,7 @@ def test_a_spoiled_input_is_drift_that_withholds_the_figures():
     assert audit.findings[0].impact.figures["read_required"] == (33, "– withheld")
 
 
+@pytest.mark.in_campaign
 def test_rows_beyond_the_ledgers_wait_for_a_rebuild(libreoffice):
     reviewer = Reviewer()
     jobs = reviewer.sheets["jobs"]
@@ -91,7 +92,7 @@ def test_a_repair_keeps_the_layout(layout, tmp_path):
 
 
 @pytest.mark.layouts("fitted", "full")
-@pytest.mark.in_campaign(but=["fitted"])
+@pytest.mark.in_campaign
 def test_without_its_manifest_it_is_held_to_its_own_layout():
     data = example_bytes("worked")
     cleared = [("clear", f"Manifest!{address}") for title, address in Cells(data).values if title == "Manifest"]
@@ -168,6 +169,7 @@ def test_an_edit_that_a_number_over_the_formula_overrides_is_found(edits, effect
 
 
 @pytest.mark.parametrize("text", ["6", "144 h"])
+@pytest.mark.in_campaign(but=["144 h"])
 def test_a_text_is_taken_in_the_handy_unit(text):
     audit, cells = in_handy_units(("set_value", "typed", text))
     assert (found(audit), audit.findings[0].mended_as) == ([("bad-input", cells["typed"])], "it is 6")
@@ -182,6 +184,7 @@ def test_another_formula_or_none_in_the_converting_cell_is_drift():
     assert audit.findings[0].impact.figures["shared_checkpoints"] == (4, 2)
 
 
+@pytest.mark.in_campaign
 def test_a_job_in_an_inserted_row_and_a_site_input_are_read_in_their_handy_units(libreoffice):
     reviewer = Reviewer(small_plan())
     jobs, site_sheet = reviewer.sheets["jobs"], reviewer.sheets["site"]

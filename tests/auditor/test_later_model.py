@@ -58,8 +58,6 @@ OTHERS = {
     "diff": "diff old.xlsx spare.yaml --format json",
     "scenarios": "audit scenarios.xlsx --format json",
     "no manifest": "audit bare.xlsx --against worked.yaml --format json",
-    "no manifest, drift": "audit bare-drifted.xlsx --against worked.yaml --format json",
-    "rebuilt": "audit repaired.xlsx --against old.xlsx --format json",
     "forged": "audit forged.xlsx --format json",
     "nothing moves": "audit no-reads.xlsx --strict",
 }
@@ -133,12 +131,6 @@ def assert_each_tells_what_moved(done, lines):
     assert [line for line in lines if done[line]["exit"] == 2 and not line.startswith("accept")] == []
 
 
-@pytest.mark.in_campaign
-def test_every_other_command_tells_what_moved(folder, tmp_path):
-    done = later_release.run(later_release.patched_copy(tmp_path, EDITS), OTHER_READERS, folder)
-    assert_each_tells_what_moved(done, OTHER_READERS)
-
-
 def test_old_workbooks_are_judged_by_their_own_model(later, folder):
     """One test, so that the commands run once however many processes share the tests."""
     assert_each_tells_what_moved(later, READERS)
@@ -186,14 +178,31 @@ def assert_the_audit_holds_to_the_old_model(later):
     assert scenarios["findings"][0]["impact"]["read_required"] == {"from": 23 + 25, "to": 33}
     assert scenarios["figures"]["read_required"] == {"issued": 33, "intended": 48, "actual": 33}
 
-    bare, drifted = report(later["no manifest"]), report(later["no manifest, drift"])
+    bare = report(later["no manifest"])
     assert (bare["verdict"], bare["findings"], bare["figures"]["read_required"]["intended"]) == ("clean", [], 33)
     assert list(bare["moved_figures"]) == ["read_required"]
-    (finding,) = drifted["findings"]
-    assert (finding["code"], finding["impact"]["read_required"]) == ("pasted-value", {"from": 33, "to": 30})
 
     assert report(later["forged"])["findings"][0]["code"] == "baseline-changed"
-    rebuilt = report(later["rebuilt"])
+
+
+@pytest.mark.in_campaign
+def test_every_other_command_tells_what_moved(folder, tmp_path):
+    done = later_release.run(later_release.patched_copy(tmp_path, EDITS), OTHER_READERS, folder)
+    assert_each_tells_what_moved(done, OTHER_READERS)
+
+
+@pytest.mark.in_campaign
+def test_against_shows_drift_without_a_manifest_and_a_rebuild_by_the_later_model(folder, tmp_path):
+    lines = [
+        "audit bare-drifted.xlsx --against worked.yaml --format json",
+        "audit old.xlsx --repair repaired-3.xlsx --format json",
+        "audit repaired-3.xlsx --against old.xlsx --format json",
+    ]
+    drifted, _, rebuilt = map(
+        report, later_release.run(later_release.patched_copy(tmp_path, EDITS), lines, folder).values()
+    )
+    (finding,) = drifted["findings"]
+    assert (finding["code"], finding["impact"]["read_required"]) == ("pasted-value", {"from": 33, "to": 30})
     assert [(each["code"], each["found"]) for each in rebuilt["findings"]] == [("baseline-changed", f"model {LATER}")]
     assert rebuilt["figures"]["read_required"] == approx({"issued": 33, "intended": 39.6, "actual": 39.6})
 

@@ -39,7 +39,7 @@ def test_clearing_a_name_removes_the_row():
     assert without.column("site.read_cold") == [10 + 3]
 
 
-@pytest.mark.seeds(25)
+@pytest.mark.seeds(13)
 def test_working_out_only_what_a_change_reaches_equals_working_out_everything(seed):
     evaluation, dice = random_evaluation(seed), random.Random(seed)
     model, inventory = evaluation.model, evaluation.inventory

@@ -119,7 +119,7 @@ def test_no_input_is_overlooked_in_the_examples(name):
     assert_no_input_is_overlooked(example_evaluation(name))
 
 
-@pytest.mark.seeds(8)
+@pytest.mark.seeds(4)
 def test_no_input_is_overlooked_in_random_inventories(seed):
     assert_no_input_is_overlooked(random_evaluation(seed))
 

@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 
-from tests.support.examples import ROOT, example_bytes, example_path
+from tests.support.examples import ROOT, example_path
+from tests.support.fitted import fitted_bytes
 from workbook.auditor.compare.codes import CODES
 from workbook.cli import answers, main
 
@@ -29,7 +30,7 @@ def folder(tmp_path, monkeypatch):
     for name in ("plan.yaml", "approved.yaml"):
         (tmp_path / name).write_text(text)
     (tmp_path / "plan-v2.yaml").write_text(text.replace("hit_rate: 75%", "hit_rate: 90%", 1))
-    (tmp_path / "reviewed.xlsx").write_bytes(example_bytes("worked"))
+    (tmp_path / "reviewed.xlsx").write_bytes(fitted_bytes("worked"))
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

@@ -79,13 +79,15 @@ def test_a_repair_that_cannot_be_written_still_gives_the_report(saved, tmp_path)
     assert "--force" in result.stderr
 
 
-@pytest.mark.parametrize("command", [("audit", "--repair"), ("audit", "--annotate"), ("extract", "-o")])
+@pytest.mark.parametrize("command", [("audit", "--repair"), ("audit", "--annotate"), ("extract", "-o")], ids=" ".join)
+@pytest.mark.in_campaign(but=["repair"])
 def test_no_copy_is_written_over_the_workbook(saved, command):
     path = saved(plan()[1])
     assert run(command[0], path, command[1], path, "--force").exit_code == 2
     assert path.read_bytes() == plan()[1]
 
 
+@pytest.mark.in_campaign
 def test_an_annotated_copy_keeps_everything_and_audits_alike(saved, tmp_path, libreoffice):
     hit_rate = Reviewer().cell("jobs", "delta", "hit_rate")
     data = libreoffice.save(plan()[1], [("unprotect",), ("set_value", hit_rate, 0.5), ("set_value", figure_cell(), 1)])

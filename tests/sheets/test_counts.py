@@ -60,7 +60,7 @@ def test_a_typed_count_is_used_or_else_fails_an_input_check(full):
 
 
 @pytest.mark.parametrize("full", [False, True], ids=["fitted", "full"])
-@pytest.mark.in_campaign(but=["fitted"])
+@pytest.mark.in_campaign
 def test_libreoffice_refuses_a_count_above_the_instances(libreoffice, full):
     workbook = built(evaluate(PLAN), full)
     edit = ("set_value", workbook.placement.area(Target("jobs", "overlap_1", "1")).address(), 5)

@@ -229,7 +229,9 @@ def test_jobs_can_be_added_deleted_and_sorted(libreoffice):
     assert (values["read_required"], values["shared_usable"]) == (29, (240 + 4 * 2) / 0.8)
 
 
-def test_a_handy_unit_is_converted_and_can_be_typed_over(libreoffice):
+@pytest.mark.parametrize("typed", ["days", "seconds"])
+@pytest.mark.in_campaign(but=["days"])
+def test_a_handy_unit_is_converted_and_can_be_typed_over(libreoffice, typed):
     book, converted = opened("cluster-512"), parse_area(cell("cluster-512", ("jobs.run_length", 1)), "")
     keys = {each.value: each.column_letter for each in book["Jobs"][7]}
     assert (book["Jobs"][f"{keys['sample_size_kb']}10"].value, book["Jobs"][f"{keys['run_length_days']}8"].value) == (
@@ -239,10 +241,13 @@ def test_a_handy_unit_is_converted_and_can_be_typed_over(libreoffice):
     figure = cell("cluster-512", ("jobs.unpruned_size", 1))
     whole = Cells(fitted_bytes("cluster-512"))[figure]
     in_days = f"Jobs!{keys['run_length_days']}8"
-    for place, value, notice in ((in_days, 30, "All inputs"), (converted.address(), 30 * 86400, f"Note: {in_days} ")):
-        cells = Cells(libreoffice.save(fitted_bytes("cluster-512"), [("set_value", place, value)]))
-        assert cells[figure] == pytest.approx(whole / 2)
-        assert summary(cells)[0].startswith(notice)
+    place, value, notice = {
+        "days": (in_days, 30, "All inputs"),
+        "seconds": (converted.address(), 30 * 86400, f"Note: {in_days} "),
+    }[typed]
+    cells = Cells(libreoffice.save(fitted_bytes("cluster-512"), [("set_value", place, value)]))
+    assert cells[figure] == pytest.approx(whole / 2)
+    assert summary(cells)[0].startswith(notice)
 
 
 def test_an_input_check_of_the_review_sheet_names_that_sheet():
@@ -253,6 +258,7 @@ def test_an_input_check_of_the_review_sheet_names_that_sheet():
     assert values["Checks", f"C{place[1:]}"] == "Review"
 
 
+@pytest.mark.in_campaign
 def test_a_total_past_the_end_marker_is_only_a_note(libreoffice):
     edits = [("set_value", "Jobs!A21", "total"), ("set_formula", "Jobs!F21", "=SUM(F8:F18)")]
     notice, values = summary(Cells(libreoffice.save(fitted_bytes("worked"), edits)))

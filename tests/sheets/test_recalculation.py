@@ -33,10 +33,12 @@ def test_libreoffice_agrees_on_random_inventories(libreoffice, seed):
 
 
 @pytest.mark.seeds(1)
+@pytest.mark.in_campaign
 def test_gnumeric_agrees_on_random_inventories(gnumeric, seed):
     assert disagreements(gnumeric, workbook_bytes(random_evaluation(seed))) == {}
 
 
+@pytest.mark.in_campaign
 def test_a_wrong_stored_value_would_be_noticed(libreoffice):
     planted = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(example_bytes("worked"))) as built, zipfile.ZipFile(planted, "w") as copy:

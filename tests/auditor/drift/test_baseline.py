@@ -67,7 +67,7 @@ def test_no_manifest_is_never_clean(audited):
 
 
 @pytest.mark.parametrize("other", ["cluster-512", "minimal"])
-@pytest.mark.in_campaign(but=["minimal"])
+@pytest.mark.in_campaign
 def test_without_a_manifest_another_plan_s_inventory_gets_one_message(audited, other):
     with pytest.raises(WorkbookError, match=rf"unlike any workbook that is built from .*example-{other}"):
         audited(*(("clear", place) for place in manifest_places()), against=example_path(other))
@@ -109,6 +109,7 @@ def test_a_status_restated_in_the_manifest_too_is_shown_by_against(audited, mani
     )
 
 
+@pytest.mark.in_campaign(but=["workbook"])
 def test_an_untouched_workbook_is_clean_against_its_own_copy(audited, own_copy):
     audit = audited(against=own_copy)
     assert (audit.verdict, audit.findings, audit.notes) == ("clean", [], [])

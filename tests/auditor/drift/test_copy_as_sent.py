@@ -53,6 +53,7 @@ def show_thousands(summary):
 
 
 @pytest.mark.parametrize(("edit", "code"), [(hide_the_checks, "hidden-data"), (show_thousands, "display-changed")])
+@pytest.mark.in_campaign(but=["hidden-data"])
 def test_a_summary_that_hides_something_is_reported(tmp_path, edit, code):
     book = openpyxl.load_workbook(io.BytesIO(example_bytes("worked")))
     edit(book["Summary"])
@@ -61,6 +62,7 @@ def test_a_summary_that_hides_something_is_reported(tmp_path, edit, code):
     assert [finding["code"] for finding in findings] == [code]
 
 
+@pytest.mark.in_campaign
 def test_a_deleted_table_gives_errors_as_it_does_in_libreoffice(tmp_path, libreoffice):
     data = libreoffice.save(example_bytes("worked"), [("delete_sheet", "Data")])
     assert not isinstance(Cells(data)[site("shared_usable")], float)

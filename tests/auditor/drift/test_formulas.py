@@ -8,6 +8,7 @@ from tests.support.layouts import is_full
 from workbook.auditor.compare.findings import NO_IMPACT
 
 
+@pytest.mark.in_campaign
 def test_a_pasted_value_is_one_finding_though_cells_downstream_follow_it(reviewed):
     audit = reviewed(("set_value", job("B", "read_warm"), 1))
     finding = only(audit, "pasted-value", job("B", "read_warm"))

@@ -139,7 +139,7 @@ FORMS = [
 
 
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.__name__)
-@pytest.mark.in_campaign(but=["shared_formulas", "rich_inline", "prefixed_namespace", "1904", "unusual_paths"])
+@pytest.mark.in_campaign(but=["shared_formulas", "rich_inline", "prefixed_namespace"])
 def test_a_form_hides_no_drift_and_adds_none(tmp_path, form):
     cell = Reviewer().sheets["jobs"].cell("unit", "read_bytes")
     package = Package(edited(plan()[1], ("set_value", cell, "GB")))
@@ -194,6 +194,7 @@ def test_and_so_it_does_the_first_release_s_workbook(libreoffice):
     assert_clean_by_way_of_ods(libreoffice, (ROOT / "tests/release/0.1.0/files/worked.xlsx").read_bytes(), False)
 
 
+@pytest.mark.in_campaign
 def test_edits_by_openpyxl_which_stores_no_values(libreoffice):
     reviewer = Reviewer()
     reviewer.type("jobs", "delta", "hit_rate", 0.5)

@@ -103,6 +103,7 @@ def test_an_end_marker_that_was_sorted_in_is_no_job(libreoffice, reviewer):
     assert (codes(audit), changes(audit), as_issued(audit)) == (["rows-misaligned"], [], True)
 
 
+@pytest.mark.in_campaign
 def test_marks_of_a_deleted_overlap_are_listed_as_left_behind(libreoffice, reviewer):
     reviewer.delete("schedule", "lines", reviewer.sheets["schedule"].line(("night",)))
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))

@@ -48,6 +48,7 @@ def test_awkward_text_comes_back(tmp_path, libreoffice):
     assert_comes_back(tmp_path, inventory, libreoffice.save(workbook_bytes(Evaluation(inventory))), [".yaml"])
 
 
+@pytest.mark.in_campaign
 def test_a_repair_keeps_changes_makes_room_and_lists_the_rest(libreoffice):
     reviewer = Reviewer()
     jobs, data, provenance = (reviewer.sheets[sheet] for sheet in ("jobs", "data", "provenance"))

@@ -228,7 +228,6 @@ def assert_found_together(libreoffice, actions):
 
 
 @pytest.mark.seeds(1)
-@pytest.mark.in_campaign
 def test_a_sequence_gives_only_its_input_changes(libreoffice, gnumeric, seed):
     """Seeds take turns to pass the file on through .ods, Gnumeric and openpyxl: `--campaign 4` reaches each."""
     reviewer = sequence(random.Random(seed))
@@ -243,6 +242,7 @@ def test_a_sequence_gives_only_its_input_changes(libreoffice, gnumeric, seed):
 
 
 @pytest.mark.seeds(1)
+@pytest.mark.in_campaign
 def test_one_drift_in_a_sequence_is_the_only_finding(libreoffice, seed):
     reviewer = sequence(random.Random(1000 + seed))
     home = built(reviewer.evaluation).blueprint.quantities["site.read_burst"].home
@@ -257,6 +257,7 @@ def test_one_drift_in_a_sequence_is_the_only_finding(libreoffice, seed):
     reviewer.assert_found(audited(libreoffice.save(plan()[1], reviewer.edits)), [(code, cell)])
 
 
+@pytest.mark.in_campaign
 def test_the_effect_of_a_change_is_that_of_taking_it_back_alone(libreoffice):
     reviewer, issued = start(), plan()[0].inventory
     reviewer.type("jobs", "gamma", "hit_rate", 0.1)
@@ -288,6 +289,7 @@ def test_programs_spell_odd_sheet_names_in_their_own_ways(libreoffice, gnumeric)
     reviewer.assert_found(audited(gnumeric.save(saved)))
 
 
+@pytest.mark.in_campaign
 def test_a_total_under_a_table_is_a_note(libreoffice):
     reviewer = Reviewer()
     data = reviewer.sheets["data"]

@@ -138,6 +138,7 @@ def test_a_storage_that_is_just_short_fails(tmp_path):
     ]
 
 
+@pytest.mark.in_campaign
 def test_a_far_faster_storage_is_not_too_quick_to_count(tmp_path):
     evaluation, tests = evaluate(EVERYTHING), ["R02", "R03", "R04", "R08", "R10"]
     run_simulated(evaluation, tmp_path, {name: rate * 20 for name, rate in JUST_ENOUGH.items()}, 3, *tests)

@@ -121,6 +121,7 @@ def test_the_same_bids_give_the_same_bytes(tmp_path):
     assert comparison_bytes(compared(tmp_path, FIRST)) == comparison_bytes(compared(tmp_path, FIRST))
 
 
+@pytest.mark.in_campaign
 def test_libreoffice_agrees_on_drains_with_pauses(tmp_path, libreoffice):
     bids = [
         {"R02": 4, "R20-train": drain, "R20-train.pause": pause} for drain in (400, None) for pause in (9, 30, None)

@@ -31,7 +31,7 @@ def failing_at(call):
 @pytest.mark.parametrize(
     ("example", "network"),
     [
-        *((example, False) for example in ("blackwell-300b", "minimal")),  # the tightest two
+        ("blackwell-300b", False),  # the tightest
         *(pytest.param(example, True, marks=pytest.mark.in_campaign) for example in EXAMPLES),
     ],
 )
@@ -86,6 +86,7 @@ def test_an_old_fio_is_refused(tmp_path, version, status):
 
 
 @pytest.mark.parametrize("program", ["fio", "mpirun", "ssh"])
+@pytest.mark.in_campaign(but=["ssh"])
 def test_a_fault_of_the_setup_stops_all_before_the_first_test_and_fails_nobody(tmp_path, program):
     done = run_simulated(evaluate(EVERYTHING), tmp_path, FAST, 3, "all", programs={program: "exit 1"})
     assert done.returncode == 2 and "no test was run" in done.stderr
