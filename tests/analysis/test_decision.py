@@ -126,6 +126,26 @@ def test_an_option_comes_before_the_settings_and_diff_takes_one():
     assert 'there is no option "Cheap"' in run("rfp", PLAN, "--option", "Cheap", exits=2).stderr
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "uncertainty --draws 10",
+        "tradeoff --write 5",
+        "options",
+        "show",
+        "sensitivity",
+        "explain read_warm",
+        "explain rto_met",
+    ],
+)
+def test_the_heading_names_the_option_and_the_settings(command, tmp_path):
+    job = "{name: A, checkpoint_size: 1 TB, checkpoint_interval: 1 h, checkpoint_pause: 60 s, retained: 1}"
+    (plan := tmp_path / "plan.yaml").write_text(f"jobs: [{job}]\noptions: {{Slow: {{jobs.A.checkpoint_pause: 5 min}}}}")
+    name, *others = command.split()
+    heading = run(name, plan, *others, "--option", "slow", "--set", "jobs.A.retained=2").stdout.partition("\n\n")[0]
+    assert 'with option "Slow" and jobs.A.retained=2' in " ".join(heading.split())
+
+
 def test_the_tradeoff_of_synchronous_saves():
     report = as_json("tradeoff", PLAN, "--write", "160,40,80")
     for point, service in zip(report["points"], (40, 80, 160), strict=True):

@@ -98,7 +98,9 @@ def apply_option(inventory: Inventory, name: str) -> Inventory:
     options = {BASE: (), **inventory.options}
     for known, option in options.items():
         if known.casefold() == name.strip().casefold():
-            return _applied(inventory, known, option)
+            return replace(
+                _applied(inventory, known, option), what_ifs=(*inventory.what_ifs, f"option {quoted(known)}")
+            )
     mend = did_you_mean(name, list(options)) if inventory.options else "The inventory has no `options:`"
     raise WorkbookError(Problem("--option", f"there is no option {quoted(name)}", mend))
 
@@ -107,7 +109,8 @@ def apply_what_ifs(inventory: Inventory, what_ifs: Sequence[str]) -> Inventory:
     """Any options first, then the settings."""
     for name in (each for each in what_ifs if isinstance(each, OptionName)):
         inventory = apply_option(inventory, name)
-    changed = apply_settings(inventory, [each for each in what_ifs if not isinstance(each, OptionName)])
+    settings = [each for each in what_ifs if not isinstance(each, OptionName)]
+    changed = replace(apply_settings(inventory, settings), what_ifs=(*inventory.what_ifs, *settings))
     return _without_broken_options(changed) if what_ifs else changed
 
 

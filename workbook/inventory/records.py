@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ..errors import Problem
 from ..formats.cells import is_placeholder
 from ..formats.kinds import Kind
-from ..formats.numbers import EVERY_DIGIT, number
+from ..formats.numbers import EVERY_DIGIT, listed, number
 from ..model.fields import ADJUSTABLE, FIELDS, SINGLES, TABLES, TIERS, Field
 from ..model.fields.adjustments import AMOUNTS
 
@@ -181,6 +181,7 @@ class Inventory:
     requirements: tuple[OwnRequirement, ...] = ()
     history: tuple[Round, ...] = field(default=(), compare=False)  # only a workbook keeps it
     origin: object = field(default=None, compare=False, repr=False)  # the audit of the workbook that it was read from
+    what_ifs: tuple[str, ...] = field(default=(), compare=False)  # the command's --option and --set, in words
     # No figure of the plan rests on these two, so they are no part of the fingerprint.
     ranges: Mapping[Address, Range] = field(default_factory=dict)
     options: Mapping[str, Option] = field(default_factory=dict)
@@ -221,6 +222,11 @@ class Inventory:
     @property
     def title(self) -> str:
         return self._plan_text("title")
+
+    @property
+    def what_if_words(self) -> str:
+        """What a report's heading adds, so that nobody takes its figures for those of the plan itself."""
+        return f", with {listed(self.what_ifs)}" if self.what_ifs else ""
 
     @property
     def currency(self) -> str:

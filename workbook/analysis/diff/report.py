@@ -26,7 +26,7 @@ _ROW_KINDS: Final = ("added", "removed", "renamed")
 
 def difference_blocks(difference: Difference) -> Iterator[Block]:
     old, new = difference.old.inventory, difference.new.inventory
-    yield Heading(f"{old.file} → {new.file}", 1)
+    yield Heading(f"{old.file} → {new.file}{new.what_if_words}", 1)
     if not (difference.inputs or difference.figures or requirement_changes(old, new)):
         yield Paragraph(f"No change: the inputs and their provenance are the same ({new.fingerprint}).", "good")
         return

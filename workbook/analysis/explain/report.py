@@ -25,19 +25,22 @@ def explanation_blocks(explainer: Explainer, keys: Sequence[ValueKey], depth: in
     first = steps[0]
     quantity = first.reading.quantity
     tree.worded.update(key.id for key in keys)
+    what_ifs = evaluation.inventory.what_if_words
     if len(steps) == 1:
-        yield Heading(f"{quantity.label}{f' ({first.subject})' * bool(first.subject)}{sentences.result(first)}", 1)
+        yield Heading(
+            f"{quantity.label}{f' ({first.subject})' * bool(first.subject)}{sentences.result(first)}{what_ifs}", 1
+        )
         yield Details([("Meaning", quantity.words), *_about(evaluation, first.reading)])
     else:
         if len(steps) > MOST_ROWS:
             steps.sort(key=lambda step: (step.reading.value is not None, -(step.reading.number or 0)))
         quantities = list(dict.fromkeys(step.reading.quantity for step in steps))
         if quantity.field or len(quantities) == 1:
-            yield Heading(quantity.label if first.subject or not quantity.field else quantity.field.label, 1)
+            yield Heading((quantity if first.subject else quantity.field or quantity).label + what_ifs, 1)
             yield Paragraph(quantity.words)
         else:
             tree.worded.clear()
-            yield Heading("; ".join(each.label for each in quantities), 1)
+            yield Heading("; ".join(each.label for each in quantities) + what_ifs, 1)
         rows = [
             [step.path, sentences.result(step).lstrip(" =:"), evaluation.status(step.reading) or ""]
             for step in steps[:_MOST_LISTED]
@@ -88,7 +91,7 @@ def _values_json(explainer: Explainer, keys: Sequence[ValueKey]) -> dict[str, An
 
 def check_blocks(check: Check, explainer: Explainer | None, depth: int | None) -> Iterator[Block]:
     """Without an explainer, only what the check means."""
-    yield Heading(f"{check.name}: {check.label}", 1)
+    yield Heading(f"{check.name}: {check.label}{explainer.evaluation.inventory.what_if_words if explainer else ''}", 1)
     facts = [("Passes when", check.words), ("If it fails", check.mend)]
     if explainer is None:
         yield Details(facts)

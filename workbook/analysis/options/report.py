@@ -48,7 +48,8 @@ def _held_words(options: OptionSet, name: str) -> str:
 
 
 def options_blocks(options: OptionSet) -> Iterator[Block]:
-    yield Heading(f"{options.base.inventory.title}: options", 1)
+    inventory = options.base.inventory
+    yield Heading(f"{inventory.title}{inventory.what_if_words}: options", 1)
     yield options_table(options)
     yield Paragraph(_WHAT_IT_MEANS)
     if reason := options.base.site(TOTAL_COSTS[0]).reason:

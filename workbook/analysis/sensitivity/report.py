@@ -33,7 +33,8 @@ def _method(study: Study) -> str:
 
 
 def sensitivity_blocks(study: Study) -> Iterator[Block]:
-    yield Heading(f"{study.evaluation.inventory.title}: what to measure first", 1)
+    inventory = study.evaluation.inventory
+    yield Heading(f"{inventory.title}{inventory.what_if_words}: what to measure first", 1)
     ranked = [factor for factor in study.factors if factor.matters]
     if study.factors:
         yield Paragraph(_method(study))

@@ -77,7 +77,8 @@ def _sync_exceeds_required(evaluation: Evaluation) -> bool:
 
 
 def _title(evaluation: Evaluation) -> Heading:
-    return Heading(f"{evaluation.inventory.title} (inputs {evaluation.inventory.fingerprint})", 1)
+    inventory = evaluation.inventory
+    return Heading(f"{inventory.title}{inventory.what_if_words} (inputs {inventory.fingerprint})", 1)
 
 
 def headline_blocks(evaluation: Evaluation) -> Iterator[Block]:

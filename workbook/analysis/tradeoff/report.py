@@ -83,7 +83,8 @@ def conclusions(tradeoff: Tradeoff) -> Iterator[str]:
 
 
 def tradeoff_blocks(tradeoff: Tradeoff) -> Iterator[Block]:
-    yield Heading(f"{tradeoff.evaluation.inventory.title}: write throughput against stalls", 1)
+    inventory = tradeoff.evaluation.inventory
+    yield Heading(f"{inventory.title}{inventory.what_if_words}: write throughput against stalls", 1)
     yield Paragraph(method(tradeoff))
     yield tradeoff_table(tradeoff)
     yield Bullets([(0, line) for line in conclusions(tradeoff)])

@@ -21,7 +21,8 @@ _DIGITS = 6  # enough that an offer just short of its threshold does not look eq
 
 
 def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
-    yield Heading(f"Bids against the requirements of inventory {comparison.fingerprint}", 1)
+    what_ifs = comparison.inventory.what_if_words
+    yield Heading(f"Bids against the requirements of inventory {comparison.fingerprint}{what_ifs}", 1)
     yield Table(
         ["Supplier", "Result", "Requirements", "Sheet"],
         [
