@@ -1,12 +1,12 @@
 """What an audit finds."""
 
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Written
-from ...formats.xlsx.engine import Value
+from ...formats.xlsx.engine import CellError, Value
 from .codes import CODES
 
 Position = tuple[str, int, int]  # sheet title, row, column
@@ -35,6 +35,7 @@ class Impact(NamedTuple):
     left_out: tuple[str, ...] = ()  # figures and checks that may differ too, but are not verified
 
 
+CYCLE = CellError("#CIRC!")  # what the engine gives for a formula that depends on itself
 NO_IMPACT = Impact({}, {})
 CIRCULAR = "it depends on itself, and spreadsheet programs differ on what that gives"
 LEFT_OUT = "not worked out, as the workbook has many larger changes; --all-effects takes the time"
@@ -76,6 +77,12 @@ class Finding:
     @property
     def severity(self) -> str:
         return CODES[self.code].severity
+
+    def take_errors(self, errors: Sequence[CellError]) -> None:
+        """A changed formula whose own cells give these errors is a broken one."""
+        if errors and self.code == "formula-changed":
+            self.code = "broken-formula"
+            self.message += "; it now depends on itself" if CYCLE in errors else f"; it now gives {errors[0]}"
 
 
 def and_more(items: Sized, noun: str = "") -> str:

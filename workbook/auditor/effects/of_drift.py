@@ -9,7 +9,7 @@ from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Value
 from ...sheets.file_format import UNIT, WITHHELD, shows_unit
 from ..compare.causes import LOST
-from ..compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, Position, Results
+from ..compare.findings import CIRCULAR, CYCLE, LEFT_OUT, NO_IMPACT, Finding, Impact, Position, Results
 from ..compare.meaning import Meanings, read_formula
 from ..compare.values import same
 from ..layout.workbook_map import WorkbookMap
@@ -17,8 +17,6 @@ from .impact import impact_between
 from .screening import Screening
 from .sound_copy import SoundCopy
 from .work_limit import WorkLimit
-
-_CYCLE = CellError("#CIRC!")
 
 _MASKED = "parts of the workbook are deleted, and their effects cannot be told apart"
 _WITHHELD = "the workbook withholds its figures until it is rebuilt for today's inputs"
@@ -107,7 +105,7 @@ class DriftEffects:
             return None
         with self._copy.trying([finding.fault for finding in faulty]):
             results = self._copy.read()
-        return None if _CYCLE in (*results.figures.values(), *results.checks.values()) else results
+        return None if CYCLE in (*results.figures.values(), *results.checks.values()) else results
 
     def _try(self, finding: Finding, left_out: tuple[str, ...]) -> Results:
         copy, cells = self._copy, finding.fault.cells
@@ -125,12 +123,9 @@ class DriftEffects:
         figures, checks, _ = impact_between(copy.results, results)
         finding.impact = Impact(_without(figures, left_out), _without(checks, left_out), left_out)
         finding.unverified = ""
-        if _CYCLE in (*own, *values.values()):
+        if CYCLE in (*own, *values.values()):
             finding.impact, finding.unverified = None, CIRCULAR
-        errors = [value for value in own if isinstance(value, CellError)]
-        if errors and finding.code == "formula-changed":
-            finding.code = "broken-formula"
-            finding.message += "; it now depends on itself" if _CYCLE in errors else f"; it now gives {errors[0]}"
+        finding.take_errors([value for value in own if isinstance(value, CellError)])
         return results
 
     def _past_resized_names(self, finding: Finding) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Value
 from ..compare.causes import LOST
-from ..compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, Finding, Impact, Position
+from ..compare.findings import CIRCULAR, CYCLE, LEFT_OUT, NO_IMPACT, Finding, Impact, Position
 from ..compare.meaning import NAME_DEPTH
 from ..compare.values import relative_change, same
 from .alignment import Alignment
@@ -27,7 +27,6 @@ from .version import Content, NameKey, Names
 WORK_LIMIT = 150_000  # formulas worked out again; not seconds, so a file gives the same report on any machine
 _WORK_OF_A_TRY = 100
 _TRIED = 5  # formulas of one finding for the second engine, evenly spread
-_CYCLE = CellError("#CIRC!")
 _SEARCHES = frozenset({"countif", "countifs", "sumif", "sumifs", "match", "vlookup"})
 
 Values = dict[Position, Value]
@@ -100,7 +99,7 @@ class Effects:
         untrusted |= self._searches_over_errors(self._after_any)
         self._take_drift_back()
         unsure = self._spread(check.unknown | check.unknown_as_it_is | untrusted | self._screen())
-        actual = {at: value for at, value in actual.items() if at not in unsure and value != _CYCLE}
+        actual = {at: value for at, value in actual.items() if at not in unsure and value != CYCLE}
         unsound = self._graph.reach(at for item, was, _ in self._drift if _is_structural(item) for at in was.cells)
         intended = {at: value for at, value in self._intended.items() if at not in self._doubts and at not in unsound}
 
@@ -132,7 +131,7 @@ class Effects:
             or (at in self._sound_cells and (self._alignment.stored_before(at) is None or self._has_changed_inputs(at)))
         }
         unknown |= self._searches_over_errors(self._after_any)
-        self._doubts = self._spread(unknown | {at: CIRCULAR for at, value in sound.items() if value == _CYCLE})
+        self._doubts = self._spread(unknown | {at: CIRCULAR for at, value in sound.items() if value == CYCLE})
         for edit in self._drift:
             if isinstance(edit.item, Finding) and (first := edit.item.first_cell):
                 first.sound = None if first.position in self._doubts else sound[first.position]
@@ -255,15 +254,14 @@ class Effects:
             results = {at: value for at, value in results.items() if at not in own}
         pairs = {at: (self._intended[at], value) for at, value in results.items() if at not in doubts}
         impact = _impact(pairs if is_drift else {at: pair[::-1] for at, pair in pairs.items()})
-        if _CYCLE in (*errors, *results.values()):
+        if CYCLE in (*errors, *results.values()):
             item.unverified = CIRCULAR
         elif beyond_trust or (left_out and impact == NO_IMPACT):
             item.unverified = beyond_trust or doubts[left_out[0]]
         else:
             item.impact = impact._replace(left_out=tuple(map(_address, left_out)))
-        if isinstance(item, Finding) and errors and item.code == "formula-changed":
-            item.code = "broken-formula"
-            item.message += "; it now depends on itself" if _CYCLE in errors else f"; it now gives {errors[0]}"
+        if isinstance(item, Finding):
+            item.take_errors(errors)
         if isinstance(item, Finding) and item.first_cell and item.impact:
             item.first_cell.found = own_values[item.first_cell.position]
 
