@@ -5,9 +5,7 @@ from datetime import timedelta
 
 from ..formats.kinds import Kind
 from ..formats.xlsx.addresses import Area
-from ..formats.xlsx.book import MAX_BYTES
 from ..formats.xlsx.comments import read_comments
-from ..formats.xlsx.package import open_package
 from ..sheets.blueprint import Sheet
 from ..sheets.file_format import MARKER, PROVENANCE, SIGN_OFF, VALUE, kind_in
 from .baseline import manifest_page
@@ -21,7 +19,7 @@ from .result import Note, Remarks
 
 
 def read_remarks(book_map: WorkbookMap, inputs: Inputs, findings: list[Finding]) -> Remarks:
-    with open_package(book_map.book.path, MAX_BYTES) as package:
+    with book_map.book.package() as package:
         comments = read_comments(package)
     manifest = manifest_page(book_map.book)
     sheets = [page for page in book_map.book.pages if page.title not in book_map.keys and page is not manifest]

@@ -7,6 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from workbook.cli import main
+from workbook.outputs import write_copies
+from workbook.sources import audit_file
 
 pytestmark = pytest.mark.layouts("fitted")
 
@@ -72,3 +74,14 @@ def test_a_workbook_that_was_built_with_an_option_is_held_to_it():
     assert merged("plan.yaml back.xlsx --option Fast") == [(5, 6)]
     run("audit sent/plan.xlsx --against plan.yaml --option Fast")
     assert "only to the inventory" in run("audit back.xlsx --against sent/plan.xlsx --option Fast", 2).stderr
+
+
+def test_a_rebuild_carries_the_sheets_that_were_audited_though_the_file_is_gone(tmp_path):
+    run("build plan.yaml -o sent")
+    book = openpyxl.load_workbook("sent/plan.xlsx")
+    book.create_sheet("Budget")["A1"] = 7
+    book.save("back.xlsx")
+    audit = audit_file(tmp_path / "back.xlsx")
+    (tmp_path / "back.xlsx").unlink()
+    write_copies(audit, None, tmp_path / "repaired.xlsx", inputs=[], force=False)
+    assert openpyxl.load_workbook("repaired.xlsx")["Budget"]["A1"].value == 7

@@ -13,11 +13,11 @@ from typing import NamedTuple
 from lxml import etree
 
 from ...formats.xlsx.addresses import quoted
-from ...formats.xlsx.book import MAX_BYTES, Page, read_book
+from ...formats.xlsx.book import Page, read_book
 from ...formats.xlsx.cell_xml import EPOCH, MAX_TEXT
 from ...formats.xlsx.comments import RESOLVED, Comment
 from ...formats.xlsx.drawings import read_drawings
-from ...formats.xlsx.package import Package, open_package
+from ...formats.xlsx.package import Package
 from ...formats.xlsx.sheet_xml import numbered_cells, numbered_rows
 from ...formats.xlsx.transplant import MAIN, StyleCopier, parse_usual, store, transplant
 from ...formats.xlsx.writer import BookWriter, packed
@@ -143,7 +143,7 @@ class _Carrier:
         """`empty` is the sheet that stands in for it, which knows its comments."""
         audit, page, to = self.sheets[title]
         assert audit.inspection
-        with open_package(Path(audit.file), MAX_BYTES) as package:
+        with audit.inspection.book_map.book.package() as package:
             sheet = parse_usual(package.read(package.sheets()[page.title][2]))
             own_styles = parse_usual(package.read(part)) if (part := package.part_of_kind("styles")) else styles
         lost = list(transplant(sheet, page, StyleCopier(own_styles, styles), lambda text: to.formula(text, page.title)))
@@ -169,7 +169,7 @@ def _drawings_lost(audit: Audit) -> Iterator[str]:
     """What reviewers drew on our sheets, and sheets that are nothing but a chart."""
     assert audit.inspection
     book_map = audit.inspection.book_map
-    with open_package(Path(audit.file), MAX_BYTES) as package:
+    with book_map.book.package() as package:
         parts = package.sheets()
         yield from (f"The chart sheet {title}" for title, (_, kind, _) in parts.items() if kind != "worksheet")
         for sheet in book_map.sheets():

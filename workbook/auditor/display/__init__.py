@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...formats.xlsx.book import MAX_BYTES
 from ...formats.xlsx.conditional_formats import read_conditional_formats
 from ...formats.xlsx.drawings import read_drawings
-from ...formats.xlsx.package import open_package
 from ..compare.findings import Finding
 from .charts import chart_findings
 from .covered import merge_findings, print_findings, shape_findings
@@ -16,7 +14,7 @@ from .imitations import imitation_findings
 
 def display_findings(figures: Figures) -> Iterator[Finding]:
     book_map = figures.book_map
-    with open_package(book_map.book.path, MAX_BYTES) as package:
+    with book_map.book.package() as package:
         styles = package.xml(part) if (part := package.part_of_kind("styles")) else None
         parts = package.sheets()
         for sheet in book_map.sheets():

@@ -6,9 +6,8 @@ from collections.abc import Callable, Container, Sequence
 from ...errors import Problem, WorkbookError
 from ...formats.numbers import some
 from ...formats.xlsx.addresses import Area, parse_area, split_name
-from ...formats.xlsx.book import MAX_BYTES, Book
+from ...formats.xlsx.book import Book
 from ...formats.xlsx.comments import read_comments
-from ...formats.xlsx.package import open_package
 from ..compare.findings import LEFT_OUT, NO_IMPACT, Finding, Position
 from ..compare.values import relative_change
 from .alignment import Alignment
@@ -65,7 +64,7 @@ def examine_pair(
     findings.sort(key=lambda finding: (order[finding.area.sheet], *finding.area[1:]) if finding.area else ())
     notes = [] if only else [*structure_notes(alignment), *cells.notes]
     findings.sort(key=_weight, reverse=True)
-    with open_package(new.path, MAX_BYTES) as package:
+    with new.package() as package:
         comments = [] if only else read_comments(package)
     added = [] if only else [title for title in version.pages if title not in alignment.sheets_back]
     return PairAudit(str(new.path), str(old.path), findings, changes, figures, bool(watched), notes, comments, added)

@@ -5,9 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...formats.xlsx.addresses import Area, column_number
-from ...formats.xlsx.book import MAX_BYTES, Book, read_book
+from ...formats.xlsx.book import Book, read_book
 from ...formats.xlsx.own_copy import own_copy_bytes, own_copy_page
-from ...formats.xlsx.package import open_package
 from ...formats.xlsx.seal import is_untouched_workbook
 from ...formats.xlsx.sheet_xml import by_parser
 from ...formats.xlsx.xml import TRUE, children
@@ -21,7 +20,7 @@ def audit_against(book: Book, earlier: Path, watch: Sequence[str], *, limited: b
     old = read_book(earlier)
     is_ours = _set_own_copy_aside(old)
     _set_own_copy_aside(book)
-    return examine_pair(book, old, watch=watch, limited=limited, inputs=_unlocked_cells(earlier) if is_ours else None)
+    return examine_pair(book, old, watch=watch, limited=limited, inputs=_unlocked_cells(old) if is_ours else None)
 
 
 def audit_by_own_copy(book: Book, watch: Sequence[str], *, limited: bool) -> PairAudit | None:
@@ -36,7 +35,8 @@ def audit_by_own_copy(book: Book, watch: Sequence[str], *, limited: bool) -> Pai
     book.pages.remove(page)
     with TemporaryDirectory() as folder:
         (path := Path(folder, "as issued.xlsx")).write_bytes(copy)
-        audit = examine_pair(book, read_book(path), watch=watch, limited=limited, inputs=_unlocked_cells(path))
+        old = read_book(path)
+        audit = examine_pair(book, old, watch=watch, limited=limited, inputs=_unlocked_cells(old))
     audit.earlier = "the copy as issued"
     return audit
 
@@ -59,9 +59,9 @@ def _set_own_copy_aside(book: Book) -> bool:
     return page is not None
 
 
-def _unlocked_cells(path: Path) -> set[Position]:
+def _unlocked_cells(book: Book) -> set[Position]:
     """In a workbook of ours, these are the cells that people are meant to fill in."""
-    with open_package(path, MAX_BYTES) as package:
+    with book.package() as package:
         part = package.part_of_kind("styles")
         styles = enumerate(children(package.xml(part), "cellXfs/xf") if part else ())
         unlocked = {

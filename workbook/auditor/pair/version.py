@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from ...formats.xlsx.addresses import Area
-from ...formats.xlsx.book import MAX_BYTES, Book, Page, Written
+from ...formats.xlsx.book import Book, Page, Written
 from ...formats.xlsx.engine import Value
-from ...formats.xlsx.package import open_package
 from ...formats.xlsx.xml import children
 from ..compare.findings import Position
 from ..compare.meaning import LONGEST, NAME_DEPTH
@@ -69,7 +68,7 @@ class Version:
         self.book = book
         self.pages = {page.title: page for page in book.pages}
         self.titles = {title.casefold(): title for title in self.pages}
-        with open_package(book.path, MAX_BYTES) as package:
+        with book.package() as package:
             spell_out(package, self.pages)
             speller = Speller(package)
             spellings = (name.get("name", "") for name in children(package.book, "definedNames/definedName"))

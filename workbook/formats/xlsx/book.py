@@ -3,18 +3,20 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from ...files import read_bytes
 from ..cells import Unreadable
 from .addresses import Area, column_number, parse_area, shifted
 from .cell_xml import EPOCH, unescaped
 from .engine import CellError, Value
 from .number_formats import concealing_styles, format_codes, shows_time
-from .package import Package, open_package
+from .package import Package, package_in
 from .sheet_xml import Chunk, UnusualSpelling, attributes, by_parser, by_pattern
 from .xml import TRUE, Element, children, plain_text
 
@@ -86,11 +88,17 @@ class Book:
     names: dict[tuple[str, str], str]  # definitions, by sheet title ("" for all sheets) and name in lower case
     calculation: dict[str, str]  # the attributes of calcPr
     epoch: date
+    data: bytes = field(repr=False)
+
+    def package(self) -> AbstractContextManager[Package]:
+        """The file as it was read, whatever has happened to it since."""
+        return package_in(self.data, self.path)
 
 
 def read_book(path: Path, max_bytes: int = MAX_BYTES, *, max_cells: float = math.inf, in_full: bool = False) -> Book:
     """For speed, pages list their uncalculated formulas and formats other than times only `in_full`."""
-    with open_package(path, max_bytes) as package:
+    data = read_bytes(path, max_bytes)
+    with package_in(data, path) as package:
         root, sheets = package.book, package.sheets()
         from_1904 = any(found.get("date1904") in TRUE for found in children(root, "workbookPr"))
         epoch = _EPOCH_1904 if from_1904 else EPOCH
@@ -106,7 +114,7 @@ def read_book(path: Path, max_bytes: int = MAX_BYTES, *, max_cells: float = math
             if not (key in names and key[1].startswith("_xlnm.")):  # LibreOffice repeats a print area as it once was
                 names[key] = (name.text or "").strip()
         settings = {str(key): str(value) for found in children(root, "calcPr") for key, value in found.items()}
-        return Book(path, pages, names, settings, epoch)
+        return Book(path, pages, names, settings, epoch, data)
 
 
 class _SheetReader:

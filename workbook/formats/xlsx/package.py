@@ -5,7 +5,7 @@ import posixpath
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -94,10 +94,13 @@ def _name_key(name: str) -> str:
     return unquote(name).replace("\\", "/").lstrip("/").casefold()
 
 
+def open_package(path: Path, max_bytes: int) -> AbstractContextManager[Package]:
+    return package_in(read_bytes(path, max_bytes), path)
+
+
 @contextmanager
-def open_package(path: Path, max_bytes: int) -> Iterator[Package]:
+def package_in(data: bytes, path: Path) -> Iterator[Package]:
     """Raises `WorkbookError` if the file is no workbook, or if a part that is read in the block is damaged."""
-    data = read_bytes(path, max_bytes)
     try:
         with _archive(data) as archive:
             yield Package(archive)
