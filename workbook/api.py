@@ -166,17 +166,22 @@ def uncertainty(source: Inventory | str | PathLike[str], *, draws: int = 2000, s
 
 
 def audit(
-    path: str | PathLike[str], *, against: str | PathLike[str] | None = None, watch: Iterable[str] = ()
+    path: str | PathLike[str],
+    *,
+    against: str | PathLike[str] | None = None,
+    watch: Iterable[str] = (),
+    option: str | None = None,
 ) -> AuditResult:
     """Compare a workbook with its manifest, or with `against`: an inventory, or any workbook's earlier copy.
 
     `watch` names the outputs of a workbook that is not ours, as `--watch` does.
+    `option` is that of the inventory `against` with which the workbook was built.
     """
     from .auditor.result import Audit
     from .sources import audit_any, moved_warnings
 
     cells = [watch] if isinstance(watch, str) else list(watch)
-    found = audit_any(Path(path), None if against is None else Path(against), cells)
+    found = audit_any(Path(path), None if against is None else Path(against), cells, options=[option] if option else [])
     for problem in moved_warnings(found) if isinstance(found, Audit) else ():
         warn(str(problem), stacklevel=2)
     return AuditResult(found)

@@ -21,6 +21,7 @@ from workbook.formats.report.render import as_text
 from workbook.inventory.options import apply_option
 from workbook.inventory.records import Address
 from workbook.procurement.appendix import appendix_bytes
+from workbook.sheets.build import BuiltWorkbook
 
 PLAN = example_path("five-years")
 DISCOUNTED_YEARS = sum(1.08**-k for k in range(5))
@@ -112,6 +113,9 @@ def test_an_option_says_what_an_approved_value_hides():
         "Less: jobs.A.read_rate = 5 GB/s. Read throughput is held at its approved value, and is calculated as 5 GB/s",
         "Same: jobs.A.nodes = 2",
     ]
+    on_the_sheet = BuiltWorkbook(plan).blueprint.sheets["options"].cells["changes"]
+    assert on_the_sheet["option_1"].content.endswith("is calculated as 5 GB/s")
+    assert on_the_sheet["option_2"].content == "jobs.A.nodes: 2"
 
 
 def test_options_share_one_currency():

@@ -7,6 +7,12 @@ from ..model.ledgers.adjustments import calculated_name
 from .evaluation import Evaluation
 
 
+def held_figures(evaluation: Evaluation) -> list[str]:
+    """The figures that an approved value holds still, whatever the other inputs are."""
+    inventory = evaluation.inventory
+    return [name for name in inventory.adjusted if "value" in inventory.singles[name]]
+
+
 def adjustment_words(evaluation: Evaluation, figure: str) -> str:
     """How the figure comes about, in place of its equation; empty if it is not adjusted."""
     if figure not in evaluation.inventory.adjusted:

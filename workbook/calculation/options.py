@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..formats.kinds import Kind
+from ..formats.numbers import amount
 from ..inventory.options import BASE, apply_option
 from ..model.declare import FAIL
 from ..model.ledgers import HEADLINES
+from ..model.ledgers.adjustments import calculated_name
+from .adjustments import held_figures
 from .evaluate import Calculation
 from .evaluation import Evaluation
 
@@ -36,6 +39,15 @@ class OptionSet:
     def failed_checks(self, name: str) -> list[str]:
         evaluation = self.evaluations[name]
         return [check for check in evaluation.model.checks if evaluation.check(check).result == FAIL]
+
+    def held(self, name: str) -> Iterator[str]:
+        """Where an approved value hides what the option does to a figure, and to the costs that follow from it."""
+        evaluation = self.evaluations[name]
+        for figure in held_figures(evaluation):
+            base, own = (each.site(calculated_name(figure)) for each in (self.base, evaluation))
+            if own.number is not None and own.number != base.number:
+                calculated = amount(own.number, own.quantity.kind)
+                yield f"{HEADLINES[figure]} is held at its approved value, and is calculated as {calculated}"
 
     def measures(self) -> list[Measure]:
         """Requirements, stalls, lost work and total cost."""

@@ -71,13 +71,14 @@ def audit(
     from ..model.declare import FAIL
     from ..sources import audit_any, moved_warnings
     from .output import emit, progress, say, say_warnings
-    from .pair import report_pair
 
     if annotate and repair and annotate.resolve() == repair.resolve():
         raise click.UsageError("--annotate and --repair need a file each")
     with progress(f"Auditing {workbook.name}"):
         found = audit_any(workbook, against, watch, all_effects=all_effects, options=options)
     if isinstance(found, PairAudit):
+        from .pair import report_pair
+
         sys.exit(report_pair(found, against, annotate, repair, form, strict=strict, force=force))
     for problem in moved_warnings(found):
         say(f"warning: {problem}")

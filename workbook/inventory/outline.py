@@ -145,6 +145,8 @@ class Outline:
             cover += self._cover(entries, raw, name)
             if "value" not in entries:
                 mend = "Write it as {value: ..., status: ...}, or put quotes around text with braces"
+                if entries.keys() & set(RANGE_ENDS):
+                    mend = "Give the value beside its low and high, or leave them out"
                 self._log.error(node, "there is no value here", mend, raw.path(name))
                 raw.reported.add(name)
                 return

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 
+from workbook import audit
 from workbook.cli import main
 from workbook.outputs import write_copies
 from workbook.sources import audit_file
@@ -73,6 +74,8 @@ def test_a_workbook_that_was_built_with_an_option_is_held_to_it():
     assert "--option" in run("merge plan.yaml back.xlsx -o merged.yaml", 2).stderr
     assert merged("plan.yaml back.xlsx --option Fast") == [(5, 6)]
     run("audit sent/plan.xlsx --against plan.yaml --option Fast")
+    verdicts = [audit("sent/plan.xlsx", against="plan.yaml", option=option).verdict for option in ("Fast", None)]
+    assert verdicts == ["clean", "drift"]
     assert "only to the inventory" in run("audit back.xlsx --against sent/plan.xlsx --option Fast", 2).stderr
 
 

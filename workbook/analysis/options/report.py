@@ -7,10 +7,7 @@ from ...calculation.options import TOTAL_COSTS, OptionSet
 from ...formats.numbers import amount
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
-from ...model.ledgers import HEADLINES
-from ...model.ledgers.adjustments import calculated_name
 from ...sheets.build import BuiltWorkbook
-from ..held import held_figures
 from ..show.json_report import figures_json
 
 _WHAT_IT_MEANS = (
@@ -33,18 +30,7 @@ def option_changes(options: OptionSet) -> list[str]:
     changes = {
         name: [f"{path} = {text}" for path, text in options.changes(name).items()] for name in options.evaluations
     }
-    return [f"{name}: {'; '.join(each)}{_held_words(options, name)}" for name, each in changes.items() if each]
-
-
-def _held_words(options: OptionSet, name: str) -> str:
-    """An approved value hides what the option does to that figure, and to the costs that follow from it."""
-    evaluation, words = options.evaluations[name], ""
-    for figure in held_figures(evaluation):
-        base, own = (each.site(calculated_name(figure)) for each in (options.base, evaluation))
-        if own.number is not None and own.number != base.number:
-            calculated = amount(own.number, own.quantity.kind)
-            words += f". {HEADLINES[figure]} is held at its approved value, and is calculated as {calculated}"
-    return words
+    return [". ".join([f"{name}: {'; '.join(each)}", *options.held(name)]) for name, each in changes.items() if each]
 
 
 def options_blocks(options: OptionSet) -> Iterator[Block]:

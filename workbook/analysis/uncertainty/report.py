@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ...calculation.adjustments import held_figures
 from ...formats.kinds import DASH
 from ...formats.numbers import amount, as_typed, counted, percent, some
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ...model.ledgers import HEADLINES
-from ..held import held_figures
 from .simulation import FIGURES, Simulation, Spread
 
 _MOST_DRIVERS = 3

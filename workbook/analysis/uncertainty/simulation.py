@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...calculation.adjustments import held_figures
 from ...calculation.draws import Draws
 from ...calculation.evaluation import Evaluation, read_outcome
 from ...calculation.options import TOTAL_COSTS
@@ -18,7 +19,6 @@ from ...inventory.records import Address, Range
 from ...model.declare import FAIL, UNKNOWN
 from ...model.ledgers import HEADLINES
 from ...model.ledgers.adjustments import calculated_name
-from ..held import held_figures
 from ..sensitivity.plausible import broken_rules
 
 DRAWS, SEED = 2000, 0

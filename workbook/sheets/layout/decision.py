@@ -40,7 +40,10 @@ def _draw_options(drawing: Drawing, options: OptionSet) -> None:
         sheet.add(f"line {measure.name}", label=text(measure.label), unit=drawing.unit_as_built(measure.kind), **cells)
     checks = drawing.model.checks
     failed = {key: [checks[each].label for each in options.failed_checks(name)] for key, name in keys.items()}
-    changes = {key: [f"{path}: {value}" for path, value in options.changes(name).items()] for key, name in keys.items()}
+    changes = {
+        key: [*(f"{path}: {value}" for path, value in options.changes(name).items()), *options.held(name)]
+        for key, name in keys.items()
+    }
     for line, label, lists in (("failed", "Checks that fail", failed), ("changes", "What it changes", changes)):
         cells = {key: text("\n".join(items) or "none", "words-right") for key, items in lists.items()}
         sheet.add(line, label=text(label), unit=text(""), **cells)
