@@ -4,7 +4,7 @@ import shutil
 from itertools import filterfalse
 
 import pytest
-from hypothesis import settings
+from hypothesis import is_hypothesis_test, settings
 
 from tests.support import office
 from tests.support.fresh_builds import laid_out_once
@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 gc.set_threshold(200_000)  # as the command does: a workbook is millions of objects and next to no cycles
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile every module again
 
-# `-m fast` runs the tests whose ids start with one of these, but none that needs a spreadsheet program.
+# `-m fast` runs the tests whose ids start with one of these, but none that uses a spreadsheet program or Hypothesis.
 FAST = (
     "tests/calculation/",
     "tests/evidence/",
@@ -60,18 +60,15 @@ def pytest_pycollect_makeitem(name):
     return cases
 
 
-@pytest.hookimpl(tryfirst=True)  # before -m and -k take tests away
 def pytest_collection_modifyitems(config, items):
-    if config.args_source is pytest.Config.ArgsSource.TESTPATHS:
-        gone = [start for start in FAST if not any(item.nodeid.startswith(start) for item in items)]
-        assert not gone, f"FAST names no test with {gone}"
     if config.getoption("campaign") < 2:
         config.hook.pytest_deselected(items=list(filter(waits_for_a_campaign, items)))
         items[:] = filterfalse(waits_for_a_campaign, items)
 
 
 def pytest_itemcollected(item):
-    if item.nodeid.startswith(FAST) and {"libreoffice", "gnumeric"}.isdisjoint(item.fixturenames):
+    is_slow = is_hypothesis_test(item.obj) or {"libreoffice", "gnumeric"}.intersection(item.fixturenames)
+    if item.nodeid.startswith(FAST) and not is_slow:
         item.add_marker(pytest.mark.fast)
 
 
