@@ -15,7 +15,7 @@ def test_the_public_surface_is_what_programs_rely_on():
         return sorted(member for member in vars(getattr(workbook, name)) if not member.startswith("_"))
 
     assert {name: list(inspect.signature(getattr(workbook, name)).parameters) for name in workbook.__all__[4:]} == {
-        "audit": ["path", "against", "watch"],
+        "audit": ["path", "against", "watch", "option"],
         "build": ["source", "output", "force", "full"],
         "evaluate": ["source"],
         "load": ["path", "settings", "option"],

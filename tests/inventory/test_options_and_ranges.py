@@ -68,7 +68,7 @@ def test_a_table_has_ranges_in_columns_but_cannot_hold_options(tmp_path):
     with pytest.raises(WorkbookError, match="would lose: options"):
         inventory_bytes(read(JOBS + "options: {X: {jobs.A.retained: 3}}"), ".csv")
     path.write_text("name,read_rate,read_rate.low\nA,,1 GB/s\n")
-    with pytest.raises(WorkbookError, match="read_rate: there is no value here. Give the value beside"):
+    with pytest.raises(WorkbookError, match=r"read_rate: there is no value here\. Give the value beside"):
         read_inventory(path)
 
 
