@@ -19,7 +19,7 @@ DEFAULTS = "defaults"
 _NAMES_SHOWN = 4
 TABLE_TITLES = {
     "jobs": ("Jobs", "One row for each class of job; values are for one instance. Use a spare row, or insert one."),
-    "data": ("Data", "What is stored besides checkpoints."),
+    "data": ("Data", "What is stored besides checkpoints. Use a spare row, or insert one."),
     "overlaps": ("Schedule", "Sets of jobs that may run together. Mark their jobs in the last columns of Jobs."),
     "recovery": (
         "Scenarios",

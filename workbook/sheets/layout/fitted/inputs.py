@@ -139,7 +139,9 @@ def _draw_table(drawing: Drawing, compiler: FittedCompiler, table: str, sizes: M
     for entry in (*shown, *converting, *unused, notes):
         kind = entry.typed.field.kind if entry.typed.field else Kind.CHOICE
         stated = drawing.evaluation.calculation.typed(entry.cell.quantity) if entry.cell.factor == 1 else []
-        width = 26 if entry.key == NOTES else narrow_width(entry.key, entry.typed.label, kind, entry.words, stated)
+        width = narrow_width(entry.key, entry.typed.label, kind, entry.words, stated)
+        if entry is notes:  # a table that is narrower than its description would cut that off in print
+            width = max(26, len(about) - sum(each for key, each in sheet.columns.items() if key not in collapsed))
         drawing.column(sheet, entry.key, width, entry.cell, entry.label, entry.unit, entry.words)
         if entry.live and entry.key != NOTES:
             names[entry.typed.name] = Target(key, entry.key, SPAN)
