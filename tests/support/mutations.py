@@ -19,7 +19,7 @@ from tests.support.layouts import built, example_bytes
 from tests.support.xml_edit import edited, split
 from workbook.auditor.baseline import find_baseline
 from workbook.auditor.effects.sound_copy import reported_cells
-from workbook.auditor.inspection import inspect
+from workbook.auditor.inspection import inspect, read_inputs
 from workbook.auditor.layout.workbook_map import short_name
 from workbook.formats.xlsx.book import read_book
 from workbook.formats.xlsx.engine import CellError
@@ -171,7 +171,7 @@ def missed_and_extra(example, planted, path):
     """Plant them all in one file. Gives those without their finding, and the findings that belong to none."""
     path.write_bytes(edited(example_bytes(example), *(mutation.edit for mutation in planted)))
     book = read_book(path)
-    findings = inspect(book, find_baseline(book).manifest).findings
+    findings = inspect(read_inputs(book, find_baseline(book).manifest)).findings
     found = Counter((finding.code, finding.area.address()) for finding in findings)
     wanted = Counter((mutation.code, mutation.cell) for mutation in planted)
     missed = wanted - found

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from ..calculation.evaluate import Calculation
 from ..calculation.evaluation import Evaluation
 from ..calculation.model_changes import moved_figures
 from ..errors import Problem, WorkbookError
@@ -21,7 +22,7 @@ from ..sheets.manifest import Damaged, LaterRelease, Manifest
 from ..sheets.placement import Placement
 from .compare.findings import Finding, and_more
 from .compare.values import same
-from .inspection import Inspection, inspect
+from .inspection import Inspection, inspect, read_inputs
 
 _Key = tuple[str, str, str]  # sheet, line, column
 _STATEMENTS = {UNIT, STATUS, BASIS}  # texts that a buyer relies on, and that no release merely rewords
@@ -35,6 +36,7 @@ class Baseline:
     manifest: Manifest | None  # None if there is one, but it cannot be read
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    calculation: Calculation | None = None  # of the inputs in the workbook's own manifest
 
 
 def manifest_page(book: Book) -> Page | None:
@@ -65,8 +67,9 @@ def find_baseline(book: Book, against: Inventory | None = None, sent: Manifest |
     """`against` holds the buyer's inputs. If they come from the workbook as it was sent, `sent` is its manifest."""
     page = manifest_page(book)
     if page and (own := read_manifest(book, page)):
-        manifest, objections = _checked(own, against, sent)
-        baseline = Baseline(manifest)
+        fresh = _built(own.inventory, own)
+        manifest, objections = _checked(own, fresh.manifest, against, sent)
+        baseline = Baseline(manifest, calculation=fresh.evaluation.calculation)
     elif against:
         baseline = Baseline(_recognised(book, against, sent))
         objections = [_objection("The manifest has been altered, and cannot be read")]
@@ -80,7 +83,7 @@ def find_baseline(book: Book, against: Inventory | None = None, sent: Manifest |
     elif objections:  # the first says enough
         baseline.findings.append(replace(objections[0], area=Area.cell(page.title, 1, 1), of_inputs=against is None))
     if baseline.manifest and against and input_changes(against, baseline.manifest.inventory):
-        issued = _built(against, sent or baseline.manifest).issued
+        issued = _built(against, sent or baseline.manifest).manifest.issued
         baseline.manifest = replace(baseline.manifest, inventory=against, issued=issued)
     if against and sent and input_changes(sent.inventory, against):
         note = "The copy given as --against has changed inputs of its own. Issued means as they stand there."
@@ -92,14 +95,16 @@ def _objection(message: str, expected: str = "", found: str = "") -> Finding:
     return Finding("baseline-changed", None, message, expected=expected, found=found)
 
 
-def _built(inventory: Inventory, like: Manifest) -> Manifest:
-    """The manifest of a fresh build, with the other's model and layout."""
-    return BuiltWorkbook(Evaluation(inventory, model_in(like)), full=like.fit is None).manifest
+def _built(inventory: Inventory, like: Manifest) -> BuiltWorkbook:
+    """A fresh build, with the other's model and layout."""
+    return BuiltWorkbook(Evaluation(inventory, model_in(like)), full=like.fit is None)
 
 
-def _checked(own: Manifest, against: Inventory | None, sent: Manifest | None) -> tuple[Manifest, list[Finding]]:
+def _checked(
+    own: Manifest, fresh: Manifest, against: Inventory | None, sent: Manifest | None
+) -> tuple[Manifest, list[Finding]]:
     """The workbook's manifest with whatever was altered in it put right, and what was altered."""
-    fresh, model = _built(own.inventory, own), model_in(own)
+    model = model_in(own)
     objections = [] if own.intact else [_objection("The manifest does not match its digest")]
     altered = _unlike(_formulas(own.blueprint), _formulas(fresh.blueprint))
     if altered and model is not current_model() and own.fit is not None and _gives_figures(own, fresh):
@@ -167,7 +172,7 @@ def _recognised(book: Book, against: Inventory, sent: Manifest | None) -> Manife
     """For a workbook without a manifest: that of the build which it resembles most, by any model and layout."""
     tried: list[tuple[float, int, int, Manifest]] = []
     for manifest in _possible_builds(against, sent):
-        inspection = inspect(book, manifest)
+        inspection = inspect(read_inputs(book, manifest))
         if not inspection.findings:
             return manifest
         tried.append((_share_unlike(inspection), len(inspection.findings), len(tried), manifest))

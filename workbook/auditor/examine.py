@@ -24,7 +24,7 @@ from .effects.of_inputs import InputEffects, as_results
 from .effects.sound_copy import SoundCopy
 from .history import history_after
 from .inputs.changes import changed_inputs, stale_provenance
-from .inspection import Inspection, inspect
+from .inspection import Inspection, inspect, read_inputs
 from .not_carried import not_carried
 from .remarks import read_remarks
 from .result import Audit, Effects
@@ -34,11 +34,12 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
     if (manifest := baseline.manifest) is None:
         baseline.findings[0].unverified = "there is nothing to compare the workbook with"
         return Audit(str(book.path), baseline.findings, notes=baseline.notes)
-    book_map, inputs, meanings, found = inspect(book, manifest)
+    inputs = read_inputs(book, manifest)
+    copy = SoundCopy(inputs.book_map, inputs)  # it calculates beside the next steps
+    book_map, _, meanings, found = inspect(inputs)
     model, changes, limited = model_in(manifest), changed_inputs(inputs), effects != "all"
 
-    copy = SoundCopy(book_map, inputs)  # it calculates beside the steps that need no sheet
-    of_inputs = InputEffects(model, inputs)
+    of_inputs = InputEffects(model, inputs, baseline.calculation)
     of_inputs.measure_missing_rows(found)
     if effects != "of drift":
         of_inputs.measure_changes(changes, limited=limited)
@@ -47,6 +48,7 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
     issued_provenance, provenance = (_provenance(each, model) for each in (manifest.inventory, inputs.inventory))
     inventory = inputs.sound_inventory()
     moved = moved_figures(inventory, model, current_model())
+    hidden = list(hidden_data_findings(book_map))
 
     copy.wait()
     stored = StoredValues(book_map, copy)
@@ -55,7 +57,7 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
 
     found = [finding for finding in found if not (finding.only_if_it_matters and finding.impact == NO_IMPACT)]
     found += stored.findings(found, inputs_changed=bool(changes))
-    found = [*baseline.findings, *found, *seen, *stale_provenance(changes, inputs), *hidden_data_findings(book_map)]
+    found = [*baseline.findings, *found, *seen, *stale_provenance(changes, inputs), *hidden]
     for finding in found:
         if finding.impact is None and not finding.unverified:
             finding.impact = NO_IMPACT

@@ -23,10 +23,15 @@ class Inspection(NamedTuple):
     findings: list[Finding]
 
 
-def inspect(book: Book, manifest: Manifest) -> Inspection:
+def read_inputs(book: Book, manifest: Manifest) -> Inputs:
     book_map = WorkbookMap(book, manifest.blueprint)
-    inputs = Inputs(book_map, manifest.inventory, takes_counts=manifest.model_version != 1)
-    meanings = Meanings(book, {name: book_map.placement.area(to) for name, to in manifest.blueprint.names.items()})
+    return Inputs(book_map, manifest.inventory, takes_counts=manifest.model_version != 1)
+
+
+def inspect(inputs: Inputs) -> Inspection:
+    book_map = inputs.book_map
+    areas = {name: book_map.placement.area(target) for name, target in book_map.blueprint.names.items()}
+    meanings = Meanings(book_map.book, areas)
     of_cells = without_moved_markers(cell_findings(book_map, meanings, inputs.contents), inputs.findings)
     findings = [*deletions(book_map), *inputs.findings, *of_cells, *inserted_values(book_map)]
     findings += list(name_findings(book_map, meanings, findings))

@@ -1,7 +1,6 @@
 """The results of an inventory. The workbook, the appendix, the reports and the JSON all read them from here."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,8 +22,7 @@ from .rowsets import row_numbers
 WORST_FIRST = (FAIL, UNKNOWN, PASS)
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """An input or a figure, in one row."""
 
     quantity: Quantity

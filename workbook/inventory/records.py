@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from ..errors import Problem
@@ -16,6 +16,7 @@ from ..model.fields import ADJUSTABLE, FIELDS, SINGLES, TABLES, TIERS, Field
 from ..model.fields.adjustments import AMOUNTS
 
 STATUSES = ("assumed", "quoted", "measured", "policy")  # weakest first
+TRACED = {section: [key for key, each in fields.items() if each.traced] for section, fields in FIELDS.items()}
 WHAT_IF = "what-if"  # the source of a value from --set
 
 # A number is a float in its Kind's unit, a choice is one of its Field's choices, and a list of jobs is a tuple.
@@ -203,9 +204,8 @@ class Inventory:
 
     def provenances(self) -> Iterator[tuple[Address, Provenance]]:
         """That of every stated value which is traced, in the same order."""
-        traced = {section: [key for key, each in fields.items() if each.traced] for section, fields in FIELDS.items()}
         for section, name, row in self.rows():
-            yield from [(Address(section, name, key), row[key].provenance) for key in traced[section] if key in row]
+            yield from [(Address(section, name, key), row[key].provenance) for key in TRACED[section] if key in row]
 
     def names(self, section: str) -> list[str]:
         return [row_name(row) for row in self.tables[section]]
@@ -228,7 +228,7 @@ class Inventory:
         """What a report's heading adds, so that nobody takes its figures for those of the plan itself."""
         return f", with {listed(self.what_ifs)}" if self.what_ifs else ""
 
-    @property
+    @cached_property
     def currency(self) -> str:
         return self._plan_text("currency")
 
@@ -236,7 +236,7 @@ class Inventory:
     def is_what_if(self) -> bool:
         return any(stated.provenance.source == WHAT_IF for _, _, row in self.rows() for stated in row.values())
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """A short digest of values and provenance. It ignores the order of rows, and digits that spreadsheets drop."""
         spelled_once = cache(_spelled)

@@ -16,6 +16,8 @@ class CellValues:
             for row, column, cell, items in strips(placement, sheet, inventory, with_names=False):
                 if cell.role == "text" and not cell.quantity and sheet.part != "input" and sheet.key != CHECKS:
                     continue  # no formula reads it
+                if items.count(None) == len(items):
+                    continue
                 put = self.engine.put_formulas if cell.role == "formula" else self.engine.put_values
                 put(sheet.title, row, column, items)
         self.engine.calculate()

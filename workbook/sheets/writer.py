@@ -8,7 +8,7 @@ from ..formats.xlsx.writer import BookWriter, SheetWriter, packed
 from .blueprint import Sheet
 from .cell_values import CellValues
 from .contents import strips
-from .file_format import ARRAY, BANNER_ROWS, MARKER
+from .file_format import ARRAY, BANNER_ROWS, MARKER, PROVENANCE
 from .frame import Frame
 from .manifest import MANIFEST_TITLE, Manifest
 
@@ -21,8 +21,8 @@ def write_workbook(
     book = BookWriter(calculation.inventory.file)
     book.workbook.set_size(2000, 1300)
     book.workbook.set_tab_ratio(85)
-    for sheet in calculation.blueprint.sheets.values():
-        frame = Frame(book, sheet, calculation)
+    frames = [(Frame(book, sheet, calculation), sheet) for sheet in calculation.blueprint.sheets.values()]
+    for frame, sheet in sorted(frames, key=lambda each: each[1].key != PROVENANCE):  # it need not wait for the engine
         frame.draw()
         _fill(frame.writer, sheet, calculation)
     for name, target in calculation.blueprint.names.items():

@@ -38,8 +38,10 @@ def as_results(values: dict[str, Value]) -> Results:
 
 
 class InputEffects:
-    def __init__(self, model: Model, inputs: Inputs) -> None:
-        self._inputs, self._today = inputs, Calculation(model, inputs.inventory)
+    def __init__(self, model: Model, inputs: Inputs, known: Calculation | None) -> None:
+        """`known` saves working the figures out again, if it is of the same model and inputs."""
+        is_today = known and known.model is model and known.inventory == inputs.inventory
+        self._inputs, self._today = inputs, known if known and is_today else Calculation(model, inputs.inventory)
         self._reported = inputs.book_map.blueprint.reported
         self._jobs = inputs.tables["jobs"].entries
         self.intended = self._results(self._today)

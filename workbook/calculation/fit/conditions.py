@@ -19,11 +19,17 @@ _MOST_PATTERNS = 40  # a longer condition counts as ALWAYS, which only keeps mor
 
 
 def either(conditions: Iterable[Condition]) -> Condition:
+    widest = _widest_of(NEVER.union(*conditions))
+    return frozenset(widest) if len(widest) <= _MOST_PATTERNS else ALWAYS
+
+
+def _widest_of(patterns: Iterable[Pattern]) -> list[Pattern]:
+    """Without those that are a part of another."""
     widest: list[Pattern] = []
-    for pattern in sorted(NEVER.union(*conditions)):
+    for pattern in sorted(patterns):
         if all(map((~pattern).__and__, widest)):
             widest.append(pattern)
-    return frozenset(widest) if len(widest) <= _MOST_PATTERNS else ALWAYS
+    return widest
 
 
 class Logic:
@@ -33,6 +39,7 @@ class Logic:
         # A spare bit follows each question's. Adding 1 carries into it if all answers are ruled out.
         self._ones = self._spares = 0
         self.refused: list[Pattern] = []  # the rows that the input checks do not let through
+        self._widest_refused: list[Pattern] = []  # the same rows, in fewer patterns
         self._examples: list[int] = []  # rows that they do let through, with a bit for each answer given
         self._ruled_out: set[Pattern] = set()
         self._let_through: set[Pattern] = set()
@@ -66,6 +73,7 @@ class Logic:
 
     def refuse(self, condition: Condition) -> None:
         self.refused += sorted(condition)
+        self._widest_refused = _widest_of([*self._widest_refused, *condition])
         self._examples = [row for row in self._examples if all(row & pattern for pattern in condition)]
         self._let_through.clear()
 
@@ -81,7 +89,7 @@ class Logic:
     def _has_example(self, pattern: Pattern) -> bool:
         if not all(map(pattern.__and__, reversed(self._examples))):
             return True
-        if (found := self._outside(pattern, self.refused)) is not None:
+        if (found := self._outside(pattern, self._widest_refused)) is not None:
             open_answers = (question & ~found for question in self._questions)
             self._examples.append(sum(bits & -bits for bits in open_answers))
         return found is not None

@@ -151,6 +151,7 @@ class _SheetReader:
         page.settings = sheet
         last_styles: dict[int, str] = {}
         values, formulas, concealing, formats = page.values, page.formulas, self._concealing, self._formats
+        row_number, converted, unusual = self._row, self._value, {*concealing, *formats}
         special: list[tuple[int, int, dict[str, str]]] = []
         for chunk in chunks:
             self._cells_left -= chunk.size
@@ -158,7 +159,7 @@ class _SheetReader:
                 raise Unreadable("the workbook has too many cells", "Remove unused sheets")
             page.hidden_rows.update(chunk.hidden_rows)
             for letters, digits, style, kind, spelled, formula, text in chunk.cells:
-                row, column = self._row(digits), column_number(letters)
+                row, column = row_number(digits), column_number(letters)
                 if last_styles.get(column, "none") != style and (text or formula or spelled):
                     last_styles[column], code = style, self._codes.get(style or "0")
                     if (code or "") != page.format_at(row, column):
@@ -167,12 +168,13 @@ class _SheetReader:
                     formulas[column][row] = "=" + formula
                 if spelled and ("si=" in spelled or not formula):
                     special.append((row, column, attributes(spelled)))
-                if text and (value := self._value(kind, text)) is not None:
+                if text and (value := converted(kind, text)) is not None:
                     values[column][row] = value
-                    if concealing and type(value) is float and _is_concealed(value, concealing.get(style or "0")):
-                        page.concealed.append((row, column))
-                    if formats and type(value) is float and (code := formats.get(style or "0")):
-                        page.formats[row, column] = code
+                    if (style or "0") in unusual and type(value) is float:
+                        if _is_concealed(value, concealing.get(style or "0")):
+                            page.concealed.append((row, column))
+                        if code := formats.get(style or "0"):
+                            page.formats[row, column] = code
                 elif not text and kind != "str" and (formula or spelled):
                     if self._in_full:
                         page.uncalculated.add((row, column))

@@ -82,12 +82,15 @@ def _without_blanks(xml: bytes) -> bytes:
 
 def _decoded(texts: list[str]) -> list[str]:
     """Replace XML's entities. The texts are joined, so that each replacement runs once."""
-    joined = "\0".join([text or "" for text in texts]).replace("\r\n", "\n")
+    joined = "\0".join([text or "" for text in texts])
+    if "&" not in joined and "\r" not in joined:
+        return texts
+    joined = joined.replace("\r\n", "\n")
     if "&#" in joined:
         joined = _CHARACTER.sub(_character, joined)
     for entity, character in _ENTITIES.items():
         joined = joined.replace(entity, character)
-    return joined.replace("&amp;", "&").split("\0") if texts else []
+    return joined.replace("&amp;", "&").split("\0")
 
 
 def _character(found: re.Match[str]) -> str:
