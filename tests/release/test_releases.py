@@ -17,15 +17,6 @@ HERE = Path(__file__).parent
 CASES = {path.parent.name: json.loads(path.read_bytes()) for path in sorted(HERE.glob("*/cases.json"))}
 ABSENT = "(absent)"
 NAMING_KEYS = ("id", "code", "cell", "path", "name", "subject")
-# Each command, and each way to edit a workbook. A campaign adds the other examples and edits.
-USUAL = [
-    *("build cluster-512", "build worked", "build over", "show worked.xlsx", "show a what-if", "show failed checks"),
-    *("explain read_required", "explain jobs", "explain 'recovery", "explain rto_met", "explain pasted-value"),
-    *("sensitivity", "diff two", "diff extracted.", "diff a repair", "diff after", "python cluster-512"),
-    *("audit worked", "audit drift and input", "audit reviewed in", "audit mutated formulas of worked"),
-    *("audit mutated names of worked", "compare three", "compare a blank", "compare by another", "kit", "accept"),
-    "evidence",
-]
 
 
 @cache
@@ -69,7 +60,6 @@ def allows(entry, release, case, key, today):
 
 
 @pytest.mark.parametrize(("release", "case"), [(release, case) for release in CASES for case in CASES[release]])
-@pytest.mark.in_campaign(but=USUAL)
 def test_today_gives_what_the_release_gave(release, case):
     result = replay(CASES[release][case], HERE / release / "files")
     unexplained = [

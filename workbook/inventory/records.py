@@ -236,7 +236,7 @@ class Inventory:
     def is_what_if(self) -> bool:
         return any(stated.provenance.source == WHAT_IF for _, _, row in self.rows() for stated in row.values())
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
         """A short digest of values and provenance. It ignores the order of rows, and digits that spreadsheets drop."""
         spelled_once = cache(_spelled)

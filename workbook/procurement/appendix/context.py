@@ -27,15 +27,16 @@ def template_context(
     evaluation: Evaluation, internal: bool, issue: Issue | None = None, anonymous: bool = False
 ) -> dict[str, object]:
     inventory, equations = evaluation.inventory, Equations(evaluation)
+    fingerprint = inventory.fingerprint
     requirements, gaps = requirements_and_gaps(evaluation)
     as_of = inventory.singles["plan"].get("as_of")
     figures = [each for each in evaluation.model.listed("site") if internal or not each.kind.money]
     withheld = _OF_THE_MODEL if anonymous else ()
     return {
         "title": inventory.title + " (what-if)" * inventory.is_what_if,
-        "fingerprint": inventory.fingerprint,
+        "fingerprint": fingerprint,
         "as_of": str(as_of.value) if as_of else "",
-        "issue": _issue_table(inventory, issue or Issue()),
+        "issue": _issue_table(inventory, fingerprint, issue or Issue()),
         "figures": {each.name: shown(evaluation.site(each.name), inventory.currency) for each in figures},
         "summary": requirement_lists.summary(requirements),
         "own": requirement_lists.own_table(evaluation),
@@ -57,10 +58,10 @@ def template_context(
     }
 
 
-def _issue_table(inventory: Inventory, issue: Issue) -> Table:
+def _issue_table(inventory: Inventory, fingerprint: str, issue: Issue) -> Table:
     """The date is never today's, so that the same input gives the same file."""
     as_of = inventory.singles["plan"].get("as_of")
     collected = (stated.provenance.collected for _, stated in inventory.values())
     day = issue.day or (as_of.value if as_of else max(filter(None, collected), default="Not dated"))
-    row = [issue.reference or f"RFP-{inventory.fingerprint}", issue.number or "1", str(day)]
-    return Table(["Reference", "Issue", "Date", "Fingerprint"], [[*row, inventory.fingerprint]])
+    row = [issue.reference or f"RFP-{fingerprint}", issue.number or "1", str(day)]
+    return Table(["Reference", "Issue", "Date", "Fingerprint"], [[*row, fingerprint]])
