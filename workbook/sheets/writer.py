@@ -7,7 +7,7 @@ from ..formats.xlsx.styles import format_for
 from ..formats.xlsx.writer import BookWriter, SheetWriter, packed
 from .blueprint import Sheet
 from .cell_values import CellValues
-from .contents import strips
+from .contents import Strip, strips
 from .file_format import ARRAY, BANNER_ROWS, MARKER, PROVENANCE
 from .frame import Frame
 from .manifest import MANIFEST_TITLE, Manifest
@@ -21,10 +21,16 @@ def write_workbook(
     book = BookWriter(calculation.inventory.file)
     book.workbook.set_size(2000, 1300)
     book.workbook.set_tab_ratio(85)
-    frames = [(Frame(book, sheet, calculation), sheet) for sheet in calculation.blueprint.sheets.values()]
-    for frame, sheet in sorted(frames, key=lambda each: each[1].key != PROVENANCE):  # it need not wait for the engine
-        frame.draw()
-        _fill(frame.writer, sheet, calculation)
+    # What needs no stored value comes first, while the engine calculates.
+    sheets, manifest_cells = calculation.blueprint.sheets, manifest.cells()
+    frames = {key: Frame(book, sheet, calculation) for key, sheet in sheets.items()}
+    contents = {
+        key: list(strips(calculation.placement, sheet, calculation.inventory, with_names=True))
+        for key, sheet in sheets.items()
+    }
+    for key in sorted(sheets, key=lambda key: key != PROVENANCE):
+        frames[key].draw()
+        _fill(frames[key].writer, sheets[key], contents.pop(key), calculation)
     for name, target in calculation.blueprint.names.items():
         area = calculation.placement.area(target)
         assert area
@@ -32,17 +38,17 @@ def write_workbook(
     hidden = book.add_sheet(MANIFEST_TITLE, {})
     hidden.worksheet.hide()
     hidden.worksheet.protect()
-    hidden.constants(1, 1, "about", manifest.cells())
+    hidden.constants(1, 1, "about", manifest_cells)
     if add:
         add(book)
     return sealed(packed(book.close()))
 
 
-def _fill(writer: SheetWriter, sheet: Sheet, calculation: CellValues) -> None:
+def _fill(writer: SheetWriter, sheet: Sheet, contents: list[Strip], calculation: CellValues) -> None:
     banner = (sheet.banner or sheet.title, sheet.about, MARKER + sheet.key)
     for row, style, text in zip(range(1, BANNER_ROWS + 1), _BANNER, banner, strict=True):
         writer.constants(row, 1, style, [text])
-    for row, column, cell, items in strips(calculation.placement, sheet, calculation.inventory, with_names=True):
+    for row, column, cell, items in contents:
         style = cell.style.removeprefix(ARRAY)
         if cell.role == "formula":
             values = calculation.engine.get(sheet.title, row, column, len(items))
