@@ -24,6 +24,7 @@ from ..model.declare import (
     scope_of,
     slot_read,
 )
+from ..model.functions import typed_or
 from ..model.guards import guards_of
 from ..model.model import Model
 from ..model.names import input_id
@@ -220,7 +221,7 @@ def _formula(model: Model, id: str) -> Node:
         return 0.0  # it counts slips in a workbook's cells, and a checked inventory has none
     body = guards_of(model).plain(id) if quantity.formula else DASH if quantity.kind.numeric else ""
     if quantity.field:
-        body = call("IF", call("GIVEN", Ref(id)), call("TYPED", Ref(id)), body)
+        body = typed_or(id, body)
     if rows_of(quantity.scope) == "overlaps" and quantity.figure and quantity.figure.unused_row == "blank":
         return call("IF", call("=", Ref(ROW_NAMES["overlaps"]), ""), "", body)  # declared, but not enforced
     return body

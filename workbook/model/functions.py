@@ -35,6 +35,11 @@ NOT_COMPUTED = f"{DASH}*"  # as COUNTIF and MATCH take it
 Gaps = Callable[[str], str | None]
 
 
+def typed_or(id: str, blank: Node) -> Node:
+    """An input as it is typed, or the other formula where it is blank."""
+    return call("IF", call("GIVEN", Ref(id)), call("TYPED", Ref(id)), blank)
+
+
 def pair_of(each: Node) -> str:
     """The pair scope that EACH runs over. A fitted formula may name only the table that gives it its slots."""
     scopes = list(map(scope_of, refs(each)))

@@ -47,9 +47,10 @@ class BuiltWorkbook:
         fit = self.fitted.usage.to_plain() if self.fitted else None
         return Manifest(evaluation.model.version, self.blueprint, evaluation.inventory, issued, fit)
 
-    def start_calculating(self) -> None:
+    def start_calculating(self) -> CellValues:
         """The formula engine then works out the stored values beside whatever comes before `bytes`."""
         self._cell_values = self._cell_values or CellValues(self.placement, self.evaluation.inventory)
+        return self._cell_values
 
     def area(self, id: str, row: int = 0) -> Area | None:
         """Where a figure is worked out, in the row of that number."""
@@ -84,7 +85,7 @@ class BuiltWorkbook:
 
     def bytes(self, add: "Callable[[BookWriter], None] | None" = None) -> bytes:
         """The file. Its stored values come from its own formulas. `add` may add to it before it is closed."""
-        cell_values = self._cell_values or CellValues(self.placement, self.evaluation.inventory)
+        cell_values = self.start_calculating()
         self._cell_values = None  # it is large
         from .writer import write_workbook
 

@@ -182,7 +182,7 @@ class Destinations:
 
 def _row_numbers(inventory: Inventory) -> dict[tuple[str, ...], int]:
     """Of each table's rows by table and name, and of the Provenance sheet's by address."""
-    traced = (tuple(address) for address, _ in inventory.values() if address.field.traced)
+    traced = (tuple(address) for address, _ in inventory.provenances())
     numbers = {address: number for number, address in enumerate(traced, 1)}
     for table in inventory.tables:
         numbers.update(((table, name), number) for number, name in enumerate(inventory.names(table), 1))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...formats.formula import COMPARISONS, Call, Node, Ref, call, is_call, map_refs, refs
 from ...formats.kinds import DASH, Kind
 from ...model.declare import PAIRS, is_column, rows_of, scope_of
-from ...model.functions import OVER_COLUMNS, pair_of
+from ...model.functions import OVER_COLUMNS, pair_of, typed_or
 from ...model.guards import guards_of
 from ...model.ledgers import years
 from ...model.ledgers.constants import NAMED_NUMBERS
@@ -90,8 +90,7 @@ class Folding:
     def _declared(self, quantity: Quantity) -> Node:
         blank = DASH if quantity.kind.numeric else ""
         body = guards_of(self._model).guarded(quantity.id) if quantity.formula else blank
-        own = Ref(quantity.id)
-        return call("IF", call("GIVEN", own), call("TYPED", own), body) if quantity.field else body
+        return typed_or(quantity.id, body) if quantity.field else body
 
     def operand(self, id: str) -> Node:
         """What stands for a name. A step that only passes another value on gives way to that value."""
@@ -136,7 +135,7 @@ class Folding:
         if name == "MAX" and all(isinstance(arg, Ref) for arg in folded.args):
             lower = {a for a, b in combinations(folded.args, 2) if a != b and self._at_least(b, a)}
             folded = Call(name, tuple(arg for arg in folded.args if arg not in lower))
-        if name == "MAX" and folded.args[1:] and self._adds_room(*folded.args[:2]) and not folded.args[2:]:
+        if name == "MAX" and len(folded.args) == 2 and self._adds_room(*folded.args):
             return folded.args[0]
         if name == "+":  # a count of blank inputs reads better as a sum of tests
             folded = Call(name, tuple(map(_as_blank_test, folded.args)))

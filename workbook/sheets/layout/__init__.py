@@ -23,7 +23,7 @@ def table_sizes(inventory: Inventory, spare_rows: int = SPARE_ROWS) -> dict[str,
     """Rows of each input table, spare ones included."""
     spare = {table: SPARE_SLOTS if table in JOB_SETS else spare_rows for table in inventory.tables}
     sizes = {table: len(rows) + spare[table] for table, rows in inventory.tables.items()}
-    return sizes | {"provenance": sum(address.field.traced for address, _ in inventory.values()) + spare_rows}
+    return sizes | {"provenance": len(list(inventory.provenances())) + spare_rows}
 
 
 def ledger_sizes(sizes: Mapping[str, int]) -> dict[str, int]:

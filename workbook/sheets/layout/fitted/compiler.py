@@ -10,6 +10,7 @@ from ....calculation.fit.algebra import is_constant, simplified
 from ....formats.formula import Call, Node, Ref, call, is_call, refs, walk
 from ....formats.kinds import DASH
 from ....model.declare import JOB_SETS, PAIRS, YEARS, Constant, rows_of, scope_of
+from ....model.functions import typed_or
 from ....model.ledgers.overlaps import MEMBERS
 from ....model.model import Quantity
 from ....model.names import defined_name
@@ -21,10 +22,6 @@ from .handy_units import HANDY_UNITS
 
 _UNKNOWN = Ref("")
 _BLANK: dict[str, Node] = {"GIVEN": False, "TYPED": 0.0, "MARK": ""}  # what they give in a spare row
-
-
-def _typed_or(id: str, blank: Node) -> Node:
-    return call("IF", call("GIVEN", Ref(id)), call("TYPED", Ref(id)), blank)
 
 
 class FittedCompiler(Compiler):
@@ -69,13 +66,13 @@ class FittedCompiler(Compiler):
     def is_read_bare(self, id: str) -> bool:
         """Whether formulas read the input with no test for a blank, because it may be blank and is then 0."""
         # A blank cell reads as 0, but one that converts a blank holds an empty text.
-        return self.fitted.formulas.get(id) == _typed_or(id, 0.0) and id not in HANDY_UNITS
+        return self.fitted.formulas.get(id) == typed_or(id, 0.0) and id not in HANDY_UNITS
 
     def _tree(self, id: str) -> Node:
         if self.is_read_bare(id):
             return call("TYPED", Ref(id))
         field = self.model[id].field
-        return self.fitted.formulas.get(id, _typed_or(id, f"{field.default}" if field and field.default else ""))
+        return self.fitted.formulas.get(id, typed_or(id, f"{field.default}" if field and field.default else ""))
 
     def _is_fetched(self, quantity: Quantity) -> bool:
         return (quantity.name in (POSITION, NAME) and quantity.scope != "overlaps") or super()._is_fetched(quantity)
@@ -199,6 +196,6 @@ class FittedCompiler(Compiler):
         return super()._lower(node, context)
 
     def _given(self, quantity: Quantity, context: Context) -> Node:
-        if quantity.scope != "site" and self.fitted.formulas.get(quantity.id) == _typed_or(quantity.id, DASH):
+        if quantity.scope != "site" and self.fitted.formulas.get(quantity.id) == typed_or(quantity.id, DASH):
             return call("ISNUMBER", self._reference(quantity.id, context))
         return call("<>", self._typed(quantity, context), "")
