@@ -148,10 +148,12 @@ class Compiler:
     def _hosted(self, node: Node, context: Context) -> Context:
         columns = [id for id in _own_refs(node) if id in self.model.quantities]
         columns = [id for id in columns if is_column(self.model[id].scope, context.scope)]
-        if not columns:
-            return context
+        return replace(context, host=self._host_of(columns)) if columns else context
+
+    def _host_of(self, columns: list[str]) -> str:
+        """The one sheet that shows all these columns. On two, a row inserted in either would pair the wrong cells."""
         pairs = [id for id in columns if self.model[id].scope in PAIRS]
-        return replace(context, host=self.sheet_of(pairs[-1] if pairs else columns[0]))
+        return self.sheet_of(pairs[-1] if pairs else columns[0])
 
     def _lower(self, node: Node, context: Context) -> Node:
         if isinstance(node, Ref):

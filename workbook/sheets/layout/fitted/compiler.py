@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache
 
 from ....calculation.fit import FittedModel
 from ....calculation.fit.algebra import is_constant, simplified
-from ....formats.formula import Call, Node, Ref, call, is_call, refs, walk
+from ....formats.formula import Call, Node, Ref, call, is_call, refs, unparse, walk
 from ....formats.kinds import DASH
 from ....model.declare import JOB_SETS, PAIRS, YEARS, Constant, rows_of, scope_of
 from ....model.functions import typed_or
@@ -16,7 +15,7 @@ from ....model.model import Quantity
 from ....model.names import defined_name
 from ...blueprint import Target, named
 from ...compiler import OTHER_INPUTS, Compiler, Context, nth
-from ...file_format import CHECKS, NAME, NUMBER, VALUE
+from ...file_format import CHECKS, INDEX, NAME, NUMBER, VALUE, WHOLE
 from .arrangement import POSITION, Arrangement
 from .handy_units import HANDY_UNITS
 
@@ -62,6 +61,12 @@ class FittedCompiler(Compiler):
             return f"INDEX({named('data_size')},{row + 1})"
         self._show(id, sheet)
         return str(Target(sheet, self.model[id].name, str(row)))
+
+    def first_flagged(self, id: str) -> str:
+        """The number of the first row that has 1 in a column. Unlike its place, no inserted row changes that."""
+        sheet = self.sheet_of(id)
+        place = call("MATCH", 1.0, Ref(str(Target(sheet, self.model[id].name, WHOLE))), 0.0)
+        return unparse(nth(Ref(str(Target(sheet, INDEX, WHOLE))), place, id))
 
     def is_read_bare(self, id: str) -> bool:
         """Whether formulas read the input with no test for a blank, because it may be blank and is then 0."""
@@ -162,8 +167,6 @@ class FittedCompiler(Compiler):
         if scope_of(id) in PAIRS and context.scope == rows_of(scope_of(id)):
             return super()._reference(id, Context(context.sheet, scope_of(id), 1), line)  # the only one
         quantity = self.model.quantities.get(id)
-        if quantity and quantity.ledger and context.host == MEMBERS.key:
-            context = replace(context, host=quantity.ledger)  # that sheet would hold a copy of every summed column
         if (
             quantity
             and quantity.scope == "jobs" == rows_of(context.scope)
@@ -183,6 +186,10 @@ class FittedCompiler(Compiler):
     def _hosted(self, node: Node, context: Context) -> Context:
         in_no_ledger = any(id == self.fitted.read_as_typed for id in refs(node))
         return context if in_no_ledger or context.scope == "jobs" else super()._hosted(node, context)
+
+    def _host_of(self, columns: list[str]) -> str:
+        """An overlap's counts are copied beside what they weigh. The other way round takes more cells."""
+        return super()._host_of([id for id in columns if self.model[id].scope != MEMBERS.key] or columns)
 
     def _lower(self, node: Node, context: Context) -> Node:
         if isinstance(node, Call) and node.name == "TYPED":

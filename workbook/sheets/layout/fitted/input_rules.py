@@ -295,7 +295,7 @@ class InputRules:
         if flag.scope == "site":
             return Rule(flag.name, "", refusal.owner.label, words, self._compiler.single(flag.id), "")
         column, (_, across) = Target(self._compiler.sheet_of(flag.id), flag.name, WHOLE), ways(flag.scope)
-        line = f"IF(COUNTIF({column},1)=0,0,{named(top(flag.scope))}+MATCH(1,{column},0))"
+        line = f"IF(COUNTIF({column},1)=0,0,{named(top(flag.scope))}+{self._compiler.first_flagged(flag.id)})"
         return Rule(
             flag.name,
             flag.scope,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from ....calculation.fit.fitted_model import values_read
 from ....model.declare import PAIRS, Constant, Ledger
+from ....model.ledgers.overlaps import MEMBERS
 from ....model.model import Quantity
 from ....model.names import defined_name
 from ...blueprint import BlueprintCell, Sheet, Target, formula, named, text
@@ -149,11 +150,10 @@ def _draw_parts(drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, total:
     for row in largest:
         factors = [compiler.at(id, row, compiler.sheet_of(id) if pair else host) for id in columns if id != pair]
         if pair:
-            weight = drawing.model[pair].name
-            members = Target(host, f"{weight}_1..{weight}_{compiler.slots['overlaps']}", str(row))
-            factors.append(
-                f"INDEX({members},1,MATCH(1,{Target(compiler.sheet_of(leads), drawing.model[leads].name, WHOLE)},0))"
+            counts = (
+                Target(host, f"{drawing.model[pair].name}_{n}", str(row)) for n in compiler.slot_numbers(MEMBERS.key)
             )
+            factors.append(f"CHOOSE({compiler.first_flagged(leads)},{','.join(map(str, counts))})")
         name = (
             compiler.at(f"{table}.{NAME}", row, host)
             if host
