@@ -69,7 +69,7 @@ def add_sheet(reviewer, dice):
 
 def add_notes(reviewer, dice):
     """In a column of their own, beside a sheet's cells and under them."""
-    for sheet in {*SHEETS.values(), "site", "provenance", *dice.sample(list(reviewer.sheets), 4)}:
+    for sheet in dict.fromkeys([*SHEETS.values(), "site", "provenance", *dice.sample(list(reviewer.sheets), 4)]):
         layout = reviewer.sheets[sheet]
         reviewer.insert(sheet, "columns", column := dice.randint(6, len(layout.columns) + 6))
         layout.columns += [None] * (column - len(layout.columns))
@@ -301,3 +301,15 @@ def test_a_total_under_a_table_is_a_note(libreoffice):
     # The full layout's own check cannot tell a total from a row that it misses.
     assert audit.actual.checks["ledgers_cover_jobs"] == ("fail" if is_full() else "pass")
     assert audit.actual.figures == audit.issued.figures
+
+
+def test_a_blank_row_in_one_ledger_and_a_copy_of_another_change_nothing(libreoffice):
+    reviewer = Reviewer()
+    reads, members = (built(reviewer.evaluation).placement.places[key] for key in ("job_reads", "members"))
+    reviewer.insert("job_reads", "lines", reads.body[1])
+    reviewer.insert("members", "lines", members.body[4])
+    reviewer.edits += [("copy_sheet", "Queue timeline", "Copy"), ("move_sheet", "Copy", 1)]
+    reviewer.rename_sheet("timeline", "Queue")
+    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    reviewer.assert_found(audit)
+    assert audit.actual.figures["read_warm"] == pytest.approx(2.5 + 3 + 3)  # delta, alpha and eval, by day

@@ -25,8 +25,9 @@ def find_pages(book: Book, blueprint: Blueprint) -> dict[str, Page]:
     for page in book.pages:
         for _, key in _markers(page):
             marked[key].append(page)
-    pages = {key: _original(marked[key], sheet, book) for key, sheet in blueprint.sheets.items() if marked[key]}
-    unmarked = [page for page in book.pages if not any(page is other for found in marked.values() for other in found)]
+    ours = [page for copies in marked.values() for page in copies]
+    pages = {key: _original(marked[key], sheet, ours, book) for key, sheet in blueprint.sheets.items() if marked[key]}
+    unmarked = [page for page in book.pages if not any(page is other for other in ours)]
     for key, sheet in blueprint.sheets.items():
         if key not in pages and unmarked:
             wanted = set().union(*_texts_by(sheet, lines=True).values())
@@ -48,16 +49,16 @@ def _markers(page: Page) -> list[tuple[int, str]]:
     return sorted(found)[:1]
 
 
-def _original(copies: list[Page], sheet: Sheet, book: Book) -> Page:
-    """Among copies of a sheet, the one that the rest of the workbook reads, or else that has lost fewest formulas."""
+def _original(copies: list[Page], sheet: Sheet, ours: list[Page], book: Book) -> Page:
+    """Among copies of a sheet, the one that our sheets and names read, or else that has lost fewest formulas."""
 
     def uses(page: Page) -> tuple[int, int, bool]:
-        firsts = (next(iter(column.values()), "") for other in book.pages for column in other.formulas.values())
+        columns = (" ".join(column.values()) for other in ours for column in other.formulas.values())
         shared = (definition for (scope, _), definition in book.names.items() if not scope)
         # Programs differ on which names need quotes.
         doubled = re.escape(page.title.replace("'", "''"))
         prefix = re.compile(rf"(?:(?<![\w.]){re.escape(page.title)}|'{doubled}')!")
-        readers = sum(bool(prefix.search(text)) for text in (*shared, *firsts))
+        readers = sum(bool(prefix.search(text)) for text in (*shared, *columns))
         return readers, sum(map(len, page.formulas.values())), page.title == sheet.title
 
     return max(copies, key=uses) if copies[1:] else copies[0]
