@@ -18,6 +18,7 @@ from .display import display_findings
 from .display.figures import Figures
 from .drift.hidden_data import hidden_data_findings
 from .drift.stored_values import StoredValues
+from .drift.unexplained import unexplained_figures
 from .effects.impact import weight
 from .effects.of_drift import DriftEffects
 from .effects.of_inputs import InputEffects, as_results
@@ -56,6 +57,8 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
     actual = DriftEffects(book_map, meanings, copy).measure(found, intended, limited=limited)
 
     found = [finding for finding in found if not (finding.only_if_it_matters and finding.impact == NO_IMPACT)]
+    if actual and not copy.withheld and not any(finding.severity == "error" for finding in found):
+        found += unexplained_figures(book_map, intended, actual)
     found += stored.findings(found, inputs_changed=bool(changes))
     found = [*baseline.findings, *found, *seen, *stale_provenance(changes, inputs), *hidden]
     for finding in found:
