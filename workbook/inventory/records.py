@@ -228,6 +228,10 @@ class Inventory:
         """What a report's heading adds, so that nobody takes its figures for those of the plan itself."""
         return f", with {listed(self.what_ifs)}" if self.what_ifs else ""
 
+    @property
+    def heading(self) -> str:
+        return self.title + self.what_if_words
+
     @cached_property
     def currency(self) -> str:
         return self._plan_text("currency")

@@ -35,7 +35,7 @@ def option_changes(options: OptionSet) -> list[str]:
 
 def options_blocks(options: OptionSet) -> Iterator[Block]:
     inventory = options.base.inventory
-    yield Heading(f"{inventory.title}{inventory.what_if_words}: options", 1)
+    yield Heading(f"{inventory.heading}: options", 1)
     yield options_table(options)
     yield Paragraph(_WHAT_IT_MEANS)
     if reason := options.base.site(TOTAL_COSTS[0]).reason:

@@ -34,7 +34,7 @@ def _method(study: Study) -> str:
 
 def sensitivity_blocks(study: Study) -> Iterator[Block]:
     inventory = study.evaluation.inventory
-    yield Heading(f"{inventory.title}{inventory.what_if_words}: what to measure first", 1)
+    yield Heading(f"{inventory.heading}: what to measure first", 1)
     ranked = [factor for factor in study.factors if factor.matters]
     if study.factors:
         yield Paragraph(_method(study))

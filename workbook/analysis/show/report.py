@@ -78,7 +78,7 @@ def _sync_exceeds_required(evaluation: Evaluation) -> bool:
 
 def _title(evaluation: Evaluation) -> Heading:
     inventory = evaluation.inventory
-    return Heading(f"{inventory.title}{inventory.what_if_words} (inputs {inventory.fingerprint})", 1)
+    return Heading(f"{inventory.heading} (inputs {inventory.fingerprint})", 1)
 
 
 def headline_blocks(evaluation: Evaluation) -> Iterator[Block]:

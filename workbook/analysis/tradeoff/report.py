@@ -84,7 +84,7 @@ def conclusions(tradeoff: Tradeoff) -> Iterator[str]:
 
 def tradeoff_blocks(tradeoff: Tradeoff) -> Iterator[Block]:
     inventory = tradeoff.evaluation.inventory
-    yield Heading(f"{inventory.title}{inventory.what_if_words}: write throughput against stalls", 1)
+    yield Heading(f"{inventory.heading}: write throughput against stalls", 1)
     yield Paragraph(method(tradeoff))
     yield tradeoff_table(tradeoff)
     yield Bullets([(0, line) for line in conclusions(tradeoff)])

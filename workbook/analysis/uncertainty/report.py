@@ -104,7 +104,7 @@ def notes(simulation: Simulation) -> Iterator[str]:
 
 def uncertainty_blocks(simulation: Simulation) -> Iterator[Block]:
     inventory = simulation.evaluation.inventory
-    yield Heading(f"{inventory.title}{inventory.what_if_words}: how sure the figures are", 1)
+    yield Heading(f"{inventory.heading}: how sure the figures are", 1)
     if not simulation.inputs:
         example = "size: {value: 500 TB, low: 400 TB, high: 900 TB}"
         yield Paragraph(f"No input has a range, so every draw is the plan itself. Give some one, as `{example}`.")

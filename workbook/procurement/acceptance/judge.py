@@ -67,7 +67,7 @@ def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
     verdicts = [judging.unless_unplaced(judging.verdict(requirement)) for requirement in requirements]
     judged = {file for verdict in verdicts for trial in verdict.trials for file in trial.files}
     return Acceptance(
-        evaluation.inventory.title + evaluation.inventory.what_if_words,
+        evaluation.inventory.heading,
         evaluation.inventory.fingerprint,
         verdicts,
         gaps,

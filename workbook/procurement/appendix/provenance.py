@@ -80,9 +80,8 @@ def internal(evaluation: Evaluation) -> dict[str, object]:
 def _provenance(evaluation: Evaluation) -> Table | None:
     """The provenance that most values share stands once, for them all."""
     groups: dict[Provenance, list[Address]] = {}
-    for address, stated in evaluation.inventory.values():
-        if address.field.traced:
-            groups.setdefault(stated.provenance, []).append(address)
+    for address, provenance in evaluation.inventory.provenances():
+        groups.setdefault(provenance, []).append(address)
     if not groups:
         return None
     usual = max(groups, key=lambda provenance: len(groups[provenance]))
