@@ -6,8 +6,10 @@ from itertools import filterfalse
 import pytest
 from hypothesis import is_hypothesis_test, settings
 
-from tests.support import office
-from tests.support.fresh_builds import laid_out_once
+pytest.register_assert_rewrite("tests.support")  # a failure there shows its values too
+
+from tests.support import office  # noqa: E402
+from tests.support.fresh_builds import laid_out_once  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

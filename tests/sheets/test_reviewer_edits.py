@@ -7,6 +7,7 @@ from tests.support.examples import example_bytes, example_evaluation, random_eva
 from tests.support.generate import random_inventory, spelled
 from tests.support.reviewer import Review
 from workbook.inventory.read import inventory_from_data
+from workbook.inventory.records import marks_in
 from workbook.model.fields import FIELDS, SINGLES, TABLES
 from workbook.sheets.contents import typed_value
 
@@ -145,9 +146,9 @@ def test_one_random_inventory_typed_over_another(libreoffice, seed):
             row = next(iter(inventory.tables[table][number - 1 :]), {})
             edits += review.type(table, number, **{field: typed_value(row, field) for field in fields})
             if table in ("overlaps", "recovery"):
-                listed = row["jobs"].value if "jobs" in row else ()
+                marks = marks_in(row["jobs"].value if "jobs" in row else None)
                 for job, name in enumerate([*inventory.names("jobs"), *[None] * 6], 1):
-                    edits += review.mark(table, number, job, "yes" if name in listed else None)
+                    edits += review.mark(table, number, job, marks.get(name))
     review.assert_like_a_fresh_build(libreoffice.save(workbook_bytes(built), edits), wanted)
 
 

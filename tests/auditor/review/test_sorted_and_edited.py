@@ -29,7 +29,7 @@ def marks(key, pattern):
 
 def rows_sorted_without_marks():
     rows = sorted(plan()[0].inventory.tables["jobs"], key=lambda row: row["name"].value)
-    keys = {key for row in rows for key in row}
+    keys = sorted({key for row in rows for key in row})
     return [edit for key in keys for edit in column(key, [row[key].value if key in row else None for row in rows])]
 
 
@@ -53,15 +53,15 @@ def test_an_edit_and_an_added_row_ride_along_with_sorted_names(tmp_path):
 @pytest.mark.parametrize(
     "edits",
     [
-        [*column("hit_rate", [0.2, 0.5, 0.75, 0.9]), *column("retained", [2, 3, 4, 9])],
-        [*column("name", sorted([*NAMES, "a", "b"])), *column("read_rate", [None] * 4 + [3, 7, 8])],
-        [*column("name", ["alpha", "gamma", "delta"]), *column("retained", [2, 5, 3]), *column("nodes", [4])],
+        lambda: [*column("hit_rate", [0.2, 0.5, 0.75, 0.9]), *column("retained", [2, 3, 4, 9])],
+        lambda: [*column("name", sorted([*NAMES, "a", "b"])), *column("read_rate", [None] * 4 + [3, 7, 8])],
+        lambda: [*column("name", ["alpha", "gamma", "delta"]), *column("retained", [2, 5, 3]), *column("nodes", [4])],
     ],
     ids=["columns sorted and edited", "two added rows", "a column went with the names"],
 )
 @pytest.mark.in_campaign(but=["columns sorted"])
 def test_a_repair_does_not_guess_which_row_a_change_belongs_to(edits, tmp_path):
-    audit = typed(*edits)
+    audit = typed(*edits())
     assert "rows-misaligned" in codes(audit)
     with pytest.raises(WorkbookError, match="Undo the sort"):
         repair(audit, tmp_path)
@@ -71,15 +71,15 @@ def test_a_repair_does_not_guess_which_row_a_change_belongs_to(edits, tmp_path):
 @pytest.mark.parametrize(
     "edits",
     [
-        rows_sorted_without_marks(),
-        [edit for key, pattern in MARKS.items() for edit in marks(key, "." + pattern)],
-        [edit for key, pattern in MARKS.items() for edit in marks(key, pattern[1:] + ".")],
+        rows_sorted_without_marks,
+        lambda: [edit for key, pattern in MARKS.items() for edit in marks(key, "." + pattern)],
+        lambda: [edit for key, pattern in MARKS.items() for edit in marks(key, pattern[1:] + ".")],
     ],
     ids=["left behind", "shifted down", "shifted up"],
 )
 @pytest.mark.in_campaign(but=["left behind"])
 def test_marks_out_of_line_are_put_back(edits):
-    audit = typed(*edits)
+    audit = typed(*edits())
     assert (codes(audit), changes(audit)) == (["rows-misaligned"], [])
 
 
