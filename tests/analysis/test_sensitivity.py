@@ -119,3 +119,11 @@ def test_nothing_assumed():
     data = {"jobs": [{"name": "A"}], "site": site, "tiers": {"shared": {"free_fraction": "20%"}}}
     found = study(evaluate({"provenance": {"status": "policy"}, **data}))
     assert "No requirement or check rests on an assumed number" in as_text(sensitivity_blocks(found))
+
+
+def test_overlaps_that_nothing_enforces_count_as_one():
+    jobs = [{"name": name, "read_rate": "1 GB/s", "nodes": 10, "gpus": 80} for name in "AB"]
+    schedule = {"overlaps": {"day": ["A"], "night": ["B"]}}
+    found = study(evaluate({"jobs": jobs, "schedule": schedule, "site": {"cluster_nodes": 20}}))
+    assert found.requirements["read_warm"] == 2
+    assert [list(move.fails) for move in by_path(found)["jobs.A.nodes"].moves] == [[], [("cluster_fits", "All jobs")]]

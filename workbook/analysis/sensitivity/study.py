@@ -162,7 +162,8 @@ class _Moves:
         failing: dict[CheckSubject, str] = {}
         passing = set()
         for id, subjects in self._columns:
-            for subject, outcome in zip(subjects, column(id), strict=True):
+            # Overlaps that nothing enforces have rows, but only the first is in use.
+            for subject, outcome in zip(subjects, column(id), strict=False):
                 if outcome == PASS:
                     passing.add(subject)
                 elif str(outcome).startswith(FAIL):
