@@ -263,3 +263,9 @@ def test_the_real_pair_with_a_plug():
     assert [change["from"] is None for change in report["input_changes"]] == [False] * 25 + [True] * 4
     before, after = moved(*report["findings"])["TRA_NEW!Q50"]
     assert after - before == pytest.approx(20)
+
+
+def test_a_re_pointed_name_is_priced_through_a_formula_that_was_pasted_over(audit_pair):
+    report = audit_pair(quote({"tax": "Quote!$C$2"}, B8=150), quote())
+    (renamed,) = (finding for finding in report["findings"] if finding["code"] == "name-changed")
+    assert moved(renamed) == {PAY: (150, 100 * (1 + 2))}

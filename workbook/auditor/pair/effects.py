@@ -65,7 +65,7 @@ class Effects:
         return Names({key: text for key, text in merged.items() if text}, self._new.titles)
 
     def _users(self, keys: Collection[NameKey]) -> list[Position]:
-        """The formulas that use these names, directly or through other names."""
+        """The formulas that use these names, directly or through other names. Those that drift has replaced count."""
         words = {name for _, name in keys}
         for _ in range(NAME_DEPTH if words else 0):
             words |= {
@@ -73,8 +73,15 @@ class Effects:
                 for (_, name), text in self._new.names.definitions.items()
                 if not words.isdisjoint(shape_of(text, ("", 1, 1), {}).words)
             }
-        runs = (run for run in self._new.runs if not words.isdisjoint(run.shape.words)) if words else ()
-        return [at for run in runs for at in run.cells()]
+        if not words:
+            return []
+        cells = [at for run in self._new.runs if not words.isdisjoint(run.shape.words) for at in run.cells()]
+        replaced = (
+            at
+            for at, content in self._sound_cells.items()
+            if isinstance(content, Written) and not words.isdisjoint(self._new.shape_of(content, at).words)
+        )
+        return list(dict.fromkeys([*cells, *replaced]))
 
     def _sound(self, at: Position) -> Content:
         return self._sound_cells[at] if at in self._sound_cells else self._new.content(at)
