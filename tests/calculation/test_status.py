@@ -131,3 +131,15 @@ def test_the_timeline_rests_on_all_that_shapes_the_queue():
     assert expected <= rests_on(evaluation, "timeline_peak")
     assert expected | {"jobs.continue-70b.drain_window"} <= rests_on(evaluation, "timeline_overdue")
     assert rests_on(evaluation, "timeline_overdue") <= rests_on(evaluation, "timeline_late")
+
+
+def test_a_default_drain_window_rests_on_the_mode_that_leaves_the_snapshot_pause_blank():
+    job = {
+        "name": "A",
+        "nodes": 2,
+        "checkpoint_size": "1 TB",
+        "checkpoint_interval": "300 s",
+        "retained": 1,
+        "checkpoint_mode": "async",
+    }
+    assert_no_input_is_overlooked(evaluate({"jobs": [job], "site": {"node_nvme_write_rate": "10 GB/s"}}))

@@ -185,6 +185,8 @@ class Dependencies:
     def _used(self, node: Node, rows: Rows, within: Within) -> Iterator[_Edge]:
         if rows and isinstance(node, Ref) and not node.name.startswith("raw."):
             yield from self._named(node.name, rows, within)
+        if isinstance(node, Call) and node.name == "ISNUMBER":
+            yield from self._why_blank(node, rows, within)
         if not rows or not isinstance(node, Call) or node.name in OF_PRESENCE:  # being there says nothing of how good
             return
         ids = [arg.name for arg in node.args if isinstance(arg, Ref)]
@@ -207,6 +209,12 @@ class Dependencies:
             case _:
                 for arg, counts in zip(node.args, self._where_each_counts(node, within), strict=True):
                     yield from self._used(arg, rows & counts, within)
+
+    def _why_blank(self, test: Call, rows: Rows, within: Within) -> Iterator[_Edge]:
+        """An input that the model can derive is blank because of the choices that its formula reads."""
+        (subject,) = test.args
+        if isinstance(subject, Ref) and (field := self._model[subject.name].field) and field.derived:
+            yield from self._used(subject, rows & self._branches.decide(test, within).fails, within)
 
     def _where_each_counts(self, node: Call, within: Within) -> list[Rows]:
         """For each argument, the rows in which the result depends on it."""
