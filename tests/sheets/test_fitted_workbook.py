@@ -278,3 +278,12 @@ def test_the_manifest_says_what_was_fitted():
     assert "jobs.nodes" not in fit["live"]
     assert (fit["slots"], fit["scheduled"]) == ({"overlaps": 0, "recovery": 1}, False)
     assert built(example_evaluation("worked")).manifest.fit is None
+
+
+def test_the_input_checks_outlive_a_name_defined_in_libreoffice(libreoffice):
+    """It then saves every array formula as a plain one."""
+    named = libreoffice.save(fitted_bytes("worked"), [("set_name", "mine", "Jobs!$A$8")])
+    assert summary(Cells(libreoffice.save(named)))[0].startswith("All inputs are valid")
+    place = cell("worked", ("jobs.retained", 2))
+    notice, _ = summary(Cells(libreoffice.save(named, [("set_value", place, 2.5)])))
+    assert notice.startswith(f"Figures withheld. {place} ")

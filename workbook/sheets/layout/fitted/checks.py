@@ -131,7 +131,10 @@ def _draw_rule(drawing: Drawing, sheet: Sheet, rule: Rule) -> None:
     at_fault = Target(CHECKS, "place" if rule.section == "recovery" else VALUE, key)
 
     def step(template: str) -> BlueprintCell:
-        return formula(template, ARRAY * template.startswith("MAX(") + "key") if template else text("", "key")
+        if template.startswith("MAX("):
+            # LibreOffice saves an array formula as a plain one once a name is defined. SUMPRODUCT keeps it working.
+            return formula(f"SUMPRODUCT({template})", f"{ARRAY}key")
+        return formula(template, "key") if template else text("", "key")
 
     sheet.add(
         key,
