@@ -12,12 +12,19 @@ from tests.support.examples import built, evaluate, example_bytes, example_evalu
 from tests.support.figures import differences, figure_readings
 
 
+def plain(value):
+    """A program may save empty text as a blank, and Gnumeric writes a number inside a text with up to 20 digits."""
+    if isinstance(value, str):
+        return re.sub(r"\d+\.\d{15,}", lambda found: f"{float(found[0]):.15g}", value)
+    return "" if value is None else value
+
+
 def disagreements(program, data):
-    """Formula cells whose stored value differs from the program's. A program may save empty text as a blank."""
+    """Formula cells whose stored value differs from the program's."""
     built, saved = Cells(data), Cells(program.save(data))
     assert len(built.formulas) > 5000 and built.errors() == {}
     stored = {key: built.values[key] for key in built.formulas}
-    return differences(stored, {key: "" if saved.values.get(key) is None else saved.values[key] for key in stored})
+    return differences(stored, {key: plain(saved.values.get(key)) for key in stored})
 
 
 @pytest.mark.parametrize("name", ["cluster-512", "worked", "overloaded", "cluster-1024"])

@@ -1,4 +1,7 @@
+import pytest
+
 from tests.support.drift import area, job, listed, only, site
+from workbook.auditor.compare.values import agrees
 
 
 def test_a_stored_value_that_its_formula_does_not_give(audited):
@@ -53,3 +56,8 @@ def test_an_empty_text_stored_as_0_is_not_stale_but_any_other_number_is(audited)
     spare = area("job_reads", "read_warm", number=9).address()
     assert listed(audited(("set_stored", spare, 0))) == []
     assert listed(audited(("set_stored", spare, 5))) == [("stale-value", spare)]
+
+
+@pytest.mark.parametrize(("number", "same"), [("75.778999999999999998", True), ("75,779", True), ("75.7789", False)])
+def test_a_number_inside_a_text_may_be_spelled_as_another_program_does(number, same):
+    assert agrees("short by 75.779 GB/s", f"short by {number} GB/s") == same

@@ -1,10 +1,13 @@
 """How the contents of cells are shown and compared."""
 
 import math
+import re
 
 from ...formats.kinds import DASH
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Value
+
+_LONG_DECIMAL = re.compile(r"\d+\.\d{12,}")
 
 
 def spelled(content: Value | Written) -> str:
@@ -37,8 +40,12 @@ def agrees(computed: Value, stored: Value) -> bool:
         return True
     if type(computed) is float and type(stored) is float:
         return math.isclose(computed, stored, rel_tol=1e-9, abs_tol=1e-9)
-    # A number inside a text takes the decimal sign of whoever saved the file.
-    return folded(spelled(computed)).replace(",", ".") == folded(spelled(stored)).replace(",", ".")
+    return _with_plain_numbers(computed) == _with_plain_numbers(stored)
+
+
+def _with_plain_numbers(value: Value) -> str:
+    """A number inside a text takes the decimal sign of whoever saved the file, and in Gnumeric up to 20 digits."""
+    return _LONG_DECIMAL.sub(lambda found: spelled(float(found[0])), folded(spelled(value)).replace(",", "."))
 
 
 def relative_change(before: Value, after: Value) -> float:
