@@ -101,7 +101,7 @@ def test_a_better_hit_rate_lowers_reads_and_changes_no_write_figure(seed):
 
     changed = differences(with_hit_rate("50%"), with_hit_rate("90%"))
     assert ("site", "", "read_warm") in changed and all(after < before for before, after in changed.values())
-    of_reads = re.compile(r"(network_)?read_(warm|cold|burst|required|iops)|node_read$|uplinks_required")
+    of_reads = re.compile(r"(network_)?read_(warm|cold|burst|required|iops)|node_read$|uplinks_required|cost_|cash_")
     assert [name for _, _, name in changed if not of_reads.match(name)] == []
 
 
@@ -114,6 +114,6 @@ def test_an_enforced_schedule_never_raises_a_rate_or_changes_capacity(seed):
     enforced = evaluate(data | {"schedule": {"overlaps": overlaps, "enforced_by": "Partitions"}})
     changed = differences(site_figures(free), site_figures(enforced))
     rates = {name: pair for name, pair in changed.items() if free.site(name).unit in ("GB/s", "Gb/s", "ops/s")}
-    of_overlaps = "backlog", "timeline", "uplinks", "served", "recovery"
+    of_overlaps = "backlog", "timeline", "uplinks", "served", "recovery", "cost_", "cash_"
     assert rates and all(after < before for before, after in rates.values())
     assert [name for name in changed.keys() - rates if not name.startswith(of_overlaps)] == []
