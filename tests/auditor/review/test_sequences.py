@@ -313,3 +313,12 @@ def test_a_blank_row_in_one_ledger_and_a_copy_of_another_change_nothing(libreoff
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
     reviewer.assert_found(audit)
     assert audit.actual.figures["read_warm"] == pytest.approx(2.5 + 3 + 3)  # delta, alpha and eval, by day
+
+
+def test_a_chart_that_libreoffice_leaves_behind_is_only_a_warning(libreoffice):
+    reviewer = Reviewer()
+    reviewer.do("move_sheet", "Reads", 13)
+    reviewer.insert("reads", "columns", 1)
+    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    assert audit.verdict == "clean"
+    assert {finding.code for finding in audit.findings} <= {"stale-chart"}  # a later LibreOffice may mend it

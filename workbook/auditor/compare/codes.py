@@ -83,6 +83,11 @@ CODES = {
         "An input has changed, but its provenance still says measured or quoted, with the same date.",
         "Update its row on the Provenance sheet: a new date and source, or the status assumed.",
     ),
+    "stale-chart": Code(
+        "warning",
+        "A chart did not follow its cells when rows or columns were inserted. LibreOffice does that on a moved sheet.",
+        "Do not rely on the chart. Rebuilding the workbook draws it again.",
+    ),
     "wording-changed": Code(
         "warning",
         "An explanation says something else, or a help block or a context table is gone. No figure depends on it.",

@@ -7,6 +7,7 @@ from ...formats.xlsx.drawings import Drawn, Series
 from ...formats.xlsx.engine import Value
 from ...sheets.blueprint import Sheet
 from ...sheets.charts import Chart, charts_on, series_charts_on
+from ...sheets.placement import Placement
 from ..compare.findings import Finding
 from ..compare.values import same, spelled
 from ..compare.words import same_words
@@ -23,7 +24,7 @@ def chart_findings(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> Iterat
             continue
         ours = (series for each in drawn if same_words(each.text, chart.title) for series in each.series)
         if found := next(filter(None, (_difference(figures, chart, series, values, labels) for series in ours)), None):
-            yield _finding(chart.title, values, *found)
+            yield _finding(figures, chart, values, *found)
     yield from _of_several_series(figures, sheet, drawn)
 
 
@@ -39,14 +40,24 @@ def _of_several_series(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> It
                 values, labels = placement.area(target), placement.area(chart.labels)
                 single = Chart(chart.title, chart.unit, target, chart.labels)
                 difference = values and labels and _difference(figures, single, series, values, labels)
-                found.append(_finding(chart.title, values, *difference) if values and difference else None)
+                found.append(_finding(figures, single, values, *difference) if values and difference else None)
             if all(found):
                 yield from filter(None, found[:1])
 
 
-def _finding(title: str, values: Area, reference: str, true: list[Value], shown: list[Value]) -> Finding:
-    message = f'The chart "{title}" plots {reference.replace("$", "") or "numbers of its own"}'
-    return Finding("display-changed", values, message, expected=_listed(true), found=_listed(shown))
+def _finding(
+    figures: Figures, chart: Chart, values: Area, reference: str, true: list[Value], shown: list[Value]
+) -> Finding:
+    message = f'The chart "{chart.title}" plots {reference.replace("$", "") or "numbers of its own"}'
+    code = "stale-chart" if _is_as_built(figures, chart, parse_area(reference.strip("()"), "")) else "display-changed"
+    return Finding(code, values, message, expected=_listed(true), found=_listed(shown))
+
+
+def _is_as_built(figures: Figures, chart: Chart, plotted: Area | None) -> bool:
+    """Whether the chart has kept its first address, while its cells have moved away from there."""
+    now, built = figures.book_map.placement, Placement(figures.book_map.blueprint)
+    places = ((built.area(each), now.area(each)) for each in (chart.values, chart.labels, chart.starts) if each)
+    return any(was and at and plotted == was._replace(sheet=at.sheet) != at for was, at in places)
 
 
 def _difference(
