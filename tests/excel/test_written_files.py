@@ -2,6 +2,7 @@
 objects to."""
 
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -62,7 +63,8 @@ def sdk_errors():
     program = require(found, "the Open XML SDK (npm install --prefix .ci/validator)")
 
     def errors(path):
-        done = subprocess.run([program, path], capture_output=True, timeout=600)
+        quicker = os.environ | {"DOTNET_TieredPGO": "0"}  # so short a run gains nothing from profiling
+        done = subprocess.run([program, path], capture_output=True, timeout=600, env=quicker)
         assert done.returncode in (0, 1), done.stderr
         return json.loads(done.stdout)["errors"]
 

@@ -24,9 +24,9 @@ def format_findings(figures: Figures, sheet: Sheet, rules: list[ConditionalForma
     concealed = set(page.concealed)  # these have their warning
     wrong: dict[tuple[str, str], dict[Position, str]] = defaultdict(dict)
     for what, code, position in (*_plain_formats(figures, sheet), *_conditional_formats(figures, rules)):
-        shown = shown_text(figures.value(position), code)
         if position in figures.reported or not figures.matters(position):
             continue
+        shown = shown_text(figures.value(position), code)
         if _misleads(figures, position, shown, code):
             if shown:
                 wrong["display-changed", f"{what} makes it say something else"][position] = shown

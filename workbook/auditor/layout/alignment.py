@@ -16,7 +16,7 @@ from ..compare.words import words_of
 
 Key = TypeVar("Key", bound=Hashable)
 _ENOUGH = 0.5  # votes that a position needs; a text that stands in n positions gives each of them 1/n
-_MARKER_ROWS = 200
+_MARKER_ROWS = set(range(1, 200))
 
 
 def find_pages(book: Book, blueprint: Blueprint) -> dict[str, Page]:
@@ -43,8 +43,8 @@ def _markers(page: Page) -> list[tuple[int, str]]:
     found = [
         (row, value.removeprefix(MARKER).strip())
         for values in page.values.values()
-        for row in range(1, _MARKER_ROWS)
-        if type(value := values.get(row)) is str and value.startswith(MARKER)
+        for row in values.keys() & _MARKER_ROWS
+        if type(value := values[row]) is str and value.startswith(MARKER)
     ]
     return sorted(found)[:1]
 

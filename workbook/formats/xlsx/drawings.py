@@ -76,11 +76,12 @@ def _default(settings: Element, name: str, usual: float) -> float:
 
 def _row_edges(xml: bytes, settings: Element) -> list[float]:
     usual = _default(settings, "defaultRowHeight", 15)
-    heights = [usual] * _ROWS
+    heights = [usual * _POINT] * _ROWS
     for row in (dict(_ATTRIBUTE.findall(found)) for found in _ROW.findall(xml)):
         if 0 < (number := int(row.get(b"r", 0))) <= _ROWS:
-            heights[number - 1] = 0 if row.get(b"hidden", b"").decode() in TRUE else float(row.get(b"ht", usual))
-    return [0, *accumulate(height * _POINT for height in heights)]
+            is_hidden = row.get(b"hidden", b"").decode() in TRUE
+            heights[number - 1] = 0 if is_hidden else float(row.get(b"ht", usual)) * _POINT
+    return [0, *accumulate(heights)]
 
 
 def _column_edges(settings: Element) -> list[float]:

@@ -3,6 +3,7 @@
 import re
 import traceback
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -25,22 +26,8 @@ _LIMIT = 1_000_000
 
 
 def render(context: Mapping[str, object], overrides: Path | None) -> str:
-    shipped = {path.name: path for path in (data_folder("templates") / "appendix").glob("*.j2")}
-    own = _overrides(overrides, shipped) if overrides is not None else {}
-    paths = shipped | {_SHIPPED + name: path for name, path in shipped.items()} | own
-
-    def load(name: str) -> tuple[str, str, None] | None:
-        return (_source(paths[name]), str(paths[name]), None) if name in paths else None
-
-    environment = ImmutableSandboxedEnvironment(
-        loader=jinja2.FunctionLoader(load),
-        undefined=jinja2.StrictUndefined,
-        finalize=_as_markdown,
-        autoescape=True,  # so that what a macro or block has rendered is Markup, and is not escaped twice
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    own = _overrides(overrides, _shipped()) if overrides is not None else {}
+    environment = _environment(own) if own else _shipped_environment()
     try:
         text = environment.get_template(_ROOT).render(context)
     except WorkbookError:
@@ -50,6 +37,33 @@ def render(context: Mapping[str, object], overrides: Path | None) -> str:
             raise
         raise WorkbookError(_problem(error, str(overrides), {str(path) for path in own.values()})) from None
     return re.sub(r"\n{3,}", "\n\n", text.replace("\r\n", "\n")).strip("\n") + "\n"
+
+
+def _shipped() -> dict[str, Path]:
+    return {path.name: path for path in (data_folder("templates") / "appendix").glob("*.j2")}
+
+
+@cache
+def _shipped_environment() -> jinja2.Environment:
+    """It compiles each template once."""
+    return _environment({})
+
+
+def _environment(own: dict[str, Path]) -> jinja2.Environment:
+    paths = {prefix + name: path for name, path in _shipped().items() for prefix in ("", _SHIPPED)} | own
+
+    def load(name: str) -> tuple[str, str, None] | None:
+        return (_source(paths[name]), str(paths[name]), None) if name in paths else None
+
+    return ImmutableSandboxedEnvironment(
+        loader=jinja2.FunctionLoader(load),
+        undefined=jinja2.StrictUndefined,
+        finalize=_as_markdown,
+        autoescape=True,  # so that what a macro or block has rendered is Markup, and is not escaped twice
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
 
 
 def _as_markdown(value: object) -> Markup:
