@@ -75,7 +75,7 @@ def forged(workbook, name, template):
 
 def write_old_workbooks(folder):
     shutil.copytree(ROOT / "tests/release/0.1.0/files", folder, dirs_exist_ok=True)
-    shutil.unpack_archive(folder / "results.tar.xz", folder, filter="data")
+    shutil.unpack_archive(folder / "results.tar.xz", folder)
     worked, old = example_evaluation("worked"), (folder / "worked.xlsx").read_bytes()
     full, recent = built(Evaluation(worked.inventory, model_of(1)), True), built(worked, False)
     stripped = [("clear", f"Manifest!{at}") for title, at in Cells(old).values if title == "Manifest"]

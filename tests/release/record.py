@@ -188,7 +188,7 @@ def kit_results():
         shutil.make_archive("results", "xztar", folder, "results")
     yield "accept a pass", report("accept everything.json results --strict")
     yield "accept by a harder plan", report("accept everything.json results --set site.service_margin=20%")
-    shutil.unpack_archive("results.tar.xz", filter="data")
+    shutil.unpack_archive("results.tar.xz")
     outputs = sorted(path for path in Path("results").glob("*/**/*") if path.suffix in (".json", ".txt"))
     one_of_each = {path.name.partition("-")[0] + path.suffix: path for path in outputs}
     readable = [str(path) for path in one_of_each.values() if command(f"evidence {path}").exit_code == 0]

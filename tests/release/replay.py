@@ -36,7 +36,7 @@ def replay(case, files):
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         shutil.copytree(files, ".", dirs_exist_ok=True)
         if " results" in case["run"]:
-            shutil.unpack_archive("results.tar.xz", filter="data")
+            shutil.unpack_archive("results.tar.xz")
         return _run(case)
 
 
