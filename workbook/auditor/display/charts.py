@@ -1,6 +1,7 @@
 """Our charts, where they now plot other cells. A chart that is gone, or that a reviewer added, is no drift."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from ...formats.xlsx.addresses import Area, parse_area
 from ...formats.xlsx.drawings import Drawn, Series
@@ -23,8 +24,7 @@ def chart_findings(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> Iterat
         if not (values and labels):  # reported as deleted
             continue
         ours = (series for each in drawn if same_words(each.text, chart.title) for series in each.series)
-        if found := next(filter(None, (_difference(figures, chart, series, values, labels) for series in ours)), None):
-            yield _finding(figures, chart, values, *found)
+        yield from islice(filter(None, (_finding(figures, chart, series, values, labels) for series in ours)), 1)
     yield from _of_several_series(figures, sheet, drawn)
 
 
@@ -39,25 +39,33 @@ def _of_several_series(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> It
             for target in chart.series.values():
                 values, labels = placement.area(target), placement.area(chart.labels)
                 single = Chart(chart.title, chart.unit, target, chart.labels)
-                difference = values and labels and _difference(figures, single, series, values, labels)
-                found.append(_finding(figures, single, values, *difference) if values and difference else None)
+                found.append(_finding(figures, single, series, values, labels) if values and labels else None)
             if all(found):
                 yield from filter(None, found[:1])
 
 
-def _finding(
-    figures: Figures, chart: Chart, values: Area, reference: str, true: list[Value], shown: list[Value]
-) -> Finding:
+def _finding(figures: Figures, chart: Chart, series: Series, values: Area, labels: Area) -> Finding | None:
+    if not (difference := _difference(figures, chart, series, values, labels)):
+        return None
+    reference, true, shown = difference
     message = f'The chart "{chart.title}" plots {reference.replace("$", "") or "numbers of its own"}'
-    code = "stale-chart" if _is_as_built(figures, chart, parse_area(reference.strip("()"), "")) else "display-changed"
+    plotted, named = (parse_area(each.strip("()"), "") for each in (series.values, series.labels))
+    keeps_labels = plotted and named and (plotted.top, plotted.bottom) == (named.top, named.bottom)
+    is_stale = plotted and keeps_labels and _is_left_behind(figures, chart, plotted)
+    code = "stale-chart" if is_stale else "display-changed"
     return Finding(code, values, message, expected=_listed(true), found=_listed(shown))
 
 
-def _is_as_built(figures: Figures, chart: Chart, plotted: Area | None) -> bool:
-    """Whether the chart has kept its first address, while its cells have moved away from there."""
+def _is_left_behind(figures: Figures, chart: Chart, plotted: Area) -> bool:
+    """Whether the chart's cells have moved, and it still plots where they were as built or on the way since."""
     now, built = figures.book_map.placement, Placement(figures.book_map.blueprint)
-    places = ((built.area(each), now.area(each)) for each in (chart.values, chart.labels, chart.starts) if each)
-    return any(was and at and plotted == was._replace(sheet=at.sheet) != at for was, at in places)
+    for target in filter(None, (chart.values, chart.starts)):
+        was, at = built.area(target), now.area(target)
+        if was and at and plotted != at and plotted.sheet == at.sheet:
+            edges = zip(was[1:], plotted[1:], at[1:], strict=True)
+            if all(min(first, last) <= edge <= max(first, last) for first, edge, last in edges):
+                return True
+    return False
 
 
 def _difference(
