@@ -31,7 +31,8 @@ def simplified(node: Call) -> Node:
         return args[int(args[0]) if isinstance(args[0], float) else 1]
     if name == "SUMPRODUCT" and args == (0.0,):
         return 0.0
-    if all(map(is_constant, args)):
+    # Constants may divide by 0 in a branch that no row reaches.
+    if all(map(is_constant, args)) and not (name == "/" and args[1] == 0):
         return worked_out(node)
     return _arithmetic(name, *args) if len(args) == 2 else node
 

@@ -41,8 +41,9 @@ class FittedModel:
 
     @cached_property
     def read_as_typed(self) -> str:
-        """The data rows' one figure, if it is just their size. Then totals read the input table, with no ledger."""
-        figures = [id for id, quantity in self.quantities.items() if quantity.scope == "data" and not quantity.field]
+        """The data rows' size, if totals read nothing else of them. Those then read the input table, with no ledger."""
+        of_data = {id: quantity for id, quantity in self.quantities.items() if quantity.scope == "data"}
+        figures = [id for id, quantity in of_data.items() if not quantity.field or id in self.read_whole]
         is_size = len(figures) == 1 and self.formulas.get(figures[0]) == Ref("data.size")
         return figures[0] if is_size and figures[0] not in self.may_lack else ""
 
