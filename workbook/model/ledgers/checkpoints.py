@@ -106,7 +106,7 @@ GOODPUT = Ledger("job_goodput", "Goodput by job", "What saving and failing cost 
            "Advice only: √(2 × pause × time between interruptions)", _advice("SQRT(2 * foreground_pause * mtbi)")),
     Figure("daly_interval", "Daly's interval", Kind.DURATION,
            "Advice only: Young's × (1 + √x ÷ 3 + x ÷ 9) − pause, with x = pause ÷ (2 × MTBI); MTBI if x ≥ 1",
-           _advice(f"""IF(foreground_pause >= 2 * mtbi, mtbi,
+           _advice(f"""IF({rounded("foreground_pause - 2 * mtbi")} >= 0, mtbi,
                           young_interval * (1 + SQRT({_X}) / 3 + {_X} / 9) - foreground_pause)""")),
     Figure("lost_work_mean", "Work lost, mean", Kind.DURATION, "Half the interval + time to commit",
            _advice("shared_interval / 2 + commit_time")),

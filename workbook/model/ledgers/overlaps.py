@@ -94,7 +94,7 @@ MEMBERS = Ledger("members", "Overlap members", "How many of each job run in each
            "Its count here; all if it is marked yes, or marked nowhere, or no schedule is enforced",
            """IF(overlaps.envelope = "", 0, IF(site.schedule_counts = 0, instances,
               IF(ISNUMBER(MARK()), MIN(MARK(), instances), IF(OR(marked = 1, overlaps_named = 0), instances, 0))))""",
-           working=True, pair="members"),
+           working=True, pair="members", unused_row="zero"),
     Figure("in_burst", "Instances in the burst", Kind.RATIO,
            "Those running, up to its concurrent saves; any others count for their steady writes alone",
            f"""IF(AND(save_timing = "independent", saves = 1, ISNUMBER(concurrent_saves), ISNUMBER(write_burst)),
