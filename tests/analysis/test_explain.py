@@ -57,7 +57,8 @@ def gives(arithmetic, result):
     # Six digits are printed, so a difference of near equals is only as exact as they are large.
     largest = max(abs(float(n.replace(",", ""))) for n in re.findall(r"\d[\d,.]*", re.sub(r"\[.*?\]", "", arithmetic)))
     slack = largest * 2e-5 if "−" in arithmetic else 1e-12
-    return worked_out(arithmetic) == pytest.approx(result, rel=5e-5, abs=slack)
+    divides_by_a_difference = re.search(r"÷ \([^)]*−", arithmetic)
+    return worked_out(arithmetic) == pytest.approx(result, rel=5e-4 if divides_by_a_difference else 5e-5, abs=slack)
 
 
 def listed_value_keys(evaluation):

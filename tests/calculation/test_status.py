@@ -99,6 +99,8 @@ def assert_no_input_is_overlooked(evaluation):
     readings = {key: each for key, each in figure_readings(evaluation).items() if is_in_the_oracle(key[2])}
     overlooked, moved = [], 0
     for address, stated in evaluation.inventory.values():
+        if address.name == "scope" and evaluation.row("recovery", address.row, "restore_rate_required").value is None:
+            continue  # the demand is then the stated rate, and rests on that alone
         value_key, section = evaluation.key_at(address), given[address.section]
         row = section[value_key.row - 1] if value_key.row else section
         for value in other_values(address.field, stated.value):

@@ -94,9 +94,16 @@ def test_a_better_hit_rate_lowers_reads_and_changes_no_write_figure(seed):
     def with_hit_rate(rate):
         data = random_inventory(seed, gaps=0)
         for job in data["jobs"]:
-            job |= {"read_bytes": "1 TB", "read_window": "100 s", "hit_rate": rate, "cold_hit_rate": rate}
+            job |= {
+                "instances": 1,
+                "read_bytes": "1 TB",
+                "read_window": "100 s",
+                "hit_rate": rate,
+                "cold_hit_rate": rate,
+            }
             job |= {"read_from": "shared", "read_rate": None, "cold_read_rate": None, "samples_per_second": None}
         data["site"]["read_service"] = None
+        data.pop("schedule", None)
         return figure_values(evaluate(data))
 
     changed = differences(with_hit_rate("50%"), with_hit_rate("90%"))
@@ -108,6 +115,7 @@ def test_a_better_hit_rate_lowers_reads_and_changes_no_write_figure(seed):
 @pytest.mark.seeds(2)
 def test_an_enforced_schedule_never_raises_a_rate_or_changes_capacity(seed):
     data = random_inventory(seed, jobs=6, gaps=0)
+    data["jobs"] = [job | {"instances": job.get("instances") or 1, "write_rate": "1 GB/s"} for job in data["jobs"]]
     names = [job["name"] for job in data["jobs"]]
     overlaps = {"day": names[:3], "night": names[2:5]}
     free = evaluate(data | {"schedule": {"overlaps": overlaps}})

@@ -204,6 +204,8 @@ def _with_shorter_range(formula):
         is_tall = area.bottom > area.top
         return area._replace(bottom=area.bottom - is_tall, right=area.right - (not is_tall)).local()
 
+    if re.search(r":\w+!", formula):  # a span of sheets, which LibreOffice saves with one cell as a range
+        return formula
     return re.sub(r"(?<=[(!])[A-Z]\d+:[A-Z]\d+(?=\)$)", shorter, formula) if "," not in formula else formula
 
 

@@ -234,6 +234,8 @@ def test_a_sequence_gives_only_its_input_changes(libreoffice, gnumeric, seed):
     for sheet, layout in reviewer.sheets.items():
         if seed % 4 == 2 and "'" in layout.title:  # Gnumeric itself loses the formulas that read such a sheet
             reviewer.rename_sheet(sheet, "Its work")
+    if seed % 4 == 2:  # LibreOffice would then save the input checks in a form that Gnumeric cannot work out
+        reviewer.edits = [edit for edit in reviewer.edits if edit[0] != "set_name"]
     if seed % 4 == 1:
         saved = libreoffice.save(libreoffice.save(plan()[1], reviewer.edits, to="ods"), source="ods")
     else:
@@ -251,7 +253,7 @@ def test_one_drift_in_a_sequence_is_the_only_finding(libreoffice, seed):
         ("pasted-value", figure, ("set_value", 1)),
         ("formula-changed", figure, ("set_formula", "=read_cold*3")),
         ("bad-input", reviewer.cell("jobs", "delta", "checkpoint_size"), ("set_value", "2")),
-        ("label-changed", jobs.cell("unit", "read_bytes"), ("set_value", "GB")),
+        ("label-changed", jobs.cell("unit", "checkpoint_size"), ("set_value", "GB")),
     ][seed % 4]
     reviewer.do(edit[0], cell, edit[1])
     reviewer.assert_found(audited(libreoffice.save(plan()[1], reviewer.edits)), [(code, cell)])
