@@ -324,3 +324,12 @@ def test_a_chart_that_libreoffice_leaves_behind_is_only_a_warning(libreoffice):
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
     assert audit.verdict == "clean"
     assert {finding.code for finding in audit.findings} <= {"stale-chart"}  # a later LibreOffice may mend it
+
+
+def test_a_chart_kept_on_numbers_that_were_typed_in_its_old_place_is_no_mere_warning(libreoffice):
+    reviewer = Reviewer()
+    reviewer.do("move_sheet", "Reads", 13)  # LibreOffice 7.4 then leaves the chart on column B
+    reviewer.insert("reads", "columns", 2)
+    reviewer.edits += [("set_value", f"Reads!B{row}", 45) for row in range(6, 10)]
+    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    assert {finding.code for finding in audit.findings} <= {"display-changed"}

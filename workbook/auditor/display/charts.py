@@ -64,8 +64,14 @@ def _is_left_behind(figures: Figures, chart: Chart, plotted: Area) -> bool:
         if was and at and plotted != at and plotted.sheet == at.sheet:
             edges = zip(was[1:], plotted[1:], at[1:], strict=True)
             if all(min(first, last) <= edge <= max(first, last) for first, edge, last in edges):
-                return True
+                return not _holds_added_numbers(figures, plotted)
     return False
+
+
+def _holds_added_numbers(figures: Figures, area: Area) -> bool:
+    rows, columns = range(area.top, area.bottom + 1), range(area.left, area.right + 1)
+    cells = ((area.sheet, row, column) for row in rows for column in columns)
+    return any(type(figures.value(cell)) is float and not figures.book_map.key_at(cell) for cell in cells)
 
 
 def _difference(
