@@ -2,11 +2,11 @@
 
 Run it with the Python of a checkout of that release, so that `workbook` and `tests.support` are the release's own:
 
-    uv run --project CHECKOUT python tests/release/record.py
+    uv run --project CHECKOUT python tests/release/record.py VERSION
 
 It needs Linux and LibreOffice. The folder is never changed afterwards. It holds:
 
-    files/           inventories, workbooks, a kit, its results and returned response sheets
+    files/           inventories, workbooks, a kit, its results, returned response sheets and their comparison
     cases.json       what was run on them; replay.py says how to read it
     results.json.xz  what each case gave
 """
@@ -16,9 +16,9 @@ import json
 import lzma
 import random
 import shutil
+import sys
 import tempfile
 from contextlib import chdir
-from importlib.metadata import version
 from pathlib import Path
 
 import openpyxl
@@ -26,11 +26,13 @@ from replay import command, replay
 
 from tests.procurement.acceptance import simulated
 from tests.procurement.acceptance import test_full_scale as full_scale
-from tests.support import mutations
+from tests.support import layouts, mutations
 from tests.support.bids import COLUMNS
 from tests.support.drift import formula_at, job, site
-from tests.support.examples import EXAMPLES, ROOT, evaluate, example_path
+from tests.support.examples import EXAMPLES, ROOT, evaluate, example_evaluation, example_path
 from tests.support.office import LibreOffice
+from tests.support.xml_edit import edited
+from workbook.sheets.blueprint import Target
 
 RECALCULATE = ("drop_stored_values",)
 EXPLAINED = {
@@ -82,7 +84,7 @@ def extracted_inventories():
     yield "diff extracted today", report("diff cluster-512.yaml again.yaml", before=again)
 
 
-def scripted_edits():
+def scripted_edits(book):
     changed = [("set_value", job("A", "hit_rate"), 0.9), ("set_value", job("B", "checkpoint_size"), 1.5)]
     pasted = ("set_value", site("read_cold"), 20)
     plug = ("set_formula", site("shared_usable"), formula_at(site("shared_usable")) + "+50")
@@ -99,13 +101,13 @@ def scripted_edits():
         "manual calculation": [("manual_calculation",)],
     }
     for name, each in edits.items():
-        yield f"audit {name}", report("audit edited.xlsx", edit=["worked.xlsx", *each])
-    reviewed, drifted = (["worked.xlsx", *edits[name]] for name in ("input changes", "drift and input changes"))
-    yield "audit against the copy as sent", report("audit edited.xlsx --against worked.xlsx", edit=drifted)
+        yield f"audit {name}", report("audit edited.xlsx", edit=[book, *each])
+    reviewed, drifted = ([book, *edits[name]] for name in ("input changes", "drift and input changes"))
+    yield "audit against the copy as sent", report(f"audit edited.xlsx --against {book}", edit=drifted)
     yield "show input changes", report("show edited.xlsx", edit=reviewed)
     yield "show refuses drift", report("show edited.xlsx", edit=drifted)
     repair = ["audit edited.xlsx --repair repaired.xlsx"]
-    yield "diff a repair", report("diff worked.xlsx repaired.xlsx", edit=drifted, before=repair)
+    yield "diff a repair", report(f"diff {book} repaired.xlsx", edit=drifted, before=repair)
     annotate = ["audit edited.xlsx --annotate marked.xlsx"]
     yield "audit an annotated copy", report("audit marked.xlsx", edit=drifted, before=annotate)
 
@@ -136,6 +138,62 @@ def edits_in_libreoffice(office):
         yield f"audit {name} in LibreOffice", report(f"audit {name}.xlsx")
     yield "diff reviewed in LibreOffice", report("diff worked.yaml reviewed.xlsx")
     yield "python reviewed in LibreOffice", {"run": "python reviewed.xlsx"}
+
+
+def singles_cell(line):
+    """Where a value without a row is typed in the worked example."""
+    built = layouts.built(example_evaluation("worked"))
+    sheet = next(sheet for sheet in built.blueprint.sheets.values() if sheet.part == "input" and line in sheet.cells)
+    return built.placement.area(Target(sheet.key, "value", line)).address()
+
+
+def review_rounds(office, stem, build_option):
+    """Two reviewers' copies, their merge, and the merge's own audit. One copy is signed and approves a value."""
+    signed = {"sign_off_approved_by": "Finance", "sign_off_reviewed_by": "Storage", "read_required_value": 40}
+    signed |= {"read_required_reason": "Rounded up", "read_required_approved_by": "Board", "read_required_date": 46357}
+    copies = {
+        "signed": [("set_value", singles_cell(line), value) for line, value in signed.items()],
+        "finance": [
+            ("set_value", job("A", "read_bytes"), 2.4),
+            ("comment", job("A", "read_bytes"), "From the new corpus"),
+            ("add_sheet", "Budget"),
+            ("set_formula", "Budget!B2", "=read_required*2000"),
+        ],
+        "ops": [("set_value", job("B", "hit_rate"), 0.5)],
+    }
+    for name, edits in copies.items():
+        data = office.save(Path(f"{stem}.xlsx").read_bytes(), [("unprotect",), *edits])
+        Path(f"{stem}-{name}.xlsx").write_bytes(data)
+        yield f"audit {name}", report(f"audit {stem}-{name}.xlsx --against {stem}.xlsx")
+    merge = f"merge {stem}.xlsx {stem}-finance.xlsx {stem}-ops.xlsx"
+    succeed(f"{merge} -o {stem}-merged.xlsx")
+    succeed(f"build {stem}-signed.xlsx -o rebuilt {build_option}")
+    shutil.move(f"rebuilt/{stem}-signed.xlsx", f"{stem}-approved.xlsx")
+    shutil.rmtree("rebuilt")
+    yield "merge two copies", report(f"{merge} -o again.xlsx")
+    for name in ("merged", "approved"):
+        yield f"audit {name}", report(f"audit {stem}-{name}.xlsx")
+        yield f"show {name}", report(f"show {stem}-{name}.xlsx")
+    rebuild = [f"build {stem}-merged.xlsx -o rebuilt"]
+    yield "audit a rebuilt merge", report(f"audit rebuilt/{stem}-merged.xlsx", before=rebuild)
+
+
+def full_layout(office):
+    """The same edits in a workbook that holds the whole model."""
+    succeed("build worked.yaml -o full --full")
+    shutil.move("full/worked.xlsx", "full.xlsx")
+    shutil.rmtree("full")
+    layouts.layout.name = "full"
+    cases = {"audit as built": report("audit full.xlsx"), "show": report("show full.xlsx")}
+    cases |= dict(scripted_edits("full.xlsx")) | dict(review_rounds(office, "full", "--full"))
+    layouts.layout.name = "fitted"
+    return {f"{name}, full": case for name, case in cases.items()}
+
+
+def decisions():
+    yield "options", report("options five-years.xlsx")
+    yield "tradeoff", report("tradeoff five-years.yaml")
+    yield "uncertainty", report("uncertainty five-years.xlsx --draws 200")
 
 
 def mutation_run():
@@ -175,6 +233,23 @@ def bids(office):
     yield "kit over the release's kit", {"run": "kit worked.yaml -o kit"}
 
 
+def comparison(office):
+    """The award of the hypothetical tender in docs/. Its workbook and a response sheet each carry their own copy."""
+    shutil.copytree(ROOT / "docs/tender", "tender")
+    offers = " ".join(sorted(str(path) for path in Path("tender").glob("*.csv")))
+    compare = f"compare tender/plan.yaml {offers} --years 5 --discount 8% --rate EUR=1.10"
+    command(f"{compare} -o comparison.xlsx")  # it exits 1, as some bids fail
+    Path("comparison-resaved.xlsx").write_bytes(office.save(Path("comparison.xlsx").read_bytes()))
+    sheet = openpyxl.load_workbook("comparison.xlsx").worksheets[0]
+    formula = next(cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f")
+    pasted = ("set_value", f"'{sheet.title}'!{formula.coordinate}", 1)
+    Path("comparison-drifted.xlsx").write_bytes(edited(Path("comparison.xlsx").read_bytes(), pasted))
+    yield "compare for an award", report(compare)
+    yield "compare over the release's comparison", {"run": f"{compare} -o comparison.xlsx"}
+    for name in ("comparison", "comparison-resaved", "comparison-drifted", "bid-a"):
+        yield f"audit {name}", report(f"audit {name}.xlsx")
+
+
 def kit_results():
     """The kit's own scripts, run against stand-ins for the benchmarks."""
     Path("everything.json").write_text(json.dumps(simulated.EVERYTHING, indent=1))
@@ -208,9 +283,10 @@ def trace():
 def record(folder):
     (folder / "files").mkdir(parents=True)
     with chdir(folder / "files"), LibreOffice() as office:
-        cases = dict(examples()) | dict(extracted_inventories()) | dict(scripted_edits())
+        cases = dict(examples()) | dict(extracted_inventories()) | dict(scripted_edits("worked.xlsx"))
         cases |= dict(edits_in_libreoffice(office)) | dict(mutation_run())
-        cases |= dict(bids(office)) | dict(kit_results()) | dict(trace())
+        cases |= dict(review_rounds(office, "worked", "")) | full_layout(office) | dict(decisions())
+        cases |= dict(bids(office)) | dict(comparison(office)) | dict(kit_results()) | dict(trace())
     lines = (f"{json.dumps(name)}: {json.dumps(case)}" for name, case in cases.items())
     (folder / "cases.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
     results = {name: replay(case, folder / "files") for name, case in cases.items()}
@@ -218,4 +294,4 @@ def record(folder):
 
 
 if __name__ == "__main__":
-    record(Path(__file__).resolve().parent / version("gpu-storage-workbook"))
+    record(Path(__file__).resolve().parent / sys.argv[1])

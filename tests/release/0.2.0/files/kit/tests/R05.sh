@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# R05, sustained reads. Start it with: ./run.sh --dir DIR --hosts FILE R05
+
+need_data_set
+
+one_run() {
+  empty_caches
+  start_test_fio "DATA=$WORK/data" "DATA_FILES=$DATA_FILES" "DATA_FILE_SIZE=$DATA_FILE_SIZE" "READERS=$DATA_READERS"
+  finish_fio
+}
+repeat one_run

@@ -1,0 +1,16 @@
+# shellcheck shell=bash
+# R19-a, checkpoint pause. Start it with: ./run.sh --dir DIR --hosts FILE R19-a
+
+writers=$(per_client 0 8)
+checkpoint_files 2000000000000 0 "$writers"
+# -C has the next client read each file back. A lone client has no neighbour, and goes around its cache.
+options=(-C -Q 1)
+((CLIENTS > 1)) || options+=(--posix.odirect)
+
+say "$TEST: 10 writes and reads"
+one_run() {
+  start_mpi "$RESULTS/$NAME.txt" "$writers" \
+    ior -a POSIX -w -r -F -e -g "${options[@]}" -l random -i 10 -t 4194304 -b "$FILE_SIZE" -o "$SCRATCH/shard"
+  finish ior
+}
+repeat one_run
