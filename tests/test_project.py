@@ -59,7 +59,7 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere_and_the_readme_links_every_page():
     links = {page: re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")) for page in PAGES}
     assert [(page.name, link) for page in PAGES for link in links[page] if not (page.parent / link).exists()] == []
-    assert {ROOT / link for link in links[README]} >= set(PAGES[1:])
+    assert {ROOT / link for link in links[README]} >= {*PAGES[1:], ROOT / "CHANGELOG.md"}
 
 
 def test_the_interface_page_names_every_command():

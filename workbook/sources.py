@@ -36,6 +36,7 @@ class _Sent(NamedTuple):
 
     inventory: Inventory  # with any inputs that they changed in the workbook before they sent it
     manifest: "Manifest | None" = None  # None if they gave the inventory
+    rebuilt: Inventory | None = None  # as a rebuild takes those inputs: the changed ones are assumed
 
 
 def is_built_workbook(path: Path) -> bool:
@@ -67,7 +68,9 @@ def _audit_book(book: "Book", sent: _Sent | None, effects: "Effects") -> "Audit"
     from .auditor.baseline import find_baseline
     from .auditor.examine import examine
 
-    audit = examine(book, find_baseline(book, *sent or ()), effects)
+    if sent and sent.rebuilt and (own := _intact_manifest(book)) and own.inventory == sent.rebuilt:
+        sent = sent._replace(inventory=sent.rebuilt)
+    audit = examine(book, find_baseline(book, *(sent or ())[:2]), effects)
     if audit.inventory:
         audit.inventory = replace(audit.inventory, sources=(str(book.path), *(sent.inventory.sources if sent else ())))
     return audit
@@ -75,8 +78,8 @@ def _audit_book(book: "Book", sent: _Sent | None, effects: "Effects") -> "Audit"
 
 def audit_copies(
     base: Path, copies: Sequence[Path], options: Sequence[str] = ()
-) -> tuple[Inventory, dict[str, "Audit"]]:
-    """The base's inputs, and each copy's audit against it. A copy that has drifted is refused."""
+) -> tuple[Inventory, Inventory, dict[str, "Audit"]]:
+    """The base's inputs as sent and as built, and each copy's audit against it. A copy that has drifted is refused."""
     from .formats.xlsx.book import read_book
 
     sent = _read_sent(base, options)
@@ -102,7 +105,8 @@ def audit_copies(
         raise WorkbookError(problems)
     if sent.manifest:
         _refuse_sibling(base, sent.manifest.inventory, sent.inventory, audits)
-    return replace(sent.inventory, file=str(base), sources=(str(base), *sent.inventory.sources)), audits
+    as_sent = replace(sent.inventory, file=str(base), sources=(str(base), *sent.inventory.sources))
+    return as_sent, sent.manifest.inventory if sent.manifest else as_sent, audits
 
 
 def _rebuilt_from(sent: _Sent, book: "Book") -> _Sent | None:
@@ -112,7 +116,11 @@ def _rebuilt_from(sent: _Sent, book: "Book") -> _Sent | None:
         return None
     had = {own.inventory.fingerprint, *(each.fingerprint for each in own.inventory.history)}
     as_built = sent.manifest.inventory if sent.manifest else sent.inventory
-    return _Sent(own.inventory) if had & {sent.inventory.fingerprint, as_built.fingerprint} else None
+    return (
+        _Sent(own.inventory)
+        if had & {each.fingerprint for each in (sent.inventory, sent.rebuilt, as_built) if each}
+        else None
+    )
 
 
 def _refuse_sibling(base: Path, as_built: Inventory, as_sent: Inventory, audits: dict[str, "Audit"]) -> None:
@@ -120,7 +128,7 @@ def _refuse_sibling(base: Path, as_built: Inventory, as_sent: Inventory, audits:
     built, base_values = dict(as_built.values()), dict(as_sent.values())
     edited = [address for address in built | base_values if built.get(address) != base_values.get(address)]
     for name, audit in audits.items():
-        values = dict(audit.inventory.values()) if audit.inventory else {}
+        values = dict(audit.as_typed.values()) if audit.as_typed else {}
         if edited and all(values.get(address) != base_values.get(address) for address in edited):
             message = f"its inputs were edited after it was built, and {name} holds none of those edits"
             mend = "Give the inventory or the workbook as built first, and this file as one of the copies"
@@ -175,7 +183,10 @@ def _read_sent(path: Path | None, options: Sequence[str]) -> _Sent | None:
         raise WorkbookError(Problem(str(path), "its manifest is gone or altered", "Give the inventory instead"))
     if is_untouched_workbook(path):
         return _Sent(replace(manifest.inventory, sources=(str(path),)), manifest)
-    return _Sent(refuse_drift(_audit_book(book, None, "of drift")), manifest)
+    audit = _audit_book(book, None, "of drift")
+    rebuilt = refuse_drift(audit)
+    assert audit.as_typed
+    return _Sent(audit.as_typed, manifest, rebuilt)
 
 
 def _intact_manifest(book: "Book") -> "Manifest | None":

@@ -6,12 +6,16 @@ import shlex
 from contextlib import chdir
 from pathlib import Path
 
+import openpyxl
 import pytest
 from click.testing import CliRunner
 
+import workbook
+from tests.support.generate import spelled
 from tests.support.subsets import subset_evaluation
 from workbook.cli import main
 from workbook.inventory.write import inventory_bytes
+from workbook.model.fields import ADJUSTABLE
 from workbook.model.ledgers import HEADLINES
 from workbook.procurement.requirements import requirements
 
@@ -47,7 +51,7 @@ def bid(evaluation, dice):
     return "\n".join(["ID,Offered,Unit", f"supplier,Supplier {dice.random()},", *offers])
 
 
-@pytest.mark.seeds(1)
+@pytest.mark.seeds(2)
 def test_every_command_takes_it(seed, tmp_path):
     evaluation, dice = subset_evaluation(seed), random.Random(seed)
     names = dice.sample([*HEADLINES, *evaluation.model.checks], 3)
@@ -59,3 +63,16 @@ def test_every_command_takes_it(seed, tmp_path):
         for line in [*ANSWER, *(f"explain plan.json {name}" for name in names), *MAY_LACK_INPUTS]:
             done = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
             assert done.exit_code == 0 or (line in MAY_LACK_INPUTS and done.output), (line, done.output)
+
+
+@pytest.mark.parametrize("figure", ADJUSTABLE)
+def test_an_approved_value_needs_no_demand(figure, tmp_path):
+    approval = {"figure": figure, "reason": "Contingency", "approved_by": "Finance", "date": "2026-12-01"}
+    demand = {"write_rate" if figure == "read_required" else "read_rate": "1 GB/s"}
+    plan = {"jobs": [{"name": "a", **demand}], "adjustments": [approval | {"value": spelled(figure, "value", 500)}]}
+    (tmp_path / "plan.json").write_text(json.dumps(plan))
+    book, _ = workbook.build(tmp_path / "plan.json", tmp_path)
+    report = workbook.audit(book).to_dict()
+    assert (report["verdict"], report["figures"][figure]["actual"]) == ("clean", 500)
+    summary = [row for row in openpyxl.load_workbook(book, data_only=True)["Summary"].values if 500 in row]
+    assert figure in summary[0]

@@ -5,8 +5,9 @@ from math import isnan
 import pytest
 
 from tests.support import oracle_checks
-from tests.support.examples import EXAMPLES, example_evaluation, random_evaluation
+from tests.support.examples import EXAMPLES, evaluate, example_evaluation
 from tests.support.figures import check_results, differences, figure_readings
+from tests.support.generate import any_inventory
 from tests.support.oracle import Oracle, stated_values
 
 
@@ -14,16 +15,14 @@ def assert_agrees(evaluation):
     oracle, readings = Oracle(stated_values(evaluation.inventory)), figure_readings(evaluation)
     expected = {}
     for table, row, name in readings:
-        if name.endswith("_calculated"):  # no plan here is adjusted; test_adjustments.py has such plans
-            expected[table, row, name] = None
-        elif not name.startswith("timeline_"):  # test_drain_queue.py simulates these
+        if not name.startswith("timeline_"):  # test_drain_queue.py simulates these
             value = getattr(getattr(oracle, table)[row] if row else oracle.site, name)
             expected[table, row, name] = None if isnan(value) else value
     assert differences(expected, {key: reading.value for key, reading in readings.items()}) == {}
     assert [key for key, reading in readings.items() if reading.value is None and not reading.reason] == []
     assert evaluation.names("overlaps") == list(oracle.overlaps)
     assert {name: evaluation.site(name).driver for name in oracle.drivers} == oracle.drivers
-    always = {"ledgers_cover_jobs": "pass", "inputs_valid": "pass", "adjustments_hold": "pass"}
+    always = {"ledgers_cover_jobs": "pass", "inputs_valid": "pass"}
     assert differences(oracle_checks.check_results(oracle) | always, check_results(evaluation)) == {}
 
 
@@ -34,4 +33,4 @@ def test_examples(name):
 
 @pytest.mark.seeds(18)
 def test_random_inventories(seed):
-    assert_agrees(random_evaluation(seed))
+    assert_agrees(evaluate(any_inventory(seed)))

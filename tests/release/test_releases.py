@@ -1,4 +1,7 @@
-"""Today's code gives what each release gave, on the files that the release wrote. record.py keeps a new release."""
+"""On the files that each release wrote, today's code gives its verdicts, codes and figures. Wording may change.
+
+record.py keeps a new release.
+"""
 
 import json
 import lzma
@@ -17,11 +20,28 @@ HERE = Path(__file__).parent
 CASES = {path.parent.name: json.loads(path.read_bytes()) for path in sorted(HERE.glob("*/cases.json"))}
 ABSENT = "(absent)"
 NAMING_KEYS = ("id", "code", "cell", "path", "name", "subject")
+# The keys whose text is a fact. Any other text is wording.
+FACTS = {*NAMING_KEYS, "verdict", "severity", "result", "status", "kind", "unit", "fingerprint", "currency", "supplier"}
+FACTS |= {"value", "from", "to", "issued", "intended", "actual", "overlap", "scenario", "cell holds", "winner"}
 
 
 @cache
 def recorded(release):
     return json.loads(lzma.decompress((HERE / release / "results.json.xz").read_bytes()))
+
+
+def without_wording(result, key=""):
+    if isinstance(result, dict):
+        facts = {name: part for name, part in result.items() if not is_wording(part, name, key)}
+        return {name: without_wording(part, name) for name, part in facts.items()}
+    if isinstance(result, list):
+        return [without_wording(part, key) for part in result if not is_wording(part, key, "")]
+    return result
+
+
+def is_wording(part, key, parent):
+    is_result = parent == "checks" and key != "message"
+    return isinstance(part, str) and key not in FACTS and not is_result
 
 
 def differences(old, new, key=""):
@@ -64,7 +84,7 @@ def test_today_gives_what_the_release_gave(release, case):
     result = replay(CASES[release][case], HERE / release / "files")
     unexplained = [
         f"{key}: {old!r:.200} is now {new!r:.200}"
-        for key, old, new in differences(recorded(release)[case], result)
+        for key, old, new in differences(without_wording(recorded(release)[case]), without_wording(result))
         if not any(allows(entry, release, case, key, new) for entry in ALLOWED)
     ]
     assert not unexplained, "\n".join([f"{len(unexplained)} not in tests/release/allowed.py:", *unexplained[:40]])
@@ -90,6 +110,11 @@ def test_each_allowed_difference_names_a_kept_case():
 )
 def test_what_counts_as_a_difference(old, new, keys):
     assert [key for key, _, _ in differences(old, new)] == keys
+
+
+def test_wording_is_left_out():
+    result = {"verdict": "drift", "notes": ["A note"], "findings": [{"code": "bad-input", "message": "Oh", "to": 2}]}
+    assert without_wording(result) == {"verdict": "drift", "notes": [], "findings": [{"code": "bad-input", "to": 2}]}
 
 
 def test_an_entry_allows_only_what_it_names():

@@ -1,6 +1,7 @@
 """What a reviewer finds in a fitted workbook, read from the file alone."""
 
 import io
+import math
 import re
 import statistics
 import subprocess
@@ -8,6 +9,7 @@ from functools import cache
 
 import openpyxl
 from openpyxl.formula.translate import Translator
+from openpyxl.utils import range_boundaries
 
 from tests.support.cells import Cells
 from tests.support.examples import example_evaluation, workbook_bytes
@@ -32,6 +34,29 @@ def formula_lengths(data):
         moved = Translator(f"={formula}", address).translate_formula(f"{column}1000")
         once[sheet, column, moved] = len(formula) + 1
     return statistics.median(once.values()), max(once.values())
+
+
+def page_count(sheet):
+    """The A4 pages that a sheet prints on, by its print set-up and the sizes that the file gives its rows and columns.
+
+    A program's own count depends on the fonts that are installed.
+    """
+    if sheet.sheet_state != "visible":
+        return 0
+    left, top, right, bottom = range_boundaries(sheet.print_area.rpartition("!")[2])
+    if not any(cell.value for row in sheet.iter_rows(top, bottom, left, right) for cell in row):
+        return 0
+    setup, margins = sheet.page_setup, sheet.page_margins
+    across = int(setup.fitToWidth or 1)
+    if setup.fitToHeight != 0:
+        return across
+    paper = (842, 595) if setup.orientation == "landscape" else (595, 842)
+    columns = [each for each in sheet.column_dimensions.values() if not each.hidden]
+    width = sum(each.width * 5.25 for each in columns for at in range(each.min, each.max + 1) if left <= at <= right)
+    rows = [sheet.row_dimensions[at] for at in range(top, bottom + 1)]
+    height = sum(row.height or 15 for row in rows if not row.hidden)
+    scale = min(1, across * (paper[0] - 72 * (margins.left + margins.right)) / width)
+    return across * math.ceil(height * scale / (paper[1] - 72 * (margins.top + margins.bottom)))
 
 
 def printed_pages(pdf):

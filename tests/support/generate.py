@@ -1,10 +1,16 @@
 """Seeded, valid inventories as plain dicts, shaped like the YAML."""
 
+import copy
 import random
+import re
 from datetime import date, timedelta
 
+from workbook.errors import WorkbookError
+from workbook.formats.cells import Cell
 from workbook.formats.kinds import Kind
-from workbook.model.fields import FIELDS, OPERATIONS, STAGES, TIERS, stages_before
+from workbook.inventory.read import inventory_from_data
+from workbook.inventory.values import parse_value
+from workbook.model.fields import ADJUSTABLE, FIELDS, OPERATIONS, STAGES, TIERS, stages_before
 
 _UNITS = {
     Kind.SIZE: "TB",
@@ -41,6 +47,93 @@ def random_inventory(seed, *, jobs=None, gaps=None):
         names[0] = dice.choice(_AWKWARD_NAMES)
     plan = maker.inventory(names, *(dice.choice(counts) for counts in ((0, 1, 3), (0, 1, 2, 3), (0, 1, 1, 2, 3))))
     return maker.with_purchases(plan) if seed % 2 else plan
+
+
+def any_inventory(seed):
+    """A random inventory with any of the other sections too, and with some demands, numbers and sections at nothing."""
+    dice, plan = random.Random(f"any {seed}"), random_inventory(seed)
+    for change in (*_ABSENCES, *[_zero_a_number] * 6):
+        if dice.random() < 0.25:
+            plan = _if_valid(plan, change, dice)
+    for change in (_add_adjustments, _add_requirements, _add_range, _add_option):
+        if dice.random() < 0.5:
+            plan = _if_valid(plan, change, dice)
+    return plan
+
+
+def _if_valid(plan, change, dice):
+    changed = copy.deepcopy(plan)
+    change(changed, dice)
+    try:
+        inventory_from_data(changed)
+    except WorkbookError:
+        return plan
+    return changed
+
+
+def _without_section(name):
+    return lambda plan, dice: plan.pop(name, None)
+
+
+def _without_job_fields(pattern):
+    def remove(plan, dice):
+        plan["jobs"] = [{key: job[key] for key in job if not re.search(pattern, key)} for job in plan["jobs"]]
+
+    return remove
+
+
+_ABSENCES = (
+    *map(_without_section, ("site", "tiers", "data", "boundaries", "schedule", "recovery")),
+    _without_job_fields("^read_|_read_|hit_rate|^sample|expansion|shard_size"),
+    _without_job_fields("^(?!name|class|nodes|gpus|instances|read_|cold_|hit_|sample)"),  # no job writes
+    _without_job_fields(f"^({'|'.join(OPERATIONS)})_rate"),
+)
+
+
+def _numbers(plan):
+    """Each number that the plan states without a provenance of its own: its row, section and field."""
+    rows = [(row, table) for table in ("jobs", "data", "recovery") for row in plan.get(table, ())]
+    rows += [(plan.get("site", {}), "site"), *((row, tier) for tier, row in plan.get("tiers", {}).items())]
+    return [
+        (row, section, field)
+        for row, section in rows
+        for field in FIELDS[section].values()
+        if field.kind.numeric and not isinstance(row.get(field.name, {}), dict)
+    ]
+
+
+def _zero_a_number(plan, dice):
+    if may_be_zero := [(row, field) for row, _, field in _numbers(plan) if 0 in field.bounds]:
+        row, field = dice.choice(may_be_zero)
+        row[field.name] = 0
+
+
+def _add_adjustments(plan, dice):
+    def adjustment(figure):
+        amount = dice.choice(("value", "value", "uplift"))
+        number = dice.choice((0, 0.1, 0.5) if amount == "uplift" else (0, 3, 500, 40_000))
+        approval = {"reason": "Contingency", "approved_by": "Finance", "date": str(_AS_OF)}
+        return {"figure": figure, amount: spelled(figure, amount, number), **approval}
+
+    plan["adjustments"] = list(map(adjustment, dice.sample(list(ADJUSTABLE), dice.randint(1, 3))))
+
+
+def _add_requirements(plan, dice):
+    limit = {"threshold": dice.choice((0, 99.9)), "unit": "%", "direction": "at least"}
+    rows = [{"id": "B1", "text": "Availability", **limit}, {"id": "B2", "text": "Snapshots", "level": "should"}]
+    plan["requirements"] = dice.sample(rows, dice.randint(1, 2))
+
+
+def _add_range(plan, dice):
+    if numbers := _numbers(plan):
+        row, section, field = dice.choice(numbers)
+        value = parse_value(Cell(str(row[field.name])), field)
+        row[field.name] = {"value": row[field.name], "high": spelled(section, field.name, value * 2)}
+
+
+def _add_option(plan, dice):
+    settings = {"site.service_margin": "30%", "jobs.*.instances": 0, "jobs.*.checkpoint_pause": "5 min"}
+    plan["options"] = {"Other": dict([dice.choice(list(settings.items()))])}
 
 
 def large_inventory(jobs):

@@ -58,7 +58,7 @@ class LibreOffice:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def save(self, data, edits=(), *, to="xlsx", source="xlsx", recalculate=True):
-        """Open the file, make the edits, work out every formula again, and give what is saved as xlsx, xls, ods or pdf.
+        """Open the file, make the edits, work out every formula again, and save it as xlsx, xls, ods, csv or pdf.
 
         An edit is a tuple such as `("set_value", "Jobs!H7", 0.9)`: `Editor` in uno_worker.py has them all.
         A docx can be saved as pdf.
@@ -96,12 +96,14 @@ class LibreOffice:
 
 
 class Gnumeric:
-    def save(self, data, *, recalculate=True):
-        """The xlsx as Gnumeric's ssconvert saves it."""
+    def save(self, data, *, to="xlsx", recalculate=True):
+        """The xlsx as Gnumeric's ssconvert saves it. As csv, it holds the texts that the first sheet displays."""
+        as_displayed = ["--export-type=Gnumeric_stf:stf_assistant", "--export-options=format=preserve"]
+        form = as_displayed if to == "csv" else ["--export-type=Gnumeric_Excel:xlsx2"]
         with tempfile.TemporaryDirectory(prefix="workbook-gnumeric-") as folder:
             opened, saved = Path(folder, "opened.xlsx"), Path(folder, "saved.xlsx")
             opened.write_bytes(data)
-            command = ["ssconvert", *["--recalc"] * recalculate, "--export-type=Gnumeric_Excel:xlsx2", opened, saved]
+            command = ["ssconvert", *["--recalc"] * recalculate, *form, opened, saved]
             done = subprocess.run(command, capture_output=True, text=True, timeout=JOB_SECONDS)
             if done.returncode:
                 raise OfficeError(done.stderr)

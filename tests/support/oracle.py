@@ -131,17 +131,26 @@ class Oracle:
         site.recovery_time = tightest[0].recovery_time if tightest else nan
         self.drivers["recovery_time"] = "" if isnan(site.recovery_time) else tightest[0].given["name"]
 
+    def _adjusted(self, figure, calculated):
+        """The figure after any approved adjustment. The calculated one is then kept beside it."""
+        given = self.given[figure]
+        setattr(self.site, f"{figure}_calculated", calculated if given.keys() & {"value", "uplift"} else nan)
+        return given.get("value", calculated * (1 + given.get("uplift", 0)))
+
     def _requirements(self):
         site, given, figures = self.site, self.given["site"], vars(self.site)
         margin = given.get("service_margin", 0)
-        site.read_required, site.write_required = site.read_burst * (1 + margin), site.write_burst * (1 + margin)
-        site.metadata_required = site.metadata_rate * (1 + margin)
+        for way, demand in (("read", site.read_burst), ("write", site.write_burst), ("metadata", site.metadata_rate)):
+            figures[f"{way}_required"] = self._adjusted(f"{way}_required", demand * (1 + margin))
         efficiency, link_margin = given.get("network_efficiency", 0.7), max(given.get("network_margin", 0.25), margin)
         self.line_factor = 8 / efficiency * (1 + link_margin)
         for flow in ("read_warm", "read_cold", "read_burst", *WRITES):
-            figures[f"network_{flow}_payload"] = figures[flow] * 8
-            figures[f"network_{flow}_nominal"] = figures[flow] * 8 / efficiency
-            figures[f"network_{flow}_required"] = figures[flow] * self.line_factor
+            rate, required = figures[flow], flow.replace("burst", "required")
+            if flow.endswith("_burst") and self.given[required]:  # the network carries what was approved
+                rate = figures[required] / (1 + margin)
+            figures[f"network_{flow}_payload"] = rate * 8
+            figures[f"network_{flow}_nominal"] = rate * 8 / efficiency
+            figures[f"network_{flow}_required"] = rate * self.line_factor
         self.busier = highest([site.network_read_burst_required, site.network_write_burst_required])
         site.uplinks_required = whole(ceil, self.busier / given["uplink_speed"])
         for name, rate in {
@@ -172,6 +181,7 @@ class Oracle:
             live = stored[tier] + figures[f"{tier}_checkpoints"] + (site.shared_inflight if shared else 0)
             usable = live / (1 - given.get("free_fraction", 0.2 if shared else 0))
             usable = highest([usable, live + site.shared_landing]) if shared else usable
+            usable = self._adjusted(f"{tier}_usable", usable)
             kept = (1 - given.get("spare_fraction", 0)) * (1 - given.get("format_overhead", 0))
             raw = times(usable, _protection(given.get("protection")) / kept)
             cost = times(raw if given.get("price_basis") == "raw" else usable, given["price"])
@@ -185,6 +195,10 @@ class Oracle:
         live = data + figures[f"{tier}_checkpoints"] + (self.site.shared_inflight if tier == "shared" else 0)
         usable = live / (1 - given.get("free_fraction", 0.2 if tier == "shared" else 0))
         usable = highest([usable, live + self.site.shared_landing]) if tier == "shared" else usable
+        adjustment, calculated = self.given[f"{tier}_usable"], figures[f"{tier}_usable_calculated"]
+        if "value" in adjustment:  # every year is raised as the last one is
+            usable = usable * adjustment["value"] / calculated if calculated else adjustment["value"]
+        usable *= 1 + adjustment.get("uplift", 0)
         kept = (1 - given.get("spare_fraction", 0)) * (1 - given.get("format_overhead", 0))
         return times(usable, _protection(given.get("protection")) / kept) if given["price_basis"] == "raw" else usable
 

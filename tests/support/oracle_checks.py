@@ -3,6 +3,7 @@
 from math import isnan
 
 from tests.support.oracle import TIERS, highest
+from workbook.model.fields import ADJUSTABLE
 
 BOUNDARIES = {"authoritative_source", "cache_tier", "read_endpoint"}
 BOUNDARIES |= {"checkpoint_staging", "commit_boundary", "restore_boundary"}
@@ -55,6 +56,11 @@ def check_results(oracle):
         "restore_survives": [_survives(each) for each in scenarios],
         "local_copy_kept": [job.local_retained >= 1 for each in scenarios if each.one_node for job in each.jobs],
         "within_budget": [_fits(figures.cash_phased, site["budget"])] if "budget" in site else [],
+        "adjustments_hold": [
+            _fits(getattr(figures, f"{name}_calculated"), given[name]["value"])
+            for name in ADJUSTABLE
+            if "value" in given[name]
+        ],
         "schedule_enforced": ["enforced_by" in given["schedule"] for _ in given["overlaps"]],
         "boundaries_recorded": [set(given["boundaries"]) >= BOUNDARIES],
     }

@@ -265,7 +265,7 @@ class Reviewer:
         ours = [each for each in found(audit) if each[0] != "stale-chart"]  # LibreOffice's doing, and only a warning
         assert ours == list(findings), [finding.message for finding in audit.findings]
         assert changes(audit) == sorted(set(self.changes))
-        assert audit.inventory.fingerprint == self.inventory.fingerprint
+        assert audit.as_typed.fingerprint == self.inventory.fingerprint
         if self.changes:
             assert_figures(audit.intended.figures, self.inventory)
         if audit.withheld:  # a fitted workbook says so, where its formulas cannot take an edit

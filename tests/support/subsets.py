@@ -4,8 +4,9 @@ import random
 from dataclasses import replace
 from functools import cache
 
-from tests.support.generate import random_inventory
+from tests.support.generate import any_inventory
 from workbook.calculation.evaluation import Evaluation
+from workbook.inventory.options import carried_over
 from workbook.inventory.read import inventory_from_data
 from workbook.inventory.records import Address, Stated, job_list, marks_in, row_name
 from workbook.inventory.rules import check_inventory
@@ -28,13 +29,14 @@ def without(inventory, section, name):
 @cache
 def subset_evaluation(seed):
     """A random inventory, less each field that the dice pick and that it can do without."""
-    dice, inventory = random.Random(f"subset {seed}"), inventory_from_data(random_inventory(seed))
+    dice, inventory = random.Random(f"subset {seed}"), inventory_from_data(any_inventory(seed))
+    whole = inventory
     share = dice.choice((0.1, 0.4, 0.7, 0.9))
     for section, fields in (each for each in FIELDS.items() if each[0] not in ADJUSTABLE):
         for name in fields:
             if name != "name" and dice.random() < share and is_valid(fewer := without(inventory, section, name)):
                 inventory = fewer
-    return Evaluation(inventory)
+    return Evaluation(carried_over(whole, inventory, {key[:2]: key[1] for key in whole.rows()}))
 
 
 def random_edit(inventory, dice):

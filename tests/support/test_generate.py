@@ -1,16 +1,16 @@
 from tests.support.examples import built, evaluate
-from tests.support.generate import large_inventory, random_inventory
+from tests.support.generate import any_inventory, large_inventory, random_inventory
 from workbook.analysis.show.json_report import figures_json
 from workbook.inventory.read import inventory_from_data
 from workbook.model.fields import ADJUSTABLE, FIELDS
 
 
-def test_random_inventories_are_valid_and_between_them_use_every_field():
-    used = set()
-    for seed in range(24):
-        used |= {(address.section, address.name) for address, _ in inventory_from_data(random_inventory(seed)).values()}
-    unused = {(section, name) for section, fields in FIELDS.items() for name in fields} - used
-    assert {section for section, _ in unused} == set(ADJUSTABLE)  # test_adjustments.py has those
+def test_random_inventories_are_valid_and_between_them_use_every_field_and_section():
+    plans = [inventory_from_data(any_inventory(seed)) for seed in range(70)]
+    used = {(address.section, address.name) for plan in plans for address, _ in plan.values()}
+    assert {(section, name) for section, fields in FIELDS.items() for name in fields} - used == set()
+    for section in ("requirements", "options", "ranges"):
+        assert {bool(getattr(plan, section)) for plan in plans} == {True, False}
 
 
 def test_a_seed_gives_one_inventory():

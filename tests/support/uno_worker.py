@@ -22,6 +22,8 @@ from com.sun.star.sheet.CellFlags import DATETIME, FORMULA, STRING, VALUE
 from com.sun.star.table import TableSortField
 
 FILTERS = {".xlsx": "Calc MS Excel 2007 XML", ".xls": "MS Excel 97", ".ods": "calc8", ".pdf": "calc_pdf_Export"}
+FILTERS[".csv"] = "Text - txt - csv (StarCalc)"
+AS_DISPLAYED = "44,34,76,1,,0,false,true,true"  # commas, quotes, UTF-8, and each cell as it is shown
 EXCEL_A1 = 1  # com.sun.star.sheet.AddressConvention.XL_A1
 START_SECONDS = 120
 QUOTED_OR_COMMA = re.compile(r"""("[^"]*"|'[^']*')|,""")
@@ -220,7 +222,8 @@ def run(desktop, source, target, edits, recalculate):
             if recalculate:
                 document.calculateAll()
         form = "writer_pdf_Export" if is_text else FILTERS[Path(target).suffix]
-        document.storeToURL(Path(target).as_uri(), properties(FilterName=form))
+        options = {"FilterOptions": AS_DISPLAYED} if target.endswith(".csv") else {}
+        document.storeToURL(Path(target).as_uri(), properties(FilterName=form, **options))
     finally:
         document.close(True)
 

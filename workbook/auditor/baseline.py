@@ -37,6 +37,7 @@ class Baseline:
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     calculation: Calculation | None = None  # of the inputs in the workbook's own manifest
+    built_from: Inventory | None = None  # those inputs
 
 
 def manifest_page(book: Book) -> Page | None:
@@ -69,7 +70,7 @@ def find_baseline(book: Book, against: Inventory | None = None, sent: Manifest |
     if page and (own := read_manifest(book, page)):
         fresh = _built(own.inventory, own)
         manifest, objections = _checked(own, fresh.manifest, against, sent)
-        baseline = Baseline(manifest, calculation=fresh.evaluation.calculation)
+        baseline = Baseline(manifest, calculation=fresh.evaluation.calculation, built_from=own.inventory)
     elif against:
         baseline = Baseline(_recognised(book, against, sent))
         objections = [_objection("The manifest has been altered, and cannot be read")]

@@ -8,6 +8,7 @@ from ..calculation.provenance import PROVENANCE_CHECK, provenance_outcome
 from ..formats.xlsx.book import Book
 from ..formats.xlsx.engine import Value
 from ..inventory.records import Inventory
+from ..inventory.typed_over import with_typed_values_assumed
 from ..model.model import Model
 from ..model.versions import current_model
 from ..sheets.file_format import SITE
@@ -47,7 +48,8 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
     issued = as_results(dict(manifest.issued))
     intended = _without_noise(of_inputs.intended, issued)
     issued_provenance, provenance = (_provenance(each, model) for each in (manifest.inventory, inputs.inventory))
-    inventory = inputs.sound_inventory()
+    as_typed = inputs.sound_inventory()
+    inventory = with_typed_values_assumed(baseline.built_from or manifest.inventory, as_typed, lambda _: book.path.name)
     moved = moved_figures(inventory, model, current_model())
     hidden = list(hidden_data_findings(book_map))
 
@@ -58,7 +60,7 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
 
     found = [finding for finding in found if not (finding.only_if_it_matters and finding.impact == NO_IMPACT)]
     if actual and not copy.withheld and not any(finding.severity == "error" for finding in found):
-        found += unexplained_figures(book_map, intended, actual)
+        found += unexplained_figures(inputs, intended, actual)
     found += stored.findings(found, inputs_changed=bool(changes))
     found = [*baseline.findings, *found, *seen, *stale_provenance(changes, inputs), *hidden]
     for finding in found:
@@ -74,6 +76,7 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
         actual=actual and _with_checks(_without_noise(actual, intended), provenance),
         baseline=manifest.inventory,
         inventory=inventory,
+        as_typed=as_typed,
         not_carried=lambda: list(not_carried(audit)),
         model=model,
         full=manifest.fit is None,
@@ -83,7 +86,8 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
         remarks=read_remarks(book_map, inputs, found),
         inspection=Inspection(book_map, inputs, meanings, found),
     )
-    audit.inventory = replace(inventory, history=history_after(audit), origin=audit)
+    audit.as_typed = replace(as_typed, history=history_after(audit))
+    audit.inventory = replace(inventory, history=audit.as_typed.history, origin=audit)
     return audit
 
 

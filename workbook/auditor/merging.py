@@ -15,6 +15,7 @@ from ..inventory.options import apply_what_ifs
 from ..inventory.records import WHAT_IF, Address, Inventory, Provenance, Round, Stated, plain_value, with_counts
 from ..inventory.rules import check_inventory
 from ..inventory.settings import setting_addresses, with_values
+from ..inventory.typed_over import with_typed_values_assumed
 from ..model.ledgers import HEADLINES
 from .carry import Reviewed
 from .compare.values import same
@@ -32,11 +33,21 @@ class Taken(NamedTuple):
 
 
 class MergedCopies:
-    """`audits` are by each copy's name, as the user gave it. Their inputs are sound."""
+    """`audits` are by each copy's name, as the user gave it. Their inputs are sound.
 
-    def __init__(self, base: Inventory, audits: Mapping[str, Audit], takes: Sequence[str], settings: Sequence[str]):
+    `as_built` differs from the base if that is a workbook whose inputs were edited before it was sent.
+    """
+
+    def __init__(
+        self,
+        base: Inventory,
+        as_built: Inventory,
+        audits: Mapping[str, Audit],
+        takes: Sequence[str],
+        settings: Sequence[str],
+    ):
         self._audits = audits
-        self._merge = merge = Merge(base, {name: audit.inventory for name, audit in audits.items() if audit.inventory})
+        self._merge = merge = Merge(base, {name: audit.as_typed for name, audit in audits.items() if audit.as_typed})
         chosen = dict(map(self._take, takes))
         self._settled = {address: stated for address, (stated, _) in chosen.items()}
         merged = merge.inventory(self._settled)
@@ -52,6 +63,7 @@ class MergedCopies:
         for audit in audits.values():  # an inventory has no history, and a repaired copy has more of its own
             earlier += [each for each in (audit.baseline or base).history if each not in earlier]
         sources = (*base.sources, *(audit.file for audit in audits.values()))
+        merged = with_typed_values_assumed(as_built, merged, self._typed_in)
         self.inventory = replace(merged, history=(*earlier, *rounds), sources=sources)
         known = (*base.notes, *base.warnings)
         self.warnings = [each for each in (*merged.notes, *merged.warnings) if each not in known]  # a lost range, say
@@ -61,6 +73,14 @@ class MergedCopies:
             raise WorkbookError(
                 Problem("the merged inputs", each.message, mend, field=str(each.address)) for each in errors
             )
+
+    def _typed_in(self, address: Address) -> str:
+        """The copies from which a merged value was taken, or else the base."""
+        for each in self.taken:
+            row = self._names.get(each.address[:2]) if each.address.row else ""
+            if (each.address.section, row, each.address.name) == address:
+                return self._who(each.by)
+        return Path(self._merge.base.file).name
 
     def _name_in(self, merged: Inventory, address: Address) -> str:
         """What the row is called now; empty if it is removed. A section without rows goes by its own name."""

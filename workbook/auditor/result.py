@@ -61,6 +61,7 @@ class Audit:
     actual: Results | None = None  # None where it cannot be verified
     baseline: Inventory | None = None  # None if the manifest cannot be read
     inventory: Inventory | None = None  # today's inputs, mended
+    as_typed: Inventory | None = None  # the same, where a changed value keeps the provenance that the workbook shows
     not_carried: Callable[[], list[str]] = list  # what a workbook built from them would lack
     model: Model = field(default_factory=current_model)  # the one that built the workbook
     full: bool = False  # it has the full layout

@@ -149,7 +149,9 @@ def sensitivity(source: Path, change: float, settings: tuple[str, ...], form: st
 @click.command()
 @click.argument("old", type=PATH)
 @click.argument("new", type=PATH)
-@click.option("--strict", is_flag=True, help="Exit 1 if any input or its provenance changed.")
+@click.option(
+    "--strict", is_flag=True, help="Exit 1 if an input, its provenance, a range, an option or a requirement changed."
+)
 @named_option
 @format_option
 def diff(old: Path, new: Path, options: tuple[str, ...], strict: bool, form: str) -> None:
@@ -180,7 +182,7 @@ def diff(old: Path, new: Path, options: tuple[str, ...], strict: bool, form: str
     with progress("Comparing"):
         found = difference(*sides)
     emit(form, lambda: difference_blocks(found), lambda: difference_json(found))
-    if strict and found.inputs:
+    if strict and found.changed:
         sys.exit(1)
 
 

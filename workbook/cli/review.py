@@ -176,8 +176,8 @@ def merge(
     from .output import emit, progress, say, say_not_carried
 
     with progress("Auditing the copies"):
-        inventory, audits = audit_copies(base, copies, options)
-        merged = MergedCopies(inventory, audits, takes, settings)
+        as_sent, as_built, audits = audit_copies(base, copies, options)
+        merged = MergedCopies(as_sent, as_built, audits, takes, settings)
     for problem in (each for found in audits.values() for each in (*review_warnings(found), *moved_warnings(found))):
         say(f"warning: {problem}")
     if merged.conflicts:

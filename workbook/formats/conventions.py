@@ -33,6 +33,7 @@ class Conventions:
     """Show it every number and date of a file with `learn_number` and `learn_date`, then parse them."""
 
     point_by_default: bool = True  # False where decimal commas are as likely, as in a table with semicolons
+    settles_money: bool = True  # False for a bid, where a price may be pasted in from anywhere
     notes: dict[str, None] = field(default_factory=dict)  # readings that the user should be told of
     _marks: dict[str, str] = field(default_factory=dict)  # each decimal mark seen, with an example
     _day_first: dict[str, set[bool]] = field(default_factory=dict)  # by separator
@@ -55,15 +56,20 @@ class Conventions:
         seen = self._day_first.get(separator, {True} if separator == "." else set())
         return next(iter(seen)) if len(seen) == 1 else None
 
-    def number(self, text: str, *, exact: bool = False, bare: bool = False, whole: bool = False) -> Fraction:
+    def number(
+        self, text: str, *, exact: bool = False, bare: bool = False, whole: bool = False, money: bool = False
+    ) -> Fraction:
         """The value of a match of NUMBER. A `bare` one has no unit beside it; a `whole` one is a count."""
         digits, _, exponent = text.lower().partition("e")
         if len(text) > _MAX_LENGTH or abs(int(exponent or 0)) > _MAX_EXPONENT:
             raise Unreadable(f"{quoted(text)} is out of range", "Check the number")
         digits = digits.rstrip(".")
-        mark = (
-            self._settle(digits, bare, whole) if not exact and _TWO_READINGS.fullmatch(text) else _decimal_mark(digits)
-        )
+        if exact or not _TWO_READINGS.fullmatch(digits) or exponent:
+            mark = _decimal_mark(digits)
+        elif money:
+            mark = self._settle_money(digits, bare)
+        else:
+            mark = self._settle(digits, bare, whole)
         integer, _, decimals = digits.partition(mark or ".")
         if _GROUPED.fullmatch(integer):
             integer = re.sub("[^0-9]", "", integer)
@@ -89,7 +95,22 @@ class Conventions:
             return "."
         if whole and bare and not round_count:
             return _OTHER[separator]
-        small = digits.replace(",", ".").rstrip("0").rstrip(".")
-        clear = f"{small}0" if _TWO_READINGS.fullmatch(small) else small
         why = "the file has both decimal points and decimal commas" if self._marks else "nothing in the file settles it"
-        raise Unreadable(f"{digits} could be {large} or {small}, and {why}", f"Write {large} or {clear}")
+        raise _two_readings(digits, why)
+
+    def _settle_money(self, digits: str, bare: bool) -> str:
+        """Nobody writes 250 as 250.000, so the file's other decimals never settle that it is."""
+        why = "a price with three digits after its only separator has both readings"
+        if not self.settles_money:
+            raise _two_readings(digits, why)
+        mark = self._settle(digits, bare, whole=False)
+        if mark in digits and digits.endswith("0"):
+            raise _two_readings(digits, why)
+        return mark
+
+
+def _two_readings(digits: str, why: str) -> Unreadable:
+    large = digits.replace(digits[-4], "")
+    small = digits.replace(",", ".").rstrip("0").rstrip(".")
+    clear = f"{small}0" if _TWO_READINGS.fullmatch(small) else small
+    return Unreadable(f"{digits} could be {large} or {small}, and {why}", f"Write {large} or {clear}")

@@ -51,7 +51,8 @@ def parse_quantity(
     own_unit = typed[found.end() :].strip() if found else ""
     if not found or re.match(r"[-–.,] ?[0-9]|[0-9]", own_unit):
         raise _not_a_quantity(text, kind)
-    number = conventions.number(found[0], exact=exact, bare=not own_unit, whole=kind is Kind.COUNT and not unit)
+    is_count = kind is Kind.COUNT and not unit
+    number = conventions.number(found[0], exact=exact, bare=not own_unit, whole=is_count, money=kind.money)
     if number == 0 and not own_unit:
         return 0.0  # nothing is nothing in any unit
     worth = unit_worth(own_unit or unit, kind)
@@ -60,14 +61,18 @@ def parse_quantity(
     return float(sign * number * worth)
 
 
-def number_and_unit(text: str, conventions: Conventions, *, exact: bool = False) -> tuple[float, str]:
-    """A number of at least 0 and the unit after it, whatever that measures."""
+def number_and_unit(
+    text: str, conventions: Conventions, *, exact: bool = False, asked_in: str = ""
+) -> tuple[float, str]:
+    """A number of at least 0 and the unit after it, whatever that measures. `asked_in` is the unit that is expected."""
     typed = _tidy(text)
     found = NUMBER.match(typed) if len(typed) <= _MAX_LENGTH else None
     unit = typed[found.end() :].strip() if found else ""
     if not found or re.match(r"[-–.,:] ?[0-9]|[0-9]", unit):
         raise Unreadable(f"{quoted(text)} is not one number", "Give a number of at least 0, and its unit")
-    return float(conventions.number(found[0], exact=exact, bare=not unit, whole=False)), unit
+    units = f"{unit} {asked_in}".strip()
+    is_money = _without_currency(units, "") != units
+    return float(conventions.number(found[0], exact=exact, bare=not unit, money=is_money)), unit
 
 
 def check_unit(unit: str, kind: Kind) -> None:

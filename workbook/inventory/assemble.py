@@ -1,7 +1,7 @@
 """Turns rows of text into a checked inventory."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..errors import Problem
@@ -20,7 +20,7 @@ _MAX_ALIKE = 3  # notes and warnings that say the same thing of many values
 
 
 def assemble(raw_rows: list[RawRow], file: str, log: ProblemLog, conventions: Mapping[str, Conventions]) -> Inventory:
-    """`conventions` says, for each table file, whether its numbers are likely to have a decimal point."""
+    """`conventions` holds those of each file. Whatever else the files state must have been shown to them already."""
     reader = _Reader(raw_rows, log, conventions)
     singles: dict[str, Row] = {section: {} for section in SINGLES}
     tables: dict[str, list[Row]] = {section: [] for section in TABLES}
@@ -31,12 +31,16 @@ def assemble(raw_rows: list[RawRow], file: str, log: ProblemLog, conventions: Ma
             singles[raw.section] = reader.row(raw)
     _locate(check_inventory(Inventory(singles, tables)), raw_rows, file, log)
     log.raise_errors()
-    for name, convention in reader.conventions.items():
+    return Inventory(singles, tables, file, (), tuple(log.warnings), tuple(log.notes), ranges=reader.ranges)
+
+
+def reading_notes(conventions: Mapping[str, Conventions]) -> Iterator[Problem]:
+    """How the numbers and dates with two readings were read."""
+    for file, convention in conventions.items():
         notes = list(convention.notes)
         if len(notes) > _MAX_ALIKE:
             notes[_MAX_ALIKE:] = [f"{len(notes) - _MAX_ALIKE:,} more values are read in the same way"]
-        log.notes += [Problem(name, note) for note in notes]
-    return Inventory(singles, tables, file, (), tuple(log.warnings), tuple(log.notes), ranges=reader.ranges)
+        yield from (Problem(file, note) for note in notes)
 
 
 class _Reader:
@@ -44,7 +48,7 @@ class _Reader:
 
     def __init__(self, raw_rows: list[RawRow], log: ProblemLog, conventions: Mapping[str, Conventions]) -> None:
         self.log = log
-        self.conventions = defaultdict(Conventions, conventions)
+        self.conventions = conventions
         self.jobs = spellings(raw.name for raw in raw_rows if raw.section == "jobs")
         self.parsed: dict[tuple[object, ...], Scalar | None] = {}
         self.provenances: dict[RawProvenance, Provenance] = {}

@@ -7,7 +7,8 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from ..model.fields import FIELDS, SINGLES, TABLES
-from .records import Address, Inventory, OwnRequirement, Provenance, Row, Scalar, marks_in, row_name
+from .records import Address, Inventory, OwnRequirement, Provenance, Range, Row, Scalar, marks_in, row_name
+from .settings import parse_setting
 
 _DIGITS = 14  # a spreadsheet keeps 15, and may round the last
 _CANDIDATES = 40  # rows that one removed row is compared with, so that thousands of renames stay quick
@@ -60,6 +61,50 @@ def requirement_changes(old: Inventory, new: Inventory) -> list[tuple[OwnRequire
     """The buyer's own requirements that differ, each before and after. They are matched by id."""
     before, after = ({each.id: each for each in side.requirements} for side in (old, new))
     return [(before.get(id), after.get(id)) for id in after | before if before.get(id) != after.get(id)]
+
+
+class OptionChange(NamedTuple):
+    """One value of an option, as the text that sets it. A whole option has no path, and its name as its text."""
+
+    option: str
+    path: str
+    before: str | None
+    after: str | None
+
+
+def option_changes(old: Inventory, new: Inventory) -> list[OptionChange]:
+    changes = []
+    for name in dict.fromkeys([*new.options, *old.options]):
+        if name not in old.options:
+            changes.append(OptionChange(name, "", None, name))
+        elif name not in new.options:
+            changes.append(OptionChange(name, "", name, None))
+        else:
+            before, after = dict(old.options[name]), dict(new.options[name])
+            for path in after | before:
+                if _meaning(old, path, before.get(path)) != _meaning(new, path, after.get(path)):
+                    changes.append(OptionChange(name, path, before.get(path), after.get(path)))
+    return changes
+
+
+def _meaning(inventory: Inventory, path: str, text: str | None) -> set[Scalar | None] | None:
+    """What an option sets, however it is spelled."""
+    return None if text is None else set(parse_setting(inventory, f"{path}={text}").values())
+
+
+def range_changes(old: Inventory, new: Inventory) -> list[tuple[Address, Range | None, Range | None]]:
+    """Each low and high that differ, before and after. A renamed row goes by its new name."""
+    renames = renamed_rows(old, new)
+    before = {
+        address._replace(row=renames.get(address.section, {}).get(address.row, address.row)): ends
+        for address, ends in old.ranges.items()
+    }
+    changes = []
+    for address in {**new.ranges, **before}:
+        was, now = before.get(address), new.ranges.get(address)
+        if not (was and now and all(map(same_value, was, now))):
+            changes.append((address, was, now))
+    return changes
 
 
 def kept_rows(old: Inventory, new: Inventory, section: str, renames: Mapping[str, str]) -> dict[str, str]:

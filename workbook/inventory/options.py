@@ -2,17 +2,23 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ..errors import Problem, WorkbookError
-from ..formats.cells import Cell, Items, Node, Pairs, problem_at, quoted
+from ..formats.cells import Cell, Items, Node, Pairs, Unreadable, key_of, problem_at, quoted
+from ..formats.conventions import Conventions
+from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
 from ..formats.suggest import did_you_mean
+from ..model.fields import FIELDS
 from .limits import MAX_OPTIONS
 from .ranges import lost_ranges, ranges_that_hold
 from .records import Address, Inventory, Option
 from .rules.one_value import text_rule
-from .settings import apply_settings, find_address
+from .settings import apply_settings, field_at, find_address
+from .spelling import spell
+from .values import parse_value
 
 BASE = "Base"  # the plan itself, among its options
 _FORM = "Write each as `NAME: {PATH: VALUE}`, such as `Slow saves: {jobs.*.checkpoint_pause: 5 min}`"
@@ -22,7 +28,21 @@ class OptionName(str):
     """Among a command's what-ifs, the name of an option in place of a PATH=VALUE."""
 
 
-def with_options(inventory: Inventory, node: Node) -> Inventory:
+def learn_from_options(node: Node, conventions: Mapping[str, Conventions]) -> None:
+    """Shows each number and date to the conventions of its file."""
+    log = ProblemLog()  # `with_options` reports the same problems
+    kinds = {name: field.kind for fields in FIELDS.values() for name, field in fields.items()}
+    for _, body in _pairs(node, "", log):
+        for path, value in _pairs(body, "", log):
+            kind, cell = kinds.get(key_of(path.text.rpartition(".")[2])), _with_unit(value)
+            if kind and isinstance(cell, Cell) and not cell.exact:
+                if kind.numeric:
+                    conventions[cell.file].learn_number(cell.text)
+                elif kind is Kind.DATE:
+                    conventions[cell.file].learn_date(cell.text)
+
+
+def with_options(inventory: Inventory, node: Node, conventions: Mapping[str, Conventions]) -> Inventory:
     """The inventory with the options that stand in this node. Each is tried, so that none fails later."""
     log = ProblemLog()
     options: dict[str, Option] = {}
@@ -34,7 +54,7 @@ def with_options(inventory: Inventory, node: Node) -> Inventory:
         elif len(options) == MAX_OPTIONS:
             raise WorkbookError(problem_at(key, f"there are over {MAX_OPTIONS} options", "Remove some", "options"))
         else:
-            options[name] = _read_option(inventory, key, body, log)
+            options[name] = _read_option(inventory, key, body, conventions[key.file], log)
     log.raise_errors()
     return replace(inventory, options=options)
 
@@ -45,11 +65,12 @@ def _pairs(node: Node, path: str, log: ProblemLog) -> list[tuple[Cell, Node]]:
     return node.pairs if isinstance(node, Pairs) else []
 
 
-def _read_option(inventory: Inventory, name: Cell, body: Node, log: ProblemLog) -> Option:
+def _read_option(inventory: Inventory, name: Cell, body: Node, conventions: Conventions, log: ProblemLog) -> Option:
     within = f"options.{name.text.strip()}"
     texts: dict[str, str] = {}
     places: dict[str, str] = {}
-    for key, node in _pairs(body, within, log):
+    for key, value in _pairs(body, within, log):
+        node = _with_unit(value)
         path, cells = key.text.strip(), list(_cells(node))
         if path in texts:
             log.error(key, f"{path} is given twice", "Keep one", within)
@@ -58,7 +79,10 @@ def _read_option(inventory: Inventory, name: Cell, body: Node, log: ProblemLog) 
         elif not all(isinstance(cell, Cell) for cell in cells) or (not isinstance(node, Cell) and not _is_list(path)):
             log.error(node, "one value belongs here", _FORM, f"{within}.{path}")
         else:
-            texts[path], places[path] = _text(node), key.place
+            try:
+                texts[path], places[path] = _as_setting(inventory, path, node, conventions), key.place
+            except Unreadable as error:
+                log.error(key, error.message, error.mend, f"{within}.{path}")
     try:
         if _applied(inventory, name.text, tuple(texts.items())).currency != inventory.currency:
             log.error(name, "an option cannot change the currency", "Options are compared in the plan's own", within)
@@ -67,6 +91,31 @@ def _read_option(inventory: Inventory, name: Cell, body: Node, log: ProblemLog) 
             place = places.get(problem.field, name.place)
             log.errors.append(replace(problem, file=name.file, place=place, field=f"{within}.{problem.field}"))
     return tuple(texts.items())
+
+
+def _with_unit(node: Node) -> Node:
+    """`{value: 5, unit: min}` as one cell. Any other node stays as it is."""
+    parts = {key_of(key.text): part for key, part in node.pairs} if isinstance(node, Pairs) else {}
+    value, unit = parts.get("value"), parts.get("unit")
+    if len(parts) == 2 and isinstance(value, Cell) and isinstance(unit, Cell):
+        return value._replace(unit=unit.text)
+    return node
+
+
+def _as_setting(inventory: Inventory, path: str, node: Node, conventions: Conventions) -> str:
+    """The value, read as its file's other values are, in a text that means the same without that file."""
+    if not isinstance(node, Cell):
+        return _text(node)
+    field = field_at(inventory, path, node)
+    if not (field.kind.numeric or field.kind is Kind.DATE):
+        return _text(node)
+    value = parse_value(node, field, conventions, inventory.currency)
+    if value is None:
+        return _text(node)
+    with suppress(Unreadable):
+        if not node.unit and parse_value(Cell(node.text), field, currency=inventory.currency) == value:
+            return _text(node)
+    return spell(value, field, in_table=True)
 
 
 def _is_list(path: str) -> bool:

@@ -1,7 +1,7 @@
 """Reads `requirements:`, the buyer's own rows of the tender. They are no inputs of the model."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..formats.cells import Cell, Items, Node, Pairs, Unreadable, key_of, quoted
@@ -34,6 +34,7 @@ REQUIREMENT_FIELDS = {
     )
 }
 # fmt: on
+_TypedRow = tuple[Pairs, dict[str, Cell]]
 _MOST_ROWS, _LONGEST_TEXT = 500, 1500
 _ID = re.compile(r"[A-Za-z][A-Za-z0-9._-]{0,39}")
 _TAKEN = re.compile(r"R\d\d([-.].*)?|Q\d+|supplier|product|fingerprint|model|id", re.IGNORECASE)
@@ -44,18 +45,24 @@ _SYNONYMS = {
 }
 
 
-def read_requirements(node: Node, conventions: Conventions, log: ProblemLog) -> tuple[OwnRequirement, ...]:
-    """`node` is a list of rows, or a map of them by id. Problems go to `log`."""
+def requirement_rows(node: Node, conventions: Mapping[str, Conventions], log: ProblemLog) -> list[_TypedRow]:
+    """Each row's cells by field. `node` is a list of rows, or a map of them by id. The conventions learn from them."""
     rows = [(row, _cells(row, log)) for row in _rows(node, log)]
     if len(rows) > _MOST_ROWS:
         log.error(node, f"there are {len(rows):,} requirements, over the limit of {_MOST_ROWS}", "Merge some", SECTION)
-        return ()
+        return []
     for _, cells in rows:
         for cell in (cells[name] for name in ("weight", "threshold") if name in cells and not cells[name].exact):
-            conventions.learn_number(cell.text)
+            conventions[cell.file].learn_number(cell.text)
+    return rows
+
+
+def read_requirements(
+    rows: list[_TypedRow], conventions: Mapping[str, Conventions], log: ProblemLog
+) -> tuple[OwnRequirement, ...]:
     found: dict[str, OwnRequirement] = {}
     for row, cells in rows:
-        each = _requirement(row, cells, conventions, log)
+        each = _requirement(row, cells, conventions[row.file], log)
         if each and found.setdefault(each.id.casefold(), each) is not each:
             log.error(cells["id"], f"two requirements have the id {each.id}", "Rename one", SECTION)
     return tuple(found.values())

@@ -1,6 +1,7 @@
 """An inventory, from a file in any format or from plain data."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,12 +15,12 @@ from ..formats.problem_log import ProblemLog
 from ..formats.tables.grid import Grid
 from ..formats.tables.records import TABLE_SUFFIXES, read_grids
 from ..formats.text import decode
-from .assemble import assemble
+from .assemble import assemble, reading_notes
 from .data_tree import data_tree, json_tree
 from .limits import MAX_BYTES
-from .options import with_options
+from .options import learn_from_options, with_options
 from .outline import Outline
-from .own_requirements import read_requirements
+from .own_requirements import read_requirements, requirement_rows
 from .records import Inventory
 from .settings import apply_settings
 from .table_tree import choose_grid, headings_of, table_rows, workbook_tree
@@ -51,15 +52,21 @@ class _FileReader:
         self.folder = folder
         self.log = ProblemLog()
         self.sources: list[str] = []
-        self.conventions: dict[str, Conventions] = {}
+        self.conventions: dict[str, Conventions] = defaultdict(Conventions)  # by file
 
     def inventory(self, root: Node, file: str) -> Inventory:
+        """A file's conventions are learnt from all of its values before any is read."""
         outline = Outline(root, self.log, self._named_table)
-        conventions = self.conventions.get(outline.requirements.file, Conventions())
-        requirements = read_requirements(outline.requirements, conventions, self.log)
+        rows = requirement_rows(outline.requirements, self.conventions, self.log)
+        if outline.options:
+            learn_from_options(outline.options, self.conventions)
         inventory = assemble(outline.raw_rows, file, self.log, self.conventions)
+        requirements = read_requirements(rows, self.conventions, self.log)
+        self.log.raise_errors()
         inventory = replace(inventory, sources=tuple(self.sources), requirements=requirements)
-        return with_options(inventory, outline.options) if outline.options else inventory
+        if outline.options:
+            inventory = with_options(inventory, outline.options, self.conventions)
+        return replace(inventory, notes=(*inventory.notes, *reading_notes(self.conventions)))
 
     def tree(self, path: Path) -> Node:
         if path.suffix.lower() in TABLE_SUFFIXES:

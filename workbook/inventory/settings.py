@@ -7,7 +7,7 @@ from ..errors import Problem, WorkbookError
 from ..formats.cells import Cell, Unreadable, key_of, quoted
 from ..formats.kinds import Kind
 from ..formats.suggest import did_you_mean
-from ..model.fields import ADJUSTABLE, FIELDS, SINGLES, TABLES, TIERS
+from ..model.fields import ADJUSTABLE, FIELDS, SINGLES, TABLES, TIERS, Field
 from .applicability import applies_to
 from .ranges import lost_ranges, ranges_that_hold
 from .records import WHAT_IF, Address, Inventory, Provenance, Row, Scalar, Stated, row_name
@@ -27,6 +27,12 @@ def find_address(inventory: Inventory, path: str) -> Address:
         return address
     except Unreadable as error:
         raise WorkbookError(Problem(inventory.file, error.message, error.mend, field=path)) from None
+
+
+def field_at(inventory: Inventory, path: str, value: Cell) -> Field:
+    """The field that this value would set at that path, or `Unreadable`."""
+    address = _address(inventory, path)
+    return FIELDS[address.section][field_meant(address.name, value)]
 
 
 def with_values(inventory: Inventory, values: Mapping[Address, Stated | None]) -> Inventory:

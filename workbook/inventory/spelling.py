@@ -9,8 +9,9 @@ from ..formats.cells import is_blank
 from ..formats.kinds import Kind
 from ..formats.numbers import natural
 from ..formats.tables.records import needs_apostrophe
-from ..model.fields import FIELDS, Field
+from ..model.fields import FIELDS, TABLES, Field
 from .records import Inventory, Provenance, Range, Row, Scalar, plain_jobs, row_name, with_counts
+from .table_rows import has_only_words
 from .values import PROVENANCE_FIELDS, RANGE_ENDS, kept_as_text
 
 NO_PROVENANCE = Provenance()
@@ -83,6 +84,8 @@ def spelled_rows(rows: list[Row], fields: Mapping[str, Field], ranges: RowRanges
         traced = {name: stated.provenance for name, stated in row.items() if fields[name].traced}
         shared = shared_provenance(traced.values())
         record = {name: spell(stated.value, fields[name], in_table=True) for name, stated in row.items()}
+        if has_only_words(record) and any(fields is FIELDS[table] for table in TABLES):
+            record["name"] = f"'{record['name']}"  # or it would be taken for a remark
         if needs_apostrophe(record["name"]):
             record["name"] = f"'{record['name']}"
         record |= differences(shared)

@@ -1,6 +1,5 @@
 """Tables and sheets, as the tree that the same inventory would have in YAML."""
 
-import re
 from dataclasses import replace
 from functools import cache
 
@@ -17,6 +16,7 @@ from ..model.fields import FIELDS, TABLES, Field
 from ..model.fields.field import name_field
 from .own_requirements import REQUIREMENT_FIELDS
 from .rules import too_many
+from .table_rows import MAY_BE_A_SUM, RENAME_A_SUM, first_remark, has_only_words, may_be_a_sum
 from .values import PROVENANCE_FIELDS, RANGE_ENDS, field_meant
 
 SHEETS = ("plan", "jobs", "overlaps", "data", "recovery", "site", "tiers", "boundaries", "schedule", "adjustments")
@@ -25,7 +25,6 @@ TIER_FIELDS = {"name": name_field("Tier"), **FIELDS["shared"]}
 ADJUSTMENT_FIELDS = {"name": name_field("Figure"), **FIELDS["read_required"]}
 ADJUSTMENT_FIELDS["value"] = replace(ADJUSTMENT_FIELDS["value"], kind=Kind.TEXT)
 
-_LIKE_A_SUM = re.compile(r"(grand |sub-?)?totals?[ (]|all jobs$|average$", re.IGNORECASE)
 _WITH_ROWS = (*TABLES, "tiers", "adjustments")
 _ALIASES = {
     "jobs": {"job name": "name", "workload": "name", "job class": "class", "note": "notes"},
@@ -36,6 +35,7 @@ _ALIASES = {
     },
 }
 _LISTED = {name: Field(name, name, Kind.TEXT, "") for name in ("field", "value", "unit", "help", *RANGE_ENDS)}
+_UNIT = {"unit": _LISTED["unit"]}
 OPTION_FIELDS = {
     "option": Field("option", "Option", Kind.TEXT, "Its name, on each of its rows"),
     "path": Field("path", "Path", Kind.TEXT, "The value to change, as jobs.*.checkpoint_pause"),
@@ -61,11 +61,11 @@ def headings_of(section: str) -> Headings:
         return Headings(columns, {"id": "name", "requirement": "text"})
     if section not in _WITH_ROWS:
         return Headings(_LISTED | PROVENANCE_FIELDS, dict.fromkeys(("name", "key", "setting"), "field"))
-    fields = {"tiers": TIER_FIELDS, "adjustments": ADJUSTMENT_FIELDS}.get(section) or FIELDS[section]
+    fields = {"tiers": TIER_FIELDS, "adjustments": ADJUSTMENT_FIELDS | _UNIT}.get(section) or FIELDS[section]
     own = {
         f"{name}.{part}": PROVENANCE_FIELDS[part]
         for name in fields
-        if fields[name].traced
+        if fields[name].traced and name != "unit"
         for part in PROVENANCE_FIELDS
     }
     own |= {f"{name}.{end}": field for name, field in fields.items() if field.kind.numeric for end in RANGE_ENDS}
@@ -87,9 +87,8 @@ def workbook_tree(grids: list[Grid], log: ProblemLog) -> Node:
         if section == "plan":
             pairs += _listed(grid, log).pairs
         elif section in ("tiers", "adjustments"):
-            named = [
-                (record.pop("name", title), record) for record in read_table(grid, headings_of(section), "name", log)
-            ]
+            records = map(_with_unit_column, read_table(grid, headings_of(section), "name", log))
+            named = [(record.pop("name", title), record) for record in records]
             pairs.append((title, Pairs([(name, _row(record)) for name, record in named if record], grid.file)))
         elif section == "requirements" and find_headings(grid.rows, headings_of(section), "name")[1] > 1:
             pairs.append((title, table_rows(grid, section, log)))
@@ -123,15 +122,33 @@ def table_rows(grid: Grid, section: str, log: ProblemLog) -> Items:
         return Items([_row(record) for record in records], grid.file, grid.sheet)
     if excess := too_many(section, len(records)):
         raise WorkbookError(excess.problem(grid.file, grid.sheet))
-    bare = [record["name"] for record in records if list(record) == ["name"] and section != "jobs"]  # see idle_rule
-    for name in bare[:3] if len(bare) < len(records) else ():
-        message = f"the row {quoted(name.text)} has a name and nothing else"
-        log.warnings.append(problem_at(name, message, "If it is a title or a remark, start it with #", section))
+    records = _without_remarks(records, section, log)
     for name in (record["name"] for record in records if "name" in record):
-        if _LIKE_A_SUM.match(name.text):
-            message = f"the row {quoted(name.text)} counts like any other, but may be a sum of them"
-            log.warnings.append(problem_at(name, message, "If it is, call it Total; if not, rename it", section))
+        if may_be_a_sum(name.text):
+            log.warnings.append(problem_at(name, f"the row {quoted(name.text)} {MAY_BE_A_SUM}", RENAME_A_SUM, section))
     return Items([_row(record) for record in records], grid.file, grid.sheet)
+
+
+def _without_remarks(records: list[Record], section: str, log: ProblemLog) -> list[Record]:
+    """A name with no values is a remark if it follows the rows. An apostrophe before it makes it a row."""
+    filled = [[column for column, cell in record.items() if not cell.blank] for record in records]
+    remarks_from, rows = first_remark(filled), []
+    for index, record in enumerate(records):
+        name = record.get("name")
+        if name is None or not has_only_words(filled[index]):
+            rows.append(record)
+        elif name.text.startswith("'"):
+            rows.append(record | {"name": name._replace(text=name.text[1:])})
+        elif index >= remarks_from:
+            message = f"{quoted(name.text)} has no values, so it is taken for a remark and is ignored"
+            mend = "If it is a row, give it a value; if not, start it with #"
+            log.warnings.append(problem_at(name, message, mend, section))
+        else:
+            rows.append(record)
+            if section != "jobs" and not all(map(has_only_words, filled)):  # `idle_rule` tells of a job
+                message = f"the row {quoted(name.text)} has a name and nothing else"
+                log.warnings.append(problem_at(name, message, "If it is a title or a remark, start it with #", section))
+    return rows
 
 
 def _ignore(grid: Grid, absent: list[str], log: ProblemLog) -> None:
@@ -185,10 +202,18 @@ def _row(record: Record) -> Pairs:
     return Pairs(pairs, first.file, first.place)
 
 
+def _with_unit_column(record: Record) -> Record:
+    """The record, with what its `unit` column says given to its value or uplift."""
+    unit = record.pop("unit", None)
+    if unit and not unit.blank:
+        record |= {name: record[name]._replace(unit=unit.text) for name in ("value", "uplift") if name in record}
+    return record
+
+
 def _options(grid: Grid, log: ProblemLog) -> Pairs:
     """A sheet with a row for each value of each option."""
     options: dict[str, tuple[Cell, Pairs]] = {}
-    for record in read_table(grid, Headings(OPTION_FIELDS), "option", log):
+    for record in map(_with_unit_column, read_table(grid, Headings(OPTION_FIELDS | _UNIT), "option", log)):
         if (name := record.get("option")) is None or (record.keys() == {"option", "value"}):
             log.error(next(iter(record.values())), "this row needs an option and a path", "Fill in both on each row")
             continue
@@ -203,7 +228,7 @@ def _listed(grid: Grid, log: ProblemLog) -> Pairs:
     pairs: list[tuple[Cell, Node]] = []
     section = key_of(grid.sheet)
     fields = Headings(FIELDS[section])
-    for record in read_table(grid, headings_of(section), "field", log):
+    for record in map(_with_unit_column, read_table(grid, headings_of(section), "field", log)):
         value = record.get("value")
         if value is None or value.blank:
             for end in (record[end] for end in RANGE_ENDS if end in record and not record[end].blank):
@@ -214,9 +239,7 @@ def _listed(grid: Grid, log: ProblemLog) -> Pairs:
             continue
         name = record["field"]
         if fields.knows(name.text) and (heading := fields.match(name.text)):
-            name, value = name._replace(text=heading.name), value._replace(unit=heading.unit)
-        if "unit" in record and not record["unit"].blank:
-            value = value._replace(unit=record["unit"].text)
+            name, value = name._replace(text=heading.name), value._replace(unit=value.unit or heading.unit)
         parts = [_pair(part, record[part]) for part in (*RANGE_ENDS, *PROVENANCE_FIELDS) if part in record]
         pairs.append((name, _with_provenance(value, parts)))
     return Pairs(pairs, grid.file, grid.sheet)

@@ -16,7 +16,7 @@ def number_in(unit: str, cell: Cell, conventions: Conventions) -> float:
     """The cell's number in a unit of the buyer's choosing. Sizes, rates and times convert; other units must match."""
     if cell.fault:
         raise Unreadable(*cell.fault)
-    number, own = number_and_unit(cell.text, conventions, exact=cell.exact)
+    number, own = number_and_unit(cell.text, conventions, exact=cell.exact, asked_in=unit)
     column = cell.unit.strip()
     if own and column not in ("", unit) and _factor(own, column) != 1:
         raise Unreadable(f"{quoted(cell.text)} contradicts the unit {quoted(column)} beside it", "Give one unit")

@@ -160,9 +160,9 @@ def make_chart(book: Any, chart: Chart | SeriesChart, calculation: CellValues, w
         plain = len(series["values_data"]) - chart.strong
         points = [None] * plain + [{"fill": {"color": NAVY}}] * chart.strong
         # A figure that is not computed plots as 0, so a 0 gets no label.
-        shown = {"value": True, "num_format": "#,##0.0#;;;", "font": _FONT}
+        shown = {"value": True, "num_format": "#,##0.0#;-#,##0.0#;", "font": _FONT}
         if chart.starts:
-            shown = {"value": True, "num_format": "#,##0;;;", "font": _FONT | {"color": "#FFFFFF"}}
+            shown = {"value": True, "num_format": "#,##0;-#,##0;", "font": _FONT | {"color": "#FFFFFF"}}
         made.add_series(series | {"fill": {"color": BLUE}, "gap": 45, "points": points, "data_labels": shown})
         made.set_x_axis(amounts | {"label_position": "high"})
         made.set_y_axis({"reverse": True, "num_font": _FONT, "line": {"color": GREY}, "interval_unit": 1})

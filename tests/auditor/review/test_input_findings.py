@@ -188,7 +188,7 @@ def test_a_row_that_no_one_edit_mends_keeps_what_it_can(reviewer):
     audit = typed(*(("set_value", reviewer.cell("jobs", "eval", key), value) for key, value in values.items()))
     assert found(audit) == [("bad-input", reviewer.cell("jobs", "eval", "retained"))]
     kept = reviewer.row("jobs", "eval") | {"nodes": Stated(8.0), "checkpoint_pause": Stated(30.0)}
-    assert audit.inventory.tables["jobs"][-1] == kept
+    assert audit.as_typed.tables["jobs"][-1] == kept
     assert "checkpoint_size, checkpoint_interval are left out" in audit.not_carried()[0]
 
 

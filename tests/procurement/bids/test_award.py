@@ -1,5 +1,6 @@
 """Totals by hand and by LibreOffice, the order of rank, and how far the weights can move."""
 
+import csv
 import io
 import json
 import zipfile
@@ -226,3 +227,15 @@ def test_the_years_are_the_inventorys_unless_given_and_a_missed_should_fails_not
 def test_a_wrong_option_is_named(option):
     done = run(option)
     assert done.exit_code == 2 and option.split("=")[0] in done.stderr
+
+
+@pytest.mark.parametrize("price", ["250.000", "250,000", "1.125"])
+def test_a_price_with_two_readings_gives_no_total_whatever_else_the_bid_holds(price, tmp_path):
+    with (TENDER / "supplier-a.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.reader(file))
+    offered = next(row for row in rows if "Offered" in row).index("Offered")
+    next(row for row in rows if row[:1] == ["R12.price"])[offered] = price
+    bids = [str(small.save_table(tmp_path / "a.csv", rows)), str(TENDER / "supplier-b.csv")]
+    done = CliRunner().invoke(main, ["compare", str(TENDER / "plan.yaml"), *bids, "--years", "5", "--format", "json"])
+    assert [bid["award"]["total"] is None for bid in json.loads(done.stdout)["bids"]] == [True, False]
+    assert f"{price} could be" in done.stderr

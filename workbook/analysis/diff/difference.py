@@ -8,8 +8,17 @@ from typing import NamedTuple
 from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import CheckResult, Evaluation, Reading
 from ...calculation.model_changes import MovedFigure, moved_figures
-from ...inventory.changes import Change, input_changes, kept_rows, renamed_rows
-from ...inventory.records import Address
+from ...inventory.changes import (
+    Change,
+    OptionChange,
+    input_changes,
+    kept_rows,
+    option_changes,
+    range_changes,
+    renamed_rows,
+    requirement_changes,
+)
+from ...inventory.records import Address, OwnRequirement, Range
 from ...model.declare import FAIL
 from ...model.fields import TABLES
 from ...model.functions import worst_of
@@ -54,6 +63,14 @@ class Difference:
     figures: list[FigureChange]  # the headlines, the site's other figures, then table by table
     checks: list[CheckChange]
     moved: list[MovedFigure]  # what the later of the two models gives otherwise than the earlier, on the new inputs
+    requirements: list[tuple[OwnRequirement | None, OwnRequirement | None]]
+    options: list[OptionChange]
+    ranges: list[tuple[Address, Range | None, Range | None]]
+
+    @property
+    def changed(self) -> bool:
+        """Whether the two inventories state anything differently."""
+        return bool(self.inputs or self.requirements or self.options or self.ranges)
 
     @property
     def later_model(self) -> Model:
@@ -84,7 +101,9 @@ def difference(old: Evaluation, new: Evaluation) -> Difference:
     figures = [*_site_changes(old, new, renames), *_row_changes(old, new, old_names)]
     checks = list(_check_changes(old, new, renames))
     moved = moved_figures(new.inventory, *_earlier_first(old, new))
-    return Difference(old, new, input_changes(old.inventory, new.inventory), old_names, figures, checks, moved)
+    sides = old.inventory, new.inventory
+    stated = requirement_changes(*sides), option_changes(*sides), range_changes(*sides)
+    return Difference(old, new, input_changes(*sides), old_names, figures, checks, moved, *stated)
 
 
 def _shared_figures(old: Evaluation, new: Evaluation, scope: str) -> list[str]:

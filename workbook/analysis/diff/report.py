@@ -9,8 +9,8 @@ from ...formats.kinds import Kind
 from ...formats.numbers import amount, as_typed, counted, number, percent, signed, some, unit_size
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
-from ...inventory.changes import Change, requirement_changes
-from ...inventory.records import Address, Inventory, Mark, Provenance, marks_in, with_counts
+from ...inventory.changes import Change
+from ...inventory.records import Address, Mark, Provenance, Range, marks_in, with_counts
 from ...model.fields import TABLES
 from ...model.ledgers import HEADLINES
 from ...model.names import ROW_NOUNS
@@ -27,7 +27,7 @@ _ROW_KINDS: Final = ("added", "removed", "renamed")
 def difference_blocks(difference: Difference) -> Iterator[Block]:
     old, new = difference.old.inventory, difference.new.inventory
     yield Heading(f"{old.file} → {new.file}{new.what_if_words}", 1)
-    if not (difference.inputs or difference.figures or requirement_changes(old, new)):
+    if not (difference.changed or difference.figures):
         yield Paragraph(f"No change: the inputs and their provenance are the same ({new.fingerprint}).", "good")
         return
     yield Paragraph(_summary(difference))
@@ -36,7 +36,9 @@ def difference_blocks(difference: Difference) -> Iterator[Block]:
     sections: dict[str, Block | None] = {
         "Inputs": _inputs(difference),
         "Rows": _bullets(_rows(difference.inputs)),
-        "Your own requirements": _bullets(_own_requirements(old, new)),
+        "Your own requirements": _bullets(_own_requirements(difference)),
+        "Options": _bullets(_options(difference)),
+        "Ranges": _bullets(_ranges(difference)),
         "Provenance": _bullets(_provenance(difference)),
         "Requirements": _site(difference, headline=True),
         "Other site figures": _site(difference, headline=False),
@@ -56,11 +58,15 @@ def _bullets(lines: Iterator[str]) -> Bullets | None:
 
 def _summary(difference: Difference) -> str:
     kinds = Counter(change.kind for change in difference.inputs)
-    causes = [f"{counted(kinds['value'], 'value')} changed"] * bool(kinds["value"])
-    causes += [f"{counted(kinds[kind], 'row')} {kind}" for kind in _ROW_KINDS if kinds[kind]]
-    causes += [f"provenance of {counted(kinds['provenance'], 'value')} changed"] * bool(kinds["provenance"])
-    own = len(requirement_changes(difference.old.inventory, difference.new.inventory))
-    causes += [f"{own:,} of your own requirements changed"] * bool(own)
+    counts = [
+        (kinds["value"], f"{counted(kinds['value'], 'value')} changed"),
+        *((kinds[kind], f"{counted(kinds[kind], 'row')} {kind}") for kind in _ROW_KINDS),
+        (kinds["provenance"], f"provenance of {counted(kinds['provenance'], 'value')} changed"),
+        (len(difference.requirements), f"{len(difference.requirements):,} of your own requirements changed"),
+        (len(difference.options), f"{counted(len({each.option for each in difference.options}), 'option')} changed"),
+        (len(difference.ranges), f"{counted(len(difference.ranges), 'range')} changed"),
+    ]
+    causes = [words for count, words in counts if count]
     moved = [change for change in difference.figures if change.moved]
     required = sum(map(_is_headline, moved))
     effect = f"{counted(required, 'requirement')} moved" if required else "No requirement moved, but other figures did"
@@ -133,8 +139,27 @@ def _rows(changes: Sequence[Change]) -> Iterator[str]:
             yield f"{kind.title()} {noun}: {f'{before} → ' * (kind == 'renamed')}{row}"
 
 
-def _own_requirements(old: Inventory, new: Inventory) -> Iterator[str]:
-    for before, after in requirement_changes(old, new):
+def _options(difference: Difference) -> Iterator[str]:
+    for name, path, before, after in difference.options:
+        if path:
+            was, now = ("not set" if text is None else text or "cleared" for text in (before, after))
+            yield f"{name}, {path}: {was} → {now}"
+        else:
+            yield f"{'Added' if after else 'Removed'} option: {name}"
+
+
+def _ranges(difference: Difference) -> Iterator[str]:
+    def words(ends: Range | None, kind: Kind) -> str:
+        if ends is None:
+            return "none"
+        return " to ".join(as_typed(end, kind, difference.new.inventory.currency, 12) for end in ends)
+
+    for address, before, after in difference.ranges:
+        yield f"{address}: {words(before, address.field.kind)} → {words(after, address.field.kind)}"
+
+
+def _own_requirements(difference: Difference) -> Iterator[str]:
+    for before, after in difference.requirements:
         if before and after:
             parts = zip(after._fields, map(_own_value, before), map(_own_value, after), strict=True)
             yield f"{after.id}: " + "; ".join(f"{name} {was} → {now}" for name, was, now in parts if was != now)
@@ -245,7 +270,7 @@ def difference_json(difference: Difference) -> dict[str, Any]:
     tables: dict[str, dict[str, Any]] = {table: defaultdict(dict) for table in TABLES}
     own = [
         {"from": before and before.stated(), "to": after and after.stated()}
-        for before, after in requirement_changes(difference.old.inventory, difference.new.inventory)
+        for before, after in difference.requirements
     ]
     figures: dict[str, Any] = {}
     for change in difference.figures:
@@ -258,8 +283,16 @@ def difference_json(difference: Difference) -> dict[str, Any]:
             key: {"file": side.inventory.file, "fingerprint": side.inventory.fingerprint, "model": side.model.version}
             for key, side in sides.items()
         },
-        "changed": bool(difference.inputs or own),
+        "changed": difference.changed,
         **({"requirement_changes": own} if own else {}),
+        "option_changes": [
+            {"option": name, "path": path or None, "from": before, "to": after}
+            for name, path, before, after in difference.options
+        ],
+        "range_changes": [
+            {"path": str(address), "from": before and before._asdict(), "to": after and after._asdict()}
+            for address, before, after in difference.ranges
+        ],
         "input_changes": [change_json(change, difference.new.inventory.currency) for change in difference.inputs],
         "moved_figures": moved_json(difference.moved),
         "figures": figures,

@@ -81,7 +81,7 @@ CODES = {
     "stale-provenance": Code(
         "warning",
         "An input has changed, but its provenance still says measured or quoted, with the same date.",
-        "Update its row on the Provenance sheet: a new date and source, or the status assumed.",
+        "If the new value was measured or quoted too, give its date and source on the Provenance sheet.",
     ),
     "stale-chart": Code(
         "warning",

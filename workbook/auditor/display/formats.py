@@ -10,7 +10,7 @@ from ...formats.xlsx.addresses import shifted
 from ...formats.xlsx.conditional_formats import ConditionalFormat
 from ...formats.xlsx.number_formats import shows_every_digit, shows_time
 from ...formats.xlsx.shown_text import A_DATE, shown_text
-from ...formats.xlsx.styles import TINY, cell_format
+from ...formats.xlsx.styles import FINER_FORMATS, cell_format
 from ...sheets.blueprint import Sheet
 from ...sheets.file_format import ARRAY, BODY
 from ..compare.cell_formulas import CellFormulas, NotWorkedOut
@@ -55,7 +55,7 @@ def _is_input(figures: Figures, position: Position) -> bool:
 @cache
 def _built_codes(style: str) -> tuple[str, ...]:
     look = cell_format(style.removeprefix(ARRAY))
-    return str(look.get("num_format", "")), *[TINY] * (look.get("align") == "right")
+    return str(look.get("num_format", "")), *FINER_FORMATS
 
 
 def _plain_formats(figures: Figures, sheet: Sheet) -> Iterator[tuple[str, str, Position]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...formats.xlsx.addresses import Area
 from ...inventory.changes import Change, input_changes
 from ...inventory.records import Address, marks_in
+from ...inventory.typed_over import has_same_evidence
 from ...sheets.file_format import is_mark, mark_key
 from ..compare.findings import Finding, Position, around
 from ..result import InputChange
@@ -60,4 +61,6 @@ def stale_provenance(changes: list[InputChange], inputs: Inputs) -> Iterator[Fin
             whose = f" of {address.row}" if address.row else ""
             when = f" on {now.collected}" if now.collected else ""
             message = f"{address.field.label}{whose} has changed, but is still said to be {now.status}{when}"
+            if has_same_evidence(then, now):
+                message += ". It now counts as assumed"
             yield Finding("stale-provenance", listed.area, message, address.name, address.row)

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...errors import Problem
 from ...formats.kinds import Kind
 from ...formats.xlsx.book import Written
 from ...inventory.changes import renamed_rows
 from ...inventory.options import carried_over
 from ...inventory.records import Address, Inventory, Scalar
 from ...inventory.rules import check_inventory
+from ...inventory.table_rows import MAY_BE_A_SUM, RENAME_A_SUM, may_be_a_sum
 from ...model.fields import FIELDS, SINGLES, TABLES, Field
 from ...sheets.file_format import is_mark, mark_key
 from ..compare.findings import Finding
@@ -18,6 +20,7 @@ from .cell_contents import sound_contents
 from .cell_value import BadValue, HandyUnit, as_issued, typed
 from .issued import IssuedRows
 from .misalignment import misaligned_marker, misaligned_overlaps, misaligned_rows, misaligned_singles
+from .not_rows import totals_and_remarks
 from .provenance import ProvenanceSheet
 from .tables import Entry, read_tables
 from .uncounted_rows import uncounted_rows
@@ -45,6 +48,7 @@ class Inputs:
         for section in TABLES:
             if not self.tables[section].has("name"):  # reported as deleted
                 self.tables[section] = self.issued.table(section)
+        self.not_rows = self._set_aside_totals_and_remarks()
         unreadable = [(entry, key, bad) for entry in self.entries() for key, bad in self._type(entry)]
         self._match()
         self._realign()
@@ -78,6 +82,14 @@ class Inputs:
             return carried_over(self.baseline, self.inventory, names)
         kept = assemble(self.tables, self.provenance, {entry: row.values for entry, row in self.unsound.items()})
         return carried_over(self.baseline, replace(self.inventory, singles=kept.singles, tables=kept.tables), names)
+
+    def _set_aside_totals_and_remarks(self) -> list[Entry]:
+        found = []
+        for section in TABLES:
+            table = self.tables[section]
+            found += totals_and_remarks(table, self.issued.cells[section], self.tables["jobs"])
+            table.entries = [entry for entry in table.entries if entry not in found]
+        return found
 
     def _type(self, entry: Entry) -> Iterator[tuple[str, BadValue]]:
         """Sets the entry's values, and gives the cells that formulas would not take as they were meant."""
@@ -168,6 +180,11 @@ class Inputs:
             self.findings += (bad_table(self.tables[error.address.section], error) for error in left)
         file = str(self.book_map.book.path)
         warnings = tuple(violation.problem(file) for violation in violations if violation.severity == "warning")
+        warnings += tuple(
+            Problem(file, f'the row "{entry.name}" {MAY_BE_A_SUM}', RENAME_A_SUM, field=entry.table.section)
+            for entry in self.entries()
+            if not entry.issued and may_be_a_sum(entry.name)
+        )
         return replace(
             inventory, file=file, sources=(file,), warnings=warnings, requirements=self.baseline.requirements
         )

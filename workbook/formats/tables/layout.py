@@ -13,7 +13,9 @@ from .headings import Headings, MatchedHeading
 
 Columns = dict[int, MatchedHeading]  # by column number
 
-TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt) ?:?", re.IGNORECASE)
+_TOTALS = ("total", "grand total", "subtotal", "sub-total")
+TOTAL_NAMES = (*_TOTALS, *(f"{name}s" for name in _TOTALS), "sum", "summe", "gesamt")  # a colon may follow
+TOTAL = re.compile(f"({'|'.join(TOTAL_NAMES)}) ?:?", re.IGNORECASE)
 UNIT_ROW_NAMES = ("unit", "units", "text")
 _UNIT_OF_TIME = re.compile(r"[mµun]?s|sec\w*|min\w*|h|hours?|utc", re.IGNORECASE)
 _HAS_UNIT = re.compile(

@@ -54,16 +54,19 @@ _ROLES: dict[str, dict[str, Any]] = {
     "spare": {**_INPUT, "bg_color": "#FFFEF8", "border_color": "#E3DFD0"},
 }
 
-AMOUNT, MONEY = "[=0]0;[<0.1]0.0000##;#,##0.00", "#,##0.00"
-TINY = "[=0]0;[<0.1]0.00E+00;#,##0.00"
+# No format has a condition, such as [<1]. Programs differ on whether a negative number then keeps its sign.
+AMOUNT = MONEY = "#,##0.00"
 _WHOLE = "#,##0"
+_SMALL_AMOUNT, _SMALL_SHARE = "#,##0.00###", "0.0#####%"
+FINER_FORMATS = (_SMALL_AMOUNT, _SMALL_SHARE)
+_NOISE = 1e-12  # what is left where floats should cancel
 _RESULT_FORMATS = {
     **dict.fromkeys((Kind.SIZE, Kind.RATE, Kind.DAILY_SIZE, Kind.YEARLY_SIZE), AMOUNT),
     **dict.fromkeys((Kind.OPERATIONS, Kind.COUNT, Kind.PARAMETERS, Kind.FLAG), _WHOLE),
     **dict.fromkeys((Kind.DAILY_COST, Kind.MONTHLY_COST), _WHOLE),
     **dict.fromkeys((Kind.COST, Kind.GPU_PRICE, Kind.TRANSFER_PRICE, Kind.STORAGE_PRICE), MONEY),
     **dict.fromkeys((Kind.PURCHASE_PRICE, Kind.RATE_PRICE), MONEY),
-    **dict.fromkeys((Kind.LINK, Kind.DURATION), "[=0]0;[<1]0.0####;#,##0.0"),
+    **dict.fromkeys((Kind.LINK, Kind.DURATION), "#,##0.0"),
     Kind.FRACTION: "0.0%",
     Kind.RATIO: "0.0####",
 }
@@ -71,19 +74,23 @@ _RESULT_FORMATS = {
 _INPUT_FORMATS = {
     **dict.fromkeys((Kind.COUNT, Kind.PARAMETERS, Kind.COST), _WHOLE),
     **dict.fromkeys((Kind.TEXT, Kind.PROTECTION), "@"),
-    **dict.fromkeys((Kind.DURATION, Kind.OPERATIONS), "[>=10000]#,##0;General"),
-    Kind.SIZE: "[<0.001]0.0##########;#,##0.0#####",
-    Kind.FRACTION: "0.0##%",
+    Kind.FRACTION: "0.0#####%",
     Kind.DATE: "yyyy-mm-dd",
 }
 
 
 def format_for(style: str, values: Iterable[object]) -> dict[str, str]:
-    """A scientific number format if one of these would show as 0.0000. Mere float noise does not count."""
-    if style.endswith(f":{Kind.FRACTION.name}"):  # a share keeps its percent sign
+    """A number format with more decimals, if the style's own would round one of these values away."""
+    kind = Kind.__members__.get(style.partition(":")[2])
+    sizes = [abs(value) for value in values if type(value) is float and abs(value) > _NOISE]
+    if kind not in _RESULT_FORMATS or not sizes:
         return {}
-    is_tiny = any(1e-12 < value < 1e-4 for value in values if type(value) is float)
-    return {"num_format": TINY} if is_tiny else {}
+    if kind is Kind.FRACTION:
+        return {"num_format": _SMALL_SHARE} if min(sizes) < 0.001 else {}
+    if min(sizes) < 0.0001:
+        return {"num_format": "General"}
+    enough_digits_from = 0.1 if _RESULT_FORMATS[kind] == AMOUNT else 1
+    return {"num_format": _SMALL_AMOUNT} if min(sizes) < enough_digits_from else {}
 
 
 def cell_format(style: str) -> dict[str, Any]:

@@ -81,7 +81,7 @@ def _bid(path: Path, grids: list[Grid], records: list[Record], tender: Tender, f
     findings.raise_errors()
     if not rows:
         raise WorkbookError(Problem(str(path), "no row has the ID of a question", _NAME_THE_SHEET))
-    answers = _answers(rows, asked, Conventions(grid.point_by_default), findings, str(path))
+    answers = _answers(rows, asked, Conventions(grid.point_by_default, settles_money=False), findings, str(path))
 
     def stated(id: str) -> str:
         return str(answers[id].value or "") if id in answers else ""

@@ -88,7 +88,7 @@ def add_calculated(drawing: Drawing, sheet: Sheet, name: str, template: str = "{
     """Under a figure that is adjusted, what the model gives. `template` may wrap its value."""
     if name not in drawing.evaluation.inventory.adjusted:
         return
-    quantity = drawing.model[f"site.{calculated_name(name)}"]
+    quantity = drawing.evaluation.model[f"site.{calculated_name(name)}"]
     stated = {key: value for key, (value, _) in drawing.evaluation.inventory.singles[name].items()}
     approval = f"Approved by {stated.get('approved_by')} on {stated.get('date')}: {stated.get('reason')}"
     words = sheet.cells[name]["words"]
