@@ -14,7 +14,7 @@ from .procurement.appendix import appendix_bytes, is_untouched_appendix
 from .sheets.build import BuiltWorkbook
 
 if TYPE_CHECKING:
-    from .auditor.merging import MergedCopies
+    from .auditor.copies.merging import MergedCopies
     from .auditor.result import Audit
 
 
@@ -40,14 +40,14 @@ def write_build(
 def _with_reviewers_work(workbook: BuiltWorkbook, audit: object) -> tuple[bytes, list[str]]:
     if audit is None:
         return workbook.bytes(), []
-    from .auditor.carry import Reviewed, rebuilt_bytes
+    from .auditor.copies.carry import Reviewed, rebuilt_bytes
 
     return rebuilt_bytes(workbook, [Reviewed(cast("Audit", audit), {})])
 
 
 def write_merge(merged: "MergedCopies", output: Path, *, full: bool, force: bool) -> list[str]:
     """An .xlsx file is a workbook, and any other an inventory. Gives what could not be carried over."""
-    from .auditor.carry import rebuilt_bytes
+    from .auditor.copies.carry import rebuilt_bytes
     from .inventory.write import YAML_SUFFIXES, inventory_bytes
 
     inventory, suffix = merged.inventory, output.suffix.lower()
@@ -69,7 +69,7 @@ def write_copies(
     audit: "Audit", annotated: Path | None, repaired: Path | None, *, inputs: list[Path], force: bool
 ) -> tuple[dict[str, float | None], list[str]]:
     """A repair has today's model and the workbook's own layout. Gives its site figures, and what it lacks."""
-    from .auditor.annotation import annotated_bytes
+    from .auditor.copies.annotation import annotated_bytes
 
     outputs = {annotated: annotated_bytes(audit, annotated.suffix)} if annotated else {}
     figures, lost = {}, list[str]()
@@ -83,7 +83,7 @@ def write_copies(
 
 
 def _repairable(audit: "Audit") -> Inventory:
-    from .auditor.ambiguous_inputs import ambiguous_inputs
+    from .auditor.copies.ambiguous_inputs import ambiguous_inputs
 
     if problems := list(ambiguous_inputs(audit)):
         raise WorkbookError(problems)

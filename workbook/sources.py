@@ -65,8 +65,8 @@ def audit_file(
 
 
 def _audit_book(book: "Book", sent: _Sent | None, effects: "Effects") -> "Audit":
-    from .auditor.baseline import find_baseline
-    from .auditor.examine import examine
+    from .auditor.sizing.baseline import find_baseline
+    from .auditor.sizing.examine import examine
 
     if sent and sent.rebuilt and (own := _intact_manifest(book)) and own.inventory == sent.rebuilt:
         sent = sent._replace(inventory=sent.rebuilt)
@@ -190,7 +190,7 @@ def _read_sent(path: Path | None, options: Sequence[str]) -> _Sent | None:
 
 
 def _intact_manifest(book: "Book") -> "Manifest | None":
-    from .auditor.baseline import manifest_page, read_manifest
+    from .auditor.sizing.baseline import manifest_page, read_manifest
 
     page = manifest_page(book)
     manifest = read_manifest(book, page) if page else None

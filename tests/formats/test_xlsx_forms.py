@@ -11,7 +11,7 @@ import xlsxwriter
 from tests.inventory.saving import problems, values
 from tests.support.examples import ROOT
 from workbook import build, evaluate, load
-from workbook.auditor.annotation import annotated_bytes
+from workbook.auditor.copies.annotation import annotated_bytes
 from workbook.errors import WorkbookError
 from workbook.formats.xlsx.book import read_book
 from workbook.inventory.read import read_inventory

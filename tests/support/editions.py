@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from tests.support.examples import ROOT, built, example_evaluation, workbook_bytes
-from workbook.auditor.baseline import manifest_page, read_manifest
+from workbook.auditor.sizing.baseline import manifest_page, read_manifest
 from workbook.formats.xlsx.book import read_book
 from workbook.sheets.blueprint import Target
 from workbook.sheets.placement import Placement

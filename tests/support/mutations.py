@@ -17,10 +17,10 @@ from tests.support.cells import Cells, ErrorValue
 from tests.support.examples import example_evaluation
 from tests.support.layouts import built, example_bytes
 from tests.support.xml_edit import edited, split
-from workbook.auditor.baseline import find_baseline
+from workbook.auditor.align.by_key.workbook_map import short_name
 from workbook.auditor.effects.sound_copy import reported_cells
-from workbook.auditor.inspection import inspect, read_inputs
-from workbook.auditor.layout.workbook_map import short_name
+from workbook.auditor.sizing.baseline import find_baseline
+from workbook.auditor.sizing.inspection import inspect, read_inputs
 from workbook.formats.xlsx.book import read_book
 from workbook.formats.xlsx.engine import CellError
 from workbook.sheets.blueprint import Target

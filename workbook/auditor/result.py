@@ -16,8 +16,8 @@ from ..model.versions import current_model
 from ..sheets.blueprint import Described
 from .compare.findings import Finding, Impact, Results
 from .compare.meaning import within
-from .inspection import Inspection
 from .pair.result import PairAudit
+from .sizing.inspection import Inspection
 
 # Which effects to work out. A command that only reads the inputs does not need the effects of their changes.
 Effects = Literal["of drift", "largest", "all"]

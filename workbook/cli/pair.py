@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..auditor.annotation import annotated_bytes
+from ..auditor.copies.annotation import annotated_bytes
 from ..auditor.json_report import audit_json
 from ..auditor.pair.report import audit_blocks
 from ..auditor.pair.result import PairAudit

@@ -170,7 +170,7 @@ def merge(
       workbook merge plan.yaml finance.xlsx ops.xlsx -o plan-2.xlsx
       workbook merge plan.yaml finance.xlsx ops.xlsx -o plan-2.yaml --take jobs.A.hit_rate=ops.xlsx
     """
-    from ..auditor.merging import MergedCopies
+    from ..auditor.copies.merging import MergedCopies
     from ..outputs import write_merge
     from ..sources import audit_copies, moved_warnings, review_warnings
     from .output import emit, progress, say, say_not_carried

@@ -10,8 +10,8 @@ from tests.support.generate import large_inventory
 from tests.support.layouts import built, workbook_bytes
 from tests.support.mutations import agree
 from tests.support.xml_edit import edited, split
+from workbook.auditor.align.by_key.workbook_map import short_name
 from workbook.auditor.effects.sound_copy import reported_cells
-from workbook.auditor.layout.workbook_map import short_name
 from workbook.sources import audit_file
 
 JOBS = 70

@@ -10,8 +10,8 @@ from tests.support.cells import Cells
 from tests.support.examples import ROOT
 from tests.support.mutations import agree
 from workbook.auditor.compare.meaning import read_formula
-from workbook.auditor.compare.second_engine import opinions
-from workbook.auditor.compare.tested_functions import OPERATORS, TESTED_FUNCTIONS, untested
+from workbook.auditor.price.tested_functions import OPERATORS, TESTED_FUNCTIONS, untested
+from workbook.auditor.price.trial import opinions
 from workbook.formats.xlsx.addresses import parse_area
 from workbook.formats.xlsx.engine import CellError
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.reviewing import Reviewer, audited, plan
 from tests.support.xml_edit import Package
-from workbook.auditor.annotation import annotated_bytes
+from workbook.auditor.copies.annotation import annotated_bytes
 from workbook.auditor.json_report import audit_json
 from workbook.auditor.report import audit_blocks
 from workbook.errors import WorkbookError

@@ -12,7 +12,7 @@ from openpyxl.formula.translate import Translator
 from tests.support.examples import ROOT
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
 from tests.support.xml_edit import MAIN, Package, edited
-from workbook.auditor.annotation import annotated_bytes
+from workbook.auditor.copies.annotation import annotated_bytes
 from workbook.formats.xlsx.book import read_book
 from workbook.sources import audit_file, is_built_workbook
 

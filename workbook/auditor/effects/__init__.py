@@ -1,1 +1,1 @@
-"""What each finding and each input change does to the figures."""
+"""."""

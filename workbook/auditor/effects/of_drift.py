@@ -8,11 +8,11 @@ from ...formats.xlsx.addresses import Area, parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Value
 from ...sheets.file_format import UNIT, WITHHELD, shows_unit
+from ..align.by_key.workbook_map import WorkbookMap
 from ..compare.causes import LOST
 from ..compare.findings import CIRCULAR, CYCLE, LEFT_OUT, NO_IMPACT, Finding, Impact, Position, Results
 from ..compare.meaning import Meanings, read_formula
 from ..compare.values import same
-from ..layout.workbook_map import WorkbookMap
 from .impact import impact_between
 from .screening import Screening
 from .sound_copy import SoundCopy

@@ -9,11 +9,11 @@ from ...formats.xlsx.addresses import Area, error_in, links_out, parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError
 from ...sheets.file_format import PROVENANCE
+from ..align.by_key.workbook_map import WorkbookMap
 from ..compare.findings import Fault, Finding, Position
 from ..compare.meaning import NAME_DEPTH, Meanings, read_formula
-from ..compare.second_engine import Operand, Opinion, opinions
-from ..compare.tested_functions import untested
-from ..layout.workbook_map import WorkbookMap
+from ..price.tested_functions import untested
+from ..price.trial import Operand, Opinion, opinions
 from .sound_copy import SoundCopy
 
 _TRIED = 20  # formulas of one finding, evenly spread; the rest are the same ones, filled down

@@ -10,11 +10,11 @@ from ...formats.xlsx.engine import CellError, Engine, Value
 from ...sheets.blueprint import Sheet, Target
 from ...sheets.file_format import BODY, CHECK, INPUT_PROBLEM, PROVENANCE, RESULT, SUMMARY, VALUE
 from ...sheets.placement import Placement
+from ..align.by_key.cell_graph import GraphNode
+from ..align.by_key.workbook_map import CellKey, WorkbookMap, short_name
 from ..compare.findings import Fault, Position, Results
 from ..compare.values import spelled
-from ..inputs import Inputs
-from ..layout.cell_graph import GraphNode
-from ..layout.workbook_map import CellKey, WorkbookMap, short_name
+from ..sizing.inputs import Inputs
 
 
 def reported_cells(placement: Placement) -> dict[str, Target]:

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import Value
 from ...sheets.file_format import BODY, TIMELINE
+from ..align.by_key.cell_graph import GraphNode
+from ..align.by_key.workbook_map import WorkbookMap
 from ..compare.findings import Fault, Finding, Position
 from ..compare.values import relative_change
-from ..layout.cell_graph import GraphNode
-from ..layout.workbook_map import WorkbookMap
 from .sound_copy import SoundCopy
 
 WORK_IN_FULL = 1_000_000

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from ...formats.numbers import some
 from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Written
+from ..align.by_content.alignment import Alignment
+from ..books.labels import Label, Labels
+from ..books.shapes import AXES, LINE_WORDS, Shape, ends, line_of, on_line, shape_of, with_ends
 from ..compare.findings import Fault, Finding, Position, and_more, around
 from ..compare.values import spelled
-from .alignment import Alignment
-from .formulas import is_in_fill, is_plain_sum, is_read_by_position
-from .labels import Label, Labels
+from .following import is_in_fill, is_plain_sum, is_read_by_position
 from .result import BY_POSITION, CellChange, Edit
-from .shapes import AXES, LINE_WORDS, Shape, ends, line_of, on_line, shape_of, with_ends
 
 _ALIKE = 0.6  # the share of a neighbour's cells that a new line of the same table has too
 _MOST_BLANKS = 2  # between the end of a range and a line that it should take in

@@ -8,19 +8,19 @@ from itertools import pairwise
 from ...formats.numbers import counted, some
 from ...formats.xlsx.addresses import GONE, Area, links_out
 from ...formats.xlsx.book import Written
+from ..align.by_content.alignment import Alignment
+from ..align.by_content.lines import Lines
+from ..books.labels import Labels
+from ..books.shapes import AXES, Shape, line_of
+from ..books.version import Content
 from ..compare.causes import CellDifference, code_of, group_by_cause
 from ..compare.findings import CIRCULAR, Fault, Finding, FirstCell, Position, and_more, around
 from ..compare.values import folded, same, spelled
 from .added_lines import AddedLines
-from .alignment import Alignment
-from .formulas import READS_ITSELF, FormulaComparer
-from .labels import Labels
-from .lines import Lines
+from .following import READS_ITSELF, FormulaComparer
 from .removed_lines import RemovedLines
 from .result import CellChange, Edit
-from .shapes import AXES, Shape, line_of
 from .typed_text import TypedText
-from .version import Content
 
 _HAPPENED = {
     "pasted-value": "a value was pasted over the formula",

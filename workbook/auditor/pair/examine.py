@@ -8,17 +8,17 @@ from ...formats.numbers import some
 from ...formats.xlsx.addresses import Area, parse_area, split_name
 from ...formats.xlsx.book import Book
 from ...formats.xlsx.comments import read_comments
+from ..align.by_content.alignment import Alignment
+from ..books.labels import Labels
+from ..books.shapes import unquoted
+from ..books.version import Version
 from ..compare.findings import LEFT_OUT, NO_IMPACT, Finding, Position
 from ..compare.values import relative_change
-from .alignment import Alignment
-from .calculator import Calculator
+from ..price.calculator import Calculator
+from ..price.pricing import Effects
 from .cells import CellComparison
-from .effects import Effects
-from .labels import Labels
 from .result import CellChange, Edit, PairAudit
-from .shapes import unquoted
 from .typed_text import TypedText
-from .version import Version
 from .whole_book import hidden_findings, macro_findings, name_edits, setting_findings, structure_notes
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from ...formats.xlsx.addresses import Area
+from ..align.by_content.alignment import Alignment, SheetPair
+from ..books.labels import Label, Labels
+from ..books.shapes import AXES, LINE_WORDS, Shape, ends, line_of, with_ends
 from ..compare.findings import Fault, Finding, Position, and_more, around
 from ..compare.values import spelled
-from .alignment import Alignment, SheetPair
-from .formulas import is_in_fill, is_read_by_position
-from .labels import Label, Labels
+from .following import is_in_fill, is_read_by_position
 from .result import CANNOT_PUT_BACK, CellChange, Edit
-from .shapes import AXES, LINE_WORDS, Shape, ends, line_of, with_ends
 
 
 @dataclass

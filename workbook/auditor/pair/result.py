@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.comments import Comment
 from ...formats.xlsx.engine import Value
+from ..books.labels import Label
+from ..books.version import Content
 from ..compare.findings import Fault, Finding, Impact, Position
-from .labels import Label
-from .version import Content
 
 READINGS = "issued", "intended", "actual"
 # Why rows or columns that came or went have no effect of their own. They get one if nothing else has changed.

@@ -6,12 +6,12 @@ from functools import cached_property
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Value
 from ...sheets.file_format import WITHHELD
+from ..align.by_content.alignment import Alignment
+from ..books.labels import Labels
 from ..compare.causes import CellDifference, group_by_cause
 from ..compare.findings import Finding, Position, and_more, around
 from ..compare.values import agrees, spelled
-from .alignment import Alignment
-from .calculator import MOVING_NAME, Calculator
-from .labels import Labels
+from ..price.calculator import MOVING_NAME, Calculator
 from .whole_book import is_rounded
 
 _SELF_CHANGING = frozenset({"rand", "randbetween", "now", "today", "cell", "info", "row", "column"})

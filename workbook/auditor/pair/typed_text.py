@@ -5,10 +5,10 @@ from functools import cache, cached_property
 
 from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.engine import CellError
+from ..align.by_content.alignment import Alignment
+from ..books.shapes import COLUMNS, ROWS, line_of, on_line
 from ..compare.findings import Position
-from .alignment import Alignment
-from .calculator import Calculator
-from .shapes import COLUMNS, ROWS, line_of, on_line
+from ..price.calculator import Calculator
 
 _DIGITS = r"[-+−(\s$€£¥]*[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?[-)%\s$€£¥]*"
 _NUMBER = re.compile(_DIGITS)  # such as 1 200, $5 or (40)

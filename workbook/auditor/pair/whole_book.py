@@ -8,12 +8,12 @@ from ...formats.numbers import counted, some
 from ...formats.xlsx.addresses import GONE, Area, links_out, parse_area
 from ...formats.xlsx.book import MAX_BYTES, Page, Written
 from ...formats.xlsx.package import open_package
+from ..align.by_content.alignment import Alignment
+from ..books.labels import Label
+from ..books.shapes import AXES, LINE_WORDS
 from ..compare.findings import NO_IMPACT, Fault, Finding, Position, and_more, around
-from .alignment import Alignment
-from .formulas import FormulaComparer
-from .labels import Label
+from .following import FormulaComparer
 from .result import CellChange, Edit
-from .shapes import AXES, LINE_WORDS
 
 _OFF = ("0", "false")
 

@@ -1,0 +1,1 @@
+"""Aligns any two workbooks by what their sheets, rows and columns hold."""

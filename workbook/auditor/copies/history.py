@@ -1,0 +1,25 @@
+"""What a round of review adds to a plan's history, which the next workbook shows on its Review sheet."""
+
+from pathlib import Path
+
+from ...inventory.records import Round
+from ..report import change_words
+from ..result import Audit
+
+_MOST_CHANGES = 100  # that one round lists
+
+
+def signed_rounds(audit: Audit, by: str) -> list[Round]:
+    """A sign-off holds for the inputs that were signed, so a new workbook has it only as history."""
+    signed = "; ".join(f"{label} {text}" for label, text in audit.remarks.sign_off.items())
+    return [Round(audit.inventory.fingerprint, by, signed)] if signed and audit.inventory else []
+
+
+def history_after(audit: Audit) -> tuple[Round, ...]:
+    assert audit.baseline
+    by, changes = Path(audit.file).name, audit.input_changes
+    worded = (change_words(audit, listed) for listed in changes[:_MOST_CHANGES])
+    lines = [f"{what}: {old or 'none'} → {new or 'none'}" for what, old, new in worded]
+    lines += [f"{len(changes) - _MOST_CHANGES:,} more changes"] * (len(changes) > _MOST_CHANGES)
+    fingerprint = audit.baseline.fingerprint if lines else ""
+    return (*audit.baseline.history, *(Round(fingerprint, by, line) for line in lines), *signed_rounds(audit, by))

@@ -1,0 +1,121 @@
+"""A workbook in the formula engine. A formula that the engine cannot be trusted with keeps its stored value."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+
+from ...formats.formula import FormulaError, Ref, map_refs, refs
+from ...formats.xlsx.addresses import Area, error_in, parse_area
+from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import CellError, Engine, Value
+from ..books.shapes import Shape
+from ..books.version import Content, Names, Version
+from ..compare.findings import CIRCULAR, Position
+from ..compare.meaning import read_formula, within
+from .tested_functions import untested
+from .trial import Operand, Opinion, opinions
+
+MOVING_NAME = "it uses a name that moves with the cell, or names that refer to each other"
+_UNREADABLE = "the formula cannot be read, or is beyond a spreadsheet's limits"
+
+
+class Calculator:
+    def __init__(self, version: Version) -> None:
+        self._version, self._engine = version, Engine(version.pages)
+        self._verdicts: dict[object, str] = {}
+        self.frozen: dict[Position, str] = {}  # the formulas that keep their stored values, each with the reason
+        for title, page in version.pages.items():
+            for column, values in page.values.items():
+                for rows in _stretches(sorted(values.keys() - page.formulas[column].keys())):
+                    self._put_values(title, rows[0], column, [values[row] for row in rows])
+        for run in version.runs:
+            shape = version.names.inlined(run.shape, run.start)
+            if reason := self._distrust(shape, run.start, version.names):
+                self.frozen |= dict.fromkeys(run.cells(), reason)
+                self._put_values(*run.start, [version.stored(at) for at in run.cells()])
+            else:
+                texts = [shape.text(row, run.column) for row in range(run.top, run.bottom + 1)]
+                self._engine.put_formulas(*run.start, texts)
+        self.calculate()
+
+    def _put_values(self, title: str, top: int, column: int, values: Sequence[Value]) -> None:
+        self._engine.put_values(title, top, column, values)
+        for row, value in enumerate(values, top):
+            if isinstance(value, CellError):
+                self._engine.put_formulas(title, row, column, [f"={error_in(value.code) or '#VALUE!'}"])
+
+    def _distrust(self, shape: Shape, at: Position, names: Names) -> str:
+        areas = [link.at(at) for link in shape.links]
+        if any(area.sheet not in self._version.pages for area in areas):
+            return "it reads another file"
+        if names.is_left_in(shape):
+            return MOVING_NAME
+        if any(within(Area.cell(*at), area) for area in areas):
+            return CIRCULAR
+        key = shape.pieces, *((area.bottom - area.top, area.right - area.left) for area in areas)
+        if key not in self._verdicts:
+            self._verdicts[key] = _untested(shape.text(*at[1:]), at[0])
+        return self._verdicts[key]
+
+    def _inlined(self, formula: Written, at: Position, names: Names) -> Shape:
+        return names.inlined(self._version.shape_of(formula, at), at)
+
+    def put(self, at: Position, content: Content, names: Names, stored: Value) -> None:
+        """`stored` stands in for a formula that cannot be trusted."""
+        self.frozen.pop(at, None)
+        if not isinstance(content, Written):
+            self._put_values(*at, [content])
+        elif reason := self._distrust(shape := self._inlined(content, at, names), at, names):
+            self.frozen[at] = reason
+            self._put_values(*at, [stored])
+        else:
+            self._engine.put_formulas(*at, [shape.text(*at[1:])])
+
+    def calculate(self) -> None:
+        self._engine.calculate()
+
+    def values(self, cells: Iterable[Position]) -> dict[Position, Value]:
+        found: dict[Position, Value] = {}
+        for (title, column), group in groupby(sorted(cells, key=_by_column), lambda at: (at[0], at[2])):
+            for rows in _stretches([at[1] for at in group]):
+                values = self._engine.get(title, rows[0], column, len(rows))
+                found.update(zip(((title, row, column) for row in rows), values, strict=True))
+        return found
+
+    def second_opinions(self, formulas: Mapping[Position, Written], names: Names) -> dict[Position, Opinion]:
+        """What two engines make of each formula, on the values that the cells have now."""
+        plain = {title: f"sheet_{number}" for number, title in enumerate(self._version.pages)}
+        trees, areas = {}, set[Area]()
+        for at, formula in formulas.items():
+            shape = self._inlined(formula, at, names)
+            if not (self._distrust(shape, at, names) or error_in(text := shape.text(*at[1:]))):
+                tree = read_formula(text)
+                read = {reference: area for reference in refs(tree) if (area := parse_area(reference, at[0]))}
+                renamed = {key: Ref(area._replace(sheet=plain[area.sheet]).address("$")) for key, area in read.items()}
+                trees[at] = map_refs(tree, renamed.__getitem__)
+                areas.update(read.values())
+        values = self.values({cell for area in areas for cell in self._version.filled(area)})
+        operands: list[Operand] = [
+            (plain[title], row, column, value)
+            for (title, row, column), value in values.items()
+            if isinstance(value, float | str | bool)
+        ]
+        return dict(zip(trees, opinions(list(trees.values()), operands, list(plain.values())), strict=True))
+
+
+def _untested(text: str, sheet: str) -> str:
+    if "_xlfn.single" in text.lower():
+        return "it uses @, which is outside the tested list"
+    try:
+        return untested(read_formula(text), lambda reference: parse_area(reference, sheet))
+    except (FormulaError, RecursionError):
+        return _UNREADABLE
+
+
+def _by_column(at: Position) -> tuple[str, int, int]:
+    return at[0], at[2], at[1]
+
+
+def _stretches(rows: Sequence[int]) -> Iterator[list[int]]:
+    """Sorted rows, split wherever one is missing."""
+    for _, run in groupby(enumerate(rows), lambda item: item[1] - item[0]):
+        yield [row for _, row in run]

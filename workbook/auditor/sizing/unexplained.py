@@ -1,0 +1,32 @@
+"""The last guard: a workbook whose own formulas give other figures than its model is never clean."""
+
+from collections.abc import Iterator
+
+from ...sheets.file_format import SITE
+from ..compare.findings import Finding, Results
+from ..compare.values import spelled
+from ..effects.impact import impact_between
+from .inputs import Inputs
+
+
+def unexplained_figures(inputs: Inputs, intended: Results, actual: Results) -> Iterator[Finding]:
+    """For a workbook in which no drift was found."""
+    impact = impact_between(intended, actual)
+    if not impact.figures:
+        return
+    if counted := [entry for entry in inputs.not_rows if not entry.beyond]:
+        area = counted[0].area(*counted[0].raw)
+        message = "A total or a remark stands among the rows of a table, and the ledgers count it as a row"
+        yield Finding("formula-changed", area, message, expected="it below the end marker", impact=impact)
+        return
+    name, (expected, found) = next(iter(impact.figures.items()))
+    described = inputs.book_map.blueprint.quantities[SITE + name]
+    yield Finding(
+        "formula-changed",
+        inputs.book_map.placement.area(described.home),
+        f"{described.label}: its formulas read as built, but no longer give the model's figure",
+        name,
+        expected=spelled(expected),
+        found=spelled(found),
+        impact=impact,
+    )
