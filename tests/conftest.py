@@ -9,7 +9,6 @@ from hypothesis import is_hypothesis_test, settings
 pytest.register_assert_rewrite("tests.support")  # a failure there shows its values too
 
 from tests.support import office  # noqa: E402
-from tests.support.fresh_builds import laid_out_once  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -72,12 +71,6 @@ def pytest_itemcollected(item):
     is_slow = is_hypothesis_test(item.obj) or {"libreoffice", "gnumeric"}.intersection(item.fixturenames)
     if item.nodeid.startswith(FAST) and not is_slow:
         item.add_marker(pytest.mark.fast)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def each_plan_laid_out_once():
-    with laid_out_once():
-        yield
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,6 @@ from warnings import warn
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from .auditor.pair.result import PairAudit
     from .auditor.result import Audit
     from .calculation.evaluation import Evaluation
     from .inventory import records
@@ -73,7 +72,7 @@ class Result:
 class AuditResult:
     """What `audit` found."""
 
-    def __init__(self, _audit: "Audit | PairAudit") -> None:
+    def __init__(self, _audit: "Audit") -> None:
         self._audit = _audit
 
     @property
@@ -177,11 +176,10 @@ def audit(
     `watch` names the outputs of a workbook that is not ours, as `--watch` does.
     `option` is that of the inventory `against` with which the workbook was built.
     """
-    from .auditor.result import Audit
     from .sources import audit_any, moved_warnings
 
     cells = [watch] if isinstance(watch, str) else list(watch)
     found = audit_any(Path(path), None if against is None else Path(against), cells, options=[option] if option else [])
-    for problem in moved_warnings(found) if isinstance(found, Audit) else ():
+    for problem in moved_warnings(found):
         warn(str(problem), stacklevel=2)
     return AuditResult(found)

@@ -48,6 +48,7 @@ def _with_reviewers_work(workbook: BuiltWorkbook, audit: object) -> tuple[bytes,
 def write_merge(merged: "MergedCopies", output: Path, *, full: bool, force: bool) -> list[str]:
     """An .xlsx file is a workbook, and any other an inventory. Gives what could not be carried over."""
     from .auditor.copies.carry import rebuilt_bytes
+    from .auditor.copies.not_carried import not_carried
     from .inventory.write import YAML_SUFFIXES, inventory_bytes
 
     inventory, suffix = merged.inventory, output.suffix.lower()
@@ -55,7 +56,7 @@ def write_merge(merged: "MergedCopies", output: Path, *, full: bool, force: bool
         data, lost = rebuilt_bytes(BuiltWorkbook(Evaluation(inventory), full=full), merged.reviewed)
     else:
         data = inventory_bytes(inventory, suffix)
-        lost = [f"{Path(audit.file).name}: {line}" for audit, _ in merged.reviewed for line in audit.not_carried()]
+        lost = [f"{Path(audit.file).name}: {line}" for audit, _ in merged.reviewed for line in not_carried(audit)]
         if suffix in YAML_SUFFIXES:
             lines = (" ".join(visible(f"{at}, {by}: {what}").split()) for at, by, what in inventory.history)
             data = "".join(f"# Inputs {line}\n" for line in lines).encode() + data
@@ -85,10 +86,15 @@ def write_copies(
 def _repairable(audit: "Audit") -> Inventory:
     from .auditor.copies.ambiguous_inputs import ambiguous_inputs
 
+    if audit.earlier:
+        mend = "Use --annotate, which gives each cell's earlier formula"
+        raise WorkbookError(Problem(audit.file, "--repair rebuilds only a sizing workbook", mend))
     if problems := list(ambiguous_inputs(audit)):
         raise WorkbookError(problems)
     if audit.inventory is None:
-        raise WorkbookError(Problem(audit.file, "cannot repair without a manifest", "Give --against the inventory"))
+        raise WorkbookError(
+            Problem(audit.file, "cannot repair without a manifest", "Give --against the workbook as you sent it")
+        )
     if errors := [violation for violation in check_inventory(audit.inventory) if violation.severity == "error"]:
         raise WorkbookError(violation.problem(audit.file) for violation in errors)
     return audit.inventory

@@ -2,18 +2,20 @@
 
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .errors import Problem, WorkbookError
+from .formats.numbers import counted
 from .inventory.records import Inventory
 from .sheets.file_format import IDENTIFYING_NAMES, MANIFEST_MARKER
 
 if TYPE_CHECKING:
-    from .auditor.pair.result import PairAudit
-    from .auditor.result import Audit, Effects
+    from .auditor.result import Audit
+    from .auditor.sizing.examine import WantedEffects
     from .formats.xlsx.book import Book
     from .model.model import Model
     from .sheets.manifest import Manifest
@@ -37,6 +39,7 @@ class _Sent(NamedTuple):
     inventory: Inventory  # with any inputs that they changed in the workbook before they sent it
     manifest: "Manifest | None" = None  # None if they gave the inventory
     rebuilt: Inventory | None = None  # as a rebuild takes those inputs: the changed ones are assumed
+    book: "Book | None" = None
 
 
 def is_built_workbook(path: Path) -> bool:
@@ -56,7 +59,7 @@ def is_built_workbook(path: Path) -> bool:
 
 
 def audit_file(
-    path: Path, against: Path | None = None, effects: "Effects" = "largest", options: Sequence[str] = ()
+    path: Path, against: Path | None = None, effects: "WantedEffects" = "largest", options: Sequence[str] = ()
 ) -> "Audit":
     """`options` are those of the inventory `against` that the workbook was built with."""
     from .formats.xlsx.book import read_book
@@ -64,16 +67,28 @@ def audit_file(
     return _audit_book(read_book(path), _read_sent(against, options), effects)
 
 
-def _audit_book(book: "Book", sent: _Sent | None, effects: "Effects") -> "Audit":
+def _audit_book(book: "Book", sent: _Sent | None, effects: "WantedEffects") -> "Audit":
     from .auditor.sizing.baseline import find_baseline
     from .auditor.sizing.examine import examine
 
     if sent and sent.rebuilt and (own := _intact_manifest(book)) and own.inventory == sent.rebuilt:
         sent = sent._replace(inventory=sent.rebuilt)
-    audit = examine(book, find_baseline(book, *(sent or ())[:2]), effects)
+    with _engine_failures_told(book.path):
+        audit = examine(book, find_baseline(book, *(sent or ())[:2]), effects)
     if audit.inventory:
         audit.inventory = replace(audit.inventory, sources=(str(book.path), *(sent.inventory.sources if sent else ())))
     return audit
+
+
+@contextmanager
+def _engine_failures_told(path: Path) -> Iterator[None]:
+    from .formats.xlsx.engine import EngineFailure
+
+    try:
+        yield
+    except EngineFailure as failure:
+        mend = "Audit a copy without its largest formulas, such as those over whole sheets"
+        raise WorkbookError(Problem(str(path), f"cannot audit: {failure}", mend)) from None
 
 
 def audit_copies(
@@ -94,7 +109,8 @@ def audit_copies(
         if is_later_round or any(finding.code == "baseline-changed" for finding in audit.findings):
             message = f"it was not built from the inputs of {base}, and may be from another round"
             mend = "Have its changes typed into a copy of this round's workbook"
-            mend += ". If it was built with --option, give that too" * bool(sent.inventory.options and not options)
+            if sent.inventory.options and not options:
+                mend += ". If it was built with --option, give that too"
             problems.append(Problem(str(copy), message, mend))
             continue
         try:
@@ -142,25 +158,27 @@ def audit_any(
     *,
     all_effects: bool = False,
     options: Sequence[str] = (),
-) -> "Audit | PairAudit":
+) -> "Audit":
     """A sizing workbook is held to its manifest. Any other is held to `against`, or to the copy that it carries."""
-    from .auditor.pair.files import audit_added_sheets, audit_against, audit_by_own_copy
+    from .auditor.pair.files import add_audit_of_added_sheets, audit_against, audit_by_own_copy
     from .auditor.pair.whole_book import macros_digest
     from .formats.xlsx.book import read_book
 
-    limited, is_sent = not all_effects, against is not None and is_built_workbook(against)
-    if not (is_sent or options or is_built_workbook(path)):
-        if against and against.suffix.lower() in _SPREADSHEETS:
-            return audit_against(read_book(path), against, watch, limited=limited)
-        if not against and (pair := audit_by_own_copy(read_book(path), watch, limited=limited)):
-            return pair
-    audit = audit_file(path, against, "largest" if limited else "all", options)
-    if against and is_sent:
-        added = [page.title for page in audit.remarks.sheets]
-        audit.of_added_sheets = audit_added_sheets(path, against, added, watch, limited=limited)
+    book, limited = read_book(path), not all_effects
+    if not (options or is_built_workbook(path) or (against and is_built_workbook(against))):
+        with _engine_failures_told(path):
+            if against and against.suffix.lower() in _SPREADSHEETS:
+                return audit_against(book, against, watch, limited=limited)
+            if not against and (pair := audit_by_own_copy(book, watch, limited=limited)):
+                return pair
+    sent = _read_sent(against, options)
+    audit = _audit_book(book, sent, "largest" if limited else "all")
+    if sent and sent.book:
+        with _engine_failures_told(path):
+            add_audit_of_added_sheets(audit, book, sent.book, watch, limited=limited)
     elif watch:
         raise WorkbookError(Problem(str(path), "--watch needs an earlier copy", "Give --against the workbook as sent"))
-    elif macros_digest(path):
+    elif macros_digest(book):
         audit.notes.append("The workbook holds macros, which it was not built with. They were not run.")
     return audit
 
@@ -182,11 +200,11 @@ def _read_sent(path: Path | None, options: Sequence[str]) -> _Sent | None:
     if (manifest := _intact_manifest(book)) is None:
         raise WorkbookError(Problem(str(path), "its manifest is gone or altered", "Give the inventory instead"))
     if is_untouched_workbook(path):
-        return _Sent(replace(manifest.inventory, sources=(str(path),)), manifest)
+        return _Sent(replace(manifest.inventory, sources=(str(path),)), manifest, book=book)
     audit = _audit_book(book, None, "of drift")
     rebuilt = refuse_drift(audit)
     assert audit.as_typed
-    return _Sent(audit.as_typed, manifest, rebuilt)
+    return _Sent(audit.as_typed, manifest, rebuilt, book)
 
 
 def _intact_manifest(book: "Book") -> "Manifest | None":
@@ -243,7 +261,7 @@ def load_input(path: Path, settings: Sequence[str] = ()) -> LoadedInput:
     inventory, moved = refuse_drift(audit), moved_warnings(audit)
     warnings = review_warnings(audit)
     if count := len(audit.input_changes):
-        message = f"it has {count:,} input change{'s' * (count > 1)} since it was built"
+        message = f"it has {counted(count, 'input change')} since it was built"
         warnings.append(Problem(audit.file, message, "`workbook audit` has the list"))
     inventory = replace(inventory, warnings=(*inventory.warnings, *warnings, *moved))
     return LoadedInput(apply_what_ifs(inventory, settings), audit.model, moved)

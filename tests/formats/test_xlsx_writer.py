@@ -8,7 +8,7 @@ from tests.support.cells import Cells
 from workbook.cli import main
 from workbook.errors import WorkbookError
 from workbook.formats.xlsx.addresses import Area
-from workbook.formats.xlsx.cell_xml import TitledText
+from workbook.formats.xlsx.texts import TitledText
 from workbook.formats.xlsx.writer import BookWriter, packed
 
 LIMIT = 32_767
@@ -50,7 +50,7 @@ def test_a_linked_cell_keeps_its_formula_and_a_grouped_row_its_level():
     def draw(sheet):
         sheet.put(2, 1, "long " * 20, "label", formula='=REPT("long ",20)')
         sheet.link(2, 1, Area.cell(sheet.title, 5, 3))
-        sheet.worksheet.set_row(1, None, None, {"level": 1, "hidden": True})
+        sheet.group_row(2, {"level": 1, "hidden": True})
         sheet.set_height(3, 6)
 
     sheet = opened(draw)

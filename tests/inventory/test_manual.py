@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from workbook.formats.cells import MAX_TEXT
 from workbook.formats.tables.grid import MAX_CELLS, MAX_TABLE_ROWS
-from workbook.formats.xlsx.cell_xml import MAX_TEXT
 from workbook.inventory import limits
 from workbook.inventory.read import inventory_from_yaml
 

@@ -18,8 +18,8 @@ from tests.support.examples import example_evaluation
 from tests.support.layouts import built, example_bytes
 from tests.support.xml_edit import edited, split
 from workbook.auditor.align.by_key.workbook_map import short_name
-from workbook.auditor.effects.sound_copy import reported_cells
 from workbook.auditor.sizing.baseline import find_baseline
+from workbook.auditor.sizing.drift_effects import reported_cells
 from workbook.auditor.sizing.inspection import inspect, read_inputs
 from workbook.formats.xlsx.book import read_book
 from workbook.formats.xlsx.engine import CellError

@@ -6,79 +6,23 @@ from ..analysis.diff.moved_figures import moved_json
 from ..analysis.show.json_report import change_json
 from ..formats.report import JSON_VERSION
 from ..formats.xlsx.book import Written
-from ..formats.xlsx.engine import CellError
-from .compare.finding_json import effect_json, finding_json, number_in
+from ..formats.xlsx.engine import CellError, Value
+from .compare.findings import READINGS, CellChange, Finding, InputChange
 from .compare.values import spelled
-from .pair import report as pair_report
-from .pair.result import READINGS, CellChange, PairAudit
-from .report import mend_of
-from .result import Audit, InputChange, Remarks
+from .result import Audit
+from .wording import UNVERIFIED, mend_of
 
 
-def audit_json(audit: Audit | PairAudit) -> dict[str, Any]:
-    if isinstance(audit, PairAudit):  # what only a sizing workbook has stays empty
-        report = _sizing_json(Audit(audit.file, [], notes=audit.notes, remarks=Remarks(audit.comments)))
-        return _with_pair(report, audit) | {"verdict": audit.verdict, "added_sheets": audit.added_sheets}
-    report = _sizing_json(audit)
-    return _with_pair(report, audit.of_added_sheets) if audit.of_added_sheets else report
-
-
-def _with_pair(report: dict[str, Any], pair: PairAudit) -> dict[str, Any]:
-    """Adds the pair's findings, input changes and outputs to the report."""
-    report["findings"] += [finding_json(finding, pair_report.mend_of(finding)) for finding in pair.findings]
-    report["input_changes"] += map(_cell_change, pair.input_changes)
-    for cell, (label, readings) in pair.outputs.items():
-        if float in map(type, readings.values()) or not readings:
-            report["figures"][cell] = {key: number_in(readings.get(key)) for key in READINGS} | {"label": label}
-        else:
-            report["checks"][cell] = {key: spelled(readings.get(key)) or None for key in READINGS} | {"label": label}
-    return report
-
-
-def _cell_change(change: CellChange) -> dict[str, Any]:
-    before, after = (
-        spelled(content) if isinstance(content, Written | CellError) else content
-        for content in (change.before, change.after)
-    )
-    return {
-        "kind": change.kind,
-        "path": str(change.label),
-        "name": change.label.name,
-        "subject": change.label.subject or None,
-        "unit": "",
-        "from": before,
-        "to": after,
-        "cell": change.area.address() if change.area else None,
-        "formula": after if isinstance(change.after, Written) else None,
-        **effect_json(change),
-    }
-
-
-def _change(listed: InputChange, currency: str) -> dict[str, Any]:
-    return (
-        change_json(listed.change, currency)
-        | {"cell": listed.area.address() if listed.area else None, "formula": listed.formula or None}
-        | effect_json(listed)
-    )
-
-
-def _sizing_json(audit: Audit) -> dict[str, Any]:
-    readings = dict(zip(READINGS, (audit.issued, audit.intended, audit.actual), strict=True))
+def audit_json(audit: Audit) -> dict[str, Any]:
     return {
         "version": JSON_VERSION,
         "verdict": audit.verdict,
         "fingerprint": audit.baseline.fingerprint if audit.baseline else None,
         "fingerprint_now": audit.inventory.fingerprint if audit.inventory else None,
-        "findings": [finding_json(finding, mend_of(audit, finding)) for finding in audit.findings],
+        "findings": list(map(_finding, audit.findings)),
         "input_changes": [_change(listed, audit.currency) for listed in audit.input_changes],
-        "figures": {
-            name: {key: number_in(reading.figures.get(name)) if reading else None for key, reading in readings.items()}
-            for name in audit.figures
-        },
-        "checks": {
-            name: {key: (reading and spelled(reading.checks.get(name))) or None for key, reading in readings.items()}
-            for name in audit.intended.checks
-        },
+        "figures": {name: _output(audit, name) for name, output in audit.outputs.items() if not output.is_check},
+        "checks": {name: _output(audit, name) for name, output in audit.outputs.items() if output.is_check},
         "withheld": audit.withheld or None,
         "model": audit.model.version if audit.baseline else None,
         "moved_figures": moved_json(audit.moved),
@@ -89,3 +33,71 @@ def _sizing_json(audit: Audit) -> dict[str, Any]:
         "history": [each._asdict() for each in (audit.baseline.history if audit.baseline else ())],
         "added_sheets": [page.title for page in audit.remarks.sheets],
     }
+
+
+def _number(value: Value) -> float | None:
+    return value if type(value) is float else None
+
+
+def _output(audit: Audit, name: str) -> dict[str, Any]:
+    """An output that goes by its address has a label too."""
+    output, readings = audit.outputs[name], audit.readings(name)
+    values = {reading: readings.get(reading) for reading in READINGS}
+    label = {} if output.kind else {"label": output.label}
+    if output.is_check:
+        return {reading: spelled(value) or None for reading, value in values.items()} | label
+    return {reading: _number(value) for reading, value in values.items()} | label
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "cell": finding.area.address() if finding.area else None,
+        "name": finding.name or None,
+        "subject": finding.subject or None,
+        "message": finding.message,
+        "expected": finding.expected,
+        "found": finding.found,
+        "differs": finding.differs or None,
+        "latent": finding.latent,
+        **_effect(finding),
+        "mend": mend_of(finding),
+    }
+
+
+def _change(listed: InputChange[Any], currency: str) -> dict[str, Any]:
+    what = (
+        _cell_change(listed.change) if isinstance(listed.change, CellChange) else change_json(listed.change, currency)
+    )
+    return (
+        what
+        | {"cell": listed.area.address() if listed.area else None, "formula": listed.formula or None}
+        | _effect(listed)
+    )
+
+
+def _cell_change(change: CellChange) -> dict[str, Any]:
+    before, after = (spelled(each) if isinstance(each, Written | CellError) else each for each in change[2:])
+    return {
+        "kind": change.kind,
+        "path": str(change.label),
+        "name": change.label.name,
+        "subject": change.label.subject or None,
+        "unit": "",
+        "from": before,
+        "to": after,
+    }
+
+
+def _effect(item: Finding | InputChange[Any]) -> dict[str, Any]:
+    if item.impact is None:
+        return {"impact": UNVERIFIED, "checks": {}, "reason": item.unverified}
+    figures: dict[str, Any] = {}
+    for name, (before, after) in item.impact.figures.items():
+        figures[name] = {"from": _number(before), "to": _number(after)}
+        if _number(after) is None:
+            figures[name]["reason"] = spelled(after) or "blank"
+    checks = {name: {"from": spelled(old), "to": spelled(new)} for name, (old, new) in item.impact.checks.items()}
+    left_out = {"left_out": list(item.impact.left_out)} if item.impact.left_out else {}
+    return {"impact": figures, "checks": checks, **left_out}

@@ -1,35 +1,33 @@
-"""The result of auditing one of our own workbooks."""
+"""The result of an audit, of any workbook."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..analysis.diff.moved_figures import moved_sentences
 from ..calculation.model_changes import MovedFigure
 from ..formats.xlsx.addresses import Area
 from ..formats.xlsx.book import Page
 from ..formats.xlsx.comments import Comment
-from ..inventory.changes import Change
+from ..formats.xlsx.engine import Value
 from ..inventory.records import Inventory
+from ..model.declare import FAIL
 from ..model.model import Model
 from ..model.versions import current_model
-from ..sheets.blueprint import Described
-from .compare.findings import Finding, Impact, Results
+from .compare.findings import READINGS, Finding, InputChange, Results
 from .compare.meaning import within
-from .pair.result import PairAudit
-from .sizing.inspection import Inspection
 
-# Which effects to work out. A command that only reads the inputs does not need the effects of their changes.
-Effects = Literal["of drift", "largest", "all"]
+if TYPE_CHECKING:
+    from .sizing.inspection import Inspection
 
 
-@dataclass
-class InputChange:
-    change: Change
-    area: Area | None
-    impact: Impact | None = None
-    unverified: str = ""
-    formula: str = ""  # where the new value is worked out from other cells
+class Output(NamedTuple):
+    """A figure or a check that the audit reports on."""
+
+    label: str
+    is_check: bool = False
+    kind: str = ""  # the name of its Kind, in a sizing workbook
+    is_headline: bool = False  # the report always shows it
+    is_minor: bool = False  # it follows another output, so the report shows it only if nothing else moves
 
 
 class Note(NamedTuple):
@@ -52,36 +50,37 @@ class Remarks:
 
 @dataclass
 class Audit:
+    """An output is missing from a set of results where its value cannot be verified."""
+
     file: str
     findings: list[Finding]
-    input_changes: list[InputChange] = field(default_factory=list)
-    figures: dict[str, Described] = field(default_factory=dict)
+    input_changes: list[InputChange[Any]] = field(default_factory=list)
+    outputs: dict[str, Output] = field(default_factory=dict)  # by name, or by address
     issued: Results = field(default_factory=lambda: Results({}, {}))
     intended: Results = field(default_factory=lambda: Results({}, {}))
-    actual: Results | None = None  # None where it cannot be verified
-    baseline: Inventory | None = None  # None if the manifest cannot be read
-    inventory: Inventory | None = None  # today's inputs, mended
-    as_typed: Inventory | None = None  # the same, where a changed value keeps the provenance that the workbook shows
-    not_carried: Callable[[], list[str]] = list  # what a workbook built from them would lack
-    model: Model = field(default_factory=current_model)  # the one that built the workbook
-    full: bool = False  # it has the full layout
-    withheld: str = ""  # why a fitted workbook withholds its figures on today's inputs, even without drift
-    moved: list[MovedFigure] = field(default_factory=list)  # what today's model gives otherwise, on today's inputs
+    actual: Results = field(default_factory=lambda: Results({}, {}))
     notes: list[str] = field(default_factory=list)
     remarks: Remarks = field(default_factory=Remarks)
-    inspection: Inspection | None = None  # where everything is in the workbook
-    of_added_sheets: PairAudit | None = None  # against the copy that was sent
+    earlier: str = ""  # the copy that it was compared with, in words; empty for a sizing workbook
+    # Only a sizing workbook has the rest, and only if its manifest can be read.
+    baseline: Inventory | None = None
+    inventory: Inventory | None = None  # today's inputs, mended
+    as_typed: Inventory | None = None  # the same, where a changed value keeps the provenance that the workbook shows
+    model: Model = field(default_factory=current_model)  # the one that built the workbook
+    full: bool = False  # every input is live
+    withheld: str = ""  # why it withholds its figures on today's inputs, even without drift
+    moved: list[MovedFigure] = field(default_factory=list)  # what today's model gives otherwise, on today's inputs
+    inspection: "Inspection | None" = None  # where everything is in the workbook
 
     @property
     def drift(self) -> list[Finding]:
-        added = self.of_added_sheets.findings if self.of_added_sheets else []
-        return [finding for finding in (*self.findings, *added) if finding.severity == "error"]
+        return [finding for finding in self.findings if finding.severity == "error"]
 
     @property
-    def counts(self) -> tuple[int, int]:
-        """Of findings and of input changes, with those of added sheets."""
-        parts: list[Audit | PairAudit] = [self, *filter(None, [self.of_added_sheets])]
-        return sum(len(part.findings) for part in parts), sum(len(part.input_changes) for part in parts)
+    def verdict(self) -> str:
+        if self.drift:
+            return "drift"
+        return "inputs-changed" if self.input_changes else "clean"
 
     @property
     def currency(self) -> str:
@@ -91,6 +90,22 @@ class Audit:
     def moved_sentences(self) -> list[str]:
         return moved_sentences(self.moved, current_model(), self.currency)
 
-    @property
-    def verdict(self) -> str:
-        return "drift" if self.drift else "inputs-changed" if self.counts[1] else "clean"
+    def readings(self, name: str) -> dict[str, Value]:
+        """An output as issued, intended and actual, as far as each can be trusted."""
+        part = int(self.outputs[name].is_check)
+        results = zip(READINGS, (self.issued, self.intended, self.actual), strict=True)
+        return {reading: each[part][name] for reading, each in results if name in each[part]}
+
+    def failed_checks(self, results: Results) -> list[str]:
+        """Those of a plan's own checks that fail."""
+        names = self.model.checks if self.baseline else ()
+        return [name for name in names if results.checks.get(name) == FAIL]
+
+    def take_in(self, other: "Audit") -> None:
+        """Adds what an audit of the workbook's other sheets found."""
+        self.findings += other.findings
+        self.input_changes += other.input_changes
+        self.outputs |= other.outputs
+        for own, theirs in ((self.issued, other.issued), (self.intended, other.intended), (self.actual, other.actual)):
+            own.figures.update(theirs.figures)
+            own.checks.update(theirs.checks)

@@ -65,10 +65,8 @@ def audit(
       workbook audit budget.xlsx --against budget-sent.xlsx --watch Summary!B20
     """
     from ..auditor.json_report import audit_json
-    from ..auditor.pair.result import PairAudit
     from ..auditor.report import audit_blocks, repair_blocks
     from ..errors import WorkbookError
-    from ..model.declare import FAIL
     from ..sources import audit_any, moved_warnings
     from .output import emit, progress, say, say_warnings
 
@@ -76,10 +74,6 @@ def audit(
         raise click.UsageError("--annotate and --repair need a file each")
     with progress(f"Auditing {workbook.name}"):
         found = audit_any(workbook, against, watch, all_effects=all_effects, options=options)
-    if isinstance(found, PairAudit):
-        from .pair import report_pair
-
-        sys.exit(report_pair(found, against, annotate, repair, form, strict=strict, force=force))
     for problem in moved_warnings(found):
         say(f"warning: {problem}")
     written, lost = dict[str, float | None](), list[str]()
@@ -103,8 +97,8 @@ def audit(
         say_warnings(found.inventory)
     for path in filter(None, (annotate, repair)):
         say(f"Wrote {path}")
-    fails = any(FAIL in results.checks.values() for results in (found.intended, found.actual) if results)
-    noteworthy = any(found.counts) or found.moved or fails
+    fails = found.failed_checks(found.intended) or found.failed_checks(found.actual)
+    noteworthy = found.findings or found.input_changes or found.moved or fails
     if found.drift or (strict and noteworthy):
         sys.exit(1)
 
@@ -112,7 +106,9 @@ def audit(
 @click.command()
 @click.argument("workbook", type=PATH)
 @click.option("-o", "--output", required=True, type=PATH, metavar="FILE", help="Its extension picks the format.")
-@click.option("--against", type=PATH, metavar="INPUT", help="What it was built from, if it has lost its manifest.")
+@click.option(
+    "--against", type=PATH, metavar="INPUT", help="The workbook as you sent it, if this one has lost its manifest."
+)
 @_built_with_option
 @force_option
 def extract(workbook: Path, output: Path, against: Path | None, options: tuple[str, ...], force: bool) -> None:
@@ -121,6 +117,7 @@ def extract(workbook: Path, output: Path, against: Path | None, options: tuple[s
     \b
       workbook extract reviewed.xlsx -o plan-2.yaml
     """
+    from ..auditor.copies.not_carried import not_carried
     from ..files import write_files
     from ..inventory.write import inventory_bytes
     from ..sources import audit_file, moved_warnings, refuse_drift
@@ -137,7 +134,7 @@ def extract(workbook: Path, output: Path, against: Path | None, options: tuple[s
         say(f"warning: {finding.area.address() if finding.area else workbook}: {finding.code}: {finding.message}")
     if found.drift:
         say("warning: the inputs are whole, but may not give the figures that it shows. Run `workbook audit`.")
-    say_not_carried(found.not_carried())
+    say_not_carried(list(not_carried(found)))
     say(f"Wrote {output}")
 
 

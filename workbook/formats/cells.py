@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from ..errors import Problem
 
+MAX_TEXT = 32_767  # characters that a spreadsheet's cell can hold
+
 _BLANKS = {"", "n/a", "n.a.", "n.a", "na", "null", "~", "not applicable"}
 _NOT_DONE = r"(not (yet )?|un)(known|measured|tested|checked|recorded|done|available)( yet)?|not yet"
 _PLACEHOLDER = re.compile(rf"\W*(tb[acd]|to ?do|to be \w+|{_NOT_DONE}|none|nobody|pending|xx+|n/?a)?\W*", re.IGNORECASE)

@@ -9,12 +9,15 @@ A sheet is a grid of keyed lines and columns; a table's body is one line, repeat
 and `line` is a line's key, a body line's number, `first..last`, or one of OWN, ABOVE, WHOLE and BELOW.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from .file_format import BODY, CHECK
+
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 Role = Literal["text", "number", "formula", "input", "index"]
 
@@ -93,6 +96,12 @@ class Blueprint:
         """The ids of the site's listed figures and of its checks: what an audit reports on."""
         site = {id: described for id, described in self.quantities.items() if id.startswith("site.")}
         return [id for id, described in site.items() if described.listed or id.startswith(CHECK)]
+
+    def read_by(self, cell: BlueprintCell) -> list[Target]:
+        """The cells that a formula refers to, by address or by a name that is the same in every row."""
+        placeholders = PLACEHOLDER.findall(str(cell.content)) if cell.role == "formula" else []
+        by_name = [self.names[each[1:]] for each in placeholders if each[1:] in self.names]
+        return by_name + [Target(*each.split("|")) for each in placeholders if "|" in each]
 
     def to_plain(self) -> dict[str, Any]:
         """For JSON, which must take any mapping as a dict."""

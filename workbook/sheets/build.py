@@ -8,12 +8,13 @@ from ..calculation.evaluation import Evaluation, Reading
 from ..calculation.fit import FittedModel, fit_model
 from ..formats.xlsx.addresses import Area
 from ..model.names import marks_column
+from ..resources import release
 from .blueprint import Blueprint, Target
 from .cell_values import CellValues
 from .file_format import BODY, OWN, WHOLE, is_mark
 from .layout import lay_out
 from .layout.fitted import lay_out_fitted
-from .manifest import Manifest
+from .manifest import Manifest, issued_figures
 from .placement import Placement
 
 if TYPE_CHECKING:
@@ -42,10 +43,9 @@ class BuiltWorkbook:
     @cached_property
     def manifest(self) -> Manifest:
         evaluation = self.evaluation
-        values = {id: evaluation.calculation.column(id)[0] for id in self.blueprint.reported}
-        issued = {id: value if isinstance(value, float) else str(value) for id, value in values.items()}
+        issued = issued_figures(evaluation.calculation, self.blueprint)
         fit = self.fitted.usage.to_plain() if self.fitted else None
-        return Manifest(evaluation.model.version, self.blueprint, evaluation.inventory, issued, fit)
+        return Manifest(evaluation.model.version, self.blueprint, evaluation.inventory, issued, fit, release=release())
 
     def start_calculating(self) -> CellValues:
         """The formula engine then works out the stored values beside whatever comes before `bytes`."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..formats.xlsx.cell_xml import Content
+from ..formats.xlsx.writer import CellConstant
 from ..inventory.records import Inventory, Provenance, Row, marks_in, row_name
 from ..model.versions import current_model
 from .blueprint import BlueprintCell, Sheet
@@ -17,7 +17,7 @@ class Strip(NamedTuple):
     row: int
     column: int
     cell: BlueprintCell
-    items: Sequence[Content]
+    items: Sequence[CellConstant]
 
 
 def strips(placement: Placement, sheet: Sheet, inventory: Inventory, *, with_names: bool) -> Iterator[Strip]:
@@ -26,9 +26,9 @@ def strips(placement: Placement, sheet: Sheet, inventory: Inventory, *, with_nam
     for line, cells in sheet.cells.items():
         for key, cell in cells.items():
             column, template = place.columns[key], str(cell.content)
-            items: Sequence[Content]
+            items: Sequence[CellConstant]
             if line != BODY:
-                content: Content = cell.content
+                content: CellConstant = cell.content
                 if cell.role == "formula":
                     content = placement.formula(sheet.key, template, with_names=with_names)
                 elif cell.role == "input":
@@ -50,14 +50,14 @@ def strips(placement: Placement, sheet: Sheet, inventory: Inventory, *, with_nam
                 yield Strip(place.body[0], column, cell, items)
 
 
-def typed_value(row: Row, field: str) -> Content:
+def typed_value(row: Row, field: str) -> CellConstant:
     if field not in row:
         return None
     value = row[field].value
     return "marked" if isinstance(value, tuple) else value
 
 
-def _in_unit(value: Content, cell: BlueprintCell) -> Content:
+def _in_unit(value: CellConstant, cell: BlueprintCell) -> CellConstant:
     return float(f"{value / cell.factor:.15g}") if cell.factor != 1 and isinstance(value, float) else value
 
 
@@ -67,7 +67,7 @@ def marks_of(cell: BlueprintCell) -> tuple[str, int] | None:
     return (table, int(number)) if colon and cell.role == "input" else None
 
 
-def _input_column(inventory: Inventory, table: str, cell: BlueprintCell) -> list[Content]:
+def _input_column(inventory: Inventory, table: str, cell: BlueprintCell) -> list[CellConstant]:
     marks = marks_of(cell)
     if marks is None:
         return [_in_unit(typed_value(row, str(cell.content)), cell) for row in inventory.tables[table]]
@@ -77,7 +77,7 @@ def _input_column(inventory: Inventory, table: str, cell: BlueprintCell) -> list
     return [by_name.get(row_name(job)) for job in inventory.tables[table]]
 
 
-def _provenance_columns(inventory: Inventory) -> dict[str, Sequence[Content]]:
+def _provenance_columns(inventory: Inventory) -> dict[str, Sequence[CellConstant]]:
     rows = [(*address, *provenance) for address, provenance in inventory.provenances()]
     keys = (*PROVENANCE_KEYS, *Provenance._fields)
     return {key: [row[n] or None for row in rows] for n, key in enumerate(keys)}

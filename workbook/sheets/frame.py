@@ -75,12 +75,12 @@ class Frame:
             if self._down:
                 self._page.set_column(at - 1, at - 1, self._widths[at], None, grouped)
             else:
-                self._page.set_row(at - 1, None, None, grouped)
+                self.writer.group_row(at, grouped)
         if self._collapsed and self._down:
             after = max(self._collapsed) + 1
             self._page.set_column(after - 1, after - 1, self._widths.get(after), None, {"collapsed": True})
         elif self._collapsed:
-            self._page.set_row(max(self._collapsed), None, None, {"collapsed": True})
+            self.writer.group_row(max(self._collapsed) + 1, {"collapsed": True})
 
     def _merge_and_link(self) -> None:
         for line, cells in self._sheet.cells.items():

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from ..calculation.evaluate import Calculation
 from ..inventory.records import Inventory, from_plain, to_plain
 from ..model.versions import MODEL_VERSION
 from .blueprint import Blueprint
@@ -26,6 +27,12 @@ _HEAD = re.compile(r"format (\d+), sha256 ([0-9a-f]{64})")
 _PART = re.compile(r"part (\d+): (\S+)")
 
 Issued = dict[str, float | str]  # site figures and checks by id; text where there is no number
+
+
+def issued_figures(calculation: Calculation, blueprint: Blueprint) -> Issued:
+    """The figures and checks that an audit reports on, as the model gives them."""
+    values = {id: calculation.column(id)[0] for id in blueprint.reported if id in calculation.model.quantities}
+    return {id: value if isinstance(value, float) else str(value) for id, value in values.items()}
 
 
 class LaterRelease(Exception):
@@ -44,6 +51,11 @@ class Manifest:
     issued: Issued
     fit: dict[str, Any] | None = None  # what the workbook was fitted for; None if it holds the whole model
     intact: bool = True  # it matches its digest
+    release: str = ""  # the version that built it; 0.1.0 and 0.2.0 did not say
+
+    @property
+    def is_full(self) -> bool:
+        return self.fit is None or bool(self.fit.get("full"))
 
     def cells(self) -> list[str]:
         data = {
@@ -52,6 +64,7 @@ class Manifest:
             "inventory": to_plain(self.inventory),
             "issued": self.issued,
             "fit": self.fit,
+            "release": self.release,
         }
         packed = base64.b64encode(
             zlib.compress(json.dumps(data, separators=(",", ":"), default=dict).encode())
@@ -78,6 +91,7 @@ class Manifest:
             if intact and data["model"] > MODEL_VERSION:  # it may have fields that this release does not know
                 raise LaterRelease
             blueprint, inventory = Blueprint.from_plain(data["blueprint"]), from_plain(data["inventory"], file)
-            return cls(data["model"], blueprint, inventory, dict(data["issued"]), data.get("fit"), intact)
+            issued, built_by = dict(data["issued"]), str(data.get("release", ""))
+            return cls(data["model"], blueprint, inventory, issued, data.get("fit"), intact, built_by)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, zlib.error) as error:
             raise Damaged from error

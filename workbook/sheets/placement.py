@@ -4,10 +4,8 @@ import re
 from dataclasses import dataclass
 
 from ..formats.xlsx.addresses import GONE, Area
-from .blueprint import Blueprint, Sheet, Target
+from .blueprint import PLACEHOLDER, Blueprint, Sheet, Target
 from .file_format import ABOVE, BANNER_ROWS, BELOW, BODY, END, HEADING, OWN, WATCHED_BELOW, WHOLE
-
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
 @dataclass
@@ -43,8 +41,6 @@ def as_built(sheet: Sheet) -> Place:
 class Placement:
     def __init__(self, blueprint: Blueprint, places: dict[str, Place] | None = None) -> None:
         self.blueprint = blueprint
-        # Definitions that stand in for a name's own, by sheet ("" for any) and name.
-        self.redefined: dict[tuple[str, str], str] = {}
         self.places = {key: as_built(sheet) for key, sheet in blueprint.sheets.items()} if places is None else places
 
     def area(self, target: Target, number: int = 0) -> Area | None:
@@ -68,7 +64,7 @@ class Placement:
             end = place.lines.get(END)
             return (end + 1, end + WATCHED_BELOW) if end else (None, None)
         if line in (OWN, ABOVE) or line.isdigit():
-            index = number - 1 if line == OWN else number - 2 if line == ABOVE else int(line) - 1
+            index = int({OWN: number, ABOVE: number - 1}.get(line, line)) - 1
             found = place.body[index] if index >= 0 else place.lines.get(HEADING)
             return found, found
         first, _, last = line.partition("..")
@@ -78,7 +74,7 @@ class Placement:
 
     def formula(self, sheet: str, template: str, number: int = 0, *, with_names: bool = True) -> str:
         """A template as one cell's formula. The engine takes addresses in place of defined names."""
-        return "=" + _PLACEHOLDER.sub(lambda found: self._reference(sheet, found[1], number, with_names), template)
+        return "=" + PLACEHOLDER.sub(lambda found: self._reference(sheet, found[1], number, with_names), template)
 
     def column(self, sheet: str, template: str, *, with_names: bool = True) -> list[str]:
         """A template as the formula of each body line."""
@@ -98,7 +94,7 @@ class Placement:
                 bodies.append(body)
             return f"{reference.rstrip('0123456789')}{{{bodies.index(body)}}}"
 
-        pattern = "=" + _PLACEHOLDER.sub(slot, template)
+        pattern = "=" + PLACEHOLDER.sub(slot, template)
         if not all(map(all, bodies)):
             return [self.formula(sheet, template, number, with_names=with_names) for number in numbers]
         if bodies[1:]:
@@ -111,8 +107,6 @@ class Placement:
             name = placeholder[1:].replace("#", str(number))
             if with_names:
                 return name
-            if self.redefined and (other := self.redefined.get((sheet, name)) or self.redefined.get(("", name))):
-                return other
             target = self.blueprint.names[name]
         else:
             target = Target(*placeholder.split("|"))

@@ -54,10 +54,10 @@ def test_a_manifest_that_does_not_match_its_digest(audited):
     assert "digest" in only(audit, "baseline-changed", MANIFEST).message
 
 
-def test_an_unreadable_manifest_is_drift_and_against_stands_in(audited):
+def test_an_unreadable_manifest_is_drift_and_against_stands_in(audited, saved):
     edits = ("set_value", manifest_places()[3], "part 1: eJxx"), ("set_value", summary(), 300)
     assert only(audited(*edits), "baseline-changed", MANIFEST).impact is None
-    audit = audited(*edits, against=example_path("worked"))
+    audit = audited(*edits, against=saved(name="sent.xlsx"))
     assert listed(audit) == [("baseline-changed", MANIFEST), ("pasted-value", summary())]
 
 
@@ -66,11 +66,11 @@ def test_no_manifest_is_never_clean(audited):
         audited(*(("clear", place) for place in manifest_places()))
 
 
-@pytest.mark.parametrize("other", ["cluster-512", "minimal"])
-@pytest.mark.in_campaign
-def test_without_a_manifest_another_plan_s_inventory_gets_one_message(audited, other):
-    with pytest.raises(WorkbookError, match=rf"unlike any workbook that is built from .*example-{other}"):
-        audited(*(("clear", place) for place in manifest_places()), against=example_path(other))
+def test_without_a_manifest_only_the_workbook_as_sent_will_do(audited, saved):
+    cleared = [("clear", place) for place in manifest_places()]
+    with pytest.raises(WorkbookError, match="the workbook as you sent it"):
+        audited(*cleared, against=example_path("worked"))
+    only(audited(*cleared, ("set_value", summary(), 300), against=saved(name="sent.xlsx")), "pasted-value", summary())
 
 
 @pytest.mark.parametrize("version", [0, MODEL_VERSION])  # one that no release had, and its own
@@ -78,9 +78,16 @@ def test_a_formula_forged_in_the_manifest_too_is_not_its_model_s(audited, manife
     cell = manifest.blueprint.sheets["reads"].cells["read_burst"]["value"]
     manifest = with_cell(manifest, "reads", "read_burst", "value", cell._replace(content="{@read_cold}"))
     manifest.model_version = version
-    audit = audited(*written(manifest), ("set_formula", site("read_burst"), "=read_cold"))
-    assert listed(audit) == [("baseline-changed", MANIFEST), ("formula-changed", site("read_burst"))]
-    assert audit.findings[1].impact.figures["read_required"] == (33, 23)
+    audit = audited(*written(manifest), ("set_formula", site("read_burst"), "=read_cold"), ("drop_stored_values",))
+    only(audit, "baseline-changed", MANIFEST)
+    assert (audit.intended.figures["read_required"], audit.actual.figures["read_required"]) == (33, 23)
+
+
+def test_a_figure_forged_in_the_manifest_is_not_its_model_s(audited, manifest):
+    manifest.issued = manifest.issued | {"site.read_required": 23.0}
+    audit = audited(*written(manifest))
+    assert "read_required" in only(audit, "baseline-changed", MANIFEST).message
+    assert audit.issued.figures["read_required"] == 33
 
 
 @pytest.mark.in_campaign(but=["inventory"])

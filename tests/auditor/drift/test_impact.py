@@ -2,40 +2,41 @@
 
 import json
 import sys
+import threading
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 from pytest import approx
 
 from tests.support.drift import area, job, listed, only, site
-from workbook.auditor.compare import second_engine
 from workbook.auditor.compare.findings import LEFT_OUT
-from workbook.auditor.effects import work_limit
-from workbook.auditor.report import effect_words
+from workbook.auditor.price import pricing
 from workbook.cli import main
+from workbook.formats.xlsx import engine, engine_process
 from workbook.sources import audit_file
 
 STAND_IN = """
 import json, os, sys, time
-for formula, _ in json.load(sys.stdin)["formulas"]:
+for formula, *probes in json.load(sys.stdin)["groups"]:
     if "666" in formula:
         os._exit(1)
     if "777" in formula:
         time.sleep(600)
-    print(json.dumps(["", 1.0]), flush=True)
+    print(json.dumps([1.0] * (1 + len(probes))), flush=True)
 """
 
 
 def test_a_crash_or_a_stall_costs_only_that_finding_s_impact(audited, monkeypatch):
-    monkeypatch.setattr(second_engine, "child_command", lambda: [sys.executable, "-c", STAND_IN])
-    monkeypatch.setattr(second_engine, "TIMEOUT_SECONDS", 3)
+    monkeypatch.setattr(engine_process, "child_command", lambda: [sys.executable, "-c", STAND_IN])
+    monkeypatch.setattr(engine_process, "TIMEOUT_SECONDS", 1.5)
     formulas = {"read_warm": "=666", "read_required": "=777", "write_required": "=write_burst*2"}
     audit = audited(*(("set_formula", site(name), formula) for name, formula in formulas.items()))
     found = {finding.name: finding for finding in audit.findings}
     assert "crashed" in found["read_warm"].unverified
     assert "stalled" in found["read_required"].unverified
     assert found["write_required"].impact.figures == {"write_required": (25, 50)}
-    assert audit.actual is None
+    assert ("read_required" in audit.actual.figures, audit.actual.figures["write_required"]) == (False, 50)
 
 
 def test_formulas_that_cannot_be_trusted_are_still_drift(audited):
@@ -44,7 +45,7 @@ def test_formulas_that_cannot_be_trusted_are_still_drift(audited):
         "read_required": ("=" + "(" * 3000 + "1" + ")" * 3000, "cannot be read"),
         "write_required": ("=" + "+".join(["1"] * 3000), "cannot be read"),
         "shared_usable": ('=IF("a"<"B",1,2)', "the order of two texts"),
-        "recovery_time": ("=IF(0.1+0.2=0.3,1,2)", "two formula engines disagree"),
+        "recovery_time": ("=IF(0.1+0.2=0.3,1,2)", "differ in their last digit"),
     }
     audit = audited(*(("set_formula", site(name), formula) for name, (formula, _) in reasons.items()))
     assert {(finding.code, finding.impact) for finding in audit.findings} == {("formula-changed", None)}
@@ -61,23 +62,28 @@ def three_pastes(audited):
     )
 
 
-def test_beyond_one_limit_the_timeline_is_left_out_and_all_else_is_the_same(three_pastes, monkeypatch):
-    whole = {finding.name: finding.impact for finding in three_pastes().findings}
-    monkeypatch.setattr(work_limit, "WORK_IN_FULL", 0)
-    audit = three_pastes()
-    found = {finding.name: finding for finding in audit.findings}
-    figures, _, left_out = found["generation_size"].impact
-    assert left_out == ("timeline_peak", "timeline_overdue", "timeline_late")
-    assert figures == {
-        name: approx(pair) for name, pair in whole["generation_size"].figures.items() if name not in left_out
-    }
-    assert "unverified: timeline_peak" in effect_words(audit, found["generation_size"])
+@pytest.mark.parametrize("failure", ["stalled", "crashed"])
+def test_a_failure_of_the_audits_own_engine_is_a_clear_error(failure, saved, monkeypatch):
+    path, ended = saved(), threading.Event()
+
+    def evaluate_all():
+        if failure == "crashed":
+            raise BaseException("a panic")
+        ended.wait()
+
+    evaluate = engine.Engine._evaluate
+    monkeypatch.setattr(engine, "STALLED_AFTER", 0.1)
+    monkeypatch.setattr(
+        engine.Engine, "_evaluate", lambda self, _: evaluate(self, SimpleNamespace(evaluate_all=evaluate_all))
+    )
+    result = CliRunner().invoke(main, ["audit", str(path)])
+    ended.set()
+    assert (result.exit_code, f"a formula {failure} the formula engine" in result.stderr) == (2, True)
 
 
-def test_beyond_both_the_largest_is_kept_and_every_finding_stands(three_pastes, monkeypatch):
+def test_beyond_the_limit_the_largest_is_kept_and_every_finding_stands(three_pastes, monkeypatch):
     whole = three_pastes()
-    monkeypatch.setattr(work_limit, "WORK_IN_FULL", 0)
-    monkeypatch.setattr(work_limit, "WORK_WITHOUT_TIMELINE", 0)
+    monkeypatch.setattr(pricing, "WORK_LIMIT", 0)
     audit = three_pastes()
     assert (listed(audit), audit.actual) == (listed(whole), whole.actual)
     assert audit.findings[0].impact == whole.findings[0].impact
@@ -88,8 +94,7 @@ def test_beyond_both_the_largest_is_kept_and_every_finding_stands(three_pastes, 
 
 
 def test_all_effects_lifts_the_limit(saved, monkeypatch):
-    monkeypatch.setattr(work_limit, "WORK_IN_FULL", 0)
-    monkeypatch.setattr(work_limit, "WORK_WITHOUT_TIMELINE", 0)
+    monkeypatch.setattr(pricing, "WORK_LIMIT", 0)
     path = saved(
         ("set_value", job("C", "read_cold"), 100),
         ("set_value", job("A", "write_burst"), 20),

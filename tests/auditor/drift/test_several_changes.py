@@ -11,7 +11,7 @@ from tests.support.layouts import built, workbook_bytes
 from tests.support.mutations import agree
 from tests.support.xml_edit import edited, split
 from workbook.auditor.align.by_key.workbook_map import short_name
-from workbook.auditor.effects.sound_copy import reported_cells
+from workbook.auditor.sizing.drift_effects import reported_cells
 from workbook.sources import audit_file
 
 JOBS = 70

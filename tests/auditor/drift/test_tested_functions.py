@@ -1,4 +1,4 @@
-"""An impact rests only on the tested functions. Wherever both engines agree on one, LibreOffice must too."""
+"""An impact rests only on the tested functions. Wherever no probe objects, LibreOffice must agree."""
 
 import io
 from itertools import product

@@ -8,6 +8,7 @@ import pytest
 from tests.support.reviewing import Reviewer, audited, plan
 from tests.support.xml_edit import Package
 from workbook.auditor.copies.annotation import annotated_bytes
+from workbook.auditor.copies.not_carried import not_carried
 from workbook.auditor.json_report import audit_json
 from workbook.auditor.report import audit_blocks
 from workbook.errors import WorkbookError
@@ -22,7 +23,7 @@ INPUT_SHEETS = ["jobs", "jobs", "jobs", "data", "site", "schedule", "recovery_in
 def assert_reported(path):
     audit = audit_file(path)
     assert list(audit_blocks(audit)) and audit_json(audit)["verdict"] == audit.verdict
-    assert all(audit.not_carried()) and annotated_bytes(audit)
+    assert all(list(not_carried(audit))) and annotated_bytes(audit)
     errors = [violation for violation in check_inventory(audit.inventory) if violation.severity == "error"]
     assert [error for error in errors if error.address.row] == []
     if audit.verdict == "clean":

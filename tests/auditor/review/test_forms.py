@@ -13,6 +13,7 @@ from tests.support.examples import ROOT
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
 from tests.support.xml_edit import MAIN, Package, edited
 from workbook.auditor.copies.annotation import annotated_bytes
+from workbook.auditor.copies.not_carried import not_carried
 from workbook.formats.xlsx.book import read_book
 from workbook.sources import audit_file, is_built_workbook
 
@@ -173,13 +174,13 @@ def test_a_cell_in_an_xml_comment_is_no_cell():
 @pytest.mark.in_campaign(but=["True"])
 def test_gnumeric_saves_it_clean_with_nothing_left_over(gnumeric, recalculate):
     audit = audited(gnumeric.save(plan()[1], recalculate=recalculate))
-    assert (audit.verdict, audit.findings, audit.not_carried()) == ("clean", [], [])
+    assert (audit.verdict, audit.findings, list(not_carried(audit))) == ("clean", [], [])
 
 
 def assert_clean_by_way_of_ods(libreoffice, data, recalculate):
     as_ods = libreoffice.save(data, to="ods", recalculate=recalculate)
     audit = audited(libreoffice.save(as_ods, source="ods", recalculate=recalculate))
-    assert (audit.verdict, audit.findings, audit.not_carried()) == ("clean", [], [])
+    assert (audit.verdict, audit.findings, list(not_carried(audit))) == ("clean", [], [])
 
 
 @pytest.mark.seeds(1)

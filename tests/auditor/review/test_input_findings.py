@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
 from tests.support.xml_edit import MAIN, Package, edited
+from workbook.auditor.copies.not_carried import not_carried
 from workbook.inventory.records import Stated
 
 
@@ -109,7 +110,7 @@ def test_marks_of_a_deleted_overlap_are_listed_as_left_behind(libreoffice, revie
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
     marks = reviewer.sheets["jobs"].cell(("gamma",), "overlap_1", ("eval",))
     assert (found(audit), changes(audit)) == ([], [("removed", "overlaps.night.name")])
-    assert audit.not_carried() == [f"{marks}: marks that no overlap or scenario uses"]
+    assert list(not_carried(audit)) == [f"{marks}: marks that no overlap or scenario uses"]
 
 
 def test_single_values_sorted_without_their_labels_are_put_back(reviewer):
@@ -189,7 +190,7 @@ def test_a_row_that_no_one_edit_mends_keeps_what_it_can(reviewer):
     assert found(audit) == [("bad-input", reviewer.cell("jobs", "eval", "retained"))]
     kept = reviewer.row("jobs", "eval") | {"nodes": Stated(8.0), "checkpoint_pause": Stated(30.0)}
     assert audit.as_typed.tables["jobs"][-1] == kept
-    assert "checkpoint_size, checkpoint_interval are left out" in audit.not_carried()[0]
+    assert "checkpoint_size, checkpoint_interval are left out" in next(not_carried(audit))
 
 
 def test_a_changed_measurement_needs_new_provenance(reviewer):
@@ -213,7 +214,7 @@ def test_provenance_typed_loosely_for_a_new_value_is_read(reviewer):
     edits = [("set_value", sheet.cell(sheet.spare[0], key), text) for key, text in texts.items()]
     audit = typed(("set_value", reviewer.cell("jobs", "delta", "gpus"), 8), *edits)
     assert (audit.findings, audit.inventory.tables["jobs"][0]["gpus"].provenance[:2]) == ([], ("quoted", "Ops"))
-    assert "jobs.Delta .gpus, for which no value is stated" in typed(*edits).not_carried()[0]
+    assert "jobs.Delta .gpus, for which no value is stated" in next(not_carried(typed(*edits)))
 
 
 def test_what_counts_and_is_hidden_is_a_warning(libreoffice, reviewer):

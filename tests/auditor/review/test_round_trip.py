@@ -6,6 +6,7 @@ from tests.inventory.test_write import AWKWARD, awkward_inventory
 from tests.support.examples import EXAMPLES, example_evaluation, random_evaluation
 from tests.support.layouts import built, example_bytes, workbook_bytes
 from tests.support.reviewing import Reviewer, audited, plan
+from workbook.auditor.copies.not_carried import not_carried
 from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.read import read_inventory
 from workbook.inventory.records import Stated
@@ -16,7 +17,7 @@ from workbook.sources import is_built_workbook
 def assert_comes_back(folder, inventory, data, suffixes=(".yaml", ".json", ".xlsx")):
     """Equal inventories hold the same values and provenance, and so give the same figures."""
     audit = audited(data)
-    assert (audit.verdict, audit.findings, audit.not_carried()) == ("clean", [], [])
+    assert (audit.verdict, audit.findings, list(not_carried(audit))) == ("clean", [], [])
     for suffix in suffixes:
         (path := folder / f"extracted{suffix}").write_bytes(inventory_bytes(audit.inventory, suffix))
         assert not is_built_workbook(path)
@@ -63,7 +64,7 @@ def test_a_repair_keeps_changes_makes_room_and_lists_the_rest(libreoffice):
     reviewer.do("set_value", remark := provenance.cell(provenance.spare[2], "section"), "To do")
     reviewer.edits += [("comment", size, "Sure?"), ("add_sheet", "Mine"), ("set_name", "my_cell", "Mine!$A$1")]
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
-    assert sorted(audit.not_carried()) == sorted(
+    assert sorted(not_carried(audit)) == sorted(
         [
             f'{figure}: "1" is replaced by what was built there',
             f'{size}: "18 TB" could not stay; it is 18',

@@ -109,6 +109,10 @@ class Graph:
         start = set(cells)
         return start | self.downstream(start)
 
+    def roots(self, cells: set[Position]) -> list[Position]:
+        """Those of the cells that are not downstream of another. In a cycle all are, so the first stands for them."""
+        return sorted(cells - self.downstream(cells)) or sorted(cells)[:1]
+
     def unread(self, runs: Iterable[Run]) -> Iterator[Position]:
         for run in runs:
             row = run.top

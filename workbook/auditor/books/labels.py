@@ -3,24 +3,15 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
 
 from ...formats.xlsx.addresses import Area, parse_area
-from ..compare.findings import Position
+from ..compare.findings import Label, Position
 from ..compare.values import folded, spelled
 from .shapes import ROWS
 from .version import Version
 
 _LONGEST = 60
 _YEARS = range(1900, 2200)
-
-
-class Label(NamedTuple):
-    name: str  # the defined name, or else the column's heading, or else the row's label
-    subject: str  # the row's label, where the name is a heading
-
-    def __str__(self) -> str:
-        return f"{self.subject}, {self.name}" if self.subject else self.name
 
 
 class Labels:
@@ -91,7 +82,8 @@ class Labels:
                 is_heading = below is not None or (is_typed and not rows and column > 1)
             else:  # the last line of a heading of several
                 is_heading = is_typed and not is_year and row - 1 in rows[-1:] and not isinstance(below, str | None)
-            rows += [row] * is_heading
+            if is_heading:
+                rows.append(row)
         return rows
 
 

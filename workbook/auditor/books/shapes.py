@@ -5,23 +5,16 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...formats.xlsx.addresses import GONE, LAST_COLUMN, LAST_ROW, Area, column_number, letters, quoted
+from ...formats.xlsx.addresses import GONE, LAST_COLUMN, LAST_ROW, Area, letters, parse_area, quoted, split_name
+from ...formats.xlsx.references import STRING, split_references
 from ..compare.findings import Position
 
 ROWS, COLUMNS = AXES = 0, 1
 LINE_WORDS = "row", "column"
 LAST_LINES = LAST_ROW, LAST_COLUMN
-STRING = r'"(?:[^"]|"")*"'
-SHEET = r"'(?:[^']|'')+'|(?:\[[^\]]*\])?[\w.]+"
 HOLE = "\0"  # stands for a reference in a skeleton
 
-_COLUMN, _ROW = r"\$?[A-Za-z]{1,3}", r"\$?\d{1,7}"
-_REFERENCE = re.compile(
-    rf"{STRING}|(?<![\w.$!#\]])(?:(?P<sheet>{SHEET})!)?"
-    rf"(?:({_COLUMN})({_ROW})(?::(?:(?P=sheet)!)?({_COLUMN})({_ROW}))?|({_COLUMN}):({_COLUMN})|({_ROW}):({_ROW}))"
-    r"(?![\w.(!\[])|'(?:[^']|'')*'|\[[^\]]*\]"
-)
-_SPELLING = re.compile(rf"({STRING})|_xl(?:fn|ws)\.|(?<!\0)\s+|\s+(?!\0)|([a-z])")
+_SPELLING = re.compile(rf"({STRING.pattern})|_xl(?:fn|ws)\.|(?<!\0)\s+|\s+(?!\0)|([a-z])")
 _WORD = re.compile(r"[^\W\d][\w.]*|\\[\w.]+")
 
 
@@ -93,27 +86,29 @@ _shape = lru_cache(maxsize=50_000)(Shape)
 
 
 def shape_of(text: str, position: Position, titles: Mapping[str, str]) -> Shape:
-    """`titles` gives each sheet's title by its lower case."""
+    """The shape of a formula at that place. `titles` gives each sheet's title by its lower case."""
+    first, *rest = split_references(text) or [text]
+    pieces, links = [first], []
+    for reference, after in zip(rest[::2], rest[1::2], strict=True):
+        if link := _link(reference, position, titles):
+            links.append(link)
+            pieces.append(after)
+        else:
+            pieces[-1] += reference + after
+    return _shape(tuple(pieces), tuple(links))
+
+
+def _link(reference: str, position: Position, titles: Mapping[str, str]) -> Link | None:
+    """None for a name."""
     own, row, column = position
-    pieces, links, start = [], [], 0
-    for found in _REFERENCE.finditer(text):
-        sheet, left, top, right, bottom, first_column, last_column, first_row, last_row = found.groups()
-        if not (left or first_column or first_row):
-            continue
-        rows = _span(top or first_row, bottom or last_row, row, ROWS)
-        columns = _span(left or first_column, right or last_column, column, COLUMNS)
-        if columns.at(column)[1] > LAST_COLUMN or not rows.at(row)[0]:  # a name, such as `YTD2` or `A0`
-            continue
-        title = unquoted(sheet or own)
-        title = titles.get(title.casefold(), title)
-        pieces.append(text[start : found.start()])
-        links.append(Link("" if title == own or not sheet else title, (rows, columns)))
-        start = found.end()
-    return _shape((*pieces, text[start:]), tuple(links))
-
-
-def unquoted(title: str) -> str:
-    return title[1:-1].replace("''", "'") if title.startswith("'") else title
+    if (area := parse_area(reference, own)) is None:
+        return None
+    corners = split_name(reference)[1].split(":")
+    rows_fixed = [bool(re.search(r"\$\d", corner)) for corner in (corners[0], corners[-1])]
+    columns_fixed = [corner.startswith("$") for corner in (corners[0], corners[-1])]
+    title = titles.get(area.sheet.casefold(), area.sheet)
+    spans = _span(area, ROWS, rows_fixed, row), _span(area, COLUMNS, columns_fixed, column)
+    return Link("" if title == own else title, spans)
 
 
 def ends(area: Area, axis: int) -> tuple[int, int]:
@@ -133,15 +128,11 @@ def on_line(position: Position, axis: int, line: int) -> Position:
     return (position[0], position[1], line) if axis else (position[0], line, position[2])
 
 
-def _span(first: str | None, last: str | None, own: int, axis: int) -> Span:
-    if first is None:
+def _span(area: Area, axis: int, fixed: Sequence[bool], own: int) -> Span:
+    first, last = ends(area, axis)
+    if (first, last) == (1, LAST_LINES[axis]):
         return _WHOLE[axis]
-    last, number = last or first, column_number if axis else int
-    first_fixed, last_fixed = first[0] == "$", last[0] == "$"
-    first_line, last_line = number(first.lstrip("$")), number(last.lstrip("$"))
-    if (first_line, last_line) == (1, LAST_LINES[axis]):
-        return _WHOLE[axis]
-    return Span(first_line - own * (not first_fixed), last_line - own * (not last_fixed), first_fixed, last_fixed)
+    return Span(first if fixed[0] else first - own, last if fixed[1] else last - own, fixed[0], fixed[1])
 
 
 @lru_cache(maxsize=50_000)
@@ -154,17 +145,21 @@ def _template(link: Link) -> tuple[str, tuple[tuple[int, int], ...]]:
         corner = ""
         for axis in axes:
             line, fixed = link.spans[axis][end::2]
-            corner += f"${letters(line) if axis else line}" if fixed else "{}"
-            slots += [] if fixed else [(axis, line)]
+            if fixed:
+                corner += f"${letters(line) if axis else line}"
+            else:
+                corner += "{}"
+                slots.append((axis, line))
         corners.append(corner)
-    return (f"{_escaped(quoted(link.sheet))}!" if link.sheet else "") + ":".join(corners), tuple(slots)
+    sheet = f"{_escaped(quoted(link.sheet))}!" if link.sheet else ""
+    return sheet + ":".join(corners), tuple(slots)
 
 
 @lru_cache(maxsize=50_000)
 def _skeleton(pieces: tuple[str, ...]) -> tuple[str, frozenset[str]]:
     """The formula without its references, spaces and letter case, and the names and functions in it."""
     skeleton = _SPELLING.sub(lambda found: found[1] or (found[2] or "").upper(), HOLE.join(pieces))
-    return skeleton, frozenset(_WORD.findall(re.sub(STRING, " ", skeleton).casefold()))
+    return skeleton, frozenset(_WORD.findall(STRING.sub(" ", skeleton).casefold()))
 
 
 def _escaped(text: str) -> str:

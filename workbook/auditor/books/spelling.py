@@ -4,21 +4,22 @@ These are references to tables, to a span of sheets and to other files, and the 
 """
 
 import re
-from typing import NamedTuple
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
-from ...formats.xlsx.addresses import Area, letters, parse_area, quoted
-from ...formats.xlsx.book import Page
-from ...formats.xlsx.cell_xml import unescaped
+from ...formats.xlsx.addresses import Area, letters, parse_area, quoted, unquoted
+from ...formats.xlsx.book import Book, Page
 from ...formats.xlsx.package import Package
+from ...formats.xlsx.references import map_references
+from ...formats.xlsx.texts import unescaped
 from ...formats.xlsx.xml import children
-from .shapes import STRING, unquoted
 
 _ITEM = r"(?:[^\[\]']|'.)*"
-_OF_TABLE = re.compile(rf"{STRING}|'(?:[^']|'')*'|([\w.\\]+)\[((?:\[{_ITEM}\]|[^\[\]']|'.)*)\]")
-_OF_FILE = re.compile(rf"{STRING}|(?<![\w\]\[])\[(\d+)\]")
-_OF_SHEETS = re.compile(rf"{STRING}|('(?:[^']|'')+'|(?<![!$\w])[\w.]+:[\w.]+)!([$A-Za-z\d:]+)")
+_OF_TABLE = re.compile(r"([\w.\\]+)\[(.*)\]")
+_OF_FILE = re.compile(r"^('?)\[(\d+)\]")
 _MAY_SPAN_SHEETS = re.compile(r":[^!(),]*!")
-_ARRAY = re.compile(rb"<(?:\w+:)?f (?=[^>]*t=\"array\")[^>]*ref=\"(\w+:\w+)\"")
+_Item = TypeVar("_Item")
 
 
 class _Table(NamedTuple):
@@ -28,29 +29,37 @@ class _Table(NamedTuple):
     columns: list[str]
 
 
-def spell_out(package: Package, pages: dict[str, Page]) -> None:
-    """Rewrites the pages' formulas in place."""
-    speller = Speller(package)
-    for title, (_, _, part) in package.sheets().items():
-        if page := pages.get(title):
+def with_plain_references(book: Book) -> Book:
+    """A copy of the book, with plain addresses in its formulas and names."""
+    pages = [replace(page, values=_copied(page.values), formulas=_copied(page.formulas)) for page in book.pages]
+    with book.package() as package:
+        speller = _Speller(package)
+        for page in pages:
             for formulas in page.formulas.values():
                 for row, text in formulas.items():
                     if "[" in text or ("!" in text and _MAY_SPAN_SHEETS.search(text)):
                         formulas[row] = speller.plain(text, row)
-            _fill_arrays(page, package.read(part))
+            _fill_arrays(page)
+    names = {
+        key: speller.plain(text, 1) for key, text in book.names.items() if not key[1].startswith(("_xl", "print_"))
+    }
+    return replace(book, pages=pages, names=names)
 
 
-def _fill_arrays(page: Page, xml: bytes) -> None:
+def _copied(columns: dict[int, dict[int, _Item]]) -> dict[int, dict[int, _Item]]:
+    return defaultdict(dict, {column: dict(cells) for column, cells in columns.items()})
+
+
+def _fill_arrays(page: Page) -> None:
     """The file holds an array's other cells as constants. They are results, so each gets a formula."""
-    for cells in _ARRAY.findall(xml) if b't="array"' in xml else ():
-        if area := parse_area(cells.decode(), page.title):
-            for column in page.values.keys() & range(area.left, area.right + 1):
-                for row in page.values[column]:
-                    if area.top <= row <= area.bottom:
-                        page.formulas[column].setdefault(row, f"=ARRAY_FROM({letters(area.left)}{area.top})")
+    for area in page.arrays:
+        for column in page.values.keys() & range(area.left, area.right + 1):
+            for row in page.values[column]:
+                if area.top <= row <= area.bottom:
+                    page.formulas[column].setdefault(row, f"=ARRAY_FROM({letters(area.left)}{area.top})")
 
 
-class Speller:
+class _Speller:
     def __init__(self, package: Package) -> None:
         self._titles = list(package.sheets())
         self._tables: dict[str, _Table] = {}
@@ -70,19 +79,22 @@ class Speller:
                     self._files[str(number)] = re.sub(r"[^\w.]", "_", name)
 
     def plain(self, text: str, row: int) -> str:
-        text = _OF_TABLE.sub(lambda found: self._table_cells(found, row), text)
-        text = _OF_FILE.sub(lambda found: f"[{self._files[found[1]]}]" if found[1] in self._files else found[0], text)
-        return _OF_SHEETS.sub(self._each_sheet, text)
+        return map_references(text, lambda reference: self._plain_reference(reference, row))
 
-    def _each_sheet(self, found: re.Match[str]) -> str:
-        first, _, last = unquoted(found[1] or "").partition(":")
-        if first not in self._titles or last not in self._titles:
-            return found[0]
-        start, end = sorted(map(self._titles.index, (first, last)))
-        return ",".join(f"{quoted(title)}!{found[2]}" for title in self._titles[start : end + 1])
+    def _plain_reference(self, reference: str, row: int) -> str:
+        if found := _OF_TABLE.fullmatch(reference):
+            return self._table_cells(found, row)
+        if (found := _OF_FILE.match(reference)) and found[2] in self._files:
+            return f"{found[1]}[{self._files[found[2]]}]{reference[found.end() :]}"
+        sheets, _, cells = reference.rpartition("!")
+        first, _, last = unquoted(sheets).partition(":")
+        if first in self._titles and last in self._titles:
+            start, end = sorted(map(self._titles.index, (first, last)))
+            return ",".join(f"{quoted(title)}!{cells}" for title in self._titles[start : end + 1])
+        return reference
 
     def _table_cells(self, found: re.Match[str], row: int) -> str:
-        if not (table := self._tables.get((found[1] or "").casefold())):
+        if not (table := self._tables.get(found[1].casefold())):
             return found[0]
         area, items = table.area, re.findall(rf"\[({_ITEM})\]", found[2]) or [found[2]]
         top, bottom = area.top + table.headers, area.bottom - table.totals

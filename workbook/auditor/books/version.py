@@ -1,23 +1,18 @@
 """One of the two workbooks, ready to be compared."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from ...formats.xlsx.addresses import Area
+from ...formats.xlsx.addresses import Area, split_name
 from ...formats.xlsx.book import Book, Page, Written
 from ...formats.xlsx.engine import Value
+from ...formats.xlsx.references import error_in, map_references
 from ...formats.xlsx.xml import children
-from ..compare.findings import Position
+from ..compare.findings import Content, NameKey, Position
 from ..compare.meaning import LONGEST, NAME_DEPTH
 from .graph import Graph, Run
-from .shapes import LAST_LINES, SHEET, STRING, Shape, shape_of, unquoted, with_ends
-from .spelling import Speller, spell_out
+from .shapes import LAST_LINES, Shape, shape_of, with_ends
 
-NameKey = tuple[str, str]  # the sheet's title ("" for all sheets), and the name in lower case
-Content = Value | Written
-
-_NAME = re.compile(rf"{STRING}|(?<![\w.$\]!#])(?:({SHEET})!)?((?:[^\W\d]|\\)[\w.]*)(?![\w.(!\[$])|'(?:[^']|'')*'")
 _TRUTHS = {"=TRUE()": True, "=FALSE()": False}  # how LibreOffice saves these constants
 _EMPTY: Mapping[int, None] = {}
 
@@ -42,39 +37,42 @@ class Names:
         """Whether an inlined formula still has a name: one that moves with its user, or names without end."""
         return not self._known.isdisjoint(shape.words)
 
+    def with_definitions(self, definitions: Mapping[NameKey, str]) -> "Names":
+        """These names, with some defined otherwise. An empty definition deletes a name."""
+        if not definitions:
+            return self
+        merged = {**self.definitions, **definitions}
+        return Names({key: text for key, text in merged.items() if text}, self._titles)
+
     def _written_in(self, text: str, sheet: str, depth: int) -> str:
         room = LONGEST  # names that repeat each other could grow without limit
 
-        def definition_of(found: re.Match[str]) -> str:
+        def definition_of(reference: str) -> str:
             nonlocal room
-            scope, name = unquoted(found[1] or sheet), (found[2] or "").casefold()
-            definition = self.definitions.get((scope, name)) or self.definitions.get(("", name))
+            scope, name = split_name(reference)
+            name = name.casefold()
+            definition = self.definitions.get((scope or sheet, name)) or self.definitions.get(("", name))
             if not definition or "[" in scope or depth > NAME_DEPTH or room < 0:
-                return found[0]
+                return reference
             shape = shape_of(definition, ("", 1, 1), self._titles)
             if not all(span.is_fixed for link in shape.links for span in link.spans):
-                return found[0]
-            inner = definition if shape.pieces == ("", "") else f"({self._written_in(definition, sheet, depth + 1)})"
-            room -= len(inner)
-            return inner
+                return reference
+            if shape.pieces != ("", "") and definition != error_in(definition):
+                definition = f"({self._written_in(definition, sheet, depth + 1)})"
+            room -= len(definition)
+            return definition
 
-        return _NAME.sub(definition_of, text)
+        return map_references(text, definition_of)
 
 
 class Version:
-    """It rewrites the book's formulas, so give it a book that nothing else uses."""
+    """A workbook with its formulas as shapes. It rewrites the book, so give it a copy."""
 
     def __init__(self, book: Book) -> None:
         self.book = book
         self.pages = {page.title: page for page in book.pages}
         self.titles = {title.casefold(): title for title in self.pages}
-        with book.package() as package:
-            spell_out(package, self.pages)
-            speller = Speller(package)
-            spellings = (name.get("name", "") for name in children(package.book, "definedNames/definedName"))
-            self.name_spellings = {name.casefold(): name for name in spellings}
-        own_names = {key: text for key, text in book.names.items() if not key[1].startswith(("_xl", "print_"))}
-        self.names = Names({key: speller.plain(text, 1) for key, text in own_names.items()}, self.titles)
+        self.names = Names(book.names, self.titles)
         self.shapes = {title: self._shapes_on(page) for title, page in self.pages.items()}
         # A library that cannot calculate stores nothing for a formula, or else 0.
         self.has_results = any(self.stored(position) for run in self.runs for position in run.cells())
@@ -98,6 +96,13 @@ class Version:
                         shape = shape_of(text, (page.title, row, column), self.titles)
                 found[row] = shape
         return shapes
+
+    @cached_property
+    def name_spellings(self) -> dict[str, str]:
+        """Each defined name as the file spells it, by its lower case."""
+        with self.book.package() as package:
+            spellings = [name.get("name", "") for name in children(package.book, "definedNames/definedName")]
+        return {name.casefold(): name for name in spellings}
 
     @cached_property
     def runs(self) -> list[Run]:

@@ -1,12 +1,15 @@
 """Groups changed cells by their cause: one fill, one paste or one deletion."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from ...formats.xlsx.addresses import shifted
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import Value
-from .findings import Position
+from ...formats.xlsx.references import shifted
+from .findings import CIRCULAR, Fault, Finding, Label, Position, and_more, around
+from .formulas import HAPPENED, READS_ITSELF
+from .values import spelled
 
 LOST = ("pasted-value", "formula-cleared")  # the codes of a formula that is gone
 _FEW = 3  # cells; so few say more one by one than as the range around them
@@ -61,3 +64,29 @@ def _alike(one: CellDifference, other: CellDifference) -> bool:
         rows, columns = (there - here for here, there in zip(one.position[1:], other.position[1:], strict=True))
         return other.found.text in (one.found.text, shifted(one.found.text, rows, columns))
     return len(codes) == 1
+
+
+def in_neighbouring_groups(cells: Iterable[Position]) -> Iterator[list[Position]]:
+    """Cells next to each other have one cause."""
+    by_sheet: dict[str, dict[GridPlace, CellDifference]] = defaultdict(dict)
+    for at in cells:
+        by_sheet[at[0]][at[1:]] = CellDifference("", at, "", "")
+    for differences in by_sheet.values():
+        for group in group_by_cause(differences, has_formulas=True):
+            yield [each.position for each in group]
+
+
+def finding_of(group: list[CellDifference], first: CellDifference, label: Label, happened: str = "") -> Finding:
+    """The finding for cells with one cause. It tells of the `first`."""
+    return Finding(
+        first.code,
+        around([difference.position for difference in group]),
+        f"{label}{and_more(group, 'cell')}: {happened or HAPPENED[first.code]}",
+        label.name,
+        label.subject,
+        first.expected,
+        spelled(first.found),
+        first.differs,
+        Fault({difference.position: difference.found for difference in group}),
+        unverified=CIRCULAR if first.differs == READS_ITSELF else "",
+    )

@@ -75,7 +75,7 @@ CODES = {
     ),
     "baseline-changed": Code(
         "error",
-        "The manifest does not match its digest, its model's formulas, or the copy given with --against.",
+        "The manifest does not match its digest, its model's figures, or the copy given with --against.",
         "Audit with --against your own inventory or the workbook as you sent it, and build again from that.",
     ),
     "stale-provenance": Code(

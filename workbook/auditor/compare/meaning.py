@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterator, Mapping
 from functools import cache
 
 from ...formats.formula import Call, FormulaError, Node, Ref, parse
-from ...formats.xlsx.addresses import GONE, Area, nesting, parse_area, split_name
+from ...formats.xlsx.addresses import GONE, Area, parse_area, split_name
 from ...formats.xlsx.book import Book
+from ...formats.xlsx.references import nesting
 
 LONGEST, DEEPEST = 8192, 64  # Excel's own limits; the parser is not safe far beyond them
 NAME_DEPTH = 8  # of a reviewer's names that stand for one another
@@ -48,16 +49,16 @@ class Meanings:
         Formulas are read with those cells, so that a wrong name is one finding and not one for each formula.
         """
         self._names, self._intended = book.names, intended
-        self._titles = {page.title.casefold(): page.title for page in book.pages}
+        self.titles = {page.title.casefold(): page.title for page in book.pages}
         self.target = cache(self._target)
 
     def _target(self, reference: str, sheet: str) -> Area | Node:
         """The cells that a reference means. A reviewer's own name gives its formula, and an unknown name itself."""
         if area := parse_area(reference, sheet):
-            return area._replace(sheet=self._titles.get(area.sheet.casefold(), area.sheet))
+            return area._replace(sheet=self.titles.get(area.sheet.casefold(), area.sheet))
         scope, name = split_name(reference)
         name, names = name.casefold(), self._names
-        scope = self._titles.get(scope.casefold(), sheet)
+        scope = self.titles.get(scope.casefold(), sheet)
         if name in self._intended and (scope == sheet or (scope, name) not in names):
             return self._intended[name] or GONE
         definition = names.get((scope, name)) or names.get(("", name))

@@ -16,13 +16,15 @@ def spelled(content: Value | Written) -> str:
         return content.text
     if isinstance(content, bool):
         return str(content).upper()
-    return "" if content is None else f"{content:.15g}" if isinstance(content, float) else str(content)
+    if isinstance(content, float):
+        return f"{content:.15g}"
+    return "" if content is None else str(content)
 
 
 def folded(text: str) -> str:
     """The text without what saving a file may alter: extra white space and control characters."""
     if not text.isprintable():
-        text = "".join(c if c.isprintable() else " " * c.isspace() for c in text)
+        text = "".join(char for char in text if char.isprintable() or char.isspace())
     return " ".join(text.split())
 
 
@@ -41,6 +43,13 @@ def agrees(computed: Value, stored: Value) -> bool:
     if type(computed) is float and type(stored) is float:
         return math.isclose(computed, stored, rel_tol=1e-9, abs_tol=1e-9)
     return _with_plain_numbers(computed) == _with_plain_numbers(stored)
+
+
+def shows(computed: Value, stored: Value) -> bool:
+    """The same, where any error is as good as another, and a formula that reads a blank shows 0 or nothing."""
+    if isinstance(computed, CellError) or isinstance(stored, CellError):
+        return type(computed) is type(stored)
+    return computed == stored or not (computed or stored) or (stored is not None and agrees(computed, stored))
 
 
 def _with_plain_numbers(value: Value) -> str:

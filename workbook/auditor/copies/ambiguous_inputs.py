@@ -1,11 +1,12 @@
 """Drift after which the inputs could mean two things. A repair would have to guess, so it is refused."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from ...errors import Problem
 from ...formats.xlsx.addresses import Area
-from ..compare.findings import Finding
-from ..result import Audit, InputChange
+from ..compare.findings import Finding, InputChange
+from ..result import Audit
 
 
 def ambiguous_inputs(audit: Audit) -> Iterator[Problem]:
@@ -26,11 +27,11 @@ def ambiguous_inputs(audit: Audit) -> Iterator[Problem]:
         yield Problem(audit.file, f"cannot repair {area.address()}: {why}", mend)
 
 
-def _relabels_a_change(finding: Finding, label: Area, changes: list[InputChange]) -> bool:
+def _relabels_a_change(finding: Finding, label: Area, changes: list[InputChange[Any]]) -> bool:
     return finding.code == "label-changed" and finding.of_inputs and any(_is_under(label, each) for each in changes)
 
 
-def _is_under(label: Area, listed: InputChange) -> bool:
+def _is_under(label: Area, listed: InputChange[Any]) -> bool:
     """Whether the changed cell is below the label or beside it. An added row counts as below every label."""
     cell, kind = listed.area, listed.change.kind
     if cell is None or cell.sheet != label.sheet or kind not in ("value", "added"):

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ...inventory.records import Round
-from ..report import change_words
 from ..result import Audit
+from ..wording import change_words
 
 _MOST_CHANGES = 100  # that one round lists
 
@@ -20,6 +20,7 @@ def history_after(audit: Audit) -> tuple[Round, ...]:
     by, changes = Path(audit.file).name, audit.input_changes
     worded = (change_words(audit, listed) for listed in changes[:_MOST_CHANGES])
     lines = [f"{what}: {old or 'none'} → {new or 'none'}" for what, old, new in worded]
-    lines += [f"{len(changes) - _MOST_CHANGES:,} more changes"] * (len(changes) > _MOST_CHANGES)
+    if more := len(changes[_MOST_CHANGES:]):
+        lines.append(f"{more:,} more changes")
     fingerprint = audit.baseline.fingerprint if lines else ""
     return (*audit.baseline.history, *(Round(fingerprint, by, line) for line in lines), *signed_rounds(audit, by))

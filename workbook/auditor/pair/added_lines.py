@@ -9,12 +9,22 @@ from ...formats.numbers import some
 from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Written
 from ..align.by_content.alignment import Alignment
-from ..books.labels import Label, Labels
+from ..books.labels import Labels
 from ..books.shapes import AXES, LINE_WORDS, Shape, ends, line_of, on_line, shape_of, with_ends
-from ..compare.findings import Fault, Finding, Position, and_more, around
+from ..compare.findings import (
+    BY_POSITION,
+    CellChange,
+    Edit,
+    Fault,
+    Finding,
+    InputChange,
+    Label,
+    Position,
+    and_more,
+    around,
+)
 from ..compare.values import spelled
 from .following import is_in_fill, is_plain_sum, is_read_by_position
-from .result import BY_POSITION, CellChange, Edit
 
 _ALIKE = 0.6  # the share of a neighbour's cells that a new line of the same table has too
 _MOST_BLANKS = 2  # between the end of a range and a line that it should take in
@@ -102,7 +112,9 @@ class AddedLines:
         for line in self._models:
             cells = self._cells_of(line)
             label = self._label(line)
-            change = CellChange("added", around(cells), Label(f"{LINE_WORDS[line.axis]} added", ""), None, label)
+            change = InputChange(
+                CellChange("added", Label(f"{LINE_WORDS[line.axis]} added"), None, label), around(cells)
+            )
             if is_read_by_position(self._new, cells, line.axis):
                 change.unverified = BY_POSITION
             yield Edit(change, Fault(dict.fromkeys(cells)))
@@ -125,7 +137,7 @@ class AddedLines:
         for line, fault in faults.items():
             readers = [self._new.name_spellings[name] for _, name in fault.names]
             readers += [f"{self._labels.of(at)} ({Area.cell(*at).address()})" for at in list(fault.cells)[:2]]
-            more = and_more([None] * (len(fault.cells) - 1), "cell")
+            more = and_more(list(fault.cells)[1:], "cell")
             label, area = self._label(line), around(self._cells_of(line))
             message = f"The new {LINE_WORDS[line.axis]} {label} is left out of {some(readers)}{more}"
             finding = Finding("row-not-counted", area, message, subject=label)

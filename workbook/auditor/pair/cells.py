@@ -6,30 +6,29 @@ from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from ...formats.numbers import counted, some
-from ...formats.xlsx.addresses import GONE, Area, links_out
+from ...formats.xlsx.addresses import GONE, Area
 from ...formats.xlsx.book import Written
+from ...formats.xlsx.references import links_out
 from ..align.by_content.alignment import Alignment
 from ..align.by_content.lines import Lines
 from ..books.labels import Labels
 from ..books.shapes import AXES, Shape, line_of
-from ..books.version import Content
-from ..compare.causes import CellDifference, code_of, group_by_cause
-from ..compare.findings import CIRCULAR, Fault, Finding, FirstCell, Position, and_more, around
+from ..compare.causes import CellDifference, code_of, finding_of, group_by_cause
+from ..compare.findings import (
+    CellChange,
+    Content,
+    Edit,
+    Fault,
+    FirstCell,
+    InputChange,
+    Position,
+)
 from ..compare.values import folded, same, spelled
 from .added_lines import AddedLines
-from .following import READS_ITSELF, FormulaComparer
+from .following import FormulaComparer
 from .removed_lines import RemovedLines
-from .result import CellChange, Edit
 from .typed_text import TypedText
 
-_HAPPENED = {
-    "pasted-value": "a value was pasted over the formula",
-    "formula-cleared": "the formula was cleared",
-    "formula-changed": "the formula was changed",
-    "range-shortened": "the formula leaves cells out",
-    "broken-formula": "the formula is broken",
-    "label-changed": "a fixed text or number says something else",
-}
 _IN_A_NEW_LINE = {
     "pasted-value": "a new value stands where its neighbours have a formula",
     "formula-cleared": "the formula of its neighbours is missing",
@@ -117,6 +116,7 @@ class CellComparison:
             self._happened[at] = "a formula that reads results stands where a constant was"
         elif self._inputs is not None and was not in self._inputs:
             self._differs("label-changed", at, before)
+            self._happened[at] = "a fixed text or number says something else"
         elif fault := self._typed_text.fault(at):
             self._differs("bad-input", at, before)
             self._happened[at] = fault
@@ -152,7 +152,7 @@ class CellComparison:
                     code, differs = self.formulas.difference(expected, content.text, at)
                 if code:
                     self._differs(code, at, Written(expected), differs)
-                    self._happened[at] = _IN_A_NEW_LINE.get(code, _HAPPENED[code])
+                    self._happened[at] = _IN_A_NEW_LINE.get(code, "")
         elif is_formula and self.added.continues(at):
             self._input_change(at, None, content)
         elif is_formula and self._is_counted(at):
@@ -181,7 +181,8 @@ class CellComparison:
         return any(not shape.words <= {"sum", "average", "min", "max"} for shape in self._earlier_readers(at))
 
     def _input_change(self, at: Position, before: Content, after: Content) -> None:
-        change = CellChange("value", Area.cell(*at), self._labels.of(at), before, after)
+        change = InputChange(CellChange("value", self._labels.of(at), before, after), Area.cell(*at))
+        change.formula = after.text if isinstance(after, Written) else ""
         self._changes.append(Edit(change, Fault({at: before})))
 
     def _differs(self, code: str, at: Position, earlier: Content, differs: str = "") -> None:
@@ -201,20 +202,9 @@ class CellComparison:
     def _finding(self, group: list[CellDifference]) -> Edit:
         code = code_of(group)
         first = next(difference for difference in group if difference.code == code)
-        label, happened = self._labels.of(first.position), self._happened.get(first.position) or _HAPPENED[code]
-        finding = Finding(
-            code,
-            around([difference.position for difference in group]),
-            f"{label}{and_more(group, 'cell')}: {happened}",
-            *label,
-            first.expected,
-            spelled(first.found),
-            first.differs,
-            first_cell=FirstCell(first.position, "", ""),
-        )
-        if first.differs == READS_ITSELF:
-            finding.unverified = CIRCULAR
-        elif code == "bad-input":
+        finding = finding_of(group, first, self._labels.of(first.position), self._happened.get(first.position, ""))
+        finding.first_cell = FirstCell(first.position)
+        if code == "bad-input":
             finding.unverified = "spreadsheet programs differ on when text counts as a number"
         elif any(GONE in difference.expected for difference in group):
             finding.unverified = "the earlier formula read cells that are gone"

@@ -1,25 +1,41 @@
 """The audit of a workbook against its earlier copy. It never writes to either file."""
 
-import math
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
+from functools import partial
 
 from ...errors import Problem, WorkbookError
 from ...formats.numbers import some
-from ...formats.xlsx.addresses import Area, parse_area, split_name
+from ...formats.xlsx.addresses import Area, parse_area, quoted, split_name, unquoted
 from ...formats.xlsx.book import Book
 from ...formats.xlsx.comments import read_comments
+from ...formats.xlsx.engine import Value
 from ..align.by_content.alignment import Alignment
 from ..books.labels import Labels
-from ..books.shapes import unquoted
+from ..books.spelling import with_plain_references
 from ..books.version import Version
-from ..compare.findings import LEFT_OUT, NO_IMPACT, Finding, Position
-from ..compare.values import relative_change
-from ..price.calculator import Calculator
-from ..price.pricing import Effects
+from ..compare.findings import CellChange, Edit, Finding, InputChange, Position
+from ..compare.impact import in_order_of_weight
+from ..compare.settings import setting_findings
+from ..price.pricing import Pricing, is_structural
+from ..result import Audit, Output
 from .cells import CellComparison
-from .result import CellChange, Edit, PairAudit
+from .earlier_results import EarlierResults
 from .typed_text import TypedText
-from .whole_book import hidden_findings, macro_findings, name_edits, setting_findings, structure_notes
+from .whole_book import hidden_findings, macro_findings, name_edits, structure_notes
+
+# The mends of these codes point to --repair, which only a sizing workbook has.
+_MENDS = {
+    "pasted-value": "Put the formula back. If the value is meant, change the inputs behind it.",
+    "formula-cleared": "Put the formula back from the earlier copy.",
+    "formula-changed": "Put the expected formula back, unless the change is meant.",
+    "range-shortened": "Restore the range.",
+    "name-changed": "Restore the name in the Name Manager.",
+    "row-not-counted": "Extend the range to take it in.",
+    "bad-input": "Type a number there, with no unit or other text.",
+    "label-changed": "Restore it.",
+    "stale-value": "Switch calculation to automatic and full precision, recalculate everything and save.",
+    "broken-formula": "Put back what the formula read, or the formula itself, from the earlier copy.",
+}
 
 
 def examine_pair(
@@ -29,45 +45,87 @@ def examine_pair(
     watch: Sequence[str] = (),
     limited: bool = True,
     inputs: Container[Position] | None = None,
-    only: Callable[[str], bool] | None = None,
-) -> PairAudit:
-    """`inputs` are the only constants of `old` that may change. `only` picks the sheets of `new` to report on."""
-    version = Version(new)
-    alignment = Alignment(Version(old), version)
+    only: Container[str] | None = None,
+) -> Audit:
+    """`inputs` are the only constants of `old` that may change. `only` has the sheets of `new` to report on."""
+    version = Version(with_plain_references(new))
+    alignment = Alignment(Version(with_plain_references(old)), version)
     watched = [at for text in watch for at in _watched(text, alignment)]
-    calculator = Calculator(version)
-    typed_text = TypedText(alignment, calculator)
+    typed_text = TypedText(alignment)
     labels = Labels(version, lambda at: alignment.was_number(at) or bool(typed_text.fault(at)))
     cells = CellComparison(alignment, labels, typed_text, inputs)
+    edits = _edits(cells, alignment)
+    places = watched or [at for at in _unread(alignment, cells) if only is None or at[0] in only]
+    outputs = {Area.cell(*at).address(): at for at in places}
+
+    earlier = EarlierResults(alignment, labels)
+    pricing = Pricing(version, earlier, edits, outputs, cells.touched)
+    wanted = [edit for edit in edits if _is_on(only, edit.item, alignment)]
+    earlier.price_removals(wanted, pricing, limited=limited)
+    pricing.price(wanted, limited=limited)
+    shown_before = earlier.issued(places)
+    issued = {
+        name: shown_before.get(at) for name, at in outputs.items() if at in shown_before or not alignment.to_old(at)
+    }
+    readings = issued, pricing.intended(), pricing.actual()
+    if len(edits) == 1 and is_structural(edits[0].item):
+        _blame_for_all(edits[0].item, issued, readings[2], pricing)
+
+    others = setting_findings(old.calculation, new.calculation, pricing.stale_findings({}))
+    others += [*earlier.findings(pricing), *hidden_findings(alignment), *macro_findings(old, new)]
+    findings = [edit.item for edit in wanted if isinstance(edit.item, Finding)]
+    findings += [finding for finding in others if _is_on(only, finding, alignment)]
+    for finding in findings:
+        finding.mend = _MENDS.get(finding.code, "")
+    changes = [edit.item for edit in wanted if isinstance(edit.item, InputChange)]
+    by_place = partial(_place_of, titles=list(version.pages))
+    audit = Audit(str(new.path), in_order_of_weight(sorted(findings, key=by_place)), sorted(changes, key=by_place))
+    for name, at in outputs.items():
+        values = [reading[name] for reading in readings if name in reading]
+        is_check = bool(values) and float not in map(type, values)
+        audit.outputs[name] = Output(str(labels.of(at)), is_check, is_headline=bool(watched))
+        for results, reading in zip((audit.issued, audit.intended, audit.actual), readings, strict=True):
+            if name in reading:
+                results[is_check][name] = reading[name]
+    audit.earlier, audit.notes = str(old.path), [*structure_notes(alignment), *cells.notes]
+    with new.package() as package:
+        audit.remarks.comments = read_comments(package)
+    audit.remarks.sheets = [page for page in new.pages if page.title not in alignment.sheets_back]
+    return audit
+
+
+def _edits(cells: CellComparison, alignment: Alignment) -> list[Edit]:
+    """Every edit. A finding's fault is what its cells and names hold now."""
     edits = [*cells.edits, *name_edits(alignment, cells.formulas)]
     changed = {at for item, earlier, _ in edits if isinstance(item, Finding) for at in earlier.cells}
     edits += cells.added.not_counted(changed)
+    for item, earlier, _ in edits:
+        if isinstance(item, Finding):
+            item.fault.cells = {at: alignment.new.content(at) for at in earlier.cells}
+            item.fault.names = {key: alignment.new.names.definitions.get(key, "") for key in earlier.names}
+    return edits
 
-    def is_wanted(item: Finding | CellChange) -> bool:
-        if only and isinstance(item, CellChange) and item.kind == "removed":  # its subject is the sheet that it was on
-            return only(alignment.sheets[item.label.subject].new)
-        return only is None or (item.area is not None and only(item.area.sheet))
 
-    outputs = watched or [at for at in _unread(alignment, cells) if only is None or only(at[0])]
-    effects = Effects(alignment, labels, calculator, edits, cells.touched)
-    wanted: list[Edit] = [edit for edit in edits if is_wanted(edit.item)]
-    figures = effects.measure(list(dict.fromkeys(outputs)), wanted, limited=limited)
-    others = _one_cause([*setting_findings(alignment), *effects.findings, *hidden_findings(alignment)])
-    others += macro_findings(old.path, new.path)
-    findings = [item for item, *_ in wanted if isinstance(item, Finding)] + list(filter(is_wanted, others))
-    for finding in findings:
-        if finding.impact is None and not finding.unverified:
-            finding.impact = NO_IMPACT
-    order = {title: number for number, title in enumerate(version.pages)}
-    changes = [item for item, *_ in wanted if isinstance(item, CellChange)]
-    changes.sort(key=lambda change: (order[change.area.sheet], *change.area[1:]) if change.area else (len(order),))
-    findings.sort(key=lambda finding: (order[finding.area.sheet], *finding.area[1:]) if finding.area else ())
-    notes = [] if only else [*structure_notes(alignment), *cells.notes]
-    findings.sort(key=_weight, reverse=True)
-    with new.package() as package:
-        comments = [] if only else read_comments(package)
-    added = [] if only else [title for title in version.pages if title not in alignment.sheets_back]
-    return PairAudit(str(new.path), str(old.path), findings, changes, figures, bool(watched), notes, comments, added)
+def _is_on(sheets: Container[str] | None, item: Finding | InputChange[CellChange], alignment: Alignment) -> bool:
+    if sheets is None:
+        return True
+    if isinstance(item, InputChange) and item.change.kind == "removed":  # its subject is the sheet that it was on
+        return alignment.sheets[item.change.label.subject].new in sheets
+    return item.area is not None and item.area.sheet in sheets
+
+
+def _place_of(item: Finding | InputChange[CellChange], titles: list[str]) -> tuple[int, ...]:
+    return (titles.index(item.area.sheet), *item.area[1:]) if item.area else (len(titles),)
+
+
+def _blame_for_all(
+    item: Finding | InputChange[CellChange], issued: dict[str, Value], actual: dict[str, Value], pricing: Pricing
+) -> None:
+    """The only edit cannot be tried alone, but all that moved is its doing."""
+    compared = [name for name, value in issued.items() if name in actual and value is not None]
+    left_out = tuple(name for name, at in pricing.outputs.items() if name not in actual and at in pricing.after_any)
+    item.impact = pricing.impact({name: (issued[name], actual[name]) for name in compared})._replace(left_out=left_out)
+    item.unverified = ""
 
 
 def _unread(alignment: Alignment, cells: CellComparison) -> list[Position]:
@@ -87,7 +145,9 @@ def _watched(text: str, alignment: Alignment) -> list[Position]:
     local = [definition for (_, each), definition in names.items() if each == name.casefold()]
     definition = names.get((version.titles.get(scope.casefold(), ""), name.casefold())) or "".join(local[:1])
     sheet, _, cells = (definition or text.lstrip("=")).rpartition("!")
-    title = version.titles.get(unquoted(sheet).casefold()) if sheet else titles[0] if len(titles) == 1 else None
+    if not sheet and len(titles) == 1:
+        sheet = quoted(titles[0])
+    title = version.titles.get(unquoted(sheet).casefold())
     area = parse_area(cells, title) if title else None
     if area and (filled := list(version.filled(area))):
         return sorted(filled)
@@ -97,21 +157,3 @@ def _watched(text: str, alignment: Alignment) -> list[Position]:
     wrong = "is empty, so no change could show in it" if area else "names no cell of this workbook"
     mend = f"Give a defined name, or a cell such as {Area.cell(titles[0], 5, 2).address()}. Sheets: {some(titles)}"
     raise WorkbookError(Problem(str(version.book.path), f"--watch {text} {wrong}", mend))
-
-
-def _one_cause(findings: list[Finding]) -> list[Finding]:
-    """Manual calculation and the values that it left stale are one finding."""
-    stale = [finding for finding in findings if finding.code == "stale-value"]
-    if stale[1:] and stale[0].found == "manual":
-        stale[0].area, stale[0].impact, stale[0].unverified = stale[1].area, stale[1].impact, stale[1].unverified
-        return [finding for finding in findings if finding is not stale[1]]
-    return findings
-
-
-def _weight(finding: Finding) -> tuple[bool, float, int, bool]:
-    """Drift comes first, then the largest change of any output. An effect that is not known could be anything."""
-    is_drift, impact = finding.severity == "error", finding.impact
-    if impact is None:
-        return is_drift, 0 if finding.unverified == LEFT_OUT else math.inf, 0, True
-    largest = max((relative_change(*pair) for pair in impact.figures.values()), default=0)
-    return is_drift, math.inf if impact.checks else largest, len(impact.figures), not finding.latent

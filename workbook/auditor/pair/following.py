@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ...formats.formula import FormulaError, unparse
-from ...formats.xlsx.addresses import GONE, Area, error_in, links_out
+from ...formats.xlsx.addresses import GONE, Area
 from ..align.by_content.alignment import Alignment
 from ..books.shapes import AXES, HOLE, LAST_LINES, OWN_LINE, Link, Shape, ends, line_of, on_line, shape_of
-from ..books.version import NameKey, Version
-from ..compare.findings import Position
-from ..compare.meaning import Meanings, read_formula
+from ..books.version import Version
+from ..compare.findings import NameKey, Position
+from ..compare.formulas import FormulaDifference, formula_difference
+from ..compare.meaning import Meanings
 
-READS_ITSELF = "it reads its own cell"
 _LOOKUPS = "hlookup", "vlookup"  # by axis: they take the number of a row or a column of their table
 _LOOKUP_NUMBER = re.compile(r"^(\s*,\s*)(\d+)(?=\s*[,)])")
 _COUNT_PLACES = frozenset({"index", "match", "rows", "columns", "countblank", "countif", "countifs", "offset"})
@@ -29,9 +28,7 @@ class FormulaComparer:
             if not scope or scope in alignment.sheets:
                 key = scope and alignment.sheets[scope].new, name
                 self.sound_names[key] = self._sound_name(definition, self._new.names.definitions.get(key, ""))
-        self._meanings = Meanings(
-            replace(self._new.book, names={**self.sound_names, **self._new.names.definitions}), {}
-        )
+        self.meanings = Meanings(replace(self._new.book, names={**self.sound_names, **self._new.names.definitions}), {})
 
     def _sound_name(self, definition: str, found: str) -> str:
         old, new = shape_of(definition, _NOWHERE, self._old.titles), shape_of(found, _NOWHERE, self._new.titles)
@@ -119,25 +116,8 @@ class FormulaComparer:
                         pieces[number] = f"{found[1]}{line - ends(area, axis)[0] + 1}{pieces[number][found.end() :]}"
         return pieces
 
-    def difference(self, expected: str, found: str, at: Position) -> tuple[str, str]:
-        """The finding's code and the part that differs. Both are empty if the formulas mean the same."""
-        if (error := error_in(found)) and not error_in(expected):
-            return "broken-formula", f"it holds {error}"
-        code = "broken-formula" if _files(found) - _files(expected) else "formula-changed"
-        try:
-            built, edited = (read_formula(_without_lost_sheets(text)) for text in (expected, found))
-            if not (parts := self._meanings.differences(built, edited, at[0])):
-                return "", ""
-            if code == "broken-formula":
-                return code, "it links to another file"
-            if self._meanings.reads_itself(edited, Area.cell(*at)):
-                return "broken-formula", READS_ITSELF
-            shortened = all(self._meanings.is_shortened(*part, at[0]) for part in parts)
-        except (FormulaError, RecursionError):
-            forms = (shape_of(_without_lost_sheets(text), at, self._new.titles).form for text in (expected, found))
-            return ("", "") if len(set(forms)) == 1 else (code, "")
-        words = "; ".join(f"{unparse(old)} → {unparse(new)}" for old, new in parts)
-        return "range-shortened" if shortened else "formula-changed", words
+    def difference(self, expected: str, found: str, at: Position) -> FormulaDifference:
+        return formula_difference(expected, found, at, self.meanings)
 
     def only_sums_other_lines(self, expected: str, new: Shape, at: Position) -> bool:
         """Whether a total such as `=B2+B3+B4` only gained terms for added lines, or lost those of deleted ones."""
@@ -174,15 +154,3 @@ def is_read_by_position(version: Version, cells: Iterable[Position], axis: int) 
                 if is_direct or not shape.words.isdisjoint(_COUNT_PLACES):
                     return True
     return False
-
-
-def _files(text: str) -> set[str]:
-    if not links_out(text):
-        return set()
-    return {name.casefold() for name in re.findall(r"\[([^\]]*)\]", text)} or {text}
-
-
-def _without_lost_sheets(text: str) -> str:
-    """Programs spell a lost reference in several ways: `#REF!`, `Data!#REF!`, `#REF!A1` and `#REF!:#REF!`."""
-    lost = r"(?:(?:'(?:[^']|'')+'|[\w.]+)!)?\$?#REF!(?:#REF!|[$A-Z\d]+(?::[$A-Z\d]+)?)?"
-    return re.sub(rf"{lost}(?::{lost})?", GONE, text, flags=re.IGNORECASE) if "#" in text else text

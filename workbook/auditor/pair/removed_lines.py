@@ -6,12 +6,22 @@ from itertools import groupby
 
 from ...formats.xlsx.addresses import Area
 from ..align.by_content.alignment import Alignment, SheetPair
-from ..books.labels import Label, Labels
+from ..books.labels import Labels
 from ..books.shapes import AXES, LINE_WORDS, Shape, ends, line_of, with_ends
-from ..compare.findings import Fault, Finding, Position, and_more, around
+from ..compare.findings import (
+    CANNOT_PUT_BACK,
+    CellChange,
+    Edit,
+    Fault,
+    Finding,
+    InputChange,
+    Label,
+    Position,
+    and_more,
+    around,
+)
 from ..compare.values import spelled
 from .following import is_in_fill, is_read_by_position
-from .result import CANNOT_PUT_BACK, CellChange, Edit
 
 
 @dataclass
@@ -102,9 +112,11 @@ class RemovedLines:
         words = self._labels.heading(cells[-1]) if axis else self._labels.row_label(cells[-1])
         return words or spelled(self._old.content(cells[0]))
 
-    def _removal(self, cells: list[Position], axis: int, area: Area | None) -> CellChange:
+    def _removal(self, cells: list[Position], axis: int, area: Area | None) -> InputChange[CellChange]:
         label = Label(f"{LINE_WORDS[axis]} removed", cells[0][0])
-        return CellChange("removed", area, label, self._label(cells, axis), None, unverified=CANNOT_PUT_BACK)
+        return InputChange(
+            CellChange("removed", label, self._label(cells, axis), None), area, unverified=CANNOT_PUT_BACK
+        )
 
     def _words(self, deletion: _Deletion) -> str:
         if deletion.axis is None:

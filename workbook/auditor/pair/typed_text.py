@@ -17,8 +17,8 @@ _NOT_A_NUMBER = CellError("#VALUE!")
 
 
 class TypedText:
-    def __init__(self, alignment: Alignment, calculator: Calculator) -> None:
-        self._alignment, self._new, self._calculator = alignment, alignment.new, calculator
+    def __init__(self, alignment: Alignment) -> None:
+        self._alignment, self._new = alignment, alignment.new
 
     def fault(self, at: Position) -> str:
         """What is wrong with the cell, in words; empty if it is no such text."""
@@ -42,8 +42,9 @@ class TypedText:
     @cached_property
     def _read_by_failing_formulas(self) -> set[Position]:
         """The texts that reach a formula in which #VALUE! starts, directly or through formulas that pass them on."""
-        new = self._new
-        values = self._calculator.values(at for run in new.runs for at in run.cells())
+        new, calculator = self._new, Calculator(self._new)
+        calculator.calculate()
+        values = calculator.values(at for run in new.runs for at in run.cells())
         errors = {at for at, value in values.items() if value == _NOT_A_NUMBER != self._alignment.stored_before(at)}
 
         @cache

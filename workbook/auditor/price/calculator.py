@@ -1,41 +1,59 @@
 """A workbook in the formula engine. A formula that the engine cannot be trusted with keeps its stored value."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from ...formats.formula import FormulaError, Ref, map_refs, refs
-from ...formats.xlsx.addresses import Area, error_in, parse_area
+from ...formats.xlsx.addresses import Area, parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Engine, Value
+from ...formats.xlsx.engine_process import CellValue
+from ...formats.xlsx.references import error_in
+from ..books.graph import Run
 from ..books.shapes import Shape
-from ..books.version import Content, Names, Version
-from ..compare.findings import CIRCULAR, Position
+from ..books.version import Names, Version
+from ..compare.findings import CIRCULAR, Content, Fault, Position
 from ..compare.meaning import read_formula, within
 from .tested_functions import untested
-from .trial import Operand, Opinion, opinions
+from .trial import Opinion, opinions
 
 MOVING_NAME = "it uses a name that moves with the cell, or names that refer to each other"
 _UNREADABLE = "the formula cannot be read, or is beyond a spreadsheet's limits"
 
 
 class Calculator:
-    def __init__(self, version: Version) -> None:
-        self._version, self._engine = version, Engine(version.pages)
+    """`instead` holds cells and names that stand in for the workbook's own.
+
+    `is_ours` tells the cells whose formula this tool wrote. Tests hold those to LibreOffice, whatever their functions.
+    """
+
+    def __init__(
+        self, version: Version, instead: Fault | None = None, is_ours: Callable[[Position], bool] = lambda _: False
+    ) -> None:
+        self._version, self._engine, self._is_ours = version, Engine(version.pages), is_ours
         self._verdicts: dict[object, str] = {}
         self.frozen: dict[Position, str] = {}  # the formulas that keep their stored values, each with the reason
+        instead = instead or Fault()
+        names = version.names.with_definitions(instead.names)
         for title, page in version.pages.items():
             for column, values in page.values.items():
                 for rows in _stretches(sorted(values.keys() - page.formulas[column].keys())):
                     self._put_values(title, rows[0], column, [values[row] for row in rows])
         for run in version.runs:
-            shape = version.names.inlined(run.shape, run.start)
-            if reason := self._distrust(shape, run.start, version.names):
-                self.frozen |= dict.fromkeys(run.cells(), reason)
-                self._put_values(*run.start, [version.stored(at) for at in run.cells()])
-            else:
-                texts = [shape.text(row, run.column) for row in range(run.top, run.bottom + 1)]
-                self._engine.put_formulas(*run.start, texts)
-        self.calculate()
+            self._put_run(run, names)
+        for at, content in instead.cells.items():
+            if content != version.content(at):
+                self.put(at, content, names, None)
+
+    def _put_run(self, run: Run, names: Names) -> None:
+        shape = names.inlined(run.shape, run.start)
+        if not self._is_ours(run.start) and (reason := self._distrust(shape, run.start, names)):
+            self.frozen |= dict.fromkeys(run.cells(), reason)
+            self._put_values(*run.start, [self._version.stored(at) for at in run.cells()])
+        else:
+            self._engine.put_formulas(
+                *run.start, [shape.text(row, run.column) for row in range(run.top, run.bottom + 1)]
+            )
 
     def _put_values(self, title: str, top: int, column: int, values: Sequence[Value]) -> None:
         self._engine.put_values(title, top, column, values)
@@ -60,15 +78,25 @@ class Calculator:
         return names.inlined(self._version.shape_of(formula, at), at)
 
     def put(self, at: Position, content: Content, names: Names, stored: Value) -> None:
-        """`stored` stands in for a formula that cannot be trusted."""
-        self.frozen.pop(at, None)
+        """Sets one cell. `stored` stands in for a formula that cannot be trusted."""
         if not isinstance(content, Written):
+            self.frozen.pop(at, None)
             self._put_values(*at, [content])
-        elif reason := self._distrust(shape := self._inlined(content, at, names), at, names):
-            self.frozen[at] = reason
-            self._put_values(*at, [stored])
+            return
+        shape, is_as_built = (
+            self._inlined(content, at, names),
+            self._is_ours(at) and content == self._version.content(at),
+        )
+        if not is_as_built and (reason := self._distrust(shape, at, names)):
+            self.freeze(at, stored, reason)
         else:
+            self.frozen.pop(at, None)
             self._engine.put_formulas(*at, [shape.text(*at[1:])])
+
+    def freeze(self, at: Position, stored: Value, reason: str) -> None:
+        """Gives a cell a stored value in place of its formula."""
+        self.frozen[at] = reason
+        self._put_values(*at, [stored])
 
     def calculate(self) -> None:
         self._engine.calculate()
@@ -81,25 +109,27 @@ class Calculator:
                 found.update(zip(((title, row, column) for row in rows), values, strict=True))
         return found
 
-    def second_opinions(self, formulas: Mapping[Position, Written], names: Names) -> dict[Position, Opinion]:
-        """What two engines make of each formula, on the values that the cells have now."""
+    def opinions(self, formulas: Mapping[Position, Written], names: Names) -> dict[Position, Opinion]:
+        """Whether each formula can be trusted, on the values that the cells have now."""
         plain = {title: f"sheet_{number}" for number, title in enumerate(self._version.pages)}
-        trees, areas = {}, set[Area]()
+        trees, areas, found = {}, set[Area](), {}
         for at, formula in formulas.items():
             shape = self._inlined(formula, at, names)
-            if not (self._distrust(shape, at, names) or error_in(text := shape.text(*at[1:]))):
+            if reason := self._distrust(shape, at, names):
+                found[at] = Opinion(reason)
+            elif not error_in(text := shape.text(*at[1:])):
                 tree = read_formula(text)
                 read = {reference: area for reference in refs(tree) if (area := parse_area(reference, at[0]))}
                 renamed = {key: Ref(area._replace(sheet=plain[area.sheet]).address("$")) for key, area in read.items()}
                 trees[at] = map_refs(tree, renamed.__getitem__)
                 areas.update(read.values())
         values = self.values({cell for area in areas for cell in self._version.filled(area)})
-        operands: list[Operand] = [
+        cells: list[CellValue] = [
             (plain[title], row, column, value)
             for (title, row, column), value in values.items()
             if isinstance(value, float | str | bool)
         ]
-        return dict(zip(trees, opinions(list(trees.values()), operands, list(plain.values())), strict=True))
+        return found | dict(zip(trees, opinions(list(trees.values()), cells, list(plain.values())), strict=True))
 
 
 def _untested(text: str, sheet: str) -> str:

@@ -28,14 +28,18 @@ _OPERAND = 6  # binds tighter than any arithmetic
 _ORDERINGS = ("<", "<=", ">", ">=")
 _OF_TEXT = ("&", "FIND", "LEFT", "LEN", "LOWER", "MID", "SUBSTITUTE", "TRIM")
 _LONG_NUMBER = "IF(ISNUMBER({0}),LEN({0})>16,FALSE)"
-# Cases in which both engines agree but LibreOffice does not: the functions, a formula over their operands that is true
-# in that case, and what the programs differ on.
+_NEARLY_EQUAL = "IF(AND(ISNUMBER({0}),ISNUMBER({1})),AND({0}<>{1},ABS({0}-{1})<=ABS({0})*1E-14),FALSE)"
+# Cases in which the engine differs from LibreOffice: the functions, a formula over their operands that is true in that
+# case, and what the programs differ on.
 _DISAGREEMENTS = (
     (_OF_TEXT, _LONG_NUMBER, "how many digits a number has as text"),
     (("&", "FIND"), _LONG_NUMBER.format("{1}"), "how many digits a number has as text"),
     (_ORDERINGS, "AND(ISTEXT({0}),ISTEXT({1}))", "the order of two texts"),
     (("^", "POWER"), "AND({0}<>0,{0}^{1}=0)", "a number too small to hold"),
-    (("FIND", "VLOOKUP"), '{0}=""', "a search for nothing"),
+    (COMPARISONS, _NEARLY_EQUAL, "whether numbers that differ in their last digit are equal"),
+    (("FIND", "MATCH", "VLOOKUP"), '{0}=""', "a search for nothing"),
+    (("FIND",), '{1}=""', "a search in nothing"),
+    (("INT", "VALUE"), '{0}=""', "whether an empty cell or text is a number"),
     (("INDEX",), "{1}<1", "position 0 of a range"),
     (("COUNTIF", "COUNTIFS", "SUMIF"), 'AND({1}="?*",COUNT({0})>0)', "whether a wildcard matches a number"),
     (("SUMIFS",), 'AND({2}="?*",COUNT({1})>0)', "whether a wildcard matches a number"),
@@ -78,10 +82,16 @@ def disagreement_probes(tree: Node) -> dict[str, str]:
     found = {}
     for node in walk(tree):
         for names, probe, what in _DISAGREEMENTS:
-            if isinstance(node, Call) and node.name in names:
+            if isinstance(node, Call) and node.name in names and not _is_elementwise(node):
                 operands = [unparse(arg, _OPERAND) for arg in node.args]
                 found["=" + probe.format(*operands, "1", "1", "1")] = f"spreadsheet programs differ on {what}"
     return found
+
+
+def _is_elementwise(node: Call) -> bool:
+    """Whether an operator or INT works on each cell of a range. A probe takes single values."""
+    on_a_range = any(isinstance(arg, Ref) and ":" in arg.name for arg in node.args)
+    return on_a_range and (node.name in OPERATORS or node.name == "INT")
 
 
 def _shapes(node: Node, area_of: Callable[[str], Area | None]) -> set[tuple[int, int]]:

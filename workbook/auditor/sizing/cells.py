@@ -1,33 +1,25 @@
 """Compares every formula, constant and fixed text with the blueprint."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
+from functools import partial
 
-from ...formats.formula import FormulaError
-from ...formats.xlsx.addresses import GONE, Area, error_in, links_out
+from ...formats.xlsx.addresses import GONE, Area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import Value
-from ...sheets.blueprint import BlueprintCell, Sheet
+from ...formats.xlsx.references import error_in
+from ...sheets.blueprint import Sheet
 from ...sheets.file_format import BAND, BODY, CHECKS, END, HEADING, LABEL, MARKER, NAME, VALUE, kind_in
-from ..align.by_key.wording import differences_in_words, equation
+from ..align.by_key.wording import equation, reference_in_words
 from ..align.by_key.workbook_map import CellKey, WorkbookMap
-from ..compare.causes import CellDifference, GridPlace, code_of, group_by_cause
-from ..compare.findings import CIRCULAR, Fault, Finding, FirstCell, Position, and_more, around
-from ..compare.meaning import Meanings, read_formula, within
+from ..compare.causes import CellDifference, GridPlace, code_of, finding_of, group_by_cause
+from ..compare.findings import Fault, Finding, FirstCell, Label, Position, and_more
+from ..compare.formulas import HAPPENED, FormulaDifference, formula_difference
+from ..compare.meaning import Meanings, within
 from ..compare.values import folded, spelled
 from ..compare.words import same_words, words_of
 
 _NAME = re.compile(r"\{@([^}]*)\}")
-_READS_ITSELF = "it reads its own cell"
-_HAPPENED = {
-    "pasted-value": "a value was pasted over the formula",
-    "formula-cleared": "the {content} was cleared",
-    "formula-changed": "the {content} was changed",
-    "range-shortened": "the formula leaves rows out",
-    "broken-formula": "the formula is broken",
-    "label-changed": "a label, unit, heading or status says something else",
-    "wording-changed": "its explanation was changed",
-}
 
 
 def cell_findings(book_map: WorkbookMap, meanings: Meanings, inputs: Container[Position]) -> Iterator[Finding]:
@@ -35,7 +27,7 @@ def cell_findings(book_map: WorkbookMap, meanings: Meanings, inputs: Container[P
     comparer = _CellComparer(book_map, meanings, inputs)
     for sheet in book_map.sheets():
         differences = {
-            cell[0]: found for cell in _cells_to_compare(sheet, book_map) if (found := comparer.difference(*cell))
+            key: found for key, built in _respelled_cells(sheet, book_map) if (found := comparer.difference(key, built))
         }
         keys = {difference.position: cell_key for cell_key, difference in differences.items()}
         has_formulas = any(book_map.pages[sheet.key].formulas.values())
@@ -64,7 +56,7 @@ def _on_grid(differences: dict[CellKey, CellDifference], sheet: Sheet) -> dict[G
     differing = {cell_key.line for cell_key in differences}
     lines = [line for line in sheet.lines if line in differing or not line.startswith(BAND)]
     body = lines.index(BODY) if BODY in lines else len(lines)
-    numbers = {line: number + (sheet.size - 1) * (number > body) for number, line in enumerate(lines)}
+    numbers = {line: number + sheet.size - 1 if number > body else number for number, line in enumerate(lines)}
     columns = {column: number for number, column in enumerate(sheet.columns)}
     return {
         (numbers[cell_key.line] + max(0, cell_key.number - 1), columns[cell_key.column]): each
@@ -72,25 +64,17 @@ def _on_grid(differences: dict[CellKey, CellDifference], sheet: Sheet) -> dict[G
     }
 
 
-def _cells_to_compare(sheet: Sheet, book_map: WorkbookMap) -> Iterator[tuple[CellKey, BlueprintCell, str | float]]:
-    """The cells, each with what it should hold. In a table's body, formulas that are spelled as built are skipped."""
-    page, place = book_map.pages[sheet.key], book_map.places[sheet.key]
-    for cell_key, cell in book_map.fixed_cells(sheet):
-        if cell.role == "formula":
-            yield cell_key, cell, book_map.placement.formula(sheet.key, str(cell.content))
-        elif cell.role != "input" and cell.content != "":
-            yield cell_key, cell, cell.content
-    for column, cell in book_map.body_columns(sheet):
-        if sheet.part == "input" and cell.role != "formula":
-            continue
-        wanted: Sequence[str | float] = range(1, sheet.size + 1)
-        if cell.role == "formula":
-            wanted = book_map.placement.column(sheet.key, str(cell.content))
-        held = {} if sheet.across else page.formulas[place.columns[column]]
-        if wanted != list(map(held.get, place.body)):
-            for number, (line, expected) in enumerate(zip(place.body, wanted, strict=True), 1):
-                if line and held.get(line) != expected:
-                    yield CellKey(sheet.key, BODY, column, number), cell, expected
+def _respelled_cells(sheet: Sheet, book_map: WorkbookMap) -> list[tuple[CellKey, str | float | Written]]:
+    """The cells that do not read as built, each with what it should hold."""
+    page = book_map.pages[sheet.key]
+    differing = sorted(
+        (row, column)
+        for column, cells in book_map.built[sheet.key].items()
+        for row, built in cells.items()
+        if page.content(row, column) != built
+    )
+    keys = ((book_map.key_at((page.title, *cell)), cell) for cell in differing)
+    return [(key, book_map.built[sheet.key][column][row]) for key, (row, column) in keys if key]
 
 
 class _CellComparer:
@@ -101,25 +85,22 @@ class _CellComparer:
         lost = {name for name in names if ("", name) not in book_map.book.names or not placement.area(names[name])}
         self._lost_names = lost | {re.sub(r"\d+$", "#", name) for name in lost}
 
-    def difference(self, cell_key: CellKey, cell: BlueprintCell, expected: str | float) -> CellDifference | None:
+    def difference(self, cell_key: CellKey, expected: str | float | Written) -> CellDifference | None:
         position = self._map.position(cell_key)
-        if cell.role == "formula" and position in self._inputs:
+        if isinstance(expected, Written) and position in self._inputs:
             return None
         found, code, differs = self._map.content(position), "", ""
-        if cell.role == "text":
-            code = self._compare_texts(cell_key, str(expected), found)
+        if isinstance(expected, str):
+            code = self._compare_texts(cell_key, expected, found)
         elif found is None:
             code = "wording-changed" if self._is_cleared_aside(cell_key) else "formula-cleared"
-        elif cell.role != "formula":
-            code = "" if type(found) is float and found == expected else "formula-changed"
+        elif not isinstance(expected, Written):
+            code, expected = "formula-changed", float(expected)
         elif not isinstance(found, Written):
             code = "pasted-value"
-        elif found.text != expected:
-            code, differs = self._compare_formulas(cell_key, str(expected), found.text)
-        if not code:
-            return None
-        built = expected if isinstance(expected, str) else spelled(float(expected))
-        return CellDifference(code, position, built, found, differs)
+        else:
+            code, differs = self._compare_formulas(cell_key, expected.text, found.text)
+        return CellDifference(code, position, spelled(expected), found, differs) if code else None
 
     def _compare_texts(self, cell_key: CellKey, expected: str, found: Value | Written) -> str:
         if folded(spelled(found)) == folded(expected):
@@ -145,33 +126,21 @@ class _CellComparer:
         columns = (key for key in (LABEL, VALUE) if key in self._map.places[cell_key.sheet].columns)
         return all(self._map.content(self._map.position(cell_key._replace(column=key))) is None for key in columns)
 
-    def _compare_formulas(self, cell_key: CellKey, expected: str, found: str) -> tuple[str, str]:
-        """The finding's code and the part that differs. Both are empty if the formulas mean the same."""
+    def _compare_formulas(self, cell_key: CellKey, expected: str, found: str) -> FormulaDifference:
         position = title, row, _ = self._map.position(cell_key)
         # A program that respells one row of a column respells them all alike.
-        shape = title, expected.replace(str(row), "\0"), found.replace(str(row), "\0")
-        if shape in self._respelled:
-            return "", ""
-        if error := error_in(found):
-            # What has been deleted is reported once, not in each formula that read it.
-            names = _NAME.findall(str(self._map.cell(cell_key).content))
-            explained = GONE in expected or not self._lost_names.isdisjoint(names)
-            return ("", "") if explained else ("broken-formula", f"it holds {error}")
-        if links_out(found):
-            return "broken-formula", "it links to another file"
-        try:
-            built, edited = read_formula(expected), read_formula(found)
-            parts = self._meanings.differences(built, edited, title)
-            if not parts:
-                self._respelled.add(shape)
-                return "", ""
-            if self._meanings.reads_itself(edited, Area.cell(*position)):
-                return "broken-formula", _READS_ITSELF
-            shortened = all(self._meanings.is_shortened(*part, title) for part in parts)
-            words = differences_in_words(parts, built, edited, cell_key, self._map)
-        except (FormulaError, RecursionError):
-            return "formula-changed", ""
-        return "range-shortened" if shortened else "formula-changed", words
+        spelling = title, expected.replace(str(row), "\0"), found.replace(str(row), "\0")
+        if spelling in self._respelled:
+            return FormulaDifference()
+        # What has been deleted is reported once, not in each formula that read it.
+        names = _NAME.findall(str(self._map.cell(cell_key).content))
+        if error_in(found) and (GONE in expected or not self._lost_names.isdisjoint(names)):
+            return FormulaDifference()
+        called = partial(reference_in_words, here=cell_key, book_map=self._map)
+        difference = formula_difference(expected, found, position, self._meanings, called)
+        if not difference.code:
+            self._respelled.add(spelling)
+        return difference
 
 
 def _finding(group: list[CellDifference], keys: dict[Position, CellKey], book_map: WorkbookMap) -> Finding:
@@ -183,27 +152,18 @@ def _finding(group: list[CellDifference], keys: dict[Position, CellKey], book_ma
     cell = book_map.cell(cell_key)
     names = {book_map.name(keys[difference.position]) for difference in group}
     subjects = {book_map.subject(keys[difference.position]) for difference in group}
-    happened = _HAPPENED[code].format(content="formula" if cell.role == "formula" else "model's number")
-    finding = Finding(
-        code,
-        around([difference.position for difference in group]),
-        f"{book_map.words(cell_key)}{and_more(group, 'cell')}: {happened}",
-        names.pop() if len(names) == 1 else "",
-        subjects.pop() if len(subjects) == 1 else "",
-        first.expected,
-        spelled(first.found),
-        first.differs,
-        Fault({difference.position: difference.found for difference in group}),
-        of_inputs=code == "label-changed" and book_map.blueprint.sheets[cell_key.sheet].part == "input",
-        unverified=CIRCULAR if first.differs == _READS_ITSELF else "",
+    label = Label(
+        names.pop() if len(names) == 1 else "", subjects.pop() if len(subjects) == 1 else "", book_map.words(cell_key)
     )
+    happened = "" if cell.role in ("formula", "text") else HAPPENED[code].replace("formula", "model's number")
+    finding = finding_of(group, first, label, happened)
+    finding.of_inputs = code == "label-changed" and book_map.blueprint.sheets[cell_key.sheet].part == "input"
     if code == "wording-changed":
         finding.fault = Fault()
         if first.found is None:
             finding.message = f"{book_map.words(cell_key)}{and_more(group, 'cell')}: an explanation was cleared"
     elif cell.role != "text":
-        value = None if isinstance(first.found, Written) else first.found
-        finding.first_cell = FirstCell(first.position, kind_in(cell.style), equation(cell_key, book_map), found=value)
+        finding.first_cell = FirstCell(first.position, kind_in(cell.style), equation(cell_key, book_map))
     return finding
 
 

@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ...formats.formula import FormulaError, Ref
-from ...formats.xlsx.addresses import LAST_ROW, Area, error_in, links_out, parse_area
-from ...sheets.blueprint import Target
+from ...formats.xlsx.addresses import LAST_ROW, Area, parse_area
+from ...formats.xlsx.references import error_in
 from ...sheets.file_format import BELOW
 from ..align.by_key.workbook_map import WorkbookMap
 from ..compare.findings import Fault, Finding, around
-from ..compare.meaning import Meanings, read_formula, within
+from ..compare.meaning import Meanings, within
+from ..compare.names import changed_names
 
-UNDEFINED = "#NAME?"
+_UNDEFINED = "#NAME?"
 
 
-def name_findings(book_map: WorkbookMap, meanings: Meanings, others: list[Finding]) -> Iterator[Finding]:
+def name_findings(book_map: WorkbookMap, others: list[Finding]) -> Iterator[Finding]:
     """A name follows its cells when they are shifted, or cut and pasted. It then joins the finding for those cells."""
     moves = [
         (other, other.area) for other in others if other.area and other.code == "formula-cleared" and other.first_cell
@@ -24,7 +25,7 @@ def name_findings(book_map: WorkbookMap, meanings: Meanings, others: list[Findin
         for other in others
         if other.area and other.code == "rows-misaligned"
     ]
-    for finding in _wrong_names(book_map, meanings):
+    for finding in _wrong_names(book_map):
         cause = next((other for other, area in moves if finding.area and within(finding.area, area)), None)
         if cause is None or not parse_area(finding.found, ""):
             yield finding
@@ -34,64 +35,32 @@ def name_findings(book_map: WorkbookMap, meanings: Meanings, others: list[Findin
         cause.fault.names |= finding.fault.names
 
 
-def _wrong_names(book_map: WorkbookMap, meanings: Meanings) -> Iterator[Finding]:
+def _wrong_names(book_map: WorkbookMap) -> Iterator[Finding]:
+    """A name whose cells are gone is left out, since that is reported as such."""
+    book, blueprint = book_map.book, book_map.blueprint
+    areas = {name: area for name, target in blueprint.names.items() if (area := book_map.placement.area(target))}
+    expected = {("", name): area.address("$") for name, area in areas.items()}
+    found = {key: text for key, text in book.names.items() if not key[0] or key[0] in book_map.keys}
     moved: dict[str, list[tuple[Finding, Area]]] = defaultdict(list)
-    for name, target in book_map.blueprint.names.items():
-        expected = book_map.placement.area(target)
-        if expected is None:  # its cells are gone, which is reported as such
+    for finding in changed_names(expected, found, Meanings(replace(book, names={}), {})):
+        (((scope, name), definition),) = finding.fault.names.items()
+        own, now = areas[name], parse_area(definition, "")
+        if blueprint.names[name].line == BELOW and _still_watches(own, now, definition):
             continue
-        for scope, title in (("", ""), *((key, page.title) for key, page in book_map.pages.items())):
-            definition = book_map.book.names.get((title, name))
-            if scope and definition is None:
-                continue
-            found = expected if definition == expected.address("$") else _area(definition, meanings)
-            if found != expected and not _still_watches(target, expected, found, definition):
-                finding = _finding(name, expected, definition, found, title)
-                finding.fault = Fault(names={(scope, name): definition or UNDEFINED})
-                if found and not scope and expected.top == expected.bottom and found.sheet == expected.sheet:
-                    moved[target.sheet].append((finding, found))
-                else:
-                    yield finding
-    for key, findings in moved.items():
-        yield from _sorted_block(findings, book_map.blueprint.sheets[key].title)
+        finding.fault.names[scope, name] = definition or _UNDEFINED
+        if now and not scope and own.top == own.bottom and now.sheet == own.sheet:
+            moved[own.sheet].append((finding, now))
+        else:
+            yield finding
+    for title, findings in moved.items():
+        yield from _sorted_block(findings, title)
 
 
-def _area(definition: str | None, meanings: Meanings) -> Area | None:
-    try:
-        node = read_formula(definition) if definition and not links_out(definition) else None
-    except FormulaError:
-        return None
-    if not isinstance(node, Ref) or not parse_area(node.name, ""):
-        return None
-    # Without its dollar signs a name moves with the cell that uses it.
-    fixed = node.name.rpartition("!")[2].count("$") == (4 if ":" in node.name.rpartition("!")[2] else 2)
-    found = meanings.target(node.name, "")
-    return found if isinstance(found, Area) and fixed else None
-
-
-def _still_watches(target: Target, expected: Area, found: Area | None, definition: str | None) -> bool:
+def _still_watches(expected: Area, found: Area | None, definition: str) -> bool:
     """A name for the empty cells past an end marker may grow, move or vanish when rows are inserted or deleted."""
-    if target.line != BELOW or definition is None:
-        return False
     if found is None:
         return error_in(definition) == "#REF!"
     return found.sheet == expected.sheet and found.top >= expected.top and found.left >= expected.left
-
-
-def _finding(name: str, expected: Area, definition: str | None, found: Area | None, shadowed_on: str) -> Finding:
-    code, what = "name-changed", "points elsewhere"
-    if shadowed_on:
-        what = f"is shadowed by another of that name on {shadowed_on}"
-    elif definition is None:
-        what = "was deleted"
-    elif links_out(definition):
-        code, what = "broken-formula", "links to another file"
-    elif error := error_in(definition):
-        what = f"points at {error}"
-    elif found and within(found, expected):
-        code, what = "range-shortened", "no longer covers every row"
-    message = f"The name {name} {what}"
-    return Finding(code, expected, message, name, expected=expected.address("$"), found=definition or "nothing")
 
 
 def _sorted_block(findings: list[tuple[Finding, Area]], title: str) -> Iterator[Finding]:

@@ -1,44 +1,48 @@
-"""The audit, from a workbook to its findings. It never writes to the file."""
+"""The audit of a sizing workbook, from the file to its findings. It never writes to the file."""
 
 from dataclasses import replace
+from typing import Literal
 
 from ...calculation.evaluation import read_outcome
 from ...calculation.model_changes import moved_figures
 from ...calculation.provenance import PROVENANCE_CHECK, provenance_outcome
+from ...formats.kinds import Kind
 from ...formats.xlsx.book import Book
 from ...formats.xlsx.engine import Value
 from ...inventory.records import Inventory
 from ...inventory.typed_over import with_typed_values_assumed
+from ...model.ledgers import HEADLINES
 from ...model.model import Model
 from ...model.versions import current_model
-from ...sheets.file_format import SITE
+from ...sheets.blueprint import Blueprint
+from ...sheets.file_format import CHECK
+from ..align.by_key.workbook_map import short_name
+from ..compare.codes import CODES
 from ..compare.findings import NO_IMPACT, Results
+from ..compare.impact import impact_between, in_order_of_weight
 from ..compare.values import same
 from ..copies.history import history_after
-from ..copies.not_carried import not_carried
-from ..effects.impact import weight
-from ..effects.of_drift import DriftEffects
-from ..effects.sound_copy import SoundCopy
-from ..result import Audit, Effects
+from ..result import Audit, Output
 from .baseline import Baseline, model_in
 from .display import display_findings
 from .display.figures import Figures
+from .drift_effects import DriftEffects
 from .hidden_data import hidden_data_findings
 from .input_effects import InputEffects, as_results
 from .inputs.changes import changed_inputs, stale_provenance
-from .inspection import Inspection, inspect, read_inputs
+from .inspection import inspect, read_inputs
 from .remarks import read_remarks
-from .stored_values import StoredValues
 from .unexplained import unexplained_figures
 
+# Which effects to work out. A command that only reads the inputs does not need the effects of their changes.
+WantedEffects = Literal["of drift", "largest", "all"]
 
-def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Audit:
+
+def examine(book: Book, baseline: Baseline, effects: WantedEffects = "largest") -> Audit:
     if (manifest := baseline.manifest) is None:
         baseline.findings[0].unverified = "there is nothing to compare the workbook with"
         return Audit(str(book.path), baseline.findings, notes=baseline.notes)
-    inputs = read_inputs(book, manifest)
-    copy = SoundCopy(inputs.book_map, inputs)  # it calculates beside the next steps
-    book_map, _, meanings, found = inspect(inputs)
+    inspection = book_map, inputs, found = inspect(read_inputs(book, manifest))
     model, changes, limited = model_in(manifest), changed_inputs(inputs), effects != "all"
 
     of_inputs = InputEffects(model, inputs, baseline.calculation)
@@ -47,48 +51,69 @@ def examine(book: Book, baseline: Baseline, effects: Effects = "largest") -> Aud
         of_inputs.measure_changes(changes, limited=limited)
     issued = as_results(dict(manifest.issued))
     intended = _without_noise(of_inputs.intended, issued)
-    issued_provenance, provenance = (_provenance(each, model) for each in (manifest.inventory, inputs.inventory))
-    as_typed = inputs.sound_inventory()
-    inventory = with_typed_values_assumed(baseline.built_from or manifest.inventory, as_typed, lambda _: book.path.name)
-    moved = moved_figures(inventory, model, current_model())
-    hidden = list(hidden_data_findings(book_map))
-
-    copy.wait()
-    stored = StoredValues(book_map, copy)
-    seen = list(display_findings(Figures(book_map, copy.value, found)))
-    actual = DriftEffects(book_map, meanings, copy).measure(found, intended, limited=limited)
+    of_drift = DriftEffects(inspection, inputs_changed=bool(changes))
+    seen = list(display_findings(Figures(book_map, of_drift.value, found)))
+    actual = _without_noise(of_drift.measure(intended, limited=limited), intended)
 
     found = [finding for finding in found if not (finding.only_if_it_matters and finding.impact == NO_IMPACT)]
-    if actual and not copy.withheld and not any(finding.severity == "error" for finding in found):
+    objections = baseline.findings
+    if impact_between(intended, of_drift.sound).figures and not objections:
+        objections = list(baseline.objections_to_formulas())
+    if not (of_drift.withheld or objections or any(finding.severity == "error" for finding in found)):
         found += unexplained_figures(inputs, intended, actual)
-    found += stored.findings(found, inputs_changed=bool(changes))
-    found = [*baseline.findings, *found, *seen, *stale_provenance(changes, inputs), *hidden]
-    for finding in found:
-        if finding.impact is None and not finding.unverified:
-            finding.impact = NO_IMPACT
+    found = [*objections, *found, *of_drift.stale_findings(), *seen]
+    found += [*stale_provenance(changes, inputs), *hidden_data_findings(book_map)]
+    as_typed = inputs.sound_inventory()
+    inventory = with_typed_values_assumed(baseline.built_from or manifest.inventory, as_typed, lambda _: book.path.name)
+    provenance = _provenance(inputs.inventory, model)
     audit = Audit(
         str(book.path),
-        sorted(found, key=weight, reverse=True),
+        in_order_of_weight(found, HEADLINES),
         changes,
-        figures={name: manifest.blueprint.quantities[SITE + name] for name in intended.figures},
-        issued=_with_checks(issued, issued_provenance),
+        _outputs(manifest.blueprint),
+        issued=_with_checks(issued, _provenance(manifest.inventory, model)),
         intended=_with_checks(intended, provenance),
-        actual=actual and _with_checks(_without_noise(actual, intended), provenance),
-        baseline=manifest.inventory,
-        inventory=inventory,
-        as_typed=as_typed,
-        not_carried=lambda: list(not_carried(audit)),
-        model=model,
-        full=manifest.fit is None,
-        withheld="" if any(finding.deleted for finding in found) else copy.withheld,
-        moved=moved,
+        actual=_with_checks(actual, provenance),
         notes=baseline.notes,
         remarks=read_remarks(book_map, inputs, found),
-        inspection=Inspection(book_map, inputs, meanings, found),
+        baseline=manifest.inventory,
+        inventory=inventory,
+        model=model,
+        full=manifest.is_full,
+        withheld="" if any(finding.deleted for finding in found) else of_drift.withheld,
+        moved=moved_figures(inventory, model, current_model()),
+        inspection=inspection._replace(findings=found),
     )
-    audit.as_typed = replace(as_typed, history=history_after(audit))
-    audit.inventory = replace(inventory, history=audit.as_typed.history, origin=audit)
+    _quote_comments(audit)
+    history = history_after(audit)
+    audit.as_typed, audit.inventory = (
+        replace(as_typed, history=history),
+        replace(inventory, history=history, origin=audit),
+    )
     return audit
+
+
+def _outputs(blueprint: Blueprint) -> dict[str, Output]:
+    """The headlines come first. Line rates follow their flows, so listing them would say everything four times."""
+    outputs = {}
+    for id in blueprint.reported:
+        name, (label, kind, *_) = short_name(id), blueprint.quantities[id]
+        if id.startswith(CHECK):
+            outputs[name] = Output("Check", True, kind)
+        elif name in HEADLINES:
+            outputs[name] = Output(HEADLINES[name], False, kind, is_headline=True)
+        else:
+            label = f"{label} ({name})" if label in HEADLINES.values() else label
+            outputs[name] = Output(label, False, kind, is_minor=name.startswith("network_"))
+    headlines = {name: outputs[name] for name in HEADLINES if name in outputs}
+    return headlines | outputs | {PROVENANCE_CHECK: Output("Check", True, Kind.TEXT.name)}
+
+
+def _quote_comments(audit: Audit) -> None:
+    """Whoever pastes a value often says why in a comment, which is then the reason for an adjustment."""
+    for finding in audit.findings:
+        if finding.code == "pasted-value" and (comments := audit.remarks.on(finding.area)):
+            finding.mend = CODES[finding.code].mend + f' The cell\'s comment says: "{comments[0].text}"'
 
 
 def _without_noise(results: Results, like: Results) -> Results:

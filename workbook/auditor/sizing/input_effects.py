@@ -13,10 +13,9 @@ from ...model.declare import FAIL, JOB_SETS
 from ...model.model import Model
 from ...sheets.file_format import CHECK
 from ..align.by_key.workbook_map import short_name
-from ..compare.findings import LEFT_OUT, NO_IMPACT, Finding, Results
+from ..compare.findings import LEFT_OUT, NO_IMPACT, Finding, InputChange, Results
+from ..compare.impact import impact_between
 from ..compare.values import relative_change
-from ..effects.impact import impact_between
-from ..result import InputChange
 from .inputs import Inputs
 from .inputs.issued import listed_jobs
 
@@ -56,7 +55,7 @@ class InputEffects:
                 without = self._today.changed({Address(*row, "name"): None for row in finding.missing_rows})
                 finding.impact = impact_between(self.intended, self._results(without))
 
-    def measure_changes(self, changes: list[InputChange], *, limited: bool) -> None:
+    def measure_changes(self, changes: list[InputChange[Change]], *, limited: bool) -> None:
         """Each change is taken back alone. If there are too many, only those that look largest are."""
         moving = []
         for listed in changes:
@@ -73,13 +72,13 @@ class InputEffects:
             else:
                 listed.impact = impact_between(self._results(self._taken_back(listed.change)), self.intended)
 
-    def _largest_first(self, changes: list[InputChange]) -> list[InputChange]:
+    def _largest_first(self, changes: list[InputChange[Change]]) -> list[InputChange[Change]]:
         """By how far each moves its value, as a share of its column. Rows and texts come first."""
         totals: dict[tuple[str, str], float] = defaultdict(float)
         for (section, _, name), stated in self._inputs.inventory.values():
             totals[section, name] += abs(stated.value) if isinstance(stated.value, float) else 0
 
-        def share(listed: InputChange) -> float:
+        def share(listed: InputChange[Change]) -> float:
             _, (section, _, name), before, after = listed.change
             old, new, total = before or 0.0, after or 0.0, totals[section, name]
             if not (isinstance(old, float) and isinstance(new, float)):

@@ -19,7 +19,6 @@ class Inspection(NamedTuple):
 
     book_map: WorkbookMap
     inputs: Inputs
-    meanings: Meanings
     findings: list[Finding]
 
 
@@ -33,6 +32,6 @@ def inspect(inputs: Inputs) -> Inspection:
     areas = {name: book_map.placement.area(target) for name, target in book_map.blueprint.names.items()}
     meanings = Meanings(book_map.book, areas)
     of_cells = without_moved_markers(cell_findings(book_map, meanings, inputs.contents), inputs.findings)
-    findings = [*deletions(book_map), *inputs.findings, *of_cells, *inserted_values(book_map)]
-    findings += list(name_findings(book_map, meanings, findings))
-    return Inspection(book_map, inputs, meanings, merge_unmoved_references(findings, book_map))
+    findings = [*deletions(book_map), *inputs.findings, *of_cells, *inserted_values(book_map, inputs.contents)]
+    findings += list(name_findings(book_map, findings))
+    return Inspection(book_map, inputs, merge_unmoved_references(findings, book_map))

@@ -1,17 +1,18 @@
 """Finds deleted sheets, rows and columns, and values that were inserted among a ledger's own cells."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import groupby
 
 from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Written
+from ...formats.xlsx.engine import Value
 from ...sheets.blueprint import BlueprintCell, Sheet
-from ...sheets.file_format import ABOVE, BODY, CHECKS, END, HEADING, OWN, RESULT
+from ...sheets.file_format import BODY, CHECKS, END, HEADING, RESULT
 from ...sheets.placement import as_built
-from ..align.by_key.cell_graph import matching
+from ..align.by_key.rendering import sound_version
 from ..align.by_key.workbook_map import CellKey, WorkbookMap
-from ..compare.findings import Fault, Finding, around
-from ..compare.meaning import within
+from ..compare.findings import Fault, Finding, Position, around
 from ..compare.values import spelled
 
 _NAMES_SHOWN = 4
@@ -82,7 +83,7 @@ def _sole(run: list[str]) -> str:
 
 def _listed(noun: str, names: list[str]) -> str:
     more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
-    return f"The {noun}{'s' * (len(names) > 1)} of {', '.join(names[:_NAMES_SHOWN])}{more}"
+    return f"The {noun}{'s' if names[1:] else ''} of {', '.join(names[:_NAMES_SHOWN])}{more}"
 
 
 def _gone(sheet: Sheet, area: Area, what: str, name: str, calculates: bool) -> Finding:
@@ -98,17 +99,17 @@ def _gone(sheet: Sheet, area: Area, what: str, name: str, calculates: bool) -> F
     )
 
 
-def inserted_values(book_map: WorkbookMap) -> Iterator[Finding]:
+def inserted_values(book_map: WorkbookMap, inputs: Mapping[Position, Value]) -> Iterator[Finding]:
     """Values in rows that were inserted in a ledger, within a range that formulas sum or search."""
+    sound = cache(lambda: sound_version(book_map, inputs))
     for sheet in book_map.sheets():
         place = book_map.places[sheet.key]
         ours = set(place.body if sheet.table else place.lines.values()) - {0}
         inserted = sorted(set(range(min(ours), max(ours))) - ours) if ours and sheet.part != "input" else []
-        ranges = _ranges_on(sheet, book_map) if inserted else []
         for line in inserted:
             positions = ((place.title, *place.at(line, column)) for column in place.columns.values())
-            read = (at for at in positions if any(within(Area.cell(*at), area) for area in ranges))
-            if cells := {at: content for at in read if (content := book_map.content(at)) is not None}:
+            typed = {at: content for at in positions if (content := book_map.content(at)) is not None}
+            if cells := {at: content for at, content in typed.items() if sound().graph.is_read(at)}:
                 # Totals pass over text, but the summary counts whatever stands among the checks' results.
                 counted = sheet.key == CHECKS and any(at == place.columns.get(RESULT) for *_, at in cells)
                 counted = counted or any(isinstance(content, float | Written) for content in cells.values())
@@ -121,9 +122,3 @@ def inserted_values(book_map: WorkbookMap) -> Iterator[Finding]:
                     fault=Fault(dict(cells)),
                     only_if_it_matters=not counted,
                 )
-
-
-def _ranges_on(sheet: Sheet, book_map: WorkbookMap) -> list[Area]:
-    targets = (target for target in book_map.graph.targets if target.sheet == sheet.key)
-    columns = (target._replace(column=key) for target in targets for key in matching(target.column, sheet.columns))
-    return [area for target in columns if target.line not in (OWN, ABOVE) and (area := book_map.placement.area(target))]

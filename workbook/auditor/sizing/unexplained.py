@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ...sheets.file_format import SITE
 from ..compare.findings import Finding, Results
+from ..compare.impact import impact_between
 from ..compare.values import spelled
-from ..effects.impact import impact_between
 from .inputs import Inputs
 
 

@@ -2,28 +2,31 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
-from functools import cache
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import NamedTuple
 
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, time_to_days, to_excel
+
 from ...files import read_bytes
 from ..cells import Unreadable
-from .addresses import Area, column_number, parse_area, shifted
-from .cell_xml import EPOCH, unescaped
+from .addresses import Area, parse_area
 from .engine import CellError, Value
 from .number_formats import concealing_styles, format_codes, shows_time
 from .package import Package, package_in
-from .sheet_xml import Chunk, UnusualSpelling, attributes, by_parser, by_pattern
+from .references import shifted
+from .sheet_xml import numbered_cells, numbered_rows
+from .texts import unescaped
 from .xml import TRUE, Element, children, plain_text
 
 MAX_BYTES = 100_000_000
 
 _THIN = 0.5  # characters; a narrower column cannot be read
-_EPOCH_1904 = date(1904, 1, 1)
+_FLAT = 2  # points; a lower row cannot be read
+EPOCH = WINDOWS_EPOCH.date()  # day 0 of a spreadsheet, for every date since March 1900
 
 
 class Written(NamedTuple):
@@ -45,15 +48,17 @@ class Page:
     concealed: list[tuple[int, int]] = field(default_factory=list)  # row and column of numbers that a format hides
     formats: dict[tuple[int, int], str] = field(default_factory=dict)  # number formats, by row and column
     uncalculated: set[tuple[int, int]] = field(default_factory=set)  # formulas with no stored value
+    arrays: list[Area] = field(default_factory=list)  # the cells that each array formula fills
     merged: list[Area] = field(default_factory=list)
     # By column, each row at which the number format of its filled cells changes, and the new format.
     format_changes: dict[int, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
-    settings: Element | None = field(default=None, compare=False)  # the sheet's XML, which may lack its cells
+    settings: Element | None = field(default=None, compare=False)  # the sheet's XML, without its cells
 
     @property
     def times(self) -> list[tuple[int, int]]:
         """Row and column of the numbers that are shown as a time."""
-        return [cell for cell, code in self.formats.items() if shows_time(code)]
+        timed = {code for code in set(self.formats.values()) if shows_time(code)}
+        return [cell for cell, code in self.formats.items() if code in timed] if timed else []
 
     def content(self, row: int, column: int) -> Value | Written:
         formula = self.formulas[column].get(row)
@@ -95,18 +100,21 @@ class Book:
         return package_in(self.data, self.path)
 
 
-def read_book(path: Path, max_bytes: int = MAX_BYTES, *, max_cells: float = math.inf, in_full: bool = False) -> Book:
-    """For speed, pages list their uncalculated formulas and formats other than times only `in_full`."""
-    data = read_bytes(path, max_bytes)
+def read_book(path: Path, max_bytes: int = MAX_BYTES, *, max_cells: float = math.inf) -> Book:
+    return book_in(read_bytes(path, max_bytes), path, max_cells)
+
+
+def book_in(data: bytes, path: Path, max_cells: float = math.inf) -> Book:
+    """The workbook that these bytes hold. `path` is the file that an error blames."""
     with package_in(data, path) as package:
         root, sheets = package.book, package.sheets()
         from_1904 = any(found.get("date1904") in TRUE for found in children(root, "workbookPr"))
-        epoch = _EPOCH_1904 if from_1904 else EPOCH
-        reader = _SheetReader(package, epoch, max_cells, in_full)
+        epoch = MAC_EPOCH.date() if from_1904 else EPOCH
+        reader = _SheetReader(package, epoch, max_cells)
         pages = []
         for title, (sheet, kind, part) in sheets.items():
             if kind == "worksheet":
-                pages.append(reader.page(title, sheet.get("state", "visible") != "visible", package.read(part)))
+                pages.append(reader.page(title, sheet.get("state", "visible") != "visible", package.xml(part)))
         names, titles = {}, list(sheets)
         for name in children(root, "definedNames/definedName"):
             scope = name.get("localSheetId")
@@ -120,8 +128,8 @@ def read_book(path: Path, max_bytes: int = MAX_BYTES, *, max_cells: float = math
 class _SheetReader:
     """Turns each sheet's XML into a page, with the strings and styles that the sheets share."""
 
-    def __init__(self, package: Package, epoch: date, max_cells: float, in_full: bool) -> None:
-        self._epoch, self._cells_left, self._in_full = epoch, max_cells, in_full
+    def __init__(self, package: Package, epoch: date, max_cells: float) -> None:
+        self._epoch, self._cells_left = epoch, max_cells
         self._strings: list[str] = []
         self._concealing: dict[str, tuple[bool, bool]] = {}
         self._codes: dict[str, str] = {}
@@ -131,70 +139,94 @@ class _SheetReader:
             styles = package.xml(part)
             self._concealing = concealing_styles(styles)
             self._codes = format_codes(styles)
-        self._formats = {style: code for style, code in self._codes.items() if in_full or shows_time(code)}
-        # Ledgers repeat a few values and row numbers a million times: each is converted once, and held once.
-        self._row = cache(int)
-        self._value = cache(self._converted)
 
-    def page(self, title: str, hidden: bool, xml: bytes) -> Page:
-        try:
-            return self._filled(Page(title, hidden), *by_pattern(xml))
-        except UnusualSpelling:
-            return self._filled(Page(title, hidden), *by_parser(xml))
-
-    def _filled(self, page: Page, sheet: Element, chunks: Iterator[Chunk]) -> Page:
+    def page(self, title: str, hidden: bool, sheet: Element) -> Page:
+        page = Page(title, hidden, settings=sheet)
         for columns in children(sheet, "cols/col"):
             if columns.get("hidden") in TRUE or float(columns.get("width", _THIN)) < _THIN:
                 page.hidden_columns.append(range(int(columns.get("min", "0")), int(columns.get("max", "0")) + 1))
-        merged = (parse_area(each.get("ref", ""), page.title) for each in children(sheet, "mergeCells/mergeCell"))
+        merged = (parse_area(each.get("ref", ""), title) for each in children(sheet, "mergeCells/mergeCell"))
         page.merged += filter(None, merged)
-        page.settings = sheet
-        last_styles: dict[int, str] = {}
-        values, formulas, concealing, formats = page.values, page.formulas, self._concealing, self._formats
-        row_number, converted, unusual = self._row, self._value, {*concealing, *formats}
-        special: list[tuple[int, int, dict[str, str]]] = []
-        for chunk in chunks:
-            self._cells_left -= chunk.size
-            if self._cells_left < 0:
-                raise Unreadable("the workbook has too many cells", "Remove unused sheets")
-            page.hidden_rows.update(chunk.hidden_rows)
-            for letters, digits, style, kind, spelled, formula, text in chunk.cells:
-                row, column = row_number(digits), column_number(letters)
-                if last_styles.get(column, "none") != style and (text or formula or spelled):
-                    last_styles[column], code = style, self._codes.get(style or "0")
-                    if (code or "") != page.format_at(row, column):
-                        page.format_changes[column].append((row, code or ""))
-                if formula:
-                    formulas[column][row] = "=" + formula
-                if spelled and ("si=" in spelled or not formula):
-                    special.append((row, column, attributes(spelled)))
-                if text and (value := converted(kind, text)) is not None:
-                    values[column][row] = value
-                    if (style or "0") in unusual and type(value) is float:
-                        if _is_concealed(value, concealing.get(style or "0")):
-                            page.concealed.append((row, column))
-                        if code := formats.get(style or "0"):
-                            page.formats[row, column] = code
-                elif not text and kind != "str" and (formula or spelled):
-                    if self._in_full:
-                        page.uncalculated.add((row, column))
-                    if formula and concealing and _is_concealed(1, concealing.get(style or "0")):  # most are positive
-                        page.concealed.append((row, column))
-        _spell_out(special, formulas)
+        shared: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        for row, cells in numbered_rows(sheet):
+            if cells.get("hidden") in TRUE or float(cells.get("ht", _FLAT)) < _FLAT:
+                page.hidden_rows.add(row)
+            for column, cell in numbered_cells(cells):
+                if len(cell):
+                    self._read_cell(page, row, column, cell, shared)
+            cells.set("r", str(row))
+            del cells[:]
+        _spell_out_shared(shared.values(), page.formulas)
         return page
 
-    def _converted(self, kind: str | None, text: str) -> Value:
-        if not kind or kind == "n":
-            return number if math.isfinite(number := float(text)) else CellError("#NUM!")
-        if kind == "s":
-            return self._strings[int(text)] or None
-        if kind == "d":
-            return _serial(text, self._epoch)
-        return text in TRUE if kind == "b" else CellError(text) if kind == "e" else unescaped(text)
+    def _read_cell(
+        self, page: Page, row: int, column: int, cell: Element, shared: dict[str, list[tuple[int, int]]]
+    ) -> None:
+        """`shared` gains the cell if it has a shared formula."""
+        self._cells_left -= 1
+        if self._cells_left < 0:
+            raise Unreadable("the workbook has too many cells", "Remove unused sheets")
+        text, has_formula = "", False
+        for part in cell:
+            tag = str(part.tag).rpartition("}")[2]
+            if tag == "v":
+                text = part.text or text
+            elif tag == "is":
+                text = plain_text(part)
+            elif tag == "f":
+                has_formula = True
+                _read_formula(page, row, column, part, shared)
+        if not (text or has_formula):
+            return
+        kind, style = cell.get("t", "n"), cell.get("s", "0")
+        code, changes = self._codes.get(style, ""), page.format_changes.get(column)
+        if code != (changes[-1][1] if changes else ""):
+            page.format_changes[column].append((row, code))
+        value = self._converted(kind, text) if text else None
+        if value is not None:
+            page.values[column][row] = value
+        elif not text and kind != "str":
+            page.uncalculated.add((row, column))
+            value = 1.0  # most results are positive
+        if type(value) is float:
+            if code:
+                page.formats[row, column] = code
+            if style in self._concealing and _is_concealed(value, self._concealing[style]):
+                page.concealed.append((row, column))
+
+    def _converted(self, kind: str, text: str) -> Value:
+        match kind:
+            case "n" | "":
+                number = float(text)
+                return number if math.isfinite(number) else CellError("#NUM!")
+            case "s":
+                return self._strings[int(text)] or None
+            case "d":
+                return _serial(text, self._epoch)
+            case "b":
+                return text in TRUE
+            case "e":
+                return CellError(text)
+        return unescaped(text)
 
 
-def _is_concealed(number: float, hides: tuple[bool, bool] | None) -> bool:
-    return bool(hides and number and hides[number < 0])
+def _read_formula(
+    page: Page, row: int, column: int, formula: Element, shared: dict[str, list[tuple[int, int]]]
+) -> None:
+    """A data table has no text, and a shared formula has it in one cell only."""
+    kind = formula.get("t")
+    if kind == "dataTable":
+        page.formulas[column][row] = "=TABLE()"
+    elif formula.text:
+        page.formulas[column][row] = f"={formula.text}"
+    if kind == "shared":
+        shared[formula.get("si", "")].append((row, column))
+    elif kind == "array" and (area := parse_area(formula.get("ref", ""), page.title)):
+        page.arrays.append(area)
+
+
+def _is_concealed(number: float, hides: tuple[bool, bool]) -> bool:
+    return bool(number) and hides[number < 0]
 
 
 def _serial(text: str, epoch: date) -> Value:
@@ -207,16 +239,16 @@ def _serial(text: str, epoch: date) -> Value:
     # Programs differ by a day before March 1900, where a duration of some days falls. It stays text, and is refused.
     if EPOCH < moment.date() < date(1900, 3, 1):
         return text
-    start = EPOCH if moment.date() == EPOCH else epoch
-    return (moment - datetime.combine(start, time())) / timedelta(days=1)
+    if moment.date() == EPOCH:
+        return float(time_to_days(moment.time()))
+    return float(to_excel(moment, datetime.combine(epoch, time())))
 
 
-def _spell_out(cells: list[tuple[int, int, dict[str, str]]], formulas: dict[int, dict[int, str]]) -> None:
-    """Give each cell of a shared formula its own text, which the file holds only once. A data table has no text."""
-    masters = {marks["si"]: (row, column) for row, column, marks in cells if "si" in marks and row in formulas[column]}
-    for row, column, marks in cells:
-        if marks.get("t") == "dataTable":
-            formulas[column][row] = "=TABLE()"
-        elif row not in formulas[column] and marks.get("si") in masters:
-            top, left = masters[marks["si"]]
-            formulas[column][row] = shifted(formulas[left][top], row - top, column - left)
+def _spell_out_shared(groups: Iterable[list[tuple[int, int]]], formulas: dict[int, dict[int, str]]) -> None:
+    """Gives each cell of a shared formula its own text."""
+    for cells in groups:
+        if master := next((cell for cell in cells if cell[0] in formulas[cell[1]]), None):
+            top, left = master
+            for row, column in cells:
+                if row not in formulas[column]:
+                    formulas[column][row] = shifted(formulas[left][top], row - top, column - left)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .addresses import Area, parse_area
-from .cell_xml import unescaped
 from .package import Package
+from .texts import unescaped
 from .xml import TRUE, Element, children, plain_text
 
 RESOLVED = "[resolved] "  # starts a note that stands for a resolved thread

@@ -1,6 +1,5 @@
 """What floats over a sheet: shapes, pictures and charts, and the cells that each covers."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
@@ -10,12 +9,11 @@ from lxml import etree
 
 from .addresses import Area
 from .package import Package
+from .sheet_xml import numbered_rows
 from .xml import TRUE, Element, children
 
 _NOUNS = {"sp": "shape", "grpSp": "shape", "pic": "picture", "graphicFrame": "chart"}
 _POINT, _CHARACTER = 12_700, 66_675  # in the file's unit of length
-_ROW = re.compile(rb"<(?:\w+:)?row ([^>]*)>")
-_ATTRIBUTE = re.compile(rb'(\w+)="([^"]*)"')
 _ROWS, _COLUMNS = 20_000, 1_000  # how far lengths are turned into cells
 # A cell is covered once this share of its height, and of its width, is. A number fills only a part of the width.
 _OF_HEIGHT, _OF_WIDTH = 0.5, 0.25
@@ -37,11 +35,11 @@ class Drawn(NamedTuple):
 
 
 def read_drawings(package: Package, title: str, part: str, settings: Element) -> Iterator[Drawn]:
-    """`settings` is the sheet's XML, with or without its cells."""
+    """`settings` is the sheet's XML."""
     drawing = dict(package.relations(part).values()).get("drawing")
     if not drawing:
         return
-    rows, columns = _row_edges(package.read(part), settings), _column_edges(settings)
+    rows, columns = _row_edges(settings), _column_edges(settings)
     for anchor in package.xml(drawing).iter("{*}twoCellAnchor", "{*}oneCellAnchor", "{*}absoluteAnchor"):
         item = next(anchor.iter(*(f"{{*}}{tag}" for tag in _NOUNS)), None)
         if item is None or any(found.get("hidden") in TRUE for found in children(item, "*/cNvPr")):
@@ -74,13 +72,12 @@ def _default(settings: Element, name: str, usual: float) -> float:
     return next((float(found.get(name, usual)) for found in children(settings, "sheetFormatPr")), usual)
 
 
-def _row_edges(xml: bytes, settings: Element) -> list[float]:
+def _row_edges(settings: Element) -> list[float]:
     usual = _default(settings, "defaultRowHeight", 15)
     heights = [usual * _POINT] * _ROWS
-    for row in (dict(_ATTRIBUTE.findall(found)) for found in _ROW.findall(xml)):
-        if 0 < (number := int(row.get(b"r", 0))) <= _ROWS:
-            is_hidden = row.get(b"hidden", b"").decode() in TRUE
-            heights[number - 1] = 0 if is_hidden else float(row.get(b"ht", usual)) * _POINT
+    for number, row in numbered_rows(settings):
+        if 0 < number <= _ROWS:
+            heights[number - 1] = 0 if row.get("hidden") in TRUE else float(row.get("ht", usual)) * _POINT
     return [0, *accumulate(heights)]
 
 

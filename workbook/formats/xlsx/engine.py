@@ -2,19 +2,24 @@
 
 import math
 import re
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date
 from typing import Any, NamedTuple
 
 import formualizer
 
-from .addresses import Area, parse_area
-
 _NUMBERS = "row and column numbers of the engine"  # too long a title for any sheet of a file
 _ROWS_OR_COLUMNS = re.compile(r"(?<=[(*])(ROW|COLUMN)\(((?:'(?:[^']|'')+'!|\w+!)?\$[A-Z]+\$\d+:\$[A-Z]+\$\d+)\)")
 _ERROR_CODES = {"Div": "#DIV/0!", "Ref": "#REF!", "Name": "#NAME?", "Value": "#VALUE!", "Num": "#NUM!", "Na": "#N/A"}
+
+
+STALLED_AFTER = 300  # seconds; the largest plan takes a tenth of that
+
+
+class EngineFailure(Exception):
+    """The engine stalled or crashed."""
 
 
 class CellError(NamedTuple):
@@ -55,7 +60,8 @@ class Engine:
         settings.enable_parallel = False
         config = formualizer.WorkbookConfig(eval_config=settings, enable_changelog=False)
         self._idle_book = formualizer.Workbook(config=config)
-        self._calculating: Future[None] | None = None
+        self._calculating: threading.Thread | None = None
+        self._failure: BaseException | None = None
         self._book.register_function("INT", _floor, min_args=1, max_args=1, allow_override_builtin=True)
         self._value_rows: dict[tuple[str, int], set[int]] = defaultdict(set)
         self._numbered: dict[bool, int] = {}  # how far the sheet of numbers counts, downwards and across
@@ -64,10 +70,14 @@ class Engine:
 
     @property
     def _book(self) -> formualizer.Workbook:
-        """Waits for the last calculation."""
+        """The engine's workbook, once the last calculation has ended."""
         if self._calculating:
-            self._calculating.result()
+            self._calculating.join(STALLED_AFTER)
+            if self._calculating.is_alive():
+                raise EngineFailure("a formula stalled the formula engine")
             self._calculating = None
+        if self._failure:
+            raise EngineFailure("a formula crashed the formula engine") from self._failure
         return self._idle_book
 
     def put_values(self, sheet: str, row: int, column: int, values: Sequence[Value | date]) -> None:
@@ -93,6 +103,8 @@ class Engine:
 
     def _numbers_of(self, found: re.Match[str]) -> str:
         """ROW and COLUMN of a range, as a range of numbers. The engine's own give only the first."""
+        from .addresses import Area, parse_area  # the child process of a trial starts sooner without it
+
         area, down = parse_area(found[2], ""), found[1] == "ROW"
         assert area
         if not self._numbered:
@@ -107,9 +119,15 @@ class Engine:
     def calculate(self) -> None:
         """Starts a calculation. The caller can do other work until it next uses the engine."""
         # The other thread also keeps Ctrl-C out of `_floor`, where the engine would turn it into #VALUE!.
-        thread = ThreadPoolExecutor(1)
-        self._calculating = thread.submit(self._book.evaluate_all)
-        thread.shutdown(wait=False)
+        thread = threading.Thread(target=self._evaluate, args=[self._book], daemon=True)
+        thread.start()
+        self._calculating = thread
+
+    def _evaluate(self, book: formualizer.Workbook) -> None:
+        try:
+            book.evaluate_all()
+        except BaseException as failure:  # a panic of the engine is no Exception
+            self._failure = failure
 
     def get(self, sheet: str, row: int, column: int, count: int = 1) -> list[Value]:
         """The values from that cell downwards."""

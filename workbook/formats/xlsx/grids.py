@@ -24,7 +24,7 @@ _NO_DATE = "this number is formatted as a date, but is no day in the calendar", 
 
 def sheet_grids(path: Path, max_bytes: int) -> list[Grid]:
     """A grid for each worksheet, in order."""
-    book = read_book(path, max_bytes, max_cells=2 * MAX_CELLS, in_full=True)
+    book = read_book(path, max_bytes, max_cells=2 * MAX_CELLS)
     return [_grid(book, page) for page in book.pages if not is_only_own_copy(page)] or [Grid(str(path))]
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
-from .cell_xml import TitledText
 from .styles import BASE
+from .texts import TitledText
 
 _TALLEST = 409  # points; a spreadsheet's limit
 _MOST_LINES = 50  # more than the tallest row shows

@@ -4,17 +4,17 @@ import re
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
+from openpyxl.styles.numbers import BUILTIN_FORMATS
+
 from .xml import Element, children
 
-# Excel's own formats, where they add to a number's meaning. Those from 27 to 36 and from 50 are East Asian.
+# Excel's own formats. openpyxl lacks the East Asian ones, and its 44 has lost a semicolon.
 _BUILT_IN = {
-    **dict.fromkeys((5, 6, 7, 8, 42, 44), '"$"0'),
-    **dict.fromkeys((9, 10), "0%"),
-    **dict.fromkeys((14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 34, 35, 36, *range(50, 59)), "yyyy-mm-dd"),
-    **dict.fromkeys((18, 20, 32), "h:mm"),
-    **dict.fromkeys((19, 21, 33), "h:mm:ss"),
-    **dict.fromkeys((45, 47), "mm:ss"),
-    46: "[h]:mm:ss",
+    **BUILTIN_FORMATS,
+    **dict.fromkeys((22, 27, 28, 29, 30, 31, 34, 35, 36, *range(50, 59)), "yyyy-mm-dd"),
+    32: "h:mm",
+    33: "h:mm:ss",
+    44: '"$"#,##0.00',
 }
 _TEXT = re.compile(r'"([^"]*)"|\\(.)')
 _DECORATION = re.compile(rf"{_TEXT.pattern}|_.|\*.|\[(?![hms]+\])[^\]]*\]", re.IGNORECASE)  # text, padding, colour
@@ -74,7 +74,9 @@ def _colour(parent: Element, path: str) -> str:
 
 def _paper(fill: Element) -> str:
     patterns = [pattern.get("patternType", "none") for pattern in children(fill, "patternFill")]
-    return _colour(fill, "patternFill/fgColor") if patterns == ["solid"] else _WHITE if patterns == ["none"] else ""
+    if patterns == ["solid"]:
+        return _colour(fill, "patternFill/fgColor")
+    return _WHITE if patterns == ["none"] else ""
 
 
 def shows_every_digit(code: str) -> bool:

@@ -15,7 +15,7 @@ from lxml import etree
 from ...errors import Problem, WorkbookError
 from ...files import read_bytes
 from ..cells import Unreadable
-from .cell_xml import unescaped
+from .texts import unescaped
 from .xml import Element, children, parse_xml
 
 MAX_UNPACKED = 1_000_000_000

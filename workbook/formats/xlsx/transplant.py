@@ -1,20 +1,18 @@
 """Copies a sheet into another workbook, with its values, formulas and formats."""
 
-import copy
 from collections.abc import Callable, Iterator
 
 from lxml import etree
 
 from .addresses import letters
 from .book import Page
-from .cell_xml import InlineTexts, constant_end, stored_value
-from .engine import Value
+from .engine import CellError, Value
 from .sheet_xml import numbered_cells, numbered_rows
-from .xml import Element, children, parse_xml
+from .texts import escaped
+from .xml import MAIN, Element, children
 
-MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-_STRICT = b"http://purl.oclc.org/ooxml/spreadsheetml/main"
-_FIRST_OWN_FORMAT = 164  # lower numbers are Excel's own number formats
+_XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_TYPES = {float: "n", bool: "b", str: "str", CellError: "e"}
 _KEPT = (
     *("sheetPr", "dimension", "sheetViews", "sheetFormatPr", "cols", "sheetData", "sheetProtection", "autoFilter"),
     *("mergeCells", "conditionalFormatting", "dataValidations", "hyperlinks", "printOptions", "pageMargins"),
@@ -33,54 +31,11 @@ _LEFT_BEHIND = {
 Rewrite = Callable[[str], str | None]  # gives a formula as it reads in the other workbook; None if it cannot
 
 
-def parse_usual(xml: bytes) -> Element:
-    """Strict Open XML is given the usual namespace."""
-    return parse_xml(xml.replace(_STRICT, MAIN.encode()))
+def transplant(sheet: Element, page: Page, new_style: Callable[[str, str], str], rewrite: Rewrite) -> Iterator[str]:
+    """Changes the sheet's XML to suit the other workbook, and says what it loses. Its formulas get no stored values.
 
-
-class StyleCopier:
-    """Adds the styles of one workbook to those of another, each when it is first used."""
-
-    def __init__(self, source: Element, target: Element) -> None:
-        self._source, self._target = source, target
-        self._numbers: dict[tuple[str, str], str] = {}
-
-    def number(self, kind: str, old: str) -> str:
-        """The new number of an entry in a list of styles, such as `cellXfs`."""
-        if (kind, old) not in self._numbers:
-            entry = children(self._source, f"{kind}/*")[int(old) : int(old) + 1]
-            if not entry:
-                return "0"
-            made = copy.deepcopy(next(iter(children(entry[0], "Fallback/*")), entry[0]))
-            if kind == "cellXfs":
-                for key, within in (("fontId", "fonts"), ("fillId", "fills"), ("borderId", "borders")):
-                    made.set(key, self.number(within, made.get(key, "0")))
-                made.attrib.update({"xfId": "0", "numFmtId": self._number_format(made.get("numFmtId", "0"))})
-            for own in children(made, "numFmt"):
-                own.set("numFmtId", self._add_format(own.get("formatCode", "")))
-            self._numbers[kind, old] = str(self._append(kind, made))
-        return self._numbers[kind, old]
-
-    def _append(self, kind: str, entry: Element) -> int:
-        parent = children(self._target, kind)[0]
-        parent.append(entry)
-        parent.set("count", str(len(parent)))
-        return len(parent) - 1
-
-    def _number_format(self, old: str) -> str:
-        own = (each for each in children(self._source, "numFmts/numFmt") if each.get("numFmtId") == old)
-        return next((self._add_format(each.get("formatCode", "")) for each in own), old)
-
-    def _add_format(self, code: str) -> str:
-        known = {each.get("formatCode"): each.get("numFmtId", "0") for each in children(self._target, "numFmts/*")}
-        if code not in known:
-            known[code] = str(max([_FIRST_OWN_FORMAT, *map(int, known.values())]) + 1)
-            self._append("numFmts", etree.Element(f"{{{MAIN}}}numFmt", numFmtId=known[code], formatCode=code))
-        return known[code]
-
-
-def transplant(sheet: Element, page: Page, styles: StyleCopier, rewrite: Rewrite) -> Iterator[str]:
-    """Changes the sheet's XML to suit the other workbook, and says what it loses. Its formulas get no stored values."""
+    `new_style` gives the other workbook's number for an entry in a list of styles.
+    """
     yield from (f"its {words}" for tag, words in _LEFT_BEHIND.items() if sheet.find(f".//{{*}}{tag}") is not None)
     for part in list(sheet):
         if etree.QName(part).localname not in _KEPT:
@@ -95,7 +50,7 @@ def transplant(sheet: Element, page: Page, styles: StyleCopier, rewrite: Rewrite
         ("conditionalFormatting/cfRule[@dxfId]", "dxfId", "dxfs"),
     ):
         for each in children(sheet, path):
-            each.set(key, styles.number(kind, each.get(key, "0")))
+            each.set(key, new_style(kind, each.get(key, "0")))
     yield from _rewrite_rules(sheet, rewrite)
     for row, cells in numbered_rows(sheet):
         cells.set("r", str(row))
@@ -103,7 +58,7 @@ def transplant(sheet: Element, page: Page, styles: StyleCopier, rewrite: Rewrite
             address, old = f"{letters(column)}{row}", page.formulas[column].get(row)
             array = next((each.get("ref", address) for each in children(cell, "f") if each.get("t") == "array"), "")
             new = rewrite(old) if old and old != "=TABLE()" else None
-            style = styles.number("cellXfs", cell.get("s", "0"))
+            style = new_style("cellXfs", cell.get("s", "0"))
             cell.clear()
             cell.attrib.update({"r": address, "s": style})
             if new:
@@ -145,12 +100,9 @@ def store(cell: Element, value: Value) -> None:
     if value is None:
         return
     if isinstance(value, str) and not len(cell):
-        end = constant_end(value, InlineTexts())
-    elif isinstance(value, bool):
-        end = f' t="b"><v>{value:d}</v></c>'
-    else:
-        kind, content = stored_value(value)
-        end = f"{kind}><v>{content}</v></c>"
-    made = parse_xml(f'<c xmlns="{MAIN}"{end}'.encode())
-    cell.attrib.update({str(key): str(text) for key, text in made.items()})
-    cell.extend(made)
+        cell.set("t", "inlineStr")
+        text = etree.SubElement(etree.SubElement(cell, f"{{{MAIN}}}is"), f"{{{MAIN}}}t", {_XML_SPACE: "preserve"})
+        text.text = escaped(value)
+        return
+    cell.set("t", _TYPES[type(value)])
+    etree.SubElement(cell, f"{{{MAIN}}}v").text = escaped(str(int(value) if isinstance(value, bool) else value))

@@ -2,26 +2,27 @@
 
 Cells go through a `SheetWriter`, whose rows and columns count from 1. Text stays text, and one that is too long for a
 cell is refused. For everything else, such as panes, outlines, charts and names, use the XlsxWriter objects
-`BookWriter.workbook` and `SheetWriter.worksheet`, which count from 0. Cells written to those are dropped.
+`BookWriter.workbook` and `SheetWriter.worksheet`, which count from 0.
 """
 
-import html
 import io
-import re
 import zipfile
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
 from typing import Any
 
 import xlsxwriter
+from openpyxl.utils.datetime import to_excel
+from xlsxwriter.utility import xl_rowcol_to_cell_fast
+from xlsxwriter.worksheet import Worksheet
 
 from ...errors import Problem, WorkbookError
-from .addresses import Area, letters
-from .cell_xml import MAX_TEXT, Content, InlineTexts, SharedTexts, TextTooLong, TitledText, constant_end, stored_value
-from .engine import Value
+from ..cells import MAX_TEXT
+from .addresses import Area
+from .engine import CellError, Value
 from .heights import needed_heights
 from .styles import BASE, cell_format
+from .texts import TitledText, escaped, stored_length
 
 Look = Mapping[str, Any]  # XlsxWriter's format properties
 LEFT: Look = {"align": "left", "indent": 1}
@@ -32,9 +33,10 @@ _NO_DATE = (1980, 1, 1, 0, 0, 0)  # the earliest that a zip file can hold
 _TITLE_LIMIT, _MESSAGE_LIMIT = 32, 255  # of a cell's help; beyond these, Excel offers to repair the file
 _MOST_LINKS = 65_530  # on a sheet
 _AROUND_A_NUMBER = 3  # characters, for the indent and a margin
-_SHEET_DATA = re.compile(r"<sheetData>(.*)</sheetData>", re.DOTALL)
-_ROW = re.compile(r'<row r="(\d+)"(?: spans="[^"]*")?([^>/]*)')
-_DIMENSION = re.compile(r'(?<=<dimension ref=")[^"]*')
+_SURELY_FITS = MAX_TEXT // 7  # characters, even if each needs an escape
+_SMALL_PRINT = {"font_size": 9, "font_color": "#333333"}
+
+CellConstant = float | str | date | None
 
 
 def packed(parts: Mapping[str, bytes]) -> bytes:
@@ -48,27 +50,51 @@ def packed(parts: Mapping[str, bytes]) -> bytes:
     return out.getvalue()
 
 
+class _Worksheet(Worksheet):  # type: ignore[misc]
+    """XlsxWriter's sheet, but for three things that its options do not reach."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fitted_rows: set[int] = set()  # whose height a spreadsheet program may work out again
+
+    def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
+        """Our formulas use no newer function, so the search for those is spared."""
+        return formula.removeprefix("=")
+
+    def _write_cell(self, row: int, column: int, cell: Any) -> None:
+        """A formula's text is stored as text, even if it is empty or reads like an error code."""
+        if not isinstance(value := getattr(cell, "value", None), str | CellError):
+            super()._write_cell(row, column, cell)
+            return
+        address, kind = xl_rowcol_to_cell_fast(row, column), "str" if isinstance(value, str) else "e"
+        self._xml_start_tag("c", [("r", address), ("s", cell.format._get_xf_index()), ("t", kind)])
+        self._xml_data_element("f", cell.formula, [("t", "array"), ("ref", address)] if hasattr(cell, "range") else [])
+        self._xml_data_element("v", escaped(str(value)))
+        self._xml_end_tag("c")
+
+    def _xml_start_tag_unencoded(self, tag: str, attributes: Sequence[tuple[str, object]] = ()) -> None:
+        """A row that we fitted to its text can still grow with it."""
+        if tag == "row" and dict(attributes)["r"] in self.fitted_rows:
+            attributes = [each for each in attributes if each[0] != "customHeight"]
+        super()._xml_start_tag_unencoded(tag, attributes)
+
+
 class BookWriter:
-    """`source` is the file that an error blames.
+    """`source` is the file that an error blames."""
 
-    To write a sheet for another workbook, give `add_style`, which adds a look to that workbook and returns its number.
-    """
-
-    def __init__(self, source: str, title: str = "", add_style: Callable[[Look], int] | None = None) -> None:
-        self.source, self._shell = source, io.BytesIO()
-        self.workbook: Any = xlsxwriter.Workbook(self._shell, {"in_memory": True, "default_format_properties": BASE})
+    def __init__(self, source: str, title: str = "") -> None:
+        self.source, self._file = source, io.BytesIO()
+        self.workbook: Any = xlsxwriter.Workbook(self._file, {"in_memory": True, "default_format_properties": BASE})
         self.workbook.set_properties({"title": title, "created": datetime(*_NO_DATE)})
-        self.texts = InlineTexts() if add_style else SharedTexts()
-        self._add_style = add_style or (lambda look: self.workbook.add_format(look)._get_xf_index())
-        self._styles: dict[tuple[object, ...], tuple[int, Look]] = {}
+        self._styles: dict[tuple[object, ...], tuple[Any, Look]] = {}
         self._sheets: list[SheetWriter] = []
 
-    def style(self, name: str, changes: Look) -> tuple[int, Look]:
-        """The number and the look of a style of `styles.py`, with these changes."""
+    def style(self, name: str, changes: Look) -> tuple[Any, Look]:
+        """XlsxWriter's format for a style of `styles.py` with these changes, and its look."""
         key = name, *changes.items()
         if key not in self._styles:
             look = {**cell_format(name), **changes}
-            self._styles[key] = self._add_style(look), look
+            self._styles[key] = self.workbook.add_format(look), look
         return self._styles[key]
 
     def add_sheet(self, title: str, widths: Mapping[int, int]) -> "SheetWriter":
@@ -88,15 +114,11 @@ class BookWriter:
 
     def close(self) -> dict[str, bytes]:
         """The file's parts, by name. `packed` makes the file of them."""
+        for sheet in self._sheets:
+            sheet.finish()
         self.workbook.close()
-        with zipfile.ZipFile(self._shell) as archive:
-            parts = {name: archive.read(name) for name in archive.namelist()}
-        for number, sheet in enumerate(self._sheets, 1):
-            name = f"xl/worksheets/sheet{number}.xml"
-            parts[name] = sheet.xml(parts[name].decode()).encode()
-        if isinstance(self.texts, SharedTexts):
-            parts["xl/sharedStrings.xml"] = self.texts.xml().encode()
-        return parts
+        with zipfile.ZipFile(self._file) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
 
 
 class SheetWriter:
@@ -104,15 +126,15 @@ class SheetWriter:
 
     def __init__(self, book: BookWriter, title: str, widths: Mapping[int, int]) -> None:
         self.book, self.title, self.widths = book, title, dict(widths)
-        self.worksheet: Any = book.workbook.add_worksheet(title)
-        self._cells: dict[int, dict[int, str]] = defaultdict(dict)
+        self.worksheet: Any = book.workbook.add_worksheet(title, _Worksheet)
         self._heights: dict[int, float] = {}
         self._merged: dict[tuple[int, int], int] = {}  # the width of a merged cell, by its row and column
         self._kept_rows: set[int] = set()  # whose height a spreadsheet program must not work out again
+        self._set_rows: set[int] = set()  # whose height is set
+        self._row_options: dict[int, Look] = {}
         self._links = 0
         for column, width in sorted(widths.items()):
             self.set_width(column, width)
-        self.worksheet.write_string(0, 0, title)  # without a text, the file would have no table of strings
         self.worksheet.hide_gridlines(2)
         self.worksheet.set_paper(_A4)
         self.worksheet.set_footer("&L&8&A&R&8Page &P of &N")
@@ -122,7 +144,12 @@ class SheetWriter:
         self.worksheet.set_column(column - 1, column - 1, width)
 
     def set_height(self, row: int, points: float) -> None:
-        self.worksheet.set_row(row - 1, points)
+        self._heights[row] = points
+        self._set_rows.add(row)
+
+    def group_row(self, row: int, options: Look) -> None:
+        """Gives a row XlsxWriter's options for outlines."""
+        self._row_options[row] = options
 
     def merge(self, row: int, first: int, last: int) -> None:
         """Do this before the cell is written, so that its row is not made too tall."""
@@ -133,47 +160,56 @@ class SheetWriter:
         """A click on the cell leads to the target. The cell keeps its own content and style."""
         self._links += 1
         if self._links <= _MOST_LINKS:
+            cells = self.worksheet.table[row - 1]
+            own = cells.get(column - 1)
             self.worksheet.write_url(row - 1, column - 1, f"internal:{target.address()}")
+            if own is not None:
+                cells[column - 1] = own
 
     def validate(self, top: int, bottom: int, column: int, rule: Look, title: str = "", words: str = "") -> None:
         """Limit what can be typed by an XlsxWriter rule, and show help when a cell is selected."""
         prompt = {"input_title": title[:_TITLE_LIMIT], "input_message": words[:_MESSAGE_LIMIT]} if words else {}
         self.worksheet.data_validation(top - 1, column - 1, bottom - 1, column - 1, {**rule, **prompt})
 
-    def constants(self, row: int, column: int, style: str, items: Sequence[Content | TitledText], **look: Any) -> None:
+    def constants(
+        self, row: int, column: int, style: str, items: Sequence[CellConstant | TitledText], **look: Any
+    ) -> None:
         """Write cells from that one downwards."""
-        start, styled = self._start(row, column, style, look, items)
-        try:
-            for number, item in enumerate(items, row):
-                self._cells[number][column] = f"{start}{number}{styled}{constant_end(item, self.book.texts)}"
-        except TextTooLong as error:
-            raise self._refusal(error, number, column) from None
+        form = self._prepare(row, column, style, look, items)
+        for number, item in enumerate(items, row - 1):
+            at = number, column - 1
+            if item is None or item == "":
+                self.worksheet.write_blank(*at, None, form)
+            elif isinstance(item, TitledText):
+                bold, small = self.book.style("plain", {"bold": True})[0], self.book.style("plain", _SMALL_PRINT)[0]
+                self.worksheet.write_rich_string(*at, bold, f"{item.title}\n", small, item.body or " ", form)
+            elif isinstance(item, str):
+                self.worksheet.write_string(*at, item, form)
+            elif isinstance(item, date):
+                self.worksheet.write_number(*at, to_excel(item), form)
+            else:
+                self.worksheet.write_number(*at, item, form)
 
     def formulas(
         self,
         row: int,
         column: int,
         style: str,
-        formulas: Sequence[Content],
+        formulas: Sequence[object],
         values: Sequence[Value],
         *,
         array: bool = False,
         **look: Any,
     ) -> None:
         """Write formulas from that cell downwards, each with its value. `array` makes each a one-cell array formula."""
-        start, styled = self._start(row, column, style, look, values)
-        texts = html.escape("\0".join(str(formula)[1:] for formula in formulas), quote=False).split("\0")
-        stored: dict[Value, tuple[str, str]] = {}
-        try:
-            for number, (formula, value) in enumerate(zip(texts, values, strict=True), row):
-                kind, content = stored.get(value) or stored.setdefault(value, stored_value(value))
-                # Gnumeric applies INT to each cell of a range only in an array formula.
-                form = f' t="array" ref="{letters(column)}{number}"' if array or "INT(" in formula else ""
-                self._cells[number][column] = (
-                    f"{start}{number}{styled}{kind}><f{form}>{formula}</f><v>{content}</v></c>"
-                )
-        except TextTooLong as error:
-            raise self._refusal(error, number, column) from None
+        form = self._prepare(row, column, style, look, values)
+        for number, (formula, value) in enumerate(zip(map(str, formulas), values, strict=True), row - 1):
+            at, stored = (number, column - 1), "" if value is None else value
+            # Gnumeric applies INT to each cell of a range only in an array formula.
+            if array or "INT(" in formula:
+                self.worksheet.write_array_formula(*at, *at, formula, form, stored)
+            else:
+                self.worksheet.write_formula(*at, formula, form, stored)
 
     def put(self, row: int, column: int, value: Any, style: str, formula: str = "", span: int = 1, **look: Any) -> None:
         """Write one cell, `span` columns wide. A number widens its column, or it would show as ###."""
@@ -191,30 +227,26 @@ class SheetWriter:
         else:
             self.constants(row, column, style, [value], **look)
 
-    def _start(self, row: int, column: int, style: str, changes: Look, shown: Sequence[object]) -> tuple[str, str]:
-        """Make room for these cells. Returns their XML before and after the row's number."""
-        number, look = self.book.style(style, changes)
+    def _prepare(self, row: int, column: int, style: str, changes: Look, shown: Sequence[object]) -> Any:
+        """Makes room for these cells, and gives their format."""
+        form, look = self.book.style(style, changes)
+        for number, item in enumerate(shown, row):
+            if isinstance(item, str | TitledText) and len(text := str(item)) > _SURELY_FITS:
+                self._refuse_if_too_long(text, Area.cell(self.title, number, column))
         if width := self._merged.get((row, column)) or self.widths.get(column):
             for place, height in needed_heights(shown, look, width).items():
-                self._heights[row + place] = max(height, self._heights.get(row + place, 0))
-        return f'<c r="{letters(column)}', f'" s="{number}"'
+                if row + place not in self._set_rows:
+                    self._heights[row + place] = max(height, self._heights.get(row + place, 0))
+        return form
 
-    def _refusal(self, error: TextTooLong, row: int, column: int) -> WorkbookError:
-        cell = Area.cell(self.title, row, column).address()
-        message = f"the text that starts {error.text[:60]!r} would take {error.length:,} characters in {cell}"
-        mend = f"Shorten the name or text that it comes from: a cell holds {MAX_TEXT:,}"
-        return WorkbookError(Problem(self.book.source, message, mend))
+    def _refuse_if_too_long(self, text: str, cell: Area) -> None:
+        if (length := stored_length(text)) > MAX_TEXT:
+            message = f"the text that starts {text[:60]!r} would take {length:,} characters in {cell.address()}"
+            mend = f"Shorten the name or text that it comes from: a cell holds {MAX_TEXT:,}"
+            raise WorkbookError(Problem(self.book.source, message, mend))
 
-    def xml(self, shell: str) -> str:
-        """The sheet as XlsxWriter wrote it, with these cells in place of its own. Its rows keep their settings."""
-        before, own_rows, after = _SHEET_DATA.split(shell)
-        settings = {int(row): found for row, found in _ROW.findall(own_rows) if found}
-        rows = []
-        for row in sorted(self._cells.keys() | settings.keys()):
-            attributes, cells = settings.get(row, ""), self._cells[row]
-            if row in self._heights and " ht=" not in attributes:
-                attributes += f' ht="{self._heights[row]:g}"' + ' customHeight="1"' * (row in self._kept_rows)
-            rows.append(f'<row r="{row}"{attributes}>{"".join([cells[column] for column in sorted(cells)])}</row>')
-        right = max((max(cells) for cells in self._cells.values() if cells), default=1)
-        extent = Area(self.title, 1, 1, max(self._cells, default=1), right).local()
-        return f"{_DIMENSION.sub(extent, before)}<sheetData>{''.join(rows)}</sheetData>{after}"
+    def finish(self) -> None:
+        """Sets the rows, now that all their cells are known."""
+        for row in self._heights.keys() | self._row_options.keys():
+            self.worksheet.set_row(row - 1, self._heights.get(row), None, dict(self._row_options.get(row, {})))
+        self.worksheet.fitted_rows = self._heights.keys() - self._set_rows - self._kept_rows

@@ -3,10 +3,9 @@
 import math
 from datetime import date
 
-from ...formats.cells import Unreadable, quoted
+from ...formats.cells import MAX_TEXT, Unreadable, quoted
 from ...formats.kinds import Kind
 from ...formats.suggest import did_you_mean
-from ...formats.xlsx.cell_xml import MAX_TEXT
 from ...model.fields import Field
 from ..limits import LARGEST, SMALLEST
 from ..records import Scalar

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from ...calculation.evaluation import Evaluation
 from ...formats.kinds import Kind
-from ...formats.xlsx.cell_xml import TitledText
 from ...formats.xlsx.own_copy import packed_with_own_copy
+from ...formats.xlsx.texts import TitledText
 from ...formats.xlsx.writer import LEFT, BookWriter, SheetWriter
 from ...model.fields import Field
 from ..requirements import Direction, requirements_and_gaps

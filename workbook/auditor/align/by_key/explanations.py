@@ -2,28 +2,33 @@
 
 import re
 
-from ....sheets.blueprint import Sheet
+from ....sheets.blueprint import Blueprint, Sheet
 from ....sheets.file_format import BAND, SUMMARY, WORDS
-from .cell_graph import CellGraph
 
 # The bands that head a help block or a context table. Workbooks in circulation hold these words.
 _ASIDES = re.compile(rf"{BAND} (How to read this workbook|Contents|Context\b.*|.+, by (job|row)\b.*)")
 _REMARKS = {(SUMMARY, "together")}
 
 
-def aside_lines(sheet: Sheet, graph: CellGraph) -> set[str]:
-    """The lines of help blocks and context tables, unless something outside them reads them."""
-    lines, inside = set(), False
-    for line in sheet.lines:
-        inside = bool(_ASIDES.fullmatch(line)) if line.startswith(BAND) else inside
-        if inside:
-            lines.add(line)
-
-    def is_read(line: str) -> bool:
-        readers = graph.downstream((sheet.key, line, column) for column in sheet.cells[line])
-        return any(key != sheet.key or other not in lines for key, other, _ in readers)
-
-    return {line for line in lines if not is_read(line)}
+def aside_lines(blueprint: Blueprint) -> dict[str, set[str]]:
+    """By sheet, the lines of help blocks and context tables, unless a formula outside them reads them."""
+    asides: dict[str, set[str]] = {}
+    for key, sheet in blueprint.sheets.items():
+        asides[key], inside = set(), False
+        for line in sheet.lines:
+            if line.startswith(BAND):
+                inside = bool(_ASIDES.fullmatch(line))
+            if inside:
+                asides[key].add(line)
+    read = {
+        (target.sheet, target.line)
+        for key, sheet in blueprint.sheets.items()
+        for line in sheet.lines
+        if line not in asides[key]
+        for cell in sheet.cells[line].values()
+        for target in blueprint.read_by(cell)
+    }
+    return {key: {line for line in lines if (key, line) not in read} for key, lines in asides.items()}
 
 
 def is_prose(sheet: Sheet, line: str, column: str, asides: set[str]) -> bool:

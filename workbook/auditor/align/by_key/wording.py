@@ -1,31 +1,13 @@
 """The parts of a formula in the model's words: `read_warm[B]`, not `'Reads by job'!S9`."""
 
-from ....formats.formula import Node, Ref, map_refs, unparse
 from ....formats.xlsx.addresses import Area, parse_area
 from ....sheets.file_format import VALUE, WORDS
-from ...compare.meaning import UNCHANGED
 from .workbook_map import CellKey, WorkbookMap
 
-_MOST_PARTS = 3  # with more, it is another formula
 
-
-def differences_in_words(
-    parts: list[tuple[Node, Node]], expected: Node, found: Node, here: CellKey, book_map: WorkbookMap
-) -> str:
-    def reference(text: str) -> Node:
-        area = parse_area(text, book_map.places[here.sheet].title)
-        return Ref((area and _area_words(area, here, book_map)) or text)
-
-    def sentence(before: Node, after: Node) -> str:
-        old, new = (unparse(map_refs(node, reference)) for node in (before, after))
-        if before == UNCHANGED:
-            return f"{new}, where {old} is as built"
-        if old == new:  # the same figure, on another sheet
-            old, new = unparse(before), unparse(after)
-        return f"{'the whole formula' if before is expected and not isinstance(before, Ref) else old} became {new}"
-
-    sentences = dict.fromkeys(sentence(*part) for part in parts)
-    return "; ".join(sentences) if len(sentences) <= _MOST_PARTS else sentence(expected, found)
+def reference_in_words(reference: str, here: CellKey, book_map: WorkbookMap) -> str:
+    area = parse_area(reference, book_map.places[here.sheet].title)
+    return (area and _area_words(area, here, book_map)) or reference
 
 
 def equation(cell_key: CellKey, book_map: WorkbookMap) -> str:

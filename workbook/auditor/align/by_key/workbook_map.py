@@ -1,9 +1,11 @@
 """Maps a reviewed workbook to its blueprint: where each of the blueprint's cells is now, and what it is called."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from ....formats.xlsx.addresses import Area
 from ....formats.xlsx.book import Book, Written
 from ....formats.xlsx.engine import Value
 from ....model.declare import YEARS
@@ -11,8 +13,7 @@ from ....model.fields import TABLES
 from ....sheets.blueprint import Blueprint, BlueprintCell, Sheet
 from ....sheets.file_format import BODY, CHECK, DRIVER_SUFFIX, INPUT_FAULT, LABEL, STEPS, VALUE
 from ....sheets.placement import Placement
-from ...compare.findings import Position
-from .cell_graph import CellGraph
+from ...compare.findings import Label, Position
 from .explanations import aside_lines, is_prose
 from .places import find_pages, find_place
 
@@ -41,13 +42,9 @@ class WorkbookMap:
         self.row_names: dict[str, dict[int, str]] = {table: {} for table in TABLES}  # by ledger line number
 
     @cached_property
-    def graph(self) -> CellGraph:
-        return CellGraph(self.blueprint)
-
-    @cached_property
     def asides(self) -> dict[str, set[str]]:
         """By sheet, the lines of help blocks and context tables."""
-        return {key: aside_lines(sheet, self.graph) for key, sheet in self.blueprint.sheets.items()}
+        return aside_lines(self.blueprint)
 
     def is_prose(self, cell_key: CellKey) -> bool:
         sheet = self.blueprint.sheets[cell_key.sheet]
@@ -106,12 +103,51 @@ class WorkbookMap:
         known = columns.get(column_at, "") in self.blueprint.sheets[key].cells.get(line, {})
         return CellKey(key, line, columns[column_at], number) if known else None
 
+    def is_ours(self, position: Position) -> bool:
+        return self.key_at(position) is not None
+
+    def stored_before(self, position: Position) -> Value:
+        """A blueprint stores no values, and needs none: the engine is trusted with all of its formulas."""
+        return None
+
+    def label(self, position: Position) -> Label:
+        if (cell_key := self.key_at(position)) is None:
+            return Label("", words=Area.cell(*position).address())
+        return Label(self.name(cell_key), self.subject(cell_key), self.words(cell_key))
+
+    @cached_property
+    def built(self) -> dict[str, dict[int, dict[int, str | float | Written]]]:
+        """By sheet key, column and row: each formula, number and fixed text, as it should read at today's place."""
+        built: dict[str, dict[int, dict[int, str | float | Written]]] = {}
+        for sheet in self.sheets():
+            place = self.places[sheet.key]
+            cells = built[sheet.key] = defaultdict[int, dict[int, str | float | Written]](dict)
+            for cell_key, cell in self.fixed_cells(sheet):
+                _, row, column = self.position(cell_key)
+                if cell.role == "formula":
+                    cells[column][row] = Written(self.placement.formula(sheet.key, str(cell.content)))
+                elif cell.role != "input" and cell.content != "":
+                    cells[column][row] = cell.content
+            for key, cell in self.body_columns(sheet):
+                contents: Iterable[float | Written] = map(float, range(1, len(place.body) + 1))
+                if cell.role == "formula":
+                    contents = map(Written, self.placement.column(sheet.key, str(cell.content)))
+                elif sheet.part == "input":
+                    continue
+                for line, content in zip(place.body, contents, strict=True):
+                    if line:
+                        row, column = place.at(line, place.columns[key])
+                        cells[column][row] = content
+        return built
+
     def name(self, cell_key: CellKey) -> str:
         """The figure, field or check that a cell holds, or that its line or column does."""
         sheet = self.blueprint.sheets[cell_key.sheet]
         own = sheet.body.get(cell_key.column) if sheet.table else sheet.cells[cell_key.line].get(VALUE)
         id = self.cell(cell_key).quantity or (own.quantity if own else "")
-        return short_name(id) if id else cell_key.column if sheet.table else cell_key.line
+        if id:
+            return short_name(id)
+        return cell_key.column if sheet.table else cell_key.line
 
     def subject(self, cell_key: CellKey) -> str:
         return self.row_names.get(self.blueprint.sheets[cell_key.sheet].table, {}).get(cell_key.number, "")

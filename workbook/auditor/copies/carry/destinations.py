@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from ....formats.xlsx.addresses import LAST_COLUMN, LAST_ROW, Area, letters, parse_area, quoted, split_name
+from ....formats.xlsx.references import map_references, split_references
 from ....inventory.records import Inventory
 from ....sheets.blueprint import Sheet
 from ....sheets.build import BuiltWorkbook
@@ -13,9 +14,6 @@ from ...compare.findings import Position
 from ...compare.values import spelled
 from ...sizing.inspection import Inspection
 
-_REFERENCE = re.compile(
-    r""""(?:[^"]|"")*"|#[A-Z/0]+[!?]?|(?P<sheet>(?:'(?:[^']|'')+'|[\w.]+)!)?(?P<what>[\w.$\\]+(?::[\w$]+)?)(?P<call>\()?|\["""
-)
 _CORNER = re.compile(r"(\$?)([A-Za-z]*)(\$?)(\d*)")
 
 RowNames = Mapping[tuple[str, str], str]  # by table and name in the reviewed workbook, a row's new name
@@ -73,11 +71,9 @@ class Destinations:
             return old
         is_input = self._map.blueprint.sheets[old.sheet].part == "input"
         home = self._homes.get((cell.quantity, cell.factor, is_input))
-        return (
-            home
-            if home and (home.line == BODY) == (old.line == BODY) and not is_mark(str(cell.content) * is_input)
-            else None
-        )
+        if not home or (home.line == BODY) != (old.line == BODY) or (is_input and is_mark(str(cell.content))):
+            return None
+        return home
 
     def _number(self, old: CellKey, size: int) -> int:
         """A row is known by its name. Spare rows follow those in use, and the last stays the last."""
@@ -137,29 +133,27 @@ class Destinations:
 
     def formula(self, text: str, sheet: str) -> str | None:
         """The formula of a reviewer's sheet or name, as it reads in the new workbook; None if it cannot."""
+        if split_references(text) is None:
+            return None
         try:
-            return _REFERENCE.sub(lambda found: self._reference(found, sheet), text)
+            return map_references(text, lambda reference: self._reference(reference, sheet))
         except _Lost:
             return None
 
-    def _reference(self, found: re.Match[str], sheet: str) -> str:
-        if found[0] == "[" or "[" in (found["sheet"] or ""):  # a table, or another file
+    def _reference(self, reference: str, sheet: str) -> str:
+        if "[" in reference:  # a table, or another file
             raise _Lost
-        if not found["what"] or found["call"]:
-            return found[0]
-        if area := parse_area(found[0], sheet):
-            if not found["sheet"]:
-                return found[0]
-            return self._address(area, found["what"])
-        scope, name = split_name(found[0])
-        scope = self._by_title.get(scope.casefold(), sheet)
+        title, name = split_name(reference)
+        if area := parse_area(reference, sheet):
+            return self._address(area, name) if title else reference
+        scope = self._by_title.get(title.casefold(), sheet)
         key = next(
             (key for key in ((scope, name.casefold()), ("", name.casefold())) if key in self._map.book.names), None
         )
-        if key is None:  # a number, TRUE, or a name of LET
-            return found[0]
+        if key is None:  # a name of LET, or cells that were deleted
+            return reference
         if key in self.names:
-            return f"{quoted(self.titles[key[0]])}!{name}" if key[0] and found["sheet"] else name
+            return f"{quoted(self.titles[key[0]])}!{name}" if key[0] and title else name
         if key[1] in self._new.blueprint.names and key[1] in self._map.blueprint.names:
             return name
         if area := parse_area(self._map.book.names[key], ""):
@@ -176,7 +170,8 @@ class Destinations:
         corners = []
         for text, (row, column) in zip(spelling.split(":"), (new[1:3], new[3:]), strict=False):
             fixed_column, has_column, fixed_row, has_row = (_CORNER.findall(text))[0]
-            corners.append(f"{fixed_column}{letters(column) * bool(has_column)}{fixed_row}{str(row) * bool(has_row)}")
+            column_name, row_number = letters(column) if has_column else "", row if has_row else ""
+            corners.append(f"{fixed_column}{column_name}{fixed_row}{row_number}")
         return f"{quoted(new.sheet)}!{':'.join(corners)}"
 
 

@@ -1,27 +1,28 @@
 """The new workbook's file, with the reviewers' work in it."""
 
 import io
-import tempfile
 import zipfile
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from lxml import etree
 
+from ....formats.cells import MAX_TEXT
 from ....formats.xlsx.addresses import quoted
-from ....formats.xlsx.book import Page, read_book
-from ....formats.xlsx.cell_xml import EPOCH, MAX_TEXT
+from ....formats.xlsx.book import EPOCH, Page, book_in
 from ....formats.xlsx.comments import RESOLVED, Comment
 from ....formats.xlsx.drawings import read_drawings
 from ....formats.xlsx.package import Package
 from ....formats.xlsx.sheet_xml import numbered_cells, numbered_rows
-from ....formats.xlsx.transplant import MAIN, StyleCopier, parse_usual, store, transplant
+from ....formats.xlsx.style_table import StyleTable
+from ....formats.xlsx.transplant import store, transplant
 from ....formats.xlsx.writer import BookWriter, packed
-from ....formats.xlsx.xml import Element, children, parse_xml
+from ....formats.xlsx.xml import MAIN, Element, children, parse_usual, parse_xml, serialized
 from ....sheets.build import BuiltWorkbook
 from ....sheets.charts import charts_on, series_charts_on
 from ....sheets.file_format import MANIFEST_MARKER
@@ -64,7 +65,7 @@ class _Carrier:
             self._take_comments(audit, to)
 
     def _lose(self, audit: Audit, *lines: str) -> None:
-        self.lost += [f"{Path(audit.file).name}: " * self._several + line for line in lines]
+        self.lost += [f"{Path(audit.file).name}: {line}" if self._several else line for line in lines]
 
     def _take_sheets(self, audit: Audit, to: Destinations, titles: dict[str, str]) -> None:
         """A sheet that several copies have alike is carried once."""
@@ -110,7 +111,8 @@ class _Carrier:
                 sheet.hide()
         for (title, row, column), (first, *replies) in self.comments.items():
             text = "\n".join([first.text, *(f"{each.author or 'Someone'}: {each.text}" for each in replies)])
-            text = RESOLVED * all(each.resolved for each in (first, *replies)) + text
+            if all(each.resolved for each in (first, *replies)):
+                text = RESOLVED + text
             options = {"author": first.author, "x_scale": 2, "y_scale": 1.5}
             book.workbook.get_worksheet_by_name(title).write_comment(row - 1, column - 1, text[:MAX_TEXT], options)
 
@@ -119,7 +121,7 @@ class _Carrier:
         with zipfile.ZipFile(io.BytesIO(self._workbook.bytes(self._add))) as archive:
             parts = {name: archive.read(name) for name in archive.namelist()}
             package = Package(archive)
-            styles, book, places = package.xml("xl/styles.xml"), package.book, package.sheets()
+            styles, book, places = StyleTable(package.xml("xl/styles.xml")), package.book, package.sheets()
         for full, definition in self.names.items():
             scope, _, name = full.rpartition("!")
             local = {"localSheetId": str(list(map(quoted, places)).index(scope))} if scope else {}
@@ -129,24 +131,23 @@ class _Carrier:
 
         def with_sheets() -> bytes:
             roots = {places[title][2]: root for title, root in sheets.items()}
-            roots |= {"xl/styles.xml": styles, "xl/workbook.xml": book}
-            spelled = {
-                name: etree.tostring(root, xml_declaration=True, encoding="UTF-8") for name, root in roots.items()
-            }
-            return packed(parts | spelled)
+            roots |= {"xl/styles.xml": styles.root, "xl/workbook.xml": book}
+            return packed(parts | {name: serialized(root) for name, root in roots.items()})
 
         if any(any(page.formulas.values()) for _, page, _ in self.sheets.values()):
             _store_values(with_sheets(), sheets)
         return with_sheets()
 
-    def _copied(self, title: str, styles: Element, empty: Element) -> Element:
+    def _copied(self, title: str, styles: StyleTable, empty: Element) -> Element:
         """`empty` is the sheet that stands in for it, which knows its comments."""
         audit, page, to = self.sheets[title]
         assert audit.inspection
         with audit.inspection.book_map.book.package() as package:
             sheet = parse_usual(package.read(package.sheets()[page.title][2]))
-            own_styles = parse_usual(package.read(part)) if (part := package.part_of_kind("styles")) else styles
-        lost = list(transplant(sheet, page, StyleCopier(own_styles, styles), lambda text: to.formula(text, page.title)))
+            own_styles = parse_usual(package.read(part)) if (part := package.part_of_kind("styles")) else styles.root
+        lost = list(
+            transplant(sheet, page, partial(styles.copied, own_styles), lambda text: to.formula(text, page.title))
+        )
         if audit.inspection.book_map.book.epoch != EPOCH:
             lost.append("its 1904 date system, so that any dates are four years early")
         self._lose(audit, *(f"Of the sheet {page.title}, {what}" for what in lost))
@@ -178,14 +179,13 @@ def _drawings_lost(audit: Audit) -> Iterator[str]:
             assert page.settings is not None
             for drawn in read_drawings(package, page.title, parts[page.title][2], page.settings):
                 if not (drawn.series and drawn.text in ours):
-                    yield f"A {drawn.noun} on {page.title}" + f' that says "{drawn.text}"' * bool(drawn.text)
+                    says = f' that says "{drawn.text}"' if drawn.text else ""
+                    yield f"A {drawn.noun} on {page.title}{says}"
 
 
 def _store_values(data: bytes, sheets: dict[str, Element]) -> None:
     """Works the carried formulas out anew. One that cannot be is left for the spreadsheet program."""
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "rebuilt.xlsx")).write_bytes(data)
-        formulas = CellFormulas(read_book(path), lambda position: position[0] in sheets)
+    formulas = CellFormulas(book_in(data, Path("rebuilt.xlsx")), lambda position: position[0] in sheets)
     for title, sheet in sheets.items():
         for row, cells in numbered_rows(sheet):
             for column, cell in numbered_cells(cells):

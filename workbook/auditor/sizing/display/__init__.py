@@ -14,17 +14,18 @@ from .imitations import imitation_findings
 
 def display_findings(figures: Figures) -> Iterator[Finding]:
     book_map = figures.book_map
+    rules, drawn = {}, {}
     with book_map.book.package() as package:
         styles = package.xml(part) if (part := package.part_of_kind("styles")) else None
         parts = package.sheets()
-        for sheet in book_map.sheets():
-            page = book_map.pages[sheet.key]
+        for key, page in book_map.pages.items():
             assert page.settings is not None
-            rules = [] if styles is None else list(read_conditional_formats(page.settings, page.title, styles))
-            drawn = list(read_drawings(package, page.title, parts[page.title][2], page.settings))
-            yield from format_findings(figures, sheet, rules)
-            yield from merge_findings(figures, page)
-            yield from shape_findings(figures, drawn)
-            yield from chart_findings(figures, sheet, drawn)
-            yield from print_findings(figures, sheet)
+            rules[key] = [] if styles is None else list(read_conditional_formats(page.settings, page.title, styles))
+            drawn[key] = list(read_drawings(package, page.title, parts[page.title][2], page.settings))
+    for sheet in book_map.sheets():
+        yield from format_findings(figures, sheet, rules[sheet.key])
+        yield from merge_findings(figures, book_map.pages[sheet.key])
+        yield from shape_findings(figures, drawn[sheet.key])
+        yield from chart_findings(figures, sheet, drawn[sheet.key])
+        yield from print_findings(figures, sheet)
     yield from imitation_findings(figures)

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cache
 
 from ....formats.kinds import Kind
-from ....formats.xlsx.addresses import shifted
 from ....formats.xlsx.conditional_formats import ConditionalFormat
 from ....formats.xlsx.number_formats import shows_every_digit, shows_time
+from ....formats.xlsx.references import shifted
 from ....formats.xlsx.shown_text import A_DATE, shown_text
 from ....formats.xlsx.styles import FINER_FORMATS, cell_format
 from ....sheets.blueprint import Sheet

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ....formats.cells import Cell, Unreadable
 from ....formats.formula import FormulaError, refs
 from ....formats.kinds import Kind
-from ....formats.xlsx.addresses import error_in
 from ....formats.xlsx.book import Written
 from ....formats.xlsx.engine import CellError, Value
+from ....formats.xlsx.references import error_in
 from ....inventory.records import Scalar, marks_in
 from ....inventory.values import parse_value
 from ....model.fields import Field

@@ -7,13 +7,12 @@ from ....inventory.changes import Change, input_changes
 from ....inventory.records import Address, marks_in
 from ....inventory.typed_over import has_same_evidence
 from ....sheets.file_format import is_mark, mark_key
-from ...compare.findings import Finding, Position, around
-from ...result import InputChange
+from ...compare.findings import Finding, InputChange, Position, around
 from .issued import listed_jobs
 from .reading import Inputs
 
 
-def changed_inputs(inputs: Inputs) -> list[InputChange]:
+def changed_inputs(inputs: Inputs) -> list[InputChange[Change]]:
     changes = [] if inputs.inventory == inputs.baseline else input_changes(inputs.baseline, inputs.inventory)
     listed = [InputChange(change, _cells_of(change, inputs)) for change in changes]
     formulas = dict(inputs.worked_out.formulas)
@@ -23,7 +22,7 @@ def changed_inputs(inputs: Inputs) -> list[InputChange]:
     return listed + list(_only_linked(formulas, inputs))
 
 
-def _only_linked(formulas: dict[Position, str], inputs: Inputs) -> Iterator[InputChange]:
+def _only_linked(formulas: dict[Position, str], inputs: Inputs) -> Iterator[InputChange[Change]]:
     """Inputs that now follow other cells, though the value is as issued or the row is new."""
     for entry in inputs.entries() if formulas else ():
         for key, value in entry.values.items():
@@ -47,7 +46,7 @@ def _cells_of(change: Change, inputs: Inputs) -> Area | None:
     return entry.area(change.address.name)
 
 
-def stale_provenance(changes: list[InputChange], inputs: Inputs) -> Iterator[Finding]:
+def stale_provenance(changes: list[InputChange[Change]], inputs: Inputs) -> Iterator[Finding]:
     """Changed values that still claim to be what was measured or quoted on the same day."""
     for listed in changes:
         kind, address, before, after = listed.change

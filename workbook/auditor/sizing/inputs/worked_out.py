@@ -2,9 +2,10 @@
 
 from functools import cached_property
 
-from ....formats.xlsx.addresses import Area, error_in, links_out
+from ....formats.xlsx.addresses import Area
 from ....formats.xlsx.book import Written
 from ....formats.xlsx.engine import Value
+from ....formats.xlsx.references import error_in, links_out
 from ...align.by_key.workbook_map import WorkbookMap
 from ...compare.findings import Position
 from ...price.cell_formulas import CellFormulas, NotWorkedOut
