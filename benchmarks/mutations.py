@@ -1,6 +1,6 @@
-"""Plant every mutation in every example on both layouts, and hold a sample's effects to LibreOffice.
+"""Plant every mutation in every example, and hold a sample's effects to LibreOffice.
 
-python -m benchmarks.mutations [--sample N] [--layout fitted|full] [EXAMPLE...]
+python -m benchmarks.mutations [--sample N] [EXAMPLE...]
 """
 
 import argparse
@@ -11,8 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from tests.support import mutations, office
-from tests.support.examples import EXAMPLES, example_evaluation
-from tests.support.layouts import LAYOUTS, built, layout
+from tests.support.examples import EXAMPLES, built, example_evaluation
 
 SAMPLED = "cluster-512"  # it uses every ledger
 
@@ -69,15 +68,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("examples", nargs="*", default=list(EXAMPLES))
     parser.add_argument("--sample", type=int, default=72, help="how many effects to check with LibreOffice")
-    parser.add_argument("--layout", choices=LAYOUTS, help="only this one")
     arguments, wrong = parser.parse_args(), 0
     with tempfile.TemporaryDirectory() as folder:
-        for layout.name in [arguments.layout] if arguments.layout else LAYOUTS:
-            print(f"\nThe {layout.name} layout\n", flush=True)
-            path, start = Path(folder, "mutant.xlsx"), time.process_time()
-            wrong += detection(arguments.examples, path)
-            print(f"{time.process_time() - start:.0f} s of processor time\n", flush=True)
-            wrong += effects(arguments.sample, path)
+        path, start = Path(folder, "mutant.xlsx"), time.process_time()
+        wrong += detection(arguments.examples, path)
+        print(f"{time.process_time() - start:.0f} s of processor time\n", flush=True)
+        wrong += effects(arguments.sample, path)
     sys.exit(bool(wrong))
 
 

@@ -1,7 +1,6 @@
 import gc
 import os
 import shutil
-from itertools import filterfalse
 
 import pytest
 from hypothesis import is_hypothesis_test, settings
@@ -36,35 +35,13 @@ FAST = (
 
 
 def pytest_addoption(parser):
-    parser.addoption("--campaign", type=int, default=1, help="2 or more runs every case, and that many times the seeds")
+    parser.addoption("--campaign", type=int, default=1, help="Runs seeded tests with that many times the seeds")
 
 
 def pytest_generate_tests(metafunc):
     """`@pytest.mark.seeds(5)` runs a test with `seed` from 0 to 4, and further in a campaign."""
     if marker := metafunc.definition.get_closest_marker("seeds"):
         metafunc.parametrize("seed", range(marker.args[0] * metafunc.config.getoption("campaign")))
-
-
-def waits_for_a_campaign(item):
-    """`@pytest.mark.in_campaign(but=["worked"])` leaves out each case whose id holds none of those texts."""
-    marker = item.get_closest_marker("in_campaign")
-    return marker and not any(text in item.callspec.id for text in marker.kwargs.get("but", ()))
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_pycollect_makeitem(name):
-    """A case that is renamed must not slip out of the usual run."""
-    cases = yield
-    if isinstance(cases, list) and cases and (marker := cases[0].get_closest_marker("in_campaign")):
-        for text in marker.kwargs.get("but", ()):
-            assert any(text in case.callspec.id for case in cases), f"{name} has no case {text!r}"
-    return cases
-
-
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("campaign") < 2:
-        config.hook.pytest_deselected(items=list(filter(waits_for_a_campaign, items)))
-        items[:] = filterfalse(waits_for_a_campaign, items)
 
 
 def pytest_itemcollected(item):

@@ -89,7 +89,7 @@ def options():
 
 @pytest.mark.parametrize(
     "name",
-    [*(pytest.param(each, marks=pytest.mark.in_campaign) for each in ("Base", "Five-minute pause")), "Async saves"],
+    [*(each for each in ("Base", "Five-minute pause")), "Async saves"],
 )
 def test_an_option_has_the_figures_of_show_with_the_same_settings(name, options):
     settings = [word for path, value in options[name]["changes"].items() for word in ("--set", f"{path}={value}")]

@@ -13,11 +13,7 @@ from workbook.calculation.dependencies import ValueKey
 from workbook.errors import WorkbookError
 from workbook.formats.report.render import as_markdown, as_text
 
-# These two use overlaps, recovery, tiers and years between them. A campaign takes the others too.
-SOME_EXAMPLES = [
-    name if name in ("cluster-512", "five-years") else pytest.param(name, marks=pytest.mark.in_campaign)
-    for name in EXAMPLES
-]
+SOME_EXAMPLES = ["cluster-512", "five-years"]  # between them they use overlaps, recovery, tiers and years
 UNIT = r" (?:GB/TB|bits/byte|h/day|s/day|bytes/TB|"
 UNIT += r"G[Bb]/s|ops/s|TB/day|TB/year|TB|s|bytes|years|per day|[A-Z]{3}/\(GB/s\)|[A-Z]{3}[\w/-]*)(?!\w)"
 SPELLINGS = {
@@ -147,7 +143,7 @@ def test_a_sum_goes_down_to_inputs_with_their_provenance_and_cells():
     text = text_of(evaluation, "read_warm")
     assert "= 3 GB/s [C] + 2.5 GB/s [A] + 2.5 GB/s [B]" in text
     assert "= 1.2 TB × 1,000 GB/TB ÷ 1 × (1 − 75%) ÷ 120 s" in text
-    cell = built(evaluation, full=False).cell(evaluation.row("jobs", "A", "hit_rate"))
+    cell = built(evaluation).cell(evaluation.row("jobs", "A", "hit_rate"))
     assert f"hit rate = 75%, assumed (source 1)  [jobs.A.hit_rate, {cell}]" in text
     assert "Expansion = 1, default" in text
     assert re.search(r"1 +assumed +Storage architecture +2026-10-29 +planning estimate", text)

@@ -54,9 +54,7 @@ def test_the_seed_decides_the_draws():
     assert first == again != other
 
 
-@pytest.mark.parametrize(
-    "name", ["cluster-512", pytest.param("cluster-1024", marks=pytest.mark.in_campaign), "five-years"]
-)
+@pytest.mark.parametrize("name", ["cluster-512", "cluster-1024", "five-years"])
 def test_each_draw_agrees_with_a_fresh_evaluation(name):
     plan = with_every_range(example_evaluation(name).inventory)
     plan = replace(plan, ranges={**plan.ranges, Address("site", "", "planning_years"): Range(1, 6)})

@@ -10,15 +10,13 @@ from pytest import approx
 
 from tests.support.cells import Cells
 from tests.support.drift import area, job, only, site
-from tests.support.examples import evaluate, example_evaluation
-from tests.support.layouts import built, example_bytes, workbook_bytes
+from tests.support.examples import evaluate, example_bytes, workbook_bytes
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
 from tests.support.subsets import is_valid, random_edit, subset_evaluation
 from tests.support.xml_edit import edited
 from workbook.cli import main
 from workbook.sources import audit_file
 
-pytestmark = pytest.mark.layouts("fitted")
 DAY = 86_400
 
 
@@ -69,7 +67,6 @@ def test_a_spoiled_input_is_drift_that_withholds_the_figures():
     assert audit.findings[0].impact.figures["read_required"] == (33, "– withheld")
 
 
-@pytest.mark.in_campaign
 def test_rows_beyond_the_ledgers_wait_for_a_rebuild(libreoffice):
     reviewer = Reviewer()
     jobs = reviewer.sheets["jobs"]
@@ -82,23 +79,11 @@ def test_rows_beyond_the_ledgers_wait_for_a_rebuild(libreoffice):
     assert after - before == approx(5)
 
 
-@pytest.mark.layouts("fitted", "full")
-@pytest.mark.in_campaign(but=["fitted"])
-def test_a_repair_keeps_the_layout(layout, tmp_path):
+def test_a_repair_keeps_the_layout(tmp_path):
     path = tmp_path / "reviewed.xlsx"
     path.write_bytes(edited(example_bytes("worked"), ("set_value", site("read_cold"), 20)))
     run("audit", path, "--repair", tmp_path / "sound.xlsx")
     assert Cells((tmp_path / "sound.xlsx").read_bytes()).formulas == Cells(example_bytes("worked")).formulas
-
-
-@pytest.mark.layouts("fitted", "full")
-@pytest.mark.in_campaign
-def test_without_its_manifest_it_is_held_to_its_own_layout():
-    data = example_bytes("worked")
-    cleared = [("clear", f"Manifest!{address}") for title, address in Cells(data).values if title == "Manifest"]
-    audit = audited(edited(data, *cleared, ("set_value", site("read_cold"), 20)), "inventories/example-worked.yaml")
-    assert found(audit) == [("pasted-value", site("read_cold"))]
-    assert audit.full == built(example_evaluation("worked")).full
 
 
 def test_a_plug_in_an_inserted_row_counts_only_within_a_total_s_range(libreoffice):
@@ -141,7 +126,6 @@ def in_handy_units(*edits):
     [("set_value", "typed", 6), ("set_formula", "typed", "=3*2"), ("set_value", "converted", 6 * DAY)],
     ids=["typed", "as a product", "over the formula"],
 )
-@pytest.mark.in_campaign(but=["typed", "over the formula"])
 def test_a_number_in_either_cell_is_an_input_change(edit):
     audit, cells = in_handy_units(edit)
     (listed,) = audit.input_changes
@@ -169,7 +153,6 @@ def test_an_edit_that_a_number_over_the_formula_overrides_is_found(edits, effect
 
 
 @pytest.mark.parametrize("text", ["6", "144 h"])
-@pytest.mark.in_campaign(but=["144 h"])
 def test_a_text_is_taken_in_the_handy_unit(text):
     audit, cells = in_handy_units(("set_value", "typed", text))
     assert (found(audit), audit.findings[0].mended_as) == ([("bad-input", cells["typed"])], "it is 6")
@@ -184,7 +167,6 @@ def test_another_formula_or_none_in_the_converting_cell_is_drift():
     assert audit.findings[0].impact.figures["shared_checkpoints"] == (4, 2)
 
 
-@pytest.mark.in_campaign
 def test_a_job_in_an_inserted_row_and_a_site_input_are_read_in_their_handy_units(libreoffice):
     reviewer = Reviewer(small_plan())
     jobs, site_sheet = reviewer.sheets["jobs"], reviewer.sheets["site"]

@@ -13,7 +13,6 @@ from workbook.sources import audit_file
 KEPT = sorted(ROOT.glob("tests/release/*/files/cluster-512.xlsx"))
 
 
-@pytest.mark.layouts("full")
 @pytest.mark.parametrize("path", KEPT, ids=lambda path: path.parts[-3])
 def test_it_audits_clean_and_extracts_whole(path, tmp_path):
     audit = audit_file(path)

@@ -18,7 +18,6 @@ from workbook.calculation.evaluation import Evaluation
 from workbook.model.versions import MODEL_VERSION, model_of
 from workbook.sheets.build import BuiltWorkbook
 
-pytestmark = pytest.mark.layouts("fitted")  # they choose their own workbooks
 WHY = "reads get a fifth more headroom"
 LATER = MODEL_VERSION + 1
 FORMULA = ("model/ledgers/reads.py", '"read_burst * (1 + service_margin)"', '"read_burst * (1 + service_margin) * 1.2"')
@@ -185,13 +184,11 @@ def assert_the_audit_holds_to_the_old_model(later):
     assert report(later["forged"])["findings"][0]["code"] == "baseline-changed"
 
 
-@pytest.mark.in_campaign
 def test_every_other_command_tells_what_moved(folder, tmp_path):
     done = later_release.run(later_release.patched_copy(tmp_path, EDITS), OTHER_READERS, folder)
     assert_each_tells_what_moved(done, OTHER_READERS)
 
 
-@pytest.mark.in_campaign
 def test_against_shows_drift_without_a_manifest_and_a_rebuild_by_the_later_model(folder, tmp_path):
     lines = [
         "audit bare-drifted.xlsx --against worked.yaml --format json",

@@ -68,7 +68,6 @@ def edit_appendix(path):
 @pytest.mark.parametrize(
     ("name", "edit"), [("example-worked.xlsx", edit_workbook), ("example-worked-rfp.md", edit_appendix)]
 )
-@pytest.mark.in_campaign(but=["xlsx"])
 def test_build_keeps_what_someone_edited_unless_forced(folder, name, edit):
     run("build", WORKED)
     edit(folder / "output" / name)
@@ -145,7 +144,6 @@ def test_show_writes_nothing_and_takes_a_what_if(folder):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-@pytest.mark.in_campaign(but=["cluster-512", "five-years"])
 def test_each_number_in_the_json_stands_in_its_cell(folder, name):
     shown = json.loads(run("build", example_path(name), "--format", "json").stdout)
     cells = Cells((folder / shown["files"][0]).read_bytes())

@@ -115,7 +115,6 @@ def test_under_nohup_a_hang_up_stops_nothing(tmp_path):
     ],
     ids=["clean", "drift", "bad input", "bad usage", "help"],
 )
-@pytest.mark.in_campaign(but=["clean", "bad input", "help"])
 def test_a_reader_that_leaves_does_not_change_the_exit_status(unread, arguments, status):
     assert process(*arguments, stdout=unread, stderr=unread).returncode == status
 

@@ -8,8 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.cells import Cells
-from tests.support.examples import ROOT
-from tests.support.layouts import built
+from tests.support.examples import ROOT, built
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
 from tests.support.xml_edit import Package, edited
 from workbook.auditor.compare.codes import CODES
@@ -80,14 +79,12 @@ def test_a_repair_that_cannot_be_written_still_gives_the_report(saved, tmp_path)
 
 
 @pytest.mark.parametrize("command", [("audit", "--repair"), ("audit", "--annotate"), ("extract", "-o")], ids=" ".join)
-@pytest.mark.in_campaign(but=["repair"])
 def test_no_copy_is_written_over_the_workbook(saved, command):
     path = saved(plan()[1])
     assert run(command[0], path, command[1], path, "--force").exit_code == 2
     assert path.read_bytes() == plan()[1]
 
 
-@pytest.mark.in_campaign
 def test_an_annotated_copy_keeps_everything_and_audits_alike(saved, tmp_path, libreoffice):
     hit_rate = Reviewer().cell("jobs", "delta", "hit_rate")
     data = libreoffice.save(plan()[1], [("unprotect",), ("set_value", hit_rate, 0.5), ("set_value", figure_cell(), 1)])
@@ -114,7 +111,6 @@ def test_extract_takes_drifted_formulas_but_not_doubtful_inputs(saved, tmp_path)
 
 
 @pytest.mark.parametrize("command", ["show", "build", "rfp"])
-@pytest.mark.in_campaign(but=["show"])
 def test_other_commands_take_a_reviewed_workbook_unless_it_drifted(saved, tmp_path, command):
     output = {"show": (), "build": ("-o", tmp_path / "out"), "rfp": ("-o", tmp_path / "rfp.md")}[command]
     result = run(command, saved(drifted()), *output)

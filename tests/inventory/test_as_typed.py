@@ -144,7 +144,6 @@ def test_over_20_mb_is_refused(tmp_path, form):
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 @given(st.lists(st.tuples(st.integers(0, 10**4), st.integers(0, 3), st.binary(max_size=2)), min_size=1, max_size=3))
-@pytest.mark.in_campaign(but=["yaml", "semicolons", "xlsx"])
 def test_a_damaged_file_gives_an_inventory_or_problems(tmp_path, form, edits):
     path = save(tmp_path, one_job(**READS, **SAVES, collected="2026-10-29"), form)
     data = bytearray(path.read_bytes())

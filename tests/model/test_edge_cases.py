@@ -31,7 +31,6 @@ DEGENERATE = {
 
 
 @pytest.mark.parametrize("name", DEGENERATE)
-@pytest.mark.in_campaign(but=["sizes missing", "zeros"])
 def test_no_cell_shows_an_error(name):
     cells = Cells(workbook_bytes(evaluate(DEGENERATE[name])))
     assert cells.formulas and cells.errors() == {}

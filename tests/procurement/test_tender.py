@@ -73,7 +73,6 @@ def test_a_delivery_is_judged_on_own_requirements(tmp_path):
 
 
 @pytest.mark.parametrize("example", [*EXAMPLES, None])
-@pytest.mark.in_campaign(but=["cluster-512", "None"])
 def test_the_sheet_has_a_row_for_all_that_the_appendix_asks(example):
     evaluation = example_evaluation(example) if example else PLAN
     text = appendix_bytes(evaluation, ".md").decode()

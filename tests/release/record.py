@@ -26,10 +26,11 @@ from replay import command, replay
 
 from tests.procurement.acceptance import simulated
 from tests.procurement.acceptance import test_full_scale as full_scale
-from tests.support import layouts, mutations
+from tests.support import mutations
 from tests.support.bids import COLUMNS
 from tests.support.drift import formula_at, job, site
 from tests.support.examples import EXAMPLES, ROOT, evaluate, example_evaluation, example_path
+from tests.support.examples import built as built_workbook
 from tests.support.office import LibreOffice
 from tests.support.xml_edit import edited
 from workbook.sheets.blueprint import Target
@@ -142,7 +143,7 @@ def edits_in_libreoffice(office):
 
 def singles_cell(line):
     """Where a value without a row is typed in the worked example."""
-    built = layouts.built(example_evaluation("worked"))
+    built = built_workbook(example_evaluation("worked"))
     sheet = next(sheet for sheet in built.blueprint.sheets.values() if sheet.part == "input" and line in sheet.cells)
     return built.placement.area(Target(sheet.key, "value", line)).address()
 
@@ -178,15 +179,12 @@ def review_rounds(office, stem, build_option):
     yield "audit a rebuilt merge", report(f"audit rebuilt/{stem}-merged.xlsx", before=rebuild)
 
 
-def full_layout(office):
-    """The same edits in a workbook that holds the whole model."""
+def full_layout():
+    """A workbook in which every input is live."""
     succeed("build worked.yaml -o full --full")
     shutil.move("full/worked.xlsx", "full.xlsx")
     shutil.rmtree("full")
-    layouts.layout.name = "full"
     cases = {"audit as built": report("audit full.xlsx"), "show": report("show full.xlsx")}
-    cases |= dict(scripted_edits("full.xlsx")) | dict(review_rounds(office, "full", "--full"))
-    layouts.layout.name = "fitted"
     return {f"{name}, full": case for name, case in cases.items()}
 
 
@@ -285,7 +283,7 @@ def record(folder):
     with chdir(folder / "files"), LibreOffice() as office:
         cases = dict(examples()) | dict(extracted_inventories()) | dict(scripted_edits("worked.xlsx"))
         cases |= dict(edits_in_libreoffice(office)) | dict(mutation_run())
-        cases |= dict(review_rounds(office, "worked", "")) | full_layout(office) | dict(decisions())
+        cases |= dict(review_rounds(office, "worked", "")) | full_layout() | dict(decisions())
         cases |= dict(bids(office)) | dict(comparison(office)) | dict(kit_results()) | dict(trace())
     lines = (f"{json.dumps(name)}: {json.dumps(case)}" for name, case in cases.items())
     (folder / "cases.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

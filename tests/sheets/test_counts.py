@@ -20,7 +20,6 @@ MARKS = [(1, 2, 12), (1, 0, 10), (2, 0, 4), (2, 1, 14), (1, 5, None), (2, 2, Non
 
 
 @pytest.mark.parametrize("program", ["libreoffice", "gnumeric"])
-@pytest.mark.in_campaign(but=["libreoffice"])
 def test_the_large_example_gives_its_expected_figures_when_recalculated(request, program):
     evaluation, case = example_evaluation("cluster-1024"), ROOT / "tests/cases/cluster-1024.expected.yaml"
     cells, workbook = (
@@ -60,7 +59,6 @@ def test_a_typed_count_is_used_or_else_fails_an_input_check(full):
 
 
 @pytest.mark.parametrize("full", [False, True], ids=["fitted", "full"])
-@pytest.mark.in_campaign
 def test_libreoffice_refuses_a_count_above_the_instances(libreoffice, full):
     workbook = built(evaluate(PLAN), full)
     edit = ("set_value", workbook.placement.area(Target("jobs", "overlap_1", "1")).address(), 5)
@@ -69,7 +67,6 @@ def test_libreoffice_refuses_a_count_above_the_instances(libreoffice, full):
 
 
 @pytest.mark.parametrize("program", ["libreoffice", "gnumeric"])
-@pytest.mark.in_campaign(but=["gnumeric"])
 def test_the_programs_agree_on_concurrent_saves(request, program):
     saves = {"checkpoint_size": "1 GB", "checkpoint_interval": "1000 s", "retained": 1, "save_timing": "independent"}
     # The first has a chance of exactly the risk that the other instance is writing.

@@ -36,7 +36,6 @@ def totals(book, saved):
 
 
 @pytest.mark.parametrize("full", [False, True], ids=["fitted", "full"])
-@pytest.mark.in_campaign(but=["fitted"])
 def test_libreoffice_gives_the_expected_totals_and_follows_the_inputs(libreoffice, full):
     book = built(EVALUATION, full)
     assert totals(book, libreoffice.save(file_of(book))) == approx([3612115.38, 2618203.39])
@@ -50,7 +49,6 @@ def test_libreoffice_gives_the_expected_totals_and_follows_the_inputs(libreoffic
     assert totals(book, libreoffice.save(file_of(book), edits)) == approx(expected)
 
 
-@pytest.mark.in_campaign
 def test_part_of_a_year_leaves_the_totals_out_and_withholds_nothing_else(libreoffice):
     book = built(EVALUATION, False)
     saved = libreoffice.save(file_of(book), [("set_value", cell(book, "site", "", "planning_years"), 2.5)])
@@ -70,7 +68,6 @@ def test_only_a_plan_that_uses_them_has_the_sheets_and_their_charts():
 @pytest.mark.parametrize(
     "target", [("options", "option_2", "line cost_phased"), ("tradeoff", "value", "point 3")], ids=" ".join
 )
-@pytest.mark.in_campaign(but=["options"])
 def test_a_changed_figure_as_built_is_drift(target, tmp_path):
     book, path = built(EVALUATION, False), tmp_path / "reviewed.xlsx"
     address = book.placement.area(Target(*target)).address()

@@ -40,7 +40,7 @@ def opened(which):
     return openpyxl.load_workbook(io.BytesIO(built(which)))
 
 
-@pytest.fixture(params=["example", pytest.param("at the limits", marks=pytest.mark.in_campaign)])
+@pytest.fixture(params=["example", "at the limits"])
 def which(request):
     return request.param
 

@@ -23,7 +23,7 @@ LIMITS = {
 def cell(example, path):
     """The cell of an input or a figure, such as ("jobs.hit_rate", 1)."""
     evaluation, key = example_evaluation(example), ValueKey(*path)
-    return built(evaluation, full=False).cell(Reading(evaluation.model[key.id], key, None, ""))
+    return built(evaluation).cell(Reading(evaluation.model[key.id], key, None, ""))
 
 
 def summary(cells):
@@ -87,7 +87,6 @@ def test_its_formulas_read_like_the_method():
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-@pytest.mark.in_campaign(but=["worked", "cluster-512"])
 def test_messages_use_labels(name):
     names = {field for fields in FIELDS.values() for field in fields if "_" in field}
     texts = [value for value in Cells(fitted_bytes(name)).values.values() if isinstance(value, str) and " " in value]
@@ -139,7 +138,6 @@ def test_unused_inputs_are_collapsed_and_the_last_sheet_says_what_is_left_out():
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-@pytest.mark.in_campaign(but=["worked", "cluster-512"])
 def test_every_site_figure_keeps_its_defined_name(name):
     evaluation, names = example_evaluation(name), opened(name).defined_names
     for figure in evaluation.model.listed("site"):
@@ -168,7 +166,6 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-@pytest.mark.in_campaign(but=["a needed input cleared", "text for a number", "an unused column filled in"])
 def test_the_summary_withholds_its_figures_and_names_the_cell(fault, libreoffice):
     path, value, words = FAULTS[fault]
     place = cell("worked", path)
@@ -195,7 +192,6 @@ MISPLACED = {
 
 
 @pytest.mark.parametrize("fault", MISPLACED)
-@pytest.mark.in_campaign(but=["past the end marker"])
 def test_it_withholds_them_too_where_a_row_does_not_reach_the_ledgers(fault, libreoffice):
     cells = Cells(libreoffice.save(fitted_bytes("worked"), MISPLACED[fault]))
     notice, values = summary(cells)
@@ -225,7 +221,6 @@ def test_jobs_can_be_added_deleted_and_sorted(libreoffice):
 
 
 @pytest.mark.parametrize("typed", ["days", "seconds"])
-@pytest.mark.in_campaign(but=["days"])
 def test_a_handy_unit_is_converted_and_can_be_typed_over(libreoffice, typed):
     book, converted = opened("cluster-512"), parse_area(cell("cluster-512", ("jobs.run_length", 1)), "")
     keys = {each.value: each.column_letter for each in book["Jobs"][7]}
@@ -248,12 +243,11 @@ def test_a_handy_unit_is_converted_and_can_be_typed_over(libreoffice, typed):
 def test_an_input_check_of_the_review_sheet_names_that_sheet():
     approval = {"figure": "read_required", "uplift": "5%", "reason": "Minute 1", "approved_by": "Finance"}
     plan = {"jobs": [{"name": "A", "read_rate": "1 GB/s"}], "adjustments": [approval | {"date": "2026-12-01"}]}
-    values = Cells(built(evaluate(plan), full=False).bytes()).values
+    values = Cells(built(evaluate(plan)).bytes()).values
     (place,) = (place for (_, place), value in values.items() if value == "review_unused")
     assert values["Checks", f"C{place[1:]}"] == "Review"
 
 
-@pytest.mark.in_campaign
 def test_a_total_past_the_end_marker_is_only_a_note(libreoffice):
     edits = [("set_value", "Jobs!A21", "total"), ("set_formula", "Jobs!F21", "=SUM(F8:F18)")]
     notice, values = summary(Cells(libreoffice.save(fitted_bytes("worked"), edits)))
@@ -268,7 +262,7 @@ def test_gnumeric_agrees(gnumeric):
 
 
 def test_the_manifest_says_what_was_fitted():
-    fit = built(example_evaluation("worked"), full=False).manifest.fit
+    fit = built(example_evaluation("worked")).manifest.fit
     assert "jobs.hit_rate" in fit["live"]
     assert "jobs.nodes" not in fit["live"]
     assert (fit["slots"], fit["scheduled"]) == ({"overlaps": 0, "recovery": 1}, False)

@@ -12,7 +12,6 @@ from workbook.sheets.build import BuiltWorkbook
 
 @pytest.mark.parametrize("full", [False, True], ids=["fitted", "full"])
 @pytest.mark.parametrize("name", EXAMPLES)
-@pytest.mark.in_campaign(but=["cluster-512-fitted", "cluster-1024-fitted"])
 def test_in_an_example(name, full):
     assert moved_by_blanks(BuiltWorkbook(example_evaluation(name), full=full), random.Random(0)) == {}
 

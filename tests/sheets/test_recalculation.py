@@ -28,24 +28,20 @@ def disagreements(program, data):
 
 
 @pytest.mark.parametrize("name", ["cluster-512", "worked", "overloaded", "cluster-1024"])
-@pytest.mark.in_campaign(but=["cluster-512"])
 def test_libreoffice_agrees_on_the_examples(libreoffice, name):
     assert disagreements(libreoffice, example_bytes(name)) == {}
 
 
 @pytest.mark.seeds(1)
-@pytest.mark.in_campaign
 def test_libreoffice_agrees_on_random_inventories(libreoffice, seed):
     assert disagreements(libreoffice, workbook_bytes(random_evaluation(seed))) == {}
 
 
 @pytest.mark.seeds(1)
-@pytest.mark.in_campaign
 def test_gnumeric_agrees_on_random_inventories(gnumeric, seed):
     assert disagreements(gnumeric, workbook_bytes(random_evaluation(seed))) == {}
 
 
-@pytest.mark.in_campaign
 def test_a_wrong_stored_value_would_be_noticed(libreoffice):
     planted = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(example_bytes("worked"))) as built, zipfile.ZipFile(planted, "w") as copy:
@@ -66,7 +62,6 @@ def test_pandas_reads_numbers_from_the_file_as_built():
     assert differences(read, {key: reading.value for key, reading in figure_readings(evaluation).items()}) == {}
 
 
-@pytest.mark.in_campaign
 def test_gnumeric_counts_a_job_whose_name_has_a_line_break(gnumeric):
     evaluation = evaluate({"jobs": [{"name": "two\nlines", "read_rate": "1 GB/s"}]})
     recalculated = Cells(gnumeric.save(workbook_bytes(evaluation)))

@@ -121,14 +121,12 @@ def sort_the_jobs(review):
         sort_the_jobs,
     ],
 )
-@pytest.mark.in_campaign(but=["use_spare_rows"])
 def test_the_workbook_agrees_with_a_fresh_build_of_the_same_change(libreoffice, change):
     review = Review(example_evaluation(EXAMPLE))
     saved = libreoffice.save(example_bytes(EXAMPLE), change(review))
     review.assert_like_a_fresh_build(saved, review.data)
 
 
-@pytest.mark.in_campaign
 @pytest.mark.seeds(1)
 def test_one_random_inventory_typed_over_another(libreoffice, seed):
     built, wanted = random_evaluation(seed), random_inventory(seed + 1001)
@@ -180,7 +178,6 @@ UNCOUNTED = {
 
 
 @pytest.mark.parametrize("message", UNCOUNTED)
-@pytest.mark.in_campaign(but=["numbers past"])
 def test_what_does_not_reach_the_ledgers_fails_a_check_on_the_summary(libreoffice, message):
     review = Review(example_evaluation(EXAMPLE))
     cells = Cells(libreoffice.save(example_bytes(EXAMPLE), UNCOUNTED[message](review)))

@@ -3,8 +3,7 @@
 from functools import cache
 
 from tests.support.cells import Cells
-from tests.support.examples import example_evaluation
-from tests.support.layouts import built, example_bytes
+from tests.support.examples import built, example_bytes, example_evaluation
 from tests.support.xml_edit import split
 from workbook.sheets.blueprint import Target
 from workbook.sheets.file_format import OWN

@@ -1,4 +1,4 @@
-"""The worked example as three workbooks: fitted, full, and as the release wrote it. Cells are found by key."""
+"""The worked example as it is built today, and as the first release wrote it. Cells are found by key."""
 
 from functools import cache
 
@@ -14,8 +14,8 @@ RELEASED = ROOT / "tests/release/0.1.0/files/worked.xlsx"
 
 
 def on_each_edition(test):
-    editions = pytest.mark.parametrize("edition", ["fitted", "full", "release"], ids="{} edition".format)
-    return pytest.mark.layouts("fitted")(editions(test))
+    editions = pytest.mark.parametrize("edition", ["fitted", "release"], ids="{} edition".format)
+    return editions(test)
 
 
 class Edition:
@@ -48,5 +48,5 @@ def read_edition(path):
 def edition_of(name):
     if name == "release":
         return read_edition(RELEASED)
-    worked, full = example_evaluation("worked"), name == "full"
-    return Edition(workbook_bytes(worked, full), built(worked, full).blueprint)
+    worked = example_evaluation("worked")
+    return Edition(workbook_bytes(worked), built(worked).blueprint)

@@ -25,11 +25,11 @@ _built = lru_cache(maxsize=48)(BuiltWorkbook)
 _bytes = lru_cache(maxsize=48)(BuiltWorkbook.bytes)
 
 
-def built(evaluation, full=True):
+def built(evaluation, full=False):
     return _built(evaluation, full=full)
 
 
-def workbook_bytes(evaluation, full=True):
+def workbook_bytes(evaluation, full=False):
     return _bytes(built(evaluation, full))
 
 

@@ -18,7 +18,7 @@ _REFERENCE = re.compile(r"(?:('[^']+'|\w+)!)?(\$?[A-Z]{1,3}\$?\d+(?::\$?[A-Z]{1,
 
 
 def fitted_bytes(name):
-    return workbook_bytes(example_evaluation(name), full=False)
+    return workbook_bytes(example_evaluation(name))
 
 
 @cache

@@ -15,7 +15,6 @@ import warnings
 from click.testing import CliRunner
 
 import workbook
-from tests.support.fresh_builds import laid_out_once
 from workbook.cli import main
 from workbook.model.versions import MODEL_VERSION, as_stored, current_model
 from workbook.resources import data_folder
@@ -58,5 +57,4 @@ def _outcome(line):
 
 if __name__ == "__main__":
     gc.set_threshold(200_000)  # as the command does
-    with laid_out_once():
-        print(json.dumps(list(map(_outcome, sys.argv[1:]))))
+    print(json.dumps(list(map(_outcome, sys.argv[1:]))))

@@ -14,8 +14,7 @@ from typing import NamedTuple
 from openpyxl.utils import column_index_from_string, get_column_letter
 
 from tests.support.cells import Cells, ErrorValue
-from tests.support.examples import example_evaluation
-from tests.support.layouts import built, example_bytes
+from tests.support.examples import built, example_bytes, example_evaluation
 from tests.support.xml_edit import edited, split
 from workbook.auditor.align.by_key.workbook_map import short_name
 from workbook.auditor.sizing.baseline import find_baseline

@@ -14,7 +14,7 @@ class Review:
     """Places in the workbook as built. Rows, or a scenario's column, count from 1 below the heading."""
 
     def __init__(self, evaluation):
-        self.workbook = built(evaluation)
+        self.workbook = built(evaluation, full=True)
         self.data = to_data(evaluation.inventory)
         schedule = self.data.get("schedule", {})
         if isinstance(schedule.get("overlaps"), dict):  # as rows, like the other tables

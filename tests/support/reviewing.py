@@ -5,9 +5,8 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from tests.support.examples import ROOT, evaluate
+from tests.support.examples import ROOT, built, evaluate, workbook_bytes
 from tests.support.figures import same
-from tests.support.layouts import built, is_full, workbook_bytes
 from workbook.calculation.evaluation import Evaluation
 from workbook.formats.xlsx.addresses import Area
 from workbook.inventory.records import Inventory, Provenance, Stated, row_name
@@ -260,15 +259,22 @@ class Reviewer:
         row[field] = Stated(row[field].value, Provenance(**row[field].provenance._asdict() | parts))
         self._expect("provenance", section, name, field)
 
+    @property
+    def has_moved_cells(self):
+        return any(edit[0].startswith(("insert", "delete", "move", "rename")) for edit in self.edits)
+
     def assert_found(self, audit, findings=()):
         """The audit finds these edits, those findings and nothing else, with the figures of a fresh build."""
-        ours = [each for each in found(audit) if each[0] != "stale-chart"]  # LibreOffice's doing, and only a warning
+        # LibreOffice leaves a chart's ranges behind when cells move, which is rightly a warning, and never more.
+        stale = [each for each in audit.findings if each.code == "stale-chart"]
+        assert all(each.severity == "warning" for each in stale) and (self.has_moved_cells or not stale)
+        ours = [each for each in found(audit) if each[0] != "stale-chart"]
         assert ours == list(findings), [finding.message for finding in audit.findings]
         assert changes(audit) == sorted(set(self.changes))
         assert audit.as_typed.fingerprint == self.inventory.fingerprint
         if self.changes:
             assert_figures(audit.intended.figures, self.inventory)
         if audit.withheld:  # a fitted workbook says so, where its formulas cannot take an edit
-            assert not is_full() and audit.actual.figures["read_required"] == "– withheld"
+            assert audit.actual.figures["read_required"] == "– withheld"
         elif not audit.drift:
             assert audit.actual == audit.intended

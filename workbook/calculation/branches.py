@@ -13,7 +13,7 @@ from ..inventory.records import Row, Stated
 from ..model.declare import PAIRS, ROW_NAMES, YEARS, is_column, rows_of
 from ..model.model import Model
 from .evaluate import Calculation
-from .rowsets import Rows, rows_where
+from .rowsets import RowSet, rows_where
 
 _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
@@ -35,8 +35,8 @@ class Within(NamedTuple):
 class Decision(NamedTuple):
     """A row is in neither where the test cannot be decided."""
 
-    holds: Rows = 0
-    fails: Rows = 0
+    holds: RowSet = 0
+    fails: RowSet = 0
 
 
 class Branches:
@@ -52,7 +52,7 @@ class Branches:
         """The numbers of the ledger rows in use. The site's one row is 0."""
         return self._rows[rows_of(scope)]
 
-    def every(self, scope: str) -> Rows:
+    def every(self, scope: str) -> RowSet:
         rows = self.rows(scope)
         return (1 << rows.stop) - (1 << rows.start)
 
@@ -71,14 +71,19 @@ class Branches:
     def fixed_row(self, id: str, within: Within) -> int | None:
         """The one row that a name means in every row of a formula; None if it means each row's own."""
         scope = self._model[id].scope
-        return 0 if scope == "site" else within.slot if scope == PAIRS.get(within.scope) else None
+        if scope == "site":
+            return 0
+        return within.slot if scope == PAIRS.get(within.scope) else None
 
     def slot_of(self, id: str, within: Within) -> int:
         return within.slot if self._model[id].scope in PAIRS else 0
 
     def _for_each_row(self, id: str, column: Sequence[object], within: Within) -> Sequence[object]:
         count, row = len(self.rows(within.scope)), self.fixed_row(id, within)
-        return column[:count] if row is None else [column[max(row - 1, 0)] if row <= len(column) else None] * count
+        if row is None:
+            return column[:count]
+        value = column[max(row - 1, 0)] if row <= len(column) else None
+        return [value] * count
 
     def _values(self, node: Node, within: Within) -> Sequence[object] | None:
         """An operand's value in each row; None if that would take arithmetic."""

@@ -116,7 +116,7 @@ def _last_years_cost(evaluation: Evaluation) -> Iterator[Caution]:
         yield Caution(
             "last_year_cost",
             "The cost is the last year's",
-            f"{then} is for the data as it will be after {years:g} year{'s' * (years != 1)} of growth.",
+            f"{then} is for the data as it will be after {counted(years, 'year')} of growth.",
             f"For the cost of today's data, {now}, state planning_years: 0.",
         )
 

@@ -35,12 +35,12 @@ class Compiled(NamedTuple):
 
 @cache
 def compiled(node: Node, scope: str) -> Compiled:
-    source = _Source(scope)
+    source = _PythonWriter(scope)
     body = source.of(node)
     return Compiled(tuple(source.operands), eval(f"lambda {', '.join(source.operands.values())}: {body}", _FUNCTIONS))
 
 
-class _Source:
+class _PythonWriter:
     def __init__(self, scope: str) -> None:
         self._scope = scope
         self.operands: dict[Operand, str] = {}  # with the name of its argument
@@ -61,8 +61,10 @@ class _Source:
                 return f"({self.of(args[1])} if {self.of(args[0])} else {self.of(args[2])})"
             case "ALIGNED":
                 return self.of(args[0])
-            case "GIVEN" | "TYPED":
-                return f"({self._argument(Operand('typed', subject))}{' is not None' * (name == 'GIVEN')})"
+            case "GIVEN":
+                return f"({self._argument(Operand('typed', subject))} is not None)"
+            case "TYPED":
+                return self._argument(Operand("typed", subject))
             case "PREVIOUS":
                 return self._argument(Operand("previous", subject))
             case "MARK" | "MARKS":

@@ -16,7 +16,7 @@ from ..model.functions import OF_PRESENCE, pair_of
 from ..model.model import Model
 from .branches import Branches, Within
 from .evaluate import Calculation
-from .rowsets import Rows, has, only, row_numbers, rows_where
+from .rowsets import RowSet, has, only, row_numbers, rows_where
 
 
 class ValueKey(NamedTuple):
@@ -30,10 +30,10 @@ class ValueKey(NamedTuple):
 class _Edge(NamedTuple):
     """These rows of a formula rest on a quantity: on those rows of it, or each on its own row."""
 
-    sources: Rows
+    sources: RowSet
     id: str
     slot: int = 0
-    targets: Rows | None = None
+    targets: RowSet | None = None
 
 
 class Dependencies:
@@ -41,8 +41,8 @@ class Dependencies:
         self._model, self._calculation = model, calculation
         self._branches = Branches(model, calculation)
         self._edges: dict[tuple[str, int], list[_Edge]] = {}
-        self._own: dict[str, dict[str, Rows]] = {}
-        self._resting: dict[tuple[str, int], dict[str, Rows]] = {}
+        self._own: dict[str, dict[str, RowSet]] = {}
+        self._resting: dict[tuple[str, int], dict[str, RowSet]] = {}
         self._inputs: dict[ValueKey, frozenset[ValueKey]] = {}
 
     def rows(self, scope: str) -> range:
@@ -132,9 +132,9 @@ class Dependencies:
             )
         return self._inputs[key]
 
-    def inputs_by_status(self, keys: Iterable[ValueKey]) -> dict[str, dict[str, Rows]]:
+    def inputs_by_status(self, keys: Iterable[ValueKey]) -> dict[str, dict[str, RowSet]]:
         """The same for several values together: by status, the rows of each input."""
-        reached: dict[tuple[str, int], Rows] = defaultdict(int)
+        reached: dict[tuple[str, int], RowSet] = defaultdict(int)
         todo = [(key.id, key.slot, only(self._standing_for(key))) for key in keys]
         while todo:
             id, slot, rows = todo.pop()
@@ -147,7 +147,7 @@ class Dependencies:
             for status in STATUSES
         }
 
-    def _own_status(self, id: str) -> dict[str, Rows]:
+    def _own_status(self, id: str) -> dict[str, RowSet]:
         """The rows in which an input itself has each status."""
         if id not in self._own:
             quantity, statuses = self._model[id], []
@@ -160,7 +160,7 @@ class Dependencies:
             self._own[id] = {status: rows_where([found == status for found in statuses], first) for status in STATUSES}
         return self._own[id]
 
-    def _resting_on(self, id: str, slot: int) -> dict[str, Rows]:
+    def _resting_on(self, id: str, slot: int) -> dict[str, RowSet]:
         """The rows in which a quantity rests on some input of each status."""
         if (id, slot) not in self._resting:
             resting = dict(self._own_status(id))
@@ -182,8 +182,8 @@ class Dependencies:
             self._edges[id, slot] = list(found)
         return self._edges[id, slot]
 
-    def _used(self, node: Node, rows: Rows, within: Within) -> Iterator[_Edge]:
-        if rows and isinstance(node, Ref) and not node.name.startswith("raw."):
+    def _used(self, node: Node, rows: RowSet, within: Within) -> Iterator[_Edge]:
+        if rows and isinstance(node, Ref):
             yield from self._named(node.name, rows, within)
         if isinstance(node, Call) and node.name == "ISNUMBER":
             yield from self._why_blank(node, rows, within)
@@ -210,13 +210,13 @@ class Dependencies:
                 for arg, counts in zip(node.args, self._where_each_counts(node, within), strict=True):
                     yield from self._used(arg, rows & counts, within)
 
-    def _why_blank(self, test: Call, rows: Rows, within: Within) -> Iterator[_Edge]:
+    def _why_blank(self, test: Call, rows: RowSet, within: Within) -> Iterator[_Edge]:
         """An input that the model can derive is blank because of the choices that its formula reads."""
         (subject,) = test.args
         if isinstance(subject, Ref) and (field := self._model[subject.name].field) and field.derived:
             yield from self._used(subject, rows & self._branches.decide(test, within).fails, within)
 
-    def _where_each_counts(self, node: Call, within: Within) -> list[Rows]:
+    def _where_each_counts(self, node: Call, within: Within) -> list[RowSet]:
         """For each argument, the rows in which the result depends on it."""
         every, decide = self._branches.every(within.scope), self._branches.decide
         match node.name:
@@ -231,7 +231,7 @@ class Dependencies:
                 return _first_that_settles([decide(call("=", arg, 0.0), within).holds for arg in node.args])
         return [every] * len(node.args)
 
-    def _named(self, id: str, rows: Rows, within: Within) -> Iterator[_Edge]:
+    def _named(self, id: str, rows: RowSet, within: Within) -> Iterator[_Edge]:
         scope = self._model[id].scope
         if not is_column(scope, within.scope):
             row = self._branches.fixed_row(id, within)
@@ -244,7 +244,7 @@ class Dependencies:
         else:
             yield _Edge(rows, id, targets=self._branches.every(scope))
 
-    def _terms(self, ids: list[str], rows: Rows, within: Within) -> Iterator[_Edge]:
+    def _terms(self, ids: list[str], rows: RowSet, within: Within) -> Iterator[_Edge]:
         """A term that one factor makes 0 rests on that factor alone."""
         for row in row_numbers(rows):
             columns = [Within(scope, slot_read(scope, within.scope, row, within.slot)) for scope in map(scope_of, ids)]
@@ -256,7 +256,7 @@ class Dependencies:
                 yield _Edge(only(row), id, column.slot, counts & self._branches.every(column.scope))
 
 
-def _first_that_settles(settling: list[Rows]) -> list[Rows]:
+def _first_that_settles(settling: list[RowSet]) -> list[RowSet]:
     """Where an argument settles the result, the first that does counts alone. Elsewhere they all count."""
     settled, alone = 0, []
     for rows in settling:

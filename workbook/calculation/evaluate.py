@@ -31,7 +31,7 @@ from ..model.names import input_id
 from .compiled import Operand, compiled
 
 Changes = Mapping[Address, Scalar | None]  # None clears an input; for a name, it removes the row
-_FAILURES = (ArithmeticError, TypeError, ValueError, LookupError)
+FAILURES = (ArithmeticError, TypeError, ValueError, LookupError)
 _BEYOND = CellError("#NUM!")
 
 
@@ -118,11 +118,19 @@ class Calculation:
             if _source(operand) in self._reached:
                 if operand.how != "value" or id in _recurring(self.model, scope):
                     return False
-                table = PAIRS.get(scope_of(operand.id))
-                for number in [0] if not table else [slot] if table == PAIRS.get(scope_of(id)) else self._slots(table):
+                for number in self._slots_read(operand.id, id, slot):
                     if self.column(operand.id, number) is not before.column(operand.id, number):
                         return False
         return True
+
+    def _slots_read(self, operand: str, reader: str, slot: int) -> Iterable[int]:
+        """Which of a pair's columns a formula reads. Any other quantity has one column, with the number 0."""
+        table = PAIRS.get(scope_of(operand))
+        if not table:
+            return [0]
+        if table == PAIRS.get(scope_of(reader)):
+            return [slot]
+        return self._slots(table)
 
     def _row_by_row(self, scope: str) -> dict[str, list[Value]]:
         """The columns that read their own row above."""
@@ -131,7 +139,9 @@ class Calculation:
 
         def operand(how: str, id: str, row: int) -> Value:
             column = columns[id] if id in columns else self.column(id)
-            return (column[row - 1] if row else 0.0) if how == "previous" else column[row * (scope_of(id) == scope)]
+            if how == "previous":
+                return column[row - 1] if row else 0.0
+            return column[row if scope_of(id) == scope else 0]
 
         for row in range(self.count(scope)):
             for id, (operands, function) in formulas.items():
@@ -153,7 +163,8 @@ class Calculation:
             return list(zip(*columns, strict=True)) if columns else repeat(())
         if other in PAIRS and is_column(other, scope):
             return [self.column(id, slot_read(other, scope, row, slot)) for row in self._slots(scope)]
-        column = self.typed(id) if how == "typed" else self.column(id, slot * (other in PAIRS))
+        own_slot = slot if other in PAIRS else 0
+        column = self.typed(id) if how == "typed" else self.column(id, own_slot)
         if how == "previous":
             return [0.0, *column][:-1]
         if is_column(other, scope):
@@ -188,7 +199,9 @@ class Calculation:
 
 
 def _as_typed(value: Scalar) -> Value:
-    return "marked" if isinstance(value, tuple) else str(value) if isinstance(value, date) else value
+    if isinstance(value, tuple):
+        return "marked"
+    return str(value) if isinstance(value, date) else value
 
 
 def each_row(function: Any, operands: list[Any], count: int) -> list[Value]:
@@ -201,7 +214,7 @@ def each_row(function: Any, operands: list[Any], count: int) -> list[Value]:
         values = [function(*row) for row in rows]
         if math.isfinite(sum([value for value in values if type(value) is float])):
             return [value or 0.0 if type(value) is float else value for value in values]  # never -0
-    except _FAILURES:
+    except FAILURES:
         pass
     return [_one_row(function, row) for row in rows]
 
@@ -209,17 +222,19 @@ def each_row(function: Any, operands: list[Any], count: int) -> list[Value]:
 def _one_row(function: Any, operands: Sequence[Any]) -> Value:
     try:
         value: Value = function(*operands)
-    except _FAILURES:
+    except FAILURES:
         return _BEYOND
-    return (value + 0.0 if math.isfinite(value) else _BEYOND) if type(value) is float else value
+    if type(value) is not float:
+        return value
+    return value + 0.0 if math.isfinite(value) else _BEYOND
 
 
 @cache
 def _formula(model: Model, id: str) -> Node:
     quantity = model[id]
-    if "raw." in quantity.formula:
-        return 0.0  # it counts slips in a workbook's cells, and a checked inventory has none
-    body = guards_of(model).plain(id) if quantity.formula else DASH if quantity.kind.numeric else ""
+    body: Node = DASH if quantity.kind.numeric else ""
+    if quantity.formula:
+        body = guards_of(model).plain(id)
     if quantity.field:
         body = typed_or(id, body)
     if rows_of(quantity.scope) == "overlaps" and quantity.figure and quantity.figure.unused_row == "blank":

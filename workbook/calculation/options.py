@@ -16,7 +16,7 @@ from .evaluation import Evaluation
 TOTAL_COSTS = ("cost_upfront", "cost_phased")
 
 
-class Measure(NamedTuple):
+class ComparedFigure(NamedTuple):
     """One line of the comparison. Its value is None for an option in which it is not computed."""
 
     name: str
@@ -49,27 +49,29 @@ class OptionSet:
                 calculated = amount(own.number, own.quantity.kind)
                 yield f"{HEADLINES[figure]} is held at its approved value, and is calculated as {calculated}"
 
-    def measures(self) -> list[Measure]:
+    def measures(self) -> list[ComparedFigure]:
         """Requirements, stalls, lost work and total cost."""
         model, each = self.base.model, self.evaluations.values()
 
-        def of_site(name: str, label: str = "") -> Measure:
+        def of_site(name: str, label: str = "") -> ComparedFigure:
             quantity = model[f"site.{name}"]
-            return Measure(name, label or quantity.label, quantity.kind, [one.site(name).number for one in each])
+            return ComparedFigure(name, label or quantity.label, quantity.kind, [one.site(name).number for one in each])
 
-        def of_longest(name: str, label: str) -> Measure:
-            return Measure(name, label, Kind.DURATION, [_longest(one, name) for one in each])
+        def of_longest(name: str, label: str) -> ComparedFigure:
+            return ComparedFigure(name, label, Kind.DURATION, [_longest(one, name) for one in each])
 
         return [
             *(of_site(name, label) for name, label in HEADLINES.items()),
-            Measure("stall_cost", "Cost of stalls", Kind.DAILY_COST, [_stall_cost(one.calculation) for one in each]),
+            ComparedFigure(
+                "stall_cost", "Cost of stalls", Kind.DAILY_COST, [_stall_cost(one.calculation) for one in each]
+            ),
             of_site("served_stall_cost"),
             of_longest("lost_work_mean", "Work lost in a failure, mean"),
             of_longest("lost_work_worst", "Work lost in a failure, worst"),
             *map(of_site, TOTAL_COSTS),
         ]
 
-    def telling_measures(self) -> list[Measure]:
+    def telling_measures(self) -> list[ComparedFigure]:
         """Without those that are 0 or not computed in every option."""
         return [measure for measure in self.measures() if any(measure.values)]
 

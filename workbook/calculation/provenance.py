@@ -39,7 +39,9 @@ def provenance_outcome(inventory: Inventory, model: Model, *, labelled: bool = F
     if not gaps:
         return PASS
     address, why = gaps[0]
-    value = address.field.label + f" of {address.row}" * bool(address.row) if labelled else address
+    value = str(address)
+    if labelled:
+        value = f"{address.field.label} of {address.row}" if address.row else address.field.label
     return f"{FAIL}: {value} {why}" + (f"; {len(gaps) - 1:,} more fall short" if gaps[1:] else "")
 
 

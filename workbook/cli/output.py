@@ -2,10 +2,10 @@
 
 import errno
 import io
+import json
 import os
 import shutil
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -17,15 +17,11 @@ import click
 from ..errors import Problem, WorkbookError
 from ..formats.report.blocks import Block
 from ..formats.report.escape import visible
-from ..formats.report.html import as_html
-from ..formats.report.json_text import as_json
 from ..formats.report.render import as_markdown, as_text
 
 if TYPE_CHECKING:
     from ..inventory.records import Inventory
 
-_STARTED = time.monotonic()
-_QUIET_SECONDS = 1.5
 _READER_LEFT = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
 
 
@@ -83,28 +79,22 @@ def say_not_carried(lines: Iterable[str]) -> None:
 
 @contextmanager
 def progress(label: str | Callable[[], str]) -> Iterator[None]:
-    """On a terminal, show what is going on and for how long, once the command has run for a while."""
+    """On a terminal, show what is going on and for how long."""
     if not sys.stderr.isatty():
         yield
         return
-    done = threading.Event()
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
 
-    def tick() -> None:
-        line = ""
-        while not done.wait(0.1):
-            if (seconds := time.monotonic() - _STARTED) > _QUIET_SECONDS:
-                line = f"{visible(label if isinstance(label, str) else label())}... {seconds:.0f} s"
-                click.echo(f"\r{line}", nl=False, err=True)
-        if line:
-            click.echo(f"\r{' ' * len(line)}\r", nl=False, err=True)
+    started = time.monotonic()
 
-    ticker = threading.Thread(target=tick, daemon=True)
-    ticker.start()
-    try:
+    def line() -> Text:
+        doing = label if isinstance(label, str) else label()
+        return Text(f"{visible(doing)}... {time.monotonic() - started:.0f} s")
+
+    with Live(console=Console(stderr=True), get_renderable=line, transient=True, redirect_stdout=False):
         yield
-    finally:
-        done.set()
-        ticker.join()
 
 
 def _page_title() -> str:
@@ -119,11 +109,13 @@ def emit(form: str, blocks: Callable[[], Iterable[Block]], data: Callable[[], An
     """Print a report. Only the form that was asked for is made."""
     if form == "json":
         with progress("Reporting"):
-            text = as_json(data())
+            text = json.dumps(data(), indent=2, allow_nan=False)
         print_as_is(text + "\n")
     elif form == "markdown":
         print_as_is(as_markdown(blocks()))
     elif form == "html":
+        from ..formats.report.html import as_html
+
         print_as_is(as_html(blocks(), _page_title()))
     else:
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 120

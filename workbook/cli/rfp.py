@@ -60,7 +60,8 @@ def rfp(
         print_as_is(data.decode())
     else:
         write_files({output: data}, inputs=evaluation.inventory.sources, force=force, replaceable=is_untouched_appendix)
-        say(f"Wrote {output}." + " It holds prices, costs and owners: do not send it to suppliers." * internal)
+        caution = " It holds prices, costs and owners: do not send it to suppliers." if internal else ""
+        say(f"Wrote {output}.{caution}")
     say_failed_checks(evaluation)
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from ..errors import Problem, WorkbookError
 from ..formats.cells import Unreadable, is_blank
 from ..formats.kinds import Kind
-from ..formats.tables.arrays import Numbers, Rows
+from ..formats.tables.arrays import Numbers, RowNumbers
 from ..formats.tables.grid import Grid
 from ..formats.tables.headings import Headings, MatchedHeading
 from ..model.fields import Field
@@ -92,7 +92,7 @@ def table_series(text: str, start: Grid, index: int, notes: list[Problem]) -> li
     table.raise_errors()
     numbers = cache(table.numbers)
 
-    def samples(column: str, rows: Rows) -> Callable[[Kind, str], Samples]:
+    def samples(column: str, rows: RowNumbers) -> Callable[[Kind, str], Samples]:
         def refuse(at: int, message: str, mend: str) -> None:
             table.refuse(rows[at], column, message, mend)
             table.raise_errors()
@@ -116,10 +116,10 @@ def table_series(text: str, start: Grid, index: int, notes: list[Problem]) -> li
     return found
 
 
-def _groups(table: TraceTable) -> Iterator[tuple[str, dict[str, str], Rows]]:
+def _groups(table: TraceTable) -> Iterator[tuple[str, dict[str, str], RowNumbers]]:
     """The rows of each job, node and device."""
 
-    def by(column: str, rows: Rows) -> dict[str, Rows]:
+    def by(column: str, rows: RowNumbers) -> dict[str, RowNumbers]:
         return table.groups(column, rows) if column in table.columns else {"": rows}
 
     for job, of_job in by("job", table.all_rows).items():

@@ -11,9 +11,8 @@ _JSON = "Run fio with --output-format=json"
 _JOB = re.compile(r"^(.*): \(groupid=(\d+), jobs=(\d+)\): err= *(\d+)(.*?): pid=(\d+)", re.MULTILINE)
 _GROUP = re.compile(r"^Run status group (\d+).*((?:\s+(?:READ|WRITE|TRIM|MIXED):.*)*)", re.MULTILINE)
 _AMOUNT = r"([\d.]+) ?([kKMGTP]?)(i?)(B|bit)"
-# From version 3, each amount is in binary units and then in decimal ones. Before that, KB meant KiB.
+# Each amount is in binary units, and then in decimal ones.
 _STATUS = re.compile(r"(READ|WRITE): bw=\S+ \((?P<rate>.+?)\).*io=\S+ \((?P<size>.+?)\), run=\d+-(?P<ms>\d+)msec")
-_OLD_STATUS = re.compile(r"(READ|WRITE): io=(?P<size>.+?), aggrb=(?P<rate>.+?),.*maxt=(?P<ms>\d+)msec")
 
 
 class _TextJob(NamedTuple):
@@ -54,8 +53,9 @@ def _run(file: str, run: str) -> list[EvidenceReading]:
 
 
 def _group(file: str, number: str, status: str, jobs: list[_TextJob]) -> list[EvidenceReading]:
-    old = "aggrb=" in status
-    lines = list((_OLD_STATUS if old else _STATUS).finditer(status))
+    if "aggrb=" in status:
+        raise WorkbookError(Problem(file, "this is the text of fio 2, whose units are ambiguous", _JSON))
+    lines = list(_STATUS.finditer(status))
     if not lines or len(lines) < len(re.findall("READ:|WRITE:", status)):
         raise WorkbookError(Problem(file, f"group {number} of fio's output has no rate for reads or writes", _JSON))
     readings = []
@@ -73,13 +73,13 @@ def _group(file: str, number: str, status: str, jobs: list[_TextJob]) -> list[Ev
             "fio",
             direction,
             "GB/s",
-            **over_runs([_bytes(line["rate"], old) / 1e9]),
+            **over_runs([_bytes(line["rate"]) / 1e9]),
             name=", ".join(names) or f"group {number}",
             description=next(iter(re.findall(r"Description +: \[(.*)\]", "".join(job.text for job in own))), ""),
             clients=1,
             processes=sum(job.processes for job in own) or None,
             duration=int(line["ms"]) / 1000,
-            bytes_moved=_bytes(line["size"], old),
+            bytes_moved=_bytes(line["size"]),
             mixed=None if len(lines) > 1 else False,
             warnings=tuple(warnings),
         )
@@ -87,7 +87,7 @@ def _group(file: str, number: str, status: str, jobs: list[_TextJob]) -> list[Ev
     return readings
 
 
-def _bytes(text: str, always_binary: bool) -> float:
+def _bytes(text: str) -> float:
     [(count, prefix, binary, unit)] = re.findall(_AMOUNT, text)
-    base = 1024.0 if binary or always_binary else 1000.0
+    base = 1024.0 if binary else 1000.0
     return float(count) * base ** " KMGTP".index(prefix.upper() or " ") / (8 if unit == "bit" else 1)

@@ -16,7 +16,7 @@ _ROW = re.compile(r"^[ \t]*File (creation|stat|removal)[ \t:]+((?:[\d.]+[ \t]+){
 _TASKS = re.compile(r"^(\d+) tasks, (\d+) ", re.MULTILINE)
 
 
-class _Spread(NamedTuple):
+class _RateRange(NamedTuple):
     highest: float
     lowest: float
     mean: float
@@ -35,13 +35,15 @@ def read_mdtest(file: str, text: str) -> list[EvidenceReading]:
     return readings
 
 
-def _tables(step: str) -> tuple[dict[str, dict[str, _Spread]], int]:
+def _tables(step: str) -> tuple[dict[str, dict[str, _RateRange]], int]:
     """The rate and time tables apart, since they share row names."""
     _, *parts = _TABLE.split(step)
     tables = {}
     for kind, body in zip(parts[::3], parts[2::3], strict=True):
         # The last four columns are for whole iterations; `--showRankStatistics` puts three more before them.
-        tables[kind or "rate"] = {row: _Spread(*map(float, cells.split()[-4:-1])) for row, cells in _ROW.findall(body)}
+        tables[kind or "rate"] = {
+            row: _RateRange(*map(float, cells.split()[-4:-1])) for row, cells in _ROW.findall(body)
+        }
     return tables, int(parts[1]) if parts else 0
 
 
@@ -68,7 +70,7 @@ def _step(file: str, run: str, step: str) -> list[EvidenceReading]:
         warnings = ["Each node looked up its own files, which its cache may hold"] if cached else []
         runs = tuple(map(float, re.findall(rf"File {row}\s*:\s*[\d.]+ sec,\s*([\d.]+) ops/sec", step)))
         if len(runs) == iterations and (warning := contradiction(rates.mean, runs, "ops/s")):
-            rates = _Spread(max(runs), min(runs), fmean(runs))
+            rates = _RateRange(max(runs), min(runs), fmean(runs))
             warnings.append(warning)
         reading = EvidenceReading(
             file,

@@ -39,7 +39,7 @@ class TraceOptions:
 
 
 @dataclass(frozen=True)
-class Context:
+class EvidenceContext:
     """What the user says about the evidence, as its files cannot."""
 
     owner: str
@@ -91,7 +91,7 @@ def _window(typed: str | None) -> float:
 
 def context_from(
     owner: str | None, boundary: str | None, window: str | None, collected: str | None, **others: Any
-) -> Context:
+) -> EvidenceContext:
     texts = {"owner": owner, "boundary": boundary, "window": window}
     problems = [
         Problem(f"--{name}", f"{quoted(text)} says nothing", "A measured value needs a real one")
@@ -105,4 +105,4 @@ def context_from(
         problems.append(Problem("--collected", error.message, error.mend))
     if problems:
         raise WorkbookError(problems)
-    return Context((owner or "").strip(), (boundary or "").strip(), day, (window or "").strip(), **others)
+    return EvidenceContext((owner or "").strip(), (boundary or "").strip(), day, (window or "").strip(), **others)

@@ -12,7 +12,7 @@ from ..formats.kinds import Kind
 from ..formats.suggest import did_you_mean
 from ..inventory.records import Address, Inventory, Provenance, Row, Scalar, Stated, row_name
 from ..inventory.values import spellings
-from .options import Context
+from .options import EvidenceContext
 
 if TYPE_CHECKING:
     from ..calculation.evaluation import Evaluation
@@ -30,7 +30,7 @@ class Origin(Protocol):
 @dataclass
 class Proposal:
     inventory: Inventory
-    context: Context
+    context: EvidenceContext
     values: dict[Address, Stated | None] = field(default_factory=dict)  # None removes a value
     notes: list[Problem] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)

@@ -12,7 +12,7 @@ from ..errors import Problem
 from ..formats.cells import Unreadable, is_blank, quoted
 from ..formats.kinds import Kind
 from ..formats.numbers import some
-from ..formats.tables.arrays import MAX_ALIKE, ArrayTable, Numbers, Rows
+from ..formats.tables.arrays import MAX_ALIKE, ArrayTable, Numbers, RowNumbers
 from ..formats.tables.delimited import first_rows
 from ..formats.tables.grid import Grid
 from ..formats.tables.headings import Headings, MatchedHeading
@@ -159,7 +159,7 @@ class TraceTable(ArrayTable):
             self.refuse(None, "", "no counter or rate stands beside a time", mend)
         self.raise_errors()
 
-    def refusal(self, name: str, rows: Rows) -> Callable[[int, str, str], None]:
+    def refusal(self, name: str, rows: RowNumbers) -> Callable[[int, str, str], None]:
         """A way to refuse one of these rows by its place among them."""
         return lambda at, message, mend: self.refuse(rows[at], name, message, mend)
 

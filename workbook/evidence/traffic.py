@@ -9,7 +9,7 @@ import numpy as np
 from ..formats.cells import quoted
 from ..formats.kinds import Kind
 from ..formats.numbers import listed
-from ..formats.tables.arrays import Numbers, Rows
+from ..formats.tables.arrays import Numbers, RowNumbers
 from ..formats.tables.layout import TOTAL
 from .clock import Clock, spoken
 from .reading import TRACE, EvidenceReading
@@ -113,7 +113,7 @@ def is_sum(name: str) -> bool:
     return bool(TOTAL.fullmatch(name)) or name.casefold() == "all"
 
 
-def _of_each_node(table: TraceTable, rows: Rows) -> list[Rows]:
+def _of_each_node(table: TraceTable, rows: RowNumbers) -> list[RowNumbers]:
     nodes = table.groups("node", rows)
     sums = list(filter(is_sum, nodes))
     for name in sums if len(sums) < len(nodes) else ():
@@ -122,7 +122,7 @@ def _of_each_node(table: TraceTable, rows: Rows) -> list[Rows]:
     return list(nodes.values()) or [rows]
 
 
-def _refuse_interleaved(table: TraceTable, rows: Rows) -> None:
+def _refuse_interleaved(table: TraceTable, rows: RowNumbers) -> None:
     """Rows that take turns between a few labels are several series. Read as one, they would be averaged, not added."""
     for heading, column in table.ignored.items():
         labels = column[rows[:_LOOKED_AT]]

@@ -21,7 +21,7 @@ from ..inventory.settings import with_values
 from ..inventory.spelling import spell
 from ..inventory.write import YAML_SUFFIXES, inventory_bytes
 from ..inventory.yaml_edit import ValueMap, edit_yaml
-from .options import Context
+from .options import EvidenceContext
 from .proposal import Proposal
 from .propose_demand import propose_demand
 from .propose_supply import propose_supply
@@ -43,7 +43,7 @@ TextEdit = Callable[[str, str], str]
 
 
 def update_inventory(
-    path: Path, output: Path, sources: Sequence[Source], context: Context, *, force: bool = False
+    path: Path, output: Path, sources: Sequence[Source], context: EvidenceContext, *, force: bool = False
 ) -> Update:
     proposal = Proposal(read_inventory(path), context)
     if benchmarks := [source for source in sources if source.readings[0].is_benchmark]:

@@ -44,7 +44,7 @@ class Cell(NamedTuple):
 
 @dataclass
 class Items:
-    nodes: list["Node"]
+    nodes: list["Tree"]
     file: str = ""
     place: str = ""
 
@@ -53,16 +53,16 @@ class Items:
 class Pairs:
     """A map that keeps repeated keys, so that they can be reported."""
 
-    pairs: list[tuple[Cell, "Node"]]
+    pairs: list[tuple[Cell, "Tree"]]
     file: str = ""
     place: str = ""
     anchor_holders: set[str] = field(default_factory=set)  # keys that hold a YAML anchor which is used
 
 
-Node = Cell | Items | Pairs
+Tree = Cell | Items | Pairs
 
 
-def problem_at(node: Node, message: str, mend: str = "", path: str = "") -> Problem:
+def problem_at(node: Tree, message: str, mend: str = "", path: str = "") -> Problem:
     return Problem(node.file, message, mend, node.place, path)
 
 

@@ -71,13 +71,14 @@ def walk(node: Node) -> Iterator[Node]:
 
 @lru_cache(maxsize=10_000)
 def _names(node: Call) -> tuple[str, ...]:
-    found = (_names(arg) if isinstance(arg, Call) else arg if isinstance(arg, Ref) else () for arg in node.args)
-    return tuple(dict.fromkeys(name for names in found for name in names))
+    return tuple(dict.fromkeys(name for arg in node.args for name in refs(arg)))
 
 
 def refs(node: Node) -> list[str]:
     """The names and addresses in a formula, each once."""
-    return list(_names(node) if isinstance(node, Call) else node if isinstance(node, Ref) else ())
+    if isinstance(node, Call):
+        return list(_names(node))
+    return [node.name] if isinstance(node, Ref) else []
 
 
 def map_refs(node: Node, change: Callable[[str], Node]) -> Node:

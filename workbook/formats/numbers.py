@@ -133,8 +133,8 @@ def signed(change: float, size: str) -> str:
     return f"{'-' if change < 0 else '+'}{size}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.15g} {noun}{'' if count == 1 else 's'}"
 
 
 def some(names: Sequence[str], most: int = 6, separator: str = ", ") -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..errors import Problem, WorkbookError
-from .cells import Node, problem_at
+from .cells import Tree, problem_at
 
 MAX_PROBLEMS = 200
 
@@ -14,7 +14,7 @@ class ProblemLog:
     warnings: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
 
-    def error(self, node: Node, message: str, mend: str, path: str = "") -> None:
+    def error(self, node: Tree, message: str, mend: str, path: str = "") -> None:
         self.errors.append(problem_at(node, message, mend, path))
         if len(self.errors) > 2 * MAX_PROBLEMS:  # to find more would only make the user wait
             self.raise_errors()

@@ -133,9 +133,14 @@ def _rate_price(unit: str) -> Fraction | None:
 def _yearly_size(unit: str) -> Fraction | None:
     amount, _, time = unit.partition("/")
     time = time.lower()
-    in_a_year = 12 / _MONTHS[time] if time in _MONTHS else _YEAR / _SECONDS[time] if time in ("day", "week") else None
-    size = in_a_year and _size(amount)
-    return size * in_a_year if size and in_a_year else None
+    if time in _MONTHS:
+        in_a_year = 12 / _MONTHS[time]
+    elif time in ("day", "week"):
+        in_a_year = _YEAR / _SECONDS[time]
+    else:
+        return None
+    size = _size(amount)
+    return size * in_a_year if size else None
 
 
 def _gpu_price(unit: str) -> Fraction | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..errors import Problem
-from ..formats.cells import Cell, Items, Node, Pairs, Unreadable
+from ..formats.cells import Cell, Items, Pairs, Tree, Unreadable
 from ..formats.conventions import Conventions
 from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
@@ -148,7 +148,7 @@ class _Reader:
         return self.provenances[cover]
 
 
-def _typed_marks(item: Node) -> list[tuple[str, str]]:
+def _typed_marks(item: Tree) -> list[tuple[str, str]]:
     """An item in a list of jobs is a name, or a map of names to counts."""
     pairs = item.pairs if isinstance(item, Pairs) else [(item, Cell(ALL_INSTANCES))]
     marks = [(name.text, mark.text) for name, mark in pairs if isinstance(name, Cell) and isinstance(mark, Cell)]

@@ -211,7 +211,9 @@ class _FormSheet:
     def _put(
         self, row: int, column: int, field: Field, text: str, stated: Stated | None = None, unit: str = ""
     ) -> None:
-        look = _NUMBER if field.kind.numeric else _DATE if field.kind is Kind.DATE else _AS_TYPED
+        look = _NUMBER if field.kind.numeric else _AS_TYPED
+        if field.kind is Kind.DATE:
+            look = _DATE
         number = in_unit(stated.value, field.kind, unit) if stated and isinstance(stated.value, float) else None
         content: float | date | str = text
         if number and len(number) < 12 and not (unit == "%" and 0 < float(number) < 1):

@@ -14,7 +14,7 @@ from .records import Address, Inventory, Row, Stated, job_list, marks_in, row_na
 _Values = dict[Address, Stated]
 
 
-class Proposal(NamedTuple):
+class ProposedValue(NamedTuple):
     """What some copies say of one input. None is a blank or, for a row's name, a row that is removed."""
 
     stated: Stated | None
@@ -28,7 +28,7 @@ class Merge:
         self.base, self.before = base, _values(base, {})
         self.base_names = {name: _base_names(base, copy) for name, copy in copies.items()}
         self._copies = {name: _values(copy, self.base_names[name]) for name, copy in copies.items()}
-        self.proposals: dict[Address, list[Proposal]] = {}  # of each input that some copy changed
+        self.proposals: dict[Address, list[ProposedValue]] = {}  # of each input that some copy changed
         self.overruled: list[tuple[Address, str]] = []  # a copy's provenance for a value that another copy changed
         changed = {name: dict(self._changes(values)) for name, values in self._copies.items()}
         for name, changes in changed.items():  # to change a row is to say that it stays
@@ -64,7 +64,7 @@ class Merge:
             if not _same_value(old, new) or (old and new and old.provenance != new.provenance):
                 yield address, new
 
-    def _proposals(self, address: Address, said: dict[str, Stated | None]) -> list[Proposal]:
+    def _proposals(self, address: Address, said: dict[str, Stated | None]) -> list[ProposedValue]:
         old = self.before.get(address)
         if address.name != "name" and (moving := {n: new for n, new in said.items() if not _same_value(old, new)}):
             self.overruled += [(address, name) for name in said if name not in moving]
@@ -76,7 +76,9 @@ class Merge:
                 groups.append(group := {})
             group[name] = new
         # Of copies that agree on the value, one may also have said where it is from.
-        return [Proposal(max(group.values(), key=lambda new: _vouches(old, new)), tuple(group)) for group in groups]
+        return [
+            ProposedValue(max(group.values(), key=lambda new: _vouches(old, new)), tuple(group)) for group in groups
+        ]
 
     def inventory(self, settled: Mapping[Address, Stated | None]) -> Inventory:
         """With every change that nobody disputes. A conflict that is not settled stays as in the base."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..errors import Problem, WorkbookError
-from ..formats.cells import Cell, Items, Node, Pairs, Unreadable, key_of, problem_at, quoted
+from ..formats.cells import Cell, Items, Pairs, Tree, Unreadable, key_of, problem_at, quoted
 from ..formats.conventions import Conventions
 from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
@@ -28,7 +28,7 @@ class OptionName(str):
     """Among a command's what-ifs, the name of an option in place of a PATH=VALUE."""
 
 
-def learn_from_options(node: Node, conventions: Mapping[str, Conventions]) -> None:
+def learn_from_options(node: Tree, conventions: Mapping[str, Conventions]) -> None:
     """Shows each number and date to the conventions of its file."""
     log = ProblemLog()  # `with_options` reports the same problems
     kinds = {name: field.kind for fields in FIELDS.values() for name, field in fields.items()}
@@ -42,7 +42,7 @@ def learn_from_options(node: Node, conventions: Mapping[str, Conventions]) -> No
                     conventions[cell.file].learn_date(cell.text)
 
 
-def with_options(inventory: Inventory, node: Node, conventions: Mapping[str, Conventions]) -> Inventory:
+def with_options(inventory: Inventory, node: Tree, conventions: Mapping[str, Conventions]) -> Inventory:
     """The inventory with the options that stand in this node. Each is tried, so that none fails later."""
     log = ProblemLog()
     options: dict[str, Option] = {}
@@ -59,13 +59,13 @@ def with_options(inventory: Inventory, node: Node, conventions: Mapping[str, Con
     return replace(inventory, options=options)
 
 
-def _pairs(node: Node, path: str, log: ProblemLog) -> list[tuple[Cell, Node]]:
+def _pairs(node: Tree, path: str, log: ProblemLog) -> list[tuple[Cell, Tree]]:
     if not isinstance(node, Pairs) and not (isinstance(node, Cell) and node.blank):
         log.error(node, "names with their values belong here", _FORM, path)
     return node.pairs if isinstance(node, Pairs) else []
 
 
-def _read_option(inventory: Inventory, name: Cell, body: Node, conventions: Conventions, log: ProblemLog) -> Option:
+def _read_option(inventory: Inventory, name: Cell, body: Tree, conventions: Conventions, log: ProblemLog) -> Option:
     within = f"options.{name.text.strip()}"
     texts: dict[str, str] = {}
     places: dict[str, str] = {}
@@ -93,7 +93,7 @@ def _read_option(inventory: Inventory, name: Cell, body: Node, conventions: Conv
     return tuple(texts.items())
 
 
-def _with_unit(node: Node) -> Node:
+def _with_unit(node: Tree) -> Tree:
     """`{value: 5, unit: min}` as one cell. Any other node stays as it is."""
     parts = {key_of(key.text): part for key, part in node.pairs} if isinstance(node, Pairs) else {}
     value, unit = parts.get("value"), parts.get("unit")
@@ -102,7 +102,7 @@ def _with_unit(node: Node) -> Node:
     return node
 
 
-def _as_setting(inventory: Inventory, path: str, node: Node, conventions: Conventions) -> str:
+def _as_setting(inventory: Inventory, path: str, node: Tree, conventions: Conventions) -> str:
     """The value, read as its file's other values are, in a text that means the same without that file."""
     if not isinstance(node, Cell):
         return _text(node)
@@ -122,14 +122,14 @@ def _is_list(path: str) -> bool:
     return path.casefold().endswith(".jobs") or "overlaps." in path.casefold()
 
 
-def _cells(node: Node) -> Iterator[Node]:
+def _cells(node: Tree) -> Iterator[Tree]:
     if isinstance(node, Pairs):
         yield from (value for _, value in node.pairs)
     else:
         yield from node.nodes if isinstance(node, Items) else [node]
 
 
-def _text(node: Node) -> str:
+def _text(node: Tree) -> str:
     """A value as --set takes it. A list of jobs, or a map of their counts, becomes JSON."""
     if isinstance(node, Items):
         return json.dumps([_text(each) for each in node.nodes], ensure_ascii=False)

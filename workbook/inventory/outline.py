@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ..errors import WorkbookError
-from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
+from ..formats.cells import Cell, Items, Pairs, Tree, key_of, problem_at, quoted
 from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
 from ..formats.suggest import did_you_mean, nearest
@@ -16,7 +16,7 @@ from .rules import too_many
 from .values import PROVENANCE_FIELDS, RANGE_ENDS, field_meant
 
 RawProvenance = tuple[tuple[str, Cell], ...]  # parts of a provenance, the nearest last
-TableLoader = Callable[[Cell, str], Node]  # reads the file that a cell names, as rows of that section
+TableLoader = Callable[[Cell, str], Tree]  # reads the file that a cell names, as rows of that section
 
 _PLAIN_SECTIONS = ("boundaries", "schedule", "site")
 _SECTIONS = (*_PLAIN_SECTIONS, "tiers", *TABLES, "requirements", "options", "adjustments")
@@ -34,11 +34,11 @@ class RawRow:
     """A row, or a section without rows, whose values are still text."""
 
     section: str
-    node: Node
+    node: Tree
     name: str = ""
     cover: RawProvenance = ()
     values: dict[str, tuple[Cell | Items, RawProvenance]] = field(default_factory=dict)
-    ends: dict[str, dict[str, Node]] = field(default_factory=dict)  # by field, its `low` and `high`
+    ends: dict[str, dict[str, Tree]] = field(default_factory=dict)  # by field, its `low` and `high`
     reported: set[str] = field(default_factory=set)  # fields with a problem, which must not be called missing too
 
     def path(self, name: str = "") -> str:
@@ -46,15 +46,15 @@ class RawRow:
 
 
 class Outline:
-    def __init__(self, root: Node, log: ProblemLog, load_table: TableLoader) -> None:
+    def __init__(self, root: Tree, log: ProblemLog, load_table: TableLoader) -> None:
         self.raw_rows: list[RawRow] = []
-        self.requirements: Node = Items([])
-        self.options: Node | None = None
+        self.requirements: Tree = Items([])
+        self.options: Tree | None = None
         self._log = log
         self._load_table = load_table
         self._top(root)
 
-    def _top(self, root: Node) -> None:
+    def _top(self, root: Tree) -> None:
         if isinstance(root, Items):
             self._table("jobs", root, ())
             return
@@ -88,14 +88,14 @@ class Outline:
             elif name == "adjustments":
                 self._adjustments(node)
 
-    def _entries(self, node: Node, known: Collection[str], raw: RawRow, within: str = "") -> dict[str, Node]:
+    def _entries(self, node: Tree, known: Collection[str], raw: RawRow, within: str = "") -> dict[str, Tree]:
         """A map's values by key. Unknown and repeated keys are reported."""
         if not isinstance(node, Pairs):
             if not (isinstance(node, Cell) and node.blank):
                 mend = "Write one `field: value` on each line, with a space after the colon"
                 self._log.error(node, "fields with their values belong here", mend, raw.path(within))
             return {}
-        entries: dict[str, Node] = {}
+        entries: dict[str, Tree] = {}
         for key, value in node.pairs:
             name = _cached_key(key.text)
             if name not in known:
@@ -111,7 +111,7 @@ class Outline:
                 raw.reported.add(nearest(name, known) or name)
         return entries
 
-    def _cover(self, entries: dict[str, Node], raw: RawRow, within: str = "") -> RawProvenance:
+    def _cover(self, entries: dict[str, Tree], raw: RawRow, within: str = "") -> RawProvenance:
         """Take the provenance out of `entries`. It is a `provenance:` map, or keys such as `owner:`."""
         parts = [(name, entries.pop(name)) for name in PROVENANCE_FIELDS if name in entries]
         if "provenance" in entries:
@@ -137,9 +137,9 @@ class Outline:
             else:
                 self._value(raw, name, node)
 
-    def _value(self, raw: RawRow, name: str, node: Node, cover: RawProvenance = ()) -> None:
+    def _value(self, raw: RawRow, name: str, node: Tree, cover: RawProvenance = ()) -> None:
         lists_jobs = FIELDS[raw.section][name].kind is Kind.NAMES
-        ends: dict[str, Node] = {}
+        ends: dict[str, Tree] = {}
         if isinstance(node, Pairs) and (_has_key(node, "value") or not lists_jobs):
             entries = self._entries(node, ("value", "unit", *RANGE_ENDS, "provenance", *PROVENANCE_FIELDS), raw, name)
             cover += self._cover(entries, raw, name)
@@ -168,7 +168,7 @@ class Outline:
             self._log.error(node, "one value belongs here, not a list", mend, raw.path(name))
             raw.reported.add(name)
 
-    def _starts_after(self, raw: RawRow, node: Node) -> None:
+    def _starts_after(self, raw: RawRow, node: Tree) -> None:
         stages = [stage for stage in STAGES if f"{stage}_after" in FIELDS["recovery"]]
         entries = self._entries(node, [*stages, "value", "provenance", *PROVENANCE_FIELDS], raw, "starts_after")
         cover = self._cover(entries, raw, "starts_after")
@@ -177,19 +177,19 @@ class Outline:
         for stage, earlier in entries.items():
             self._value(raw, f"{stage}_after", earlier, cover)
 
-    def _tiers(self, node: Node, cover: RawProvenance) -> None:
+    def _tiers(self, node: Tree, cover: RawProvenance) -> None:
         holder = RawRow("plan", node)
         entries = self._entries(node, (*TIERS, "provenance"), holder, "tiers")
         cover += self._cover(entries, holder, "tiers.provenance")
         for tier, fields in entries.items():
             self._fill(RawRow(tier, fields), cover)
 
-    def _adjustments(self, node: Node) -> None:
+    def _adjustments(self, node: Tree) -> None:
         """A list of maps that each name their `figure`, or a map of them by figure."""
         if _has_key(node, "figure"):  # one whose dash was left out
             node = Items([node], node.file, node.place)
         if isinstance(node, Items):
-            named: list[tuple[Cell, Node]] = []
+            named: list[tuple[Cell, Tree]] = []
             for item in node.nodes:
                 pairs = item.pairs if isinstance(item, Pairs) else []
                 figure = next((value for key, value in pairs if key_of(key.text) == "figure"), None)
@@ -206,7 +206,7 @@ class Outline:
                 self._log.error(fields, "the adjustment has no value and no uplift", "Give one", f"adjustments.{name}")
             self._fill(RawRow(name, fields), ())
 
-    def _table(self, section: str, node: Node, cover: RawProvenance) -> None:
+    def _table(self, section: str, node: Tree, cover: RawProvenance) -> None:
         """A table is a list of rows, a map of them by name, or a file's name. Any of these may stand under `rows:`."""
         if isinstance(node, Pairs):
             own = [pair for pair in node.pairs if key_of(pair[0].text) == "provenance" and isinstance(pair[1], Pairs)]
@@ -223,7 +223,7 @@ class Outline:
         for number, row in enumerate(rows, 1):
             self._fill(RawRow(section, row, _name_of(row) or f"(row {number})"), cover)
 
-    def _rows(self, section: str, node: Node) -> Iterator[Node]:
+    def _rows(self, section: str, node: Tree) -> Iterator[Tree]:
         if isinstance(node, Items):
             yield from (row for row in node.nodes if not (isinstance(row, Cell) and row.blank))
         elif isinstance(node, Pairs):
@@ -231,7 +231,7 @@ class Outline:
                 yield node  # one row whose dash was left out
                 return
             for key, body in node.pairs:
-                named: list[tuple[Cell, Node]] = [(key._replace(text="name"), key)]
+                named: list[tuple[Cell, Tree]] = [(key._replace(text="name"), key)]
                 if section == "overlaps" and _is_list_of_jobs(body):
                     named.append((key._replace(text="jobs"), body))
                 elif isinstance(body, Pairs):
@@ -242,11 +242,11 @@ class Outline:
                 yield Pairs(named, key.file, key.place)
 
 
-def _has_key(node: Node | None, name: str) -> bool:
+def _has_key(node: Tree | None, name: str) -> bool:
     return isinstance(node, Pairs) and any(key_of(key.text) == name for key, _ in node.pairs)
 
 
-def _is_list_of_jobs(body: Node) -> bool:
+def _is_list_of_jobs(body: Tree) -> bool:
     """Whether what stands under an overlap's name is its jobs, and not a row with fields."""
     if not isinstance(body, Pairs) or _has_key(body, "value"):
         return True
@@ -254,7 +254,7 @@ def _is_list_of_jobs(body: Node) -> bool:
     return not only_fields and not _has_key(body, "jobs") and all(isinstance(value, Cell) for _, value in body.pairs)
 
 
-def _name_of(row: Node) -> str:
+def _name_of(row: Tree) -> str:
     for key, value in row.pairs if isinstance(row, Pairs) else ():
         if _cached_key(key.text) == "name" and isinstance(value, Cell):
             return value.text.strip()
@@ -277,7 +277,7 @@ def _mend_key(name: str, known: Collection[str]) -> str:
     return did_you_mean(name, known, "Remove it, or put the remark under `notes`")
 
 
-def _check_version(node: Node) -> None:
+def _check_version(node: Tree) -> None:
     typed = node.text.strip() if isinstance(node, Cell) else "?"
     if typed in ("", str(VERSION), f"{VERSION}.0"):
         return

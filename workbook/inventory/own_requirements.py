@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..formats.cells import Cell, Items, Node, Pairs, Unreadable, key_of, quoted
+from ..formats.cells import Cell, Items, Pairs, Tree, Unreadable, key_of, quoted
 from ..formats.conventions import Conventions
 from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
@@ -45,7 +45,7 @@ _SYNONYMS = {
 }
 
 
-def requirement_rows(node: Node, conventions: Mapping[str, Conventions], log: ProblemLog) -> list[_TypedRow]:
+def requirement_rows(node: Tree, conventions: Mapping[str, Conventions], log: ProblemLog) -> list[_TypedRow]:
     """Each row's cells by field. `node` is a list of rows, or a map of them by id. The conventions learn from them."""
     rows = [(row, _cells(row, log)) for row in _rows(node, log)]
     if len(rows) > _MOST_ROWS:
@@ -68,7 +68,7 @@ def read_requirements(
     return tuple(found.values())
 
 
-def _rows(node: Node, log: ProblemLog) -> Iterator[Pairs]:
+def _rows(node: Tree, log: ProblemLog) -> Iterator[Pairs]:
     if isinstance(node, Pairs) and not any(key_of(key.text) == "id" for key, _ in node.pairs):
         for key, body in node.pairs:
             fields = body.pairs if isinstance(body, Pairs) else [(key._replace(text="text"), body)]
@@ -97,7 +97,7 @@ def _cells(row: Pairs, log: ProblemLog) -> dict[str, Cell]:
     return cells
 
 
-def _requirement(row: Node, cells: dict[str, Cell], conventions: Conventions, log: ProblemLog) -> OwnRequirement | None:
+def _requirement(row: Tree, cells: dict[str, Cell], conventions: Conventions, log: ProblemLog) -> OwnRequirement | None:
     path = f"{SECTION}.{cells['id'].text[:40]}" if "id" in cells else SECTION
     values: dict[str, Any] = {}
     errors = len(log.errors)

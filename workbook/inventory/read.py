@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import Problem, WorkbookError
 from ..files import read_bytes
-from ..formats.cells import Cell, Items, Node, quoted
+from ..formats.cells import Cell, Items, Tree, quoted
 from ..formats.conventions import Conventions
 from ..formats.problem_log import ProblemLog
 from ..formats.tables.grid import Grid
@@ -54,7 +54,7 @@ class _FileReader:
         self.sources: list[str] = []
         self.conventions: dict[str, Conventions] = defaultdict(Conventions)  # by file
 
-    def inventory(self, root: Node, file: str) -> Inventory:
+    def inventory(self, root: Tree, file: str) -> Inventory:
         """A file's conventions are learnt from all of its values before any is read."""
         outline = Outline(root, self.log, self._named_table)
         rows = requirement_rows(outline.requirements, self.conventions, self.log)
@@ -68,7 +68,7 @@ class _FileReader:
             inventory = with_options(inventory, outline.options, self.conventions)
         return replace(inventory, notes=(*inventory.notes, *reading_notes(self.conventions)))
 
-    def tree(self, path: Path) -> Node:
+    def tree(self, path: Path) -> Tree:
         if path.suffix.lower() in TABLE_SUFFIXES:
             return workbook_tree(self._grids(path, "jobs"), self.log)
         data = read_bytes(path, MAX_BYTES)
@@ -85,7 +85,7 @@ class _FileReader:
         self.conventions[str(path)] = Conventions(all(grid.point_by_default for grid in grids))
         return grids
 
-    def _named_table(self, cell: Cell, section: str) -> Node:
+    def _named_table(self, cell: Cell, section: str) -> Tree:
         """The rows in the file that a line such as `jobs: jobs.csv` names, beside the inventory."""
         path = self.folder / cell.text.strip().replace("\\", "/")
         if path.suffix.lower() not in TABLE_SUFFIXES:

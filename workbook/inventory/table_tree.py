@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from ..errors import Problem, WorkbookError
-from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at, quoted
+from ..formats.cells import Cell, Items, Pairs, Tree, key_of, problem_at, quoted
 from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
 from ..formats.suggest import nearest
@@ -74,10 +74,10 @@ def headings_of(section: str) -> Headings:
     return _TableHeadings(fields | PROVENANCE_FIELDS | own, aliases)
 
 
-def workbook_tree(grids: list[Grid], log: ProblemLog) -> Node:
+def workbook_tree(grids: list[Grid], log: ProblemLog) -> Tree:
     """A job table alone, or a sheet for each section."""
     jobs = choose_grid(grids, "jobs")
-    pairs: list[tuple[Cell, Node]] = []
+    pairs: list[tuple[Cell, Tree]] = []
     present = {key_of(grid.sheet) for grid in grids}
     for grid in grids:
         section = "jobs" if grid is jobs else key_of(grid.sheet)
@@ -178,16 +178,16 @@ def _likeliest_table(grid: Grid) -> str | None:
     return max(likeness, key=likeness.__getitem__, default=None)
 
 
-def _pair(name: str, node: Node) -> tuple[Cell, Node]:
+def _pair(name: str, node: Tree) -> tuple[Cell, Tree]:
     return Cell(name, node.file, node.place), node
 
 
-def _with_provenance(value: Cell, parts: list[tuple[Cell, Node]]) -> Node:
+def _with_provenance(value: Cell, parts: list[tuple[Cell, Tree]]) -> Tree:
     return Pairs([_pair("value", value), *parts], value.file, value.place) if parts else value
 
 
 def _row(record: Record) -> Pairs:
-    own: dict[str, list[tuple[Cell, Node]]] = {}
+    own: dict[str, list[tuple[Cell, Tree]]] = {}
     for column, cell in record.items():
         if "." in column:
             name, part = column.split(".")
@@ -225,7 +225,7 @@ def _options(grid: Grid, log: ProblemLog) -> Pairs:
 
 def _listed(grid: Grid, log: ProblemLog) -> Pairs:
     """A sheet with a row for each field: field, value, unit and provenance."""
-    pairs: list[tuple[Cell, Node]] = []
+    pairs: list[tuple[Cell, Tree]] = []
     section = key_of(grid.sheet)
     fields = Headings(FIELDS[section])
     for record in map(_with_unit_column, read_table(grid, headings_of(section), "field", log)):

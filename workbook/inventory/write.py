@@ -86,8 +86,10 @@ def to_data(inventory: Inventory) -> dict[str, Any]:
 
 def job_table_bytes(inventory: Inventory, delimiter: str, *, every_field: bool = False) -> bytes:
     others = [section for section, _, row in inventory.rows() if row and section != "jobs"]
-    others += ["requirements"] * bool(inventory.requirements)
-    others += ["options"] * bool(inventory.options)
+    if inventory.requirements:
+        others.append("requirements")
+    if inventory.options:
+        others.append("options")
     if others:
         lost = dict.fromkeys(inventory.singles["plan"]) | dict.fromkeys(name for name in others if name != "plan")
         message = f"a CSV or TSV file holds only jobs, so it would lose: {', '.join(lost)}"

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from ..formats.yaml_nodes import YamlNode, field_key, parse, scalar
 from .records import Address
-from .yaml_tree import quote_dashes
 
 ValueMap = Mapping[str, str]  # `value` and the parts of its provenance
 Edits = Mapping[Address, ValueMap | None]  # None removes the field
@@ -28,7 +27,6 @@ def edit_yaml(text: str, edits: Edits) -> str:
     """Raises LookupError if a row cannot be found. The caller must read the result again to check it."""
     newline = "\r\n" if "\r\n" in text else "\n"
     text = re.sub(r"\r\n?", "\n", text)
-    text = quote_dashes(text)
     text += "" if text.endswith("\n") else "\n"
     text = _with_sections(text, {address.section for address in edits if not address.row})
     while (freed := _unshared(text, edits)) != text:

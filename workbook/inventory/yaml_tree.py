@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from ..errors import Problem, WorkbookError
-from ..formats.cells import Cell, Items, Node, Pairs, key_of, problem_at
+from ..formats.cells import Cell, Items, Pairs, Tree, key_of, problem_at
 from ..formats.yaml_nodes import Loader
 from .data_tree import too_deep
 from .limits import MAX_DEPTH, MAX_NODES
@@ -29,18 +29,15 @@ class _Open:
 
     start: Any
     size_before: int
-    children: list[Node] = field(default_factory=list)
+    children: list[Tree] = field(default_factory=list)
 
 
-def yaml_tree(text: str, file: str) -> Node:
+def yaml_tree(text: str, file: str) -> Tree:
     if "\u00a0" in text:  # from a web page; YAML takes it for a letter, which changes what is indented under what
         text = re.sub(r"(?m)^[ \u00a0-]*([\w -]+:\u00a0)?", lambda found: found[0].replace("\u00a0", " "), text)
-    # A dash for "nothing" is a syntax error in YAML, so it gets a second try, in quotes.
     try:
         return _Composer(file).compose(text)
     except yaml.MarkedYAMLError as error:
-        if "block sequence entries" in str(error.problem) and (mended := quote_dashes(text)) != text:
-            return yaml_tree(mended, file)
         mend = next((mend for sign, mend in _MENDS.items() if sign in str(error.problem)), "")
         if not mend:
             begun = f" from line {error.context_mark.line + 1} on" if error.context_mark else ""
@@ -54,21 +51,17 @@ def yaml_tree(text: str, file: str) -> Node:
         raise WorkbookError(Problem(file, "YAML cannot hold a control character", mend, f"line {line}")) from None
 
 
-def quote_dashes(text: str) -> str:
-    return re.sub(r"(?m)^([ -]*[\w -]+: +)-(?= *\r?$| +#)", r'\1"-"', text)
-
-
 class _Composer:
     """Builds the tree from the parser's events, so that a file over a limit is refused before it is all read."""
 
     def __init__(self, file: str) -> None:
         self.file = file
-        self.anchors: dict[str, tuple[Node, int, str]] = {}  # each one's node, size and top-level key
+        self.anchors: dict[str, tuple[Tree, int, str]] = {}  # each one's node, size and top-level key
         self.anchor_holders: set[str] = set()
         self.size = 0
         self.stack = [_Open(None, 0)]
 
-    def compose(self, text: str) -> Node:
+    def compose(self, text: str) -> Tree:
         children = self.stack[0].children
         for event in iter(Loader(text).get_event, None):
             kind = type(event)
@@ -96,7 +89,7 @@ class _Composer:
                 raise self._refusal(event, message, "Use fewer values, or fewer aliases")
         return self._document()
 
-    def _document(self) -> Node:
+    def _document(self) -> Tree:
         documents = [node for node in self.stack[0].children if not (isinstance(node, Cell) and node.blank)]
         if len(documents) > 1:
             raise WorkbookError(problem_at(documents[1], "a second document starts here", "Remove the --- before it"))
@@ -107,7 +100,7 @@ class _Composer:
     def _refusal(self, event: Any, message: str, mend: str) -> WorkbookError:
         return WorkbookError(Problem(self.file, message, mend, f"line {event.start_mark.line + 1}"))
 
-    def _marked(self, event: Any, node: Node, size: int) -> None:
+    def _marked(self, event: Any, node: Tree, size: int) -> None:
         if event.tag and not _CORE_TAGS.fullmatch(event.tag):
             raise self._refusal(event, f"the tag {event.tag} is not read", "Put quotes around text that starts with !")
         if event.anchor:
@@ -125,7 +118,7 @@ class _Composer:
         if listed and key_of(self._top_key()) == "jobs" and (excess := too_many("jobs", len(opened.children))):
             raise WorkbookError(excess.problem(self.file, opened.children[-1].place))
 
-    def _alias(self, event: Any) -> Node:
+    def _alias(self, event: Any) -> Tree:
         if event.anchor not in self.anchors:
             mend = f"Define &{event.anchor} above it, or put quotes around text that starts with *"
             raise self._refusal(event, f"*{event.anchor} refers to no finished anchor", mend)
@@ -134,9 +127,9 @@ class _Composer:
         self.size += size
         return node
 
-    def _close(self, opened: _Open) -> Node:
+    def _close(self, opened: _Open) -> Tree:
         place = f"line {opened.start.start_mark.line + 1}"
-        node: Node
+        node: Tree
         if isinstance(opened.start, yaml.SequenceStartEvent):
             node = Items(opened.children, self.file, place)
         else:
@@ -145,10 +138,10 @@ class _Composer:
         return node
 
 
-def _merged(children: list[Node]) -> list[tuple[Cell, Node]]:
+def _merged(children: list[Tree]) -> list[tuple[Cell, Tree]]:
     """A map's pairs with each `<<` resolved: its own keys win, then the earlier of the merged maps."""
-    pairs: list[tuple[Cell, Node]] = []
-    merged: list[Node] = []
+    pairs: list[tuple[Cell, Tree]] = []
+    merged: list[Tree] = []
     for key, value in zip(children[::2], children[1::2], strict=True):
         if not isinstance(key, Cell):
             raise WorkbookError(problem_at(key, "a key here is not plain text", "Put quotes around text with { or ["))

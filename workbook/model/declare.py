@@ -1,7 +1,7 @@
 """What a figure, a ledger and a check are.
 
 A formula is spreadsheet text over names. A bare name belongs to the formula's own scope; `site.x`, `jobs.x` and the
-like reach another, and `raw.x` is a defined name of the workbook as it stands. `index` is the row's number.
+like reach another. `index` is the row's number.
 functions.py lists the functions that it has beside a spreadsheet's. A formula never tests whether its operands are
 computed: guards.py adds that.
 """
@@ -98,7 +98,9 @@ def is_column(target: str, context: str) -> bool:
 
 def slot_read(target: str, context: str, row: int, slot: int) -> int:
     """Which column of a pair scope a formula reads, from its own row and slot. It is 0 for any other scope."""
-    return 0 if target not in PAIRS else slot if PAIRS[target] == PAIRS.get(context) else row
+    if target not in PAIRS:
+        return 0
+    return slot if PAIRS[target] == PAIRS.get(context) else row
 
 
 def working(name: str, label: str, kind: Kind, words: str, formula: str) -> Figure:

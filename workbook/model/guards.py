@@ -41,7 +41,9 @@ class Guards:
         return spelled_out(self._model, self.guarded(id), self._gaps)
 
     def _gaps(self, id: str) -> str | None:
-        return None if not self.may_lack(id) else reason_missing(self._model[id]) if self._model[id].field else ""
+        if not self.may_lack(id):
+            return None
+        return reason_missing(self._model[id]) if self._model[id].field else ""
 
     def _gives_text(self, node: Node) -> bool:
         if isinstance(node, Call) and node.name == "IF":

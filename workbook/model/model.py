@@ -96,13 +96,12 @@ class Model:
 
     @cached_property
     def operands_of_any(self) -> frozenset[str]:
-        """Every quantity that a formula reads. Those that count slips in a workbook's cells are not looked at."""
-        formulas = (id for id, each in self.quantities.items() if "raw." not in each.formula)
-        return frozenset(operand for id in formulas for operand in self.operands(id))
+        """Every quantity that a formula reads."""
+        return frozenset(operand for id in self.quantities for operand in self.operands(id))
 
     def _resolve(self, name: str, within: Quantity) -> Ref:
         for id in (name, f"{within.scope}.{name}", f"{rows_of(within.scope)}.{name}"):
-            if id in self.quantities or id.startswith("raw."):
+            if id in self.quantities:
                 return Ref(id)
         raise ValueError(f"the formula of {within.id} names {name}, which is not declared")
 

@@ -5,6 +5,8 @@ from .fields import SINGLES
 _PREFIXES = {"jobs": "job", "overlaps": "overlap"}
 
 ROW_NOUNS = {"jobs": "job", "data": "data", "overlaps": "overlap", "recovery": "scenario", "site": "site"}
+# Any text in `enforced_by` switches the schedule on, which is not what these mean.
+NOT_A_POLICY = ("no", "none", "false", "nothing", "not enforced", "tbd", "todo")
 SCENARIO_JOBS = ("all", "marked")  # a scenario's own cell says which; its list of jobs is a column of the job table
 
 

@@ -16,7 +16,7 @@ from .ledgers import CHECKS, MAIN_LEDGERS, WORKING_LEDGERS
 from .model import Model
 
 # Raise this for a new field or figure, or a changed formula, once this version has been released.
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 # By version: why each quantity's formula changed. Commands quote this when a figure of an older workbook moves.
 REASONS: dict[int, dict[str, str]] = {
     2: dict.fromkeys(
@@ -40,11 +40,6 @@ def model_of(version: int) -> Model:
     if version == MODEL_VERSION:
         return current_model()
     return from_stored((RELEASED / f"{version}.json").read_bytes())
-
-
-def earlier_models() -> list[Model]:
-    """The newest first."""
-    return [model_of(version) for version in range(MODEL_VERSION - 1, 0, -1)]
 
 
 def as_stored(model: Model) -> str:
@@ -73,6 +68,8 @@ def _restored(value: Any) -> Any:
     if not isinstance(value, dict):
         return tuple(map(_restored, value)) if isinstance(value, list) else value
     parts = {key: _restored(part) for key, part in value.items() if key != "is"}
+    if "raw." in str(parts.get("formula")):  # models 1 and 2 counted slips in a workbook's cells; an inventory has none
+        parts["formula"] = "0"
     if "Kind" in value:
         return Kind[value["Kind"]]
     return _DECLARATIONS[value["is"]](**parts) if "is" in value else parts

@@ -13,7 +13,6 @@ from .blueprint import Blueprint, Target
 from .cell_values import CellValues
 from .file_format import BODY, OWN, WHOLE, is_mark
 from .layout import lay_out
-from .layout.fitted import lay_out_fitted
 from .manifest import Manifest, issued_figures
 from .placement import Placement
 
@@ -22,19 +21,19 @@ if TYPE_CHECKING:
 
 
 class BuiltWorkbook:
-    """Each part is made when it is first asked for. `full` lays out the whole model, whatever the plan uses."""
+    """Each part is made when it is first asked for. `full` keeps every input live, whatever the plan uses."""
 
     def __init__(self, evaluation: Evaluation, *, full: bool = False) -> None:
         self.evaluation, self.full = evaluation, full
         self._cell_values: CellValues | None = None
 
     @cached_property
-    def fitted(self) -> FittedModel | None:
-        return None if self.full else fit_model(self.evaluation)
+    def fitted(self) -> FittedModel:
+        return fit_model(self.evaluation, full=self.full)
 
     @cached_property
     def blueprint(self) -> Blueprint:
-        return lay_out_fitted(self.evaluation, self.fitted) if self.fitted else lay_out(self.evaluation)
+        return lay_out(self.evaluation, self.fitted)
 
     @cached_property
     def placement(self) -> Placement:
@@ -44,7 +43,7 @@ class BuiltWorkbook:
     def manifest(self) -> Manifest:
         evaluation = self.evaluation
         issued = issued_figures(evaluation.calculation, self.blueprint)
-        fit = self.fitted.usage.to_plain() if self.fitted else None
+        fit = self.fitted.usage.to_plain()
         return Manifest(evaluation.model.version, self.blueprint, evaluation.inventory, issued, fit, release=release())
 
     def start_calculating(self) -> CellValues:
@@ -66,7 +65,7 @@ class BuiltWorkbook:
             if sheet.part == "input"
             for line, cells in sheet.cells.items()
             for column, cell in cells.items()
-            if cell.quantity and cell.factor == 1 and not is_mark(str(cell.content) * (cell.role == "input"))
+            if cell.quantity and cell.factor == 1 and not (cell.role == "input" and is_mark(str(cell.content)))
         }
 
     def cell(self, reading: Reading) -> str | None:

@@ -17,7 +17,7 @@ _FONT = {"name": "Calibri", "size": 9, "color": "#333333"}
 
 
 @dataclass(frozen=True)
-class Chart:
+class SheetChart:
     title: str
     unit: str
     values: Target
@@ -61,29 +61,31 @@ def series_charts_on(sheet: Sheet, blueprint: Blueprint, years: int = 1, currenc
     ]
 
 
-def charts_to_draw(sheet: Sheet, calculation: CellValues) -> list[Chart | SeriesChart]:
+def charts_to_draw(sheet: Sheet, calculation: CellValues) -> list[SheetChart | SeriesChart]:
     """A series that holds nothing but 0 is left out, and so is a chart with no other."""
     blueprint, horizon = calculation.blueprint, calculation.inventory.singles["site"].get("planning_years")
     years = int(horizon.value) if horizon and isinstance(horizon.value, float) else 0
-    charts: list[Chart | SeriesChart] = [*charts_on(sheet, blueprint)]
+    charts: list[SheetChart | SeriesChart] = [*charts_on(sheet, blueprint)]
     for chart in series_charts_on(sheet, blueprint, years, calculation.inventory.currency):
         filled = {name: each for name, each in chart.series.items() if any(_bound(calculation, "y", each)["y_data"])}
         charts += [replace(chart, series=filled)] if filled else []
     return charts
 
 
-def charts_on(sheet: Sheet, blueprint: Blueprint) -> list[Chart]:
+def charts_on(sheet: Sheet, blueprint: Blueprint) -> list[SheetChart]:
     """Each chart whose figures stand on the sheet, with those of them that do."""
 
-    def bars(lines: list[str], title: str, unit: str, strong: int = 1, starts: str = "") -> list[Chart]:
+    def bars(lines: list[str], title: str, unit: str, strong: int = 1, starts: str = "") -> list[SheetChart]:
         if sheet.part != "ledger" or len(present := [line for line in lines if line in sheet.cells]) < 2:
             return []
         values, labels = (Target(sheet.key, column, f"{present[0]}..{present[-1]}") for column in (VALUE, "label"))
-        return [Chart(title, unit, values, labels, Target(sheet.key, VALUE, starts) if starts else None, strong=strong)]
+        return [
+            SheetChart(title, unit, values, labels, Target(sheet.key, VALUE, starts) if starts else None, strong=strong)
+        ]
 
     stage_starts = "tightest_detection_start..tightest_validation_start"
     # The audit knows a chart by its title, so this one keeps the title that workbooks in circulation have.
-    capacity = "Shared capacity" + ", from live to raw" * ("shared_raw" in sheet.cells)
+    capacity = "Shared capacity, from live to raw" if "shared_raw" in sheet.cells else "Shared capacity"
     charts = [
         *bars(["read_warm", "read_cold", "read_burst", "read_required"], "Read envelopes", "GB/s"),
         *bars(["write_average", "write_burst", "write_required"], "Write envelopes", "GB/s"),
@@ -98,7 +100,9 @@ def charts_on(sheet: Sheet, blueprint: Blueprint) -> list[Chart]:
     ]
     if "timeline_peak" in sheet.cells and sheet.part == "ledger" and (timeline := blueprint.sheets.get(TIMELINE)):
         moments = Target(TIMELINE, "start" if "start" in timeline.columns else "finish", WHOLE)
-        charts.append(Chart("Checkpoint backlog", "TB", Target(TIMELINE, "level", WHOLE), moments, along="Seconds"))
+        charts.append(
+            SheetChart("Checkpoint backlog", "TB", Target(TIMELINE, "level", WHOLE), moments, along="Seconds")
+        )
     return charts
 
 
@@ -139,7 +143,7 @@ def _make_series_chart(book: Any, chart: SeriesChart, calculation: CellValues, w
     return _finished(made, chart.title, width)
 
 
-def make_chart(book: Any, chart: Chart | SeriesChart, calculation: CellValues, width: int) -> Any:
+def make_chart(book: Any, chart: SheetChart | SeriesChart, calculation: CellValues, width: int) -> Any:
     if isinstance(chart, SeriesChart):
         return _make_series_chart(book, chart, calculation, width)
     kind = {"type": "scatter", "subtype": "straight"} if chart.along else {"type": "bar", "subtype": "stacked"}

@@ -1,30 +1,40 @@
-"""Turns the model's formulas into cell templates, and works out which operands each sheet must show."""
+"""Turns a fitted model's formulas into cell templates, and works out which operands each sheet must show."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ..formats.formula import Call, Node, Ref, call, is_call, refs, unparse
+from ..calculation.fit.fitted_model import FittedModel
+from ..formats.formula import Call, Node, Ref, call, is_call, refs, unparse, walk
 from ..formats.kinds import DASH
-from ..model.declare import JOB_SETS, PAIRS, ROW_NAMES, YEAR_COUNT, YEARS, Used, is_column, rows_of, scope_of
-from ..model.functions import OVER_COLUMNS, pair_of
-from ..model.guards import guards_of
-from ..model.model import Model, Quantity
+from ..model.declare import JOB_SETS, PAIRS, YEAR_COUNT, YEARS, Constant, is_column, rows_of, scope_of
+from ..model.functions import OVER_COLUMNS, pair_of, typed_or
+from ..model.ledgers.overlaps import MEMBERS
+from ..model.model import Quantity
 from ..model.names import defined_name, marks_column
+from .arrangement import OTHER_INPUTS, POSITION, Arrangement
 from .blueprint import Target, named
-from .file_format import ABOVE, OWN, WHOLE
+from .file_format import ABOVE, CHECKS, INDEX, NAME, NUMBER, OWN, VALUE, WHOLE
+from .handy_units import HANDY_UNITS
+from .spare_rows import SpareRows
 
-OTHER_INPUTS = "constants"  # the sheet for site inputs that no ledger asks to show
 DRIVER = "driver"  # a column of a site ledger
 
 
 @dataclass(frozen=True)
-class Context:
+class FormulaPlace:
+    """Where a formula stands."""
+
     sheet: str
     scope: str
     slot: int = 0  # which overlap or scenario, in a pair's column
     host: str = ""  # the sheet whose columns the enclosing function reads; they must line up
     aligned: bool = False  # inner functions read that same sheet
+
+
+def column_key(name: str, slot: int) -> str:
+    """The key of a quantity's column. A pair has one for each slot."""
+    return f"{name}_{slot}" if slot else name
 
 
 def cell_name(quantity: Quantity) -> str:
@@ -47,87 +57,133 @@ def _own_refs(node: Node) -> list[str]:
 
 
 class Compiler:
-    def __init__(self, model: Model, slots: Mapping[str, int]) -> None:
-        self.model, self.slots = model, slots
+    def __init__(self, model: Arrangement, fitted: FittedModel, slots: Mapping[str, int]) -> None:
+        self.model, self.fitted, self.slots = model, fitted, slots
         self.homes = {id: quantity.ledger for id, quantity in model.quantities.items() if quantity.ledger}
         self.templates: dict[str, dict[tuple[str, int], str]] = defaultdict(dict)  # by sheet, then id and slot
-        for key, ledger in model.ledgers.items():
-            self.homes |= {f"site.{entry.name}": key for entry in ledger.entries if isinstance(entry, Used)}
+        self._spare_rows = SpareRows(model, fitted, self._tree)
+        self._uses = Counter(
+            (model[id].ledger, node.name)
+            for id, formula in fitted.formulas.items()
+            for node in walk(formula)
+            if isinstance(node, Ref)
+        )
         for id, sheet in list(self.homes.items()):
             self._show(id, sheet)
 
     def slot_numbers(self, scope: str) -> range:
         return range(1, self.slots[PAIRS[scope]] + 1) if scope in PAIRS else range(1)
 
+    def sheet_of(self, id: str) -> str:
+        scope = self.model[id].scope
+        return self.homes.get(id) or next(key for key, ledger in self.model.ledgers.items() if ledger.scope == scope)
+
     def single(self, id: str) -> str:
-        """The defined name of a site quantity, which is given a cell if it has none."""
+        """How a formula refers to a site quantity, which is given a cell if it needs one and has none."""
+        quantity = self.model[id]
+        if quantity.field and not quantity.ledger and is_call(self._tree(id), "TYPED"):  # it is used as it is typed
+            return named(defined_name(quantity.section, quantity.field.name))
+        if quantity.ledger == CHECKS:  # a check's steps have no names
+            return str(Target(CHECKS, VALUE, quantity.name))
         self._show(id, self.homes.get(id, OTHER_INPUTS))
-        return named(cell_name(self.model[id]))
+        return named(cell_name(quantity))
+
+    def number(self, constant: Constant) -> str:
+        """The name of a number that the input sheets need."""
+        id = f"site.{constant.name}"
+        source = Quantity(
+            "site", constant.name, constant.label, constant.kind, constant.words, "", OTHER_INPUTS, constant
+        )
+        self.model.quantities.setdefault(id, source)
+        return named(constant.name)
+
+    def at(self, id: str, row: int, sheet: str) -> str:
+        """The cell of a column in one row, on a sheet that is given that column if it lacks it."""
+        self._show(id, sheet)
+        return str(Target(sheet, self.model[id].name, str(row)))
+
+    def first_flagged(self, id: str) -> str:
+        """The number of the first row that has 1 in a column. Unlike its place, no inserted row changes that."""
+        sheet = self.sheet_of(id)
+        place = call("MATCH", 1.0, Ref(str(Target(sheet, self.model[id].name, WHOLE))), 0.0)
+        return unparse(nth(Ref(str(Target(sheet, INDEX, WHOLE))), place, id))
+
+    def is_read_bare(self, id: str) -> bool:
+        """Whether formulas read the input with no test for a blank, because it may be blank and is then 0."""
+        # A blank cell reads as 0, but one that converts a blank holds an empty text.
+        return self.fitted.formulas.get(id) == typed_or(id, 0.0) and id not in HANDY_UNITS
+
+    def _tree(self, id: str) -> Node:
+        if self.is_read_bare(id):
+            return call("TYPED", Ref(id))
+        field = self.model[id].field
+        return self.fitted.formulas.get(id, typed_or(id, f"{field.default}" if field and field.default else ""))
 
     def _show(self, id: str, sheet: str) -> None:
-        """Give the sheet a cell or column for this quantity: its own formula, or a link to where that is."""
+        """Gives the sheet a cell or column for this quantity: its own formula, or a link to where that is."""
         quantity = self.model[id]
-        if quantity.name == "index" or not (quantity.formula or quantity.field):
+        if quantity.name == INDEX or not (quantity.formula or quantity.field):
             return
         home = self.homes.setdefault(id, sheet)
         for slot in self.slot_numbers(quantity.scope):
             if (id, slot) not in self.templates[sheet]:
                 self.templates[sheet][id, slot] = ""  # a timeline's column reads its own row above
-                context = Context(sheet, quantity.scope, slot)
-                linked = Ref(str(Target(home, quantity.name + f"_{slot}" * bool(slot), OWN)))
-                node = self._formula(quantity, context) if home == sheet or self._is_fetched(quantity) else linked
+                node: Node = Ref(str(Target(home, column_key(quantity.name, slot), OWN)))
+                if home == sheet or _is_fetched(quantity):
+                    node = self._formula(quantity, FormulaPlace(sheet, quantity.scope, slot))
                 self.templates[sheet][id, slot] = unparse(node)
 
-    def _is_fetched(self, quantity: Quantity) -> bool:
-        """Whether reading the input again is as short as a link."""
-        return bool(quantity.field and not quantity.field.derived)
+    def _formula(self, quantity: Quantity, context: FormulaPlace) -> Node:
+        table = rows_of(quantity.scope)
+        if quantity.name == POSITION:
+            return self._position_formula(table, context)
+        if quantity.name == NAME:
+            name = call("&", self._typed(quantity, context), "")
+            in_table = call("<", self._position(context), call("ROWS", Ref(named(defined_name(table, NAME)))))
+            return name if table in JOB_SETS else call("IF", in_table, name, "")
+        body = self._body(quantity, context)
+        if table == YEARS:  # a year beyond the planning horizon is blank
+            beyond = call(">", self._reference(f"{YEARS}.{INDEX}", context), self._reference(YEAR_COUNT, context))
+            return call("IF", beyond, "", body)
+        if table in ("jobs", "data") and (spare := self._spare_rows.made_to_show(quantity)) is not None:
+            return call("IF", call("=", self._reference(f"{table}.{NAME}", context), ""), spare, body)
+        return body
 
-    def _formula(self, quantity: Quantity, context: Context) -> Node:
-        body = self._lower(guards_of(self.model).plain(quantity.id), context) if quantity.formula else DASH
-        if quantity.field:
-            typed = self._typed(quantity, context)
-            if quantity.name == "name":
-                position, column = self._position(context), Ref(named(defined_name(quantity.section, "name")))
-                numbered = quantity.scope in JOB_SETS
-                within = call(">", position, 0.0) if numbered else call("<", position, call("ROWS", column))
-                return call("IF", within, call("&", typed, ""), "")
-            plain_text = not quantity.kind.numeric and not quantity.formula
-            body = call("&", typed, "") if plain_text else call("IF", call("=", typed, ""), body, typed)
-        if quantity.scope == YEARS:
-            return self._within_horizon(body, context)
-        unused = quantity.figure.unused_row if quantity.figure else "blank"
-        if unused == "same" or rows_of(quantity.scope) not in ROW_NAMES:
-            return body
-        name = self._reference(ROW_NAMES[rows_of(quantity.scope)], context)
-        return call("IF", call("=", name, ""), 0.0 if unused == "zero" else "", body)
+    def _body(self, quantity: Quantity, context: FormulaPlace) -> Node:
+        """An input is read from its cell, with its default for a blank."""
+        match tree := self._tree(quantity.id):
+            case Call("IF", (test, _, default)) if test == call("GIVEN", Ref(quantity.id)):
+                typed = self._typed(quantity, context)
+                if default == "":
+                    return call("&", typed, "")
+                return call("IF", call("=", typed, ""), self._lower(default, context), typed)
+        return self._lower(tree, context)
 
-    def _within_horizon(self, body: Node, context: Context) -> Node:
-        """A year beyond the planning horizon is blank."""
-        beyond = call(">", self._reference(f"{YEARS}.index", context), self._reference(YEAR_COUNT, context))
-        return call("IF", beyond, "", body)
+    def _position_formula(self, table: str, context: FormulaPlace) -> Node:
+        index = self._reference(f"{table}.index", context)
+        if table in JOB_SETS:
+            return call("MATCH", index, Ref(named(defined_name(table, NUMBER))), 0.0)
+        # A ledger row beyond the input table reads the end marker's row, which is blank.
+        return call("MIN", call("+", index, 1.0), call("ROWS", Ref(named(defined_name(table, NAME)))))
 
-    def _position(self, context: Context) -> Node:
-        """Where this row is in the input table, whose defined names take in the heading."""
-        if context.scope in JOB_SETS:
-            return self._reference(f"{context.scope}.position", context)
-        return call("+", self._reference(f"{rows_of(context.scope)}.index", context), 1.0)
+    def _position(self, context: FormulaPlace) -> Node:
+        return self._reference(f"{rows_of(context.scope)}.{POSITION}", context)
 
-    def _typed(self, quantity: Quantity, context: Context) -> Node:
+    def _typed(self, quantity: Quantity, context: FormulaPlace) -> Node:
         """The cell in which an input is typed."""
         assert quantity.field
         column = Ref(named(defined_name(quantity.section, quantity.field.name)))
         return column if quantity.scope == "site" else nth(column, self._position(context), quantity.id, typed=True)
 
-    def sheet_of(self, id: str) -> str:
-        scope = self.model[id].scope
-        return self.homes.get(id) or next(key for key, ledger in self.model.ledgers.items() if ledger.scope == scope)
-
-    def _reference(self, id: str, context: Context, line: str = OWN) -> Ref:
-        if id.startswith("raw."):
-            return Ref(named(id.removeprefix("raw.")))
+    def _reference(self, id: str, context: FormulaPlace, line: str = OWN) -> Ref:
+        """The cell or column that a name means in this formula."""
         quantity = self.model[id]
         if quantity.scope == "site":
             return Ref(self.single(id))
+        if quantity.scope in PAIRS and context.scope == rows_of(quantity.scope):
+            context = FormulaPlace(context.sheet, quantity.scope, 1)  # the only one
+        elif quantity.scope == "jobs" == rows_of(context.scope) and self._is_read_from_afar(quantity, context.sheet):
+            return Ref(str(Target(quantity.ledger, quantity.name, line)))
         sheet, slot = context.sheet, str(context.slot)
         if is_column(quantity.scope, context.scope):
             sheet, line = context.host, WHOLE
@@ -142,30 +198,43 @@ class Compiler:
         return Ref(str(Target(sheet, f"{quantity.name}_{slot}" if quantity.scope in PAIRS else quantity.name, line)))
 
     def _own_slot(self, pair: str) -> str:
-        """Stands for the slot that has the number of the formula's own row."""
-        return "#"
+        """The slot that has the number of the formula's own row. The site has no row, and then there is one slot."""
+        return "1" if self.slots.get(PAIRS.get(pair, "")) == 1 else "#"
 
-    def _hosted(self, node: Node, context: Context) -> Context:
+    def _is_read_from_afar(self, quantity: Quantity, sheet: str) -> bool:
+        """Another sheet's figure is copied beside its readers only if it is read here more than once."""
+        return quantity.ledger not in ("", sheet) and self._uses[sheet, quantity.id] == 1
+
+    def _hosted(self, node: Node, context: FormulaPlace) -> FormulaPlace:
+        """The context of a function over columns, with the one sheet that shows them all.
+
+        On two sheets, a row inserted in either would pair the wrong cells.
+        """
+        if context.scope == "jobs":
+            return context
         columns = [id for id in _own_refs(node) if id in self.model.quantities]
         columns = [id for id in columns if is_column(self.model[id].scope, context.scope)]
-        return replace(context, host=self._host_of(columns)) if columns else context
-
-    def _host_of(self, columns: list[str]) -> str:
-        """The one sheet that shows all these columns. On two, a row inserted in either would pair the wrong cells."""
+        if not columns:
+            return context
+        # An overlap's counts are copied beside what they weigh. The other way round takes more cells.
+        columns = [id for id in columns if self.model[id].scope != MEMBERS.key] or columns
         pairs = [id for id in columns if self.model[id].scope in PAIRS]
-        return self.sheet_of(pairs[-1] if pairs else columns[0])
+        return replace(context, host=self.sheet_of(pairs[-1] if pairs else columns[0]))
 
-    def _lower(self, node: Node, context: Context) -> Node:
+    def _lower(self, node: Node, context: FormulaPlace) -> Node:
+        """The formula with cells in place of names, and with plain spreadsheet functions."""
         if isinstance(node, Ref):
             return self._reference(node.name, context)
         if not isinstance(node, Call):
             return node
-        ids = [arg.name for arg in node.args if isinstance(arg, Ref)]
-        if node.name in OVER_COLUMNS and not context.aligned:
+        if node.name in (*OVER_COLUMNS, "INDEX") and not context.aligned:
             context = self._hosted(node, context)
+        ids = refs(node)
         match node.name:
             case "GIVEN":
                 return self._given(self.model[ids[0]], context)
+            case "TYPED":
+                return self._typed(self.model[ids[0]], context)
             case "PREVIOUS":
                 return call("N", self._reference(ids[0], context, ABOVE))
             case "MARKS":
@@ -176,17 +245,26 @@ class Compiler:
             case "ALIGNED":
                 aligned = self._hosted(Call("", node.args[1:]), context)
                 return self._lower(node.args[0], replace(aligned, aligned=True))
-            case "INDEX" if not ids[0].startswith("raw."):
+            case "INDEX" if isinstance(node.args[1], float):
+                return Ref(self.at(ids[0], int(node.args[1]), self.sheet_of(ids[0])))
+            case "INDEX":
                 return nth(self._lower(node.args[0], context), self._lower(node.args[1], context), ids[0])
         return Call(node.name, tuple(part for arg in node.args for part in self._arguments(arg, context)))
 
-    def _arguments(self, node: Node, context: Context) -> list[Node]:
+    def _arguments(self, node: Node, context: FormulaPlace) -> list[Node]:
         if not (isinstance(node, Call) and node.name == "EACH"):
             return [self._lower(node, context)]
         pair = pair_of(node)
         return [self._lower(node.args[0], replace(context, scope=pair, slot=n)) for n in self.slot_numbers(pair)]
 
-    def _given(self, quantity: Quantity, context: Context) -> Node:
-        if quantity.scope != "site" and quantity.kind.numeric and not quantity.formula:
-            return call("<>", self._reference(quantity.id, context), DASH)
+    def _given(self, quantity: Quantity, context: FormulaPlace) -> Node:
+        if quantity.scope != "site" and self.fitted.formulas.get(quantity.id) == typed_or(quantity.id, DASH):
+            return call("ISNUMBER", self._reference(quantity.id, context))
         return call("<>", self._typed(quantity, context), "")
+
+
+def _is_fetched(quantity: Quantity) -> bool:
+    """Whether reading the input again is as short as a link."""
+    if quantity.name in (POSITION, NAME) and quantity.scope != "overlaps":
+        return True
+    return bool(quantity.field and not quantity.field.derived)

@@ -2,9 +2,6 @@
 
 Workbooks in circulation hold these values, in their cells and in their manifests. Never change one: the audit would
 misread those workbooks. The audit looks up no other key.
-
-The audit also lays a workbook's own model out again, and expects the formulas and names that its manifest has. So the
-full layout of a released model must keep those, and a change to the fitted layout's needs a new MODEL_VERSION.
 """
 
 # Starts a text near the top of each sheet. The sheet's key follows, so that the sheet is known under any title.
@@ -52,7 +49,7 @@ CHECK = f"{SITE}check_"  # starts that of a check's outcome
 DRIVER_SUFFIX = "_driver"  # ends that of the overlap or scenario that sets a figure
 
 
-# A fitted workbook, whose manifest has a `fit`, has these too.
+# Every workbook has these too, but for those that 0.1.0 wrote, and that 0.2.0 wrote with --full.
 # The sheet of the figures that no live input moves. Each has a line, whose VALUE holds it for every row of its table.
 LEFT_OUT = "left_out"
 # The name of a cell that is 0 unless an input check fails. Then the summary's figures are WITHHELD, the first check

@@ -11,8 +11,7 @@ from .blueprint import Sheet
 from .cell_values import CellValues
 from .charts import CHART_ROWS, CHART_WIDTH, charts_to_draw, make_chart
 from .file_format import BANNER_ROWS, BODY, CHECKS, END, HEADING, INPUT_FAULT, PROVENANCE, SIGN_OFF, SUMMARY, VALUE
-from .layout.fitted import SPARE_ROWS
-from .layout.inputs import DEFAULTS
+from .layout import SPARE_ROWS
 from .validation import validation_of
 
 _TAB_COLOURS = {"summary": NAVY, "ledger": BLUE, "input": "#E0B400", "working": "#BFC5CE"}
@@ -38,7 +37,6 @@ class Frame:
         self._whole = place.area(1, last_line, 1, max(place.columns.values()))
         keys = place.columns if sheet.table else place.lines
         self._collapsed = [keys[key] for key in sheet.collapsed]  # columns of a table that runs down; else rows
-        self._is_fitted = INPUT_FAULT in calculation.blueprint.names
         self._down = bool(sheet.table) and not sheet.across
         # A list's links and names, and what follows them, serve formulas and the audit rather than a reader of paper.
         unprinted = (place.columns[key] for key in ("from_1", "key") if key in place.columns and not sheet.table)
@@ -59,7 +57,7 @@ class Frame:
             page.protect("", {"format_columns": True, "format_rows": True, "format_cells": True})
         self._collapse()
         bottom = self._place.lines[sheet.unprinted] - 1 if sheet.unprinted else self._whole.bottom
-        if sheet.key == PROVENANCE and self._is_fitted:  # its spare rows could take a page of their own
+        if sheet.key == PROVENANCE:  # its spare rows could take a page of their own
             bottom -= SPARE_ROWS
         charts = charts_to_draw(sheet, self._calculation)
         width = 7 * sum(width for column, width in self._widths.items() if column <= self._last_printed)  # pixels
@@ -67,7 +65,7 @@ class Frame:
         for number, chart in enumerate(charts):
             options = {"description": chart.title, "x_offset": number * width}
             page.insert_chart(bottom + 1, 0, make_chart(self._book, chart, self._calculation, width), options)
-        self._freeze_and_print(bottom + (CHART_ROWS + 1) * bool(charts))
+        self._freeze_and_print(bottom + CHART_ROWS + 1 if charts else bottom)
 
     def _collapse(self) -> None:
         grouped = {"level": 1, "hidden": True}
@@ -98,7 +96,7 @@ class Frame:
 
     def _highlight(self) -> None:
         """Colour follows the value, so it stays true when an input changes."""
-        if self._sheet.part == "input" or self._sheet.key == DEFAULTS:
+        if self._sheet.part == "input":
             return
         rules = [(DASH, {"italic": True, "bold": False, "font_color": GREY})]
         if self._sheet.key in ("summary", "checks", "job_checks", "scenarios", "job_saves"):
@@ -115,8 +113,7 @@ class Frame:
                 spare = f'=${letters(self._place.columns["name"])}{area.top}=""'
                 faint = self._book.add_format({"font_color": RULE})
                 self._page.conditional_format(*_corners(area), {"type": "formula", "criteria": spare, "format": faint})
-        if self._is_fitted:
-            self._mark_faults(area)
+        self._mark_faults(area)
         for start, look in rules:
             rule = {"type": "text", "criteria": "begins with", "value": start, "format": self._book.add_format(look)}
             self._page.conditional_format(*_corners(area), rule)

@@ -43,9 +43,10 @@ def validation_of(cell: BlueprintCell, words: str) -> dict[str, Any]:
     title = str(cell.content)
     if marks := marks_of(cell):  # an overlap takes a count too, which the input checks judge
         title, rule = "Membership", _one_of(YES_NO) | {"show_error": marks[0] != "overlaps"}
+    elif not cell.quantity and title in _PROVENANCE_LISTS:
+        rule = _one_of(_PROVENANCE_LISTS[title])
     elif not cell.quantity:
-        choices = _PROVENANCE_LISTS.get(title)
-        rule = _one_of(choices) if choices else _DATES if title == "collected" else {"validate": "any"}
+        rule = _DATES if title == "collected" else {"validate": "any"}
     else:
         field = current_model()[cell.quantity].field
         assert field

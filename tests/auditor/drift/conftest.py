@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.layouts import example_bytes
+from tests.support.examples import example_bytes
 from tests.support.xml_edit import edited
 from workbook.sources import audit_file
 

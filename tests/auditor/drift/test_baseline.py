@@ -6,8 +6,7 @@ import pytest
 
 from tests.support.cells import Cells
 from tests.support.drift import area, listed, only, site
-from tests.support.examples import example_evaluation, example_path
-from tests.support.layouts import built, example_bytes, workbook_bytes
+from tests.support.examples import built, example_bytes, example_evaluation, example_path, workbook_bytes
 from workbook.calculation.evaluation import Evaluation
 from workbook.errors import WorkbookError
 from workbook.inventory.read import read_inventory
@@ -90,7 +89,6 @@ def test_a_figure_forged_in_the_manifest_is_not_its_model_s(audited, manifest):
     assert audit.issued.figures["read_required"] == 33
 
 
-@pytest.mark.in_campaign(but=["inventory"])
 def test_a_workbook_built_again_from_other_inputs_is_shown_by_against(audited, own_copy):
     forged = workbook_bytes(Evaluation(read_inventory(example_path("worked"), ["site.service_margin=50%"])))
     audit = audited(data=forged, against=own_copy)
@@ -100,14 +98,12 @@ def test_a_workbook_built_again_from_other_inputs_is_shown_by_against(audited, o
     assert audit.issued.figures["read_required"] == 33
 
 
-@pytest.mark.in_campaign(but=["workbook"])
 def test_a_formula_struck_from_the_manifest_is_shown_by_against(audited, manifest, own_copy):
     manifest = with_cell(manifest, "summary", "shared_usable", "value", None)
     audit = audited(*written(manifest), ("set_value", summary(), 300), against=own_copy)
     assert listed(audit) == [("baseline-changed", MANIFEST), ("pasted-value", summary())]
 
 
-@pytest.mark.in_campaign(but=["inventory"])
 def test_a_status_restated_in_the_manifest_too_is_shown_by_against(audited, manifest, own_copy):
     manifest = with_cell(manifest, "summary", "shared_usable", "status", text("measured"))
     place = area("summary", "status", "shared_usable").address()
@@ -116,7 +112,6 @@ def test_a_status_restated_in_the_manifest_too_is_shown_by_against(audited, mani
     )
 
 
-@pytest.mark.in_campaign(but=["workbook"])
 def test_an_untouched_workbook_is_clean_against_its_own_copy(audited, own_copy):
     audit = audited(against=own_copy)
     assert (audit.verdict, audit.findings, audit.notes) == ("clean", [], [])

@@ -9,8 +9,7 @@ from click.testing import CliRunner
 import workbook
 from tests.support.cells import Cells
 from tests.support.drift import area, site
-from tests.support.examples import example_evaluation
-from tests.support.layouts import built, example_bytes
+from tests.support.examples import built, example_bytes, example_evaluation
 from tests.support.xml_edit import edited
 from workbook.cli import main
 
@@ -53,7 +52,6 @@ def show_thousands(summary):
 
 
 @pytest.mark.parametrize(("edit", "code"), [(hide_the_checks, "hidden-data"), (show_thousands, "display-changed")])
-@pytest.mark.in_campaign(but=["hidden-data"])
 def test_a_summary_that_hides_something_is_reported(tmp_path, edit, code):
     book = openpyxl.load_workbook(io.BytesIO(example_bytes("worked")))
     edit(book["Summary"])
@@ -62,7 +60,6 @@ def test_a_summary_that_hides_something_is_reported(tmp_path, edit, code):
     assert [finding["code"] for finding in findings] == [code]
 
 
-@pytest.mark.in_campaign
 def test_a_deleted_table_gives_errors_as_it_does_in_libreoffice(tmp_path, libreoffice):
     data = libreoffice.save(example_bytes("worked"), [("delete_sheet", "Data")])
     assert not isinstance(Cells(data)[site("shared_usable")], float)

@@ -4,11 +4,9 @@ import pytest
 from pytest import approx
 
 from tests.support.drift import area, formula_at, job, listed, only, site
-from tests.support.layouts import is_full
 from workbook.auditor.compare.findings import NO_IMPACT
 
 
-@pytest.mark.in_campaign
 def test_a_pasted_value_is_one_finding_though_cells_downstream_follow_it(reviewed):
     audit = reviewed(("set_value", job("B", "read_warm"), 1))
     finding = only(audit, "pasted-value", job("B", "read_warm"))
@@ -74,7 +72,6 @@ def test_a_wrong_formula_filled_down_is_one_finding(reviewed):
     assert finding.impact.figures["read_cold"] == approx((23, 8))
 
 
-@pytest.mark.in_campaign
 def test_a_pasted_block_and_a_pasted_sheet_are_one_finding_each(reviewed):
     left, right = area("job_reads", "read_warm", number=1), area("job_reads", "read_cold", number=3)
     block = left._replace(bottom=right.bottom, right=right.right).address()
@@ -86,7 +83,6 @@ def test_a_pasted_block_and_a_pasted_sheet_are_one_finding_each(reviewed):
     assert ("pasted-value", block) in listed(audit)
 
 
-@pytest.mark.layouts("full")
 def test_a_shortened_total_says_what_it_leaves_out(audited):
     place, whole = site("shared_data"), area("data_sizes", "on_shared", "*")
     audit = audited(
@@ -103,7 +99,7 @@ def test_a_shortened_total_says_what_it_leaves_out(audited):
 
 def test_a_reference_to_another_row_is_told_in_the_model_s_words(audited):
     place, own, other = (
-        area("job_reads", "dataset_cold" if is_full() else "read_cold", number=2).address(),
+        area("job_reads", "read_cold", number=2).address(),
         *(area("job_reads", "read_bytes", number=n).local() for n in (2, 1)),
     )
     finding = only(audited(("set_formula", place, formula_at(place).replace(own, other))), "formula-changed", place)
@@ -119,14 +115,13 @@ def test_a_reference_to_another_row_is_told_in_the_model_s_words(audited):
         ("='[prices.xlsx]Sheet 1'!A1", "another file", "another file"),
     ],
 )
-@pytest.mark.in_campaign(but=["#DIV/0!", "another file"])
 def test_broken_formulas(audited, formula, said, reason):
     audit = audited(("set_formula", site("read_burst"), formula))
     finding = only(audit, "broken-formula", site("read_burst"))
     assert said in finding.message + finding.differs
     if reason:
         assert reason in finding.unverified
-        assert (finding.impact, audit.actual) == (None, None)
+        assert (finding.impact, "read_required" in audit.actual.figures) == (None, False)
     else:
         assert str(finding.impact.figures["read_required"][1]) == said
 
@@ -143,13 +138,11 @@ def test_a_formula_that_reads_a_reviewer_s_own_cells_is_followed_there(audited):
 
 def test_changed_labels(audited):
     unit = area("reads", "unit", "read_cold").address()
-    money = area("summary" if is_full() else "left_out", "unit", "monthly_cost").address()
+    money = area("left_out", "unit", "monthly_cost").address()
     audit = audited(("set_value", unit, "Gb/s"), ("set_value", money, "JPY"), ("set_value", "Summary!A2", "Final"))
     assert sorted(listed(audit)) == sorted(("label-changed", place) for place in (unit, money, "Summary!A2"))
 
 
-@pytest.mark.layouts("full")
-@pytest.mark.in_campaign
 def test_a_plug_in_an_inserted_ledger_row_counts_but_a_note_there_does_not(reviewed):
     cell = area("data_sizes", "on_shared", number=2)
     note = cell._replace(top=cell.top + 1, bottom=cell.top + 1).address()
@@ -160,8 +153,6 @@ def test_a_plug_in_an_inserted_ledger_row_counts_but_a_note_there_does_not(revie
     assert finding.impact.figures["shared_usable"] == approx((337.5, 337.5 - 40 / 0.8))
 
 
-@pytest.mark.layouts("full")
-@pytest.mark.in_campaign
 def test_a_deleted_ledger_row_is_one_finding(reviewed):
     cell = area("data_sizes", "on_shared", number=1)
     (finding,) = reviewed(("delete_rows", cell.sheet, cell.top, 1)).findings
@@ -175,14 +166,12 @@ def test_a_deleted_sheet_is_one_finding(reviewed):
     assert audit.intended.figures == audit.issued.figures
 
 
-@pytest.mark.in_campaign
 def test_a_formula_cut_and_pasted_elsewhere_is_one_finding_that_costs_nothing(reviewed):
     audit = reviewed(("move_cells", site("read_burst"), "Reads!J9"))
     assert only(audit, "formula-cleared", site("read_burst")).impact.figures == {"read_burst": (33, None)}
     assert audit.actual.figures["read_required"] == 33
 
 
-@pytest.mark.in_campaign
 def test_a_result_slipped_in_among_the_checks(reviewed):
     cell = area("checks", "result", "rto_met")
     only(
@@ -196,7 +185,6 @@ def test_the_fingerprint_cleared_from_the_summary(audited):
     assert "Inputs as built" in only(audited(("clear", "Summary!A2")), "label-changed", "Summary!A2").expected
 
 
-@pytest.mark.layouts("full")
 def test_changes_that_look_like_respellings(audited):
     total, column = site("shared_data"), area("data_sizes", "on_shared", "*").address("$")
     audit = audited(

@@ -108,13 +108,11 @@ def test_all_effects_lifts_the_limit(saved, monkeypatch):
     assert [each.unverified for each in audit_file(path).findings].count(LEFT_OUT) == 2
 
 
-@pytest.mark.layouts("full")
 def test_a_number_pasted_as_text_under_a_total(audited):
     place = area("members", "read_warm", number=1).address()
     assert "number stored as text" in only(audited(("set_value", place, "5")), "pasted-value", place).unverified
 
 
-@pytest.mark.layouts("full")
 def test_what_an_error_reaches_through_a_count_is_not_given_as_a_number(audited):
     place = area("scenarios", "name", number=1).address()
     audit = audited(("set_formula", place, '="Full restart"+7'))

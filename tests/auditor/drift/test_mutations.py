@@ -7,7 +7,6 @@ import pytest
 from tests.support import mutations
 
 
-@pytest.mark.layouts("fitted", "full")
 @pytest.mark.seeds(1)
 def test_each_mutation_is_one_finding_with_its_code_and_cell(seed, tmp_path):
     """Half of the formulas and names, each changed in one way; every kind is among them."""

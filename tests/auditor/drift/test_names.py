@@ -1,4 +1,3 @@
-import pytest
 from pytest import approx
 
 from tests.support.drift import area, listed, only, site
@@ -19,13 +18,11 @@ def test_a_shadow_counts_only_on_its_own_sheet(audited):
     assert "network_read_cold_payload" not in finding.impact.figures
 
 
-@pytest.mark.in_campaign
 def test_a_deleted_name_is_one_finding(reviewed):
     finding = only(reviewed(("delete_name", SINGLE)), "name-changed", site("network_margin"))
     assert str(finding.impact.figures["network_write_sync_required"][1]) == "#NAME?"
 
 
-@pytest.mark.layouts("full")
 def test_a_shortened_name_leaves_out_what_programs_differ_on(audited):
     whole = area("data", "size", "key..end")
     audit = audited(("set_name", "data_size", whole._replace(bottom=whole.top + 1).address("$")))
@@ -34,7 +31,6 @@ def test_a_shortened_name_leaves_out_what_programs_differ_on(audited):
     assert "ledgers_cover_jobs" not in audit.actual.checks
 
 
-@pytest.mark.in_campaign
 def test_a_sorted_block_of_single_inputs_is_one_finding(reviewed):
     first, last = (area("site", "value", name) for name in ("site_network_efficiency", "site_service_margin"))
     audit = reviewed(("sort", f"Site!A{first.top}:E{last.top}", 1, False))

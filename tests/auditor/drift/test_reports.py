@@ -9,8 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.drift import area, job, site
-from tests.support.examples import evaluate
-from tests.support.layouts import built, example_bytes, is_full, workbook_bytes
+from tests.support.examples import built, evaluate, example_bytes, workbook_bytes
 from workbook.auditor.compare.codes import CODES
 from workbook.cli import main
 
@@ -68,7 +67,7 @@ def test_each_kind_of_finding_reads_in_the_model_s_words(saved):
     )
     for words in (
         "Found: an empty cell",
-        f"gives 33 GB/s (Cold reads + {'the highest ' * is_full()}restore from shared storage",
+        "gives 33 GB/s (Cold reads + restore from shared storage",
         "Found: =read_cold, which gives 23 GB/s",
         "the cell is wrong, but no site figure or check moves today",
         "latent: none today",

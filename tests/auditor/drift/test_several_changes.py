@@ -5,9 +5,8 @@ import random
 import pytest
 
 from tests.support.cells import Cells
-from tests.support.examples import evaluate
+from tests.support.examples import built, evaluate, workbook_bytes
 from tests.support.generate import large_inventory
-from tests.support.layouts import built, workbook_bytes
 from tests.support.mutations import agree
 from tests.support.xml_edit import edited, split
 from workbook.auditor.align.by_key.workbook_map import short_name
@@ -38,7 +37,6 @@ def planted(evaluation, cells, dice):
 
 
 @pytest.mark.seeds(1)
-@pytest.mark.in_campaign
 def test_each_effect_is_what_libreoffice_makes_of_that_change_alone(seed, saved, libreoffice):
     """Each seed checks the actual figures, one input change and two of the four drifts."""
     evaluation = evaluate(large_inventory(JOBS))

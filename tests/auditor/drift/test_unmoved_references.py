@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from tests.support.drift import job, listed
-from tests.support.layouts import example_bytes
+from tests.support.examples import example_bytes
 
 
 def scripted(edit):
@@ -28,15 +28,13 @@ def rename(title):
         (
             lambda book: book["Reads by job"].insert_rows(9),
             "broken-formula",
-            {"full": "Reads by job", "fitted": "Reads"},
+            "Reads",
         ),
         (rename("Jobs"), "name-changed", "Renamed"),
-        (rename("Reads by job"), "broken-formula", {"full": "Overlap members", "fitted": "Reads"}),
+        (rename("Reads by job"), "broken-formula", "Reads"),
     ],
 )
-@pytest.mark.in_campaign(but=["range-shortened", "Renamed"])
-def test_all_that_was_left_behind_is_one_finding(audited, edit, code, sheet, layout):
-    sheet = sheet[layout] if isinstance(sheet, dict) else sheet
+def test_all_that_was_left_behind_is_one_finding(audited, edit, code, sheet):
     audit = audited(data=scripted(edit))
     assert [(finding.code, finding.area.sheet) for finding in audit.drift] == [(code, sheet)]
     assert "point where their cells were built" in audit.findings[0].message

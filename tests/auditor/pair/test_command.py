@@ -11,15 +11,13 @@ from click.testing import CliRunner
 
 from tests.support import bids
 from tests.support.cells import Cells
+from tests.support.examples import example_bytes
 from tests.support.foreign import workbook_bytes
-from tests.support.layouts import example_bytes
 from tests.support.xml_edit import edited
 from workbook.cli import main
 from workbook.formats.xlsx.addresses import quoted
 from workbook.procurement.bids.comparison_book import comparison_bytes
 from workbook.sheets.file_format import WITHHELD
-
-pytestmark = pytest.mark.layouts("fitted")
 
 
 @pytest.fixture
@@ -126,7 +124,6 @@ def test_an_altered_own_copy_is_drift(audit):
     assert found(audit(altered, None, "--format", "json")) == [("baseline-changed", "'As issued'!A1")]
 
 
-@pytest.mark.layouts("fitted", pytest.param("full", marks=pytest.mark.in_campaign))
 def test_an_added_sheet_is_audited_when_the_copy_that_was_sent_has_it(audit, libreoffice):
     typed = {"A1": "Price per TB", "B1": 100, "A2": "Budget"}
     budget = [("add_sheet", "Budget"), *(("set_value", f"Budget!{cell}", value) for cell, value in typed.items())]

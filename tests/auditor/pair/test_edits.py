@@ -8,8 +8,6 @@ from tests.support.foreign import workbook_bytes
 from tests.support.public import public
 from workbook import audit
 
-pytestmark = pytest.mark.layouts("fitted")
-
 ROWS = [
     ["Item", "Units", "Price", "Cost"],
     ["Disks", 10, 2, "=B2*C2"],

@@ -7,8 +7,6 @@ import pytest
 from tests.support.cells import Cells
 from tests.support.foreign import FOREIGN, drift_edits, drifted_cells, seeded_drifts
 
-pytestmark = pytest.mark.layouts("fitted")
-
 
 @pytest.mark.seeds(1)
 @pytest.mark.parametrize("name", FOREIGN)

@@ -77,10 +77,8 @@ def test_an_inventory_keeps_its_adjustments(suffix, tmp_path):
     assert read_inventory(path) == inventory
 
 
-@pytest.mark.layouts("fitted", "full")
-@pytest.mark.in_campaign(but=["fitted"])
-def test_the_review_sheet_is_live(libreoffice, layout):
-    workbook = built(adjusted(READS, CAPACITY), layout == "full")
+def test_the_review_sheet_is_live(libreoffice):
+    workbook = built(adjusted(READS, CAPACITY))
     value, uplift = (
         workbook.cell(workbook.evaluation.site(name)) for name in ("read_required_value", "shared_usable_uplift")
     )
@@ -96,10 +94,8 @@ def test_the_review_sheet_is_live(libreoffice, layout):
     assert audit.actual.checks["adjustments_hold"] == "fail"
 
 
-@pytest.mark.layouts("fitted", "full")
-@pytest.mark.in_campaign(but=["fitted"])
-def test_a_first_adjustment_typed_in_the_workbook_is_taken_in(libreoffice, layout, tmp_path):
-    book, sheet = edition_of(layout), "review" if layout == "full" else "site"
+def test_a_first_adjustment_typed_in_the_workbook_is_taken_in(libreoffice, tmp_path):
+    book, sheet = edition_of("fitted"), "site"
     typed = {"value": 40} | APPROVAL
     edits = [("set_value", book.cell(sheet, f"read_required_{name}"), value) for name, value in typed.items()]
     (path := tmp_path / "board.xlsx").write_bytes(libreoffice.save(book.data, edits))

@@ -54,7 +54,6 @@ def test_anything_typed_anywhere(tmp_path, seed):
 
 
 @pytest.mark.seeds(1)
-@pytest.mark.in_campaign
 def test_anything_deleted_moved_or_sorted(tmp_path, libreoffice, seed):
     dice, reviewer = random.Random(seed), Reviewer()
     for _ in range(dice.randint(1, 6)):

@@ -17,7 +17,6 @@ def past_the_end(method, content):
 
 
 @pytest.mark.parametrize("size", [("set_formula", "=250*2"), ("set_value", "500 TB")], ids=["formula", "text"])
-@pytest.mark.in_campaign(but=["formula"])
 def test_a_row_past_the_end_marker_is_one_however_its_number_is_given(size):
     audit, name = past_the_end(*size)
     assert ("row-not-counted", name) in found(audit)
@@ -25,7 +24,6 @@ def test_a_row_past_the_end_marker_is_one_however_its_number_is_given(size):
 
 
 @pytest.mark.parametrize("size", [("set_formula", "=SUM(C8:C9)"), ("set_value", "ask Ops")], ids=["formula", "text"])
-@pytest.mark.in_campaign(but=["formula"])
 def test_a_total_or_a_note_past_the_end_marker_is_harmless(size):
     assert past_the_end(*size)[0].verdict == "clean"
 
@@ -59,7 +57,6 @@ def with_time_format(number, format_id):
 
 
 @pytest.mark.parametrize("format_id", ["21", "300"], ids=["built in", "spelled out"])
-@pytest.mark.in_campaign(but=["spelled out"])
 def test_a_duration_typed_as_a_time_is_taken_as_it_shows(format_id):
     audit, cell = with_time_format(20 / 24 / 60, format_id)
     assert (found(audit), changes(audit)) == ([("bad-input", cell)], [("value", "recovery.rack.rto")])

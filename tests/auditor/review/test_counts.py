@@ -4,8 +4,7 @@ from functools import cache
 
 import pytest
 
-from tests.support.examples import evaluate
-from tests.support.layouts import built, workbook_bytes
+from tests.support.examples import built, evaluate, workbook_bytes
 from tests.support.reviewing import audited, changes
 from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.records import marks_in
@@ -35,7 +34,6 @@ def test_a_changed_count_is_listed_with_its_cell_and_effect(libreoffice):
 
 
 @pytest.mark.parametrize(("column", "value"), [("overlap_1", 5), ("overlap_1", 1.5), ("instances", 2)])
-@pytest.mark.in_campaign(but=["instances"])
 def test_a_count_that_the_job_cannot_have_is_a_bad_input(libreoffice, column, value):
     place = cell(built(plan()), column)
     audit = audited(libreoffice.save(workbook_bytes(plan()), [("set_value", place, value)]))
@@ -43,8 +41,6 @@ def test_a_count_that_the_job_cannot_have_is_a_bad_input(libreoffice, column, va
     assert audit.intended.figures["read_cold"] == 13
 
 
-@pytest.mark.layouts("full")
-@pytest.mark.in_campaign
 def test_the_first_models_formulas_take_no_count(libreoffice):
     workbook = BuiltWorkbook(Evaluation(plan(counted=False).inventory, model_of(1)), full=True)
     audit = audited(libreoffice.save(workbook.bytes(), [("set_value", cell(workbook, "overlap_1"), 2)]))

@@ -13,7 +13,6 @@ def seen(audit):
 
 
 @on_each_edition
-@pytest.mark.in_campaign(but=["fitted edition"])
 def test_each_way_to_show_another_figure(libreoffice, edition):
     book = edition_of(edition)
     cell, summary = book.cell, book.placement.places["summary"]
@@ -72,7 +71,6 @@ def test_each_way_to_show_another_figure(libreoffice, edition):
 
 
 @on_each_edition
-@pytest.mark.in_campaign(but=["fitted edition"])
 def test_a_copy_with_the_summarys_name_and_a_row_among_its_own(libreoffice, edition):
     book = edition_of(edition)
     row = book.placement.places["summary"].lines["read_required"]
@@ -101,7 +99,6 @@ def test_a_copy_with_the_summarys_name_and_a_row_among_its_own(libreoffice, edit
     assert [finding.code for finding in audit.findings] == ["display-changed"] * 2
 
 
-@pytest.mark.in_campaign
 def test_a_front_page_made_from_scratch_passes_for_ours_by_label_and_unit(libreoffice):
     rows = {"A1": "Read throughput", "B1": 45, "C1": "GB/s", "A2": "Write throughput", "B2": 25, "C2": "GB/s"}
     edits = [("add_sheet", "Board", 1), *(("set_value", f"Board!{at}", value) for at, value in rows.items())]

@@ -140,7 +140,6 @@ FORMS = [
 
 
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.__name__)
-@pytest.mark.in_campaign(but=["shared_formulas", "rich_inline", "prefixed_namespace"])
 def test_a_form_hides_no_drift_and_adds_none(tmp_path, form):
     cell = Reviewer().sheets["jobs"].cell("unit", "read_bytes")
     package = Package(edited(plan()[1], ("set_value", cell, "GB")))
@@ -171,7 +170,6 @@ def test_a_cell_in_an_xml_comment_is_no_cell():
 
 
 @pytest.mark.parametrize("recalculate", [True, False])
-@pytest.mark.in_campaign(but=["True"])
 def test_gnumeric_saves_it_clean_with_nothing_left_over(gnumeric, recalculate):
     audit = audited(gnumeric.save(plan()[1], recalculate=recalculate))
     assert (audit.verdict, audit.findings, list(not_carried(audit))) == ("clean", [], [])
@@ -189,13 +187,10 @@ def test_libreoffice_saves_it_clean_by_way_of_ods(libreoffice, seed):
     assert_clean_by_way_of_ods(libreoffice, plan()[1], recalculate=seed % 2 == 1)
 
 
-@pytest.mark.layouts("full")
-@pytest.mark.in_campaign
 def test_and_so_it_does_the_first_release_s_workbook(libreoffice):
     assert_clean_by_way_of_ods(libreoffice, (ROOT / "tests/release/0.1.0/files/worked.xlsx").read_bytes(), False)
 
 
-@pytest.mark.in_campaign
 def test_edits_by_openpyxl_which_stores_no_values(libreoffice):
     reviewer = Reviewer()
     reviewer.type("jobs", "delta", "hit_rate", 0.5)

@@ -35,8 +35,6 @@ def test_a_job_below_the_end_marker_is_not_counted(reviewer):
     assert intended - actual == pytest.approx(5)
 
 
-@pytest.mark.layouts("full")
-@pytest.mark.in_campaign
 def test_a_job_beyond_the_ledgers_is_not_counted(libreoffice, reviewer):
     jobs = reviewer.sheets["jobs"]
     reviewer.insert("jobs", "lines", jobs.end, 10)
@@ -46,7 +44,6 @@ def test_a_job_beyond_the_ledgers_is_not_counted(libreoffice, reviewer):
 
 
 @pytest.mark.parametrize("name", [None, " ", "DELTA"])
-@pytest.mark.in_campaign(but=["DELTA"])
 def test_a_row_that_lost_its_name_or_took_another_is_kept(reviewer, name):
     audit = typed(("set_value", cell := reviewer.cell("jobs", "beta", "name"), name))
     assert found(audit) == [("row-not-counted", cell)]
@@ -70,7 +67,6 @@ def test_numbers_in_a_spare_row_need_a_name(reviewer):
         ("name", "hit_rate"),
     ],
 )
-@pytest.mark.in_campaign(but=["read_bytes"])
 def test_a_sort_of_part_of_the_table_is_put_back(libreoffice, reviewer, first, last):
     jobs = reviewer.sheets["jobs"]
     reviewer.do("sort", jobs.cell(jobs.rows[0], first, jobs.rows[-1], last), jobs.column(first))
@@ -89,14 +85,12 @@ def test_a_sort_of_part_of_the_table_is_put_back(libreoffice, reviewer, first, l
     ],
     ids=["down", "up", "names down", "names swapped"],
 )
-@pytest.mark.in_campaign(but=["up", "names swapped"])
 def test_shifted_cells_are_put_back(reviewer, field, values):
     jobs = reviewer.sheets["jobs"]
     audit = typed(*(("set_value", jobs.cell(line, field), value) for line, value in enumerate(values, jobs.rows[0])))
     assert (codes(audit), changes(audit), as_issued(audit)) == (["rows-misaligned"], [], True)
 
 
-@pytest.mark.in_campaign
 def test_an_end_marker_that_was_sorted_in_is_no_job(libreoffice, reviewer):
     jobs = reviewer.sheets["jobs"]
     reviewer.do("sort", jobs.cell(jobs.rows[0], "name", jobs.end, "notes"), 1)
@@ -104,7 +98,6 @@ def test_an_end_marker_that_was_sorted_in_is_no_job(libreoffice, reviewer):
     assert (codes(audit), changes(audit), as_issued(audit)) == (["rows-misaligned"], [], True)
 
 
-@pytest.mark.in_campaign
 def test_marks_of_a_deleted_overlap_are_listed_as_left_behind(libreoffice, reviewer):
     reviewer.delete("schedule", "lines", reviewer.sheets["schedule"].line(("night",)))
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
@@ -135,7 +128,6 @@ def test_overlaps_sorted_without_their_numbers_are_put_back(reviewer):
     ],
     ids=["others' values", "one value moved", "all alike", "one choice moved"],
 )
-@pytest.mark.in_campaign(but=["one value moved", "all alike"])
 def test_honest_edits_are_no_misalignment(reviewer, edits):
     for edit in edits:
         reviewer.type("jobs", *edit)
@@ -164,7 +156,6 @@ def test_a_job_moved_to_another_overlap_is_no_misalignment(reviewer):
         (("shared", "", "protection"), "set_value", 46236, "not a protection scheme"),
     ],
 )
-@pytest.mark.in_campaign(but=["1200 GB", "required", "has no meaning", "not fixed"])
 def test_a_bad_input_is_taken_as_issued_or_as_meant(reviewer, address, method, content, words):
     audit = typed((method, cell := reviewer.cell(*address), content))
     assert (found(audit), as_issued(audit)) == ([("bad-input", cell)], True)
@@ -250,7 +241,6 @@ def test_white_on_white_hides_a_number(reviewer):
     ],
     ids=["values", "frames", "names", "sheets"],
 )
-@pytest.mark.in_campaign(but=["values"])
 def test_deleted_parts_are_drift_and_stay_as_issued(libreoffice, reviewer, deletions):
     for sheet, *line in deletions:
         if line:

@@ -29,7 +29,6 @@ def comments(path):
 
 
 @on_each_edition
-@pytest.mark.in_campaign(but=["fitted edition"])
 def test_two_reviewers_a_conflict_and_a_budget(libreoffice, edition, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     book = edition_of(edition)

@@ -11,8 +11,6 @@ from workbook.cli import main
 from workbook.outputs import write_copies
 from workbook.sources import audit_file
 
-pytestmark = pytest.mark.layouts("fitted")
-
 PLAN = "jobs: [{name: A, read_rate: {value: 2 GB/s, high: 8 GB/s}}]\noptions: {Fast: {jobs.A.read_rate: 5 GB/s}}\n"
 
 

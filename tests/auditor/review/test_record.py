@@ -3,7 +3,6 @@
 import json
 
 import openpyxl
-import pytest
 from click.testing import CliRunner
 from lxml import html
 
@@ -21,7 +20,6 @@ def run(*words):
 
 
 @on_each_edition
-@pytest.mark.in_campaign(but=["fitted edition"])
 def test_remarks_are_listed_and_rfp_warns(libreoffice, edition, tmp_path):
     book = edition_of(edition)
     cell = book.cell("summary", "read_required")

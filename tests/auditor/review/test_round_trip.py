@@ -3,8 +3,7 @@
 import pytest
 
 from tests.inventory.test_write import AWKWARD, awkward_inventory
-from tests.support.examples import EXAMPLES, example_evaluation, random_evaluation
-from tests.support.layouts import built, example_bytes, workbook_bytes
+from tests.support.examples import EXAMPLES, built, example_bytes, example_evaluation, random_evaluation, workbook_bytes
 from tests.support.reviewing import Reviewer, audited, plan
 from workbook.auditor.copies.not_carried import not_carried
 from workbook.calculation.evaluation import Evaluation
@@ -27,14 +26,12 @@ def assert_comes_back(folder, inventory, data, suffixes=(".yaml", ".json", ".xls
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-@pytest.mark.in_campaign(but=["cluster-512"])
 def test_each_example_comes_back(tmp_path, name):
     back = assert_comes_back(tmp_path, example_evaluation(name).inventory, example_bytes(name))
     assert built(Evaluation(back)).manifest.issued == built(example_evaluation(name)).manifest.issued
 
 
 @pytest.mark.seeds(1)
-@pytest.mark.in_campaign
 def test_a_random_inventory_comes_back(tmp_path, seed):
     evaluation = random_evaluation(seed)
     assert_comes_back(tmp_path, evaluation.inventory, workbook_bytes(evaluation))
@@ -49,7 +46,6 @@ def test_awkward_text_comes_back(tmp_path, libreoffice):
     assert_comes_back(tmp_path, inventory, libreoffice.save(workbook_bytes(Evaluation(inventory))), [".yaml"])
 
 
-@pytest.mark.in_campaign
 def test_a_repair_keeps_changes_makes_room_and_lists_the_rest(libreoffice):
     reviewer = Reviewer()
     jobs, data, provenance = (reviewer.sheets[sheet] for sheet in ("jobs", "data", "provenance"))

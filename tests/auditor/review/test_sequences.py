@@ -3,12 +3,14 @@
 import copy
 import io
 import random
+import re
+import zipfile
 from datetime import date
 
 import openpyxl
 import pytest
 
-from tests.support.layouts import built, is_full
+from tests.support.examples import built
 from tests.support.reviewing import SHEETS, Reviewer, assert_figures, audited, plan
 from workbook.inventory.records import Inventory
 
@@ -198,7 +200,6 @@ def by_openpyxl(data):
 
 
 @pytest.mark.seeds(2)
-@pytest.mark.in_campaign
 def test_one_kind_of_edit_gives_only_its_input_changes(libreoffice, seed):
     """`--campaign 12` reaches every kind."""
     reviewer, action = start(), (HARMLESS + CHANGES)[seed % len(HARMLESS + CHANGES)]
@@ -208,14 +209,11 @@ def test_one_kind_of_edit_gives_only_its_input_changes(libreoffice, seed):
     assert audit.verdict == ("clean" if action in HARMLESS else "inputs-changed")
 
 
-@pytest.mark.layouts("fitted", "full")
-@pytest.mark.in_campaign(but=["fitted"])
 def test_every_harmless_edit_together(libreoffice):
     assert_found_together(libreoffice, HARMLESS)
 
 
 @pytest.mark.parametrize("actions", [CHANGES[:-1], CHANGES[-1:]], ids=["changes", "renames"])
-@pytest.mark.in_campaign(but=["changes"])
 def test_every_kind_of_change_together(libreoffice, actions):
     assert_found_together(libreoffice, actions)
 
@@ -244,7 +242,6 @@ def test_a_sequence_gives_only_its_input_changes(libreoffice, gnumeric, seed):
 
 
 @pytest.mark.seeds(1)
-@pytest.mark.in_campaign
 def test_one_drift_in_a_sequence_is_the_only_finding(libreoffice, seed):
     reviewer = sequence(random.Random(1000 + seed))
     home = built(reviewer.evaluation).blueprint.quantities["site.read_burst"].home
@@ -259,7 +256,6 @@ def test_one_drift_in_a_sequence_is_the_only_finding(libreoffice, seed):
     reviewer.assert_found(audited(libreoffice.save(plan()[1], reviewer.edits)), [(code, cell)])
 
 
-@pytest.mark.in_campaign
 def test_the_effect_of_a_change_is_that_of_taking_it_back_alone(libreoffice):
     reviewer, issued = start(), plan()[0].inventory
     reviewer.type("jobs", "gamma", "hit_rate", 0.1)
@@ -278,7 +274,6 @@ def test_the_effect_of_a_change_is_that_of_taking_it_back_alone(libreoffice):
         assert_figures(before, Inventory(reviewer.inventory.singles, tables))
 
 
-@pytest.mark.in_campaign
 def test_programs_spell_odd_sheet_names_in_their_own_ways(libreoffice, gnumeric):
     reviewer = Reviewer()
     for sheet, title in zip(
@@ -291,7 +286,6 @@ def test_programs_spell_odd_sheet_names_in_their_own_ways(libreoffice, gnumeric)
     reviewer.assert_found(audited(gnumeric.save(saved)))
 
 
-@pytest.mark.in_campaign
 def test_a_total_under_a_table_is_a_note(libreoffice):
     reviewer = Reviewer()
     data = reviewer.sheets["data"]
@@ -300,8 +294,7 @@ def test_a_total_under_a_table_is_a_note(libreoffice):
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
     assert (audit.verdict, audit.findings, audit.intended.figures) == ("clean", [], audit.issued.figures)
     assert audit.inventory.fingerprint == reviewer.inventory.fingerprint
-    # The full layout's own check cannot tell a total from a row that it misses.
-    assert audit.actual.checks["ledgers_cover_jobs"] == ("fail" if is_full() else "pass")
+    assert audit.actual.checks["ledgers_cover_jobs"] == "pass"
     assert audit.actual.figures == audit.issued.figures
 
 
@@ -317,19 +310,28 @@ def test_a_blank_row_in_one_ledger_and_a_copy_of_another_change_nothing(libreoff
     assert audit.actual.figures["read_warm"] == pytest.approx(2.5 + 3 + 3)  # delta, alpha and eval, by day
 
 
+def with_the_chart_left_behind(saved):
+    """Some versions of LibreOffice do this by themselves, once a sheet has been moved."""
+    changed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(saved)) as before, zipfile.ZipFile(changed, "w") as after:
+        for name in before.namelist():
+            part = before.read(name)
+            if name.startswith("xl/charts/chart"):
+                part = re.sub(rb"(Reads!\$)[CD](\$\d+:\$)[CD]", rb"\1B\2B", part)
+            after.writestr(name, part)
+    return changed.getvalue()
+
+
 def test_a_chart_that_libreoffice_leaves_behind_is_only_a_warning(libreoffice):
     reviewer = Reviewer()
-    reviewer.do("move_sheet", "Reads", 13)
-    reviewer.insert("reads", "columns", 1)
-    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
-    assert audit.verdict == "clean"
-    assert {finding.code for finding in audit.findings} <= {"stale-chart"}  # a later LibreOffice may mend it
+    reviewer.insert("reads", "columns", 2)
+    audit = audited(with_the_chart_left_behind(libreoffice.save(plan()[1], reviewer.edits)))
+    assert (audit.verdict, [finding.code for finding in audit.findings]) == ("clean", ["stale-chart"])
 
 
 def test_a_chart_kept_on_numbers_that_were_typed_in_its_old_place_is_no_mere_warning(libreoffice):
     reviewer = Reviewer()
-    reviewer.do("move_sheet", "Reads", 13)  # LibreOffice 7.4 then leaves the chart on column B
     reviewer.insert("reads", "columns", 2)
     reviewer.edits += [("set_value", f"Reads!B{row}", 45) for row in range(6, 10)]
-    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
-    assert {finding.code for finding in audit.findings} <= {"display-changed"}
+    audit = audited(with_the_chart_left_behind(libreoffice.save(plan()[1], reviewer.edits)))
+    assert [finding.code for finding in audit.findings] == ["display-changed"]

@@ -59,7 +59,6 @@ def test_an_edit_and_an_added_row_ride_along_with_sorted_names(tmp_path):
     ],
     ids=["columns sorted and edited", "two added rows", "a column went with the names"],
 )
-@pytest.mark.in_campaign(but=["columns sorted"])
 def test_a_repair_does_not_guess_which_row_a_change_belongs_to(edits, tmp_path):
     audit = typed(*edits())
     assert "rows-misaligned" in codes(audit)
@@ -77,7 +76,6 @@ def test_a_repair_does_not_guess_which_row_a_change_belongs_to(edits, tmp_path):
     ],
     ids=["left behind", "shifted down", "shifted up"],
 )
-@pytest.mark.in_campaign(but=["left behind"])
 def test_marks_out_of_line_are_put_back(edits):
     audit = typed(*edits())
     assert (codes(audit), changes(audit)) == (["rows-misaligned"], [])
@@ -95,7 +93,6 @@ def test_two_marks_moved_by_hand_are_input_changes():
         ("site", ("site_uplinks", "unit"), ("site", "", "uplinks")),
     ],
 )
-@pytest.mark.in_campaign(but=["data"])
 def test_a_repair_does_not_put_a_unit_back_over_converted_values(sheet, unit, value, tmp_path):
     reviewer = Reviewer()
     relabel = ("set_value", reviewer.sheets[sheet].cell(*unit), "GB")

@@ -5,7 +5,6 @@ import shlex
 from pathlib import Path
 
 import openpyxl
-import pytest
 from click.testing import CliRunner
 
 from tests.support.editions import read_edition
@@ -45,7 +44,6 @@ def squeezed(text):
     return " ".join(text.split())
 
 
-@pytest.mark.layouts("fitted")
 def test_every_command_runs_and_prints_what_the_page_shows(libreoffice, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs/review.md").read_text(encoding="utf-8")

@@ -10,7 +10,6 @@ from workbook.auditor.json_report import audit_json
 
 
 @on_each_edition
-@pytest.mark.in_campaign(but=["fitted edition"])
 def test_harmless_words_and_worked_out_inputs(libreoffice, edition):
     book = edition_of(edition)
     prose = book.cell("summary", "read_required", "words")
@@ -52,7 +51,6 @@ def test_harmless_words_and_worked_out_inputs(libreoffice, edition):
 
 
 @on_each_edition
-@pytest.mark.in_campaign(but=["fitted edition"])
 def test_what_stays_an_error(libreoffice, edition):
     book = edition_of(edition)
     texts = {

@@ -61,7 +61,6 @@ def test_a_storage_that_is_just_enough_passes_everything(session):
     assert list((folder / "storage").iterdir()) == []
 
 
-@pytest.mark.in_campaign
 def test_the_large_example_is_accepted_on_its_128_clients(tmp_path):
     evaluation = example_evaluation("cluster-1024")
     storage = {"read": 39.3e9, "write": 114.1e9, "metadata": 80_100, "network_each": 9e9}
@@ -138,7 +137,6 @@ def test_a_storage_that_is_just_short_fails(tmp_path):
     ]
 
 
-@pytest.mark.in_campaign
 def test_a_far_faster_storage_is_not_too_quick_to_count(tmp_path):
     evaluation, tests = evaluate(EVERYTHING), ["R02", "R03", "R04", "R08", "R10"]
     run_simulated(evaluation, tmp_path, {name: rate * 20 for name, rate in JUST_ENOUGH.items()}, 3, *tests)

@@ -73,7 +73,6 @@ def check_whole(evaluation):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-@pytest.mark.in_campaign(but=["worked", "cluster-512", "five-years"])
 def test_an_example_is_whole_on_github(name):
     check_whole(example_evaluation(name))
 

@@ -116,7 +116,6 @@ def check_everywhere(evaluation, cells):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-@pytest.mark.in_campaign(but=["worked", "cluster-512"])
 def test_every_number_of_an_example_is_the_workbooks(name):
     evaluation, cells = example_evaluation(name), Cells(example_bytes(name))
     check_tables(evaluation, cells)

@@ -102,7 +102,6 @@ def test_libreoffice_gives_the_same_totals_and_follows_changes(libreoffice):
     assert_same(Cells(comparison_bytes(compared(**changes))), Cells(libreoffice.save(data, edits)))
 
 
-@pytest.mark.in_campaign
 def test_libreoffice_agrees_where_bids_have_no_total(tmp_path, libreoffice):
     data = comparison_bytes(compared(folder=edited(tmp_path, "A", ("fees,10000", "fees,ask us")), rates={}))
     assert_same(Cells(data), Cells(libreoffice.save(data)))

@@ -104,7 +104,6 @@ def test_quoted_measured_and_required_rates_share_no_column(tmp_path):
 
 
 @pytest.mark.parametrize("text", ["=1+1", "<r>x</r>", "#N/A!", '"&A1&"', "*"])
-@pytest.mark.in_campaign(but=["=1+1"])
 def test_a_suppliers_text_stays_text(tmp_path, libreoffice, text):
     offer = {"offered": 12, **EVIDENCE, "source": f"{text} report", "notes": text, "required": text}
     comparison = compared(tmp_path, {"supplier": text, "R01": offer, "R02": text, **tier(1, basis=text)})
@@ -121,7 +120,6 @@ def test_the_same_bids_give_the_same_bytes(tmp_path):
     assert comparison_bytes(compared(tmp_path, FIRST)) == comparison_bytes(compared(tmp_path, FIRST))
 
 
-@pytest.mark.in_campaign
 def test_libreoffice_agrees_on_drains_with_pauses(tmp_path, libreoffice):
     bids = [
         {"R02": 4, "R20-train": drain, "R20-train.pause": pause} for drain in (400, None) for pause in (9, 30, None)

@@ -120,7 +120,6 @@ def test_users_text_stays_out_of_scripts_and_stays_text_in_the_readme():
 
 
 @pytest.mark.parametrize("scale", [1, 0.001], ids=["full scale", "smoke test"])
-@pytest.mark.in_campaign(but=["full scale"])
 def test_scripts_pass_shellcheck(tmp_path, scale):
     write_kit(kit_of(evaluate(EVERYTHING), scale), tmp_path)
     command = [require(shutil.which("shellcheck"), "shellcheck"), "-x", *tmp_path.rglob("*.sh")]

@@ -100,7 +100,6 @@ def test_fio_runs_on_two_clients_and_shows_all_that_a_verdict_needs(run, tmp_pat
     assert restore.bytes_moved == found["R17", "read"].data_set == pytest.approx(3e12 * SCALE, rel=0.1)
 
 
-@pytest.mark.in_campaign
 def test_the_real_fio_can_pass_at_full_scale(run, tmp_path):
     require(shutil.which("fio"), "fio")
     saves = {"checkpoint_size": "8 MB", "checkpoint_interval": "1 d", "checkpoint_pause": "1 h", "retained": 1}
@@ -164,7 +163,6 @@ def test_a_signal_stops_the_tool_and_cleans_up(tmp_path):
     assert not Path("/proc", (tmp_path / "pid").read_text().strip()).exists()
 
 
-@pytest.mark.in_campaign
 def test_the_real_fio_writes_every_byte_of_the_data_set_in_passes(run, tmp_path):
     require(shutil.which("fio"), "fio")
     plan = {"jobs": [{"name": "a", "nodes": 1, "read_rate": "1 GB/s"}], "site": {"node_memory": "1 GB"}}

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.procurement.acceptance.simulated import EVERYTHING, STAND_IN, after_the_trial, run_simulated
-from tests.support.examples import EXAMPLES, evaluate, example_evaluation
+from tests.support.examples import evaluate, example_evaluation
 from workbook.procurement.acceptance.judge import judge
 from workbook.procurement.kit.plan import benchmarks
 from workbook.procurement.requirements import requirements
@@ -32,7 +32,7 @@ def failing_at(call):
     ("example", "network"),
     [
         ("blackwell-300b", False),  # the tightest
-        *(pytest.param(example, True, marks=pytest.mark.in_campaign) for example in EXAMPLES),
+        ("cluster-512", True),
     ],
 )
 def test_a_storage_of_exactly_the_required_size_passes(tmp_path, example, network):
@@ -86,7 +86,6 @@ def test_an_old_fio_is_refused(tmp_path, version, status):
 
 
 @pytest.mark.parametrize("program", ["fio", "mpirun", "ssh"])
-@pytest.mark.in_campaign(but=["ssh"])
 def test_a_fault_of_the_setup_stops_all_before_the_first_test_and_fails_nobody(tmp_path, program):
     done = run_simulated(evaluate(EVERYTHING), tmp_path, FAST, 3, "all", programs={program: "exit 1"})
     assert done.returncode == 2 and "no test was run" in done.stderr

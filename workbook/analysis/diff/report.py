@@ -42,7 +42,7 @@ def difference_blocks(difference: Difference) -> Iterator[Block]:
         "Provenance": _bullets(_provenance(difference)),
         "Requirements": _site(difference, headline=True),
         "Other site figures": _site(difference, headline=False),
-        **{f"Figures by {ROW_NOUNS[table]}{' row' * (table == 'data')}": _table(difference, table) for table in TABLES},
+        **{f"Figures by {_row_noun(table)}": _table(difference, table) for table in TABLES},
         "Status of figures": _bullets(_statuses(difference.figures)),
         "Checks": _checks(difference.checks),
     }
@@ -71,7 +71,8 @@ def _summary(difference: Difference) -> str:
     required = sum(map(_is_headline, moved))
     effect = f"{counted(required, 'requirement')} moved" if required else "No requirement moved, but other figures did"
     failing = sum(_fails(change.after) and not _fails(change.before) for change in difference.checks)
-    newly = f"; {counted(failing, 'check')} newly {'fails' if failing == 1 else 'fail'}" if failing else ""
+    verb = "fails" if failing == 1 else "fail"
+    newly = f"; {counted(failing, 'check')} newly {verb}" if failing else ""
     cause = ", ".join(causes) or "no input changed"
     return f"{cause[0].upper()}{cause[1:]}. {effect if moved else 'No figure moved'}{newly}."
 
@@ -117,7 +118,8 @@ def _input_change(difference: Difference, change: Change) -> str:
         if reading.value is None:
             field = reading.quantity.field
             return field.derived_words if field and kind is Kind.NAMES else "not given"
-        return as_typed(reading.value, kind, currency, digits, like) + " by default" * reading.is_default
+        value = as_typed(reading.value, kind, currency, digits, like)
+        return f"{value} by default" if reading.is_default else value
 
     sides = f"{side(before, currencies[0])} → {side(after, currencies[1])}"
     if not both or before.unit != after.unit:
@@ -129,14 +131,18 @@ def _input_change(difference: Difference, change: Change) -> str:
 
 def _points(fraction: float) -> str:
     count = number(fraction * 100)
-    return f"{count} point{'s' * (count != '1')}"
+    return "1 point" if count == "1" else f"{count} points"
+
+
+def _row_noun(table: str) -> str:
+    return "data row" if table == "data" else ROW_NOUNS[table]
 
 
 def _rows(changes: Sequence[Change]) -> Iterator[str]:
     for kind, (section, row, _), before, _ in changes:
-        noun = ROW_NOUNS.get(section, "") + " row" * (section == "data")
         if kind in _ROW_KINDS:
-            yield f"{kind.title()} {noun}: {f'{before} → ' * (kind == 'renamed')}{row}"
+            name = f"{before} → {row}" if kind == "renamed" else row
+            yield f"{kind.title()} {_row_noun(section)}: {name}"
 
 
 def _options(difference: Difference) -> Iterator[str]:

@@ -9,7 +9,7 @@ from ...calculation.evaluation import Evaluation, Reading, read_outcome
 from ...calculation.provenance import provenance_gaps
 from ...formats.numbers import counted, some
 from ...formats.report import JSON_VERSION
-from ...formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table
+from ...formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table, shortened
 from ...model.declare import PASS, Check
 from ...model.ledgers import HEADLINES
 from ..show.json_report import reading_json
@@ -27,9 +27,8 @@ def explanation_blocks(explainer: Explainer, keys: Sequence[ValueKey], depth: in
     tree.worded.update(key.id for key in keys)
     what_ifs = evaluation.inventory.what_if_words
     if len(steps) == 1:
-        yield Heading(
-            f"{quantity.label}{f' ({first.subject})' * bool(first.subject)}{sentences.result(first)}{what_ifs}", 1
-        )
+        label = f"{quantity.label} ({first.subject})" if first.subject else quantity.label
+        yield Heading(f"{label}{sentences.result(first)}{what_ifs}", 1)
         yield Details([("Meaning", quantity.words), *_about(evaluation, first.reading)])
     else:
         if len(steps) > MOST_ROWS:
@@ -42,11 +41,9 @@ def explanation_blocks(explainer: Explainer, keys: Sequence[ValueKey], depth: in
             tree.worded.clear()
             yield Heading("; ".join(each.label for each in quantities) + what_ifs, 1)
         rows = [
-            [step.path, sentences.result(step).lstrip(" =:"), evaluation.status(step.reading) or ""]
-            for step in steps[:_MOST_LISTED]
+            [step.path, sentences.result(step).lstrip(" =:"), evaluation.status(step.reading) or ""] for step in steps
         ]
-        rest = [[f"and {len(steps) - _MOST_LISTED:,} more", "", ""]] * (len(steps) > _MOST_LISTED)
-        yield Table(["Path", "Value", "Status"], rows + rest)
+        yield shortened(Table(["Path", "Value", "Status"], rows), _MOST_LISTED)
     yield Bullets(list(tree.items([step.reading.key for step in steps])))
     yield from tree.closing()
 
@@ -103,8 +100,8 @@ def check_blocks(check: Check, explainer: Explainer | None, depth: int | None) -
             (0, f"{address} {why}")
             for address, why in provenance_gaps(explainer.evaluation.inventory, explainer.evaluation.model)
         ]
-        rest = [(0, f"and {len(gaps) - _MOST_LISTED:,} more")] * (len(gaps) > _MOST_LISTED)
-        yield from [Bullets(gaps[:_MOST_LISTED] + rest)] * bool(gaps)
+        if gaps:
+            yield shortened(Bullets(gaps), _MOST_LISTED)
         return
     step = explainer.step(ValueKey(f"site.check_{check.name}"))
     by_row = bool(step.operands) and is_outcome(explainer.evaluation.model[step.operands[0].id])

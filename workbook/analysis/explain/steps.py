@@ -11,6 +11,7 @@ from ...formats.xlsx.engine import Value
 from ...model.declare import NOT_APPLICABLE, PAIRS, is_column
 from ...model.functions import worst_of
 from ...model.guards import guards_of
+from ...model.ledgers import checks
 from ...model.model import Quantity
 from ...sheets.build import BuiltWorkbook
 from .expression import Expression, Operation, keys_in
@@ -49,7 +50,7 @@ def is_outcome(quantity: Quantity) -> bool:
 
 def is_bookkeeping(quantity: Quantity) -> bool:
     """Whether it only keeps the workbook's rows in order, and says nothing about the storage."""
-    return quantity.kind is Kind.FLAG or quantity.name in _BOOKKEEPING or quantity.ledger == "coverage"
+    return quantity.kind is Kind.FLAG or quantity.name in _BOOKKEEPING or quantity.ledger == checks.STEPS.key
 
 
 class Explainer:

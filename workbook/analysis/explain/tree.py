@@ -100,9 +100,10 @@ class Tree:
     def _item(self, step: Step, level: int, parent: Step | None) -> Iterator[tuple[int, str]]:
         reading, key = step.reading, step.reading.key
         head = f"{self._label(step, parent)}{self._sentences.result(step)}{self._origin(step)}"
-        head += ", beside these stages" * (parent is not None and key in parent.beside)
-        cell = self._explainer.workbook.cell(reading)
-        head += f"  [{', '.join(filter(None, [step.path * (reading.quantity.scope != 'steps'), cell]))}]"
+        if parent is not None and key in parent.beside:
+            head += ", beside these stages"
+        path = "" if reading.quantity.scope == "steps" else step.path
+        head += f"  [{', '.join(filter(None, [path, self._explainer.workbook.cell(reading)]))}]"
         idle = reading.value == 0 and not self._evaluation.dependencies.inputs(key)
         lost = parent is not None and key in parent.rivals
         if parent and step.operands and (idle or lost):

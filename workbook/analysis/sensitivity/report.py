@@ -6,7 +6,7 @@ from typing import Any
 from ...formats.kinds import DASH
 from ...formats.numbers import amount, as_typed, counted, percent, signed, some
 from ...formats.report import JSON_VERSION
-from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
+from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table, shortened
 from ...model.ledgers import HEADLINES
 from .study import MOST_ALONE, CheckSubject, Factor, Move, Study
 
@@ -106,7 +106,7 @@ def _largest_move(factor: Factor) -> str:
         moves = f"±{percent(shares[1])}"
     else:
         moves = "/".join(signed(share, percent(abs(share))) for share in shares)
-    return f"{name} {moves}{' of RTO' * (name == 'recovery_slack')}"
+    return f"{name} {moves} of RTO" if name == "recovery_slack" else f"{name} {moves}"
 
 
 def _named(verdict: CheckSubject) -> str:
@@ -124,9 +124,8 @@ def _checks(study: Study, ranked: list[Factor]) -> Iterator[Block]:
                 passing.append(f"{at} passes {some([_named(verdict) for verdict in move.passes], 3)}")
     for title, lines in (("Checks that would fail", failing), ("Failed checks that would pass", passing)):
         if lines:
-            rest = [f"and {len(lines) - _MOST_RANKED:,} more"] * (len(lines) > _MOST_RANKED)
             yield Heading(title)
-            yield Bullets([(0, line) for line in lines[:_MOST_RANKED] + rest])
+            yield shortened(Bullets([(0, line) for line in lines]), _MOST_RANKED)
 
 
 def _by_requirement(study: Study, ranked: list[Factor]) -> Iterator[Block]:
@@ -138,10 +137,9 @@ def _by_requirement(study: Study, ranked: list[Factor]) -> Iterator[Block]:
             yield Heading(f"{HEADLINES[name]}: {now} ({name})")
             rows = [
                 [factor.path, *(_effect(study, factor, move, name) for move in (factor.down, factor.up))]
-                for factor in movers[:_MOST_FOR_EACH]
+                for factor in movers
             ]
-            rest = [[f"and {len(movers) - _MOST_FOR_EACH:,} more", "", ""]] * (len(movers) > _MOST_FOR_EACH)
-            yield Table(["Assumption", "If lower", "If higher"], rows + rest)
+            yield shortened(Table(["Assumption", "If lower", "If higher"], rows), _MOST_FOR_EACH)
 
 
 def _figure(study: Study, name: str, value: float) -> str:

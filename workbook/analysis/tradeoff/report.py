@@ -5,7 +5,7 @@ from typing import Any
 
 from ...calculation.tradeoff import DAYS_IN_A_YEAR, Point, Tradeoff
 from ...formats.kinds import Kind
-from ...formats.numbers import amount, listed
+from ...formats.numbers import amount, counted, listed
 from ...formats.report import JSON_VERSION
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from ...inventory.records import Address
@@ -24,9 +24,7 @@ def _whole(value: float | None) -> str:
 def method(tradeoff: Tradeoff) -> str:
     site, years = tradeoff.evaluation.site, tradeoff.years
     support, rate = (site(name).number for name in ("shared_support", "discount_rate"))
-    text = (
-        f"Over {years:g} year{'s' * (years != 1)} of {DAYS_IN_A_YEAR} days, with the costliest overlap always running."
-    )
+    text = f"Over {counted(years, 'year')} of {DAYS_IN_A_YEAR} days, with the costliest overlap always running."
     if not site("planning_years").number:
         text += " State site.planning_years for a longer time."
     text += " Throughput is the write service × its price"
@@ -42,8 +40,11 @@ def tradeoff_table(tradeoff: Tradeoff) -> Table:
         pauses = [point.pauses[job] for job in jobs] or [point.longest_pause]
         new = [name for name in point.failed_checks if higher and name not in higher.failed_checks]
         old = [name for name in point.failed_checks if name not in new]
-        remarks = ["cheapest"] * (point is tradeoff.cheapest)
-        remarks += [f"starts to fail {listed(new)}"] * bool(new) + [f"fails {listed(old)}"] * bool(old)
+        remarks = ["cheapest"] if point is tradeoff.cheapest else []
+        if new:
+            remarks.append(f"starts to fail {listed(new)}")
+        if old:
+            remarks.append(f"fails {listed(old)}")
         numbers = (point.gpu_hours_lost, point.stall_cost, point.throughput_cost, point.total_cost)
         shown = [*(amount(each, Kind.DURATION) for each in pauses), *map(_whole, numbers)]
         return [_rate(point.write_service), *shown, "; ".join(remarks)]

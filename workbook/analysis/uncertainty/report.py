@@ -7,7 +7,7 @@ from ...calculation.adjustments import held_figures
 from ...formats.kinds import DASH
 from ...formats.numbers import amount, as_typed, counted, percent, some
 from ...formats.report import JSON_VERSION
-from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
+from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table, shortened
 from ...model.ledgers import HEADLINES
 from .simulation import FIGURES, Simulation, Spread
 
@@ -68,15 +68,14 @@ def checks_table(simulation: Simulation) -> Table | None:
     return Table(["Check", "Today", "Chance of failing"], rows, [2]) if rows else None
 
 
-def ranges_table(simulation: Simulation) -> Table:
+def ranges_table(simulation: Simulation) -> Block:
     inventory = simulation.evaluation.inventory
     rows = [
         [str(at), *(as_typed(each, at.field.kind, inventory.currency) for each in (ends.low, stated.value, ends.high))]
         for at, stated in inventory.values()
         if (ends := inventory.ranges.get(at))
     ]
-    rest = [[f"and {len(rows) - _MOST_RANGES:,} more", "", "", ""]] * (len(rows) > _MOST_RANGES)
-    return Table(["Path", "Low", "Value", "High"], rows[:_MOST_RANGES] + rest, [1, 2, 3])
+    return shortened(Table(["Path", "Low", "Value", "High"], rows, [1, 2, 3]), _MOST_RANGES)
 
 
 def doubts(simulation: Simulation) -> Iterator[str]:

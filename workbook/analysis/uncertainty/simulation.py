@@ -29,7 +29,7 @@ _AT_ONCE = 100_000  # draws × rows, which bounds the memory in use
 _NOISE = 1e-9
 _BINS = 10
 
-Numbers = NDArray[np.float64]
+DrawnValues = NDArray[np.float64]
 
 
 class Spread(NamedTuple):
@@ -58,7 +58,7 @@ class Simulation:
     draws: int
     seed: int
     inputs: dict[Address, list[float]]  # each one's value in each draw
-    values: dict[str, Numbers]  # the same for each figure; NaN where it is not computed
+    values: dict[str, DrawnValues]  # the same for each figure; NaN where it is not computed
     figures: dict[str, Spread]  # those that are computed in some draw
     checks: dict[str, Chance]
     conflicts: list[str]  # the ends of ranges at which the inventory's rules would object
@@ -122,7 +122,7 @@ def _bins(drawn: list[float]) -> NDArray[np.intp]:
     return np.searchsorted(np.sort(drawn), drawn) * _BINS // len(drawn)
 
 
-def _spread(name: str, value: float | None, drawn: Numbers, bins: dict[str, NDArray[np.intp]]) -> Spread:
+def _spread(name: str, value: float | None, drawn: DrawnValues, bins: dict[str, NDArray[np.intp]]) -> Spread:
     known = ~np.isnan(drawn)
     found = drawn[known]
     p10, p50, p90 = map(float, np.percentile(found, [10, 50, 90]))
@@ -136,7 +136,7 @@ def _spread(name: str, value: float | None, drawn: Numbers, bins: dict[str, NDAr
     return Spread(value, p10, p50, p90, covered, float(known.mean()), drivers)
 
 
-def _explained(figure: Numbers, bins: NDArray[np.intp]) -> float:
+def _explained(figure: DrawnValues, bins: NDArray[np.intp]) -> float:
     """The share of the variance that lies between an input's bins, less that of chance. 0 if it may all be chance."""
     counts, centred = np.bincount(bins), figure - figure.mean()
     sums, filled = np.bincount(bins, centred), counts > 0

@@ -27,7 +27,7 @@ class Run(NamedTuple):
         return ((self.sheet, row, self.column) for row in range(self.top, self.bottom + 1))
 
 
-class _Reading(NamedTuple):
+class _RangeRead(NamedTuple):
     """One reference of a run, and all the rows that it reads."""
 
     top: int
@@ -52,20 +52,20 @@ class Graph:
         """`widths` holds the last column in use on each sheet."""
         self._widths = widths
         # By sheet and column, then by the size of a block of rows, then by block. A reading is in at most two blocks.
-        self._readings: dict[tuple[str, int], dict[int, dict[int, list[_Reading]]]] = defaultdict(dict)
+        self._readings: dict[tuple[str, int], dict[int, dict[int, list[_RangeRead]]]] = defaultdict(dict)
 
     def add(self, run: Run) -> None:
         """Its shape has no defined names."""
         for link in run.shape.links:
             sheet, rows, (left, right) = link.sheet or run.sheet, link.spans[ROWS], link.spans[COLUMNS].at(run.column)
-            reading = _Reading(rows.at(run.top)[0], rows.at(run.bottom)[1], rows, run)
+            reading = _RangeRead(rows.at(run.top)[0], rows.at(run.bottom)[1], rows, run)
             bits = -(-(reading.bottom - reading.top).bit_length() // _BITS_A_LEVEL) * _BITS_A_LEVEL
             for column in range(left, max(left, min(right, self._widths.get(sheet, 0) + 1)) + 1):
                 blocks = self._readings[sheet, column].setdefault(bits, {})
                 for block in {reading.top >> bits, reading.bottom >> bits}:
                     blocks.setdefault(block, []).append(reading)
 
-    def _readings_of(self, position: Position) -> Iterator[_Reading]:
+    def _readings_of(self, position: Position) -> Iterator[_RangeRead]:
         sheet, row, column = position
         for bits, blocks in self._readings.get((sheet, column), {}).items():
             for reading in blocks.get(row >> bits, ()):

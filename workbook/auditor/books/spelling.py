@@ -22,7 +22,7 @@ _MAY_SPAN_SHEETS = re.compile(r":[^!(),]*!")
 _Item = TypeVar("_Item")
 
 
-class _Table(NamedTuple):
+class _ExcelTable(NamedTuple):
     area: Area
     headers: int
     totals: int
@@ -62,13 +62,13 @@ def _fill_arrays(page: Page) -> None:
 class _Speller:
     def __init__(self, package: Package) -> None:
         self._titles = list(package.sheets())
-        self._tables: dict[str, _Table] = {}
+        self._tables: dict[str, _ExcelTable] = {}
         for title, (_, _, part) in package.sheets().items():
             for table in (package.xml(each.part) for each in package.relations(part).values() if each.kind == "table"):
                 columns = [unescaped(each.get("name", "")).casefold() for each in children(table, "*/tableColumn")]
                 counts = int(table.get("headerRowCount", "1")), int(table.get("totalsRowCount", "0"))
                 if area := parse_area(table.get("ref", ""), title):
-                    self._tables[table.get("displayName", "").casefold()] = _Table(area, *counts, columns)
+                    self._tables[table.get("displayName", "").casefold()] = _ExcelTable(area, *counts, columns)
         # Programs renumber the linked files and rewrite their folders, so a link goes by the file's own name.
         self._files: dict[str, str] = {}
         parts = package.relations(package.book_part)

@@ -13,7 +13,7 @@ _ARITHMETIC = re.compile(r"[×÷+−*]")
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> str:
     """Only what carries meaning: letters, whole numbers, signs, and the brackets of an equation."""
-    kept = "%/*" + "()" * bool(_ARITHMETIC.search(text))
+    kept = "%/*()" if _ARITHMETIC.search(text) else "%/*"
     tokens = _TOKEN.findall(_BITS.sub(r"\1bit", text).casefold())
     return "".join(
         f"<{token}>" if token[-1].isdigit() else token

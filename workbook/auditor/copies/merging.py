@@ -88,7 +88,9 @@ class MergedCopies:
         proposals = self._merge.proposals.get(key, [])
         agreed = proposals[0].stated if len(proposals) == 1 else self._merge.before.get(key)
         name = self._settled.get(key, agreed)
-        return str(name.value) if name else "" if address.row else address.section
+        if name:
+            return str(name.value)
+        return "" if address.row else address.section
 
     def _take(self, take: str) -> tuple[Address, tuple[Stated | None, tuple[str, ...]]]:
         path, _, copy = take.rpartition("=")

@@ -32,9 +32,10 @@ def not_carried(audit: Audit) -> Iterator[str]:
     yield from left_by_any_copy(audit)
     yield from (f"The added sheet {page.title}" for page in remarks.sheets)
     yield from (f"The comments on {title}" for title in dict.fromkeys(each.cell.sheet for each in remarks.comments))
-    yield from ["The sign-off"] * bool(remarks.sign_off)
+    if remarks.sign_off:
+        yield "The sign-off"
     if names := sorted({name for _, name in added_names(audit.inspection.book_map)}):
-        yield f"The defined name{'s' * (len(names) > 1)} {', '.join(names)}"
+        yield f"The defined {'names' if names[1:] else 'name'} {', '.join(names)}"
 
 
 def added_names(book_map: WorkbookMap) -> list[tuple[str, str]]:
@@ -70,7 +71,7 @@ def _undone(finding: Finding) -> str:
     if finding.mended_as:
         return f"{where}: {_quoted(finding.found) if finding.found else 'a blank'} could not stay; {finding.mended_as}"
     if finding.code in ("wording-changed", "label-changed") and not finding.fault.cells and finding.found != "nothing":
-        return f"{where}: {_quoted(finding.found)} is replaced by what was built there" * bool(finding.found)
+        return f"{where}: {_quoted(finding.found)} is replaced by what was built there" if finding.found else ""
     if finding.code == "rows-misaligned":
         return f"{where}: what was out of line is back where it was issued"
     if finding.fault.cells and finding.found and not finding.latent and finding.code != "bad-input":

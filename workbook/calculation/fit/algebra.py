@@ -2,6 +2,7 @@
 
 from ...formats.formula import Call, Node, Ref, call, is_call
 from ..compiled import compiled
+from ..evaluate import FAILURES
 
 
 def is_constant(node: Node) -> bool:
@@ -31,9 +32,11 @@ def simplified(node: Call) -> Node:
         return args[int(args[0]) if isinstance(args[0], float) else 1]
     if name == "SUMPRODUCT" and args == (0.0,):
         return 0.0
-    # Constants may divide by 0 in a branch that no row reaches.
-    if all(map(is_constant, args)) and not (name == "/" and args[1] == 0):
-        return worked_out(node)
+    if all(map(is_constant, args)):
+        try:
+            return worked_out(node)
+        except FAILURES:  # as by dividing by 0, in a branch that no row reaches
+            return node
     return _arithmetic(name, *args) if len(args) == 2 else node
 
 
@@ -42,7 +45,9 @@ def _logical(node: Call) -> Node:
     if any(arg is settles for arg in node.args):
         return settles
     open_tests = tuple(dict.fromkeys(arg for arg in node.args if not is_constant(arg)))
-    return Call(node.name, open_tests) if open_tests[1:] else open_tests[0] if open_tests else not settles
+    if not open_tests:
+        return not settles
+    return Call(node.name, open_tests) if open_tests[1:] else open_tests[0]
 
 
 def _choice(test: Node, then: Node, otherwise: Node) -> Node:

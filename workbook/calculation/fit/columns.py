@@ -4,20 +4,26 @@ from collections.abc import Callable
 
 from ...formats.formula import Call, Node, Ref, call, is_call, refs
 from ...formats.kinds import DASH, Kind
-from ...model.declare import FAIL, NOT_APPLICABLE, PASS, ROW_NAMES, is_column, rows_of, scope_of
+from ...model.declare import FAIL, NOT_APPLICABLE, PASS, ROW_NAMES, is_column, scope_of
 from ...model.functions import row_tests, spelled_out
 from ...model.guards import reason_missing
 from ...model.model import Model, Quantity
 from .algebra import is_constant, simplified
-from .cases import NUMBER, Cases, Outcome, is_gap, starts
+from .outcomes import NUMBER, Outcome, Outcomes, Route, is_gap, starts
 from .usage import Usage
 
 
-class Columns:
+class ColumnFolding:
     def __init__(
-        self, model: Model, usage: Usage, cases: Cases, formula: Callable[[str], Node], operand: Callable[[str], Node]
+        self,
+        model: Model,
+        usage: Usage,
+        outcomes: Outcomes,
+        formula: Callable[[str], Node],
+        operand: Callable[[str], Node],
     ) -> None:
-        self._model, self._usage, self._cases, self._formula, self._operand = model, usage, cases, formula, operand
+        self._model, self._usage, self._outcomes = model, usage, outcomes
+        self._formula, self._operand = formula, operand
         self.steps: dict[str, tuple[Quantity, Node]] = {}  # cells that the checks gain, to keep their formulas short
         self.totals: dict[str, list[str]] = {}  # the columns whose products each total sums
 
@@ -27,7 +33,7 @@ class Columns:
         return is_call(first, "MARKS") or (isinstance(first, Ref) and is_column(scope_of(first.name), scope))
 
     def column(self, id: str) -> Node:
-        """What stands for a whole column. Spare rows hold 0, so no other constant can."""
+        """What replaces a column in formulas. Of constants only 0 qualifies, because spare rows hold 0."""
         operand = self._operand(id)
         same_rows = isinstance(operand, Ref) and scope_of(operand.name) != "site"
         return operand if same_rows or operand == 0 else Ref(id)
@@ -59,13 +65,14 @@ class Columns:
         return call("INDEX", operand, 1.0) if of_table else operand
 
     def _gap_reason(self, id: str, *flags: str) -> str | None:
-        """As `spelled_out` takes it. A gap that the plan does not have is left to the input checks."""
-        table = rows_of(scope_of(id))
-        flagged = [self._cases.when(call(">", Ref(flag), 0.0), True, table) for flag in flags]
-        gaps = self._cases.allowed(self._cases.when(call("ISTEXT", Ref(id)), True, table), *flagged)
-        if self._cases.refuse(gaps):
+        """What to say of a gap in the column, as `spelled_out` takes it. Only rows whose flags are set count."""
+        outcomes, quantity, route = self._outcomes, self._model[id], Route()
+        for flag in flags:
+            if scope_of(flag) == scope_of(id) and not is_constant(self._formula(flag)):
+                route = outcomes.after(route, call(">", Ref(flag), 0.0), True)
+        if True not in outcomes.answers(call("ISTEXT", Ref(id)), route):
             return None
-        return reason_missing(self._model[id]) if self._model[id].field else ""
+        return reason_missing(quantity) if quantity.field else ""
 
     def _total(self, ids: list[str], owner: Quantity) -> Node:
         if any(self._formula(id) == 0 for id in ids):
@@ -89,7 +96,7 @@ class Columns:
         tests: list[Node] = []
         for column, wanted in zip(node.args[::2], node.args[1::2], strict=True):
             id = refs(column)[0]
-            matching = [_matches(outcome, wanted) for outcome in self._cases.outcomes(column)]
+            matching = [_matches(outcome, wanted) for outcome in self._outcomes.of(column)]
             if all(match is False for match in matching):
                 return 0.0
             if not all(matching) or (count is None and not tests):
@@ -119,9 +126,12 @@ class Columns:
         outcome: Node = NOT_APPLICABLE
         for start in (PASS, DASH, FAIL):
             for part in reversed(parts):
-                matching = [starts(each, start) for each in self._cases.outcomes(part, "site")]
+                matching = [starts(each, start) for each in self._outcomes.of(part)]
                 test = call("=", call("LEFT", part, float(len(start))), start)
-                outcome = part if all(matching) else call("IF", test, part, outcome) if any(matching) else outcome
+                if all(matching):
+                    outcome = part
+                elif any(matching):
+                    outcome = call("IF", test, part, outcome)
         return outcome
 
     def _worst_of_column(self, id: str) -> Node:
@@ -130,7 +140,7 @@ class Columns:
             return self._formula(id)
         if self._usage.count(quantity.scope) == 1:
             return self._step(quantity, "worst", "", Kind.TEXT, self._only(id))
-        outcomes = self._cases.outcomes(column)
+        outcomes = self._outcomes.of(column)
         outcome: Node = NOT_APPLICABLE
         if PASS in outcomes:
             outcome = call("IF", call(">", call("COUNTIF", column, PASS), 0.0), PASS, outcome)

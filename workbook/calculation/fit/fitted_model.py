@@ -14,9 +14,8 @@ from ...model.ledgers.constants import NAMED_NUMBERS
 from ...model.model import Model, Quantity
 from ..evaluation import Evaluation
 from .algebra import is_constant
-from .cases import is_gap
-from .conditions import Facts
-from .folding import Folding, Refusal
+from .folding import Folding
+from .outcomes import NO_VALUE, is_gap
 from .usage import Usage, usage_of
 
 _CHARTED = ("steps.level", "steps.finish")
@@ -36,16 +35,6 @@ class FittedModel:
     idle: frozenset[str]  # live, but never more than 0 or not computed
     may_lack: frozenset[str]  # live, and may be not computed
     totals: dict[str, list[str]]  # the columns whose products each total sums
-    refused: list[Facts]  # rows that the input checks must not let through
-    refusals: dict[str, Refusal]  # and the same where it takes a result to tell, by the quantity that is then 1
-
-    @cached_property
-    def read_as_typed(self) -> str:
-        """The data rows' size, if totals read nothing else of them. Those then read the input table, with no ledger."""
-        of_data = {id: quantity for id, quantity in self.quantities.items() if quantity.scope == "data"}
-        figures = [id for id, quantity in of_data.items() if not quantity.field or id in self.read_whole]
-        is_size = len(figures) == 1 and self.formulas.get(figures[0]) == Ref("data.size")
-        return figures[0] if is_size and figures[0] not in self.may_lack else ""
 
     @cached_property
     def read_whole(self) -> frozenset[str]:
@@ -58,33 +47,20 @@ class FittedModel:
         )
 
 
-def fit_model(evaluation: Evaluation) -> FittedModel:
-    return _Fitting(evaluation).finish()
+def fit_model(evaluation: Evaluation, *, full: bool = False) -> FittedModel:
+    """`full` keeps every input live."""
+    return _Fitting(evaluation, usage_of(evaluation, full=full)).finish()
 
 
 class _Fitting:
-    def __init__(self, evaluation: Evaluation) -> None:
-        self._model, self._usage = evaluation.model, usage_of(evaluation)
-        self._has_years = evaluation.calculation.count(YEARS) > 0
+    def __init__(self, evaluation: Evaluation, usage: Usage) -> None:
+        self._model, self._usage = evaluation.model, usage
+        self._has_years = usage.full or evaluation.calculation.count(YEARS) > 0
         self._folding = folding = Folding(evaluation, self._usage)
         self._quantities = dict(self._model.quantities)
         self._shown = list(self._wanted())
-        # Rows first, so that what they leave to the input checks is known to the formulas that follow.
-        self._formulas = {id: folding.formula(id) for id in sorted(self._shown, key=lambda id: scope_of(id) != "jobs")}
+        self._formulas = {id: folding.formula(id) for id in self._shown}
         self._same_as: dict[str, str] = {}
-        self._refusals: dict[str, Refusal] = {}
-        for number, refusal in enumerate(folding.refusals, 1):
-            label, words = f"Lacks {refusal.owner.label.lower()}", "1 fails an input check"
-            ledger = (
-                "job_checks"
-                if refusal.scope == "jobs"
-                else refusal.owner.ledger
-                if refusal.scope != "site"
-                else "checks"
-            )
-            flag = Quantity(refusal.scope, f"refused_{number}", label, Kind.FLAG, words, "step", ledger)
-            self._add(flag, refusal.formula)
-            self._refusals[flag.id] = refusal
         for step, formula in folding.columns.steps.values():
             self._add(step, formula)
         self._formulas = {
@@ -124,13 +100,10 @@ class _Fitting:
         return found
 
     def finish(self) -> FittedModel:
-        cases, formulas = self._folding.cases, self._formulas
-        formulas |= {
-            id: self._folding.again(id) for id in formulas if scope_of(id) == "jobs" and id in self._model.quantities
-        }
-        outcomes = {id: cases.outcomes(formula, scope_of(id)) for id, formula in formulas.items()}
+        outcomes = {id: self._folding.outcomes.of(formula) for id, formula in self._formulas.items()}
         may_lack = {id for id, found in outcomes.items() if any(map(is_gap, found))}
-        idle = {id for id in may_lack if all(is_gap(each) or each in (0, "n/a") for each in outcomes[id])}
+        may_fail = may_lack | {id for id, found in outcomes.items() if NO_VALUE in found}
+        idle = {id for id in may_fail if all(is_gap(each) or each in (0, "n/a", NO_VALUE) for each in outcomes[id])}
         totals = dict(self._folding.columns.totals)
         if not self._usage.scheduled:
             self._merge_overlap()
@@ -141,7 +114,7 @@ class _Fitting:
         dull = {id for id in self._shown if is_constant(self._formulas.get(id, Ref(id))) and not self._is_charted(id)}
         figures = [self._holder(id) for id in self._shown if id not in dull and not id.endswith("_driver")]
         dull |= self._drop_drivers_but_of(set(self._reached(figures)) - dull - idle)
-        roots = [self._holder(id) for id in (*self._shown, *self._refusals) if id not in dull]
+        roots = [self._holder(id) for id in self._shown if id not in dull]
         live = set(self._reached(roots))
         constants = {
             id: formula
@@ -164,8 +137,6 @@ class _Fitting:
             frozenset(map(self._holder, idle)),
             frozenset(map(self._holder, may_lack)),
             {self._holder(id): list(map(self._holder, columns)) for id, columns in totals.items()},
-            cases.logic.simplest_refused(),
-            self._refusals,
         )
 
     def _drop_drivers_but_of(self, figures: set[str]) -> set[str]:

@@ -27,7 +27,7 @@ ENFORCED_BY = (
 )
 
 
-class Gap(NamedTuple):
+class MissingInput(NamedTuple):
     section: str
     field: str  # empty for a whole section
     jobs: list[str]  # those that lack it
@@ -35,7 +35,7 @@ class Gap(NamedTuple):
     command: str  # which collects it, or supplies it
 
 
-def gaps_of(draft: Draft) -> list[Gap]:
+def gaps_of(draft: Draft) -> list[MissingInput]:
     """In the order in which to close them."""
     inventory = draft.inventory
     jobs, site = inventory.tables["jobs"], inventory.singles["site"]
@@ -47,23 +47,29 @@ def gaps_of(draft: Draft) -> list[Gap]:
     for field, what in _COMPANIONS.items():
         if names := [job for job, waiting in draft.waiting.items() if field in waiting.needs]:
             setting = shlex.quote(f"jobs.{names[0]}.{field}={_EXAMPLES[field]}")
-            gaps.append(Gap("jobs", field, names, what, f"workbook draft THE_SAME_SOURCES --set {setting} -o NEW.yaml"))
+            gaps.append(
+                MissingInput("jobs", field, names, what, f"workbook draft THE_SAME_SOURCES --set {setting} -o NEW.yaml")
+            )
     unsaved = [row_name(job) for job in jobs if _shows_no_saves(job, draft)]
     of_jobs = [
-        Gap("jobs", "read_rate", lacking(*_READS), "Reads at shared storage, while the job runs", _PROMETHEUS),
-        Gap("jobs", "checkpoint_size", unsaved, "Its checkpoints, if it saves any", checkpoints.COMMAND),
-        Gap("jobs", "nodes", lacking("nodes"), "Its nodes, GPUs and instances", sacct.COMMAND),
+        MissingInput("jobs", "read_rate", lacking(*_READS), "Reads at shared storage, while the job runs", _PROMETHEUS),
+        MissingInput("jobs", "checkpoint_size", unsaved, "Its checkpoints, if it saves any", checkpoints.COMMAND),
+        MissingInput("jobs", "nodes", lacking("nodes"), "Its nodes, GPUs and instances", sacct.COMMAND),
     ]
     gaps += [gap for gap in of_jobs if gap.jobs]
     if not inventory.tables["data"]:
-        gaps.append(Gap("data", "", [], "The size of each data set", "du -s --apparent-size --block-size=GB DIR"))
+        gaps.append(
+            MissingInput("data", "", [], "The size of each data set", "du -s --apparent-size --block-size=GB DIR")
+        )
     if "gpu_mtbi" not in site:
-        gaps.append(Gap("site", "gpu_mtbi", [], "GPU-hours for each interruption, from a long history", sacct.COMMAND))
+        gaps.append(
+            MissingInput("site", "gpu_mtbi", [], "GPU-hours for each interruption, from a long history", sacct.COMMAND)
+        )
     if "cluster_nodes" not in site:
-        gaps.append(Gap("site", "cluster_nodes", [], "The cluster's GPU nodes", "sinfo -h -p PARTITION -o %D"))
+        gaps.append(MissingInput("site", "cluster_nodes", [], "The cluster's GPU nodes", "sinfo -h -p PARTITION -o %D"))
     if not inventory.tables["recovery"]:
         what = "The failures to recover from, and the time allowed for each. `workbook init` shows the fields"
-        gaps.append(Gap("recovery", "", [], what, ""))
+        gaps.append(MissingInput("recovery", "", [], what, ""))
     return gaps
 
 

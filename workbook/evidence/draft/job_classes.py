@@ -15,7 +15,7 @@ MOST_NAMED = 30  # classes by name, account or partition; the runs of the others
 _LONGEST_NAME = 60
 
 
-class Usage(NamedTuple):
+class RunFigures(NamedTuple):
     """The figures of some runs. Those of GPUs are None if Slurm does not account for GPUs."""
 
     gpu_runs: int | None
@@ -43,7 +43,7 @@ class Cluster(NamedTuple):
     """What all the exports of sacct show together."""
 
     histories: Sequence[SlurmHistory]
-    usage: Usage
+    usage: RunFigures
     classes: list[JobClass]
     start: float
     end: float
@@ -74,11 +74,11 @@ def counted_runs(histories: Sequence[SlurmHistory]) -> pd.DataFrame:
     return runs.assign(hours=runs["size"] * (runs["end"] - runs["start"]) / HOUR)
 
 
-def usage_of(runs: pd.DataFrame) -> Usage:
+def usage_of(runs: pd.DataFrame) -> RunFigures:
     failures = int(runs["failed"].sum())
     if not runs["gpus"].any():
-        return Usage(None, None, None, failures)
-    return Usage(len(runs), float(runs["hours"].sum()), int(_peak(runs)[1]), failures)
+        return RunFigures(None, None, None, failures)
+    return RunFigures(len(runs), float(runs["hours"].sum()), int(_peak(runs)[1]), failures)
 
 
 def _job_classes(runs: pd.DataFrame, by: str, users: frozenset[str]) -> list[JobClass]:

@@ -15,7 +15,7 @@ from ...inventory.records import Address, Inventory, Provenance, Row, Scalar, St
 from ...inventory.rules import check_inventory
 from ...inventory.settings import parse_setting, with_values
 from ...model.fields import CHECKPOINT_SIGNS
-from ..options import Context
+from ..options import EvidenceContext
 from ..proposal import Proposal
 from ..source import Source
 from ..timings import SAVES
@@ -63,7 +63,7 @@ class Draft:
 
 
 def make_draft(
-    sources: Sequence[DraftSource], context: Context, *, by: str, settings: Sequence[str], into: Path | None
+    sources: Sequence[DraftSource], context: EvidenceContext, *, by: str, settings: Sequence[str], into: Path | None
 ) -> Draft:
     original = read_inventory(into) if into else Inventory()
     context = replace(context, owner=context.owner or _OWNER, boundary=context.boundary or _NOT_RECORDED)

@@ -14,8 +14,8 @@ from ..clock import spoken
 from ..report import reading_json, update_blocks, update_json
 from ..update import Update
 from .checkpoints import Checkpoints
-from .gaps import ENFORCED_BY, Gap, gaps_of, waiting_for
-from .job_classes import Usage, counted_runs, usage_of
+from .gaps import ENFORCED_BY, MissingInput, gaps_of, waiting_for
+from .job_classes import RunFigures, counted_runs, usage_of
 from .model_size import ModelSize
 from .propose import Draft
 from .sacct import SlurmHistory
@@ -60,7 +60,7 @@ def draft_blocks(draft: Draft, update: Update | None) -> Iterator[Block]:
         yield Verbatim(f"   workbook draft JOB=SOURCE --into {plan} -o NEW.yaml\n   workbook build {plan}")
 
 
-def _subject(gap: Gap) -> str:
+def _subject(gap: MissingInput) -> str:
     return f"{gap.field} of {some(gap.jobs)}" if gap.jobs else ".".join(filter(None, (gap.section, gap.field)))
 
 
@@ -77,7 +77,7 @@ def _jobs(draft: Draft) -> Table:
     return Table(("Job", *columns.values()), cells, range(1, len(columns) + 1))
 
 
-def _usage(history: SlurmHistory, draft: Draft) -> Usage:
+def _usage(history: SlurmHistory, draft: Draft) -> RunFigures:
     alone = draft.cluster if draft.cluster and len(draft.cluster.histories) == 1 else None
     return alone.usage if alone else usage_of(counted_runs([history]))
 

@@ -14,7 +14,7 @@ from ...inventory.yaml_edit import add_rows, edit_comments, flow_map, replace_ov
 from ...model.fields import FIELDS, TIERS
 from ..propose_demand import saves_checkpoints
 from ..update import Update, value_map, with_edits, write_proposal
-from .gaps import ENFORCED_BY, Gap, gaps_of, waiting_for
+from .gaps import ENFORCED_BY, MissingInput, gaps_of, waiting_for
 from .propose import Draft
 
 _OPENING = """\
@@ -146,5 +146,5 @@ class _DraftText:
         return lines
 
 
-def _gap_line(gap: Gap) -> str:
+def _gap_line(gap: MissingInput) -> str:
     return f"# {gap.field + ':':<22}# GAP: {gap.what}"

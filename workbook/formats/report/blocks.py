@@ -1,7 +1,7 @@
 """A report as plain blocks, so that text and Markdown say the same thing and users' text stays text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Tone = Literal["plain", "good", "warning", "bad"]
@@ -46,3 +46,14 @@ class Verbatim:
 
 
 Block = Heading | Paragraph | Table | Bullets | Details | Verbatim
+
+
+def shortened(block: Table | Bullets, most: int) -> Table | Bullets:
+    """The first rows or items, and a last one that counts the others."""
+    count = len(block.rows if isinstance(block, Table) else block.items)
+    if count <= most:
+        return block
+    others = f"and {count - most:,} more"
+    if isinstance(block, Bullets):
+        return Bullets([*block.items[:most], (0, others)])
+    return replace(block, rows=[*block.rows[:most], [others, *("" for _ in block.header[1:])]])

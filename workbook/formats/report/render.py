@@ -2,17 +2,20 @@
 
 import re
 import textwrap
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import click
+from rich.cells import cell_len
+from rich.console import Console
+from rich.rule import Rule
+from rich.table import Table as Grid
+from rich.text import Text
 
 from .blocks import Block, Bullets, Details, Heading, Paragraph, Table, Verbatim
 from .escape import markdown, visible
 
 _COLOURS = {"good": "green", "warning": "yellow", "bad": "red"}
 _VERDICTS = {"pass": "green", "unknown": "yellow", "fail": "red"}
-_NARROWEST = 14
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:
@@ -73,31 +76,18 @@ def _hang(lead: str, text: str, width: int) -> str:
     return lead + f"\n{' ' * len(lead)}".join(_wrap(text, max(width - len(lead), 40)))
 
 
-def _columns_taken(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
-
-
 def _text_table(table: Table, width: int) -> str:
-    rows = [table.header, *table.rows]
-    limits = [max(len(row[column]) for row in rows) or 1 for column in range(len(table.header))]
-    while sum(limits) + 2 * (len(limits) - 1) > width and max(limits) > _NARROWEST:
-        widest = limits.index(max(limits))
-        limits[widest] = min(limits[widest] - 1, width)
-    cells = [[_wrap(text, limit) for text, limit in zip(row, limits, strict=True)] for row in rows]
-    widths = [max(_columns_taken(line) for row in cells for line in row[column]) for column in range(len(limits))]
-
-    def pad(text: str, column: int) -> str:
-        space = " " * (widths[column] - _columns_taken(text))
-        shown = click.style(text, fg=_VERDICTS[text]) if text in _VERDICTS else text
-        return space + shown if column in table.numeric else shown + space
-
-    def lines(row: Sequence[list[str]]) -> list[str]:
-        return [
-            "  ".join(pad(cell[n] if n < len(cell) else "", column) for column, cell in enumerate(row)).rstrip()
-            for n in range(max(map(len, row)))
-        ]
-
-    rule = "  ".join("-" * taken for taken in widths)
-    return "\n".join([*lines(cells[0]), rule, *(line for row in cells[1:] for line in lines(row))])
+    """Columns wrap between words to fit the width, and are wider only where their words need it."""
+    grid = Grid.grid(padding=(0, 2, 0, 0))
+    rows = [[visible(text) for text in row] for row in (table.header, *table.rows)]
+    longest_words = [max(map(cell_len, " ".join(column).split()), default=1) for column in zip(*rows, strict=True)]
+    for number, least in enumerate(longest_words):
+        grid.add_column(justify="right" if number in table.numeric else "left", min_width=least)
+    for number, row in enumerate(rows):
+        grid.add_row(*(Text(text, _VERDICTS.get(text, "")) for text in row))
+        if number == 0:
+            grid.add_row(*(Rule(characters="-", style="") for _ in row))
+    console = Console(width=width, color_system="standard", force_terminal=True, no_color=False)
+    with console.capture() as captured:
+        console.print(grid, crop=False)
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())

@@ -28,7 +28,7 @@ from .grid import Grid, GridRow
 from .headings import Headings
 from .layout import TOTAL, is_left_out, known_columns, match_columns, take_units, too_wide
 
-Rows = NDArray[np.intp]
+RowNumbers = NDArray[np.intp]
 Numbers = NDArray[np.float64]
 MAX_ALIKE = 5  # problems told for one column
 _SAMPLE = 2000  # cells of a column from which its way of writing numbers is learnt
@@ -45,7 +45,7 @@ class ArrayTable:
         self.file, self._header, self._headings = start.file, start.rows[index], headings
         self._log = ProblemLog(warnings=notes, notes=notes)
         self._line = start.lines[index]
-        self._distinct: dict[str, tuple[Rows, list[str]]] = {}
+        self._distinct: dict[str, tuple[RowNumbers, list[str]]] = {}
         width = start.widths[index]
         cells = self._split(text, start.delimiter, width)
         filled = cells != ""
@@ -97,7 +97,7 @@ class ArrayTable:
                 problem = Problem(self.file, "a quote is not closed", "Close it, or remove it", place)
             raise WorkbookError(problem) from None
 
-    def _rows_of_values(self, cells: NDArray[Any], filled: NDArray[np.bool_]) -> Rows:
+    def _rows_of_values(self, cells: NDArray[Any], filled: NDArray[np.bool_]) -> RowNumbers:
         """The rows that are not left out. One that starts with a digit, as nearly all do, needs no second look."""
         counts = filled.sum(axis=1)
         first = cells[np.arange(len(cells)), filled.argmax(axis=1)]
@@ -145,7 +145,7 @@ class ArrayTable:
     def raise_errors(self) -> None:
         self._log.raise_errors()
 
-    def names(self, column: str) -> tuple[Rows, list[str]]:
+    def names(self, column: str) -> tuple[RowNumbers, list[str]]:
         """For each row the index of its text, and the distinct texts. Letter case makes no difference."""
         if column not in self._distinct:
             codes, typed = pd.factorize(self.columns[column])
@@ -161,7 +161,7 @@ class ArrayTable:
         codes, names = self.names(column)
         return np.array(names, dtype=object)[codes]
 
-    def groups(self, column: str, rows: Rows, otherwise: str = "") -> dict[str, Rows]:
+    def groups(self, column: str, rows: RowNumbers, otherwise: str = "") -> dict[str, RowNumbers]:
         """These rows by the name in a column, or else in another. With neither column, the file's name stands in."""
         if column not in self.columns:
             return self.groups(otherwise, rows) if otherwise else {Path(self.file).stem: rows}

@@ -11,7 +11,7 @@ from ..quantities import check_unit
 from .grid import HEADING_ROWS, GridRow
 from .headings import Headings, MatchedHeading
 
-Columns = dict[int, MatchedHeading]  # by column number
+HeadingsByColumn = dict[int, MatchedHeading]  # by column number
 
 _TOTALS = ("total", "grand total", "subtotal", "sub-total")
 TOTAL_NAMES = (*_TOTALS, *(f"{name}s" for name in _TOTALS), "sum", "summe", "gesamt")  # a colon may follow
@@ -35,15 +35,17 @@ def find_headings(rows: list[GridRow], headings: Headings, key: str) -> tuple[in
     return best
 
 
-def known_columns(header: GridRow, headings: Headings) -> Columns:
+def known_columns(header: GridRow, headings: Headings) -> HeadingsByColumn:
     return {
         at: found for at, cell in header.items() if headings.knows(cell.text) and (found := headings.match(cell.text))
     }
 
 
-def match_columns(header: GridRow, first_values: Mapping[int, Cell], headings: Headings, log: ProblemLog) -> Columns:
+def match_columns(
+    header: GridRow, first_values: Mapping[int, Cell], headings: Headings, log: ProblemLog
+) -> HeadingsByColumn:
     """The columns to read, of those that hold a value. The log is told of each of the others."""
-    columns: Columns = {}
+    columns: HeadingsByColumn = {}
     for at, cell in header.items():
         if at not in first_values:
             continue
@@ -77,7 +79,7 @@ def _ignore_column(heading: Cell, first: Cell, log: ProblemLog) -> None:
         log.notes.append(problem_at(heading, message))
 
 
-def take_units(row: GridRow, columns: Columns, headings: Headings, key: str = "") -> bool:
+def take_units(row: GridRow, columns: HeadingsByColumn, headings: Headings, key: str = "") -> bool:
     """If this row holds nothing but units, give them to their columns. `key` is the column that names a row."""
     typed = {at: row[at].text.strip("()[]") for at in columns if at in row and not row[at].blank}
     kinds = {at: headings.fields[columns[at].name].kind for at in typed}

@@ -12,7 +12,16 @@ from ..text import decode
 from .delimited import delimited_grid
 from .grid import MAX_TABLE_ROWS, Grid, GridRow
 from .headings import Headings
-from .layout import TOTAL, UNIT_ROW_NAMES, Columns, find_headings, is_left_out, match_columns, take_units, too_wide
+from .layout import (
+    TOTAL,
+    UNIT_ROW_NAMES,
+    HeadingsByColumn,
+    find_headings,
+    is_left_out,
+    match_columns,
+    take_units,
+    too_wide,
+)
 
 Record = dict[str, Cell]  # a row's filled cells by field, each with its column's unit
 
@@ -99,13 +108,15 @@ def _may_split_a_number(row: GridRow, kinds: dict[int, Kind]) -> bool:
     )
 
 
-def _looks_like_values(row: GridRow, columns: Columns, headings: Headings, key: str) -> bool:
+def _looks_like_values(row: GridRow, columns: HeadingsByColumn, headings: Headings, key: str) -> bool:
     filled = {heading.name: row[at].text for at, heading in columns.items() if at in row}
     numbers = [text for name, text in filled.items() if headings.fields[name].kind.numeric]
     return key in filled and len(row) > 2 and bool(numbers) and all(map(_QUANTITY.fullmatch, numbers))
 
 
-def _records(header: GridRow, body: list[GridRow], columns: Columns, key: str, log: ProblemLog) -> list[Record]:
+def _records(
+    header: GridRow, body: list[GridRow], columns: HeadingsByColumn, key: str, log: ProblemLog
+) -> list[Record]:
     records = []
     last_full = max((index for index, row in enumerate(body) if len(row) > 1), default=len(body))
     footer = next((index for index in range(last_full, len(body)) if not body[index]), len(body))

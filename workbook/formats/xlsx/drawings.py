@@ -19,7 +19,7 @@ _ROWS, _COLUMNS = 20_000, 1_000  # how far lengths are turned into cells
 _OF_HEIGHT, _OF_WIDTH = 0.5, 0.25
 
 
-class Series(NamedTuple):
+class ChartSeries(NamedTuple):
     """`labels` and `values` are references, and empty where the chart holds its own numbers."""
 
     labels: str
@@ -31,7 +31,7 @@ class Drawn(NamedTuple):
     noun: str
     covers: Area | None  # None if it hides no cell
     text: str  # a shape's text, or a chart's title
-    series: list[Series]
+    series: list[ChartSeries]
 
 
 def read_drawings(package: Package, title: str, part: str, settings: Element) -> Iterator[Drawn]:
@@ -59,13 +59,13 @@ def _text(item: Element) -> str:
     return " ".join("".join(run.text or "" for run in line.iter("{*}t")) for line in item.iter("{*}p")).strip()
 
 
-def _series(chart: Element) -> Iterator[Series]:
+def _series(chart: Element) -> Iterator[ChartSeries]:
     def reference(series: Element, *tags: str) -> str:
         return next((found.text or "" for tag in tags for found in children(series, f"{tag}/*/f")), "")
 
     for series in chart.iter("{*}ser"):
         own = [float(found.text or 0) for tag in ("val", "yVal") for found in children(series, f"{tag}/numLit/pt/v")]
-        yield Series(reference(series, "cat", "xVal"), reference(series, "val", "yVal"), own)
+        yield ChartSeries(reference(series, "cat", "xVal"), reference(series, "val", "yVal"), own)
 
 
 def _default(settings: Element, name: str, usual: float) -> float:

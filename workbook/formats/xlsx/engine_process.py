@@ -15,16 +15,16 @@ _SCRATCH = "scratch"
 CellValue = tuple[str, int, int, float | str | bool]  # sheet, row, column, value
 
 
-class Trial(NamedTuple):
+class EngineRun(NamedTuple):
     """What a group of formulas gave."""
 
     values: list[float | str | bool | None]  # an error is its code
     failure: str = ""  # why there are none
 
 
-def trials(groups: Sequence[Sequence[str]], cells: Sequence[CellValue], sheets: Sequence[str]) -> list[Trial]:
+def trials(groups: Sequence[Sequence[str]], cells: Sequence[CellValue], sheets: Sequence[str]) -> list[EngineRun]:
     """Each group of formulas, worked out on these cells."""
-    done: list[Trial] = []
+    done: list[EngineRun] = []
     while len(done) < len(groups):
         done += _ask({"groups": groups[len(done) :], "cells": cells, "sheets": sheets})
     return done
@@ -36,7 +36,7 @@ def child_command() -> list[str]:
     return [sys.executable, "-P", "-c", start]
 
 
-def _ask(job: dict[str, Any]) -> list[Trial]:
+def _ask(job: dict[str, Any]) -> list[EngineRun]:
     """The answers that one child gives in its time. A group is blamed only if it was the child's first."""
     try:
         asked = json.dumps(job).encode()
@@ -45,7 +45,7 @@ def _ask(job: dict[str, Any]) -> list[Trial]:
     except subprocess.TimeoutExpired as expired:
         printed, failure = expired.stdout or b"", "it stalled the formula engine"
     *lines, _unfinished = printed.split(b"\n")
-    return [Trial(json.loads(line)) for line in lines] or [Trial([], failure)]
+    return [EngineRun(json.loads(line)) for line in lines] or [EngineRun([], failure)]
 
 
 def serve() -> None:

@@ -40,7 +40,8 @@ def shown_text(value: Value, code: str) -> str:
     if type(value) is not float:
         return "" if value is None else str(value).upper()
     tokens, signed = _choose(value, [section for section in sections[:3] if "@" not in section.tokens])
-    return ("-" * (signed and value < 0) + _number(abs(value), tokens)).strip()
+    sign = "-" if signed and value < 0 else ""
+    return (sign + _number(abs(value), tokens)).strip()
 
 
 @cache
@@ -59,7 +60,11 @@ def _sections(code: str) -> list[_Section]:
 def _choose(value: float, sections: list[_Section]) -> tuple[list[str], bool]:
     """The section for this number, and whether the program adds a minus sign. One for negatives alone gets none."""
     if not any(section.condition for section in sections):
-        place = 1 if value < 0 and sections[1:] else 2 if value == 0 and sections[2:] else 0
+        place = 0
+        if value < 0 and sections[1:]:
+            place = 1
+        elif value == 0 and sections[2:]:
+            place = 2
         return sections[place].tokens if sections else ["General"], place == 0
     for place, (tokens, condition) in enumerate(sections):
         condition = condition or (("<", 0.0) if place == 1 and sections[2:] else None)
@@ -103,9 +108,18 @@ def _digits(number: Decimal, tokens: list[str]) -> str:
     whole, _, fraction = f"{number.quantize(Decimal(1).scaleb(-decimals), context=_ROUNDING):f}".partition(".")
     whole, fraction, left, right = whole.lstrip("0"), fraction.rstrip("0"), "", ""
     for token in reversed(tokens[:point]):
-        left = (whole[-1:] or "0" * (token == "0") if token in _DIGITS else _literal(token)) + left
-        whole = whole[:-1] if token in _DIGITS else whole
+        if token in _DIGITS:
+            left, whole = _digit(whole[-1:], token) + left, whole[:-1]
+        else:
+            left = _literal(token) + left
     for token in tokens[point + 1 :]:
-        right += fraction[:1] or "0" * (token == "0") if token in _DIGITS else _literal(token)
-        fraction = fraction[1:] if token in _DIGITS else fraction
-    return whole + left + f".{right}" * bool(right)
+        if token in _DIGITS:
+            right, fraction = right + _digit(fraction[:1], token), fraction[1:]
+        else:
+            right += _literal(token)
+    return f"{whole}{left}.{right}" if right else whole + left
+
+
+def _digit(digit: str, token: str) -> str:
+    """What a place shows. Where the number has no digit, only the token 0 shows one."""
+    return "0" if token == "0" and not digit else digit

@@ -8,7 +8,7 @@ from ...formats.cells import is_blank, is_placeholder, quoted
 from ...formats.kinds import Kind
 from ...formats.suggest import did_you_mean
 from ...model.fields import CHECKPOINT_SIGNS, FIELDS, TIERS
-from ...model.ledgers.coverage import NOT_A_POLICY
+from ...model.names import NOT_A_POLICY
 from ..limits import MOST_INDEPENDENT
 from ..records import STATUSES, Provenance, Row
 from .one_value import text_rule
@@ -201,5 +201,5 @@ def idle_rule(row: Row) -> Iterator[RowViolation]:
     if _DEMANDS.isdisjoint(row):
         message = "the job gives no reads, writes, operations or checkpoints, so it adds 0 to every figure"
         mend = "Add them, or write read_rate: 0 GB/s if that is so"
-        remark = ". In a table, start a title or a remark with #" * (len(row) == 1)
+        remark = ". In a table, start a title or a remark with #" if len(row) == 1 else ""
         yield RowViolation("name", "missing-input", message, mend + remark, "warning")

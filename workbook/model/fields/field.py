@@ -24,7 +24,9 @@ class Bounds:
             return f"{limit:.0%}" if kind is Kind.FRACTION else f"{limit:g}"
 
         low = f"{'above' if self.low_open else 'at least'} {show(self.low)}"
-        return low if self.high is None else f"{low} and {'below' if self.high_open else 'at most'} {show(self.high)}"
+        if self.high is None:
+            return low
+        return f"{low} and {'below' if self.high_open else 'at most'} {show(self.high)}"
 
 
 POSITIVE = Bounds(low_open=True)

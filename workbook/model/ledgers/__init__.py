@@ -1,6 +1,6 @@
 """The ledgers, in the order of the workbook's sheets."""
 
-from . import capacity, checkpoints, checks, constants, coverage, network, overlaps, queue, reads, recovery, years
+from . import capacity, checkpoints, checks, constants, network, overlaps, queue, reads, recovery, years
 
 MAIN_LEDGERS = (reads.SITE, checkpoints.SITE, network.SITE, capacity.SITE, years.SITE, recovery.SITE, queue.SITE)
 WORKING_LEDGERS = (
@@ -18,7 +18,7 @@ WORKING_LEDGERS = (
     queue.BY_JOB,
     queue.TIMELINE,
     checks.BY_JOB,
-    coverage.SITE,
+    checks.STEPS,
     constants.SITE,
 )
 CHECKS = checks.CHECKS

@@ -30,7 +30,8 @@ def _aged_onto(tier: str, *earlier: str) -> Figure:
 
 
 def _kept_on(tier: str) -> Iterator[Figure]:
-    best, count = " + best" * (tier == "shared"), f"{tier}_generations"
+    count = f"{tier}_generations"
+    best = " + best" if tier == "shared" else ""
     yield working(
         count,
         f"Generations, {tier}",

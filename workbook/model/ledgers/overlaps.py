@@ -54,23 +54,6 @@ def given_write_service(formula: str) -> str:
     return f'IF(GIVEN(site.write_service), {formula}, MISSING("needs write_service"))'
 
 
-def slot_position(prefix: str) -> Figure:
-    """Overlaps and scenarios are found by their number, which the job table's columns carry too."""
-    formula = f"IF(COUNTIF(raw.{prefix}_number, index) = 0, 0, MATCH(index, raw.{prefix}_number, 0))"
-    words = "Where this number stands in the input table"
-    return Figure("position", "Position", Kind.COUNT, words, formula, working=True, unused_row="same")
-
-
-def odd_marks(*, with_counts: bool = False) -> Figure:
-    formula = 'COUNTA(MARKS()) - 1 - COUNTIF(MARKS(), "yes") - COUNTIF(MARKS(), "no")'
-    words = "Cells of its column in the job table that say neither yes nor no"
-    if with_counts:  # in a comparison, any text is above every number
-        too_many = '(raw.job_instances > 0) * (MARKS() > raw.job_instances) + (raw.job_instances = "") * (MARKS() > 1)'
-        formula += f' - COUNTIF(MARKS(), ">=0") + SUMPRODUCT((MARKS() < 10^12) * ({too_many}))'
-        words += ", nor a count from 0 to the job's instances"
-    return Figure("odd_marks", "Unclear marks", Kind.COUNT, words, formula, working=True, unused_row="same")
-
-
 def _leads(name: str, label: str) -> Figure:
     # The site's read burst may rest on its restore, which rests on this flag. A spreadsheet allows no such circle.
     top = "site.highest_burst" if name == "read_burst" else f"site.{name}"
@@ -138,9 +121,5 @@ ENVELOPES = Ledger("envelopes", "By overlap", "The envelope of each set of jobs 
     working("nodes_needed", "GPU nodes needed", Kind.COUNT, _SUM, _over_members("gpu_nodes")),
     CLUSTER_OUTCOME,
     *(_leads(name, label) for name, label in _COMPARED.items()),
-    slot_position("overlap"),
-    odd_marks(with_counts=True),
-    Figure("stray_marks", "Marks without an overlap", Kind.COUNT, "Jobs marked while the overlap has no name",
-           'IF(name = "", COUNTIF(MARKS(), "yes") + COUNT(MARKS()), 0)', working=True, unused_row="same"),
 ))
 # fmt: on

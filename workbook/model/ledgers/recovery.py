@@ -6,7 +6,7 @@ from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, rounded, working
 from ..fields import STAGES, stages_before
 from .checks import SCENARIO_OUTCOMES
-from .overlaps import by_schedule, odd_marks, slot_position
+from .overlaps import by_schedule
 
 _BEFORE_READ = stages_before("read")
 
@@ -193,8 +193,6 @@ BY_SCENARIO = Ledger("scenarios", "By scenario", "The restart timeline of each r
                IF(AND(ISNUMBER(recovery_slack), ISNUMBER(site.recovery_slack)),
                   IF(recovery_slack = site.recovery_slack, 1, 0), 0))"""),
     *SCENARIO_OUTCOMES,
-    slot_position("recovery"),
-    odd_marks(),
 ))
 
 SITE = Ledger("recovery", "Recovery", "The scenario with the least slack. By scenario has them all.", "site", (

@@ -34,9 +34,10 @@ def _sum(term: str) -> str:
 def _capacity(tier: str) -> Iterator[Figure]:
     title, live, usable = tier.title(), f"{tier}_live", f"{tier}_usable"
     data = f"SUMPRODUCT(data.{tier}_today * data.growth_factor ^ index) + index * site.{tier}_added"
-    kept = f"site.{tier}_checkpoints" + " + site.shared_inflight" * (tier == "shared")
+    kept = f"site.{tier}_checkpoints"
     words, formula = "Live ÷ (1 − free fraction)", f"{live} / (1 - site.{tier}_free_fraction)"
     if tier == "shared":
+        kept += " + site.shared_inflight"
         words, formula = f"{words}, and at least live + landing", f"MAX({formula}, {live} + site.shared_landing)"
     yield working(
         live,
@@ -67,8 +68,10 @@ def _purchases(tier: str) -> Iterator[Figure]:
     )
     words = "Bought × purchase price × (1 − decline) ^ (year − 1)"
     cost = f"{tier}_bought * {price} * (1 - site.{tier}_price_decline) ^ (index - 1)"
-    more = "IF(index = 1, site.throughput_cost, 0)" if tier == "shared" else "0"
-    words += ", + throughput in year 1" * (tier == "shared")
+    more = "0"
+    if tier == "shared":
+        more = "IF(index = 1, site.throughput_cost, 0)"
+        words += ", + throughput in year 1"
     formula = f"IF(GIVEN({price}), {cost} + {more}, {more})"
     yield working(f"{tier}_purchase", f"{title} purchase", Kind.COST, words, formula)
 
@@ -102,7 +105,7 @@ def _terms(tier: str) -> Iterator[Figure]:
         f"{tier}_upfront",
         f"{title} purchase up front",
         Kind.COST,
-        "Capacity as priced × purchase price" + " + cost of throughput" * (tier == "shared"),
+        "Capacity as priced × purchase price" + (" + cost of throughput" if tier == "shared" else ""),
         f"IF(GIVEN({price}), {tier}_priced * {price} + {more}, {more})",
     )
 

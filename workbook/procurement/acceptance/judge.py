@@ -12,7 +12,7 @@ from ..anonymous import Anonymous
 from ..kit.budget import data_set_of
 from ..kit.forms import OBSERVATIONS, TIMINGS
 from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks
-from ..requirements import Editions, Gap, MovedRequirement, Requirement, Topic
+from ..requirements import Gap, Requirement, Topic, requirements_and_gaps
 from .benchmark_runs import BenchmarkRun
 from .handed_in import HandedIn, RunWithoutResult, gather
 from .metadata import metadata_trials
@@ -37,7 +37,6 @@ class Acceptance:
     others: list[BenchmarkRun]  # runs that decide no requirement
     notes: list[Problem]
     warnings: list[Problem]  # timings that could not be placed
-    moved: list[MovedRequirement]  # since an earlier model made the kit
     own: list[OwnVerdict]  # of the buyer's own requirements
 
     @property
@@ -58,12 +57,11 @@ class Acceptance:
 
 
 def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
-    editions, anonymous = Editions(evaluation), Anonymous(evaluation)
-    own, fingerprint = evaluation.inventory.requirements, evaluation.inventory.fingerprint
-    requirements, gaps = editions.today.requirements, editions.gaps
+    anonymous, own = Anonymous(evaluation), evaluation.inventory.requirements
+    requirements, gaps = requirements_and_gaps(evaluation)
     found = gather(paths, [*anonymous.aliased(requirements), *requirements, *own])
     restore_names(found, anonymous, evaluation)
-    judging = _Judging(evaluation, editions, found)
+    judging = _Judging(evaluation, requirements, found)
     verdicts = [judging.unless_unplaced(judging.verdict(requirement)) for requirement in requirements]
     judged = {file for verdict in verdicts for trial in verdict.trials for file in trial.files}
     return Acceptance(
@@ -74,28 +72,25 @@ def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
         list(timings(evaluation, requirements, judging.events, judging.by_test)),
         found.failures,
         [result for result in found.results if result.reading.file not in judged],
-        found.notes,
+        [*_earlier_kit(evaluation, found), *found.notes],
         [each.problem for each in judging.unplaced],
-        _moved_since(editions, found, fingerprint),
         [own_verdict(each, found.observations) for each in own],
     )
 
 
-def _moved_since(editions: Editions, found: HandedIn, fingerprint: str) -> list[MovedRequirement]:
-    """A run's label names the model of its kit. A form of observations shows it by the thresholds that it repeats."""
-    tags = (each.tag for group in (found.results, found.failures) for each in group)
-    versions = {tag.model for tag in tags if tag and tag.fingerprint == fingerprint}
-    limits = {each.id: each.limit for each in editions.today.requirements}
-    if others := {(each.requirement, each.required) for each in found.observations if each.required} - limits.items():
-        earlier = (move for version in editions.versions[1:] for move in editions[version].moved.values())
-        versions.add(next((move.model for move in earlier if (move.id, move.before) in others), 0))
-    return [move for version in editions.versions if version in versions for move in editions[version].moved.values()]
+def _earlier_kit(evaluation: Evaluation, found: HandedIn) -> list[Problem]:
+    """One note, if a run's label says that an earlier model made its kit."""
+    for run in found.results:
+        if run.tag and run.tag.model < evaluation.model.version:
+            message = "an earlier model made this run's kit, whose thresholds may differ"
+            return [Problem(run.reading.file, message, "All results are judged by today's thresholds")]
+    return []
 
 
 class _Judging:
-    def __init__(self, evaluation: Evaluation, editions: Editions, found: HandedIn) -> None:
-        self.evaluation, self.editions, self.found = evaluation, editions, found
-        self.benchmarks = benchmarks(evaluation, editions.today.requirements)
+    def __init__(self, evaluation: Evaluation, requirements: list[Requirement], found: HandedIn) -> None:
+        self.evaluation, self.found = evaluation, found
+        self.benchmarks = benchmarks(evaluation, requirements)
         self.data_set = data_set_of(evaluation, self.benchmarks.values())
         self.by_test: dict[str, list[BenchmarkRun]] = defaultdict(list)  # "" for those that no kit made
         for result in found.results:
@@ -176,14 +171,13 @@ class _Judging:
         for trial in mixed_trials(benchmark, results, self.data_set):
             if trial.counts and not trial.met and self._of_another_inventory(trial):
                 yield replace(trial, shortfalls=("it was paced for another inventory's thresholds",))
-            elif trial.counts and not trial.met and self._paced_by_an_earlier_model(trial, benchmark):
+            elif trial.counts and not trial.met and self._of_an_earlier_model(trial):
                 yield replace(trial, shortfalls=("it was paced for an earlier model's thresholds",))
             else:
                 yield trial
 
-    def _paced_by_an_earlier_model(self, trial: Trial, benchmark: Benchmark) -> bool:
-        version = trial.tag.model if trial.tag else 0
-        return version in self.editions.versions and benchmark.id in self.editions[version].moved
+    def _of_an_earlier_model(self, trial: Trial) -> bool:
+        return trial.tag is not None and trial.tag.model < self.evaluation.model.version
 
     def _of_another_inventory(self, trial: Trial) -> bool:
         return trial.tag is not None and trial.tag.fingerprint != self.evaluation.inventory.fingerprint

@@ -29,9 +29,6 @@ def acceptance_blocks(acceptance: Acceptance) -> Iterator[Block]:
     told += [(each.requirement.id, each.reasons) for each in acceptance.own]
     if why := [(0, f"{id}: {'; '.join(words)}") for id, words in told if words]:
         yield Bullets(why)
-    if acceptance.moved:
-        yield Paragraph("An earlier model made the kit. The results are judged by today's thresholds:")
-        yield Bullets([(0, str(move)) for move in acceptance.moved])
     yield from gap_blocks(acceptance.gaps, "judged", "the result cannot be a pass")
     if acceptance.failures:
         yield Heading("Failed runs")
@@ -144,7 +141,6 @@ def acceptance_json(acceptance: Acceptance) -> dict[str, Any]:
             {"id": gap.id, "title": gap.title, "reason": gap.reason, "essential": gap.essential}
             for gap in acceptance.gaps
         ],
-        "moved": [move._asdict() for move in acceptance.moved],
         "timings": [timing._asdict() for timing in acceptance.timings],
         "failed_runs": [
             {"file": each.file, "message": each.message, "kit": _tag_json(each.tag)} for each in acceptance.failures

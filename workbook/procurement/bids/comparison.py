@@ -41,7 +41,7 @@ class Comparison:
     def __init__(self, evaluation: Evaluation, paths: Sequence[Path], footing: Footing | None = None) -> None:
         self.evaluation, self.inventory = evaluation, evaluation.inventory
         tender = Tender(evaluation)
-        self.fingerprint, self.gaps, asked = tender.fingerprint, tender.editions.gaps, tender.asked
+        self.fingerprint, self.gaps, asked = tender.fingerprint, tender.gaps, tender.asked
         if not any(question.required for question in asked):
             message = "the inventory gives no requirement to compare bids with"
             raise WorkbookError(Problem(self.inventory.file, message, "See what it lacks with `workbook show`"))
@@ -137,7 +137,13 @@ class Comparison:
         about["remarks"] = _flagging(self.remarks(bid))
         gaps = {"gaps": float(len(self.gaps)), "essential": float(sum(gap.essential for gap in self.gaps))}
         judged.summary = self._bids.add(
-            {**about, **gaps, "fingerprint": bid.fingerprint, "ours": self.fingerprint, "moved": float(len(bid.moved))},
+            {
+                **about,
+                **gaps,
+                "fingerprint": bid.fingerprint,
+                "ours": self.fingerprint,
+                "earlier": float(bid.is_of_an_earlier_model),
+            },
             offers=list(judged.offers.values()),
             results=list(judged.results.values()),
         )
@@ -205,7 +211,7 @@ def _read_all(paths: Sequence[Path], tender: Tender) -> list[Bid]:
 
 def _offer(bid: Bid, line: Question) -> dict[str, Value]:
     answer = bid.answers.get(line.id)
-    evidence = _evidence(bid, line) | {"moved": plain(str(bid.moved.get(line.id, "")))}
+    evidence = _evidence(bid, line)
     status = evidence.pop("status", None)
     if not answer:
         return {**evidence, "unread": "the row is missing from their sheet"}

@@ -13,10 +13,9 @@ from ...formats.tables.layout import find_headings
 from ...formats.tables.records import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, Record, read_grids, read_table
 from ...formats.xlsx.beside_cells import read_beside_cells
 from ...inventory.limits import MAX_BYTES
-from ..requirements import Edition, MovedRequirement
 from .answers import Answer, AnswerReader, alteration
 from .plain_text import plain
-from .questions import COLUMNS, Question, questions, term_id
+from .questions import COLUMNS, Question, term_id
 from .remarks import Remark, find_remarks, set_second_notes_aside
 from .tender import Tender
 
@@ -41,7 +40,7 @@ class Bid:
     product: str
     fingerprint: str
     answers: dict[str, Answer]  # by question; a row that was deleted has none
-    moved: dict[str, MovedRequirement]  # by id, those that have changed with the model since the sheet was issued
+    is_of_an_earlier_model: bool  # its thresholds may then differ from today's without any edit
     warnings: list[Problem]
     notes: list[Problem]
     remarks: list[Remark]
@@ -70,13 +69,12 @@ def _under_its_names(bid: Bid, tender: Tender) -> Bid:
         bid,
         fingerprint=tender.fingerprint,
         answers={ids.get(id, id): answer for id, answer in bid.answers.items()},
-        moved={ids.get(id, id): move for id, move in bid.moved.items()},
         remarks=[each._replace(id=ids.get(each.id, each.id)) for each in bid.remarks],
     )
 
 
 def _bid(path: Path, grids: list[Grid], records: list[Record], tender: Tender, findings: ProblemLog) -> Bid:
-    grid, asked, editions, fingerprint = grids[0], tender.asked, tender.editions, tender.fingerprint
+    grid, asked, fingerprint = grids[0], tender.asked, tender.fingerprint
     rows = _by_question(records, asked, findings)
     findings.raise_errors()
     if not rows:
@@ -86,9 +84,10 @@ def _bid(path: Path, grids: list[Grid], records: list[Record], tender: Tender, f
     def stated(id: str) -> str:
         return str(answers[id].value or "") if id in answers else ""
 
-    edition, alterations = _issued_as(rows, tender, stated("model"))
-    for id, altered in alterations.items():
-        answers[id].altered = altered
+    for question in asked:
+        if question.id in rows:
+            answers[question.id].altered = alteration(question, rows[question.id])
+    model = float(stated("model")) if stated("model").isdecimal() else 1  # the first model's sheets do not name it
     comments = read_beside_cells(path, MAX_BYTES) if path.suffix.lower() in WORKBOOK_SUFFIXES else []
     bid = Bid(
         str(path),
@@ -96,14 +95,14 @@ def _bid(path: Path, grids: list[Grid], records: list[Record], tender: Tender, f
         stated("product"),
         stated("fingerprint").lower(),
         answers,
-        edition.moved if stated("fingerprint").lower() in (fingerprint, "") else {},
+        model < tender.evaluation.model.version,
         findings.warnings,
         findings.notes,
         find_remarks(grid, grids[1:], comments, _HEADINGS, (each.id for each in asked)),
     )
     if not stated("supplier"):
         bid.warnings.append(Problem(bid.file, f"no supplier is named, so the bid is called {quoted(bid.supplier)}"))
-    if stated("model").isdecimal() and float(stated("model")) > editions.today.model:
+    if model > tender.evaluation.model.version:
         message = f"the sheet says that model {quoted(stated('model'))} made it, which is later than this release's"
         bid.warnings.append(Problem(bid.file, message, "Compare it with the release that wrote the kit"))
     bid.warnings.extend(_not_as_issued(bid, fingerprint))
@@ -168,24 +167,6 @@ def _answers(
     return answers
 
 
-def _issued_as(rows: dict[str, Record], tender: Tender, stated_model: str) -> tuple[Edition, dict[str, str]]:
-    """The edition that the sheet was issued as, and by id the rows that the supplier has changed since.
-
-    A sheet of model 1 may not name its model, and the row can be deleted. Then the closest edition is taken.
-    """
-    asked, editions = tender.asked, tender.editions
-    present, found = {each.id for each in asked if each.required and each.id in rows}, []
-    for version in [each for each in editions.versions if str(each) == stated_model] or editions.versions:
-        edition = editions[version]
-        issued = asked if edition is editions.today else questions(tender.evaluation, edition.requirements)
-        altered = {each.id: text for each in issued if each.id in rows and (text := alteration(each, rows[each.id]))}
-        other_rows = {each.id for each in issued if each.required} ^ present
-        found.append((len(altered) + len(other_rows), edition, altered))
-        if not (altered or other_rows):
-            break
-    return min(found, key=lambda each: each[0])[1:]
-
-
 def _not_as_issued(bid: Bid, fingerprint: str) -> list[Problem]:
     judged = "It is judged by this inventory's thresholds"
     problems = []
@@ -194,7 +175,7 @@ def _not_as_issued(bid: Bid, fingerprint: str) -> list[Problem]:
     elif bid.fingerprint != fingerprint:
         message = f"the sheet answers inventory {quoted(bid.fingerprint)}, and this one is {quoted(fingerprint)}"
         problems.append(Problem(bid.file, message, judged))
-    problems += [Problem(bid.file, str(move), judged) for move in bid.moved.values()]
     if altered := [id for id, answer in bid.answers.items() if answer.altered]:
-        problems.append(Problem(bid.file, f"the sheet's threshold or wording differs in {', '.join(altered)}", judged))
+        sheet = "an earlier model made the sheet, and its" if bid.is_of_an_earlier_model else "the sheet's"
+        problems.append(Problem(bid.file, f"{sheet} threshold or wording differs in {', '.join(altered)}", judged))
     return problems

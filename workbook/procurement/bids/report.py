@@ -148,6 +148,5 @@ def _bid(comparison: Comparison, judged: JudgedBid) -> dict[str, Any]:
         "remarks": [each._asdict() | {"id": each.id or None} for each in judged.bid.remarks],
         "award": bid_award_json(comparison, judged),
         "served": served._asdict() | {"recoveries": {name: each._asdict() for name, each in served.recoveries.items()}},
-        "moved": [move._asdict() for move in judged.bid.moved.values()],
         "warnings": [str(warning) for warning in judged.bid.warnings],
     }

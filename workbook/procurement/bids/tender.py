@@ -4,15 +4,15 @@ from functools import cached_property
 
 from ...calculation.evaluation import Evaluation
 from ..anonymous import Anonymous
-from ..requirements import Editions
+from ..requirements import requirements_and_gaps
 from .questions import questions
 
 
 class Tender:
     def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation, self.fingerprint = evaluation, evaluation.inventory.fingerprint
-        self.editions = Editions(evaluation)
-        self.asked = questions(evaluation, self.editions.today.requirements, self.editions.gaps)
+        self.requirements, self.gaps = requirements_and_gaps(evaluation)
+        self.asked = questions(evaluation, self.requirements, self.gaps)
 
     @cached_property
     def anonymous(self) -> Anonymous:

@@ -43,7 +43,6 @@ _REASON = f"""
     IF(offer.quoted&offer.claimed<>"","the offer is not a number",
     IF(offer.unread<>"",offer.unread,"no figure given"))))"""
 _ALTERED = """IF(offer.altered="","","Judged by our threshold, though their sheet reads "&offer.altered&". ")
-              &IF(offer.moved="","","Their sheet is older: "&offer.moved&". ")
               &IF(offer.remarks="","",offer.remarks&" ")"""
 _UNREAD = 'IF(offer.unread<>"",offer.unread,"no answer given")'
 _OWN_FIGURE = "(N(quoted)+N(measured))"
@@ -98,7 +97,6 @@ OFFERS = (
     Column("remarks", "Their notes and comments", width=24, fixed=True),
     Column("unread", "Not read", width=20, fixed=True),
     Column("altered", "Their sheet requires", width=18, fixed=True),
-    Column("moved", "Moved since their sheet", width=18, fixed=True),
     Column("place", "In their file", width=13, fixed=True),
 )
 
@@ -177,12 +175,13 @@ BIDS = (
     Column("file", "File", fixed=True),
     Column("fingerprint", "Fingerprint on their sheet", fixed=True),
     Column("ours", "Fingerprint of the inventory", fixed=True),
-    Column("moved", "Requirements moved since", digits="0", words="By a later version of the model", fixed=True),
+    Column("earlier", "Of an earlier model", digits="0", words="1 if an earlier model made the sheet", fixed=True),
     Column("standing", "Sheet",
            formula="""IF(fingerprint="","no fingerprint: judged by our thresholds",
                       IF(fingerprint<>ours,"for another inventory: judged by our thresholds",
-                      IF(SUMPRODUCT(--(offers.altered<>""))>0,"edited: judged by our thresholds",
-                      IF(moved>0,"of an earlier model: judged by our thresholds","as issued"))))"""),
+                      IF(SUMPRODUCT(--(offers.altered<>""))=0,"as issued",
+                      IF(earlier=1,"of an earlier model: judged by our thresholds",
+                         "edited: judged by our thresholds"))))"""),
     *(Column(name, label, f'COUNTIFS(results.result,"{result}",results.binding,1)', digits="0")
       for name, label, result in (("passed", "Passed", PASS), ("failed", "Failed", FAIL),
                                   ("not_answered", "Not answered", NOT_ANSWERED))),

@@ -1,7 +1,6 @@
 """The numbered requirements, on which the appendix, the response sheet and the acceptance tests all stand."""
 
 from .derive import MIXED_PARTS, RESTORE_SOURCES, requirements, requirements_and_gaps
-from .editions import Edition, Editions, MovedRequirement
 from .load import Headcount, Load
 from .requirement import Gap, Requirement, gap_blocks, requirement_id
 from .topics import Direction, Topic
@@ -10,12 +9,9 @@ __all__ = [
     "MIXED_PARTS",
     "RESTORE_SOURCES",
     "Direction",
-    "Edition",
-    "Editions",
     "Gap",
     "Headcount",
     "Load",
-    "MovedRequirement",
     "Requirement",
     "Topic",
     "gap_blocks",

@@ -27,8 +27,7 @@ def requirements(evaluation: Evaluation) -> list[Requirement]:
 
 def requirements_and_gaps(evaluation: Evaluation) -> tuple[list[Requirement], list[Gap]]:
     """Those, and the ones that apply but are not computed. What does not apply is in neither list."""
-    deriver = _FirstModelDeriver if evaluation.model.version == 1 else _Deriver
-    found = sorted(deriver(evaluation).everything(), key=lambda each: each.id)
+    found = sorted(_Deriver(evaluation).everything(), key=lambda each: each.id)
     return [each for each in found if isinstance(each, Requirement)], [each for each in found if isinstance(each, Gap)]
 
 
@@ -263,34 +262,6 @@ class _Deriver:
             size=size.number,
             snapshot=pause if pause.number and not waits else None,
         )
-
-
-class _FirstModelDeriver(_Deriver):
-    """The requirements as model 1 worded them, by which a kit or a bid from that time is recognised.
-
-    It counted every instance in every overlap, all jobs of a scenario, and each job of the mixed load's parts.
-    """
-
-    def _every_instance(self) -> Mapping[str, float]:
-        return {job: self._job(job, "instances").number or 1 for job in self.evaluation.names("jobs")}
-
-    def _in_overlap(self, overlap: str) -> Mapping[str, float]:
-        members = self.evaluation.by_job("members.member", overlap)
-        return {job: count for job, count in self._every_instance().items() if job in members}
-
-    def _starting(self) -> Mapping[str, float]:
-        return self._every_instance()
-
-    def _restarting(self, scenario: str) -> Mapping[str, float]:
-        return self._every_instance()
-
-    def _request_mix(self, total: str, figure: str) -> dict[str, Any]:
-        return {}
-
-    def _together(self, bursts: Sequence[Load], one_node: str) -> Load:
-        reading, writing, others = (load.jobs for load in bursts)
-        alone, running = "" if one_node in (*writing, *others) else one_node, self._every_instance()
-        return load_of(self.evaluation, running, reading=reading, writing=writing, others=others, one_node_of=alone)
 
 
 def _size(terabytes: float) -> str:

@@ -1,45 +1,47 @@
-"""Lays the model out as sheets."""
-
-from collections.abc import Mapping
+"""Lays a fitted model out as sheets."""
 
 from ...calculation.evaluation import Evaluation
-from ...inventory.records import Inventory
+from ...calculation.fit import FittedModel
 from ...model.declare import JOB_SETS, MOST_YEARS, QUEUE_STEPS, YEARS
+from ..arrangement import arranged
 from ..blueprint import Blueprint
 from ..compiler import Compiler
+from ..file_format import PROVENANCE, STEPS
 from .checks import draw_checks
 from .decision import draw_decision
 from .drawing import Drawing
 from .inputs import draw_inputs
-from .ledgers import draw_ledger
+from .ledgers import draw_constants, draw_list
+from .left_out import draw_left_out
 from .summary import add_contents, draw_summary
+from .tables import draw_table
 
-SPARE_ROWS = 20
-SPARE_SLOTS = 2  # for overlaps and scenarios; each costs columns as long as the job table
-_INSERTED_ROWS = 5  # ledgers are longer than input tables, so that inserting a row pushes no spare one out of reach
-
-
-def table_sizes(inventory: Inventory, spare_rows: int = SPARE_ROWS) -> dict[str, int]:
-    """Rows of each input table, spare ones included."""
-    spare = {table: SPARE_SLOTS if table in JOB_SETS else spare_rows for table in inventory.tables}
-    sizes = {table: len(rows) + spare[table] for table, rows in inventory.tables.items()}
-    return sizes | {"provenance": len(list(inventory.provenances())) + spare_rows}
+SPARE_ROWS = 8
+SPARE_SLOTS = 2  # for overlaps and scenarios
+_INSERTED_ROWS = 2  # the ledgers are longer, so that a row inserted just above the end marker reaches them
 
 
-def ledger_sizes(sizes: Mapping[str, int]) -> dict[str, int]:
-    longer = {table: sizes[table] + _INSERTED_ROWS for table in ("jobs", "data")}
-    return {**sizes, **longer, "steps": QUEUE_STEPS, YEARS: MOST_YEARS}
-
-
-def lay_out(evaluation: Evaluation) -> Blueprint:
-    model, sizes = evaluation.model, table_sizes(evaluation.inventory)
-    drawing = Drawing(Compiler(model, sizes), evaluation)
-    main = [ledger.key for ledger in model.main_ledgers]
-    draw_summary(drawing)
-    for key, ledger in model.ledgers.items():
-        draw_ledger(drawing, ledger, "ledger" if key in main else "working", ledger_sizes(sizes).get(ledger.scope, 0))
+def lay_out(evaluation: Evaluation, fitted: FittedModel) -> Blueprint:
+    tables, usage = evaluation.inventory.tables, fitted.usage
+    slots = {table: usage.count(table) or 0 for table in JOB_SETS}
+    sizes = {table: len(tables[table]) + SPARE_ROWS for table in ("jobs", "data")}
+    rows = {table: size + _INSERTED_ROWS for table, size in sizes.items()} | slots
+    rows |= {STEPS: QUEUE_STEPS, YEARS: MOST_YEARS}
+    sizes |= {table: count + SPARE_SLOTS for table, count in usage.slots.items() if count}
+    sizes[PROVENANCE] = len(list(evaluation.inventory.provenances())) + SPARE_ROWS
+    model = arranged(fitted)
+    compiler = Compiler(model, fitted, slots)
+    drawing = Drawing(compiler, evaluation)
+    for ledger in model.main_ledgers:
+        draw_list(drawing, compiler, ledger)
     draw_decision(drawing)
-    draw_checks(drawing)
-    draw_inputs(drawing, sizes)
+    typed = draw_inputs(drawing, compiler, sizes)
+    for ledger in model.working_ledgers:
+        if ledger.scope != "site":
+            draw_table(drawing, compiler, ledger, rows[ledger.scope])
+    draw_checks(drawing, compiler, typed, rows)
+    draw_summary(drawing, fitted)
+    draw_constants(drawing, compiler)
+    draw_left_out(drawing, compiler)
     add_contents(drawing)
     return drawing.finish()

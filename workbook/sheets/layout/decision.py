@@ -61,16 +61,14 @@ def _draw_tradeoff(drawing: Drawing, tradeoff: Tradeoff) -> None:
     }
     keys = {name: VALUE if name == "total_cost" else name for name in columns}
     widths = {"label": 12} | dict.fromkeys(keys.values(), 16) | {"words": 50}
-    about = (
-        f"Stalls against throughput over {tradeoff.years:g} year{'s' * (tradeoff.years != 1)}, discounted. {_AS_BUILT}"
-    )
+    about = f"Stalls against throughput over {counted(tradeoff.years, 'year')}, discounted. {_AS_BUILT}"
     sheet = drawing.add(Sheet(TRADEOFF, "Trade-off", about, "ledger", widths))
     titles = {keys[name]: text(title, "header-right") for name, (title, _) in columns.items()}
     sheet.add("header", label=text("As built", "header"), **titles, words=text("Remarks", "header-unit"))
     for number, point in enumerate(tradeoff.points, 1):
         role = "figure" if point is tradeoff.cheapest else "operand"
         cells = {keys[name]: _number(getattr(point, name), kind, role) for name, (_, kind) in columns.items()}
-        remarks = ["The cheapest"] * (point is tradeoff.cheapest)
+        remarks = ["The cheapest"] if point is tradeoff.cheapest else []
         remarks += [f"Fails: {drawing.model.checks[name].label}" for name in point.failed_checks]
         sheet.add(f"point {number}", label=text(f"Point {number}"), **cells, words=text(". ".join(remarks), "unit"))
 

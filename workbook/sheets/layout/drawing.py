@@ -60,7 +60,9 @@ class Drawing:
         sheet.columns[key] = width
         cells = {"label": label, "unit": unit, "words": text(words), HEADING: text(key)}
         for line, cell in cells.items():
-            style = ("header" if first else line) if sheet.across else f"column-{line}"
+            style = f"column-{line}"
+            if sheet.across:
+                style = "header" if first else line
             sheet.cells[line][key] = cell._replace(style=style)
         if sheet.across:  # numbers and text share a column, and line up on its right
             body = body._replace(style="header-right" if first else body.style.replace(":", "-right:"))
@@ -93,14 +95,8 @@ def narrow_width(key: str, label: str, kind: Kind, words: str, values: Sequence[
     largest = max((abs(value) for value in values if type(value) is float), default=0)
     longest = max((len(value) for value in values if type(value) is str), default=0)
     digits = len(f"{largest:,.0f}") + (3 if kind in (Kind.COUNT, Kind.PARAMETERS) else 5)
-    text_width = min(longest + 3, 16 if kind.numeric else 22) if key != NAME else 20
+    widest = 16 if kind.numeric else 22
+    text_width = 20 if key == NAME else min(longest + 3, widest)
     return max(
         10, digits, text_width, round(0.68 * len(key)) + 1, *(len(word) + 2 for word in label.split()), len(words) // 8
     )
-
-
-def column_width(key: str, kind: Kind) -> int:
-    """Wide enough for the key in small type, and for the longest likely value."""
-    if kind is Kind.TEXT:
-        return 26
-    return max(16 if kind is Kind.PARAMETERS else 13, round(0.72 * len(key)) + 2)

@@ -1,22 +1,24 @@
-"""The sheets that a reviewer types in."""
+"""The sheets that a reviewer types in. What the plan uses comes first; the rest is grouped and collapsed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
 from ...formats.kinds import Kind
-from ...inventory.records import Provenance
 from ...model.declare import JOB_SETS
-from ...model.fields import ADJUSTABLE, TIERS, Field
-from ...model.model import Model, Quantity
+from ...model.fields import ADJUSTABLE, Field
+from ...model.fields.field import TIERS
 from ...model.names import ROW_NOUNS, defined_name, input_id, marks_column
-from ..blueprint import BlueprintCell, Sheet, Target, formula, text
-from ..file_format import BELOW, END, NUMBER, PROVENANCE, PROVENANCE_KEYS, SPAN, VALUE
-from .drawing import Drawing, column_width, header, heading
-from .review import add_review, finish_review
+from ..blueprint import BlueprintCell, Sheet, Target, formula, named, text
+from ..compiler import Compiler
+from ..file_format import BELOW, END, NAME, NOTES, NUMBER, OWN, PROVENANCE, REVIEW, SPAN, VALUE, mark_key
+from ..handy_units import HANDY_UNITS
+from .drawing import Drawing, header, heading, narrow_width
+from .provenance import draw_provenance
+from .review import add_review, add_sign_off, finish_review, needs_review_sheet
 
+SITE_SHEET = "site"
 INPUT_SHEETS = {"jobs": "jobs", "data": "data", "overlaps": "schedule", "recovery": "recovery_inputs"}  # by table
-DEFAULTS = "defaults"
-
-_NAMES_SHOWN = 4
 TABLE_TITLES = {
     "jobs": ("Jobs", "One row for each class of job; values are for one instance. Use a spare row, or insert one."),
     "data": ("Data", "What is stored besides checkpoints. Use a spare row, or insert one."),
@@ -32,66 +34,213 @@ SITE_GROUPS = {
     "schedule": "Schedule",
     **{tier: f"{tier.title()} tier" for tier in TIERS},
 }
-_PROVENANCE_COLUMNS = {
-    "section": (11, "Which part of the inventory"),
-    "row": (20, "The job, data row, overlap or scenario"),
-    "field": (26, "The input's name"),
-    "status": (11, "assumed, quoted, measured or policy"),
-    "owner": (24, "Who stands behind the value"),
-    "collected": (12, "When it was collected"),
-    "window": (22, "The time that it was observed over"),
-    "boundary": (30, "Where it was measured"),
-    "source": (30, "Free text or a link"),
+_MARK_HELP = {
+    "overlaps": "yes, or how many instances run in this overlap. A job marked in none is in all",
+    "recovery": "yes if this scenario restores the job",
 }
+_UNUSED = "Not used by this plan. Fill one in, then rebuild to take it in"
+_CONVERTED = "What the ledgers read. A number typed here counts in place of the other cell"
 
 
-def draw_inputs(drawing: Drawing, sizes: Mapping[str, int]) -> None:
-    for table in ("jobs", "data"):
-        _draw_table(drawing, table, sizes)
-    about = "The cluster, its network and the storage tiers. A blank takes the default."
-    _draw_singles(drawing, "site", "Site", about, SITE_GROUPS, 26)
+class LiveInput(NamedTuple):
+    """A live column or cell of inputs, for the checks to look at."""
+
+    section: str
+    name: str  # its defined name
+    label: str
+    field: Field | None  # None for a column of marks
+    converted: str = ""  # the defined name of what converts it, if it is typed in a handy unit
+
+
+class _InputLine(NamedTuple):
+    """A column of an input table, or a line of the Site sheet."""
+
+    key: str
+    cell: BlueprintCell
+    label: BlueprintCell
+    unit: BlueprintCell
+    words: str
+    typed: LiveInput
+    live: bool
+
+    @property
+    def converts(self) -> bool:
+        return self.cell.role == "formula"
+
+
+def draw_inputs(drawing: Drawing, compiler: Compiler, sizes: Mapping[str, int]) -> list[LiveInput]:
+    entries = [entry for table in ("jobs", "data") for entry in _draw_table(drawing, compiler, table, sizes)]
+    entries += _draw_site(drawing, compiler)
     for table in JOB_SETS:
-        _draw_table(drawing, table, sizes)
-    about = "Where each rate is measured, and when a checkpoint counts as safe."
-    _draw_singles(drawing, "boundaries", "Boundaries", about, {"boundaries": ""}, 64)
+        entries += _draw_table(drawing, compiler, table, sizes) if table in sizes else []
     draw_provenance(drawing, sizes[PROVENANCE])
-    if adjustable := [figure for figure in ADJUSTABLE if figure in drawing.model.fields]:  # model 1 has none
-        review = add_review(drawing)
-        _add_singles(drawing, review, {figure: f"Adjustment: {ADJUSTABLE[figure][0].lower()}" for figure in adjustable})
-        finish_review(drawing, review)
-    about = "Judgements that stand in for inputs which nobody gave, as built. Each counts as an assumption."
-    columns = {"label": 32, "default": 36, "rows": 50, "key": 28}
-    sheet = drawing.add(Sheet(DEFAULTS, "Defaults used", about, "ledger", columns))
-    header(sheet, label="Input", default="Taken to be", rows="For", key="Name")
-    for id, cells in defaults_used(drawing).items():
-        sheet.add(id, **dict(zip(columns, map(text, cells), strict=False)), key=text(id, "key"))
-    if len(sheet.lines) == 1:
-        sheet.add("none", label=text("None: every judgement was stated."))
+    if needs_review_sheet(drawing.evaluation.inventory):
+        entries += _draw_singles(drawing, compiler, add_review(drawing), _adjustments())
+    return [entry.typed for entry in entries if entry.live]
 
 
-def defaults_used(drawing: Drawing) -> dict[str, tuple[str, str, str]]:
-    """The judgements that stand in for inputs which nobody gave: label, default and rows, by the input's id."""
-    rows: dict[Quantity, list[str]] = {}
-    for address, reading in drawing.evaluation.assumptions():
-        if reading.is_default:
-            rows.setdefault(reading.quantity, []).append(address.row)
-    used = {}
-    for quantity, names in rows.items():
-        assert quantity.field
-        more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
-        default = "0: not budgeted" if quantity.field.default == 0 else quantity.field.default_words
-        where = ", ".join(name[:60] for name in names[:_NAMES_SHOWN]) + more
-        used[quantity.id] = quantity.label, default, where or "the site"
-    return used
+def _entries(drawing: Drawing, compiler: Compiler, section: str, field: Field) -> Iterator[_InputLine]:
+    id, name = input_id(section, field.name), defined_name(section, field.name)
+    live, label, cell = id in compiler.fitted.usage.live, drawing.model[id].label, input_cell(section, field)
+    key = field.name if section in INPUT_SHEETS else name
+    unit = drawing.unit(field.kind, "unit") if live else drawing.unit_as_built(field.kind)
+    if (handy := HANDY_UNITS.get(id)) is None:
+        yield _InputLine(key, cell, text(label), unit, input_help(field), LiveInput(section, name, label, field), live)
+        return
+    ending = f"_{handy.unit.lower()}"
+    cell = cell._replace(style=f"input:{Kind.YEARS.name}", factor=handy.factor)
+    typed = LiveInput(section, name + ending, label, field, name)
+    yield _InputLine(key + ending, cell, text(label), text(handy.unit, "unit"), input_help(field), typed, live)
+    source = (
+        Target(INPUT_SHEETS[section], key + ending, OWN)
+        if section in INPUT_SHEETS
+        else Target(SITE_SHEET, VALUE, key + ending)
+    )
+    product = f'IF({source}="","",{source}{handy.sign}{compiler.number(handy.constant)})'
+    label = f"{label}, converted"
+    yield _InputLine(
+        key,
+        formula(product, f"converted:{field.kind.name}", id),
+        text(label),
+        unit,
+        _CONVERTED,
+        LiveInput(section, name, label, field),
+        live,
+    )
 
 
-def mark_help(model: Model) -> dict[str, str]:
-    """By table. The first model's formulas take no count."""
-    runs = "yes if the job runs" if model.version == 1 else "yes, or how many instances run"
-    return {
-        "overlaps": f"{runs} in this overlap. A job marked in none is in all",
-        "recovery": "yes if this scenario restores the job",
-    }
+def _marks(compiler: Compiler, sizes: Mapping[str, int]) -> Iterator[_InputLine]:
+    """The schedule and the scenarios as a matrix, on each job's own row so that it follows a sort."""
+    usage = compiler.fitted.usage
+    for table, words in _MARK_HELP.items():
+        for number in range(1, sizes.get(table, 0) + 1):
+            name, noun = marks_column(table, number), f"{ROW_NOUNS[table]} {number}"
+            live = number <= usage.slots[table] and f"{table}.jobs" in usage.live
+            row = f"MATCH({number},{named(defined_name(table, NUMBER))},0)"
+            owner = f'{nth_name(table, row)}&""'
+            label = formula(owner, "") if live else text(f"Jobs of {noun}")
+            cell = BlueprintCell("input", mark_key(table, number), "input:CHOICE", f"{table}.jobs")
+            yield _InputLine(
+                name, cell, label, text(noun), words, LiveInput("jobs", name, f"Jobs of {noun}", None), live
+            )
+
+
+def nth_name(table: str, position: str) -> str:
+    """A formula for one cell of a table's names. Where they run across the page, Gnumeric needs the row as well."""
+    return f"INDEX({named(defined_name(table, NAME))},{'1,' if table == 'recovery' else ''}{position})"
+
+
+def _in_groups(entries: list[_InputLine]) -> tuple[list[_InputLine], list[_InputLine], list[_InputLine]]:
+    """What is shown, what converts it, and what is unused."""
+    live = [entry for entry in entries if entry.live]
+    return (
+        [each for each in live if not each.converts],
+        [each for each in live if each.converts],
+        [each for each in entries if not each.live],
+    )
+
+
+def _draw_table(drawing: Drawing, compiler: Compiler, table: str, sizes: Mapping[str, int]) -> list[_InputLine]:
+    fields = [field for field in drawing.model.fields[table] if (table, field.name) != ("overlaps", "jobs")]
+    *entries, notes = (entry for field in fields for entry in _entries(drawing, compiler, table, field))
+    shown, converting, unused = _in_groups([*entries, *(_marks(compiler, sizes) if table == "jobs" else ())])
+    (title, about), key, names = TABLE_TITLES[table], INPUT_SHEETS[table], drawing.names
+    if unused:
+        about += " Unused inputs are collapsed."
+    collapsed = [entry.key for entry in (*converting, *unused)]
+    sheet = drawing.add(
+        Sheet(
+            key,
+            title,
+            about,
+            "input",
+            {},
+            table=table,
+            size=sizes[table],
+            across=table == "recovery",
+            collapsed=collapsed,
+        )
+    )
+    if table in JOB_SETS:
+        words = "The number ties it to a column on Jobs"
+        drawing.column(sheet, NUMBER, 14, BlueprintCell("index", NUMBER, "index"), text("No."), text(""), words)
+        names[defined_name(table, NUMBER)] = Target(key, NUMBER, SPAN)
+    for entry in (*shown, *converting, *unused, notes):
+        kind = entry.typed.field.kind if entry.typed.field else Kind.CHOICE
+        stated = drawing.evaluation.calculation.typed(entry.cell.quantity) if entry.cell.factor == 1 else []
+        width = narrow_width(entry.key, entry.typed.label, kind, entry.words, stated)
+        if entry is notes:  # a table that is narrower than its description would cut that off in print
+            width = max(26, len(about) - sum(each for key, each in sheet.columns.items() if key not in collapsed))
+        drawing.column(sheet, entry.key, width, entry.cell, entry.label, entry.unit, entry.words)
+        if entry.live and entry.key != NOTES:
+            names[entry.typed.name] = Target(key, entry.key, SPAN)
+    sheet.cells[END][NAME] = text("End" if sheet.across else "End of table: add rows above", "end")
+    for name, group in (("values", [*shown, *converting][1:]), ("unused", unused)):
+        if group:
+            names[defined_name(table, name)] = Target(key, f"{group[0].key}..{group[-1].key}", SPAN)
+    if values := [*shown[1:], *converting, *unused]:
+        names[defined_name(table, "below")] = Target(key, f"{values[0].key}..{values[-1].key}", BELOW)
+        names[defined_name(table, "below_names")] = Target(key, NAME, BELOW)
+    return [*shown, *converting]
+
+
+def _draw_site(drawing: Drawing, compiler: Compiler) -> list[_InputLine]:
+    about = "The cluster, its network, the storage tiers and the boundaries. A blank takes the default."
+    sheet = Sheet(SITE_SHEET, "Site", about, "input", {"label": 34, VALUE: 40, "unit": 14, "words": 56, "key": 28})
+    header(sheet, label="Input", value="Value", unit="Unit", words="What it means", key="Name")
+    others = {} if needs_review_sheet(drawing.evaluation.inventory) else _adjustments()
+    return _draw_singles(drawing, compiler, sheet, SITE_GROUPS | {"boundaries": "Boundaries"} | others)
+
+
+def _adjustments() -> dict[str, str]:
+    return {figure: f"Adjustment: {label.lower()}" for figure, (label, _) in ADJUSTABLE.items()}
+
+
+def _draw_singles(drawing: Drawing, compiler: Compiler, sheet: Sheet, groups: Mapping[str, str]) -> list[_InputLine]:
+    """`groups` has the heading of each section."""
+
+    def add(entries: list[_InputLine]) -> None:
+        for each in entries:
+            sheet.add(
+                each.key,
+                label=each.label,
+                value=each.cell,
+                unit=each.unit,
+                words=text(each.words, "words"),
+                key=text(each.key, "key"),
+            )
+            if each.live and not each.key.endswith(NOTES):
+                drawing.names[each.key] = Target(sheet.key, VALUE, each.key)
+
+    live, hidden, unused = list[_InputLine](), list[_InputLine](), list[_InputLine]()
+    for section, group in groups.items():
+        entries = [
+            entry for field in drawing.model.fields[section] for entry in _entries(drawing, compiler, section, field)
+        ]
+        shown, converting, others = _in_groups(entries)
+        noted = NOTES in drawing.evaluation.inventory.singles[section]
+        hidden += [*converting, *(each for each in shown if each.key.endswith(NOTES) and not noted)]
+        if shown := [each for each in shown if each not in hidden]:
+            heading(sheet, group)
+            add(shown)
+        live, unused = [*live, *shown, *converting], [*unused, *others]
+    if sheet.key == REVIEW:
+        finish_review(drawing, sheet)
+    heading(sheet, _UNUSED if unused else "Notes")
+    first_hidden = len(sheet.lines)
+    add([*unused, *hidden])
+    if not needs_review_sheet(drawing.evaluation.inventory):
+        add_sign_off(sheet)
+    if unused:
+        drawing.names[f"{sheet.key}_unused"] = Target(sheet.key, VALUE, f"{unused[0].key}..{unused[-1].key}")
+    drawing.add(
+        replace(
+            sheet,
+            collapsed=sheet.lines[first_hidden:],
+            unprinted=sheet.lines[first_hidden - 1],
+        )
+    )
+    return live
 
 
 def input_cell(section: str, field: Field) -> BlueprintCell:
@@ -103,72 +252,3 @@ def input_help(field: Field) -> str:
         return "all, or those marked on Jobs. If blank: those marked, or all if none is"
     default = f". If blank: {field.default_words}" if field.default_words else ""
     return field.about + default + (" (an assumption)" if field.judgement else "")
-
-
-def _draw_singles(drawing: Drawing, key: str, title: str, about: str, groups: Mapping[str, str], width: int) -> None:
-    columns = {"label": 32, VALUE: width, "unit": 14, "words": max(50, 100 - width), "key": 28}
-    titles = {"label": "Input", VALUE: "Value", "unit": "Unit", "words": "What it means", "key": "Name"}
-    if not any(field.kind.numeric for section in groups for field in drawing.model.fields[section]):
-        del columns["unit"], titles["unit"]
-    sheet = drawing.add(Sheet(key, title, about, "input", columns))
-    header(sheet, **titles)
-    _add_singles(drawing, sheet, groups)
-
-
-def _add_singles(drawing: Drawing, sheet: Sheet, groups: Mapping[str, str]) -> None:
-    key, columns = sheet.key, sheet.columns
-    for section, group in groups.items():
-        if group:
-            heading(sheet, group)
-        for field in drawing.model.fields[section]:
-            name, cell = defined_name(section, field.name), input_cell(section, field)
-            label, unit = text(drawing.model[cell.quantity].label), drawing.unit(field.kind, "unit")
-            cells = {"label": label, VALUE: cell, "unit": unit, "words": text(input_help(field), "words")}
-            sheet.add(name, **{column: cells[column] for column in cells if column in columns}, key=text(name, "key"))
-            drawing.names[name] = Target(key, VALUE, name)
-
-
-def _draw_table(drawing: Drawing, table: str, sizes: Mapping[str, int]) -> None:
-    title, about = TABLE_TITLES[table]
-    key, names = INPUT_SHEETS[table], drawing.names
-    sheet = drawing.add(
-        Sheet(key, title, about, "input", {}, table=table, size=sizes[table], across=table == "recovery")
-    )
-    if table in JOB_SETS:
-        words = "The number ties it to a column on Jobs"
-        drawing.column(sheet, NUMBER, 14, BlueprintCell("index", NUMBER, "index"), text("No."), text(""), words)
-        names[defined_name(table, NUMBER)] = Target(key, NUMBER, SPAN)
-    for field in drawing.model.fields[table]:
-        if (table, field.name) == ("overlaps", "jobs"):
-            continue
-        if (table, field.name) == ("jobs", "notes"):
-            _draw_marks(drawing, sheet, sizes)
-        width = column_width(field.name, field.kind) + (14 if field.name == "notes" else 1)
-        unit = drawing.unit(field.kind, "")
-        drawing.column(sheet, field.name, width, input_cell(table, field), text(field.label), unit, input_help(field))
-        names[defined_name(table, field.name)] = Target(key, field.name, SPAN)
-    sheet.cells[END]["name"] = text("End" if sheet.across else "End of table: add rows above", "end")
-    if numbers := [field.name for field in drawing.model.fields[table] if field.kind.numeric]:
-        names[defined_name(table, "below")] = Target(key, f"{numbers[0]}..{numbers[-1]}", BELOW)
-        names[defined_name(table, "below_names")] = Target(key, "name", BELOW)
-
-
-def _draw_marks(drawing: Drawing, sheet: Sheet, sizes: Mapping[str, int]) -> None:
-    """The schedule and the scenarios as a matrix, on each job's own row so that it follows a sort."""
-    for table, words in mark_help(drawing.model).items():
-        for number in range(1, sizes[table] + 1):
-            name = marks_column(table, number)
-            owner = Target(drawing.compiler.homes[f"{table}.name"], "name", str(number))
-            label = formula(f'IF({owner}="","(spare)",{owner})', "")
-            key, cell = name, BlueprintCell("input", f"{table}:{number}", "input:CHOICE", f"{table}.jobs")
-            drawing.column(sheet, key, 14, cell, label, text(f"{ROW_NOUNS[table]} {number}"), words)
-            drawing.names[name] = Target(sheet.key, key, SPAN)
-
-
-def draw_provenance(drawing: Drawing, size: int) -> None:
-    about = "Where each stated value came from. Change a value's row here when you change the value."
-    sheet = drawing.add(Sheet(PROVENANCE, "Provenance", about, "input", {}, table=PROVENANCE, size=size))
-    for key in (*PROVENANCE_KEYS, *Provenance._fields):
-        width, words = _PROVENANCE_COLUMNS[key]
-        cell = BlueprintCell("input", key, "input:DATE" if key == "collected" else "input:TEXT")
-        drawing.column(sheet, key, width, cell, text(key.title()), text(""), words)

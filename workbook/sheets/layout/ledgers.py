@@ -1,103 +1,219 @@
-"""The sheets that calculate."""
+"""The ledgers of the site. Each line links to where its operands are."""
 
-from typing import Literal
+import math
+from collections.abc import Iterator, Mapping
 
-from ...model.declare import JOB_SETS, PAIRS, ROW_NAMES, Constant, Figure, Ledger
+from ...calculation.fit.fitted_model import values_read
+from ...model.declare import PAIRS, Constant, Ledger
+from ...model.ledgers.overlaps import MEMBERS
 from ...model.model import Quantity
-from ...model.names import ROW_NOUNS
-from ..blueprint import BlueprintCell, Sheet, Target, formula, text
-from ..compiler import DRIVER, OTHER_INPUTS, cell_name
-from ..file_format import OWN, VALUE
-from .drawing import Drawing, column_width, header, heading
+from ...model.names import defined_name
+from ..arrangement import OTHER_INPUTS, is_id
+from ..blueprint import BlueprintCell, Sheet, Target, formula, named, text
+from ..compiler import DRIVER, Compiler, cell_name, column_key
+from ..file_format import INDEX, INPUT_FAULT, LEFT_OUT, NAME, VALUE, WHOLE
+from ..handy_units import HANDY_UNITS
+from .drawing import Drawing, header, heading
+from .equations import FACTORS, equation
+from .inputs import INPUT_SHEETS, SITE_SHEET
 
-_LIST_COLUMNS = {"label": 33, VALUE: 24, "unit": 14, DRIVER: 16, "status": 10, "words": 58, "key": 27}
+_WIDTHS = {"label": 33, VALUE: 15, "unit": 12, DRIVER: 15, "status": 9, "words": 62}
+_TITLES = {"label": "Figure", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
+_TITLES |= {"words": "How it is worked out", "key": "Name"}
+_BROKEN_DOWN = (
+    "read_warm",
+    "read_cold",
+    "metadata_rate",
+    "write_average",
+    "write_burst",
+    "shared_data",
+    "shared_checkpoints",
+)
+_MOST_PARTS = 8
+_NAMES_SHOWN = 4
 
 
-def draw_ledger(drawing: Drawing, ledger: Ledger, part: Literal["ledger", "working"], size: int) -> None:
-    if ledger.scope == "site":
-        driven = any(isinstance(entry, Figure) and entry.driver for entry in ledger.entries)
-        unused = {DRIVER: not driven, "status": part == "working"}
-        columns = {key: width for key, width in _LIST_COLUMNS.items() if not unused.get(key)}
-        _draw_list(drawing, ledger, drawing.add(Sheet(ledger.key, ledger.title, ledger.about, part, columns)))
-    else:
-        across = ledger.scope in JOB_SETS
-        sheet = Sheet(ledger.key, ledger.title, ledger.about, part, {}, table=ledger.scope, size=size, across=across)
-        _draw_table(drawing, drawing.add(sheet))
-
-
-def _draw_list(drawing: Drawing, ledger: Ledger, sheet: Sheet) -> None:
-    titles = {"label": "Figure", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
-    titles |= {"words": "How it is worked out", "key": "Name"}
-    header(sheet, **{key: titles[key] for key in sheet.columns})
-    for entry in ledger.entries:
-        if isinstance(entry, str):
-            heading(sheet, entry)
+def draw_list(drawing: Drawing, compiler: Compiler, ledger: Ledger) -> None:
+    model, lines = drawing.model, compiler.model.lines[ledger.key]
+    links = {id: list(_links(compiler, id)) for id in lines if is_id(id)}
+    from_keys = [f"from_{number}" for number in range(1, max(map(len, links.values())) + 1)]
+    driven = any(f"{id}_driver" in model.quantities for id in links)
+    widths = {key: width for key, width in _WIDTHS.items() if key != DRIVER or driven}
+    sheet = drawing.add(
+        Sheet(ledger.key, ledger.title, ledger.about, "ledger", widths | dict.fromkeys(from_keys, 36) | {"key": 28})
+    )
+    header(sheet, **{key: _TITLES.get(key, f"Operand {key[-1]}") for key in sheet.columns})
+    sheet.cells["header"]["label"] = formula(f'IF({named(INPUT_FAULT)}=0,"Figure","Not valid: see Summary")', "header")
+    for line in lines:
+        if is_id(line):
+            draw_line(drawing, compiler, sheet, model[line], dict(zip(from_keys, links[line], strict=False)))
         else:
-            _draw_single(drawing, sheet, drawing.model[f"site.{entry.name}"])
-    if sheet.key == OTHER_INPUTS:
-        heading(sheet, "Site inputs, with defaults applied")
-        for quantity in drawing.model.in_scope("site"):
-            if quantity.field and drawing.compiler.homes.get(quantity.id) == OTHER_INPUTS:
-                _draw_single(drawing, sheet, quantity)
+            heading(sheet, line)
+    for id in links:
+        if model[id].name in _BROKEN_DOWN and id not in compiler.fitted.may_lack:
+            _draw_parts(drawing, compiler, sheet, model[id])
 
 
-def _draw_single(drawing: Drawing, sheet: Sheet, quantity: Quantity) -> None:
-    templates, name = drawing.compiler.templates[sheet.key], cell_name(quantity)
+def draw_line(
+    drawing: Drawing, compiler: Compiler, sheet: Sheet, quantity: Quantity, more: Mapping[str, BlueprintCell]
+) -> None:
+    templates, name, words = compiler.templates[sheet.key], cell_name(quantity), equation(compiler.fitted, quantity)
     style = f"{'figure' if quantity.public else 'operand'}-right:{quantity.kind.name}"
     if isinstance(quantity.source, Constant):
-        value = BlueprintCell("number", quantity.source.value, style, quantity.id)
+        value = BlueprintCell("number", float(quantity.source.value), style, quantity.id)
     else:
         value = formula(templates[quantity.id, 0], style, quantity.id)
-    cells = {
-        "label": text(quantity.label),
-        VALUE: value,
-        "unit": drawing.unit(quantity.kind, "unit"),
-        DRIVER: text(""),
-        "status": drawing.status(quantity.id) if "status" in sheet.columns else text(""),
-        "words": text(f"From the Site sheet. {quantity.words}" if quantity.field else quantity.words, "words"),
-        "key": text(name, "key"),
+    if quantity.field:
+        default = quantity.field.default_words
+        words = f"From the Site sheet{f'; if blank, {default}' if default else ''}. {quantity.words}"
+    unit = drawing.unit_as_built(quantity.kind) if sheet.key == LEFT_OUT else drawing.unit(quantity.kind, "unit")
+    cells = {"label": text(quantity.label), VALUE: value, "unit": unit}
+    cells |= {"words": text(words, "words"), "key": text(name, "key"), **more}
+    if "status" in sheet.columns:
+        cells["status"] = drawing.status(_as_declared(compiler, quantity.id))
+    homes = {quantity: VALUE}
+    if (driver := drawing.model.quantities.get(f"{quantity.id}_driver")) and DRIVER in sheet.columns:
+        cells[DRIVER], homes[driver] = formula(templates[driver.id, 0], "label", driver.id), DRIVER
+    for each, column in homes.items():
+        drawing.describe(each, Target(sheet.key, column, name))
+        drawing.names[cell_name(each)] = Target(sheet.key, column, name)
+    sheet.add(name, **{key: cells.get(key, text("")) for key in sheet.columns})
+
+
+def _as_declared(compiler: Compiler, id: str) -> str:
+    """The whole model's id of a figure of all jobs, which the fit has made the site's."""
+    same = (other for other, holder in compiler.fitted.same_as.items() if holder == id)
+    return next(each for each in (id, *same) if each in compiler.fitted.whole.quantities)
+
+
+def home_of(compiler: Compiler, id: str) -> Target:
+    """Where a link to a quantity leads: to an input's own cell, unless a ledger applies a default to it."""
+    quantity = compiler.model[id]
+    if id not in compiler.homes and quantity.field:
+        return typed_at(quantity)
+    if quantity.scope == "site":
+        return Target(compiler.homes[id], VALUE, cell_name(quantity))
+    return Target(compiler.sheet_of(id), column_key(quantity.name, int(quantity.scope in PAIRS)), WHOLE)
+
+
+def typed_at(quantity: Quantity) -> Target:
+    assert quantity.field
+    handy = HANDY_UNITS.get(quantity.id)
+    ending = f"_{handy.unit.lower()}" if handy else ""
+    if quantity.scope == "site":
+        return Target(SITE_SHEET, VALUE, defined_name(quantity.section, quantity.field.name) + ending)
+    return Target(INPUT_SHEETS[quantity.section], quantity.field.name + ending, WHOLE)
+
+
+def _links(compiler: Compiler, id: str) -> Iterator[BlueprintCell]:
+    model = compiler.model
+    if model[id].field:
+        yield BlueprintCell("text", f"→ Site: {model[id].label}", "operand-link", link=typed_at(model[id]))
+        return
+    for operand in dict.fromkeys(values_read(compiler.fitted.formulas[id])):
+        if operand not in FACTORS and model[operand].name != INDEX:
+            home = home_of(compiler, operand)
+            title = (
+                model.ledgers[home.sheet].title
+                if home.sheet in model.ledgers
+                else home.sheet.replace("_", " ").capitalize()
+            )
+            label = model[operand].label
+            label = label if home.sheet == model[id].ledger else f"{title}: {label}"
+            yield BlueprintCell("text", f"→ {label}", "operand-link", link=home)
+
+
+def _draw_parts(drawing: Drawing, compiler: Compiler, sheet: Sheet, total: Quantity) -> None:
+    """The rows that add most to a total as built, and the rest. With a schedule, in the overlap that sets it."""
+    totals, leads = compiler.fitted.totals, f"overlaps.leads_{total.name}"
+    columns = totals.get(total.id) or totals.get(f"overlaps.{total.name}")
+    if not columns:
+        return
+    pair = next((id for id in columns if drawing.model[id].scope in PAIRS), "")
+    if pair and leads not in drawing.model.quantities:
+        return
+    table, evaluation = drawing.model[columns[0]].scope, drawing.evaluation
+    host = compiler.sheet_of(pair or columns[0])
+    slot = evaluation.calculation.column(leads).index(1.0) + 1 if pair else 0
+    values = zip(*(evaluation.calculation.column(id, slot if id == pair else 0) for id in columns), strict=True)
+    parts = {
+        row: math.prod(each for each in factors if isinstance(each, float)) for row, factors in enumerate(values, 1)
     }
-    _name(drawing, quantity, Target(sheet.key, VALUE, name))
-    if driver := drawing.model.quantities.get(f"{quantity.id}_driver"):
-        cells[DRIVER] = formula(templates[driver.id, 0], "label", driver.id)
-        _name(drawing, driver, Target(sheet.key, DRIVER, name))
-    sheet.add(name, **{key: cells[key] for key in sheet.columns})
+    if not (largest := sorted(sorted(filter(parts.get, parts), key=lambda row: -parts[row])[:_MOST_PARTS])):
+        return
+    noun, style = "job" if table == "jobs" else "row", f"operand-right:{total.kind.name}"
+    heading(sheet, f"{total.label}, by {noun}" + (", in the overlap that drives them" if pair else ""))
+    blank = dict.fromkeys(sheet.columns, text("")) | {"unit": drawing.unit(total.kind, "unit")}
+    for row in largest:
+        factors = [compiler.at(id, row, compiler.sheet_of(id) if pair else host) for id in columns if id != pair]
+        if pair:
+            counts = (
+                Target(host, f"{drawing.model[pair].name}_{n}", str(row)) for n in compiler.slot_numbers(MEMBERS.key)
+            )
+            factors.append(f"CHOOSE({compiler.first_flagged(leads)},{','.join(map(str, counts))})")
+        name = compiler.at(f"{table}.{NAME}", row, host)
+        product = factors[0]
+        if factors[1:]:
+            product = "*".join(f"N({factor})" for factor in factors)
+        key = f"{total.name} {row}"
+        sheet.add(
+            key,
+            **blank
+            | {
+                "label": formula(name, "unit"),
+                VALUE: formula(product, style),
+                "key": text(f"{total.name}, part {row}", "key"),
+            },
+        )
+    listed = Target(sheet.key, VALUE, f"{total.name} {largest[0]}..{total.name} {largest[-1]}")
+    rest = formula(f"ROUND({named(total.name)}-SUM({listed}),9)", style)
+    sheet.add(
+        f"{total.name} rest",
+        **blank | {"label": text(f"All other {noun}s", "unit"), VALUE: rest, "key": text(f"{total.name}, rest", "key")},
+    )
 
 
-def _name(drawing: Drawing, quantity: Quantity, home: Target) -> None:
-    drawing.describe(quantity, home)
-    drawing.names[cell_name(quantity)] = home
+def draw_constants(drawing: Drawing, compiler: Compiler) -> None:
+    ledger, model = drawing.model.ledgers[OTHER_INPUTS], drawing.model
+    widths = {"label": 36, VALUE: 22, "unit": 13, "words": 70, "key": 30}
+    sheet = drawing.add(Sheet(ledger.key, ledger.title, ledger.about, "ledger", widths))
+    header(sheet, label="Constant", value="Value", unit="Unit", words="What it is", key="Name")
+    if used := defaults_used(drawing):
+        heading(sheet, "Defaults used, as built. Each counts as an assumption")
+    for id, (label, default, rows) in used.items():
+        cells = {
+            "label": text(label),
+            VALUE: text(default, "label-right"),
+            "unit": text(""),
+            "words": text(f"For {rows}", "words"),
+        }
+        sheet.add(f"default {id}", **cells, key=text(id, "key"))
+    constants = [each for each in model.quantities.values() if isinstance(each.source, Constant)]
+    groups = {
+        "Defaults, for an input that is blank": [each for each in constants if each.name.startswith("default_")],
+        "Unit factors and conventions": [each for each in constants if not each.name.startswith("default_")],
+        "Site inputs, with defaults applied": [
+            each for each in model.in_scope("site") if each.field and compiler.homes.get(each.id) == OTHER_INPUTS
+        ],
+    }
+    for title, quantities in groups.items():
+        if quantities:
+            heading(sheet, title)
+        for quantity in quantities:
+            draw_line(drawing, compiler, sheet, quantity, {})
 
 
-def _draw_table(drawing: Drawing, sheet: Sheet) -> None:
-    model, compiler = drawing.model, drawing.compiler
-    declared = {id: place for place, id in enumerate(model.quantities)}
-
-    def is_result(id: str) -> bool:
-        return model[id].ledger == sheet.key
-
-    def order(shown: tuple[str, int]) -> tuple[bool, bool, int, int]:
-        # Operands lead up to results, left to right; down a page, results come first.
-        id, slot = shown
-        return id != ROW_NAMES.get(sheet.table), is_result(id) != sheet.across, declared[id], slot
-
-    index = BlueprintCell("index", "", "index", f"{sheet.table}.index")
-    drawing.column(sheet, "index", 5, index, text("No."), text(""), "")
-    for id, slot in sorted(compiler.templates[sheet.key], key=order):
-        quantity = model[id]
-        key, label, unit = quantity.name, quantity.label, drawing.unit(quantity.kind, "")
-        words = quantity.words
-        if slot:
-            table = PAIRS[quantity.scope]
-            key, label = f"{key}_{slot}", f"{label}: {ROW_NOUNS[table]} {slot}"
-        elif quantity.field:
-            default = quantity.field.default_words
-            words = f"Input; if blank, {default}" if default else "Input"
-        elif not is_result(id):
-            words = f"From {model.ledgers[quantity.ledger].title}"
-        style = f"{'figure' if is_result(id) and quantity.public else 'operand'}:{quantity.kind.name}"
-        body = formula(compiler.templates[sheet.key][id, slot], style, id)
-        width = column_width(key, quantity.kind) + (5 if is_result(id) and len(words) > 45 else 0)
-        drawing.column(sheet, key, width, body, text(label), unit, words)
-        if compiler.homes[id] == sheet.key:
-            drawing.describe(quantity, Target(sheet.key, f"{quantity.name}_#" if slot else key, OWN))
+def defaults_used(drawing: Drawing) -> dict[str, tuple[str, str, str]]:
+    """The judgements that stand in for inputs which nobody gave: label, default and rows, by the input's id."""
+    rows: dict[Quantity, list[str]] = {}
+    for address, reading in drawing.evaluation.assumptions():
+        if reading.is_default:
+            rows.setdefault(reading.quantity, []).append(address.row)
+    used = {}
+    for quantity, names in rows.items():
+        assert quantity.field
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
+        default = "0: not budgeted" if quantity.field.default == 0 else quantity.field.default_words
+        where = ", ".join(name[:60] for name in names[:_NAMES_SHOWN]) + more
+        used[quantity.id] = quantity.label, default, where or "the site"
+    return used

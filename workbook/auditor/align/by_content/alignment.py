@@ -11,7 +11,7 @@ from ...books.version import Version
 from ...compare.findings import Position
 from .lines import LineContents, Lines, Token
 
-Typed = dict[int, dict[int, Hashable]]  # by column and row: a constant, or a formula's skeleton
+CellContents = dict[int, dict[int, Hashable]]  # by column and row: a constant, or a formula's skeleton
 
 _SAME_TITLE = 0.3  # what it adds to the share of content that two sheets have in common
 _ENOUGH = 0.3
@@ -115,8 +115,12 @@ class Alignment:
         """The cells of one side that are empty on the other. A row that is gone whole was deleted, not cut."""
         for title, columns in self._typed[side].items():
             pair = (self.sheets_back if side else self.sheets).get(title)
-            rows, across = ((lines.back if side else lines.to) for lines in pair.lines) if pair else ({}, {})
-            others = self._typed[1 - side][pair.old if side else pair.new] if pair else {}
+            rows: Mapping[int, int] = {}
+            across: Mapping[int, int] = {}
+            others: CellContents = {}
+            if pair:
+                rows, across = (lines.back if side else lines.to for lines in pair.lines)
+                others = self._typed[1 - side][pair.old if side else pair.new]
             for column, cells in columns.items():
                 other = others.get(across.get(column, 0), {})
                 for row, what in cells.items():
@@ -124,9 +128,9 @@ class Alignment:
                         yield (title, row, column), what
 
 
-def _typed(version: Version) -> dict[str, Typed]:
+def _typed(version: Version) -> dict[str, CellContents]:
     """Numbers have 15 digits, as some programs save no more."""
-    sheets: dict[str, Typed] = {}
+    sheets: dict[str, CellContents] = {}
     for title, page in version.pages.items():
         sheets[title] = columns = {}
         for column in sorted({*page.values, *page.formulas}):
@@ -140,7 +144,7 @@ def _typed(version: Version) -> dict[str, Typed]:
     return sheets
 
 
-def _matched_sheets(old: Mapping[str, Typed], new: Mapping[str, Typed]) -> Iterator[tuple[str, str]]:
+def _matched_sheets(old: Mapping[str, CellContents], new: Mapping[str, CellContents]) -> Iterator[tuple[str, str]]:
     held, held_now = (
         {title: set().union(*(cells.values() for cells in columns.values())) for title, columns in side.items()}
         for side in (old, new)
@@ -152,14 +156,18 @@ def _matched_sheets(old: Mapping[str, Typed], new: Mapping[str, Typed]) -> Itera
     for number, (title, one) in enumerate(held.items()):
         for number_now, (match, other) in enumerate(held_now.items()):
             share = 2 * len(one & other) / (len(one) + len(other) or 1)
-            scores.append((-share - _SAME_TITLE * (title == match), abs(number - number_now), title, match))
+            if title == match:
+                share += _SAME_TITLE
+            scores.append((-share, abs(number - number_now), title, match))
     for score, _, title, match in sorted(scores):
         if -score >= _ENOUGH and title in held and match in held_now:
             del held[title], held_now[match]
             yield title, match
 
 
-def _contents(version: Version, title: str, typed: Typed, axis: int, keys: Mapping[int, int] | None) -> LineContents:
+def _contents(
+    version: Version, title: str, typed: CellContents, axis: int, keys: Mapping[int, int] | None
+) -> LineContents:
     """`keys` numbers the lines that cross these, alike in both workbooks. Without it, only the contents count."""
     lines: dict[int, list[Token]] = defaultdict(list)
     for column, cells in typed.items():
@@ -176,7 +184,8 @@ def _contents(version: Version, title: str, typed: Typed, axis: int, keys: Mappi
         found = set(tokens[line])
         cells = ((row, line) for row in typed[line]) if axis else ((line, at) for at in typed if line in typed[at])
         for row, column in cells:
-            key, value = keys.get(row if axis else column) if keys else None, version.stored((title, row, column))
+            across = row if axis else column
+            key, value = keys.get(across) if keys else None, version.stored((title, row, column))
             if key or not keys:
                 found.add((key, str if isinstance(value, str) else float))
                 if value is not None:

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 Token = tuple[Hashable, Hashable]  # where in the line, and what
-Pairs = list[tuple[int, int]]
+MatchedLines = list[tuple[int, int]]
 
 _LABEL_WEIGHT, _FORMULA_WEIGHT = 3, 2
 _ALIKE = 0.3
@@ -44,7 +44,7 @@ class Lines:
         self.removed = {line for line in self.old_used if not _has(self._kept[0], line)}
         self.covers_the_same = cache(self._covers_the_same)
 
-    def _match_gaps(self, anchors: Pairs) -> None:
+    def _match_gaps(self, anchors: MatchedLines) -> None:
         taken = set(self.to.values())
         old = [line for line in self.old_used if line not in self.to]
         new = [line for line in self.new_used if line not in taken]
@@ -59,7 +59,7 @@ class Lines:
                 for line in (line for line in olds if twins[self._old.typed[line]] > 1):
                     self._slack[line] = range(line + least, line + most + 1)
 
-    def _within_gap(self, old: Sequence[int], new: Sequence[int]) -> Pairs:
+    def _within_gap(self, old: Sequence[int], new: Sequence[int]) -> MatchedLines:
         if not old or not new:
             return []
         if len(old) == len(new):
@@ -82,7 +82,7 @@ class Lines:
         share = 2 * len(one & other) / (len(one) + len(other) or 1)
         return share if share >= _ALIKE else 0
 
-    def _most_alike(self, old: Sequence[int], new: Sequence[int]) -> Pairs:
+    def _most_alike(self, old: Sequence[int], new: Sequence[int]) -> MatchedLines:
         """The pairs, in order, with the greatest sum of likeness."""
         best = [[0.0] * (len(new) + 1) for _ in range(len(old) + 1)]
         for i in reversed(range(len(old))):
@@ -184,7 +184,9 @@ def _only_holders(items: Iterable[tuple[Hashable, int]]) -> dict[Hashable, int]:
 
 def _weight(token: Token) -> int:
     what = token[1]
-    return 1 if not isinstance(what, str) else _FORMULA_WEIGHT if what.startswith("=") else _LABEL_WEIGHT
+    if not isinstance(what, str):
+        return 1
+    return _FORMULA_WEIGHT if what.startswith("=") else _LABEL_WEIGHT
 
 
 def _with_labels(tokens: frozenset[Token]) -> list[Token]:
@@ -229,7 +231,7 @@ def _by_rare_tokens(
     return list(found.items())
 
 
-def _in_order(pairs: Pairs) -> Pairs:
+def _in_order(pairs: MatchedLines) -> MatchedLines:
     """The longest chain of pairs that rises on both sides."""
     pairs, tails, previous = sorted(pairs), list[int](), []
     for number, (_, new) in enumerate(pairs):

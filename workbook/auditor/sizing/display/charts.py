@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ....formats.xlsx.addresses import Area, parse_area
-from ....formats.xlsx.drawings import Drawn, Series
+from ....formats.xlsx.drawings import ChartSeries, Drawn
 from ....formats.xlsx.engine import Value
 from ....sheets.blueprint import Sheet
-from ....sheets.charts import Chart, charts_on, series_charts_on
+from ....sheets.charts import SheetChart, charts_on, series_charts_on
 from ....sheets.placement import Placement
 from ...compare.findings import Finding
 from ...compare.values import same, spelled
@@ -38,13 +38,13 @@ def _of_several_series(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> It
             found = []
             for target in chart.series.values():
                 values, labels = placement.area(target), placement.area(chart.labels)
-                single = Chart(chart.title, chart.unit, target, chart.labels)
+                single = SheetChart(chart.title, chart.unit, target, chart.labels)
                 found.append(_finding(figures, single, series, values, labels) if values and labels else None)
             if all(found):
                 yield from filter(None, found[:1])
 
 
-def _finding(figures: Figures, chart: Chart, series: Series, values: Area, labels: Area) -> Finding | None:
+def _finding(figures: Figures, chart: SheetChart, series: ChartSeries, values: Area, labels: Area) -> Finding | None:
     if not (difference := _difference(figures, chart, series, values, labels)):
         return None
     reference, true, shown = difference
@@ -56,7 +56,7 @@ def _finding(figures: Figures, chart: Chart, series: Series, values: Area, label
     return Finding(code, values, message, expected=_listed(true), found=_listed(shown))
 
 
-def _is_left_behind(figures: Figures, chart: Chart, plotted: Area) -> bool:
+def _is_left_behind(figures: Figures, chart: SheetChart, plotted: Area) -> bool:
     """Whether the chart's cells have moved, and it still plots where they were as built or on the way since."""
     now, built = figures.book_map.placement, Placement(figures.book_map.blueprint)
     for target in filter(None, (chart.values, chart.starts)):
@@ -75,7 +75,7 @@ def _holds_added_numbers(figures: Figures, area: Area) -> bool:
 
 
 def _difference(
-    figures: Figures, chart: Chart, series: Series, values: Area, labels: Area
+    figures: Figures, chart: SheetChart, series: ChartSeries, values: Area, labels: Area
 ) -> tuple[str, list[Value], list[Value]] | None:
     """The reference that is wrong, what it should give and what it gives. Programs respell, so contents count."""
     starts = chart.starts and figures.book_map.placement.area(chart.starts)
@@ -106,4 +106,6 @@ def _contents(figures: Figures, area: Area) -> list[Value]:
 
 def _listed(values: list[Value]) -> str:
     shown = [f"{value:.6g}" if type(value) is float else spelled(value) for value in values[:_SHOWN]]
-    return ", ".join(shown + ["…"] * bool(values[_SHOWN:])) or "nothing"
+    if values[_SHOWN:]:
+        shown.append("…")
+    return ", ".join(shown) or "nothing"

@@ -107,11 +107,8 @@ class Figures:
         if mark in _CURRENCY_SIGNS:
             return 1 if re.match(_CURRENCY_SIGNS[mark], unit) else None
         counts_these = kind is Kind.COUNT and words_of(mark).removesuffix("s") in words_of(self.words(position))
-        if (
-            counts_these
-            or (mark, unit) == ("x", "×")
-            or any(same_words(mark, u) for u in (unit, unit.split("/")[0] * bool(kind and kind.money)))
-        ):
+        is_its_currency = kind is not None and kind.money and same_words(mark, unit.split("/")[0])
+        if counts_these or is_its_currency or (mark, unit) == ("x", "×") or same_words(mark, unit):
             return 1
         try:
             return parse_quantity(f"1 {mark}", kind) if kind and kind.unit == unit else None

@@ -29,7 +29,7 @@ class BadValue(NamedTuple):
     meant: Scalar | None = None
 
 
-class HandyUnit(NamedTuple):
+class TypedUnit(NamedTuple):
     """The unit in which an input is typed, where that is not its field's own."""
 
     name: str
@@ -47,7 +47,7 @@ def is_typed(content: Value | Written) -> bool:
 
 
 def typed(
-    content: Value | Written, stored: Value, field: Field, epoch: date, handy: HandyUnit | None = None
+    content: Value | Written, stored: Value, field: Field, epoch: date, handy: TypedUnit | None = None
 ) -> Scalar | BadValue | None:
     if isinstance(content, Written):
         try:
@@ -75,7 +75,8 @@ def typed(
     if kind is Kind.CHOICE and text.casefold() in field.choices:
         return text.casefold()
     try:
-        meant = parse_value(Cell(text, unit=handy.name if handy else kind.unit * (kind in _TAKE_UNITS)), field)
+        own_unit = kind.unit if kind in _TAKE_UNITS else ""
+        meant = parse_value(Cell(text, unit=handy.name if handy else own_unit), field)
     except Unreadable as error:
         return BadValue(
             f"is text, not a number: {error.message}" if kind.numeric else f"cannot be read: {error.message}"

@@ -6,7 +6,6 @@ values back in their entries, and gives one finding for the table.
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from ....inventory.records import Scalar
@@ -18,22 +17,15 @@ from .tables import Entry, InputTable, Values
 
 _KEYS_SHOWN = 6
 _MARKS_MOVED_BY_HAND = 4  # cells that change when someone moves two marks
-_MOST_PAIRS = 40_000  # of edited rows and names; beyond that, only whole rows are matched
-_AMBIGUOUS = "; other cells have changed too, so the intended figures are a guess until the sort is undone"
+_AMBIGUOUS = "; other cells have changed too, so the intended figures are in doubt until the sort is undone"
 
 _Signature = frozenset[tuple[str, Hashable]]
 
 
-class _Move(NamedTuple):
+class _StrayValue(NamedTuple):
     entry: Entry
     key: str
     belongs: Scalar | None  # the value that belongs in that cell
-
-
-class _Renaming(NamedTuple):
-    moves: list[_Move]
-    edits: int  # cells that still differ from the issued rows
-    certain: bool
 
 
 def misaligned_rows(table: InputTable, issued: Mapping[str, Values]) -> Iterator[Finding]:
@@ -41,17 +33,17 @@ def misaligned_rows(table: InputTable, issued: Mapping[str, Values]) -> Iterator
     if all(entry.values == entry.built for entry in table.entries):
         return
     moves = _moved_names(table, issued) or _moved_columns(table) or _moved_marks(table, issued)
-    unexplained = _unexplained(table, moves)
-    certain = not unexplained
-    if unexplained and (renaming := _names_by_likeness(table, issued)) and renaming.edits <= unexplained:
-        moves, certain = renaming.moves, renaming.certain and not _moved_again(table, renaming.moves, issued)
+    is_edited_too = _unexplained(table, moves) > 0
+    if is_edited_too and not moves:
+        # Which row each edit was meant for cannot be known, so the names stay where they are.
+        moves = [_StrayValue(entry, "name", entry.name) for entry in _under_another_name(table, issued)]
     if moves:
         rows, noun = len({move.entry for move in moves}), ROW_NOUNS[table.section]
         message = f"{rows:,} rows of the {noun} table hold values that were issued for other rows"
-        yield _put_back(moves, message, ambiguous=not certain)
+        yield _put_back(moves, message, ambiguous=is_edited_too)
 
 
-def _unexplained(table: InputTable, moves: list[_Move]) -> int:
+def _unexplained(table: InputTable, moves: list[_StrayValue]) -> int:
     """How many changed cells these moves do not explain. An added row counts only if marks were left beside it."""
     explained = {(entry, key) for entry, key, _ in moves}
     of_marks = any(is_mark(key) for _, key, _ in moves)
@@ -64,23 +56,11 @@ def _unexplained(table: InputTable, moves: list[_Move]) -> int:
     )
 
 
-def _moved_again(table: InputTable, moves: list[_Move], issued: Mapping[str, Values]) -> bool:
-    """Whether, with the names put back, what remains is another sort and not edits."""
-    built = {entry: issued.get(str(name), {}) for entry, _, name in moves}
-    entries = [
-        replace(entry, built=built[entry]) if entry in built else entry
-        for entry in table.entries
-        if built.get(entry, entry.built)
-    ]
-    renamed = replace(table, entries=entries)
-    return bool(_moved_columns(renamed) or _moved_marks(renamed, issued))
-
-
 def misaligned_marker(table: InputTable) -> Iterator[Finding]:
     """A sort took in the end marker, which the ledgers now count as a row."""
     if (marker := table.stray_marker) and table.place:
         message = f"The end marker of the {ROW_NOUNS[table.section]} table has been sorted or shifted in among its rows"
-        finding = _put_back([_Move(marker, "name", None)], message)
+        finding = _put_back([_StrayValue(marker, "name", None)], message)
         if (first := marker.position("name")) and (last := table.position(table.place.body[-1] + 1, "name")):
             finding.area = around([first, last])
         finding.expected, finding.found = "the marker after the last row", str(marker.raw["name"])
@@ -96,7 +76,7 @@ def misaligned_overlaps(overlaps: InputTable, jobs: InputTable, issued: IssuedRo
     keys = [mark_key("overlaps", entry.marks) for entry in moved]
     marks_stayed = all((key in job.values) == (key in job.built) for job in jobs.entries if job.issued for key in keys)
     if marks_stayed and len({frozenset(listed_jobs(entry.issued)) for entry in moved}) > 1:
-        moves = [_Move(entry, "name", names[entry.marks]) for entry in moved]
+        moves = [_StrayValue(entry, "name", names[entry.marks]) for entry in moved]
         yield _put_back(
             moves, f"{len(moves)} overlaps stand beside each other's numbers, and so have each other's jobs"
         )
@@ -105,7 +85,7 @@ def misaligned_overlaps(overlaps: InputTable, jobs: InputTable, issued: IssuedRo
 def misaligned_singles(entries: Sequence[Entry]) -> Iterator[Finding]:
     """Single inputs whose values were sorted without their labels. Two that swap are taken as meant."""
     moves = [
-        _Move(entry, key, entry.built.get(key))
+        _StrayValue(entry, key, entry.built.get(key))
         for entry in entries
         for key in entry.table.singles
         if entry.values.get(key) != entry.built.get(key)
@@ -115,7 +95,7 @@ def misaligned_singles(entries: Sequence[Entry]) -> Iterator[Finding]:
         yield _put_back(moves, "Single inputs stand beside each other's labels")
 
 
-def _moved_names(table: InputTable, issued: Mapping[str, Values]) -> list[_Move]:
+def _moved_names(table: InputTable, issued: Mapping[str, Values]) -> list[_StrayValue]:
     """Rows that are whole, but carry another issued row's name or have lost their own."""
     settled = {entry.name for entry in table.entries if entry.built and entry.values == entry.built}
     owners: dict[_Signature, deque[str]] = defaultdict(deque)
@@ -127,13 +107,13 @@ def _moved_names(table: InputTable, issued: Mapping[str, Values]) -> list[_Move]
         if entry.values == entry.built or (entry.name and not entry.built):
             continue
         if names := owners[signature(entry.values)]:
-            moves.append(_Move(entry, "name", names.popleft()))
+            moves.append(_StrayValue(entry, "name", names.popleft()))
         elif not signature(entry.values):  # a name that has been pushed into a spare row
-            moves.append(_Move(entry, "name", None))
+            moves.append(_StrayValue(entry, "name", None))
     return moves if len(moves) > 1 and _only_names_moved(table, moves) else []
 
 
-def _only_names_moved(table: InputTable, moves: list[_Move]) -> bool:
+def _only_names_moved(table: InputTable, moves: list[_StrayValue]) -> bool:
     restored, moved = {move.belongs for move in moves}, {move.entry for move in moves}
     displaced = [entry for entry in moved if entry.name]
     none_lost = all(entry.name in restored for entry in displaced)
@@ -143,25 +123,19 @@ def _only_names_moved(table: InputTable, moves: list[_Move]) -> bool:
     return none_lost and none_doubled and len(keys) > 1
 
 
-def _names_by_likeness(table: InputTable, issued: Mapping[str, Values]) -> _Renaming | None:
-    """Names that were sorted alone in a table that was also edited. A row is recognised by most of its values."""
-    rows = [entry for entry in table.entries if entry.values != entry.built]
-    names = [entry.issued_name or entry.name for entry in rows]
-    if len(set(names)) < len(names) or _in_issued_order(table, issued):
-        return None
-    owners = _owners(rows, {name: issued[name] for name in names if name in issued})
-    # A row with a new name proves nothing: it may be a copy of the row that it resembles.
-    strays = [entry for entry, name in owners.items() if entry.built and name != entry.issued_name]
-    if len(strays) < 2 or len(set().union(*(_differing(entry.built, issued[owners[entry]]) for entry in strays))) < 2:
-        return None
-    taken = set(owners.values())
-    rows_left, names_left = [row for row in rows if row not in owners], [name for name in names if name not in taken]
-    owners |= zip(rows_left, names_left, strict=True)
-    moves = [_Move(row, "name", owners[row] or None) for row in rows if owners[row] != (row.issued_name or row.name)]
-    edits = {row: _differing(row.values, issued[name]) for row, name in owners.items() if name in issued}
-    # What looks like an edit may be a cell that was sorted along with the name.
-    came_along = any(row.built and edits.get(row, set()) - _differing(row.values, row.built) for row, _, _ in moves)
-    return _Renaming(moves, sum(map(len, edits.values())), len(rows_left) < 2 and not came_along)
+def _under_another_name(table: InputTable, issued: Mapping[str, Values]) -> list[Entry]:
+    """Where the names are out of order: the rows that are more like another issued row than like their own."""
+    if _in_issued_order(table, issued):
+        return []
+    rows = [entry for entry in table.entries if entry.built and entry.values != entry.built]
+    others = {signature(entry.built) for entry in rows}
+    strays = []
+    for entry in rows:
+        held = signature(entry.values)
+        if any(len(held ^ other) < len(held ^ signature(entry.built)) for other in others):
+            strays.append(entry)
+    keys = {key for entry in strays for key in _differing(entry.values, entry.built)}
+    return strays if len(strays) > 1 and len(keys) > 1 else []
 
 
 def _in_issued_order(table: InputTable, issued: Mapping[str, Values]) -> bool:
@@ -172,31 +146,7 @@ def _in_issued_order(table: InputTable, issued: Mapping[str, Values]) -> bool:
     return found[: len(kept)] == kept
 
 
-def _owners(rows: list[Entry], issued: Mapping[str, Values]) -> dict[Entry, str]:
-    """The issued name of each row that is whole, or that shares half its values with one row above all others."""
-    whole: dict[_Signature, deque[str]] = defaultdict(deque)
-    for name, values in issued.items():
-        whole[signature(values)].append(name)
-    owners = {row: names.popleft() for row in rows if (names := whole.get(signature(row.values)))}
-    edited = {row: signature(row.values) for row in rows if row not in owners}
-    free = {name: held for held, names in whole.items() for name in names}
-    if not free or len(edited) * len(free) > _MOST_PAIRS:
-        return owners
-    likeness = {(row, name): _likeness(edited[row], free[name]) for row in edited for name in free}
-    for row in edited:
-        name = max(free, key=lambda name: likeness[row, name])
-        rivals = [likeness[row, other] for other in free if other != name]
-        rivals += [likeness[other, name] for other in edited if other is not row]
-        if likeness[row, name] >= 0.5 and likeness[row, name] > max(rivals, default=0):
-            owners[row] = name
-    return owners
-
-
-def _likeness(one: _Signature, other: _Signature) -> float:
-    return len(one & other) / max(1, len({key for key, _ in one | other}))
-
-
-def _moved_columns(table: InputTable) -> list[_Move]:
+def _moved_columns(table: InputTable) -> list[_StrayValue]:
     """Columns that hold their issued values, in another order or shifted up by one."""
     entries = [entry for entry in table.entries if entry.built or not entry.name]
     edited = [entry for entry in entries if entry.values != entry.built]
@@ -206,7 +156,7 @@ def _moved_columns(table: InputTable) -> list[_Move]:
         arrived = [entry.values[key] for entry in changed if key in entry.values]
         left = [entry.built[key] for entry in changed if key in entry.built]
         if key != "name" and arrived and (_same_values(arrived, left) or _shifted_up(entries, changed, key)):
-            moves += [_Move(entry, key, entry.built.get(key)) for entry in changed]
+            moves += [_StrayValue(entry, key, entry.built.get(key)) for entry in changed]
     # One value typed in another job's row and cleared in its own is an ordinary edit, and so is moving marks.
     arrivals = [entry for entry, key, _ in moves if key in entry.values and not is_mark(key)]
     return moves if len(arrivals) > 1 or any(not entry.name for entry in arrivals) else []
@@ -220,12 +170,12 @@ def _shifted_up(entries: list[Entry], changed: list[Entry], key: str) -> bool:
     return len(changed) > 2 and found == [*issued[1:], None]
 
 
-def _moved_marks(table: InputTable, issued: Mapping[str, Values]) -> list[_Move]:
+def _moved_marks(table: InputTable, issued: Mapping[str, Values]) -> list[_StrayValue]:
     """Marks that a sort left behind, or that were shifted as a block. Marks look alike, so only a pattern tells."""
     keys = [key for key in table.columns if is_mark(key)]
     entries = [entry for entry in table.entries if entry.built or not entry.name]
     moves = [
-        _Move(entry, key, entry.built.get(key))
+        _StrayValue(entry, key, entry.built.get(key))
         for key in keys
         for entry in entries
         if entry.values.get(key) != entry.built.get(key)
@@ -249,7 +199,7 @@ def _marks_stayed(table: InputTable, issued: Mapping[str, Values], keys: list[st
     return order != sorted(order) and all(_marks(entry.values, keys) == _marks(built, keys) for entry, built in pairs)
 
 
-def _moved_alike(entries: list[Entry], moves: list[_Move]) -> bool:
+def _moved_alike(entries: list[Entry], moves: list[_StrayValue]) -> bool:
     """Two or more columns hold their issued rows of marks, in another order or shifted up by one."""
     keys, rows = list({move.key for move in moves}), {move.entry for move in moves}
     if len(keys) < 2 or len(rows) < 3 or len(moves) <= _MARKS_MOVED_BY_HAND:
@@ -259,7 +209,7 @@ def _moved_alike(entries: list[Entry], moves: list[_Move]) -> bool:
     return _same_values(found, built) or (any(map(any, found)) and found == [*built[1:], _marks({}, keys)])
 
 
-def _put_back(moves: list[_Move], message: str, *, ambiguous: bool = False) -> Finding:
+def _put_back(moves: list[_StrayValue], message: str, *, ambiguous: bool = False) -> Finding:
     cells = {position: entry.raw.get(key) for entry, key, _ in moves if (position := entry.position(key))}
     keys = list(dict.fromkeys(move.key for move in moves))
     for entry, key, belongs in moves:
@@ -268,7 +218,7 @@ def _put_back(moves: list[_Move], message: str, *, ambiguous: bool = False) -> F
     return Finding(
         "rows-misaligned",
         around(list(cells)),
-        message + _AMBIGUOUS * ambiguous,
+        message + _AMBIGUOUS if ambiguous else message,
         "" if keys[1:] else keys[0],
         expected="each value in its own row",
         found=f"other rows' values under {', '.join(list(columns)[:_KEYS_SHOWN])}",

@@ -17,7 +17,7 @@ from ...align.by_key.workbook_map import WorkbookMap
 from ...compare.findings import Finding
 from .assembly import assemble
 from .cell_contents import sound_contents
-from .cell_value import BadValue, HandyUnit, as_issued, typed
+from .cell_value import BadValue, TypedUnit, as_issued, typed
 from .issued import IssuedRows
 from .misalignment import misaligned_marker, misaligned_overlaps, misaligned_rows, misaligned_singles
 from .not_rows import totals_and_remarks
@@ -148,7 +148,7 @@ class Inputs:
         times = {(page.title, *cell) for page in self.book_map.pages.values() for cell in page.times}
         for entry in self.entries() if times else ():
             for key, value in list(entry.values.items()):
-                days, unit = entry.as_typed(key), entry.handy_unit(key) or HandyUnit("seconds", 1)
+                days, unit = entry.as_typed(key), entry.handy_unit(key) or TypedUnit("seconds", 1)
                 is_new = key not in entry.mended and value != entry.built.get(key) and unit.factor != _DAY
                 is_time = entry.table.field_of(key).kind is Kind.DURATION and entry.position(key) in times
                 if is_new and is_time and isinstance(days, float):

@@ -20,7 +20,7 @@ from ....sheets.placement import Place
 from ...align.by_key.workbook_map import WorkbookMap
 from ...compare.findings import Position, around
 from ...compare.words import same_words
-from .cell_value import BadValue, HandyUnit, is_typed, typed
+from .cell_value import BadValue, TypedUnit, is_typed, typed
 
 Contents = dict[str, Value | Written]  # a row's cells by key
 Values = dict[str, Scalar]  # what they mean
@@ -41,7 +41,7 @@ class InputTable:
     singles: dict[str, Position] = field(default_factory=dict)
     entries: list["Entry"] = field(default_factory=list)
     free: dict[int, int] = field(default_factory=dict)  # the empty lines, by the ledger line that each reaches
-    handy_units: dict[str, HandyUnit] = field(default_factory=dict)
+    handy_units: dict[str, TypedUnit] = field(default_factory=dict)
     converting: "InputTable | None" = None  # where the cells are that convert from those units
     mended_cells: dict[Position, Value] = field(default_factory=dict)
     stray_marker: "Entry | None" = None  # the end marker, if it stands among the rows
@@ -96,7 +96,7 @@ class Entry:
         if position := self.position(key):
             self.table.mended_cells[position] = self.as_typed(key)
 
-    def handy_unit(self, key: str) -> HandyUnit | None:
+    def handy_unit(self, key: str) -> TypedUnit | None:
         return None if key in self.typed_over else self.table.handy_units.get(key)
 
     def as_typed(self, key: str) -> Value:
@@ -141,7 +141,7 @@ def _register(table: InputTable, cell: BlueprintCell, unit: BlueprintCell | None
     if cell.role == "formula" and table.converting:
         return table.converting, _FIELD_NAMES[cell.quantity]
     if cell.factor != 1 and unit:
-        table.handy_units[str(cell.content)] = HandyUnit(str(unit.content), cell.factor)
+        table.handy_units[str(cell.content)] = TypedUnit(str(unit.content), cell.factor)
     return table, str(cell.content)
 
 

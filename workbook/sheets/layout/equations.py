@@ -1,13 +1,14 @@
 """A fitted formula in words. The declared words would name terms that the plan has no use for."""
 
-from ....calculation.fit import FittedModel
-from ....formats.formula import COMPARISONS, Call, Node, Ref, call, is_call, refs
-from ....formats.kinds import DASH, Kind
-from ....formats.numbers import number
-from ....model.declare import JOB_SETS, PAIRS, Constant, rows_of, scope_of
-from ....model.ledgers.constants import NAMED_NUMBERS
-from ....model.model import Quantity
-from ....model.names import ROW_NOUNS
+from ...calculation.fit import FittedModel
+from ...calculation.fit.outcomes import NO_VALUE
+from ...formats.formula import COMPARISONS, Call, Node, Ref, call, is_call, refs
+from ...formats.kinds import DASH, Kind
+from ...formats.numbers import number
+from ...model.declare import JOB_SETS, PAIRS, Constant, rows_of, scope_of
+from ...model.ledgers.constants import NAMED_NUMBERS
+from ...model.model import Quantity
+from ...model.names import ROW_NOUNS
 
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "^": "^"}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
@@ -38,9 +39,11 @@ def equation(fitted: FittedModel, quantity: Quantity) -> str:
     if set(declared) == set(refs(formula)) - FACTORS:
         return quantity.words
     try:
-        words = "the same as " * isinstance(formula, Ref) + _Wording(fitted, quantity).of(formula)
+        words = _Wording(fitted, quantity).of(formula)
     except _NoWords:
         return quantity.words
+    if isinstance(formula, Ref):
+        words = f"the same as {words}"
     took_over = quantity.public and any(fitted.same_as.get(id) == quantity.id for id in declared)
     if len(words) > max(len(quantity.words), _SHORT) + _LEEWAY and not took_over:
         return quantity.words
@@ -69,6 +72,8 @@ class _Wording:
         if not isinstance(node, Call):
             return number(node) if isinstance(node, float) else str(node)
         name, args = node
+        if name == "*" and args[0] == 1:  # it only makes a missing value fail
+            return self.of(args[1], binding)
         if name in _SIGNS and args[1:]:
             own = _BINDING[name]
             words = f"{self.of(args[0], own)} {_SIGNS[name]} {self.of(args[1], own + 1)}"
@@ -118,9 +123,9 @@ class _Wording:
         """Where there is no number, the cell itself says why. So those branches go unsaid."""
         test, then, otherwise = node.args
         only_avoids_zero = then == 0 and any(test == call("=", Ref(id), 0.0) for id in refs(otherwise))
-        if is_call(test, "ISTEXT") or isinstance(then, str) or only_avoids_zero:
+        if is_call(test, "ISTEXT") or _is_no_number(then) or only_avoids_zero:
             return self.of(otherwise)
-        if isinstance(otherwise, str):
+        if _is_no_number(otherwise):
             return self.of(then)
         if isinstance(then, float) and not isinstance(otherwise, float):
             return f"{self.of(otherwise)}; {self.of(then)} if {self._test(test)}"
@@ -143,3 +148,7 @@ class _Wording:
         if name in COMPARISONS:
             return _SAVES.get(node) or f"{self.of(args[0])} {_COMPARED[name]} {self.of(args[1])}"
         raise _NoWords
+
+
+def _is_no_number(branch: Node) -> bool:
+    return isinstance(branch, str) or branch == NO_VALUE

@@ -1,31 +1,38 @@
-"""What the inputs of a fitted workbook must be like for its formulas to hold. Each rule gets a line of the checks."""
+"""What the inputs must be like for the workbook's formulas to hold. Each rule gets a line of the checks."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from ....calculation.fit.conditions import Facts
-from ....calculation.fit.fitted_model import with_labels
-from ....formats.formula import Call, Node, Ref, is_call, map_refs, refs, unparse
-from ....formats.kinds import Kind
-from ....inventory.limits import LARGEST
-from ....inventory.records import row_name
-from ....inventory.rules.rows import MUST_BE_BELOW, MUST_NOT_EXCEED
-from ....model.declare import JOB_SETS, scope_of
-from ....model.fields import ADJUSTABLE, Field
-from ....model.fields.field import YES_NO
-from ....model.ledgers.coverage import NOT_A_POLICY, NOT_A_VALUE
-from ....model.model import Quantity
-from ....model.names import ROW_NOUNS, defined_name, input_id, marks_column
-from ...blueprint import Target, named
-from ...file_format import CHECKS, END, HEADING, NAME, NUMBER, REVIEW, VALUE, WHOLE
-from ..drawing import Drawing
-from ..inputs import INPUT_SHEETS
-from .compiler import FittedCompiler
-from .handy_units import HANDY_UNITS, NOISE
-from .inputs import SITE_SHEET, Typed
+from ...formats.formula import unparse
+from ...formats.kinds import Kind
+from ...inventory.limits import LARGEST
+from ...inventory.rules.rows import MUST_BE_BELOW, MUST_NOT_EXCEED
+from ...model.declare import JOB_SETS
+from ...model.fields import ADJUSTABLE, Field
+from ...model.fields.field import YES_NO
+from ...model.model import Quantity
+from ...model.names import NOT_A_POLICY, ROW_NOUNS, defined_name, input_id, marks_column
+from ..blueprint import Target, named
+from ..compiler import Compiler
+from ..file_format import CHECKS, END, HEADING, NAME, NUMBER, REVIEW, VALUE, WHOLE
+from ..handy_units import HANDY_UNITS, NOISE
+from .drawing import Drawing
+from .inputs import INPUT_SHEETS, SITE_SHEET, LiveInput, nth_name
 
 REBUILD = "rebuild to take this in"
 _TOTAL = "Total"
+_LIKE_A_TOTAL = ("*total", "*total?", "sum", "sum:")  # as MATCH takes them
+_NOT_A_VALUE = ("", "-", "–", "n/a")
+
+
+class OverRanges(str):
+    """A formula that works on each cell of its ranges, and so must be an array formula."""
+
+
+def _highest(each_cell: str) -> OverRanges:
+    # LibreOffice saves an array formula as a plain one once a name is defined. SUMPRODUCT keeps it working.
+    return OverRanges(f"SUMPRODUCT(MAX({each_cell}))")
 
 
 class Rule(NamedTuple):
@@ -60,7 +67,7 @@ def ways(section: str) -> tuple[str, str]:
 
 class InputRules:
     def __init__(
-        self, drawing: Drawing, compiler: FittedCompiler, typed: Sequence[Typed], rows: Mapping[str, int]
+        self, drawing: Drawing, compiler: Compiler, typed: Sequence[LiveInput], rows: Mapping[str, int]
     ) -> None:
         self._drawing, self._compiler, self._typed, self._rows = drawing, compiler, typed, rows
         self._model, self._fitted = drawing.model, compiler.fitted
@@ -73,15 +80,21 @@ class InputRules:
         for sheet in (SITE_SHEET, REVIEW):
             if (name := f"{sheet}_unused") in self._drawing.names:
                 unused = named(name)
-                line = f'MAX(IFERROR(1*({unused}<>""),1)*ROW({unused}))'
+                line = _highest(f'IFERROR(1*({unused}<>""),1)*ROW({unused})')
                 yield Rule(name, sheet, "Unused inputs", f"Must stay blank, or {REBUILD}", line, f"COLUMN({unused})")
         for typed in self._typed:
             yield from self._of_values(typed)
         yield from self._of_order()
-        for number, facts in enumerate(self._fitted.refused, 1):
-            yield self._of_pattern(number, facts)
-        for id in self._fitted.refusals:
-            yield self._of_result(self._model[id])
+
+    def of_ledgers(self) -> Iterator[Rule]:
+        """A figure shows an error if an input that it needs is taken away. These rules name its sheet."""
+        words = "A row lacks an input, or has it as unknown. What needs that input is not computed"
+        for sheet in self._drawing.sheets.values():
+            if sheet.part == "working" and sheet.table in INPUT_SHEETS:
+                columns = list(sheet.columns)
+                cells = Target(sheet.key, f"{columns[0]}..{columns[-1]}", WHOLE)
+                has_error = f"IF(ISERROR(SUM({cells})),1,0)"
+                yield Rule(f"{sheet.key}_errors", sheet.key, "Shows an error", words, has_error, "", withholds=False)
 
     def _rule(
         self, key: str, section: str, name: str, label: str, words: str, broken: str, *, valid: bool = False
@@ -89,19 +102,19 @@ class InputRules:
         """`broken` is not 0 for each cell at fault. An error value is a fault too."""
         along, across = ways(section)
         if section not in INPUT_SHEETS:
-            sheet = REVIEW if section in ADJUSTABLE else SITE_SHEET
+            sheet = REVIEW if section in ADJUSTABLE and REVIEW in self._drawing.sheets else SITE_SHEET
             return Rule(key, sheet, label, words, f"IF(IFERROR({broken},1)=0,0,ROW({name}))", f"COLUMN({name})", valid)
         lines = f"{along}({named(defined_name(section, NAME))})"
-        line = f"MAX(IFERROR({broken},1)*({lines}>{named(top(section))})*{lines})"
+        line = _highest(f"IFERROR({broken},1)*({lines}>{named(top(section))})*{lines}")
         return Rule(key, section, label, words, line, f"{across}({name})", valid)
 
     def _of_table(self, table: str) -> Iterator[Rule]:
         names, noun, (along, across) = named(defined_name(table, NAME)), ROW_NOUNS[table], ways(table)
         cells, what = self._drawing.sheets[INPUT_SHEETS[table]].cells, "column" if table == "recovery" else "row"
-        lines, last, nth = f"{along}({names})", named(bottom(table)), "1," * (table == "recovery")
+        lines, last = f"{along}({names})", named(bottom(table))
         ends = (
-            f'INDEX({names},{nth}{n})="{cells[line][NAME].content}"'
-            for n, line in ((1, HEADING), (f"{along}S({names})", END))
+            f'{nth_name(table, n)}="{cells[line][NAME].content}"'
+            for n, line in (("1", HEADING), (f"{along}S({names})", END))
         )
         words = "Its heading and its end marker must stay as they are"
         yield Rule(
@@ -139,10 +152,7 @@ class InputRules:
                 words,
                 f"{in_use}*({lines}>{named(top(table))}+{self._rows[table]})",
             )
-            if _TOTAL.lower() not in map(str.lower, map(row_name, self._drawing.evaluation.inventory.tables[table])):
-                words = f"A row called {_TOTAL} would count on top of the others. Put it past the end marker"
-                line = f'IFERROR({named(top(table))}-1+MATCH("{_TOTAL}",{names},0),0)'
-                yield Rule(f"{table}_total", table, "Names", words, line, f"{across}({names})")
+            yield from self._of_totals(table)
         if table == "jobs":
             yield Rule(
                 "jobs_any",
@@ -181,9 +191,21 @@ class InputRules:
                 key, table, unused, "Unused inputs", f"Must stay blank, or {REBUILD}", f'1*({unused}<>"")'
             )
             found = Target(CHECKS, "place" if table == "recovery" else VALUE, f"input {key}")
-            yield rule._replace(column=f'MAX(IFERROR(1*({unused}<>""),1)*({lines}={found})*{across}({unused}))')
+            yield rule._replace(column=_highest(f'IFERROR(1*({unused}<>""),1)*({lines}={found})*{across}({unused})'))
 
-    def _of_values(self, typed: Typed) -> Iterator[Rule]:
+    def _of_totals(self, table: str) -> Iterator[Rule]:
+        """A name that the plan itself has is no total."""
+        names, issued = named(defined_name(table, NAME)), self._drawing.evaluation.inventory.names(table)
+        patterns = [each for each in _LIKE_A_TOTAL if not any(fnmatchcase(name.lower(), each) for name in issued)]
+        if patterns:
+            found, *others = (f'MATCH("{pattern}",{names},0)' for pattern in patterns)
+            for other in others:
+                found = f"IFERROR({found},{other})"
+            words = f"A row called {_TOTAL} would count on top of the others. Put it past the end marker"
+            line = f"IFERROR({named(top(table))}-1+{found},0)"
+            yield Rule(f"{table}_total", table, "Names", words, line, f"COLUMN({names})")
+
+    def _of_values(self, typed: LiveInput) -> Iterator[Rule]:
         section, key, label, field, converted = typed
         name, id = named(key), input_id(section, field.name) if field else ""
         if field is None and key.startswith(marks_column("overlaps", "")):
@@ -232,7 +254,7 @@ class InputRules:
                 broken, rule = f'({low}<>"")*({high}<>"")*({low}{sign}{high})', f"Must be {words} {large.label}"
                 yield self._rule(f"{small.name}_order", small.section, low, small.label, rule, broken)
 
-    def _of_counts(self, marks: Typed) -> Rule:
+    def _of_counts(self, marks: LiveInput) -> Rule:
         """An overlap's marks. In a comparison, any text is above every number."""
         name, instances = named(marks.name), named(defined_name("jobs", "instances"))
         too_many = f"({name}>1)"
@@ -242,72 +264,9 @@ class InputRules:
         words = "Must be yes, no, a count from 0 to the job's instances, or blank"
         return self._rule(marks.name, marks.section, name, marks.label, words, broken, valid=True)
 
-    def _of_pattern(self, number: int, facts: Facts) -> Rule:
-        """A row that the formulas have no branch for."""
-        table = scope_of(refs(next(iter(facts)))[0])
-        terms = {question: self._fact(question, answers) for question, answers in facts.items()}
-        blanks = [
-            each for each, answers in facts.items() if is_call(each, "GIVEN", "TYPED") and answers in ([False], [""])
-        ]
-        typed = self._drawing.evaluation.calculation.typed  # of several that would do, the one that most rows state
-        subject = min(blanks, key=lambda each: typed(refs(each)[0]).count(None), default=list(facts)[-1])
-        quantity = self._model[refs(subject)[0]]
-        tests = [test for test, _ in terms.values()]
-        if all(not is_call(each, "GIVEN", "TYPED") or {False, ""} & set(answers) for each, answers in facts.items()):
-            # A spare row may be like that too.
-            names = named(defined_name(table, NAME))
-            tests += [f'({names}<>"")', f"({ways(table)[0]}({names})<{named(bottom(table))})"]
-        where = " and ".join(words for question, (_, words) in terms.items() if question != subject)
-        where = f" where {where}" if where else ""
-        allowed = self._fact(subject, [each for each in self._answers(subject) if each not in facts[subject]])[1]
-        words = f"Must be {'filled in' if blanks else allowed.partition(' is ')[2]}{where}. Otherwise {REBUILD}"
-        return self._rule(f"needs_{number}", table, self._name(quantity), quantity.label, words, "*".join(tests))
-
-    def _answers(self, question: Node) -> list[object]:
-        return ["", *self._fitted.usage.choices[refs(question)[0]]] if is_call(question, "TYPED") else [True, False]
-
     def _name(self, quantity: Quantity) -> str:
         assert quantity.field
         return named(defined_name(quantity.section, quantity.field.name))
-
-    def _fact(self, question: Node, answers: list[object]) -> tuple[str, str]:
-        """A test of a whole column, and the same in words."""
-        assert isinstance(question, Call)
-        quantity = self._model[refs(question)[0]]
-        name, label = self._name(quantity), quantity.label
-        if question.name == "GIVEN":
-            sign, state = ("<>", "given") if answers == [True] else ("=", "blank")
-            return f'({name}{sign}"")', f"{label} is {state}"
-        if question.name == "TYPED":
-            tests = "+".join(f'({name}="{answer}")' for answer in answers)
-            listed = " or ".join(str(each or "blank") for each in answers[::-1])
-            return f"({tests})" if answers[1:] else tests, f"{label} is {listed}"
-        sign = question.name if answers == [True] else _OPPOSITES[question.name]
-        test = map_refs(Call(sign, question.args), lambda id: Ref(self._name(self._model[id])))
-        other = self._model[refs(question)[1]].label if refs(question)[1:] else "0"
-        return f"({unparse(test)})", f"{label} is {_IN_WORDS[sign]} {other}".replace("  ", " ")
-
-    def _of_result(self, flag: Quantity) -> Rule:
-        """A row or a plan for which a figure would have no value."""
-        refusal = self._fitted.refusals[flag.id]
-        words = f"{with_labels(refusal.reason, self._fitted.whole)}. Otherwise {REBUILD}"
-        words = words[:1].upper() + words[1:]
-        if flag.scope == "site":
-            return Rule(flag.name, "", refusal.owner.label, words, self._compiler.single(flag.id), "")
-        column, (_, across) = Target(self._compiler.sheet_of(flag.id), flag.name, WHOLE), ways(flag.scope)
-        line = f"IF(COUNTIF({column},1)=0,0,{named(top(flag.scope))}+{self._compiler.first_flagged(flag.id)})"
-        return Rule(
-            flag.name,
-            flag.scope,
-            refusal.owner.label,
-            words,
-            line,
-            f"{across}({named(defined_name(flag.scope, NAME))})",
-        )
-
-
-_OPPOSITES = {"=": "<>", "<>": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-_IN_WORDS = {"=": "", "<>": "not", "<": "below", ">=": "at least", ">": "above", "<=": "at most"}
 
 
 def _validity(name: str, field: Field | None, choices: Sequence[str]) -> tuple[str, str] | None:
@@ -319,7 +278,7 @@ def _validity(name: str, field: Field | None, choices: Sequence[str]) -> tuple[s
     if field.kind is Kind.PROTECTION:  # a spreadsheet makes a date of 8-2, and that is a number too
         return "Must be written as 8+2 or as 3x", f'ISERROR(FIND("+",{name}))*ISERROR(FIND("x",LOWER({name})))'
     if not field.kind.numeric:
-        denials = "|".join((*NOT_A_POLICY, *NOT_A_VALUE))
+        denials = "|".join((*NOT_A_POLICY, *_NOT_A_VALUE))
         return (
             f"Must name a policy. To do without one, clear it and {REBUILD}",
             f'ISNUMBER(FIND("|"&LOWER(TRIM({name}))&"|","|{denials}|"))',

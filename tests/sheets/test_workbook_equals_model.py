@@ -1,29 +1,36 @@
-"""A fitted workbook gives the whole model's figures, as built and after edits, or else withholds them."""
+"""A fitted workbook gives the whole model's figures, as built and after edits. It withholds only with cause."""
 
 import random
-from collections import Counter
 
 import pytest
 
-from tests.support.cells import Cells
+from tests.support.cells import Cells, ErrorValue
 from tests.support.examples import EXAMPLES, built, example_evaluation, workbook_bytes
 from tests.support.figures import figure_readings, same
-from tests.support.subsets import random_edit, random_marks, subset_evaluation, with_copy
+from tests.support.subsets import is_valid, random_edit, random_marks, subset_evaluation, with_copy
 from workbook.calculation.dependencies import ValueKey
 from workbook.calculation.evaluate import evaluate
 from workbook.calculation.evaluation import Evaluation, Reading, read_outcome
 from workbook.formats.xlsx.addresses import parse_area
+from workbook.formats.xlsx.engine import CellError
 from workbook.inventory.read import inventory_from_data
-from workbook.inventory.records import Address
+from workbook.inventory.records import Address, Stated
+from workbook.inventory.settings import with_values
+from workbook.model.declare import PAIRS, scope_of
 from workbook.model.ledgers import HEADLINES
-from workbook.model.names import marks_column
+from workbook.model.names import input_id, marks_column
 from workbook.sheets.blueprint import Target
 from workbook.sheets.cell_values import CellValues
+from workbook.sheets.handy_units import HANDY_UNITS
+
+
+def is_error(value):
+    return isinstance(value, CellError | ErrorValue)
 
 
 def plain(value):
     """Any reason why a figure is not computed is as good as another."""
-    return None if isinstance(value, str) and value.startswith("–") else value
+    return None if is_error(value) or str(value).startswith("–") else value
 
 
 def shown(workbook, read):
@@ -38,19 +45,46 @@ def shown(workbook, read):
         assert set(headlines.values()) == {"– withheld"}
         assert read(workbook.placement.area(Target("checks", "result", "ledgers_cover_jobs"))) == "fail"
         return None
-    assert headlines == {name: read(workbook.area(f"site.{name}")) for name in headlines}
-    return lambda id, row: read(workbook.area(id, row))
+    assert all(plain(value) == plain(read(workbook.area(f"site.{name}"))) for name, value in headlines.items())
+
+    def found(id, row):
+        area = workbook.area(id, row)
+        if id.startswith("site.check_") and area.sheet == "Checks":
+            return read(workbook.placement.area(Target("checks", "result", id.removeprefix("site.check_"))))
+        return read(area)
+
+    return found
 
 
-def differences(found, calculation):
-    model, wrong = calculation.model, {}
-    for id, quantity in model.quantities.items():
-        if quantity.public or id.startswith("site.check_"):
-            for row, value in enumerate(calculation.column(id), 1):
-                if value != "":  # an overlap that nothing enforces has no figures
-                    pair = value, found(id, row * (quantity.scope != "site"))
-                    pair = map(plain, pair) if quantity.public else (read_outcome(each)[0] for each in pair)
-                    wrong |= {} if same(*(pair := tuple(pair))) else {(id, row): pair}
+def gaps(calculation):
+    """Each value that is not computed, but for the inputs."""
+    figures = (id for id, quantity in calculation.model.quantities.items() if quantity.formula and not quantity.field)
+    return {
+        (id, slot, row)
+        for id in figures
+        for slot in (range(1, calculation.count(PAIRS[scope_of(id)]) + 1) if scope_of(id) in PAIRS else [0])
+        for row, value in enumerate(calculation.column(id, slot))
+        if plain(value) is None
+    }
+
+
+def differences(found, calculation, *, has_new_gap=False):
+    """Where an edit has left a figure without its input, others may show an error, and checks be unknown."""
+    wrong = {}
+    for id, quantity in calculation.model.quantities.items():
+        is_check = id.startswith("site.check_")
+        for row, value in enumerate(calculation.column(id) if quantity.public or is_check else [], 1):
+            if value == "":  # an overlap that nothing enforces has no figures
+                continue
+            held = found(id, 0 if quantity.scope == "site" else row)
+            if has_new_gap and (is_error(held) or held == "unknown"):
+                continue
+            if is_check:
+                pair = read_outcome(value)[0], held if held in ("fail", "unknown") else read_outcome(held)[0]
+            else:
+                pair = plain(value), held if is_error(held) else plain(held)
+            if not same(*pair):
+                wrong[id, row] = pair
     return wrong
 
 
@@ -62,7 +96,7 @@ def typed(workbook, address, value, row=None):
 
 
 def edited(workbook, dice):
-    """Cells with their new values, and the whole model's calculation with the same edits."""
+    """Cells with their new values, the model's calculation with the same edits, and whether it may withhold."""
     evaluation, edits = workbook.evaluation, []
     inventory = evaluation.inventory
     if dice.random() < 0.3:
@@ -79,12 +113,31 @@ def edited(workbook, dice):
         address, changes[address], row, mark = random_marks(evaluation.inventory, dice)
         column = marks_column("overlaps", evaluation.key_at(address).row)
         edits.append((workbook.placement.area(Target("jobs", column, str(row))).address(), mark))
-    return edits, evaluate(evaluation.model, inventory, changes)
+    after = with_values(inventory, {at: None if value is None else Stated(value) for at, value in changes.items()})
+    may_withhold = not is_valid(after) or not all(takes(workbook.fitted.usage, *each) for each in changes.items())
+    return edits, evaluate(evaluation.model, inventory, changes), may_withhold
+
+
+def takes(usage, address, value):
+    """Whether the workbook was built to take this value."""
+    id = input_id(address.section, address.name)
+    if value is None:
+        return id not in usage.required and id not in HANDY_UNITS  # the cell that is cleared here is the converted one
+    return id in usage.live and (id not in usage.choices or value in usage.choices[id] or isinstance(value, tuple))
+
+
+def assert_right(workbook, read, whole, may_withhold):
+    found = shown(workbook, read)
+    if found is None:
+        assert may_withhold, read(workbook.placement.area(Target("summary", "label", "inputs")))
+    else:
+        has_new_gap = bool(gaps(whole) - gaps(workbook.evaluation.calculation))
+        assert differences(found, whole, has_new_gap=has_new_gap) == {}
 
 
 def assert_right_as_built(evaluation):
-    workbook = built(evaluation, full=False)
-    cells = Cells(workbook_bytes(evaluation, full=False))
+    workbook = built(evaluation)
+    cells = Cells(workbook_bytes(evaluation))
     assert cells.errors() == {}
     assert differences(shown(workbook, lambda area: cells[area.address()]), evaluation.calculation) == {}
     for reading in figure_readings(evaluation).values():
@@ -95,7 +148,6 @@ def assert_right_as_built(evaluation):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-@pytest.mark.in_campaign(but=["worked", "cluster-512", "cluster-1024", "five-years"])
 def test_an_example_holds_each_figure_and_input_in_the_cell_that_the_json_names(name):
     assert_right_as_built(example_evaluation(name))
 
@@ -135,29 +187,26 @@ def test_so_does_a_plan_that_uses_a_part_of_the_fields(seed):
 
 
 @pytest.mark.seeds(5)
-def test_after_edits_it_is_right_or_withheld(seed):
-    workbook, dice = built(subset_evaluation(seed), full=False), random.Random(seed)
-    engine, outcomes = CellValues(workbook.placement, workbook.evaluation.inventory).engine, Counter()
+def test_after_edits_it_is_right_and_withholds_only_what_it_cannot_take(seed):
+    workbook, dice = built(subset_evaluation(seed)), random.Random(seed)
+    engine = CellValues(workbook.placement, workbook.evaluation.inventory).engine
     for _ in range(25):
-        edits, whole = edited(workbook, dice)
+        edits, whole, may_withhold = edited(workbook, dice)
         areas = [parse_area(cell, "") for cell, _ in edits]
         before = [engine.get(*area[:3]) for area in areas]
         for area, (_, value) in zip(areas, edits, strict=True):
             engine.put_values(*area[:3], [value])
         engine.calculate()
-        found = shown(workbook, lambda area: engine.get(*area[:3])[0])
-        outcomes[found is not None] += 1
-        if found:
-            assert differences(found, whole) == {}, edits
+        print(edits)
+        assert_right(workbook, lambda area: engine.get(*area[:3])[0], whole, may_withhold)
         for area, value in reversed(list(zip(areas, before, strict=True))):
             engine.put_values(*area[:3], [value[0] if value[0] != "" else None])
-    assert outcomes[True] > 2, "nearly every edit was withheld"
 
 
 @pytest.mark.seeds(1)
 def test_libreoffice_agrees_as_built_and_after_edits(seed, libreoffice):
-    workbook, dice = built(subset_evaluation(seed), full=False), random.Random(-seed)
-    data = workbook_bytes(workbook.evaluation, full=False)
+    workbook, dice = built(subset_evaluation(seed)), random.Random(-seed)
+    data = workbook_bytes(workbook.evaluation)
     stored, recalculated = Cells(data), Cells(libreoffice.save(data))
     assert {
         key: (stored.values[key], recalculated.values[key])
@@ -165,11 +214,10 @@ def test_libreoffice_agrees_as_built_and_after_edits(seed, libreoffice):
         if not same(stored.values[key], recalculated.values[key])
     } == {}
     for _ in range(2):
-        edits, whole = edited(workbook, dice)
+        edits, whole, may_withhold = edited(workbook, dice)
         cells = Cells(
             libreoffice.save(
                 data, [("clear", cell) if value is None else ("set_value", cell, value) for cell, value in edits]
             )
         )
-        if found := shown(workbook, lambda area, cells=cells: cells[area.address()]):
-            assert differences(found, whole) == {}, edits
+        assert_right(workbook, lambda area, cells=cells: cells[area.address()], whole, may_withhold)

@@ -1,21 +1,21 @@
-"""The ledgers with a row for each job, data row, overlap, scenario or step, in a fitted workbook."""
+"""The ledgers with a row for each job, data row, overlap, scenario or step."""
 
 from dataclasses import replace
 
-from ....model.declare import JOB_SETS, PAIRS, YEARS, Ledger
-from ....model.model import Quantity
-from ....model.names import ROW_NOUNS
-from ...blueprint import BlueprintCell, Sheet, Target, formula, text
-from ...file_format import HEADING, INDEX, NAME, OWN, STEPS, WORDS
-from ..drawing import Drawing, narrow_width
-from ..inputs import INPUT_SHEETS
-from .arrangement import POSITION
-from .compiler import FittedCompiler
+from ...model.declare import JOB_SETS, PAIRS, YEARS, Ledger
+from ...model.model import Quantity
+from ...model.names import ROW_NOUNS
+from ..arrangement import POSITION
+from ..blueprint import BlueprintCell, Sheet, Target, formula, text
+from ..compiler import Compiler, column_key
+from ..file_format import HEADING, INDEX, NAME, OWN, STEPS, WORDS
+from .drawing import Drawing, narrow_width
 from .equations import default_in_words, equation
+from .inputs import INPUT_SHEETS
 from .ledgers import home_of, typed_at
 
 
-def draw_table(drawing: Drawing, compiler: FittedCompiler, ledger: Ledger, size: int) -> None:
+def draw_table(drawing: Drawing, compiler: Compiler, ledger: Ledger, size: int) -> None:
     model, fitted, across = drawing.model, compiler.fitted, ledger.scope in JOB_SETS
     if ledger.scope not in (STEPS, YEARS):
         compiler.at(f"{ledger.scope}.{NAME}", 1, ledger.key)
@@ -34,20 +34,18 @@ def draw_table(drawing: Drawing, compiler: FittedCompiler, ledger: Ledger, size:
         )
 
     shown = sorted(compiler.templates[ledger.key], key=order)
-    keys = {(id, slot): model[id].name + f"_{slot}" * bool(slot) for id, slot in shown}
+    keys = {(id, slot): column_key(model[id].name, slot) for id, slot in shown}
     idle = [key for (id, _), key in keys.items() if id in fitted.idle]
-    about = ledger.about + " What is never computed for this plan is collapsed." * bool(idle)
+    about = f"{ledger.about} What is never computed for this plan is collapsed." if idle else ledger.about
     sheet = Sheet(ledger.key, ledger.title, about, "working", {}, table=ledger.scope, size=size, across=across)
-    sheet = drawing.add(replace(sheet, collapsed=idle, unprinted=WORDS * (ledger.scope == STEPS)))
+    sheet = drawing.add(replace(sheet, collapsed=idle, unprinted=WORDS if ledger.scope == STEPS else ""))
     index = BlueprintCell("index", "", "index", f"{sheet.table}.{INDEX}")
     drawing.column(sheet, INDEX, 5, index, text("Year" if ledger.scope == YEARS else "No."), text(""), "")
     for (id, slot), key in keys.items():
         _draw_column(drawing, compiler, sheet, model[id], slot, key)
 
 
-def _draw_column(
-    drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, quantity: Quantity, slot: int, key: str
-) -> None:
+def _draw_column(drawing: Drawing, compiler: Compiler, sheet: Sheet, quantity: Quantity, slot: int, key: str) -> None:
     id, label = quantity.id, quantity.label
     if slot and compiler.slots[PAIRS[quantity.scope]] > 1:
         label = f"{label}: {ROW_NOUNS[PAIRS[quantity.scope]]} {slot}"
@@ -68,7 +66,7 @@ def _draw_column(
         drawing.describe(quantity, Target(sheet.key, f"{quantity.name}_#" if slot else key, OWN))
 
 
-def _origin(drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, quantity: Quantity) -> tuple[str, Target | None]:
+def _origin(drawing: Drawing, compiler: Compiler, sheet: Sheet, quantity: Quantity) -> tuple[str, Target | None]:
     """Where a column's values come from, in words and as a link."""
     if quantity.field:
         default, title = (
@@ -77,7 +75,7 @@ def _origin(drawing: Drawing, compiler: FittedCompiler, sheet: Sheet, quantity: 
         )
         if quantity.id not in compiler.fitted.usage.live:
             return f"Not given: {default}", None
-        return f"From {title}" + f"; if blank, {default}" * bool(default), typed_at(quantity)
+        return f"From {title}; if blank, {default}" if default else f"From {title}", typed_at(quantity)
     if quantity.ledger in ("", sheet.key):
         return equation(compiler.fitted, quantity), None
     return f"From {drawing.model.ledgers[quantity.ledger].title}", home_of(compiler, quantity.id)

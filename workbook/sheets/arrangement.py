@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ....calculation.fit import FittedModel
-from ....formats.formula import refs
-from ....formats.kinds import Kind
-from ....model.declare import JOB_SETS, YEARS, Ledger, Used, rows_of
-from ....model.model import Model, Quantity
-from ...compiler import OTHER_INPUTS
-from ...file_format import CHECKS, LEFT_OUT
+from ..calculation.fit import FittedModel
+from ..formats.formula import refs
+from ..formats.kinds import Kind
+from ..model.declare import JOB_SETS, YEARS, Ledger, Used, rows_of
+from ..model.ledgers import checks
+from ..model.model import Model, Quantity
+from .file_format import CHECKS, LEFT_OUT
 
-_ALWAYS_WITH = {"queue": "checkpoints", "job_goodput": "job_saves", "job_queue": "job_saves", "coverage": CHECKS}
+CHECK_STEPS = checks.STEPS.key
+OTHER_INPUTS = "constants"  # the sheet for site inputs that no ledger asks to show
+_ALWAYS_WITH = {"queue": "checkpoints", "job_goodput": "job_saves", "job_queue": "job_saves", CHECK_STEPS: CHECKS}
 _ALWAYS_WITH |= {"overlap_restores": "envelopes"}
 _RETENTION = ("job_retention", "restores")  # these share a sheet, or join the saves if they are small
 _SMALL = 8  # figures
@@ -52,7 +54,7 @@ def arranged(fitted: FittedModel) -> Arrangement:
         if sheet == "job_checks":  # an outcome stands beside the figures that it judges
             judged = (placed[each].ledger for each in refs(fitted.formulas[id]) if each in placed)
             sheet = "job_reads" if "job_reads" in judged else "job_saves"
-        placed[id] = replace(quantity, ledger="" if id == fitted.read_as_typed else sheet)
+        placed[id] = replace(quantity, ledger=sheet)
     lines = _lines(fitted, sheets, placed)
     placed |= {id: replace(placed[id], ledger=key) for key, ids in lines.items() for id in ids if id in placed}
     placed |= {

@@ -1,14 +1,14 @@
-"""The last sheet of a fitted workbook: each figure that the plan has no use for, with its value and the reason."""
+"""The last sheet: each figure that the plan has no use for, with its value and the reason."""
 
-from ....formats.kinds import DASH, Kind
-from ....model.declare import NOT_APPLICABLE, PAIRS, PASS
-from ....model.model import Quantity
-from ....model.names import ROW_NOUNS
-from ...blueprint import BlueprintCell, Sheet, Target, text
-from ...file_format import CHECK, LEFT_OUT, OWN, RESULT, VALUE
-from ..drawing import Drawing, header, heading
-from ..inputs import INPUT_SHEETS
-from .compiler import FittedCompiler
+from ...formats.kinds import DASH, Kind
+from ...model.declare import NOT_APPLICABLE, PAIRS, PASS
+from ...model.model import Quantity
+from ...model.names import ROW_NOUNS
+from ..arrangement import CHECK_STEPS
+from ..blueprint import BlueprintCell, Sheet, Target, text
+from ..compiler import Compiler
+from ..file_format import CHECK, LEFT_OUT, RESULT, VALUE
+from .drawing import Drawing, header, heading
 from .ledgers import draw_line
 
 _ABOUT = "What this plan has no use for. State the inputs and rebuild to bring a figure in. This sheet does not print."
@@ -21,7 +21,7 @@ _SCOPES = {
 }
 
 
-def draw_left_out(drawing: Drawing, compiler: FittedCompiler) -> None:
+def draw_left_out(drawing: Drawing, compiler: Compiler) -> None:
     fitted, whole = compiler.fitted, compiler.fitted.whole
     widths = {"label": 40, VALUE: 44, "unit": 13, RESULT: 10, "words": 60, "key": 32}
     sheet = drawing.add(Sheet(LEFT_OUT, "Left out", _ABOUT, "working", widths, unprinted="header"))
@@ -58,7 +58,7 @@ def _is_explained(quantity: Quantity) -> bool:
         bool(quantity.figure)
         and quantity.kind.numeric
         and quantity.kind is not Kind.FLAG
-        and quantity.ledger != "coverage"
+        and quantity.ledger != CHECK_STEPS
     )
 
 
@@ -81,7 +81,7 @@ def _draw_constant(drawing: Drawing, sheet: Sheet, quantity: Quantity, value: fl
         label=text(quantity.label),
         value=BlueprintCell(role, value, f"operand-right:{quantity.kind.name}", quantity.id),  # type: ignore[arg-type]
         unit=drawing.unit_as_built(quantity.kind),
-        result=text(PASS * (quantity.kind is Kind.TEXT)),
+        result=text(PASS if quantity.kind is Kind.TEXT else ""),
         words=text(why, "words"),
         key=text(key, "key"),
     )
@@ -90,12 +90,9 @@ def _draw_constant(drawing: Drawing, sheet: Sheet, quantity: Quantity, value: fl
         drawing.names[quantity.name] = Target(LEFT_OUT, VALUE, key)
 
 
-def _describe_the_rest(drawing: Drawing, compiler: FittedCompiler) -> None:
+def _describe_the_rest(drawing: Drawing, compiler: Compiler) -> None:
     """The figures that another's cell holds. Afterwards they are in the whole model's order, as reports list them."""
     fitted, described = compiler.fitted, drawing.quantities
-    for id, quantity in fitted.quantities.items():
-        if id == fitted.read_as_typed:
-            drawing.describe(quantity, Target(INPUT_SHEETS["data"], "size", OWN))
     for id, holder in fitted.same_as.items():
         same = fitted.whole.quantities.get(id)
         if same and holder in described and not same.field and same.scope not in PAIRS:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from ....formats.kinds import Kind
-from ....model.declare import Constant
-from ....model.fields import TIERS
-from ....model.ledgers.constants import UNIT_FACTORS
+from ..formats.kinds import Kind
+from ..model.declare import Constant
+from ..model.fields import TIERS
+from ..model.ledgers.constants import UNIT_FACTORS
 
 
 class HandyUnit(NamedTuple):
