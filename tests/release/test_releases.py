@@ -87,7 +87,7 @@ def test_today_gives_what_the_release_gave(release, case):
         for key, old, new in differences(without_wording(recorded(release)[case]), without_wording(result))
         if not any(allows(entry, release, case, key, new) for entry in ALLOWED)
     ]
-    assert not unexplained, "\n".join([f"{len(unexplained)} not in tests/release/allowed.py:", *unexplained[:40]])
+    assert not unexplained, "\n".join([f"{len(unexplained)} not in tests/release/allowed/:", *unexplained[:40]])
 
 
 def test_each_allowed_difference_names_a_kept_case():

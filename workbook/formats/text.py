@@ -13,7 +13,7 @@ def decode(data: bytes, file: str, notes: list[Problem] | None = None) -> str:
         text, encoding = guess_bytes(data)
     except UnicodeDecodeError:
         raise WorkbookError(Problem(file, "the text is cut short", "Save it again, as UTF-8 text")) from None
-    if "\0" in text:
+    if "\0" in text[:12]:
         message = "this is a workbook, an archive or another file that is not text"
         raise WorkbookError(Problem(file, message, "Save it as UTF-8 text, such as CSV, or unpack it"))
     if notes is not None and not encoding.startswith("utf"):

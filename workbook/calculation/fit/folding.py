@@ -214,9 +214,9 @@ class Folding:
         test = self._fold(node.args[0], at)
         if test is True and node.args[0] == call("ISNUMBER", node.args[2]):
             # It passes a missing value on. That may come as an error, which the first branch need not meet.
-            then, value = (self._fold(arg, at) for arg in node.args[1:])
-            is_met = set(refs(value)) <= set(refs(then))
-            return then if is_met else call("IF", call("ISNUMBER", value), then, value)
+            computed, value = (self._fold(arg, at) for arg in node.args[1:])
+            is_met = set(refs(value)) <= set(refs(computed))
+            return computed if is_met else call("IF", call("ISNUMBER", value), computed, value)
         if is_constant(test):
             return self._fold(node.args[1 if test else 2], at)
         then, otherwise = (self._reaching(test, answer, at) for answer in (True, False))

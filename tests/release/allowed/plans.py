@@ -1,17 +1,6 @@
-"""Every way in which today's results may differ from a release's, each with its reason. Added keys need no entry."""
+"""Differences in what is said of a plan."""
 
-from typing import NamedTuple
-
-
-class Allowed(NamedTuple):
-    releases: tuple
-    cases: str  # a pattern for names in cases.json; * stands for any text
-    key: str  # the same for a key as a failed test prints it
-    reason: str
-    today: str = ""  # a regular expression that today's value, as JSON, must contain
-
-
-FIRST, BOTH = ("0.1.0",), ("0.1.0", "0.2.0")
+from .entry import BOTH, FIRST, Allowed
 
 ALLOWED = [
     *(
@@ -19,8 +8,6 @@ ALLOWED = [
         for cases in ("show input changes*", "diff a repair*", "diff reviewed in LibreOffice")
         for key in ("*/fingerprint", "*/provenance/source", "/json/input_changes/added")
     ),
-    Allowed(FIRST, "compare three bids", "*/R04/flags", "A supplier's note flags its verdict."),
-    Allowed(FIRST, "compare three bids", "*/#[23]/flagged", "A supplier's note counts among the flags.", "^[12]$"),
     *(
         Allowed(FIRST, "*", "*/added", f"The check {name} is new.", today=f'"name": "{name}"')
         for name in ("within_budget", "adjustments_hold", "cluster_fits")
