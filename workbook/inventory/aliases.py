@@ -1,7 +1,7 @@
 """The names by which suppliers know a plan's rows."""
 
 import re
-from collections import defaultdict
+from collections.abc import Collection, Mapping
 
 from .records import Inventory, Row, row_name
 
@@ -12,25 +12,27 @@ _DATA_NOUNS = {"dataset": "Dataset", "prepared": "Prepared data"}
 def aliases(inventory: Inventory) -> dict[tuple[str, str], str]:
     """Each row's name for suppliers, by its table and its own name: a class and a number, such as `Training 2`.
 
-    Rows of one class are numbered in the order of their names, so the order of rows changes nothing.
+    A table's rows are numbered in the order of their names, so the order of rows changes nothing.
     """
     found = {}
     for table in _NOUNS:
-        by_noun = defaultdict(list)
-        for row in inventory.tables[table]:
-            by_noun[_noun(table, row)].append(row_name(row))
-        taken = inventory.names(table)
-        for noun, names in by_noun.items():
-            found |= {(table, name): alias for name, alias in numbered(names, noun, taken).items()}
+        nouns = {row_name(row): _noun(table, row) for row in inventory.tables[table]}
+        found |= {(table, name): alias for name, alias in numbered(nouns).items()}
     return found
 
 
-def numbered(names: list[str], noun: str, taken: list[str]) -> dict[str, str]:
-    """The noun and a number for each name. None of them can be mistaken for a name that is `taken`."""
-    while any(re.fullmatch(rf"{noun}[ _]\d+", name, re.IGNORECASE) for name in taken):
+def numbered(nouns: Mapping[str, str]) -> dict[str, str]:
+    """Its noun and a number for each name."""
+    unused = {noun: _unused(noun, nouns) for noun in set(nouns.values())}
+    digits = len(str(len(nouns)))
+    return {name: f"{unused[nouns[name]]} {number:0{digits}}" for number, name in enumerate(sorted(nouns), 1)}
+
+
+def _unused(noun: str, names: Collection[str]) -> str:
+    """A noun with which no alias can be mistaken for another row's own name."""
+    while any(re.fullmatch(rf"{noun}[ _]\d+", name, re.IGNORECASE) for name in names):
         noun = f"Other {noun.lower()}"
-    digits = len(str(len(names)))
-    return {name: f"{noun} {number:0{digits}}" for number, name in enumerate(sorted(names), 1)}
+    return noun
 
 
 def _noun(table: str, row: Row) -> str:
