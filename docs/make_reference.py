@@ -30,6 +30,7 @@ An inventory may also state `version: 1`, and write a scenario's `STAGE_after` f
 SECTIONS = {
     "plan": "Top level",
     "boundaries": "`boundaries`",
+    "environment": "`environment`",
     "jobs": "`jobs`",
     "schedule": "`schedule`",
     "overlaps": "`schedule.overlaps`",

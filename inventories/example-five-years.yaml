@@ -21,6 +21,7 @@ site:
   planning_years: 5
   discount_rate: 8%
   budget: 3000000
+  delivery: phased
   gpu_hour_price: 2.5
   read_price: 2000 /GB/s
   write_price: 4000 /GB/s

@@ -70,13 +70,15 @@ FAILING = [
     ("restore_survives", "recovery.full.restore_from=peer", "peer does not outlive the failure (full)"),
     ("restore_survives", "recovery.node.restore_from=local-nvme", "local-nvme does not outlive the failure (node)"),
     ("restore_survives", "recovery.full.restore_from=archive", "no generation on archive: 2 (full)"),
-    ("within_budget", "site.budget=999", "the phased plan, the cheaper, exceeds the budget by 1"),
+    ("within_budget", "site.budget=999", "the upfront purchase exceeds the budget by 1"),
     ("schedule_enforced", "schedule.enforced_by=", "all jobs are sized together"),
     ("boundaries_recorded", "boundaries.cache_tier=", "1 of 6"),
     ("provenance_complete", "as_of=2027-05-01", "181 days old, 1 over the limit"),
     ("provenance_complete", "provenance.owner=", "has no owner"),
     ("provenance_complete", "provenance.status=quoted; provenance.window=", "has no window"),
     ("provenance_complete", "provenance.status=measured; provenance.boundary=", "has no boundary"),
+    ("instances_scheduled", "jobs.sync.instances=3; schedule.overlaps.both={sync: 1, async: 1}", "runs: 2 (sync)"),
+    ("cluster_fits", "site.cluster_gpus=4", "exceed the cluster by"),
     ("cluster_fits", "jobs.async.gpus=16", "exceed the cluster by 2 nodes (both)"),
     ("cluster_fits", "jobs.sync.instances=3; schedule.enforced_by=", "by 4 nodes (All jobs)"),
 ]
@@ -114,10 +116,7 @@ def changed(changes):
 
 
 def test_every_check_passes_on_the_sound_plan_and_none_for_lack_of_anything_to_judge():
-    assert {changed("").check(name)[2:] for name in current_model().checks} == {
-        ("pass", ""),
-        ("pass", "met by the phased plan"),
-    }
+    assert {changed("").check(name)[2:] for name in current_model().checks} == {("pass", "")}
 
 
 @pytest.mark.parametrize(("check", "changes", "message"), FAILING)
@@ -134,7 +133,7 @@ def test_an_unknown_check_names_the_missing_input(check, changes, needed):
 
 def test_what_no_reader_lets_through_fails_once_it_is_typed_in_the_workbook():
     evaluation = evaluate(SOUND)
-    workbook = built(evaluation)
+    workbook = built(evaluation, full=True)
     engine = CellValues(workbook.placement, evaluation.inventory).engine
     for address, typed, check in [
         (Address("jobs", "sync", "nodes"), "2", "ledgers_cover_jobs"),
@@ -144,7 +143,8 @@ def test_what_no_reader_lets_through_fails_once_it_is_typed_in_the_workbook():
         *((Address("schedule", "", "enforced_by"), text, "inputs_valid") for text in ("No", " ", "n/a")),
         *((Address("archive", "", "protection"), text, "inputs_valid") for text in ("0x", "8/2", 46236, "0+2")),
     ]:
-        for value, outcome in ((typed, "fail"), (None, "pass")):
+        stated = evaluation.dependencies.stated(evaluation.key_at(address))
+        for value, outcome in ((typed, "fail"), (stated and stated.value, "pass")):
             cell = parse_area(workbook.cell(evaluation.read(evaluation.key_at(address))), "")
             engine.put_values(*cell[:3], [value])
             engine.calculate()

@@ -53,7 +53,8 @@ def simulate_inventory(inventory):
     if isnan(oracle.site.write_average) or isnan(oracle.served):
         return None
     busiest = oracle.overlaps[oracle.drivers["write_average"]]
-    jobs, rate = [(job, n) for job, n in busiest.running if job.saves], max(0, busiest.checkpoint_service) / 1000
+    running = oracle.mix(busiest.running, lambda job: job.write_average)
+    jobs, rate = [(job, n) for job, n in running if job.saves], max(0, busiest.checkpoint_service) / 1000
     horizon = INTERVALS * max((job.durable for job, _ in jobs), default=0)
     saves = [
         Save(start, start + job.window, job.generation_size * count)

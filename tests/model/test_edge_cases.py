@@ -38,7 +38,7 @@ def test_no_cell_shows_an_error(name):
 
 def test_what_does_not_apply_is_zero_and_what_is_missing_is_not():
     idle, gaps = evaluate(DEGENERATE["a name alone"]), evaluate(DEGENERATE["sizes missing"])
-    for name in ("read_required", "write_required", "shared_usable", "archive_usable", "monthly_cost", "timeline_peak"):
+    for name in ("read_burst", "write_burst", "shared_live", "archive_usable", "timeline_peak"):
         assert idle.site(name).value == 0 and gaps.site(name).value is None, name
     assert gaps.site("write_required").reason == "needs checkpoint_size or parameters (a)"
     assert gaps.site("shared_data").reason == "needs size (d)"

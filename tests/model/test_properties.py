@@ -59,7 +59,7 @@ def test_the_same_quantity_in_another_unit_changes_nothing(seed):
 
 @pytest.mark.seeds(2)
 def test_two_instances_equal_two_rows(seed):
-    doubled = random_inventory(seed)
+    doubled = random_inventory(seed, cluster=False)  # growth rounds each row up
     for job in doubled["jobs"]:
         job |= {"instances": 2, "save_timing": None}
     for row in doubled.get("schedule", {}).get("overlaps", ()):
@@ -108,13 +108,15 @@ def test_a_better_hit_rate_lowers_reads_and_changes_no_write_figure(seed):
 
     changed = differences(with_hit_rate("50%"), with_hit_rate("90%"))
     assert ("site", "", "read_warm") in changed and all(after < before for before, after in changed.values())
-    of_reads = re.compile(r"(network_)?read_(warm|cold|burst|required|iops)|node_read$|uplinks_required|cost_|cash_")
+    of_reads = re.compile(
+        r"(network_)?read_(warm|cold|burst|required|iops)|node_read$|uplinks_required|cost_|cash_|total|budget"
+    )
     assert [name for _, _, name in changed if not of_reads.match(name)] == []
 
 
 @pytest.mark.seeds(2)
 def test_an_enforced_schedule_never_raises_a_rate_or_changes_capacity(seed):
-    data = random_inventory(seed, jobs=6, gaps=0)
+    data = random_inventory(seed, jobs=6, gaps=0, cluster=False)
     data["jobs"] = [job | {"instances": job.get("instances") or 1, "write_rate": "1 GB/s"} for job in data["jobs"]]
     names = [job["name"] for job in data["jobs"]]
     overlaps = {"day": names[:3], "night": names[2:5]}
@@ -122,6 +124,6 @@ def test_an_enforced_schedule_never_raises_a_rate_or_changes_capacity(seed):
     enforced = evaluate(data | {"schedule": {"overlaps": overlaps, "enforced_by": "Partitions"}})
     changed = differences(site_figures(free), site_figures(enforced))
     rates = {name: pair for name, pair in changed.items() if free.site(name).unit in ("GB/s", "Gb/s", "ops/s")}
-    of_overlaps = "backlog", "timeline", "uplinks", "served", "recovery", "cost_", "cash_"
+    of_overlaps = "backlog", "timeline", "uplinks", "served", "recovery", "cost_", "cash_", "total_", "budget"
     assert rates and all(after < before for before, after in rates.values())
     assert [name for name in changed.keys() - rates if not name.startswith(of_overlaps)] == []

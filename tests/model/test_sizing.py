@@ -75,7 +75,7 @@ def test_the_durable_interval_is_for_shared_storage_and_stalls_keep_the_save_int
     job = saver("a", "3 TB", checkpoint_mode="tiered", checkpoint_interval="5 min", snapshot_pause="3 s")
     evaluation = evaluate({"jobs": [job | {"durable_interval": "50 min", "nearline_until": "5 h"}]})
     names = "write_average", "drain_window", "lost_work_worst", "nearline_checkpoints", "stall_fraction"
-    assert values(evaluation, "jobs", "a", *names) == pytest.approx([1, 2997, 6000, 15, 0.01])
+    assert values(evaluation, "jobs", "a", *names) == pytest.approx([1, 1500, 4503, 15, 0.01])
 
 
 @pytest.mark.parametrize(

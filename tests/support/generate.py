@@ -38,7 +38,7 @@ def spelled(section, name, value):
     return f"{value:.12g} {_UNITS[kind]}" if isinstance(value, int | float) and kind in _UNITS else value
 
 
-def random_inventory(seed, *, jobs=None, gaps=None):
+def random_inventory(seed, *, jobs=None, gaps=None, cluster=True):
     """`gaps` is the chance that an input which figures need is left out. By default every third seed has gaps."""
     dice = random.Random(seed)
     maker = _Maker(dice, (0.25 if seed % 3 == 2 else 0) if gaps is None else gaps)
@@ -46,7 +46,8 @@ def random_inventory(seed, *, jobs=None, gaps=None):
     if dice.random() < 0.3:
         names[0] = dice.choice(_AWKWARD_NAMES)
     plan = maker.inventory(names, *(dice.choice(counts) for counts in ((0, 1, 3), (0, 1, 2, 3), (0, 1, 1, 2, 3))))
-    return maker.with_purchases(plan) if seed % 2 else plan
+    plan = maker.with_purchases(plan) if seed % 2 else plan
+    return maker.with_cluster(plan) if cluster and seed % 5 > 1 else plan
 
 
 def any_inventory(seed):
@@ -322,6 +323,29 @@ class _Maker:
             add(tier, row, terms)
         for row in plan.get("data", ()):
             add("data", row, self.some(0.4, annual_growth_amount=number(10, 900)))
+        return plan
+
+    def with_cluster(self, plan):
+        """A shared cluster: a limit, growth, a replay, small jobs, rates for each GPU and finished runs."""
+
+        def add(section, row, values):
+            row.update({name: spelled(section, name, value) for name, value in values.items()})
+
+        dice, number, site = self.dice, self.number, plan.setdefault("site", {})
+        gpus = dice.choice((8, 60, 256, 1000, 4096))
+        limit = {"cluster_gpus": gpus} | self.some(planned_gpus=round(gpus * dice.choice((0.5, 1.3, 2))))
+        add("site", site, limit if dice.random() < 0.8 else {})
+        replay = {"replay_burst_share": number(0.02, 0.9), "replay_average_multiple": number(1, 9)}
+        add("site", site, (replay if dice.random() < 0.4 else {}) | self.some(delivery="phased"))
+        for job in plan["jobs"]:
+            add("jobs", job, dice.choice(({}, {"writers": 1}, {"nodes": 1, "gpus": dice.choice((0, 1, 2, 4))})))
+            if "gpus" in job:
+                add("jobs", job, self.some(gpu_read_rate=number(0.01, 0.4)))
+            if "gpus" in job and "checkpoint_interval" in job:
+                add("jobs", job, self.some(gpu_checkpoint_size=0.014))
+                add("jobs", job, self.some(0.7, runs_per_year=number(5, 5000), final_kept_for=number(1, 90) * 86400))
+        if dice.random() < 0.5:
+            plan.get("schedule", {}).pop("enforced_by", None)
         return plan
 
     def scenario(self, name, jobs):

@@ -26,6 +26,16 @@ def _staging(job, site):
         yield _fits(job.node_shard * kept, site["node_nvme"])
 
 
+def _cluster(oracle):
+    for each in oracle.overlaps.values():
+        if isnan(oracle.gpu_limit):
+            yield _fits(each.gpu_nodes, oracle.given["site"]["cluster_nodes"])
+        elif oracle.scheduled:
+            yield sum(job.gpus * count for job, count in each.running) <= oracle.gpu_limit
+        else:
+            yield all(job.gpus <= oracle.gpu_limit for job in each.jobs)
+
+
 def _survives(scenario):
     if scenario.source in TIERS:
         return all(job.generations[scenario.source] >= 1 for job in scenario.jobs)
@@ -48,14 +58,17 @@ def check_results(oracle):
         "client_rate_fits": [_fits(rate, site["client_rate"]) for rate in node_rates],
         "uplinks_fit": [_fits(oracle.busier, site["uplinks"] * site["uplink_speed"])],
         "cut_fits": [_fits(oracle.busier, site["cut_capacity"])],
-        "cluster_fits": [_fits(each.gpu_nodes, site["cluster_nodes"]) for each in oracle.overlaps.values()],
+        "cluster_fits": list(_cluster(oracle)),
+        "instances_scheduled": [
+            any((job, job.instances) in each.running for each in oracle.overlaps.values()) for job in jobs
+        ],
         "separate_fabric": [{"yes": False, "no": True}.get(site["shared_fabric"]) for _ in savers],
         "recovery_declared": [any(job in each.jobs and not each.one_node for each in scenarios) for job in savers],
         "rto_met": [None if isnan(each.recovery_slack) else each.recovery_slack >= 0 for each in scenarios]
         or [None for _ in savers],
         "restore_survives": [_survives(each) for each in scenarios],
         "local_copy_kept": [job.local_retained >= 1 for each in scenarios if each.one_node for job in each.jobs],
-        "within_budget": [_fits(figures.cash_phased, site["budget"])] if "budget" in site else [],
+        "within_budget": [_fits(figures.total_cash, site["budget"])] if "budget" in site else [],
         "adjustments_hold": [
             _fits(getattr(figures, f"{name}_calculated"), given[name]["value"])
             for name in ADJUSTABLE

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..formats.kinds import Kind
-from ..formats.numbers import amount, counted, some
-from ..inventory.limits import MOST_INDEPENDENT
+from ..formats.numbers import amount, counted
 from ..inventory.records import Address
+from ..model.versions import MODEL_VERSION
 from .evaluation import Evaluation
 
-_FULL_WINDOW = 0.8  # of the interval
 _FAR_BELOW = 0.1  # of NVIDIA's Standard guidance
 
 
@@ -24,31 +23,13 @@ class Caution(NamedTuple):
 
 
 def cautions(evaluation: Evaluation) -> list[Caution]:
-    """The first model had none, and its workbooks must be laid out as they were."""
-    return [each for judge in _JUDGES for each in judge(evaluation)] if evaluation.model.version > 1 else []
+    """They are judged by today's figures, which an earlier model may lack."""
+    is_todays = evaluation.model.version >= MODEL_VERSION
+    return [each for judge in _JUDGES for each in judge(evaluation)] if is_todays else []
 
 
 def _rate(value: float | None) -> str:
     return amount(value, Kind.RATE)
-
-
-def _default_drain_window(evaluation: Evaluation) -> Iterator[Caution]:
-    def fills_interval(job: str) -> bool:
-        saves, mode, window, interval = (
-            evaluation.row("jobs", job, name)
-            for name in ("saves", "checkpoint_mode", "drain_window", "shared_interval")
-        )
-        drains = saves.number == 1 and mode.value != "sync" and window.is_default
-        return drains and (window.number or 0) > _FULL_WINDOW * (interval.number or 0)
-
-    if not evaluation.site("service_margin").number and (jobs := list(filter(fills_interval, evaluation.jobs))):
-        yield Caution(
-            "default_drain_window",
-            "Drains have no slack",
-            f"The default drain window of {some(jobs, 3)} fills over {_FULL_WINDOW:.0%} of the interval, and there is "
-            "no margin. Storage of this size is never idle, so it cannot catch up after a slow drain.",
-            "State a drain_window that says how soon a save must be safe, or a service_margin.",
-        )
 
 
 def _beside_guidance(evaluation: Evaluation) -> Iterator[Caution]:
@@ -63,7 +44,7 @@ def _beside_guidance(evaluation: Evaluation) -> Iterator[Caution]:
         )
         if required is None or standard is None or enhanced is None:
             continue
-        said, nodes = f"{way.title()}s of {_rate(required)} are", int(evaluation.site("cluster_nodes").number or 0)
+        said, nodes = f"{way.title()}s of {_rate(required)} are", int(evaluation.site("planned_nodes").number or 0)
         if round(required - _FAR_BELOW * standard, 9) < 0:
             yield Caution(
                 f"{way}_below_guidance",
@@ -76,33 +57,26 @@ def _beside_guidance(evaluation: Evaluation) -> Iterator[Caution]:
                 f"{way}_above_guidance",
                 f"{way.title()}s are above guidance",
                 f"{said} over NVIDIA's Enhanced guidance, {_rate(enhanced)} for {counted(nodes, 'node')}.",
-                f"{instead}; and the overlaps, if not all jobs run at once.",
+                f"{instead}; and cluster_gpus, if not all jobs run at once.",
             )
 
 
 def _saving_together(evaluation: Evaluation) -> Iterator[Caution]:
-    """A job whose saves are over half of the burst, and would not be if its instances saved independently."""
+    """The saves of a job's instances are over half of the burst, and no replay shows how often they really meet."""
     burst = evaluation.site("write_burst")
-    for job, running in (evaluation.running(burst.driver) if burst.number else {}).items():
+    if not burst.number or "replay_burst_share" in evaluation.inventory.singles["site"]:
+        return
+    for job, running in evaluation.running(burst.driver, "write_burst").items():
         if running < 2 or evaluation.row("jobs", job, "save_timing").value != "together":
             continue
-        each, steady, instances = (
-            evaluation.row("jobs", job, name).number or 0 for name in ("write_burst", "write_rate", "instances")
-        )
-        half = (burst.number or 0) / 2
-        if each * running <= half or instances > MOST_INDEPENDENT:
-            continue
-        address = Address("jobs", job, "save_timing")
-        apart = evaluation.calculation.changed({address: "independent"})
-        at_once = apart.column("jobs.concurrent_saves")[evaluation.key_at(address).row - 1]
-        if isinstance(at_once, float) and (each - steady) * min(running, at_once) + steady * running <= half:
+        saves = (evaluation.row("jobs", job, "save_rate").number or 0) * running
+        if saves > burst.number / 2:
             yield Caution(
                 "saves_together",
                 "Saves are sized as simultaneous",
-                f"{job} sets {_rate(each * running)} of the write burst of {_rate(burst.number)}, only because its "
+                f"{job} sets {_rate(saves)} of the write burst of {_rate(burst.number)}, only because its "
                 f"{running:,.0f} instances are taken to save together.",
-                "If they start at unrelated times, state save_timing: independent. The burst is then "
-                f"{amount(apart.column('site.write_burst')[0], Kind.RATE)}.",
+                "For how often saves really meet, replay Slurm's history with `workbook draft --into`.",
             )
 
 
@@ -121,16 +95,4 @@ def _last_years_cost(evaluation: Evaluation) -> Iterator[Caution]:
         )
 
 
-def _over_budget_up_front(evaluation: Evaluation) -> Iterator[Caution]:
-    budget, upfront, phased = (evaluation.site(name).number for name in ("budget", "cash_upfront", "cash_phased"))
-    if budget is not None and upfront and phased and round(phased - budget, 9) <= 0 < round(upfront - budget, 9):
-        needed, allowed = (amount(each, Kind.COST, evaluation.inventory.currency) for each in (upfront, budget))
-        yield Caution(
-            "budget_needs_phasing",
-            "Only phasing is within budget",
-            f"Buying the last year's capacity up front would pay {needed}, over the budget of {allowed}.",
-            "Ask suppliers for prices year by year, or state a budget that covers it.",
-        )
-
-
-_JUDGES = (_default_drain_window, _beside_guidance, _saving_together, _last_years_cost, _over_budget_up_front)
+_JUDGES = (_beside_guidance, _saving_together, _last_years_cost)

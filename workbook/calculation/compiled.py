@@ -24,7 +24,7 @@ _DIGITS = Context(prec=400)  # enough for the largest float
 class Operand(NamedTuple):
     """What a compiled formula takes: a quantity's value, what is typed for an input, or the marks of a table."""
 
-    how: Literal["value", "typed", "marks", "previous", "each"]
+    how: Literal["value", "typed", "marks", "previous", "each", "all"]
     id: str
 
 
@@ -67,6 +67,8 @@ class _PythonWriter:
                 return self._argument(Operand("typed", subject))
             case "PREVIOUS":
                 return self._argument(Operand("previous", subject))
+            case "ALL":
+                return self._argument(Operand("all", subject), is_list=True)
             case "MARK" | "MARKS":
                 return self._argument(Operand("marks", PAIRS.get(self._scope, self._scope)))
             case "EACH":

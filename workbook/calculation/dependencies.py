@@ -195,6 +195,8 @@ class Dependencies:
                 yield _Edge(rows, f"{PAIRS[within.scope]}.jobs", targets=only(within.slot))
             case "MARKS":
                 yield _Edge(rows, f"{within.scope}.jobs")
+            case "ALL":
+                yield _Edge(rows, ids[0], self._branches.slot_of(ids[0], within), self._branches.every(within.scope))
             case "TOTAL":
                 yield from self._terms(ids, rows, within)
             case "PICK":

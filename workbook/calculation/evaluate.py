@@ -10,7 +10,7 @@ from typing import Any
 from ..formats.formula import Node, Ref, call, refs
 from ..formats.kinds import DASH
 from ..formats.xlsx.engine import CellError, Value
-from ..inventory.records import Address, Inventory, Row, Scalar, Stated, marks_in, row_name
+from ..inventory.records import Address, Inventory, Row, Scalar, Stated, is_unknown, marks_in, row_name
 from ..inventory.settings import with_values
 from ..model.declare import (
     PAIRS,
@@ -24,6 +24,7 @@ from ..model.declare import (
     scope_of,
     slot_read,
 )
+from ..model.fields.field import Field
 from ..model.functions import typed_or
 from ..model.guards import guards_of
 from ..model.model import Model
@@ -167,7 +168,7 @@ class Calculation:
         column = self.typed(id) if how == "typed" else self.column(id, own_slot)
         if how == "previous":
             return [0.0, *column][:-1]
-        if is_column(other, scope):
+        if how == "all" or is_column(other, scope):
             return repeat(column)
         if other == PAIRS.get(scope):
             return repeat(column[slot - 1])
@@ -189,7 +190,7 @@ class Calculation:
             field = self.model[id].field
             assert field
             stated = (row.get(field.name) for row in self._rows(self.model[id].section))
-            self._typed[id] = [each and _as_typed(each.value) for each in stated]
+            self._typed[id] = [each and _as_typed(each.value, field) for each in stated]
         return self._typed[id]
 
     def _marks(self, table: str, number: int) -> list[Value]:
@@ -198,7 +199,9 @@ class Calculation:
         return [marks.get(row_name(job)) for job in self.inventory.tables["jobs"]]
 
 
-def _as_typed(value: Scalar) -> Value:
+def _as_typed(value: Scalar, field: Field) -> Value:
+    if is_unknown(value, field):
+        return DASH
     if isinstance(value, tuple):
         return "marked"
     return str(value) if isinstance(value, date) else value

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..errors import Problem, WorkbookError
 from ..formats.kinds import DASH
 from ..formats.xlsx.engine import CellError, Value
-from ..inventory.records import Address, Inventory, Provenance, Scalar
+from ..inventory.records import UNKNOWN_NUMBER, Address, Inventory, Provenance, Scalar, is_unknown
 from ..model.declare import FAIL, NOT_APPLICABLE, PAIRS, PASS, UNKNOWN, scope_of
 from ..model.fields import FIELDS
 from ..model.functions import worst_of
@@ -126,6 +126,8 @@ class Evaluation:
         quantity = self.model[key.id]
         unit = quantity.kind.unit_in(self.inventory.currency)
         if quantity.field and (stated := self.dependencies.stated(key)):
+            if is_unknown(stated.value, quantity.field):
+                return Reading(quantity, key, None, unit, UNKNOWN_NUMBER, stated.provenance)
             return Reading(quantity, key, stated.value, unit, provenance=stated.provenance)
         value = self.dependencies.value(key)
         if isinstance(value, int | float):
@@ -143,9 +145,20 @@ class Evaluation:
         """The jobs that count in an overlap, or that a scenario restores."""
         return list(self.running(row) if table == "overlaps" else self.by_job("restores.covers", row))
 
-    def running(self, overlap: str) -> Mapping[str, float]:
-        """How many instances of each job run in an overlap. A job with none is left out."""
-        return self.by_job("members.running", overlap)
+    def running(self, overlap: str, figure: str = "") -> Mapping[str, float]:
+        """How many instances of each job run in an overlap. A job with none is left out.
+
+        Where the cluster limits the mix, each figure of a job, such as `read_cold`, has its own worst mix.
+        """
+        if not (figure and self.is_limited):
+            return self.by_job("members.running", overlap)
+        counts = zip(self.names("jobs"), self.calculation.column(f"jobs.{figure}_mix"), strict=True)
+        return {job: count for job, count in counts if type(count) is float and count}
+
+    @property
+    def is_limited(self) -> bool:
+        """Whether the figures are those of the worst mix that fits the cluster."""
+        return "site.cluster_limits" in self.model.quantities and self.site("cluster_limits").value == 1
 
     def by_job(self, id: str, row: str) -> Mapping[str, float]:
         """A pair figure's values for one overlap or scenario, where they are numbers other than 0."""
@@ -179,8 +192,6 @@ class Evaluation:
         """A check's worst result, as the workbook shows it."""
         live = self.model.checks[name].formula
         outcome = self.dependencies.value(ValueKey(f"site.check_{name}")) if live else self.provenance_outcome
-        if outcome == PASS and (met_by := f"site.{name}_met_by") in self.model.quantities:
-            return CheckResult(name, None, PASS, f"met by {self.dependencies.value(ValueKey(met_by))}")
         return CheckResult(name, None, *read_outcome(outcome))
 
     @cached_property

@@ -24,7 +24,7 @@ class Point(NamedTuple):
     """One write service. What lacks an input is None. Money is discounted, as in the total cost."""
 
     write_service: float
-    pauses: dict[str, float | None]  # by job that saves
+    pauses: dict[str, float | None]  # the mean, by job that saves
     gpu_hours_lost: float | None
     stall_cost: float | None
     purchase: float | None  # of the throughput
@@ -112,7 +112,7 @@ class Tradeoff:
         throughput = _times(purchase, 1 + (site("shared_support").number or 0) * self._discounted_years)
         return Point(
             service,
-            {job: _number(served.column("jobs.served_pause")[row]) for job, row in self._saving.items()},
+            {job: _number(served.column("jobs.mean_pause")[row]) for job, row in self._saving.items()},
             _times(hours, self.years),
             stalls,
             purchase,

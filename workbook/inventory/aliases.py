@@ -14,7 +14,7 @@ def aliases(inventory: Inventory) -> dict[tuple[str, str], str]:
 
     A table's rows are numbered in the order of their names, so the order of rows changes nothing.
     """
-    found = {}
+    found: dict[tuple[str, str], str] = {}
     for table in _NOUNS:
         nouns = {row_name(row): _noun(table, row) for row in inventory.tables[table]}
         found |= {(table, name): alias for name, alias in numbered(nouns).items()}

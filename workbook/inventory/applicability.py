@@ -12,7 +12,8 @@ _NEEDS_ONE_OF: dict[str, tuple[str, ...]] = {
     ),
     **dict.fromkeys(("read_bytes", "read_window", "expansion"), ("read_bytes",)),
     **dict.fromkeys(("hit_rate", "cold_hit_rate"), ("read_bytes", "samples_per_second")),
-    **dict.fromkeys(("read_rate", "cold_read_rate"), ("read_rate",)),
+    **dict.fromkeys(("read_rate", "cold_read_rate"), ("read_rate", "gpu_read_rate")),
+    **dict.fromkeys(("gpu_read_rate", "gpu_checkpoint_size"), ("gpus",)),
     "samples_per_second": ("samples_per_second",),
 }
 
@@ -20,6 +21,8 @@ _NEEDS_ONE_OF: dict[str, tuple[str, ...]] = {
 def applies_to(section: str, row: Row, name: str) -> bool:
     if section != "jobs" or name in row:
         return True
+    if name.startswith("gpu_") and "gpus" in row and row["gpus"].value == 0:
+        return False
     if name == "durable_interval":
         return "checkpoint_mode" in row and row["checkpoint_mode"].value == "tiered"
     return name not in _NEEDS_ONE_OF or not row.keys().isdisjoint(_NEEDS_ONE_OF[name])

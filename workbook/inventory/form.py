@@ -24,6 +24,7 @@ _SHEETS = {
     "site": "The network, the nodes and their prices.",
     "tiers": "How each tier of storage is protected and priced.",
     "boundaries": "Where the figures hold, in words.",
+    "environment": "What suppliers ask first about the site.",
     "schedule": "Without a policy here, every job is taken to overlap with every other.",
     "adjustments": "Figures that an approved decision raises. Type a value with its unit.",
     "plan": "The title, and the provenance of every value that states none of its own.",

@@ -18,7 +18,7 @@ from .values import PROVENANCE_FIELDS, RANGE_ENDS, field_meant
 RawProvenance = tuple[tuple[str, Cell], ...]  # parts of a provenance, the nearest last
 TableLoader = Callable[[Cell, str], Tree]  # reads the file that a cell names, as rows of that section
 
-_PLAIN_SECTIONS = ("boundaries", "schedule", "site")
+_PLAIN_SECTIONS = ("boundaries", "environment", "schedule", "site")
 _SECTIONS = (*_PLAIN_SECTIONS, "tiers", *TABLES, "requirements", "options", "adjustments")
 _TOP = ("version", "provenance", *PROVENANCE_FIELDS, *FIELDS["plan"], *_SECTIONS)
 _EXTRA_KEYS = {"recovery": ("starts_after",), "schedule": ("overlaps",)}

@@ -23,6 +23,11 @@ WHAT_IF = "what-if"  # the source of a value from --set
 Scalar = float | str | date | tuple[str, ...]
 Mark = float | str  # how a job is in an overlap or scenario: with that many instances, or with ALL_INSTANCES
 ALL_INSTANCES = "yes"
+UNKNOWN_NUMBER = "unknown"  # a number that is stated to be missing. No default stands in for it
+
+
+def is_unknown(value: object, field: Field) -> bool:
+    return field.kind.numeric and value == UNKNOWN_NUMBER
 
 
 class CountedJobs(tuple[str, ...]):

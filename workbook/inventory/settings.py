@@ -154,7 +154,7 @@ def _address(inventory: Inventory, path: str) -> Address:
     if section in SINGLES:
         return Address(section, "", _field(section, rest))
     if section not in TABLES:
-        sections = [*TABLES, "site", "tiers", "boundaries", "schedule"]
+        sections = [*TABLES, "site", "tiers", "boundaries", "environment", "schedule"]
         raise Unreadable(f"there is no section {quoted(head)}", did_you_mean(head, sections, _EXAMPLE))
     rows = spellings(inventory.names(section))
     row, _, name = rest.rpartition(".")

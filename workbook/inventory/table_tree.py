@@ -19,7 +19,19 @@ from .rules import too_many
 from .table_rows import MAY_BE_A_SUM, RENAME_A_SUM, first_remark, has_only_words, may_be_a_sum
 from .values import PROVENANCE_FIELDS, RANGE_ENDS, field_meant
 
-SHEETS = ("plan", "jobs", "overlaps", "data", "recovery", "site", "tiers", "boundaries", "schedule", "adjustments")
+SHEETS = (
+    "plan",
+    "jobs",
+    "overlaps",
+    "data",
+    "recovery",
+    "site",
+    "tiers",
+    "boundaries",
+    "environment",
+    "schedule",
+    "adjustments",
+)
 TIER_FIELDS = {"name": name_field("Tier"), **FIELDS["shared"]}
 # The unit of a value depends on its figure, so its column holds text.
 ADJUSTMENT_FIELDS = {"name": name_field("Figure"), **FIELDS["read_required"]}

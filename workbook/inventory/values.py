@@ -11,7 +11,7 @@ from ..formats.kinds import Kind
 from ..formats.quantities import parse_quantity
 from ..formats.suggest import did_you_mean
 from ..model.fields import Field
-from .records import ALL_INSTANCES, STATUSES, Mark, Scalar, job_list
+from .records import ALL_INSTANCES, STATUSES, UNKNOWN_NUMBER, Mark, Scalar, is_unknown, job_list
 
 # The parts of a provenance are read like any other field.
 PROVENANCE_FIELDS = {
@@ -45,6 +45,8 @@ def parse_value(cell: Cell, field: Field, conventions: Conventions | None = None
     text = cell.text.strip()
     if field.name == "name":
         return text or None  # a job may be called null or n/a
+    if is_unknown(text.casefold(), field):
+        return UNKNOWN_NUMBER
     if is_blank(text) or text.casefold() == field.derived_words == "unlimited":
         return None
     if field.kind.numeric:

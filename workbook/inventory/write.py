@@ -71,6 +71,7 @@ def to_data(inventory: Inventory) -> dict[str, Any]:
         **single("plan"),
         "provenance": _provenance(shared, NO_PROVENANCE),
         "boundaries": single("boundaries"),
+        "environment": single("environment"),
         "jobs": table("jobs"),
         "schedule": _filled(schedule | {"overlaps": _overlaps(table("overlaps"))}),
         "data": table("data"),

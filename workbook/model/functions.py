@@ -13,6 +13,7 @@ The others say where a value is, which the evaluator and the workbook each answe
     GIVEN(field), TYPED(field)  whether the inventory states it; what it states, with no default
     EACH(formula)             one argument for each slot of a pair scope, in the formula's own row
     MARKS(), MARK()           the column of the job table that holds an overlap's or scenario's jobs; one job's cell
+    ALL(name)                 the whole column, in a formula of the column's own table
     PREVIOUS(name)            the value a row earlier, and 0 in the first row
     ALIGNED(formula, *columns)  the formula, which reads these columns row by row; a workbook keeps them on one sheet
 
@@ -29,6 +30,7 @@ from .model import Model
 AGGREGATES = ("TOTAL", "HIGHEST", "LOWEST", "PICK", "WORST")
 OVER_COLUMNS = (*AGGREGATES, "SUMPRODUCT", "COUNTIF", "COUNTIFS", "SUM", "MAX")  # they may take whole columns
 OF_PRESENCE = ("GIVEN", "ISNUMBER", "ISTEXT", "PREVIOUS")  # they work whether or not their operand is a number
+UNGUARDED = (*OF_PRESENCE, "EACH", "ALL", "COUNT")  # whoever uses these has seen to any gap
 NOT_COMPUTED = f"{DASH}*"  # as COUNTIF and MATCH take it
 
 # For a column: None if every row has a number; else what to say of a gap, or "" to repeat the row's own reason.
@@ -77,7 +79,12 @@ def spelled_out(model: Model, node: Node, gaps: Gaps) -> Node:
 
 def _aggregate(model: Model, node: Call, gaps: Gaps) -> Node:
     id, *weights = refs(node)
-    result = Call({"HIGHEST": "MAX", "LOWEST": "MIN"}.get(node.name, "SUMPRODUCT" if weights else "SUM"), node.args)
+    plain = {"HIGHEST": "MAX", "LOWEST": "MIN"}.get(node.name, "SUMPRODUCT" if weights else "SUM")
+    result: Node = Call(plain, node.args)
+    for weight in weights:
+        if (reason := gaps(weight)) is not None:
+            count = call("COUNTIF", Ref(weight), NOT_COMPUTED)
+            result = call("IF", call(">", count, 0.0), reason or _first(weight, DASH), result)
     if (reason := gaps(id)) is None:
         return result
     tests = [part for weight, wanted in row_tests(model, weights).items() for part in (Ref(weight), wanted)]

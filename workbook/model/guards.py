@@ -5,7 +5,7 @@ from functools import cache
 from ..formats.formula import Call, Node, Ref, call, is_call
 from ..formats.kinds import DASH
 from .declare import is_column
-from .functions import AGGREGATES, OF_PRESENCE, spelled_out
+from .functions import AGGREGATES, UNGUARDED, spelled_out
 from .model import Model, Quantity
 
 
@@ -28,7 +28,8 @@ class Guards:
             self._lacks[id] = False
             quantity = self._model.quantities.get(id)
             if quantity and quantity.kind.numeric:
-                self._lacks[id] = self._gives_text(self.guarded(id)) if quantity.formula else bool(quantity.field)
+                is_input = quantity.field is not None  # any number may be stated as unknown
+                self._lacks[id] = is_input or (bool(quantity.formula) and self._gives_text(self.guarded(id)))
         return self._lacks[id]
 
     def guarded(self, id: str) -> Node:
@@ -82,7 +83,7 @@ class Guards:
         if isinstance(node, Ref):
             single = not is_column(node.name.split(".")[0], owner.scope)
             return [node.name] if single and node.name not in known and self.may_lack(node.name) else []
-        if not isinstance(node, Call) or node.name in (*OF_PRESENCE, "EACH"):
+        if not isinstance(node, Call) or node.name in UNGUARDED:
             return []
         if node.name in (*AGGREGATES, "MISSING"):
             raise ValueError(f"{owner.id}: {node.name} must be a whole branch of the formula")

@@ -23,6 +23,18 @@ REASONS: dict[int, dict[str, str]] = {
         ("site.read_burst", "site.restore_demand", "recovery.restore_needed", "recovery.node_restore"),
         "a restore now counts only in the overlaps where its jobs run",
     ),
+    3: {
+        **dict.fromkeys(
+            ("jobs.node_read", "jobs.node_write", "jobs.node_shard", "recovery.node_restore"),
+            "jobs smaller than a node now share one, and a job writes from no more nodes than it has writers",
+        ),
+        "jobs.drain_window": "a draining job's default window is now half the interval",
+        "jobs.served_stall_fraction": "independent saves are now priced at their mean pause",
+        **dict.fromkeys(
+            ("site.read_required", "site.write_required", "site.shared_usable"),
+            "a requirement of 0 that nobody stated is now not computed",
+        ),
+    },
 }
 
 RELEASED = Path(__file__).with_name("released")

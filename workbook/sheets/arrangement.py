@@ -15,7 +15,7 @@ from .file_format import CHECKS, LEFT_OUT
 CHECK_STEPS = checks.STEPS.key
 OTHER_INPUTS = "constants"  # the sheet for site inputs that no ledger asks to show
 _ALWAYS_WITH = {"queue": "checkpoints", "job_goodput": "job_saves", "job_queue": "job_saves", CHECK_STEPS: CHECKS}
-_ALWAYS_WITH |= {"overlap_restores": "envelopes"}
+_ALWAYS_WITH |= {"cluster": "", "overlap_restores": "envelopes"}
 _RETENTION = ("job_retention", "restores")  # these share a sheet, or join the saves if they are small
 _SMALL = 8  # figures
 _ABOUT = {
@@ -96,7 +96,9 @@ def _lines(
     """Each site ledger as declared, less what is not live. A figure of all jobs goes before its first reader."""
     lines: dict[str, list[str]] = {}
     homeless = [
-        id for id, each in fitted.quantities.items() if each.scope == "site" and not each.ledger and not each.field
+        id
+        for id, each in fitted.quantities.items()
+        if each.scope == "site" and not placed[id].ledger and not each.field
     ]
 
     def add(sheet: str, id: str) -> None:

@@ -152,12 +152,13 @@ class Compiler:
     def _body(self, quantity: Quantity, context: FormulaPlace) -> Node:
         """An input is read from its cell, with its default for a blank."""
         match tree := self._tree(quantity.id):
-            case Call("IF", (test, _, default)) if test == call("GIVEN", Ref(quantity.id)):
+            case Call("IF", (test, stated, default)) if test == call("GIVEN", Ref(quantity.id)):
                 typed = self._typed(quantity, context)
                 if default == "":
                     return call("&", typed, "")
-                return call("IF", call("=", typed, ""), self._lower(default, context), typed)
-        return self._lower(tree, context)
+                stated = self._lower(_as_number(stated, quantity), context)
+                return call("IF", call("=", typed, ""), self._lower(default, context), stated)
+        return self._lower(_as_number(tree, quantity), context)
 
     def _position_formula(self, table: str, context: FormulaPlace) -> Node:
         index = self._reference(f"{table}.index", context)
@@ -235,6 +236,8 @@ class Compiler:
                 return self._given(self.model[ids[0]], context)
             case "TYPED":
                 return self._typed(self.model[ids[0]], context)
+            case "ALL":
+                return self._whole(self.model[ids[0]], context)
             case "PREVIOUS":
                 return call("N", self._reference(ids[0], context, ABOVE))
             case "MARKS":
@@ -251,6 +254,12 @@ class Compiler:
                 return nth(self._lower(node.args[0], context), self._lower(node.args[1], context), ids[0])
         return Call(node.name, tuple(part for arg in node.args for part in self._arguments(arg, context)))
 
+    def _whole(self, quantity: Quantity, context: FormulaPlace) -> Ref:
+        """A column of the formula's own sheet."""
+        self._show(quantity.id, context.sheet)
+        slot = context.slot if quantity.scope in PAIRS else 0
+        return Ref(str(Target(context.sheet, column_key(quantity.name, slot), WHOLE)))
+
     def _arguments(self, node: Node, context: FormulaPlace) -> list[Node]:
         if not (isinstance(node, Call) and node.name == "EACH"):
             return [self._lower(node, context)]
@@ -259,7 +268,7 @@ class Compiler:
 
     def _given(self, quantity: Quantity, context: FormulaPlace) -> Node:
         if quantity.scope != "site" and self.fitted.formulas.get(quantity.id) == typed_or(quantity.id, DASH):
-            return call("ISNUMBER", self._reference(quantity.id, context))
+            return call("<>", self._reference(quantity.id, context), DASH)
         return call("<>", self._typed(quantity, context), "")
 
 
@@ -268,3 +277,8 @@ def _is_fetched(quantity: Quantity) -> bool:
     if quantity.name in (POSITION, NAME) and quantity.scope != "overlaps":
         return True
     return bool(quantity.field and not quantity.field.derived)
+
+
+def _as_number(formula: Node, quantity: Quantity) -> Node:
+    """If it is an input as typed, `unknown` there must give an error: a sum would take a text for 0."""
+    return call("*", 1.0, formula) if quantity.kind.numeric and is_call(formula, "TYPED") else formula

@@ -41,7 +41,7 @@ class SpareRows:
             return self._in_spare_row(node.name) if own_row else node
         if not isinstance(node, Call):
             return node
-        if node == NO_VALUE:
+        if node == NO_VALUE or node.name == "ALL":
             return _UNKNOWN
         if node.name in ("GIVEN", "TYPED", "MARK"):
             is_site = any(scope_of(id) == "site" for id in refs(node))

@@ -87,7 +87,7 @@ def figures_json(workbook: BuiltWorkbook) -> dict[str, Any]:
         "currency": inventory.currency,
         "fingerprint": inventory.fingerprint,
         "figures": _figures(workbook, "site"),
-        **{section: _inputs(workbook, section) for section in ("site", "boundaries", "schedule")},
+        **{section: _inputs(workbook, section) for section in ("site", "boundaries", "environment", "schedule")},
         "tiers": {tier: _inputs(workbook, tier) for tier in TIERS},
         "adjustments": {figure: _inputs(workbook, figure) for figure in inventory.adjusted},
         **{table: _table(workbook, table) for table in TABLES},

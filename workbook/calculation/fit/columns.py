@@ -88,7 +88,8 @@ class ColumnFolding:
         columns = [self.column(each) for each in (id, *weights)]
         if reason is None:
             self.totals[owner.id] = [column.name for column in columns if isinstance(column, Ref)]
-        return spelled_out(self._model, Call("TOTAL", tuple(columns)), lambda _: reason)
+        reasons = {each.name: self._gap_reason(each.name) for each in columns[1:] if isinstance(each, Ref)}
+        return spelled_out(self._model, Call("TOTAL", tuple(columns)), lambda id: reasons.get(id, reason))
 
     def _count(self, node: Call, count: int | None) -> Node:
         if node.name == "COUNTIF" and node.args[1] == 1 and count and self._marks_the_extreme(refs(node)[0]):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ...formats.formula import Call, Node, Ref, call, map_refs, refs, unparse, walk
 from ...formats.kinds import DASH, Kind
-from ...model.declare import PAIRS, YEARS, Constant, Figure, rows_of, scope_of
+from ...model.declare import PAIRS, YEAR_COUNT, YEARS, Constant, Figure, rows_of, scope_of
 from ...model.fields import TIERS
 from ...model.ledgers.checks import INPUT_CHECKS
 from ...model.ledgers.constants import NAMED_NUMBERS
@@ -79,7 +79,7 @@ class _Fitting:
         for id, quantity in model.quantities.items():
             checked = quantity.ledger == "checks" and quantity.name.removeprefix("check_") not in INPUT_CHECKS
             displayed = quantity.ledger in main and id not in read
-            displayed |= self._has_years and id in _BY_YEAR
+            displayed |= self._has_years and id in (*_BY_YEAR, YEAR_COUNT)
             if id.endswith("_driver"):  # with one overlap or scenario, nothing else could drive the figure
                 figure = model[id.removesuffix("_driver")].figure
                 table = "recovery" if figure and figure.driver_is == "scenario" else "overlaps"

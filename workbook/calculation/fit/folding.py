@@ -72,6 +72,9 @@ class Folding:
     def _declared(self, quantity: Quantity) -> Node:
         blank = DASH if quantity.kind.numeric else ""
         body = guards_of(self._model).guarded(quantity.id) if quantity.formula else blank
+        if quantity.id in self._usage.unknown:
+            typed = call("TYPED", Ref(quantity.id))
+            return call("IF", call("GIVEN", Ref(quantity.id)), call("IF", call("ISNUMBER", typed), typed, DASH), body)
         return typed_or(quantity.id, body) if quantity.field else body
 
     def operand(self, id: str) -> Node:
@@ -96,6 +99,8 @@ class Folding:
         if not isinstance(node, Call) or node.name in ("TYPED", "PREVIOUS") or node in NAMED_NUMBERS:
             return node
         name = node.name
+        if name == "ALL":
+            return node
         if name == "IF":
             return self._choice(node, at)
         if name in ("AND", "OR"):

@@ -70,6 +70,8 @@ class Outcomes:
                 return frozenset[Outcome]().union(*branches)
             case "TYPED":
                 id = refs(node)[0]
+                if id in self._usage.unknown:
+                    return frozenset([NUMBER, AnyText("")])
                 return frozenset(
                     self._usage.choices.get(id) or [NUMBER if self._model[id].kind.numeric else AnyText("")]
                 )

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...formats.kinds import Kind
+from ...formats.kinds import DASH, Kind
 from ...model.names import SCENARIO_JOBS
 from ..evaluation import Evaluation
 
 # Live in every workbook, beside free text: the margins, and what a new data row needs.
 _ALWAYS_LIVE = ("site.network_margin", "site.service_margin", "data.size")
 _POLICY = "site.schedule_enforced_by"  # giving or clearing it changes the shape of the ledgers
-_FREE_TEXT = ("plan", "boundaries")
+_FREE_TEXT = ("plan", "boundaries", "environment")
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Usage:
     choices: dict[str, tuple[str, ...]]  # what each live choice may be, beside blank
     slots: dict[str, int]  # how many overlaps and scenarios are declared
     scheduled: bool  # the overlaps are enforced
+    unknown: frozenset[str]  # the inputs that some row states as unknown
     full: bool = False  # every input is live, and no branch is dropped for want of a row that takes it
 
     def count(self, table: str) -> int | None:
@@ -30,7 +31,9 @@ class Usage:
 
     def to_plain(self) -> dict[str, Any]:
         choices = {id: list(options) for id, options in self.choices.items()}
-        return vars(self) | {"live": sorted(self.live), "required": sorted(self.required), "choices": choices}
+        plain = vars(self) | {"live": sorted(self.live), "required": sorted(self.required), "choices": choices}
+        del plain["unknown"]
+        return plain
 
 
 def usage_of(evaluation: Evaluation, *, full: bool = False) -> Usage:
@@ -56,4 +59,5 @@ def usage_of(evaluation: Evaluation, *, full: bool = False) -> Usage:
     slots = {table: len(evaluation.inventory.tables[table]) for table in ("overlaps", "recovery")}
     required |= {f"{table}.name" for table in slots}
     scheduled = evaluation.site("schedule_counts").value == 1
-    return Usage(frozenset(live), frozenset(required), choices, slots, scheduled, full)
+    unknown = frozenset(id for id, values in stated.items() if DASH in values and model[id].kind.numeric)
+    return Usage(frozenset(live), frozenset(required), choices, slots, scheduled, unknown, full)

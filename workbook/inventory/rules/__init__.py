@@ -4,7 +4,7 @@ from ...model.fields import ADJUSTABLE, FIELDS
 from ..records import Address, Inventory
 from .adjustments import adjustment_rules
 from .one_value import value_rule
-from .rows import checkpoint_rules, idle_rule, order_rules, other_rules, provenance_rules, read_rules
+from .rows import checkpoint_rules, idle_rule, order_rules, other_rules, per_gpu_rule, provenance_rules, read_rules
 from .tables import count_rules, growth_rule, list_rules, table_rules, too_many
 from .violation import Violation
 
@@ -22,7 +22,7 @@ def check_inventory(inventory: Inventory) -> list[Violation]:
         numbers = {key: value for key, (value, _) in row.items() if isinstance(value, float) and key not in wrong}
         broken += order_rules(numbers)
         if section == "jobs":
-            broken += [*read_rules(row, numbers), *checkpoint_rules(row, numbers), *idle_rule(row)]
+            broken += [*read_rules(row, numbers), *checkpoint_rules(row, numbers), *per_gpu_rule(row), *idle_rule(row)]
         elif section in ADJUSTABLE:
             broken += adjustment_rules(row)
         else:

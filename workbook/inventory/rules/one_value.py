@@ -8,13 +8,15 @@ from ...formats.kinds import Kind
 from ...formats.suggest import did_you_mean
 from ...model.fields import Field
 from ..limits import LARGEST, SMALLEST
-from ..records import Scalar
+from ..records import Scalar, is_unknown
 from ..values import parse_protection
 from .violation import RowViolation
 
 
 def value_rule(field: Field, value: Scalar) -> RowViolation | None:
     kind, name = field.kind, field.name
+    if is_unknown(value, field):
+        return None
     if isinstance(value, float | int) and kind.numeric:
         return _number_rule(field, value)
     expected = {Kind.DATE: date, Kind.NAMES: tuple}.get(kind, str)

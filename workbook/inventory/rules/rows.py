@@ -10,7 +10,7 @@ from ...formats.suggest import did_you_mean
 from ...model.fields import CHECKPOINT_SIGNS, FIELDS, TIERS
 from ...model.names import NOT_A_POLICY
 from ..limits import MOST_INDEPENDENT
-from ..records import STATUSES, Provenance, Row
+from ..records import STATUSES, UNKNOWN_NUMBER, Provenance, Row
 from .one_value import text_rule
 from .violation import RowViolation, missing
 
@@ -24,7 +24,17 @@ _DENIAL = re.compile(
     r"((no|not|none|nobody|nothing|never|planned|yet|one|policy|enforced|in|place)\b\W*)+", re.IGNORECASE
 )
 _DOUBT = re.compile(r"\b(not enforced|unenforced|yet|planned|tb[cd]|hopefully|informal(ly)?|nobody)\b", re.IGNORECASE)
-_OF_ANY_JOB = {"run_length", "mtbi", "notes", "weights_size", "exports", "export_tier", "replicas_per_day", "replicate"}
+_OF_ANY_JOB = {
+    "run_length",
+    "runs_per_year",
+    "mtbi",
+    "notes",
+    "weights_size",
+    "exports",
+    "export_tier",
+    "replicas_per_day",
+    "replicate",
+}
 _JOB_FIELDS = list(FIELDS["jobs"])
 OF_CHECKPOINTS = frozenset(_JOB_FIELDS[_JOB_FIELDS.index("checkpoint_size") :]) - _OF_ANY_JOB
 _FEWEST_PARAMETERS = 10_000
@@ -56,6 +66,9 @@ def order_rules(numbers: dict[str, float]) -> Iterator[RowViolation]:
 def other_rules(section: str, row: Row) -> Iterator[RowViolation]:
     if section == "data" and "size" not in row:
         yield missing("size", "this data has no size", "its tier's capacity is")
+    if "planned_gpus" in row and "cluster_gpus" not in row:
+        message = "planned_gpus says how far the cluster grows, so it needs the cluster's GPUs of today"
+        yield RowViolation("cluster_gpus", "required", message, "Add site.cluster_gpus")
     if section == "overlaps" and "jobs" not in row:
         yield RowViolation(
             "jobs", "required", "the overlap does not list its jobs", "List the jobs that may run together"
@@ -116,7 +129,7 @@ def read_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]:
         for name in ("expansion", "read_window"):
             if name in row and not requests:
                 yield RowViolation(name, "unused", f"it has no effect beside {rates[0]}", "Remove it", "warning")
-        if "read_rate" not in row:
+        if "read_rate" not in row and "gpu_read_rate" not in row:
             yield missing("read_rate", "there is a cold_read_rate but no read_rate", "warm reads are")
     elif "samples_per_second" in row:
         yield from _sample_rules(row)
@@ -169,7 +182,7 @@ def _timing_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]
 def checkpoint_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolation]:
     signs = [name for name in CHECKPOINT_SIGNS if name in row]
     if not signs:
-        if unused := [name for name in row if name in OF_CHECKPOINTS and numbers.get(name) != 0]:
+        if unused := [name for name in row if name in OF_CHECKPOINTS and row[name].value not in (0, UNKNOWN_NUMBER)]:
             message = f"the job saves no checkpoints, so nothing uses {', '.join(unused)}"
             yield RowViolation(unused[0], "unused", message, "Add checkpoint_size and checkpoint_interval", "warning")
         return
@@ -195,6 +208,12 @@ def checkpoint_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolati
     if counts_inflight and numbers.get("retained") == 1:
         message = "the one generation kept is the one being written, so none survives a failure during a save"
         yield RowViolation("retained", "suspect", message, "Keep at least 2", "warning")
+
+
+def per_gpu_rule(row: Row) -> Iterator[RowViolation]:
+    for name in ("gpu_read_rate", "gpu_checkpoint_size"):
+        if name in row and "gpus" not in row:
+            yield missing("gpus", f"{name} is for each GPU, but the job has no gpus", "what rests on it is")
 
 
 def idle_rule(row: Row) -> Iterator[RowViolation]:

@@ -4,7 +4,7 @@ from .adjustments import ADJUSTABLE, adjustment_fields
 from .field import TIERS, Bounds, Field
 from .jobs import CHECKPOINT_SIGNS, JOB_FIELDS, OPERATIONS
 from .rows import DATA_FIELDS, OVERLAP_FIELDS, RECOVERY_FIELDS, STAGES, stages_before
-from .site import BOUNDARY_FIELDS, PLAN_FIELDS, SCHEDULE_FIELDS, SITE_FIELDS, tier_fields
+from .site import BOUNDARY_FIELDS, ENVIRONMENT_FIELDS, PLAN_FIELDS, SCHEDULE_FIELDS, SITE_FIELDS, tier_fields
 
 __all__ = [
     "ADJUSTABLE",
@@ -23,6 +23,7 @@ __all__ = [
 _SINGLES = {
     "plan": PLAN_FIELDS,
     "boundaries": BOUNDARY_FIELDS,
+    "environment": ENVIRONMENT_FIELDS,
     "schedule": SCHEDULE_FIELDS,
     "site": SITE_FIELDS,
     **{tier: tier_fields(tier) for tier in TIERS},

@@ -3,7 +3,17 @@
 from ...formats.kinds import Kind
 from .field import AT_LEAST_ONE, NOTES, POSITIVE, SHARE, TIERS, YES_NO, Field, name_field
 
-CLASSES = ("training", "fine-tuning", "evaluation", "preparation", "ingestion", "restore", "other")
+CLASSES = (
+    "training",
+    "fine-tuning",
+    "evaluation",
+    "inference",
+    "interactive",
+    "preparation",
+    "ingestion",
+    "restore",
+    "other",
+)
 OPERATIONS = ("open", "stat", "create", "rename", "delete")
 
 # fmt: off
@@ -28,8 +38,9 @@ _TRAFFIC = (
     Field("expansion", "Expansion", Kind.RATIO, "Expanded ÷ stored bytes, if counted after decompression", 1,
           bounds=POSITIVE),
     Field("read_rate", "Read rate", Kind.RATE, "Reads seen at shared storage, in place of bytes and hit rates"),
+    Field("gpu_read_rate", "Read rate of a GPU", Kind.RATE, "The read rate for each GPU, if no other reads are given"),
     Field("cold_read_rate", "Cold read rate", Kind.RATE, "Reads seen at shared storage with cold caches",
-          derived="read_rate", derived_words="the read rate", judgement=True),
+          derived="own_read_rate", derived_words="the read rate", judgement=True),
     Field("read_from", "Reads from", Kind.CHOICE, "Remote reads stay out of the shared totals", "shared",
           choices=("shared", "remote")),
     Field("write_rate", "Steady writes", Kind.RATE, "Writes other than checkpoints", 0),
@@ -44,6 +55,8 @@ _TRAFFIC = (
 _CHECKPOINTS = (
     Field("checkpoint_size", "Checkpoint size", Kind.SIZE, "One complete generation; wins over the estimate",
           bounds=POSITIVE),
+    Field("gpu_checkpoint_size", "Checkpoint size of a GPU", Kind.SIZE,
+          "The checkpoint size for each GPU, if no checkpoint size is given", bounds=POSITIVE),
     Field("parameters", "Parameters", Kind.PARAMETERS, "Parameters of the model", bounds=POSITIVE),
     Field("trainable_parameters", "Trainable parameters", Kind.PARAMETERS, "Fewer than all, for adapters",
           derived="parameters", derived_words="all parameters", bounds=POSITIVE),
@@ -66,10 +79,12 @@ _CHECKPOINTS = (
           bounds=POSITIVE),
     Field("pause_overhead", "Pause overhead", Kind.DURATION, "The part of the pause that storage cannot use", 0),
     Field("drain_window", "Drain window", Kind.DURATION, "Time allowed for a background drain",
-          derived="""IF(AND(checkpoint_mode <> "sync", ISNUMBER(snapshot_pause)),
-                        IF(snapshot_pause < shared_interval, shared_interval - snapshot_pause, MISSING()),
-                        shared_interval)""",
-          derived_words="the interval, less any snapshot pause", judgement=True,
+          derived="""IF(checkpoint_mode = "sync", shared_interval,
+                     IF(OR(GIVEN(snapshot_pause), ISNUMBER(snapshot_pause)),
+                        IF(snapshot_pause < shared_interval, MIN(shared_interval / 2, shared_interval - snapshot_pause),
+                           MISSING()),
+                        shared_interval / 2))""",
+          derived_words="half the interval, or the interval less the snapshot pause if that is shorter", judgement=True,
           instead="an interval above the snapshot pause", bounds=POSITIVE),
     Field("snapshot_pause", "Snapshot pause", Kind.DURATION, "How long an async or tiered save stops the job",
           derived="""IF(checkpoint_mode = "tiered", node_shard * 1000 / site.node_nvme_write_rate,
@@ -98,6 +113,9 @@ _RETENTION = (
       for tier in TIERS),
     Field("run_length", "Run length", Kind.DURATION, "How long the run lasts", derived_words="unlimited",
           bounds=POSITIVE),
+    Field("runs_per_year", "Runs a year", Kind.RATIO, "Runs of all its instances that finish in a year"),
+    Field("final_kept_for", "Final save kept for", Kind.DURATION,
+          "How long a finished run's last generation stays on the shared tier", 0, judgement=True),
     Field("replicas_per_day", "Replicas a day", Kind.DAILY, "Copies sent to another region", 0),
     Field("replicate", "Replica holds", Kind.CHOICE, "A full generation, or weights only", "full",
           choices=("full", "weights")),
@@ -110,4 +128,10 @@ _RETENTION = (
 JOB_FIELDS = (*_CLIENTS, *_TRAFFIC, *_CHECKPOINTS, *_RETENTION, NOTES)
 
 # A job that states any of these saves checkpoints.
-CHECKPOINT_SIGNS = ("checkpoint_size", "parameters", "trainable_parameters", "checkpoint_interval")
+CHECKPOINT_SIGNS = (
+    "checkpoint_size",
+    "gpu_checkpoint_size",
+    "parameters",
+    "trainable_parameters",
+    "checkpoint_interval",
+)

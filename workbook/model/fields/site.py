@@ -23,6 +23,16 @@ BOUNDARY_FIELDS = (
     NOTES,
 )
 
+ENVIRONMENT_FIELDS = (
+    Field("fabric", "Fabric", Kind.TEXT, "The network that the storage joins, and its ports", traced=False),
+    Field("client_systems", "Client systems", Kind.TEXT, "The clients' hardware and operating systems", traced=False),
+    Field("rack_limit", "Rack limit", Kind.TEXT, "The rack space that the storage may take", traced=False),
+    Field("power_limit", "Power limit", Kind.TEXT, "The power and cooling that it may take", traced=False),
+    Field("migration", "Migration", Kind.TEXT, "What data must be moved, and from where", traced=False),
+    Field("delivery_date", "Delivery date", Kind.DATE, "The day by which it must be delivered", traced=False),
+    NOTES,
+)
+
 SCHEDULE_FIELDS = (
     Field("enforced_by", "Enforced by", Kind.TEXT, "The scheduler policy that keeps the overlaps apart"),
     NOTES,
@@ -39,6 +49,14 @@ SITE_FIELDS = (
     Field("planning_years", "Planning horizon", Kind.YEARS, "How long the data grows before the next purchase", 0,
           bounds=Bounds(high=MOST_YEARS)),
     Field("cluster_nodes", "Cluster nodes", Kind.COUNT, "GPU nodes in the cluster", bounds=AT_LEAST_ONE),
+    Field("cluster_gpus", "Cluster GPUs", Kind.COUNT, "GPUs in the cluster; no mix of jobs takes more",
+          bounds=AT_LEAST_ONE),
+    Field("planned_gpus", "Planned GPUs", Kind.COUNT, "GPUs of the cluster that the storage is bought for",
+          bounds=AT_LEAST_ONE),
+    Field("replay_burst_share", "Replay: share of all saves together", Kind.FRACTION,
+          "The write demand in a replay of the history ÷ the burst of all saves together"),
+    Field("replay_average_multiple", "Replay: multiple of long-run saves", Kind.RATIO,
+          "The write demand in a replay of the history ÷ the long-run saves"),
     Field("client_link", "Client link", Kind.LINK, "A node's storage link, each way", bounds=POSITIVE),
     Field("client_rate", "Client rate", Kind.RATE, "What one client can move", bounds=POSITIVE),
     Field("uplink_speed", "Uplink speed", Kind.LINK, "One link into the storage", bounds=POSITIVE),
@@ -63,6 +81,8 @@ SITE_FIELDS = (
     Field("write_price", "Write price", Kind.RATE_PRICE, "One-off price of each GB/s of writes required"),
     Field("discount_rate", "Discount rate", Kind.FRACTION, "Yearly rate at which later payments count for less", 0),
     Field("budget", "Budget", Kind.COST, "Cash for all the planning years together"),
+    Field("delivery", "Delivery", Kind.CHOICE, "The last year's capacity at once, or each year's in that year",
+          "upfront", choices=("upfront", "phased")),
     NOTES,
 )
 

@@ -1,6 +1,6 @@
 """The ledgers, in the order of the workbook's sheets."""
 
-from . import capacity, checkpoints, checks, constants, network, overlaps, queue, reads, recovery, years
+from . import capacity, checkpoints, checks, cluster, constants, network, overlaps, queue, reads, recovery, years
 
 MAIN_LEDGERS = (reads.SITE, checkpoints.SITE, network.SITE, capacity.SITE, years.SITE, recovery.SITE, queue.SITE)
 WORKING_LEDGERS = (
@@ -8,6 +8,8 @@ WORKING_LEDGERS = (
     checkpoints.BY_JOB,
     checkpoints.GOODPUT,
     capacity.BY_JOB,
+    cluster.BY_JOB,
+    cluster.SITE,
     capacity.BY_DATA,
     years.BY_YEAR,
     overlaps.ENVELOPES,

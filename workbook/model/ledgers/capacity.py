@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, rounded, working
 from ..fields import TIERS
-from .adjustments import adjustable
+from .adjustments import Unstated, adjustable
 from .checkpoints import if_saves
 from .years import DATA_COLUMNS
 
@@ -18,13 +18,16 @@ def _whole_intervals(seconds: str) -> str:
     return f"ROUNDDOWN({rounded(f'{seconds} / shared_interval')}, 0)"
 
 
-def _younger_than(age: str) -> str:
-    return _whole_intervals(f"IF(ISNUMBER(run_length), MIN({age}, run_length), {age})")
+def _by_age(tier: str, formula: str, without_limit: str) -> str:
+    """The formula, with {} for the generations that are younger than the tier's age limit and than the run."""
+    age = f"{tier}_until"
+    in_the_run, in_any = (formula.format(_whole_intervals(each)) for each in (f"MIN({age}, run_length)", age))
+    return if_saves(f"IF({age} = 0, {without_limit}, IF(GIVEN(run_length), {in_the_run}, {in_any}))")
 
 
 def _aged_onto(tier: str, *earlier: str) -> Figure:
     kept = "".join(f" - {other}_recent" for other in earlier)
-    formula = if_saves(f"IF({tier}_until = 0, 0, MAX(0, {_younger_than(f'{tier}_until')}{kept}))")
+    formula = _by_age(tier, f"MAX(0, {{}}{kept})", "0")
     words = "Whole intervals in its age limit − those on faster tiers"
     return working(f"{tier}_recent", f"Kept by age, {tier}", Kind.COUNT, words, formula)
 
@@ -56,16 +59,21 @@ BY_JOB = Ledger("job_retention", "Retention by job", "What one instance of each 
     Figure("unpruned_size", "If nothing were pruned", Kind.SIZE, "Generation size × whole intervals in the run",
            if_saves(f"generation_size * {_whole_intervals('run_length')}")),
     working("shared_recent", "Kept by age, shared", Kind.COUNT, "Last K, or whole intervals in its age limit if more",
-            if_saves(f"IF(shared_until = 0, retained, MAX(retained, {_younger_than('shared_until')}))")),
+            _by_age("shared", "MAX(retained, {})", "retained")),
     _aged_onto("nearline", "shared"),
     _aged_onto("archive", "shared", "nearline"),
     working("export_size", "Size of exports", Kind.SIZE, "Exports × weights size",
             "IF(exports = 0, 0, exports * weights_size)"),
     *(figure for tier in TIERS for figure in _kept_on(tier)),
+    working("finished_size", "Left by finished runs", Kind.SIZE,
+            "Runs a year × years that the final save is kept × generation size",
+            """IF(OR(GIVEN(runs_per_year), GIVEN(final_kept_for)),
+                  IF(OR(saves = 0, instances = 0, final_kept_for = 0), 0,
+                     runs_per_year * final_kept_for / (86400 * site.year_days) * generation_size), 0)"""),
     Figure("shared_inflight", "In flight on shared", Kind.SIZE,
            "A generation, if staged on shared storage and K does not count it",
            if_saves(f'IF(AND(staging = "shared", {_INFLIGHT_APART}), generation_size, 0)')),
-    working("shared_landing", "Landing on shared", Kind.SIZE,
+    working("shared_landing", "Arriving on shared", Kind.SIZE,
             "A generation, if staged on clients and K does not count it",
             if_saves(f'IF(AND(staging <> "shared", {_INFLIGHT_APART}), generation_size, 0)')),
     *(Figure(f"{tier}_write", f"Writes to {tier}", Kind.RATE, "Generation size ÷ interval, if any age onto it",
@@ -110,26 +118,33 @@ def _tier(tier: str) -> Iterator[Figure | Used | str]:
     yield f"{title} tier"
     yield Figure(f"{tier}_data", f"{title} data", Kind.SIZE, "Its data rows, grown over the planning horizon",
                  f"TOTAL(data.on_{tier})")
-    yield Figure(f"{tier}_checkpoints", f"{title} checkpoints", Kind.SIZE,
-                 "Generations and exports that each job keeps there × instances, over all jobs",
-                 f"TOTAL(jobs.{tier}_checkpoints, jobs.instances)")
+    kept_words = "Generations and exports that each job keeps there × instances, over all jobs"
+    kept = f"TOTAL(jobs.{tier}_checkpoints, jobs.planned_instances)"
+    if tier == "shared":
+        yield working("shared_running", "Checkpoints of running jobs", Kind.SIZE, kept_words, kept)
+        yield working("shared_finished", "Checkpoints of finished runs", Kind.SIZE,
+                      "The final saves that are still kept, over all jobs", "TOTAL(jobs.finished_size)")
+        kept_words, kept = f"{kept_words}, + those of finished runs", "shared_running + shared_finished"
+    yield Figure(f"{tier}_checkpoints", f"{title} checkpoints", Kind.SIZE, kept_words, kept)
     live_words, live_formula = "Data + checkpoints", f"{tier}_data + {tier}_checkpoints"
     usable_words, usable_formula = "Live ÷ (1 − free fraction)", f"{live} / (1 - {tier}_free_fraction)"
     if tier == "shared":
         yield Figure("shared_inflight", "Checkpoints in flight", Kind.SIZE,
                      "Generations being written on shared storage, over all jobs",
-                     "TOTAL(jobs.shared_inflight, jobs.instances)")
-        yield Figure("shared_landing", "Checkpoints landing", Kind.SIZE,
+                     "TOTAL(jobs.shared_inflight, jobs.planned_instances)")
+        yield Figure("shared_landing", "Checkpoints arriving", Kind.SIZE,
                      "Generations arriving from client staging, over all jobs; free space must hold them",
-                     "TOTAL(jobs.shared_landing, jobs.instances)")
+                     "TOTAL(jobs.shared_landing, jobs.planned_instances)")
         live_words, live_formula = f"{live_words} + checkpoints in flight", f"{live_formula} + shared_inflight"
-        usable_words += ", and at least live + checkpoints landing"
+        usable_words += ", and at least live + checkpoints arriving"
         usable_formula = f"MAX({usable_formula}, shared_live + shared_landing)"
     yield Used(f"{tier}_free_fraction")
     yield working(f"{tier}_protection_factor", f"{title} protection factor", Kind.RATIO,
                   "(Data + parity) ÷ data, or the number of copies", _factor_of(tier))
     yield Figure(live, f"{title} live", Kind.SIZE, live_words, live_formula)
-    adjusted, calculated = adjustable(Figure(usable, f"{title} usable", Kind.SIZE, usable_words, usable_formula))
+    unstated = Unstated(live, "storing_rows", "data or checkpoints") if tier == "shared" else None
+    figure = Figure(usable, f"{title} usable", Kind.SIZE, usable_words, usable_formula)
+    adjusted, calculated = adjustable(figure, unstated)
     yield adjusted
     yield Figure(raw, f"{title} raw", Kind.SIZE,
                  "Usable × protection factor ÷ (1 − spare fraction) ÷ (1 − format overhead)",
@@ -145,7 +160,8 @@ SITE = Ledger("capacity", "Capacity", "From live data to usable and raw capacity
     *(entry for tier in TIERS for entry in _tier(tier)),
     "Cost",
     Figure("replication_cost", "Replication cost", Kind.MONTHLY_COST,
-           "Each job's cost of replication × instances, over all jobs", "TOTAL(jobs.replication_cost, jobs.instances)"),
+           "Each job's cost of replication × instances, over all jobs",
+           "TOTAL(jobs.replication_cost, jobs.planned_instances)"),
     Figure("monthly_cost", "Monthly cost", Kind.MONTHLY_COST, "The three tiers + replication",
            " + ".join([*(f"{tier}_cost" for tier in TIERS), "replication_cost"])),
 ))

@@ -3,7 +3,7 @@
 from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, rounded, working
 from ..fields import CHECKPOINT_SIGNS
-from .adjustments import adjustable
+from .adjustments import Unstated, adjustable
 from .overlaps import given_write_service, highest_overlap
 
 
@@ -19,8 +19,23 @@ def _writes(seconds: str) -> str:
     return f"write_rate + generation_size * 1000 / ({seconds})"
 
 
+def _of_a_node(figure: str) -> str:
+    """One node never has more than the whole."""
+    return f"{figure} * MIN(shard_imbalance, writing_nodes) / writing_nodes"
+
+
+def _paused_for(writing: str) -> str:
+    """The overhead and the time to write, which is at least what a client needs for its shard."""
+    return f"""IF(AND(OR(GIVEN(site.client_link), GIVEN(site.client_rate)), GIVEN(nodes)),
+                  pause_overhead + MAX({writing}, node_shard * 1000 / site.client_limit), pause_overhead + {writing})"""
+
+
 _X = "(foreground_pause / (2 * mtbi))"
 _STRETCHED = "(checkpoint_pause - pause_overhead) * busiest_burst / site.write_service"
+_LEFT_FOR_IT = "site.write_service - (site.write_average - save_average)"
+# Storage that cannot keep up has every save waiting, and each then gets its share by size.
+_EVEN_SHARE = "site.write_service * generation_size / MAX(generation_size, site.backlog_peak)"
+_MEAN_WRITE = f"generation_size * 1000 / MAX({_LEFT_FOR_IT}, {_EVEN_SHARE})"
 _LINK_RATE = "client_link * network_efficiency / 8"
 
 # fmt: off
@@ -28,12 +43,15 @@ BY_JOB = Ledger("job_saves", "Saves by job", "What one instance of each job writ
     working("saves", "Saves checkpoints", Kind.FLAG, "A size, a parameter count or an interval is stated",
             f"IF(OR({', '.join(f'GIVEN({sign})' for sign in CHECKPOINT_SIGNS)}), 1, 0)"),
     Figure("generation_size", "Generation size", Kind.SIZE,
-           "Checkpoint size, or trainable parameters × bytes per parameter",
-           if_saves("""IF(GIVEN(checkpoint_size), checkpoint_size,
+           "Checkpoint size, or that of a GPU × GPUs, or trainable parameters × bytes per parameter",
+           if_saves("""IF(ISNUMBER(checkpoint_size), checkpoint_size,
+                       IF(ISNUMBER(gpu_checkpoint_size), gpu_checkpoint_size * gpus,
                        IF(ISNUMBER(trainable_parameters), trainable_parameters * bytes_per_parameter / 10^12,
-                          MISSING("needs checkpoint_size or parameters")))""")),
-    Figure("node_shard", "Shard of a node", Kind.SIZE, "Generation size × imbalance ÷ nodes",
-           if_saves("generation_size * shard_imbalance / nodes")),
+                          MISSING("needs checkpoint_size or parameters"))))""")),
+    Figure("writing_nodes", "Nodes that write", Kind.COUNT, "Its nodes, or its writers if they are fewer",
+           "IF(GIVEN(writers), MIN(nodes, MAX(1, writers)), nodes)", working=True, stands_for="jobs.nodes"),
+    Figure("node_shard", "Shard of a node", Kind.SIZE, "Generation size × imbalance ÷ nodes that write",
+           if_saves(_of_a_node("generation_size"))),
     Figure("shared_interval", "Interval at shared storage", Kind.DURATION,
            "The durable interval of a tiered job, else the save interval",
            'IF(AND(GIVEN(durable_interval), checkpoint_mode = "tiered"), durable_interval, checkpoint_interval)',
@@ -52,6 +70,11 @@ BY_JOB = Ledger("job_saves", "Saves by job", "What one instance of each job writ
            if_saves("""IF(checkpoint_mode = "sync",
                           IF(GIVEN(checkpoint_pause), write_sync, MISSING("needs checkpoint_pause")),
                           write_drain)""", "write_rate")),
+    working("save_rate", "Rate of a save", Kind.RATE, "Write burst − steady writes", "write_burst - write_rate"),
+    working("save_average", "Long-run saves", Kind.RATE, "Generation size ÷ interval",
+            if_saves("generation_size * 1000 / shared_interval")),
+    working("gives_writes", "Gives its writes", Kind.FLAG, "It saves, or states steady writes, even as 0",
+            "IF(OR(saves = 1, GIVEN(write_rate)), 1, 0)"),
     working("save_duty", "Share of time writing", Kind.FRACTION,
             "Pause − overhead in sync mode, else the drain window, ÷ interval",
             if_saves("""IF(checkpoint_mode = "sync",
@@ -61,12 +84,13 @@ BY_JOB = Ledger("job_saves", "Saves by job", "What one instance of each job writ
     # The nudge keeps float noise from deciding a case in which the chance equals the risk.
     Figure("concurrent_saves", "Concurrent saves", Kind.COUNT,
            "Every instance; if they save independently, 1 + the most others that write then, but for the risk",
-           """IF(AND(save_timing = "independent", saves = 1, instances > 1),
-                 IF(save_duty >= 1, instances,
-                    1 + CRITBINOM(instances - 1, save_duty, 1 - (site.coincidence_risk + 10^-9))),
-                 instances)"""),
-    Figure("node_write", "Writes of a node", Kind.RATE, "Write burst × imbalance ÷ nodes",
-           "IF(write_burst = 0, 0, write_burst * shard_imbalance / nodes)"),
+           """IF(AND(save_timing = "independent", saves = 1, planned_instances > 1),
+                 IF(save_duty >= 1, planned_instances,
+                    1 + CRITBINOM(planned_instances - 1, save_duty, 1 - (site.coincidence_risk + 10^-9))),
+                 planned_instances)"""),
+    Figure("node_write", "Writes of a node", Kind.RATE,
+           "Write burst × imbalance ÷ nodes that write; on a shared node, those of its jobs together",
+           f"IF(write_burst = 0, 0, IF(shares_node = 1, site.shared_node_write, {_of_a_node('write_burst')}))"),
     Figure("foreground_pause", "Foreground pause", Kind.DURATION, "The pause in sync mode, else the snapshot pause",
            if_saves('IF(checkpoint_mode = "sync", checkpoint_pause, snapshot_pause)')),
     working("commit_time", "Time to commit", Kind.DURATION, "Foreground pause, + drain window for a job that drains",
@@ -90,14 +114,17 @@ GOODPUT = Ledger("job_goodput", "Goodput by job", "What saving and failing cost 
     Figure("served_pause", "Pause, as served", Kind.DURATION,
            "Sync: overhead + (pause − overhead) × highest burst met ÷ write service, or the time that a client needs "
            "for its shard, if longer. Else pause + wait",
-           given_write_service(if_saves(f"""IF(checkpoint_mode = "sync",
-               IF(AND(ISNUMBER(site.client_limit), ISNUMBER(node_shard)),
-                  pause_overhead + MAX({_STRETCHED}, node_shard * 1000 / site.client_limit),
-                  pause_overhead + {_STRETCHED}),
-               foreground_pause + foreground_delay)"""))),
+           given_write_service(if_saves(f"""IF(checkpoint_mode = "sync", {_paused_for(_STRETCHED)},
+                                                foreground_pause + foreground_delay)"""))),
+    working("mean_pause", "Mean pause, as served", Kind.DURATION,
+            "Independent sync saves: overhead + size ÷ (write service − the others' long-run writes). "
+            "Else the pause as served, which the mean does not exceed",
+            given_write_service(f"""IF(AND(save_timing = "independent", checkpoint_mode = "sync", saves = 1),
+                                       IF(generation_size = 0, pause_overhead, {_paused_for(_MEAN_WRITE)}),
+                                       served_pause)""")),
     working("served_stall_fraction", "Share stalled, as served", Kind.FRACTION,
-            "Sync: pause as served ÷ interval. Else share stalled + wait ÷ interval at shared storage",
-            given_write_service(if_saves("""IF(checkpoint_mode = "sync", served_pause / checkpoint_interval,
+            "Sync: mean pause ÷ interval. Else share stalled + wait ÷ interval at shared storage",
+            given_write_service(if_saves("""IF(checkpoint_mode = "sync", mean_pause / checkpoint_interval,
                                                stall_fraction + foreground_delay / shared_interval)"""))),
     Figure("served_stall_cost", "Cost of stalls, as served", Kind.DAILY_COST,
            "Share stalled as served, at most 1, × GPUs × GPU-hour price × 24",
@@ -118,14 +145,15 @@ GOODPUT = Ledger("job_goodput", "Goodput by job", "What saving and failing cost 
 ))
 
 SITE = Ledger("checkpoints", "Checkpoints", "What shared storage must absorb, at the commit boundary.", "site", (
-    "Write envelopes",
+    "Writes of the jobs that run together",
     highest_overlap("write_average", "Long-run writes", Kind.RATE, "Steady writes + generation size ÷ interval"),
     highest_overlap("write_drain", "Draining writes", Kind.RATE, "Steady writes + generation size ÷ drain window"),
     highest_overlap("write_sync", "Synchronous writes", Kind.RATE,
                     "Steady writes + generation size ÷ usable pause (draining writes where no pause is given)"),
     highest_overlap("write_burst", "Write burst", Kind.RATE, "Each job's synchronous or draining writes, by its mode"),
     *adjustable(Figure("write_required", "Writes required", Kind.RATE, "Write burst × (1 + service margin)",
-                       "write_burst * (1 + service_margin)", driver="write_burst_driver")),
+                       "write_burst * (1 + service_margin)", driver="write_burst_driver"),
+                Unstated("write_burst", "writing_jobs", "a job's writes or checkpoints")),
     "Traffic of ageing checkpoints",
     highest_overlap("nearline_write", "Writes to nearline", Kind.RATE, "Generations that age onto nearline"),
     highest_overlap("archive_write", "Writes to archive", Kind.RATE, "Generations that age onto archive"),
@@ -141,6 +169,7 @@ SITE = Ledger("checkpoints", "Checkpoints", "What shared storage must absorb, at
             "The lower of the client rate and client link × efficiency ÷ 8, of those that are stated",
             f"""IF(GIVEN(client_link), IF(GIVEN(client_rate), MIN(client_rate, {_LINK_RATE}), {_LINK_RATE}),
                    client_rate)"""),
-    highest_overlap("served_stall_cost", "Cost of stalls, as served", Kind.DAILY_COST, "Each job's cost as served"),
+    highest_overlap("served_stall_cost", "Cost of stalls, as served", Kind.DAILY_COST,
+                    "Each job's cost as served, which is an upper bound unless it saves independently"),
 ))
 # fmt: on

@@ -100,8 +100,12 @@ BY_JOB = Ledger("job_checks", "Checks by job", "The outcome of each check that i
     _outcome("declared_outcome", "Recovery is declared", "A scenario of scope full covers it",
              _unless("OR(instances = 0, saves = 0)",
                      'IF(full_scenarios > 0, "pass", "fail: in no scenario of scope full")')),
-    working("gpu_nodes", "GPU nodes", Kind.COUNT, "Its nodes, if it states GPUs",
-            "IF(GIVEN(gpus), IF(gpus > 0, nodes, 0), 0)"),
+    _outcome("scheduled_outcome", "All instances run", "Some overlap runs all of its instances",
+             _unless("OR(site.schedule_counts = 0, instances = 0)",
+                     """IF(most_running >= planned_instances, "pass",
+                           "fail: instances that no overlap runs: " & (planned_instances - most_running))""")),
+    working("gpu_nodes", "GPU nodes", Kind.RATIO, "The nodes that it takes, if it states GPUs",
+            "IF(own_gpus > 0, nodes_taken, 0)"),
 ))
 
 STEPS = Ledger("check_steps", "Steps of the checks", "Counts and flags that checks and figures test.", "site", (
@@ -113,7 +117,11 @@ STEPS = Ledger("check_steps", "Steps of the checks", "Counts and flags that chec
     working("free_memory", "Free host memory", Kind.SIZE, "A node's memory − what is in use",
             "node_memory - node_memory_in_use"),
     working("metadata_jobs", "Jobs that give an operation rate", Kind.COUNT, "Over all jobs",
-            "SUM(jobs.gives_metadata)"),
+            "TOTAL(jobs.gives_metadata)"),
+    working("reading_jobs", "Jobs that give their reads", Kind.COUNT, "Over all jobs", "SUM(jobs.gives_reads)"),
+    working("writing_jobs", "Jobs that give their writes", Kind.COUNT, "Over all jobs", "SUM(jobs.gives_writes)"),
+    working("storing_rows", "Rows that give something to store", Kind.COUNT, "Data rows, and jobs that save",
+            'SUMPRODUCT(1 * (data.name <> "")) + SUM(jobs.saves)'),
     working("saving_instances", "Instances that save", Kind.COUNT, "Over all jobs",
             "TOTAL(jobs.saves, jobs.instances)"),
     working("share_scenarios", "Scenarios that have a share", Kind.COUNT, "Over all scenarios",
@@ -121,8 +129,12 @@ STEPS = Ledger("check_steps", "Steps of the checks", "Counts and flags that chec
 ))
 
 CLUSTER_OUTCOME = _outcome(
-    "cluster_outcome", "The cluster holds it", "GPU nodes needed ≤ cluster nodes",
-    _unless("nodes_needed = 0", _at_most("nodes_needed", "site.cluster_nodes", "nodes", "jobs exceed the cluster")))
+    "cluster_outcome", "The cluster holds it", "GPUs or GPU nodes needed ≤ the cluster's",
+    f"""IF(site.cluster_limits = 1,
+           {_at_most("site.largest_job", "site.gpu_limit", "GPUs", "a job exceeds the cluster")},
+        IF(GIVEN(site.cluster_gpus), {_at_most("gpus_needed", "site.gpu_limit", "GPUs", "jobs exceed the cluster")},
+        IF(nodes_needed = 0, "n/a",
+           {_at_most("nodes_needed", "site.cluster_nodes", "nodes", "jobs exceed the cluster")})))""")
 
 SCENARIO_OUTCOMES = (
     _outcome("rto_outcome", "RTO is met", "Recovery time ≤ RTO",
@@ -174,9 +186,9 @@ CHECKS = (
                   _at_most("network_busier", "cut_capacity", "Gb/s", "the burst exceeds the cut")),
           "Widen the fabric between the nodes and the storage."),
     Check("cluster_fits", "The jobs fit the cluster",
-          "In each overlap, nodes × instances of the jobs that state GPUs ≤ cluster nodes",
+          "Each overlap's GPUs, or else its GPU nodes, fit the cluster; if that limits the mix, each job's do",
           "WORST(overlaps.cluster_outcome)",
-          "Declare the overlaps that can really occur, with their counts and what enforces them."),
+          "State cluster_gpus, or declare the overlaps that can really occur and what enforces them."),
     Check("separate_fabric", "Checkpoints stay off the GPU fabric", "Checkpoint bursts do not share the GPUs' fabric",
           _unless("saving_instances = 0", """IF(shared_fabric = "no", "pass",
               IF(shared_fabric = "yes", "fail: checkpoint bursts share the fabric with collectives",
@@ -197,6 +209,9 @@ CHECKS = (
           _unless("overlaps_reached = 0", """IF(GIVEN(schedule_enforced_by), "pass",
               "fail: nothing enforces the overlaps, so all jobs are sized together")"""),
           "Name the scheduler policy in schedule.enforced_by, or drop the overlaps."),
+    Check("instances_scheduled", "Every instance is scheduled",
+          "Under an enforced schedule, some overlap runs all the instances of each job",
+          "WORST(jobs.scheduled_outcome)", "Raise the job's count in an overlap, or lower its instances."),
     adjustments.CHECK,
     Check("boundaries_recorded", "Boundaries are recorded", "All six boundaries are filled in",
           f"""IF({_BLANK_BOUNDARIES} = 0, "pass",

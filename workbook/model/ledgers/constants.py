@@ -43,6 +43,8 @@ SITE = Ledger("constants", "Constants", "The model's own numbers, and the site's
     Constant("weight_bytes", "Bytes per exported parameter", Kind.BYTES, "Weights in a 16-bit format", 2),
     Constant("month_days", "Days in a month", Kind.COUNT, "For the cost of replication", 30),
     Constant("year_months", "Months in a year", Kind.COUNT, "For a year of monthly charges", 12),
+    Constant("year_days", "Days in a year", Kind.COUNT, "For the saves that finished runs leave", 365),
+    Constant("usual_node_gpus", "GPUs of a usual node", Kind.COUNT, "The most, where no input shows how many", 8),
     Constant("queue_intervals", "Intervals shown", Kind.COUNT, "How many of the longest the drain queue spans", 4),
     "Reference architecture",
     Constant("unit_systems", "Systems in a scalable unit", Kind.COUNT, _NVIDIA, 32),

@@ -1,8 +1,10 @@
-"""Which jobs run together, and the envelope of each such overlap."""
+"""Which jobs run together, and what each such overlap demands."""
 
 from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, rounded, working
+from . import replay
 from .checks import CLUSTER_OUTCOME
+from .cluster import grown, if_limited, in_the_burst
 
 EVERY_JOB = "All jobs"  # the one overlap there is when no schedule is enforced
 
@@ -62,11 +64,20 @@ def _leads(name: str, label: str) -> Figure:
 
 
 def _over_members(figure: str) -> str:
-    return f"TOTAL(jobs.{figure}, members.running)"
+    """A figure of each job, summed over the worst mix that fits the cluster or else over all that run."""
+    return if_limited(f"TOTAL(jobs.{figure}, jobs.{figure}_mix)", f"TOTAL(jobs.{figure}, members.running)")
+
+
+def _summed(name: str, label: str) -> Figure:
+    formula = _over_members(name)
+    if name == "write_drain":  # a replay shows that the drains do not all meet
+        return Figure(name, label, Kind.RATE, _SUM, replay.if_replayed("MIN(drains_together, write_burst)", formula))
+    return Figure(name, label, Kind.RATE, _SUM, formula)
 
 
 _SUM = "Each job's figure × its instances here, summed"
-_SHARE_SAVING = "MIN(running, concurrent_saves)"
+_BURST = if_limited("TOTAL(jobs.write_burst, jobs.write_burst_mix)", "TOTAL(jobs.write_burst, members.in_burst)")
+_MARKED = grown("MIN(MARK(), instances)")
 
 # fmt: off
 MEMBERS = Ledger("members", "Overlap members", "How many of each job run in each overlap, and what they add.", "jobs", (
@@ -75,14 +86,15 @@ MEMBERS = Ledger("members", "Overlap members", "How many of each job run in each
     working("overlaps_named", "Overlaps that name it", Kind.COUNT, "Its marks, summed", "SUM(EACH(members.marked))"),
     Figure("running", "Instances running", Kind.COUNT,
            "Its count here; all if it is marked yes, or marked nowhere, or no schedule is enforced",
-           """IF(overlaps.envelope = "", 0, IF(site.schedule_counts = 0, instances,
-              IF(ISNUMBER(MARK()), MIN(MARK(), instances), IF(OR(marked = 1, overlaps_named = 0), instances, 0))))""",
+           f"""IF(overlaps.envelope = "", 0, IF(site.schedule_counts = 0, planned_instances,
+               IF(ISNUMBER(MARK()), {_MARKED}, IF(OR(marked = 1, overlaps_named = 0), planned_instances, 0))))""",
            working=True, pair="members", unused_row="zero"),
     Figure("in_burst", "Instances in the burst", Kind.RATIO,
            "Those running, up to its concurrent saves; any others count for their steady writes alone",
-           f"""IF(AND(save_timing = "independent", saves = 1, ISNUMBER(concurrent_saves), ISNUMBER(write_burst)),
-                  {_SHARE_SAVING} + (running - {_SHARE_SAVING}) * write_rate / write_burst, running)""",
-           working=True, pair="members"),
+           in_the_burst("running"), working=True, pair="members"),
+    Figure("own_save", "Rate of its save", Kind.RATE, "That of one instance, if the job runs in the overlap",
+           "IF(running = 0, 0, save_rate)", working=True, pair="members"),
+    working("most_running", "Most instances running", Kind.COUNT, "In any overlap", "MAX(EACH(members.running))"),
     Figure("burst_met", "Write burst met", Kind.RATE, "The overlap's write burst, if the job runs in it",
            "IF(running = 0, 0, overlaps.write_burst)", working=True, pair="members"),
     working("busiest_burst", "Highest burst met", Kind.RATE, "The highest write burst of the overlaps that it runs in",
@@ -91,12 +103,17 @@ MEMBERS = Ledger("members", "Overlap members", "How many of each job run in each
                               MAX(EACH(members.burst_met)), site.write_burst)""")),
 ))
 
-ENVELOPES = Ledger("envelopes", "By overlap", "The envelope of each set of jobs that may run together.", "overlaps", (
-    Figure("envelope", "Envelope of", Kind.TEXT, "The overlap, or all jobs where no schedule is enforced",
+ENVELOPES = Ledger("envelopes", "By overlap", "What each set of jobs that may run together demands.", "overlaps", (
+    Figure("envelope", "Overlap", Kind.TEXT, "The overlap, or all jobs where no schedule is enforced",
            f'IF(site.schedule_counts = 1, name, IF(index = 1, "{EVERY_JOB}", ""))', working=True, unused_row="same"),
-    *(Figure(name, label, Kind.RATE, _SUM, _over_members(name)) for name, label in _SUMMED.items()),
-    Figure("write_burst", _COMPARED["write_burst"], Kind.RATE, "Each job's figure × its instances in the burst, summed",
-           "TOTAL(jobs.write_burst, members.in_burst)"),
+    *(_summed(name, label) for name, label in _SUMMED.items()),
+    working("drains_together", "All drains together", Kind.RATE, _SUM, _over_members("write_drain")),
+    working("saves_together", "All saves together", Kind.RATE, _SUM, _over_members("save_rate")),
+    working("saves_long_run", "Long-run saves", Kind.RATE, _SUM, _over_members("save_average")),
+    *replay.STEPS,
+    Figure("write_burst", _COMPARED["write_burst"], Kind.RATE,
+           "Each job's figure × its instances in the burst, summed; after a replay, steady writes + saves as replayed",
+           replay.if_replayed("steady_writes + saves_replayed", _BURST)),
     working("restore_demand", "Restore from shared storage", Kind.RATE,
             "The highest demand of the scenarios that restore a job here from shared storage",
             """IF(COUNT(EACH(overlap_restores.demand)) = COUNTA(EACH(overlap_restores.demand)),
@@ -118,7 +135,8 @@ ENVELOPES = Ledger("envelopes", "By overlap", "The envelope of each set of jobs 
                   MISSING("steady writes leave no rate for checkpoints")))"""),
     Figure("served_stall_cost", _COMPARED["served_stall_cost"], Kind.DAILY_COST, _SUM,
            given_write_service(_over_members("served_stall_cost"))),
-    working("nodes_needed", "GPU nodes needed", Kind.COUNT, _SUM, _over_members("gpu_nodes")),
+    working("nodes_needed", "GPU nodes needed", Kind.COUNT, _SUM, "TOTAL(jobs.gpu_nodes, members.running)"),
+    working("gpus_needed", "GPUs needed", Kind.COUNT, _SUM, "TOTAL(jobs.own_gpus, members.running)"),
     CLUSTER_OUTCOME,
     *(_leads(name, label) for name, label in _COMPARED.items()),
 ))

@@ -3,7 +3,7 @@
 from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, Used, working
 from ..fields import OPERATIONS
-from .adjustments import adjustable
+from .adjustments import Unstated, adjustable
 from .overlaps import by_schedule, highest_overlap, leading_overlap
 
 
@@ -26,10 +26,14 @@ BY_JOB = Ledger("job_reads", "Reads by job", "What one instance of each job read
             f"""IF(OR(GIVEN(read_rate), GIVEN(cold_read_rate)),
                    IF(OR({_BY_BYTES}, GIVEN(samples_per_second)), "both", "rate"),
                 IF(GIVEN(samples_per_second), IF(GIVEN(read_bytes), "both", "samples"),
-                IF(OR({_BY_BYTES}, GIVEN(read_window)), "bytes", "none")))"""),
+                IF(OR({_BY_BYTES}, GIVEN(read_window)), "bytes", IF(GIVEN(gpu_read_rate), "rate", "none"))))"""),
+    Figure("own_read_rate", "Read rate", Kind.RATE, "The read rate, or else that of a GPU × GPUs",
+           "IF(GIVEN(gpu_read_rate), IF(ISNUMBER(read_rate), read_rate, gpu_read_rate * gpus), read_rate)",
+           working=True, stands_for="jobs.read_rate"),
+    working("gives_reads", "Gives its reads", Kind.FLAG, "In any form, even as 0", 'IF(read_basis = "none", 0, 1)'),
     working("dataset_warm", "Dataset reads, warm", Kind.RATE,
             "Requests (bytes ÷ expansion ÷ window, or samples × size) × (1 − warm hit rate), or the read rate",
-            _dataset("hit_rate", "read_rate")),
+            _dataset("hit_rate", "own_read_rate")),
     working("dataset_cold", "Dataset reads, cold", Kind.RATE,
             "Requests (bytes ÷ expansion ÷ window, or samples × size) × (1 − cold hit rate), or the cold rate",
             _dataset("cold_hit_rate", "cold_read_rate")),
@@ -39,8 +43,9 @@ BY_JOB = Ledger("job_reads", "Reads by job", "What one instance of each job read
            _at_shared("dataset_cold")),
     Figure("read_remote", "Remote reads", Kind.RATE, "Cold dataset reads of a job that reads from elsewhere",
            'IF(read_from = "remote", dataset_cold, 0)'),
-    Figure("node_read", "Reads of a node", Kind.RATE, "Cold dataset reads, remote ones too, ÷ nodes",
-           "IF(dataset_cold = 0, 0, dataset_cold / nodes)"),
+    Figure("node_read", "Reads of a node", Kind.RATE,
+           "Cold dataset reads, remote ones too, ÷ nodes; on a shared node, those of its jobs together",
+           "IF(dataset_cold = 0, 0, IF(shares_node = 1, site.shared_node_read, dataset_cold / nodes))"),
     Figure("read_iops", "Reads of single samples", Kind.OPERATIONS,
            "Cold dataset reads at shared storage ÷ sample size, unless samples are packed in shards",
            """IF(AND(GIVEN(sample_size), read_from = "shared"),
@@ -52,7 +57,7 @@ BY_JOB = Ledger("job_reads", "Reads by job", "What one instance of each job read
 ))
 
 SITE = Ledger("reads", "Reads", "What shared storage must deliver, after the caches have had their share.", "site", (
-    "Read envelopes",
+    "Reads of the jobs that run together",
     highest_overlap("read_warm", "Warm reads", Kind.RATE, "Sustained reads with warm caches"),
     highest_overlap("read_cold", "Cold reads", Kind.RATE, "Reads with cold caches"),
     Figure("read_burst", "Synchronized start", Kind.RATE,
@@ -60,7 +65,8 @@ SITE = Ledger("reads", "Reads", "What shared storage must deliver, after the cac
            by_schedule("read_cold + restore_demand", "highest_burst"),
            driver=by_schedule("read_cold_driver", leading_overlap("read_burst"))),
     *adjustable(Figure("read_required", "Reads required", Kind.RATE, "Synchronized start × (1 + service margin)",
-                       "read_burst * (1 + service_margin)", driver="read_burst_driver")),
+                       "read_burst * (1 + service_margin)", driver="read_burst_driver"),
+                Unstated("read_burst", "reading_jobs", "a job's reads")),
     "Parts of the requirement",
     working("highest_burst", "Highest synchronized start", Kind.RATE,
             "Cold reads + restore, in the overlap where that is highest", "HIGHEST(overlaps.read_burst)"),
@@ -81,8 +87,8 @@ SITE = Ledger("reads", "Reads", "What shared storage must deliver, after the cac
     "Context, not a requirement: NVIDIA's B200 SuperPOD guidance",
     Used("cluster_nodes"),
     *(Figure(f"reference_{level}_{way}", f"{level.title()} {way}s", Kind.RATE,
-             f"NVIDIA's {level.title()} {way} rate for a scalable unit × cluster nodes ÷ systems in a unit",
-             f"unit_{level}_{way} * cluster_nodes / unit_systems")
+             f"NVIDIA's {level.title()} {way} rate for a scalable unit × nodes ÷ systems in a unit",
+             f"unit_{level}_{way} * planned_nodes / unit_systems")
       for level in ("standard", "enhanced") for way in ("read", "write")),
 ))
 # fmt: on

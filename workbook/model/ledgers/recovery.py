@@ -6,6 +6,7 @@ from ...formats.kinds import Kind
 from ..declare import Figure, Ledger, rounded, working
 from ..fields import STAGES, stages_before
 from .checks import SCENARIO_OUTCOMES
+from .cluster import Room, if_limited, mix, per_gpu, whole_column
 from .overlaps import by_schedule
 
 _BEFORE_READ = stages_before("read")
@@ -51,6 +52,11 @@ def _trial(trial: str, read_time: str, title: str) -> Iterator[Figure]:
     yield working(f"{trial}time", f"{title}: recovery time", Kind.DURATION, "The last end", _last_end(trial))
 
 
+def _in_sequence(formula: str, otherwise: str) -> str:
+    """Stages that follow one another only add up, which the first formula does in fewer steps."""
+    return f"IF(starts_early = 0, {formula}, {otherwise})"
+
+
 def _of_tightest(name: str) -> str:
     return f"IF(COUNTIF(recovery.tightest, 1) > 0, PICK(recovery.{name}, recovery.tightest), recovery_slack)"
 
@@ -70,17 +76,23 @@ def _if_sets_size(formula: str) -> str:
 
 _NO_TIME = 'MISSING("the other stages leave no time to read")'
 
-_NEEDED = by_schedule("TOTAL(restores.part, jobs.instances)", "HIGHEST(overlap_restores.needed)")
+_RESTORED = Room("site.gpu_limit", "restored_instances", "restored_gpus", "site.gpus_wanted")
+_ALL_PARTS = if_limited("TOTAL(restores.part, restores.restore_mix)", "TOTAL(restores.part, jobs.planned_instances)")
+_NEEDED = by_schedule(_ALL_PARTS, "HIGHEST(overlap_restores.needed)")
+_OTHER_STAGES = " + ".join(stage for stage in STAGES if stage != "read")
+_STARTS_EARLY = ", ".join(f"GIVEN({stage}_after)" for stage in STAGES if stages_before(stage))
 _OF_A_NODE = by_schedule(
-    "IF(restore_nodes = 0, 0, restore_demand / restore_nodes)", "HIGHEST(overlap_restores.node_demand)"
+    "IF(restore_nodes = 0, 0, restore_demand / MAX(1, restore_nodes))", "HIGHEST(overlap_restores.node_demand)"
 )
 _WARM = by_schedule("site.read_warm", "HIGHEST(overlap_restores.warm_beside)")
 
 # fmt: off
 MEMBERS = Ledger("restores", "Scenario members", "What each scenario restores of each job.", "jobs", (
     working("restore_bytes", "Restored by an instance", Kind.SIZE, "A generation, + the weights if it holds adapters",
-            """IF(AND(ISNUMBER(parameters), ISNUMBER(trainable_parameters), trainable_parameters < parameters),
-                  generation_size + weights_size, generation_size)"""),
+            """IF(AND(GIVEN(parameters), GIVEN(trainable_parameters)),
+                  IF(trainable_parameters < parameters, generation_size + weights_size, generation_size),
+                  generation_size)"""),
+    per_gpu("restore_bytes", "Restore"),
     Figure("covers", "Restored", Kind.FLAG, "It saves, and the scenario covers it",
            """IF(AND(recovery.name <> "", saves = 1, instances > 0, OR(recovery.covers_all = 1, MARK() = "yes")),
                  1, 0)""",
@@ -88,6 +100,11 @@ MEMBERS = Ledger("restores", "Scenario members", "What each scenario restores of
     Figure("part", "To read", Kind.SIZE, "What an instance restores; for one node, × imbalance ÷ nodes",
            'IF(covers = 0, 0, IF(recovery.scope = "node", restore_bytes * shard_imbalance / nodes, restore_bytes))',
            working=True, pair="restores"),
+    Figure("restored_instances", "Instances to restore", Kind.COUNT, "Its instances, if the scenario covers it",
+           "covers * planned_instances", working=True, pair="restores"),
+    whole_column("restored_gpus", "GPUs to restore", Kind.COUNT, "GPUs × those instances", "covers * gpus_wanted",
+                 pair="restores"),
+    *mix("restore_mix", "restore_bytes", "Restore", _RESTORED, pair="restores"),
     Figure("outage", "Outage", Kind.DURATION, "The scenario's recovery time, if it covers the job",
            "IF(covers = 0, 0, recovery.recovery_time)", working=True, pair="restores"),
     working("full_scenarios", "Full scenarios", Kind.COUNT, "Scenarios of scope full that cover it",
@@ -97,13 +114,14 @@ MEMBERS = Ledger("restores", "Scenario members", "What each scenario restores of
                IF(COUNT(EACH(restores.outage)) = COUNTA(EACH(restores.outage)), MAX(EACH(restores.outage)),
                   MISSING("needs the recovery time of its scenarios")))"""),
     Figure("weight", "Share", Kind.FRACTION, "The scenario's share of interruptions, if it covers the job",
-           "IF(AND(covers = 1, ISNUMBER(recovery.share)), recovery.share, 0)", working=True, pair="restores"),
+           "IF(AND(covers = 1, GIVEN(recovery.share)), recovery.share, 0)", working=True, pair="restores"),
     Figure("weighted_outage", "Outage × share", Kind.DURATION, "The outage × that share",
            "IF(weight = 0, 0, weight * outage)", working=True, pair="restores"),
     working("without_share", "Scenarios without a share", Kind.COUNT, "Of those that cover it",
             "SUM(EACH(IF(recovery.has_share = 1, 0, restores.covers)))"),
     working("share_sum", "Sum of shares", Kind.FRACTION, "Over the scenarios that cover it",
-            "SUM(EACH(restores.weight))"),
+            """IF(COUNT(EACH(restores.weight)) = COUNTA(EACH(restores.weight)), SUM(EACH(restores.weight)),
+                  MISSING("needs share"))"""),
     working("expected_recovery", "Expected recovery", Kind.DURATION,
             "Its outages, weighted by their shares; the longest unless all of its scenarios have one",
             """IF(AND(site.share_scenarios > 0, without_share = 0, share_sum > 0, ISNUMBER(longest_recovery)),
@@ -117,18 +135,20 @@ BY_OVERLAP = Ledger("overlap_restores", "Restores by overlap", "What each scenar
     _restored_pair("needed", "Needed", Kind.SIZE, "Each job's part × its instances here, summed",
                    "TOTAL(restores.part, members.running)"),
     _restored_pair("restored_nodes", "Nodes restored", Kind.COUNT, "Nodes × instances here, over the scenario's jobs",
-                   "TOTAL(jobs.nodes, restores.covers, members.running)"),
+                   "TOTAL(jobs.nodes_taken, restores.covers, members.running)"),
     _restored_pair("demand", "Demand on shared storage", Kind.RATE, "The scenario's, if it restores a job here",
                    "IF(restored = 0, 0, recovery.shared_demand)"),
     _restored_pair("node_demand", "Restore of a node", Kind.RATE,
                    "Restore demand ÷ nodes restored, if this overlap needs the most",
-                   _if_sets_size("recovery.restore_demand / restored_nodes")),
+                   _if_sets_size("recovery.restore_demand / MAX(1, restored_nodes)")),
     _restored_pair("warm_beside", "Warm reads beside it", Kind.RATE, "This overlap's warm reads, if it needs the most",
                    _if_sets_size("read_warm")),
 ))
 
 BY_SCENARIO = Ledger("scenarios", "By scenario", "The restart timeline of each recovery scenario.", "recovery", (
-    Figure("recovery_time", "Recovery time", Kind.DURATION, "The last end of any stage", _last_end()),
+    Figure("recovery_time", "Recovery time", Kind.DURATION,
+           "The stages added up; if some start early, the last end of any",
+           _in_sequence("other_stages + restore_read_time", _last_end())),
     Figure("recovery_slack", "Slack against the RTO", Kind.DURATION, "RTO − recovery time",
            rounded("rto - recovery_time")),
     Figure("restore_size", "Restore size", Kind.SIZE, "What is needed × read amplification",
@@ -136,17 +156,21 @@ BY_SCENARIO = Ledger("scenarios", "By scenario", "The restart timeline of each r
     Figure("restore_read_time", "Restore read time", Kind.DURATION, "Restore size ÷ restore rate",
            "IF(restore_size = 0, 0, restore_size * 1000 / restore_rate)"),
     Figure("restore_rate_required", "Restore rate that the RTO needs", Kind.RATE, "Restore size ÷ time left to read",
-           "IF(restore_size = 0, 0, restore_size * 1000 / read_budget)"),
+           f"IF(restore_size = 0, 0, IF(read_budget > 0, restore_size * 1000 / read_budget, {_NO_TIME}))"),
     Figure("restore_demand", "Restore demand", Kind.RATE,
-           "The larger of the restore rate and the rate that the RTO needs, of those that are known",
-           """IF(ISNUMBER(restore_rate_required),
-                 IF(ISNUMBER(restore_rate), MAX(restore_rate, restore_rate_required), restore_rate_required),
-                 restore_rate)"""),
+           "The larger of the restore rate and the rate that the RTO needs, of those that there are",
+           """IF(GIVEN(restore_rate),
+                 IF(GIVEN(rto), IF(read_budget > 0, MAX(restore_rate, restore_rate_required), restore_rate),
+                    restore_rate),
+                 IF(ISNUMBER(restore_rate_required), restore_rate_required, restore_rate))"""),
     Figure("node_restore", "Restore of a node", Kind.RATE,
            "Restore demand ÷ nodes restored, in the overlap that sets the size; for one node, all of it",
            f'IF(scope = "node", restore_demand, {_OF_A_NODE})'),
     Figure("served_recovery_time", "Recovery time, as served", Kind.DURATION,
-           "The last end of any stage, with the read time as served", "served_time"),
+           "The same, with the read time as served", _in_sequence("other_stages + served_read_time", "served_time")),
+    working("starts_early", "A stage starts early", Kind.FLAG, "It names the stage that it starts after",
+            f"IF(OR({_STARTS_EARLY}), 1, 0)"),
+    working("other_stages", "Stages other than the read", Kind.DURATION, "Their durations, added up", _OTHER_STAGES),
     *_timeline(),
     working("covers_all", "Covers all jobs", Kind.FLAG, "It says all, or no job is marked for it",
             'IF(OR(jobs = "all", AND(jobs = "", COUNTIF(MARKS(), "yes") = 0)), 1, 0)'),
@@ -154,16 +178,17 @@ BY_SCENARIO = Ledger("scenarios", "By scenario", "The restart timeline of each r
             "Its jobs' parts × instances, summed, in the overlap where that is highest; for one node, the largest part",
             f'IF(scope = "node", HIGHEST(restores.part), {_NEEDED})'),
     working("restore_count", "Instances restored", Kind.COUNT, "Those of its jobs, in the overlap that has the most",
-            by_schedule("TOTAL(restores.covers, jobs.instances)", "HIGHEST(overlap_restores.restored)")),
+            by_schedule("TOTAL(restores.covers, jobs.planned_instances)", "HIGHEST(overlap_restores.restored)")),
     working("restore_nodes", "Nodes restored", Kind.COUNT, "Nodes × instances, over its jobs; used without a schedule",
-            "TOTAL(jobs.nodes, jobs.instances, restores.covers)"),
+            if_limited("TOTAL(jobs.nodes_taken, restores.restore_mix)",
+                       "TOTAL(jobs.nodes_taken, jobs.planned_instances, restores.covers)")),
     *_trial("instant_", "0", "With an instant read"),
     *_trial("slow_", "rto", "With a read as long as the RTO"),
     # Without the first test, a stage that overruns the RTO beside the read would still yield a rate.
     working("read_budget", "Time left to read", Kind.DURATION,
-            "2 × RTO − recovery time with a read as long as the RTO; none if even an instant read is too late",
-            f"""IF({rounded("instant_time - rto")} > 0, {_NO_TIME},
-                IF({rounded("2 * rto - slow_time")} > 0, 2 * rto - slow_time, {_NO_TIME}))"""),
+            "RTO − the other stages; if some start early, 2 × RTO − recovery time with a read as long as the RTO",
+            _in_sequence(rounded("rto - other_stages"),
+                         f'IF({rounded("instant_time - rto")} > 0, 0, {rounded("2 * rto - slow_time")})')),
     working("warm_reads", "Warm reads beside it", Kind.RATE,
             "Those of the overlap that sets the restore size; for one node, the site's",
             f'IF(scope = "node", site.read_warm, {_WARM})'),

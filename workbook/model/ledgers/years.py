@@ -5,25 +5,27 @@ from collections.abc import Iterator
 from ...formats.kinds import Kind
 from ..declare import Check, Figure, Ledger, rounded, working
 from ..fields import TIERS
-from .adjustments import in_proportion
+from .adjustments import calculated_name, if_adjusted
 
-# A plan that states none of these, and no growth by an amount, gets no sheet of years. All that it pays is monthly
-# prices, so its totals follow from the mean month.
+# A plan that states none of these, and no growth by an amount, has no ledger of years.
 _SIGNS = (
-    *(f"{tier}_{name}" for tier in TIERS for name in ("purchase_price", "support", "price_decline")),
+    *(f"{tier}_{name}" for tier in TIERS for name in ("price", "purchase_price", "support", "price_decline")),
     *("read_price", "write_price", "discount_rate", "budget"),
 )
-_WANTED = f"OR({', '.join([*(f'GIVEN({name})' for name in _SIGNS), *(f'{tier}_added > 0' for tier in TIERS)])})"
-_PRICED = f"OR({', '.join(f'GIVEN({tier}_price)' for tier in TIERS)})"
+_GROWS_BY_AMOUNT = 'COUNTIF(data.annual_growth_amount, ">0") > 0'
+_WANTED = f"OR({', '.join(f'GIVEN({name})' for name in _SIGNS)}, {_GROWS_BY_AMOUNT})"
+_NEEDS_YEARS = 'MISSING("needs whole planning_years, at least 1")'
 
 
-def _total(column: str, *weights: str, rented: str) -> str:
-    """The sum of a column of the years. `rented` gives the same for a plan that only pays by the month."""
-    whole = 'MISSING("needs whole planning_years, at least 1")'
-    summed = f"TOTAL({', '.join(f'years.{name}' for name in (column, *weights))})"
-    return f"""IF(years_wanted = 1, IF(ledger_years = 0, {whole}, {summed}),
-                  IF({_PRICED}, IF(OR(planning_years = 0, planning_years <> INT(planning_years)), {whole}, {rented}),
-                     MISSING("needs shared price or shared purchase_price")))"""
+def _over_the_years(*columns: str) -> str:
+    """The sum of a column of the years. Whatever the cash up front lacks, this lacks too."""
+    summed = f"TOTAL({', '.join(f'years.{name}' for name in columns)})"
+    unpriced = 'MISSING("needs shared price or shared purchase_price")'
+    return f"IF(ISNUMBER(cash_upfront), IF(ledger_years = 0, {unpriced}, {summed}), cash_upfront)"
+
+
+def _as_delivered(total: str) -> str:
+    return f'IF(delivery = "phased", {total}_phased, {total}_upfront)'
 
 
 def _sum(term: str) -> str:
@@ -38,7 +40,10 @@ def _capacity(tier: str) -> Iterator[Figure]:
     words, formula = "Live ÷ (1 − free fraction)", f"{live} / (1 - site.{tier}_free_fraction)"
     if tier == "shared":
         kept += " + site.shared_inflight"
-        words, formula = f"{words}, and at least live + landing", f"MAX({formula}, {live} + site.shared_landing)"
+        words, formula = (
+            f"{words}, and at least live + checkpoints arriving",
+            f"MAX({formula}, {live} + site.shared_landing)",
+        )
     yield working(
         live,
         f"{title} live",
@@ -46,7 +51,7 @@ def _capacity(tier: str) -> Iterator[Figure]:
         "Its data rows at the end of the year + checkpoints",
         f"IF(ISNUMBER(site.{tier}_data), {data} + {kept}, site.{tier}_data)",
     )
-    yield working(usable, f"{title} usable", Kind.SIZE, words, in_proportion(usable, formula))
+    yield working(usable, f"{title} usable", Kind.SIZE, words, f"{formula} * site.{tier}_raised + site.{tier}_granted")
     yield working(
         f"{tier}_priced",
         f"{title}, as priced",
@@ -86,6 +91,21 @@ def _terms(tier: str) -> Iterator[Figure]:
         "Over its data rows",
         f"TOTAL(data.{tier}_added)",
     )
+    calculated = calculated_name(usable)
+    yield working(
+        f"{tier}_raised",
+        f"{title} adjustment, as a factor",
+        Kind.RATIO,
+        "Usable ÷ usable before adjustment. Every year is raised as the last one is",
+        if_adjusted(usable, f"IF({calculated} = 0, 0, {usable} / {calculated})", "1"),
+    )
+    yield working(
+        f"{tier}_granted",
+        f"{title} adjustment, as an amount",
+        Kind.SIZE,
+        "The approved capacity of a tier that holds nothing",
+        if_adjusted(usable, f"IF({calculated} = 0, {usable}, 0)", "0"),
+    )
     yield working(
         f"{tier}_rent",
         f"{title} monthly price",
@@ -110,30 +130,6 @@ def _terms(tier: str) -> Iterator[Figure]:
     )
 
 
-def _mean(tier: str) -> Iterator[Figure]:
-    title, data = tier.title(), f"{tier}_mean_data"
-    live = f"({tier}_live - {tier}_data + {data})"
-    usable = f"{live} / (1 - {tier}_free_fraction)"
-    formula = in_proportion(f"{tier}_usable", usable)
-    yield working(
-        data,
-        f"{title} data, mean",
-        Kind.SIZE,
-        "Its data rows, in the mean over the years' ends",
-        f"TOTAL(data.on_{tier}, data.mean_share)",
-    )
-    if tier == "shared":
-        yield working("shared_today", "Shared data today", Kind.SIZE, "Its data rows", "TOTAL(data.shared_today)")
-        free = "shared_free_fraction / (1 - shared_free_fraction)"
-        today = f"(shared_live - shared_data + shared_today) * {free}"
-        yield working("shared_free_today", "Shared free space today", Kind.SIZE, "By the free fraction", today)
-        # The mean of the higher of two is the higher of their means, unless they change places on the way.
-        formula = f"""IF(AND(shared_free_today < shared_landing, shared_landing < shared_live * {free}),
-                         MISSING("needs any discount_rate, even 0, to be worked out year by year"),
-                         {in_proportion("shared_usable", f"MAX({usable}, {live} + shared_landing)")})"""
-    yield working(f"{tier}_mean_usable", f"{title} usable, mean", Kind.SIZE, "Usable, with that mean data", formula)
-
-
 def _throughput(way: str) -> Figure:
     words, formula = f"{way.title()}s required × {way} price", f"{way}_required * {way}_price"
     return working(
@@ -144,14 +140,10 @@ def _throughput(way: str) -> Figure:
 # fmt: off
 # The years calculate over these whole columns, so they hold a number in spare rows too.
 DATA_COLUMNS = (
-    Figure("growth_factor", "Growth factor", Kind.RATIO, "1 + annual growth", "1 + annual_growth", True, "zero"),
+    Figure("growth_factor", "Growth factor", Kind.RATIO, "1 + annual growth",
+           "IF(ISNUMBER(annual_growth), 1 + annual_growth, 1)", True, "zero"),
     *(Figure(f"{tier}_today", f"Today on {tier}", Kind.SIZE, "Its size, if it is on this tier",
-             f'IF(tier = "{tier}", N(size), 0)', True, "zero") for tier in TIERS),
-    working("mean_share", "Mean ÷ planned size", Kind.RATIO,
-            "(1 − (1 + growth) ^ −years) × (1 + growth) ÷ (growth × years)",
-            """IF(OR(annual_growth = 0, site.planning_years = 0), 1,
-                  (1 - 1 / (1 + annual_growth) ^ site.planning_years) * (1 + annual_growth)
-                  / (annual_growth * site.planning_years))"""),
+             f'IF(AND(tier = "{tier}", ISNUMBER(size)), size, 0)', True, "zero") for tier in TIERS),
     *(working(f"{tier}_added", f"Added to {tier}", Kind.YEARLY_SIZE, "Its growth as an amount, if it is on this tier",
               f'IF(tier = "{tier}", annual_growth_amount, 0)') for tier in TIERS),
 )
@@ -174,30 +166,32 @@ BY_YEAR = Ledger("years", "Years", "What each year needs by its end, and pays at
 
 SITE = Ledger("ownership", "Total cost", "What the planning years cost, bought at once or year by year.", "site", (
     "Over all the years",
+    Figure("total_cash", "Cash, as delivered", Kind.COST, "All payments, not discounted", _as_delivered("cash")),
+    Figure("total_cost", "Present value, as delivered", Kind.COST, "All payments, discounted", _as_delivered("cost")),
+    Figure("budget_headroom", "Headroom in the budget", Kind.COST, "Budget − cash, as delivered",
+           "budget - total_cash"),
+    "The two ways to buy",
     Figure("cost_upfront", "Total cost, bought up front", Kind.COST,
            "Each year's payment, discounted, with the last year's capacity held from the first day",
-           _total("paid_upfront", "discount", rented="monthly_cost * year_months * planning_years")),
+           "IF(ISNUMBER(cash_upfront), upfront_purchase + upfront_yearly * discounted_years, cash_upfront)"),
     Figure("cost_phased", "Total cost, phased", Kind.COST,
            "Each year's payment, discounted, with the capacity that is needed by that year's end",
-           _total("paid_phased", "discount", rented="mean_monthly_cost * year_months * planning_years")),
+           _over_the_years("paid_phased", "discount")),
     Figure("cash_upfront", "Cash, bought up front", Kind.COST, "Its payments, not discounted",
-           _total("paid_upfront", rented="cost_upfront")),
-    Figure("cash_phased", "Cash, phased", Kind.COST, "Its payments, not discounted",
-           _total("paid_phased", rented="cost_phased")),
-    # Prices never rise and capacity never shrinks, so phasing never pays more than buying up front.
-    working("within_budget_met_by", "Held to the budget", Kind.TEXT, "The plan that is cheaper in cash",
-            'IF(GIVEN(budget), "the phased plan", "")'),
-    "The mean month, where nothing is bought",
-    *(figure for tier in TIERS for figure in _mean(tier)),
-    working("mean_monthly_cost", "Monthly cost, mean", Kind.MONTHLY_COST,
-            "Each tier's cost × mean ÷ last usable, + replication",
-            _sum("IF({tier}_usable = 0, 0, {tier}_cost * {tier}_mean_usable / {tier}_usable)") + " + replication_cost"),
+           f"""IF(ISTEXT(upfront_yearly), upfront_yearly,
+               IF(whole_years = 0, {_NEEDS_YEARS}, upfront_purchase + upfront_yearly * whole_years))"""),
+    Figure("cash_phased", "Cash, phased", Kind.COST, "Its payments, not discounted", _over_the_years("paid_phased")),
     "What the years start from",
     working("years_wanted", "Costed by year", Kind.FLAG,
-            "A purchase or throughput price, a discount rate, a budget or a growth amount is stated",
+            "A price, a discount rate, a budget or a growth amount is stated",
             f"IF({_WANTED}, 1, 0)"),
-    working("ledger_years", "Years in the ledger", Kind.COUNT, "The planning horizon, if it is whole",
-            "IF(AND(years_wanted = 1, planning_years = INT(planning_years)), planning_years, 0)"),
+    working("whole_years", "Whole years", Kind.COUNT, "The planning horizon, if it is whole; else 0",
+            "IF(planning_years = INT(planning_years), planning_years, 0)"),
+    working("ledger_years", "Years in the ledger", Kind.COUNT, "Those, if the plan is costed by year",
+            "IF(years_wanted = 1, whole_years, 0)"),
+    working("discounted_years", "Years, discounted", Kind.RATIO, "The sum of the years' discount factors",
+            """IF(discount_rate = 0, whole_years,
+                  (1 - 1 / (1 + discount_rate) ^ whole_years) * (1 + discount_rate) / discount_rate)"""),
     _throughput("read"),
     _throughput("write"),
     working("throughput_cost", "Cost of throughput", Kind.COST,
@@ -211,8 +205,8 @@ SITE = Ledger("ownership", "Total cost", "What the planning years cost, bought a
 ))
 
 WITHIN_BUDGET = Check(
-    "within_budget", "The plan is within budget", "The cheaper plan's payments, not discounted, ≤ budget",
-    f"""IF(GIVEN(budget), IF({rounded("cash_phased - budget")} <= 0, "pass",
-           "fail: the phased plan, the cheaper, exceeds the budget by " & ROUNDUP(cash_phased - budget, 0)), "n/a")""",
-    "Raise the budget, keep less, or plan for fewer years.")
+    "within_budget", "The plan is within budget", "The payments as delivered, not discounted, ≤ budget",
+    f"""IF(GIVEN(budget), IF({rounded("budget_headroom")} >= 0, "pass",
+           "fail: the " & delivery & " purchase exceeds the budget by " & ROUNDUP(-budget_headroom, 0)), "n/a")""",
+    "Raise the budget, keep less, plan for fewer years, or set delivery to phased.")
 # fmt: on

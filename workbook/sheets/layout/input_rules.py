@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...formats.formula import unparse
 from ...formats.kinds import Kind
 from ...inventory.limits import LARGEST
+from ...inventory.records import UNKNOWN_NUMBER
 from ...inventory.rules.rows import MUST_BE_BELOW, MUST_NOT_EXCEED
 from ...model.declare import JOB_SETS
 from ...model.fields import ADJUSTABLE, Field
@@ -224,6 +225,8 @@ class InputRules:
         broken = f'({name}="")+{wrong}' if required else f'({name}<>"")*({wrong})'
         if field and 0 in field.bounds and self._compiler.is_read_bare(id):  # an empty text would not read as 0
             broken = wrong
+        if field and field.kind.numeric:
+            broken = f'IF({name}="{UNKNOWN_NUMBER}",0,{broken})'
         rule = self._rule(key, section, name, label, words if required else f"{words}, or blank", broken, valid=True)
         if field and len(self._fitted.usage.choices.get(id, field.choices)) < len(field.choices):
             rule = rule._replace(words=f"{rule.words}. For another choice, {REBUILD}")

@@ -96,7 +96,7 @@ def _entries(drawing: Drawing, compiler: Compiler, section: str, field: Field) -
         if section in INPUT_SHEETS
         else Target(SITE_SHEET, VALUE, key + ending)
     )
-    product = f'IF({source}="","",{source}{handy.sign}{compiler.number(handy.constant)})'
+    product = f'IF(ISNUMBER({source}),{source}{handy.sign}{compiler.number(handy.constant)},{source}&"")'
     label = f"{label}, converted"
     yield _InputLine(
         key,
@@ -189,7 +189,9 @@ def _draw_site(drawing: Drawing, compiler: Compiler) -> list[_InputLine]:
     sheet = Sheet(SITE_SHEET, "Site", about, "input", {"label": 34, VALUE: 40, "unit": 14, "words": 56, "key": 28})
     header(sheet, label="Input", value="Value", unit="Unit", words="What it means", key="Name")
     others = {} if needs_review_sheet(drawing.evaluation.inventory) else _adjustments()
-    return _draw_singles(drawing, compiler, sheet, SITE_GROUPS | {"boundaries": "Boundaries"} | others)
+    return _draw_singles(
+        drawing, compiler, sheet, SITE_GROUPS | {"boundaries": "Boundaries", "environment": "Environment"} | others
+    )
 
 
 def _adjustments() -> dict[str, str]:
