@@ -49,11 +49,14 @@ def write_merge(merged: "MergedCopies", output: Path, *, full: bool, force: bool
     """An .xlsx file is a workbook, and any other an inventory. Gives what could not be carried over."""
     from .auditor.copies.carry import rebuilt_bytes
     from .auditor.copies.not_carried import not_carried
+    from .formats.xlsx.book import read_book
     from .inventory.write import YAML_SUFFIXES, inventory_bytes
+    from .sources import is_built_workbook
 
     inventory, suffix = merged.inventory, output.suffix.lower()
     if suffix == ".xlsx":
-        data, lost = rebuilt_bytes(BuiltWorkbook(Evaluation(inventory), full=full), merged.reviewed)
+        sent = read_book(merged.base_file) if is_built_workbook(merged.base_file) else None
+        data, lost = rebuilt_bytes(BuiltWorkbook(Evaluation(inventory), full=full), merged.reviewed, sent)
     else:
         data = inventory_bytes(inventory, suffix)
         lost = [f"{Path(audit.file).name}: {line}" for audit, _ in merged.reviewed for line in not_carried(audit)]

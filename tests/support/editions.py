@@ -28,6 +28,10 @@ class Edition:
     def cell(self, sheet, line, column="value"):
         return self.area(sheet, column, line).address()
 
+    def find(self, line):
+        """The value of that line, on whichever sheet has it."""
+        return self.cell(next(key for key, sheet in self.blueprint.sheets.items() if line in sheet.cells), line)
+
     def job(self, number, field):
         return self.area("jobs", field, "=", number).address()
 

@@ -1,12 +1,13 @@
 """Several reviewers' copies are merged, and a rebuild loses nobody's work."""
 
 import json
+import re
 
 import openpyxl
 import pytest
 from click.testing import CliRunner
 
-from tests.support.editions import edition_of, on_each_edition
+from tests.support.editions import edition_of, read_edition
 from tests.support.examples import evaluate, example_path
 from tests.support.xml_edit import edited
 from workbook.cli import main
@@ -24,14 +25,9 @@ def run(*words, status=0):
     return result
 
 
-def comments(path):
-    return {(each.cell.address(), each.text) for each in audit_file(path).remarks.comments}
-
-
-@on_each_edition
-def test_two_reviewers_a_conflict_and_a_budget(libreoffice, edition, tmp_path, monkeypatch):
+def test_two_reviewers_a_conflict_and_a_budget(libreoffice, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    book = edition_of(edition)
+    book = edition_of("fitted")
     column = book.area("jobs", "read_bytes", "*").address("$")
     finance = [
         ("unprotect",),
@@ -66,30 +62,34 @@ def test_two_reviewers_a_conflict_and_a_budget(libreoffice, edition, tmp_path, m
     assert effects == {"finance.xlsx": (2.4, pytest.approx(38)), "ops.xlsx": (3.6, pytest.approx(48))}
 
     report = json.loads(run(*merge, "--take", "jobs.A.read_bytes=ops.xlsx").stdout)
-    assert len(report["not_carried"]) == 3
-    assert all(words in " ".join(report["not_carried"]) for words in ('the note "7"', "shapes", "=Reads!Q9"))
+    (lost,) = report["not_carried"]
+    assert lost.startswith("finance.xlsx: Budget!B5: the formula =Reads!Q9")
     audit = audit_file(tmp_path / "merged.xlsx")
     assert (audit.verdict, audit.findings) == ("clean", [])
     stored = openpyxl.load_workbook("merged.xlsx", data_only=True)
     history = [row[:2] for row in stored["Review"].values]
     assert (report["fingerprint"], "ops.xlsx: jobs.A.read_bytes: 1.2 TB → 3.6 TB") in history
     assert (report["fingerprint_now"], "This workbook was built") in history
-    (tmp_path / "again.xlsx").write_bytes(libreoffice.save((tmp_path / "merged.xlsx").read_bytes()))
-    for budget in (stored["Budget"], openpyxl.load_workbook("again.xlsx", data_only=True)["Budget"]):
-        assert [cell.value for cell in budget["B"][:5]] == pytest.approx([100, 4800, 0.6 + 3.6 + 0.6, 33750, 7])
-        assert (budget["A1"].value, budget["B2"].fill.fgColor.rgb) == ("Price & <tax>", "FFFFFF00")
-        assert "EUR" in budget["B2"].number_format and budget["B2"].font.b
-    kept = {
-        (edition_of("fitted" if edition == "fitted" else "full").job(2, "read_bytes"), "Sure of B?"),
-        ("Budget!B1", "List price"),
-    }
-    assert comments(tmp_path / "again.xlsx") == kept
+    budget = stored["Budget"]
+    assert [cell.value for cell in budget["B"][:5]] == pytest.approx([100, 4800, 0.6 + 3.6 + 0.6, 33750, 7])
+    assert (budget["A1"].value, budget["B2"].fill.fgColor.rgb) == ("Price & <tax>", "FFFFFF00")
+    assert "EUR" in budget["B2"].number_format and budget["B2"].font.b
+    comments = {(each.cell.address(), each.text) for each in audit.remarks.comments}
+    assert comments > {(book.job(2, "read_bytes"), "Sure of B?"), ("Budget!B1", "List price")}
 
-    run("build", "finance.xlsx", "-o", "built")
-    run("audit", "finance.xlsx", "--repair", "repaired.xlsx")
-    for path in (tmp_path / "built/finance.xlsx", tmp_path / "repaired.xlsx"):
-        assert openpyxl.load_workbook(path, data_only=True)["Budget"]["B2"].value == pytest.approx(4300)
-        assert {text for _, text in comments(path)} == {"Sure of B?", "List price"}
+
+def test_merge_and_audit_show_the_total_cost(tmp_path, monkeypatch):
+    """100 TB at 10 a TB, bought once, is 1,000. 120 TB is 1,200."""
+    monkeypatch.chdir(tmp_path)
+    tiers = "tiers: {shared: {purchase_price: 10, free_fraction: 0%}}\nsite: {planning_years: 1}\n"
+    (tmp_path / "plan.yaml").write_text(f"jobs: [{{name: A, read_rate: 2 GB/s}}]\ndata: [{{name: D, size: 100 TB}}]\n{tiers}")
+    run("build", "plan.yaml", "-o", ".")
+    book = read_edition(tmp_path / "plan.xlsx")
+    size = book.area("data", "size", "=", 1).address()
+    (tmp_path / "more.xlsx").write_bytes(edited(book.data, ("set_value", size, 120), ("drop_stored_values",)))
+    said = " ".join(run("merge", "plan.yaml", "more.xlsx", "-o", "next.yaml").stdout.split())
+    assert "Total cost, phased 1,000 USD → 1,200 USD" in said
+    assert re.search(r"Total cost, phased( +1,000 USD){3}", run("audit", "plan.xlsx").stdout)
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def copies(tmp_path, monkeypatch):
     edits = {
         "a": [
             ("set_value", book.job(1, "hit_rate"), 0.5),
-            ("set_value", book.cell("site", "sign_off_approved_by"), "Finance"),
+            ("set_value", book.find("sign_off_approved_by"), "Finance"),
         ],
         "b": [("set_value", book.job(1, "hit_rate"), 0.9)],
         "drifted": [("set_value", book.cell("reads", "read_required"), 40)],

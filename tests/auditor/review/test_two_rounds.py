@@ -25,8 +25,8 @@ def finance(book):
 
 def board(book):
     typed = {"value": 40, "reason": "Board minute 14", "approved_by": "Finance", "date": "2026-12-01"}
-    edits = [("set_value", book.cell("review", f"read_required_{name}"), value) for name, value in typed.items()]
-    return [*edits, ("set_value", book.cell("review", "sign_off_approved_by"), "The board")]
+    edits = [("set_value", book.find(f"read_required_{name}"), value) for name, value in typed.items()]
+    return [*edits, ("set_value", book.find("sign_off_approved_by"), "The board")]
 
 
 REVIEWERS = {

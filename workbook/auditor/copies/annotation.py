@@ -1,23 +1,20 @@
 """A copy of an audited workbook with the cells marked and a sheet of findings. All else in it stays byte for byte."""
 
 import re
-from functools import partial
 from itertools import count
 from pathlib import Path
-
-from lxml import etree
 
 from ...errors import Problem, WorkbookError
 from ...formats.report.blocks import Table
 from ...formats.xlsx.addresses import Area, letters
-from ...formats.xlsx.book import MAX_BYTES, book_in
+from ...formats.xlsx.book import MAX_BYTES, Book, book_in
 from ...formats.xlsx.macros import as_format
-from ...formats.xlsx.package import Package, open_package
+from ...formats.xlsx.package import open_package
 from ...formats.xlsx.sheet_xml import numbered_cells, numbered_rows
 from ...formats.xlsx.style_table import StyleTable
-from ...formats.xlsx.transplant import transplant
+from ...formats.xlsx.transplant import Host, Rewrites, add_child
 from ...formats.xlsx.writer import LEFT, BookWriter, SheetWriter, packed
-from ...formats.xlsx.xml import Element, adopted, children, parse_xml, serialized
+from ...formats.xlsx.xml import Element, children
 from ..compare.findings import Finding
 from ..report import outputs_table, remark_rows, verdict_line
 from ..result import Audit
@@ -29,41 +26,44 @@ _FILLS = {"error": "FFFF9C94", "warning": "FFFFD966", "change": "FFA9D3F5"}
 _COLUMNS = {"Cell": 26, "Finding": 19, "What": 46, "Expected": 46, "Found": 32, "Effect": 50, "Mend": 42}
 _RESPONSE = {"Response": 40}
 _LEGEND = "In this copy, drift is red, a warning yellow and a changed input blue. Click a cell's address to go there."
-_WORKSHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
+_TITLE = "Findings"
 _SELECTED = re.compile(b'tabSelected="(1|true)"')
 _FIRST_ROW = 5
 _LONGEST = 1000  # characters of a finding that a cell shows
 
 
-def _add(parent: Element, tag: str, **attributes: str) -> Element:
-    return etree.SubElement(parent, f"{{{etree.QName(parent).namespace}}}{tag}", attributes)
-
-
 def annotated_bytes(audit: Audit, suffix: str = ".xlsx") -> bytes:
     """Macros are kept only if the suffix is .xlsm."""
     with open_package(Path(audit.file), MAX_BYTES) as package:
-        parts = {name: package.read(name) for name in package.archive.namelist()}
-    sheets, styles_part = package.sheets(), package.part_of_kind("styles")
-    if styles_part is None:
-        mend = "Open it in a spreadsheet program and save it again"
-        raise WorkbookError(Problem(audit.file, "cannot annotate a workbook that has no styles", mend))
-    styles = StyleTable(parse_xml(parts[styles_part]))
+        if package.part_of_kind("styles") is None:
+            mend = "Open it in a spreadsheet program and save it again"
+            raise WorkbookError(Problem(audit.file, "cannot annotate a workbook that has no styles", mend))
+        host = Host(package)
     marks = [(listed.area, "change") for listed in audit.input_changes]
     # What is deleted or hidden cannot show a colour, and a fill would undo white on white.
     visible = [finding for finding in audit.findings if not finding.deleted and finding.code != "hidden-data"]
     marks += [(finding.area, finding.severity) for finding in reversed(visible)]
-    for title, (_, _, part) in sheets.items():
+    parts = host.parts()
+    for title, part in host.sheets.items():
         areas = [(area, mark) for area, mark in marks if area and area.sheet == title]
         if areas or _SELECTED.search(parts.get(part, b""), endpos=5000):
-            parts[part] = serialized(_mark(parse_xml(parts[part]), areas, styles))
-    part = next(name for n in count(1) if (name := f"xl/worksheets/findings{n}.xml") not in parts)
-    parts[part] = serialized(_moved_in(_findings_book(audit, set(sheets)), styles))
-    parts[styles_part] = serialized(styles.root)
-    _register(parts, package, part, {title.casefold() for title in sheets})
-    return packed(as_format(parts, package, suffix))
+            _mark(host.xml(part), areas, host.styles)
+    _put_first(host, book_in(_findings_book(audit, set(host.sheets)), Path(_TITLE)))
+    return packed(as_format(host.parts(), package, suffix))
 
 
-def _mark(sheet: Element, areas: list[tuple[Area, str]], styles: StyleTable) -> Element:
+def _put_first(host: Host, findings: Book) -> None:
+    """The copy opens on the findings."""
+    taken = {title.casefold() for title in host.sheets}
+    title = next(name for n in count(1) if (name := f"{_TITLE} {n}".removesuffix(" 1")).casefold() not in taken)
+    host.take(findings, _TITLE, title, Rewrites(), position=0)
+    for view in children(host.xml(host.sheets[title]), "sheetViews/sheetView"):
+        view.set("tabSelected", "1")
+    for view in children(host.book, "bookViews/workbookView"):
+        view.attrib.update({"activeTab": "0", "firstSheet": "0"})
+
+
+def _mark(sheet: Element, areas: list[tuple[Area, str]], styles: StyleTable) -> None:
     for view in children(sheet, "sheetViews/sheetView"):
         view.set("tabSelected", "0")
     rows = dict(numbered_rows(sheet))
@@ -72,10 +72,9 @@ def _mark(sheet: Element, areas: list[tuple[Area, str]], styles: StyleTable) -> 
             cells = dict(numbered_cells(rows[number]))
             for column in range(area.left, area.right + 1):
                 if column not in cells:  # cleared so thoroughly that the file has no such cell
-                    cells[column] = _add(rows[number], "c", r=f"{letters(column)}{number}")
+                    cells[column] = add_child(rows[number], "c", r=f"{letters(column)}{number}")
                     rows[number].insert(sorted(cells).index(column), cells[column])
                 cells[column].set("s", styles.filled(cells[column].get("s", "0"), _FILLS[mark]))
-    return sheet
 
 
 def _finding_row(finding: Finding, labelled: list[tuple[str, str]]) -> _Row:
@@ -94,20 +93,9 @@ def _rows(audit: Audit) -> list[_Row]:
     return rows
 
 
-def _moved_in(data: bytes, styles: StyleTable) -> Element:
-    """The one sheet of that workbook, made to fit into the workbook that has these styles."""
-    book = book_in(data, Path("findings.xlsx"))
-    with book.package() as package:
-        sheet, own_styles = package.xml("xl/worksheets/sheet1.xml"), package.xml("xl/styles.xml")
-    list(transplant(sheet, book.pages[0], partial(styles.copied, own_styles), str))
-    for view in children(sheet, "sheetViews/sheetView"):
-        view.set("tabSelected", "1")
-    return adopted(sheet, styles.root)
-
-
 def _findings_book(audit: Audit, titles: set[str]) -> bytes:
     book = BookWriter(audit.file)
-    sheet = book.add_page("Findings", "", list((_COLUMNS | _RESPONSE).values()))
+    sheet = book.add_page(_TITLE, "", list((_COLUMNS | _RESPONSE).values()))
     sheet.worksheet.freeze_panes(_FIRST_ROW - 1, 0)
     verdict = verdict_line(audit)
     sheet.put(1, 1, _shortened(verdict.text), "title", font_size=12)
@@ -138,28 +126,3 @@ def _add_figures(sheet: SheetWriter, table: Table, top: int) -> None:
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}… (the audit's JSON has the rest)"
-
-
-def _register(parts: dict[str, bytes], package: Package, part: str, titles: set[str]) -> None:
-    """The new sheet goes first, so each name that belongs to a sheet moves one along."""
-    book, sheets = package.book, children(package.book, "sheets")[0]
-    relations_part, types_part = package.relations_part(package.book_part), package.stored_name("[Content_Types].xml")
-    relations, types = parse_xml(parts[relations_part]), parse_xml(parts[types_part])
-    kind = next(kind for found in relations if (kind := found.get("Type", "")).endswith("/worksheet"))
-    id = part.rpartition("/")[2].removesuffix(".xml")
-    _add(relations, "Relationship", Id=id, Type=kind, Target=f"/{part}")
-    _add(types, "Override", PartName=f"/{part}", ContentType=_WORKSHEET_TYPE)
-    title = next(name for n in count(1) if (name := f"Findings {n}".removesuffix(" 1")).casefold() not in titles)
-    id_attribute = next(str(key) for key in sheets[0].attrib if str(key).endswith("}id"))
-    number = max(int(sheet.get("sheetId", "0")) for sheet in sheets) + 1
-    sheets.insert(0, _add(sheets, "sheet", name=title, sheetId=str(number), **{id_attribute: id}))
-    for defined in children(book, "definedNames/definedName"):
-        if (scope := defined.get("localSheetId")) is not None:
-            defined.set("localSheetId", str(int(scope) + 1))
-    for view in children(book, "bookViews/workbookView"):
-        view.attrib.update({"activeTab": "0", "firstSheet": "0"})
-    parts |= {
-        package.book_part: serialized(book),
-        relations_part: serialized(relations),
-        types_part: serialized(types),
-    }

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...calculation.evaluation import Evaluation
+from ...calculation.options import TOTAL_COSTS
 from ...errors import Problem, WorkbookError
 from ...formats.numbers import amount, counted
 from ...formats.report import JSON_VERSION
@@ -46,7 +47,7 @@ class MergedCopies:
         takes: Sequence[str],
         settings: Sequence[str],
     ):
-        self._audits = audits
+        self._audits, self.base_file = audits, Path(base.file)
         self._merge = merge = Merge(base, {name: audit.as_typed for name, audit in audits.items() if audit.as_typed})
         chosen = dict(map(self._take, takes))
         self._settled = {address: stated for address, (stated, _) in chosen.items()}
@@ -80,7 +81,7 @@ class MergedCopies:
             row = self._names.get(each.address[:2]) if each.address.row else ""
             if (each.address.section, row, each.address.name) == address:
                 return self._who(each.by)
-        return Path(self._merge.base.file).name
+        return self.base_file.name
 
     def _name_in(self, merged: Inventory, address: Address) -> str:
         """What the row is called now; empty if it is removed. A section without rows goes by its own name."""
@@ -151,9 +152,8 @@ class MergedCopies:
     def _words(self, taken: Taken) -> tuple[str, str]:
         address, before, after, _ = taken
         vouched = bool(after and after.provenance != (before.provenance if before else Provenance()))
-        return _path(
-            address
-        ), f"{self._shown(address, before)} → {self._shown(address, after, with_provenance=vouched)}"
+        change = f"{self._shown(address, before)} → {self._shown(address, after, with_provenance=vouched)}"
+        return _path(address), change
 
     def _options(self, address: Address) -> Iterator[tuple[tuple[str, ...], Stated | None, dict[str, Any]]]:
         """Each side of a conflict, with what it does to the figures that the other changes give."""
@@ -162,17 +162,25 @@ class MergedCopies:
             yield copies, stated, _moved(before, Evaluation(self._merge.inventory({**self._settled, address: stated})))
 
     def _effect(self, moved: Mapping[str, Any], evaluation: Evaluation) -> str:
+        """The headlines and checks that move, and the total cost whether it moves or not."""
+
         def shown(name: str, value: float | None) -> str:
             kind = evaluation.model[f"site.{name}"].kind
             return "not computed" if value is None else amount(value, kind, evaluation.inventory.currency)
 
-        parts = (
-            f"{HEADLINES[name]} {shown(name, each['from'])} → {shown(name, each['to'])}"
-            for name in HEADLINES
+        totals = {name: evaluation.site(name).quantity.label for name in TOTAL_COSTS}
+        parts = [
+            f"{label} {shown(name, each['from'])} → {shown(name, each['to'])}"
+            for name, label in (HEADLINES | totals).items()
             if (each := moved["impact"].get(name))
-        )
-        checks = (f"check {name} {each['from']} → {each['to']}" for name, each in moved["checks"].items())
-        return "; ".join([*parts, *checks]) or "no headline figure or check moves"
+        ]
+        parts += [f"check {name} {each['from']} → {each['to']}" for name, each in moved["checks"].items()]
+        steady = [
+            f"{label} stays {shown(name, total)}"
+            for name, label in totals.items()
+            if name not in moved["impact"] and (total := evaluation.site(name).number)
+        ]
+        return "; ".join([*(parts or ["no headline figure or check moves"]), *steady])
 
     def blocks(self) -> Iterator[Block]:
         base, merged = Evaluation(self._merge.base), Evaluation(self.inventory)

@@ -12,7 +12,7 @@ from ..result import Audit
 from ..sizing.inputs import Inputs
 
 _SHOWN = 5
-_LONGEST = 60
+_LONGEST = 300
 # Names that spreadsheet programs define for themselves.
 _PROGRAMS_NAMES = (
     "_xl",
@@ -30,6 +30,11 @@ def not_carried(audit: Audit) -> Iterator[str]:
     assert audit.inspection
     remarks = audit.remarks
     yield from left_by_any_copy(audit)
+    for title, run in groupby(remarks.notes, key=lambda note: note.cell.sheet):
+        notes = list(run)
+        yield from (f"{cell.address()}: the note {_quoted(text)}" for cell, text in notes[:_SHOWN])
+        if notes[_SHOWN:]:
+            yield f"{len(notes) - _SHOWN:,} more cells of notes on {title}"
     yield from (f"The added sheet {page.title}" for page in remarks.sheets)
     yield from (f"The comments on {title}" for title in dict.fromkeys(each.cell.sheet for each in remarks.comments))
     if remarks.sign_off:
@@ -47,18 +52,13 @@ def added_names(book_map: WorkbookMap) -> list[tuple[str, str]]:
 def left_by_any_copy(audit: Audit) -> Iterator[str]:
     """What neither an inventory nor a rebuilt workbook holds."""
     assert audit.inspection
-    inputs, remarks = audit.inspection.inputs, audit.remarks
+    inputs = audit.inspection.inputs
     yield from filter(None, map(_undone, audit.inspection.findings))
     yield from _unsound_values(inputs)
     yield from _stray_marks(inputs)
     yield from inputs.provenance.unused()
     for position, formula in inputs.worked_out.formulas.items():
         yield f"{Area.cell(*position).address()}: the formula {_quoted(formula)}; its value is kept"
-    for title, run in groupby(remarks.notes, key=lambda note: note.cell.sheet):
-        notes = list(run)
-        yield from (f"{cell.address()}: the note {_quoted(text)}" for cell, text in notes[:_SHOWN])
-        if notes[_SHOWN:]:
-            yield f"{len(notes) - _SHOWN:,} more cells of notes on {title}"
 
 
 def _quoted(text: str) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from ...calculation.evaluation import read_outcome
 from ...calculation.model_changes import moved_figures
+from ...calculation.options import TOTAL_COSTS
 from ...calculation.provenance import PROVENANCE_CHECK, provenance_outcome
 from ...formats.kinds import Kind
 from ...formats.xlsx.book import Book
@@ -102,10 +103,12 @@ def _outputs(blueprint: Blueprint) -> dict[str, Output]:
             outputs[name] = Output("Check", True, kind)
         elif name in HEADLINES:
             outputs[name] = Output(HEADLINES[name], False, kind, is_headline=True)
+        elif name in TOTAL_COSTS:
+            outputs[name] = Output(label, False, kind, is_headline=True)
         else:
             label = f"{label} ({name})" if label in HEADLINES.values() else label
             outputs[name] = Output(label, False, kind, is_minor=name.startswith("network_"))
-    headlines = {name: outputs[name] for name in HEADLINES if name in outputs}
+    headlines = {name: outputs[name] for name in (*HEADLINES, *TOTAL_COSTS) if name in outputs}
     return headlines | outputs | {PROVENANCE_CHECK: Output("Check", True, Kind.TEXT.name)}
 
 

@@ -12,6 +12,7 @@ from ..align.by_key.workbook_map import WorkbookMap
 from ..compare.findings import Finding, Position
 from ..compare.values import folded, spelled
 from ..compare.words import words_of
+from ..copies.list_sheet import is_untouched_list
 from ..result import Note, Remarks
 from .baseline import manifest_page
 from .inputs import Inputs
@@ -23,6 +24,7 @@ def read_remarks(book_map: WorkbookMap, inputs: Inputs, findings: list[Finding])
         comments = read_comments(package)
     manifest = manifest_page(book_map.book)
     sheets = [page for page in book_map.book.pages if page.title not in book_map.keys and page is not manifest]
+    sheets = [page for page in sheets if not is_untouched_list(page)]
     reported = {position for finding in findings for position in finding.fault.cells}
     reported |= {finding.area[:3] for finding in findings if finding.area and finding.code.endswith("-changed")}
     notes = [note for sheet in book_map.sheets() for note in sorted(_notes(sheet, book_map, inputs))]

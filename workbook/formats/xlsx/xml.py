@@ -7,7 +7,6 @@ from ..cells import Unreadable
 Element = etree._Element
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-_STRICT = "http://purl.oclc.org/ooxml/spreadsheetml/main"
 TRUE = ("1", "true")
 
 
@@ -29,11 +28,6 @@ def plain_text(item: Element) -> str:
     if len(item) == 1 and str(item[0].tag).endswith("}t"):
         return item[0].text or ""
     return "".join(part.text or "" for part in (*children(item, "t"), *children(item, "r/t")))
-
-
-def parse_usual(xml: bytes) -> Element:
-    """Strict Open XML is given the usual namespace."""
-    return parse_xml(xml.replace(_STRICT.encode(), MAIN.encode()))
 
 
 def adopted(element: Element, host: Element) -> Element:

@@ -1,178 +1,275 @@
-"""Where a reviewed workbook's cells are in the workbook that is built from it."""
+"""Where the cells of our sheets in a reviewed workbook are in the workbook that is built from it."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from ....formats.xlsx.addresses import LAST_COLUMN, LAST_ROW, Area, letters, parse_area, quoted, split_name
-from ....formats.xlsx.references import map_references, split_references
+from ....formats.xlsx.addresses import LAST_COLUMN, LAST_ROW, Area
+from ....formats.xlsx.engine import Value
 from ....inventory.records import Inventory
-from ....sheets.blueprint import Sheet
+from ....model.names import marks_column
+from ....sheets.blueprint import BlueprintCell, Sheet
 from ....sheets.build import BuiltWorkbook
-from ....sheets.file_format import BANNER_ROWS, BODY, PROVENANCE, PROVENANCE_KEYS, is_mark
+from ....sheets.file_format import (
+    BANNER_ROWS,
+    BODY,
+    END,
+    LABEL,
+    NAME,
+    OWN,
+    PROVENANCE,
+    PROVENANCE_KEYS,
+    SITE,
+    VALUE,
+    is_mark,
+)
+from ....sheets.placement import Placement
 from ...align.by_key.workbook_map import CellKey
 from ...compare.findings import Position
+from ...compare.meaning import within
 from ...compare.values import spelled
-from ...sizing.inspection import Inspection
-
-_CORNER = re.compile(r"(\$?)([A-Za-z]*)(\$?)(\d*)")
+from ...result import Audit
 
 RowNames = Mapping[tuple[str, str], str]  # by table and name in the reviewed workbook, a row's new name
 
 
-class _Lost(Exception):
-    """The new workbook has no such cell."""
-
-
 class Destinations:
-    """`titles` gives the new titles of the reviewer's own sheets."""
+    """Each method takes a place in the reviewed workbook. It gives None where the new one has no such place."""
 
-    def __init__(self, old: Inspection, new: BuiltWorkbook, titles: Mapping[str, str], renamed: RowNames) -> None:
-        self._map, self._inputs, self._new, self.titles = old.book_map, old.inputs, new, titles
-        self.names: set[tuple[str, str]] = set()  # those of the reviewer's names that are carried over
+    def __init__(self, audit: Audit, new: BuiltWorkbook, renamed: RowNames) -> None:
+        assert audit.inspection
+        self.old, self._inputs, self.new = audit.inspection.book_map, audit.inspection.inputs, new
+        self._notes = {note.cell[:3] for note in audit.remarks.notes}
         self._renamed, self._inventory = renamed, new.evaluation.inventory
         self._rows = _row_numbers(self._inventory)
-        self._by_title = {page.title.casefold(): page.title for page in self._map.book.pages}
-        # A figure may stand on another sheet than before. An input is known by its unit too.
-        self._homes = {
-            (cell.quantity, cell.factor, sheet.part == "input"): CellKey(sheet.key, line, column)
+        # An input is known by its unit too.
+        self._input_homes = {
+            (cell.quantity, cell.factor): CellKey(sheet.key, line, column)
             for sheet in new.blueprint.sheets.values()
             for line, cells in sheet.cells.items()
             for column, cell in cells.items()
-            if cell.quantity and (sheet.part == "input" or self._is_home(cell.quantity, sheet, column))
+            if cell.quantity and sheet.part == "input"
         }
-
-    def _is_home(self, id: str, sheet: Sheet, column: str) -> bool:
-        described = self._new.blueprint.quantities.get(id)
-        return described is not None and described.home[:2] == (sheet.key, column)
 
     def cell(self, position: Position) -> Position | None:
         title, row, column = position
-        if title in self.titles:
-            return self.titles[title], row, column
-        if (old := self._map.key_at(position)) is None or (new := self._key(old)) is None:
+        if (old := self.old.key_at(position)) is None:
+            sheet = self.new.blueprint.sheets.get(self.old.keys.get(title, ""))
+            is_banner = row <= BANNER_ROWS and column == 1 and position not in self._notes
+            return (sheet.title, row, column) if sheet and is_banner else None
+        if (new := self._key(old)) is None:
             return None
-        place = self._new.placement.places[new.sheet]
-        number = self._number(old, len(place.body)) if new.line == BODY else 0
-        if new.line == BODY and not 0 < number <= len(place.body):
+        place = self.new.placement.places[new.sheet]
+        if new.line != BODY:
+            return place.title, *place.at(place.lines[new.line], place.columns[new.column])
+        if not 0 < (number := self._number(old, len(place.body))) <= len(place.body):
             return None
-        return place.title, *place.at(
-            place.body[number - 1] if number else place.lines[new.line], place.columns[new.column]
-        )
+        return place.title, *place.at(place.body[number - 1], place.columns[new.column])
 
     def top_of(self, title: str) -> Position:
-        """The title of that sheet, or else of the summary: the place for a comment whose cell is gone."""
-        sheets = self._new.blueprint.sheets
-        return sheets.get(self._map.keys.get(title, ""), next(iter(sheets.values()))).title, 1, 1
+        """The title of that sheet, or else of the first: the place for a comment whose cell is gone."""
+        sheets = self.new.blueprint.sheets
+        return sheets.get(self.old.keys.get(title, ""), next(iter(sheets.values()))).title, 1, 1
+
+    def cells_in(self, area: Area) -> list[Position]:
+        """Those of our cells in the reviewed workbook, row by row."""
+        return sorted(at for at, _ in _cells_in(self.old.placement, area))
+
+    def value(self, position: Position) -> Value:
+        """What a cell stands for: a site figure's value on the new inputs, or else what the cell stored."""
+        key = self.old.key_at(position)
+        id = self.old.cell(key).quantity if key else ""
+        quantity = self.new.evaluation.model.quantities.get(id)
+        if quantity and id.startswith(SITE) and not quantity.field:
+            return self.new.evaluation.site(quantity.name).number
+        return self.old.stored(position)
 
     def _key(self, old: CellKey) -> CellKey | None:
-        cell, sheet = self._map.cell(old), self._new.blueprint.sheets.get(old.sheet)
-        same = sheet.cells.get(old.line, {}).get(old.column) if sheet else None
-        if same and (same.quantity, same.factor) == (cell.quantity, cell.factor):
+        """A figure or an input is known by its id, and may be on another sheet now. Other cells go with their line."""
+        cell, sheet = self.old.cell(old), self.old.blueprint.sheets[old.sheet]
+        if cell.role == "input" and is_mark(str(cell.content)):
+            return self._marks(old, str(cell.content))
+        if self._has_stayed(old):
             return old
-        is_input = self._map.blueprint.sheets[old.sheet].part == "input"
-        home = self._homes.get((cell.quantity, cell.factor, is_input))
-        if not home or (home.line == BODY) != (old.line == BODY) or (is_input and is_mark(str(cell.content))):
+        if cell.quantity:
+            home = self._home(cell, sheet)
+            return home if home and (home.line == BODY) == (old.line == BODY) else None
+        figure = old._replace(line=BODY) if sheet.table else old._replace(column=VALUE)
+        beside = sheet.cells[figure.line].get(figure.column)
+        if not (beside and beside.quantity and (home := self._key(figure))):
             return None
-        return home
+        new = home._replace(line=old.line) if sheet.table else home._replace(column=old.column)
+        return new if self._new_cell(new) else None
+
+    def _has_stayed(self, key: CellKey) -> bool:
+        """Whether the new workbook has the same thing under that key."""
+        old, new = self.old.cell(key), self._new_cell(key)
+        if new is None or (old.quantity, old.factor) != (new.quantity, new.factor):
+            return False
+        before, now = self.old.blueprint.sheets[key.sheet], self.new.blueprint.sheets[key.sheet]
+        return bool(old.quantity or before.table) or _subject(before, key) == _subject(now, key)
+
+    def _new_cell(self, key: CellKey) -> BlueprintCell | None:
+        sheet = self.new.blueprint.sheets.get(key.sheet)
+        return sheet.cells.get(key.line, {}).get(key.column) if sheet else None
+
+    def _home(self, cell: BlueprintCell, sheet: Sheet) -> CellKey | None:
+        if sheet.part == "input":
+            return self._input_homes.get((cell.quantity, cell.factor))
+        if (described := self.new.blueprint.quantities.get(cell.quantity)) is None:
+            return self._input_homes.get((cell.quantity, 1))
+        key, column, line = described.home
+        home = CellKey(key, BODY if line == OWN else line, column)
+        return home if self._new_cell(home) else None
+
+    def _marks(self, old: CellKey, mark: str) -> CellKey | None:
+        """A column of marks follows its overlap or scenario, whose number may change."""
+        table, _, number = mark.partition(":")
+        name = next((each.name for each in self._inputs.tables[table].entries if str(each.marks) == number), "")
+        new = old._replace(column=marks_column(table, self._row(table, name)))
+        return new if self._new_cell(new) else None
+
+    def _row(self, table: str, name: str) -> int:
+        return self._rows.get((table, self._renamed.get((table, name), name)), 0)
+
+    def _names(self, sheet: Sheet) -> dict[int, str]:
+        """The rows in use, by their number in the sheet's body. Empty if its rows have no names."""
+        if sheet.table not in self._inventory.tables:
+            return {}
+        if sheet.part != "input":
+            is_all_jobs = self.old.is_fitted and sheet.size == 1 and sheet.table == "overlaps"
+            return {} if is_all_jobs else self.old.row_names[sheet.table]
+        lines = {entry.line: entry.name for entry in self._inputs.tables[sheet.table].entries}
+        return {number: lines[line] for number, line in enumerate(self.old.places[sheet.key].body, 1) if line in lines}
 
     def _number(self, old: CellKey, size: int) -> int:
-        """A row is known by its name. Spare rows follow those in use, and the last stays the last."""
-        sheet, place = self._map.blueprint.sheets[old.sheet], self._map.places[old.sheet]
+        """A row is known by its name. Spare rows follow those in use."""
+        sheet, place = self.old.blueprint.sheets[old.sheet], self.old.places[old.sheet]
         if sheet.key == PROVENANCE:
             cells = ((place.title, place.body[old.number - 1], place.columns.get(key, 0)) for key in PROVENANCE_KEYS)
-            section, row, field = (spelled(self._map.stored(cell)) for cell in cells)
+            section, row, field = (spelled(self.old.stored(cell)) for cell in cells)
             return self._rows.get((section, self._renamed.get((section, row), row), field), 0)
-        if sheet.table not in self._inventory.tables:
-            return old.number
-        names = self._map.row_names[sheet.table]
-        if sheet.part == "input":
-            lines = {entry.line: entry.name for entry in self._inputs.tables[sheet.table].entries}
-            names = {number: lines[line] for number, line in enumerate(place.body, 1) if line in lines}
-        elif not names or (self._map.is_fitted and sheet.size == 1 and sheet.table == "overlaps"):
+        if not (names := self._names(sheet)):
             return old.number
         if name := names.get(old.number):
-            return self._rows.get((sheet.table, self._renamed.get((sheet.table, name), name)), 0)
-        spare = len(self._inventory.tables[sheet.table]) + sum(n not in names for n in range(1, old.number + 1))
-        return size if old.number == len(place.body) else min(spare, size)
+            return self._row(sheet.table, name)
+        spare = sum(number not in names for number in range(1, old.number + 1))
+        return min(len(self._inventory.tables[sheet.table]) + spare, size)
 
     def area(self, area: Area) -> Area | None:
-        """None unless the new range holds what the old one did. One over a whole table takes in its new rows too."""
-        if area.sheet in self.titles:
-            return area._replace(sheet=self.titles[area.sheet])
-        if (key := self._map.keys.get(area.sheet)) is None:
-            return None
-        if area[1:3] == area[3:]:
+        """The range that holds what this one did. One over all rows of a table takes in its new rows too."""
+        return self._whole_table(area) or self.shifted(area)
+
+    def shifted(self, area: Area) -> Area | None:
+        """The range of the same shape, if each cell has kept its place in it and nothing has come in."""
+        if area.is_cell:
             return Area.cell(*found) if (found := self.cell(area[:3])) else None
-        sheet, place = self._map.blueprint.sheets[key], self._map.places[key]
-        lines = [*place.lines.values(), *filter(None, place.body)]
-        every = ((area.sheet, *place.at(line, column)) for line in lines for column in place.columns.values())
-        inside = [at for at in every if area.top <= at[1] <= area.bottom and area.left <= at[2] <= area.right]
-        moved = {at: self.cell(at) for at in inside if self._map.key_at(at)}
-        kept = [at for at in moved.values() if at]
-        lost = [at for at, to in moved.items() if not to and self._map.stored(at) not in (None, "")]
-        if not kept or len({at[0] for at in kept}) > 1:
+        cells = dict(_cells_in(self.old.placement, area))
+        moved = {at: to for at in cells if (to := self.cell(at))}
+        steps = {(to[0], to[1] - at[1], to[2] - at[2]) for at, to in moved.items()}
+        if len(steps) != 1 or any(_is_filled(cell) and at not in moved for at, cell in cells.items()):
             return None
-        rows, columns = [at[1] for at in kept], [at[2] for at in kept]
-        new = Area(kept[0][0], min(rows), min(columns), max(rows), max(columns))
-        # A lookup counts columns, so each must keep its distance from the first.
-        if not sheet.across and {to[2] - new.left - (at[2] - area.left) for at, to in moved.items() if to} != {0}:
-            return None
-        covered = {place.at(*at[1:])[0] for at in inside}
-        named = self._inputs.tables[sheet.table].entries if sheet.table in self._inputs.tables else []
-        in_use = {
-            entry.line if sheet.part == "input" else place.body[min(entry.slot, len(place.body)) - 1] for entry in named
-        }
-        if in_use and in_use <= covered and (to := self._new.placement.places.get(key)) and not sheet.across:
-            last = to.body[min(len(self._inventory.tables[sheet.table]), len(to.body)) - 1]
-            new = new._replace(top=min(new.top, to.body[0]), bottom=max(new.bottom, last))
-        elif lost or len(set(rows)) < new.bottom - new.top + 1:
-            return None
-        if area.bottom == LAST_ROW:
-            return new._replace(top=1 if area.top <= BANNER_ROWS else new.top, bottom=LAST_ROW)
-        return None if area.right == LAST_COLUMN else new
+        ((title, down, right),) = steps
+        new = Area(title, area.top + down, area.left + right, area.bottom + down, area.right + right)
+        arrived = {at for at, cell in _cells_in(self.new.placement, new) if _is_filled(cell)}
+        return new if _fits(new) and arrived <= set(moved.values()) and not self._reads_notes(area) else None
 
-    def formula(self, text: str, sheet: str) -> str | None:
-        """The formula of a reviewer's sheet or name, as it reads in the new workbook; None if it cannot."""
-        if split_references(text) is None:
-            return None
-        try:
-            return map_references(text, lambda reference: self._reference(reference, sheet))
-        except _Lost:
-            return None
-
-    def _reference(self, reference: str, sheet: str) -> str:
-        if "[" in reference:  # a table, or another file
-            raise _Lost
-        title, name = split_name(reference)
-        if area := parse_area(reference, sheet):
-            return self._address(area, name) if title else reference
-        scope = self._by_title.get(title.casefold(), sheet)
-        key = next(
-            (key for key in ((scope, name.casefold()), ("", name.casefold())) if key in self._map.book.names), None
+    def _reads_notes(self, area: Area) -> bool:
+        """Whether it holds a reviewer's own number, or their text in one of our rows. Those become comments."""
+        notes = [at for at in self._notes if within(Area.cell(*at), area)]
+        return any(
+            not isinstance(self.old.content(at), str) or self.cells_in(Area(at[0], at[1], 1, at[1], LAST_COLUMN))
+            for at in notes
         )
-        if key is None:  # a name of LET, or cells that were deleted
-            return reference
-        if key in self.names:
-            return f"{quoted(self.titles[key[0]])}!{name}" if key[0] and title else name
-        if key[1] in self._new.blueprint.names and key[1] in self._map.blueprint.names:
-            return name
-        if area := parse_area(self._map.book.names[key], ""):
-            return self._address(area, area.local("$"))
-        raise _Lost
 
-    def _address(self, area: Area, spelling: str) -> str:
-        """The new address, with the dollar signs of the old."""
-        area = area._replace(sheet=self._by_title.get(area.sheet.casefold(), ""))
-        if (new := self.area(area)) is None:
-            raise _Lost
-        if area.sheet in self.titles:
-            return f"{quoted(new.sheet)}!{spelling}"
-        corners = []
-        for text, (row, column) in zip(spelling.split(":"), (new[1:3], new[3:]), strict=False):
-            fixed_column, has_column, fixed_row, has_row = (_CORNER.findall(text))[0]
-            column_name, row_number = letters(column) if has_column else "", row if has_row else ""
-            corners.append(f"{fixed_column}{column_name}{fixed_row}{row_number}")
-        return f"{quoted(new.sheet)}!{':'.join(corners)}"
+    def _whole_table(self, area: Area) -> Area | None:
+        key = self.old.keys[area.sheet]
+        sheet, place = self.old.blueprint.sheets[key], self.old.places[key]
+        (first, left), (last, right) = place.at(area.top, area.left), place.at(area.bottom, area.right)
+        in_use = [place.body[number - 1] for number in self._names(sheet) if number <= len(place.body)] or place.body
+        if first == last or not in_use or min(in_use) < first or last < max(in_use) or self._reads_notes(area):
+            return None
+        steps = set()
+        for column, at in place.columns.items():
+            if left <= at <= right and column in sheet.body:
+                if (new := self._key(CellKey(key, BODY, column))) is None:
+                    return None
+                steps.add((new.sheet, self.new.placement.places[new.sheet].columns[new.column] - at))
+        if len(steps) != 1:
+            return None
+        ((new_key, step),) = steps
+        to = self.new.placement.places[new_key]
+        top, bottom = self._new_lines(sheet, new_key, first, last)
+        moved = to.area(top, bottom, left + step, right + step)
+        return moved if top and to.across == place.across and _fits(moved) else None
+
+    def _new_lines(self, sheet: Sheet, new_key: str, first: int, last: int) -> tuple[int, int]:
+        """The ends of a range over a whole table. It keeps its length if it can, so that ranges still pair up."""
+        old, new = self.old.places[sheet.key], self.new.placement.places[new_key]
+        headings = sorted((at, line) for line, at in old.lines.items() if first <= at < min(filter(None, old.body)))
+        top = new.lines.get(headings[0][1], 0) if headings else new.body[0]
+        if first == 1:
+            top = 1
+        bottom, end = top + last - first, max(old.body)
+        if last > end:
+            return top, max(bottom, new.lines.get(END, new.body[-1]))
+        if last == end:
+            return top, new.body[-1]
+        shortest = min(each.size for each in self.new.blueprint.sheets.values() if each.table == sheet.table)
+        in_use = max(1, len(self._inventory.tables[sheet.table]))
+        return top, min(max(bottom, new.body[0] + in_use - 1), new.body[shortest - 1])
+
+    def searched(self, keys: Area, found: Position) -> Area | None:
+        """The column of keys in which a search still finds that cell, though other rows have come or gone."""
+        if (to := self.cell(found)) is None:
+            return None
+        title, _, column = to
+        rows = [at[1] for at in map(self.cell, self.cells_in(keys)) if at and (at[0], at[2]) == (title, column)]
+        top, bottom = (1, LAST_ROW) if keys.bottom == LAST_ROW else (min(rows, default=1), max(rows, default=1))
+        new = Area(title, top, column, bottom, column)
+        cells = dict(_cells_in(self.new.placement, new))
+        if to in cells and cells[to].role == "text":
+            return new if min(at for at, cell in cells.items() if cell[:2] == cells[to][:2]) == to else None
+        return new
+
+    def reads_alike(self, position: Position) -> bool:
+        """Whether a search for what the cell says would find it in its new place. A label or a name may change."""
+        if (old := self.old.key_at(position)) is None or (new := self._key(old)) is None:
+            return False
+        if old.line == BODY and old.column == NAME:
+            sheet = self.old.blueprint.sheets[old.sheet]
+            name = self._names(sheet).get(old.number, "")
+            return self._renamed.get((sheet.table, name), name) == name
+        cell = self._new_cell(new)
+        return cell is not None and (cell.role != "text" or cell.content == self.old.stored(position))
+
+
+def _subject(sheet: Sheet, key: CellKey) -> str | float:
+    """What a list's line is about: its figure, or else its label. Some lines are only numbered."""
+    value, label = (sheet.cells[key.line].get(column) for column in (VALUE, LABEL))
+    if value and value.quantity:
+        return value.quantity
+    return label.content if label and label.role == "text" else ""
+
+
+def _is_filled(cell: BlueprintCell) -> bool:
+    return cell.role != "text" or bool(cell.content)
+
+
+def _fits(area: Area) -> bool:
+    return min(area.top, area.left) > 0 and area.bottom <= LAST_ROW and area.right <= LAST_COLUMN
+
+
+def _cells_in(placement: Placement, area: Area) -> Iterator[tuple[Position, BlueprintCell]]:
+    for key, place in placement.places.items():
+        if place.title != area.sheet:
+            continue
+        (first, left), (last, right) = place.at(area.top, area.left), place.at(area.bottom, area.right)
+        columns = {column: at for column, at in place.columns.items() if left <= at <= right}
+        for line, at in (*place.lines.items(), *((BODY, at) for at in place.body)):
+            if first <= at <= last:
+                cells = placement.blueprint.sheets[key].cells.get(line, {})
+                yield from (
+                    ((place.title, *place.at(at, columns[each])), cells[each]) for each in columns if each in cells
+                )
 
 
 def _row_numbers(inventory: Inventory) -> dict[tuple[str, ...], int]:

@@ -1,39 +1,41 @@
-"""The new workbook's file, with the reviewers' work in it."""
+"""The new workbook's file, with the reviewers' work in it and a list of what could not be kept."""
 
-import io
-import zipfile
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from lxml import etree
-
 from ....formats.cells import MAX_TEXT
-from ....formats.xlsx.addresses import quoted
-from ....formats.xlsx.book import EPOCH, Page, book_in
+from ....formats.xlsx.addresses import LAST_COLUMN, LAST_ROW, Area, parse_area, quoted
+from ....formats.xlsx.book import Book, Page, book_in
 from ....formats.xlsx.comments import RESOLVED, Comment
 from ....formats.xlsx.drawings import read_drawings
-from ....formats.xlsx.package import Package
+from ....formats.xlsx.engine import CellError
+from ....formats.xlsx.package import package_in
+from ....formats.xlsx.references import map_references
+from ....formats.xlsx.seal import sealed
 from ....formats.xlsx.sheet_xml import numbered_cells, numbered_rows
-from ....formats.xlsx.style_table import StyleTable
-from ....formats.xlsx.transplant import store, transplant
+from ....formats.xlsx.shown_text import shown_text
+from ....formats.xlsx.transplant import Host, Rewrites, add_child, store, table_names
 from ....formats.xlsx.writer import BookWriter, packed
-from ....formats.xlsx.xml import MAIN, Element, children, parse_usual, parse_xml, serialized
+from ....formats.xlsx.xml import children
 from ....sheets.build import BuiltWorkbook
 from ....sheets.charts import charts_on, series_charts_on
 from ....sheets.file_format import MANIFEST_MARKER
 from ....sheets.manifest import MANIFEST_TITLE
 from ...compare.findings import Position
 from ...price.cell_formulas import CellFormulas, NotWorkedOut
-from ...result import Audit
+from ...result import Audit, Note
+from ..list_sheet import LIST_TITLE, list_book
 from ..not_carried import added_names, left_by_any_copy
+from .added_sheets import AddedSheet, added_sheets, superseded
 from .destinations import Destinations, RowNames
+from .formulas import Formulas
 
 _LONGEST_TITLE = 31
+_REBUILT = Path("rebuilt.xlsx")
 
 
 class Reviewed(NamedTuple):
@@ -41,138 +43,246 @@ class Reviewed(NamedTuple):
     renamed: RowNames  # rows that the new workbook calls something else
 
 
-def rebuilt_bytes(workbook: BuiltWorkbook, copies: Sequence[Reviewed]) -> tuple[bytes, list[str]]:
-    """The file, and what could not be carried into it."""
-    carrier = _Carrier(workbook, copies)
-    data = carrier.file() if carrier.sheets or carrier.comments or carrier.names else workbook.bytes()
-    return data, list(dict.fromkeys(carrier.lost))
+class _Copy(NamedTuple):
+    audit: Audit
+    to: Destinations
+    formulas: Formulas
+
+    @property
+    def book(self) -> Book:
+        return self.to.old.book
+
+
+def rebuilt_bytes(
+    workbook: BuiltWorkbook, copies: Sequence[Reviewed], sent: Book | None = None
+) -> tuple[bytes, list[str]]:
+    """The file, and what could not be carried into it. `sent` is the workbook that the copies were made from."""
+    carrier = _Carrier(workbook, copies, superseded([copy.audit for copy in copies], sent) if sent else [])
+    return carrier.file(), list(carrier.lost)
 
 
 class _Carrier:
-    def __init__(self, workbook: BuiltWorkbook, copies: Sequence[Reviewed]) -> None:
+    def __init__(self, workbook: BuiltWorkbook, copies: Sequence[Reviewed], superseded: Sequence[Audit]) -> None:
         self._workbook, self._several = workbook, len(copies) > 1
-        self.lost: list[str] = []
-        self.sheets: dict[str, tuple[Audit, Page, Destinations]] = {}  # by new title
-        self.comments: dict[Position, list[Comment]] = defaultdict(list)
-        self.names: dict[str, str] = {}
+        self.lost: dict[str, None] = {}
+        self._sheets: dict[str, tuple[_Copy, AddedSheet]] = {}  # by new title
+        self._comments: dict[Position, list[Comment]] = defaultdict(list)
+        self._names: dict[str, str] = {}
+        self._tables: dict[tuple[str, str], str] = {}  # new names, by new title and old name
         for audit, renamed in copies:
-            assert audit.inspection
-            titles: dict[str, str] = {}
-            to = Destinations(audit.inspection, workbook, titles, renamed)
-            self._lose(audit, *left_by_any_copy(audit), *_drawings_lost(audit))
-            self._take_sheets(audit, to, titles)
-            self._take_names(audit, to)
-            self._take_comments(audit, to)
-
-    def _lose(self, audit: Audit, *lines: str) -> None:
-        self.lost += [f"{Path(audit.file).name}: {line}" if self._several else line for line in lines]
-
-    def _take_sheets(self, audit: Audit, to: Destinations, titles: dict[str, str]) -> None:
-        """A sheet that several copies have alike is carried once."""
-        ours = [MANIFEST_TITLE, *(sheet.title for sheet in self._workbook.blueprint.sheets.values())]
-        for page in audit.remarks.sheets:
-            if any(text == MANIFEST_MARKER for *_, text in page.texts()):
-                self._lose(audit, f"The sheet {page.title}, which is a copy of the manifest")
-                continue
-            twin = next((title for title, (_, other, _) in self.sheets.items() if _alike(page, other)), "")
-            titles[page.title] = twin or _free_title(page.title, {each.casefold() for each in (*ours, *self.sheets)})
-            self.sheets.setdefault(titles[page.title], (audit, page, to))
-            if titles[page.title] != page.title:
-                self._lose(audit, f"The name of the sheet {page.title}, which is now {titles[page.title]}")
-
-    def _take_names(self, audit: Audit, to: Destinations) -> None:
-        """A name that cannot be carried is replaced by its cells, wherever a formula uses it."""
-        assert audit.inspection
-        book_map = audit.inspection.book_map
-        for scope, name in added_names(book_map):
-            definition = to.formula(f"={book_map.book.names[scope, name]}", scope)
-            full = f"{quoted(to.titles[scope])}!{name}" if scope in to.titles else name
-            is_free = name not in self._workbook.blueprint.names and (not scope or scope in to.titles)
-            if definition and is_free and self.names.setdefault(full, definition) == definition:
-                to.names.add((scope, name))
+            to = Destinations(audit, workbook, renamed)
+            copy = _Copy(audit, to, Formulas(to))
+            self._lose(copy, *left_by_any_copy(audit), *_drawn_on_our_sheets(copy))
+            comments = audit.remarks.comments
+            if any(audit is each for each in superseded):
+                theirs = {page.title for page in audit.remarks.sheets}
+                comments = [each for each in comments if each.cell.sheet not in theirs]
             else:
-                self._lose(audit, f"The defined name {name}")
+                self._take_sheets(copy)
+                self._take_names(copy)
+            for comment in comments:
+                self._take_comment(copy, comment)
+            for note in audit.remarks.notes:
+                self._take_note(copy, note)
+        for title, (copy, sheet) in self._sheets.items():
+            if sheet.page:
+                self._mark_lost_formulas(copy, sheet.page, title)
 
-    def _take_comments(self, audit: Audit, to: Destinations) -> None:
-        for comment in audit.remarks.comments:
-            if (position := to.cell(comment.cell[:3])) is None:
-                position, was = to.top_of(comment.cell.sheet), comment.cell.address()
-                if comment.cell[1:3] != (1, 1):
-                    comment = comment._replace(text=f"{comment.text} (was on {was})")
-                    self._lose(audit, f"The place of the comment on {was}, which is now on {quoted(position[0])}!A1")
-            if not any(comment[1:] == other[1:] for other in self.comments[position]):
-                self.comments[position].append(comment)
+    def _lose(self, copy: _Copy, *lines: str) -> None:
+        file = f"{Path(copy.audit.file).name}: " if self._several else ""
+        self.lost |= dict.fromkeys(file + line for line in lines)
+
+    def _taken_titles(self) -> set[str]:
+        ours = (sheet.title for sheet in self._workbook.blueprint.sheets.values())
+        return {title.casefold() for title in (MANIFEST_TITLE, *ours, *self._sheets)}
+
+    def _take_sheets(self, copy: _Copy) -> None:
+        """A sheet that several copies have alike is carried once."""
+        for sheet in added_sheets(copy.audit, copy.book):
+            if sheet.page and any(text == MANIFEST_MARKER for *_, text in sheet.page.texts()):
+                self._lose(copy, f"The sheet {sheet.title}, which is a copy of the manifest")
+                continue
+            twins = (title for title, (_, other) in self._sheets.items() if other.contents == sheet.contents)
+            title = next(twins, "") or _free(sheet.title, " ({})", self._taken_titles(), _LONGEST_TITLE)
+            self._sheets.setdefault(title, (copy, sheet))
+            copy.formulas.titles[sheet.title] = title
+            if title != sheet.title:
+                self._lose(copy, f"The name of the sheet {sheet.title}, which is now {title}")
+            for name in table_names(copy.book, sheet.title):
+                taken = {*self._workbook.blueprint.names, *self._names, *map(str.casefold, self._tables.values())}
+                copy.formulas.tables[name.casefold()] = self._tables.setdefault(
+                    (title, name), _free(name, "_{}", taken)
+                )
+
+    def _take_names(self, copy: _Copy) -> None:
+        """A name that cannot be carried is replaced by its cells, wherever a formula uses it."""
+        titles = copy.formulas.titles
+        for scope, name in added_names(copy.to.old):
+            definition = copy.formulas.exactly(scope, f"={copy.book.names[scope, name]}")
+            full = f"{quoted(titles[scope])}!{name}" if scope in titles else name
+            taken = {*self._workbook.blueprint.names, *map(str.casefold, self._tables.values())}
+            is_free = name not in taken and (not scope or scope in titles)
+            if definition and is_free and self._names.setdefault(full, definition) == definition:
+                copy.formulas.names.add((scope, name))
+            else:
+                self._lose(copy, f"The defined name {name}")
+
+    def _take_comment(self, copy: _Copy, comment: Comment) -> None:
+        title, row, column = old = comment.cell[:3]
+        if title in copy.formulas.titles:
+            position = copy.formulas.titles[title], row, column
+        elif found := copy.to.cell(old):
+            position = found
+        else:
+            position = self._elsewhere(copy, comment)
+            comment = comment._replace(text=f"{comment.text} (was on {_described(copy, old)})")
+        self._comment(position, comment)
+
+    def _elsewhere(self, copy: _Copy, comment: Comment) -> Position:
+        """The place for a comment that has no cell of its own in the new workbook: the first cell of its row."""
+        title, row, _ = comment.cell[:3]
+        in_row = copy.to.cells_in(Area(title, row, 1, row, LAST_COLUMN))
+        if position := next(filter(None, map(copy.to.cell, in_row)), None):
+            return position
+        position = copy.to.top_of(title)
+        if in_row:
+            now = Area.cell(*position).address()
+            self._lose(copy, f"The row of the remark on {comment.cell.address()}, which is now a comment on {now}")
+        return position
+
+    def _take_note(self, copy: _Copy, note: Note) -> None:
+        """A note becomes a comment. One in a row of its own names the row above it."""
+        title, row, column = old = note.cell[:3]
+        page = copy.to.old.pages[copy.to.old.keys[title]]
+        said = shown_text(page.values[column].get(row), page.format_at(row, column))
+        if row in page.formulas[column]:
+            said = f"{note.text} gave {said}" if said else note.text
+            self._lose(copy, f"The formula {note.text} in {note.cell.address()}, which is now a comment")
+        comment = Comment(note.cell, Path(copy.audit.file).name, said or note.text)
+        where = _described(copy, old)
+        self._comment(
+            copy.to.cell(old) or self._elsewhere(copy, comment),
+            comment._replace(text=f"{comment.text} (typed in {where})"),
+        )
+
+    def _comment(self, position: Position, comment: Comment) -> None:
+        """What several copies have from an earlier round stands once."""
+        there = self._comments[position]
+        if not any(_repeats(other, comment) for other in there):
+            there[:] = [*(other for other in there if not _repeats(comment, other)), comment]
+
+    def _mark_lost_formulas(self, copy: _Copy, page: Page, title: str) -> None:
+        """The cell gets a comment too, which stays with it in later rounds."""
+        for row, column in sorted(page.filled()):
+            if not (old := page.formulas[column].get(row)):
+                continue
+            new, numbers = copy.formulas.of_cell(page.title, old)
+            if new and not numbers:
+                continue
+            if new:
+                now = f"It now takes {', '.join(numbers)}"
+            elif (row, column) in page.uncalculated:
+                now = "It had no stored value, so the cell shows #N/A"
+            else:
+                now = "Its last value is kept, and no longer follows the inputs"
+            cell, why = (
+                Area.cell(page.title, row, column),
+                f"the formula {old} reads what the new workbook lacks. {now}",
+            )
+            self._lose(copy, f"{cell.address()}: {why}")
+            self._comment((title, row, column), Comment(cell, "workbook", f"In the rebuild, {why}"))
 
     def _add(self, book: BookWriter) -> None:
-        """The added sheets are empty for now."""
-        for title, (_, page, _) in self.sheets.items():
-            sheet = book.workbook.add_worksheet(title)
-            if page.hidden:
-                sheet.hide()
-        for (title, row, column), (first, *replies) in self.comments.items():
+        """The comments, and an empty sheet for each added one."""
+        for title, (_, sheet) in self._sheets.items():
+            if sheet.page:
+                book.workbook.add_worksheet(title).hidden = int(sheet.page.hidden)
+        for (title, row, column), (first, *replies) in self._comments.items():
             text = "\n".join([first.text, *(f"{each.author or 'Someone'}: {each.text}" for each in replies)])
             if all(each.resolved for each in (first, *replies)):
                 text = RESOLVED + text
-            options = {"author": first.author, "x_scale": 2, "y_scale": 1.5}
+            if text[MAX_TEXT:]:
+                self.lost[f"The end of the comment that is now on {Area.cell(title, row, column).address()}"] = None
+            options = {"author": first.author, "x_scale": 2.5, "y_scale": min(1.5 + len(text) / 200, 8)}
             book.workbook.get_worksheet_by_name(title).write_comment(row - 1, column - 1, text[:MAX_TEXT], options)
 
     def file(self) -> bytes:
-        """It has no seal, so that no later build replaces it unasked."""
-        with zipfile.ZipFile(io.BytesIO(self._workbook.bytes(self._add))) as archive:
-            parts = {name: archive.read(name) for name in archive.namelist()}
-            package = Package(archive)
-            styles, book, places = StyleTable(package.xml("xl/styles.xml")), package.book, package.sheets()
-        for full, definition in self.names.items():
+        """With reviewers' work in it, it has no seal, so that no later build replaces it unasked."""
+        has_work = self._sheets or self._comments or self._names
+        if not (has_work or self.lost):
+            return self._workbook.bytes()
+        with package_in(self._workbook.bytes(self._add), _REBUILT) as package:
+            host = Host(package)
+        for title, (copy, (old_title, _, _)) in self._sheets.items():
+            lost = host.take(copy.book, old_title, title, _rewrites(copy.formulas, old_title))
+            self._lose(copy, *(f"Of the sheet {old_title}, {what}" for what in lost))
+        for full, definition in self._names.items():
             scope, _, name = full.rpartition("!")
-            local = {"localSheetId": str(list(map(quoted, places)).index(scope))} if scope else {}
-            made = etree.SubElement(children(book, "definedNames")[0], f"{{{MAIN}}}definedName", local, name=name)
-            made.text = definition[1:]
-        sheets = {title: self._copied(title, styles, parse_xml(parts[places[title][2]])) for title in self.sheets}
+            local = {"localSheetId": str(list(map(quoted, host.sheets)).index(scope))} if scope else {}
+            add_child(children(host.book, "definedNames")[0], "definedName", name=name, **local).text = definition[1:]
+        if any(sheet.page and any(sheet.page.formulas.values()) for _, sheet in self._sheets.values()):
+            self._store_values(host)
+        if self.lost:  # it comes second, where its red tab is in sight
+            title = _free(LIST_TITLE, " ({})", self._taken_titles())
+            host.take(list_book(list(self.lost)), LIST_TITLE, title, Rewrites(), position=1)
+        return packed(host.parts()) if has_work else sealed(packed(host.parts()))
 
-        def with_sheets() -> bytes:
-            roots = {places[title][2]: root for title, root in sheets.items()}
-            roots |= {"xl/styles.xml": styles.root, "xl/workbook.xml": book}
-            return packed(parts | {name: serialized(root) for name, root in roots.items()})
-
-        if any(any(page.formulas.values()) for _, page, _ in self.sheets.values()):
-            _store_values(with_sheets(), sheets)
-        return with_sheets()
-
-    def _copied(self, title: str, styles: StyleTable, empty: Element) -> Element:
-        """`empty` is the sheet that stands in for it, which knows its comments."""
-        audit, page, to = self.sheets[title]
-        assert audit.inspection
-        with audit.inspection.book_map.book.package() as package:
-            sheet = parse_usual(package.read(package.sheets()[page.title][2]))
-            own_styles = parse_usual(package.read(part)) if (part := package.part_of_kind("styles")) else styles.root
-        lost = list(
-            transplant(sheet, page, partial(styles.copied, own_styles), lambda text: to.formula(text, page.title))
-        )
-        if audit.inspection.book_map.book.epoch != EPOCH:
-            lost.append("its 1904 date system, so that any dates are four years early")
-        self._lose(audit, *(f"Of the sheet {page.title}, {what}" for what in lost))
-        sheet.extend(children(empty, "legacyDrawing"))
-        return sheet
+    def _store_values(self, host: Host) -> None:
+        """Works the carried formulas out anew. One that cannot be is left for the spreadsheet program."""
+        book = book_in(packed(host.parts()), _REBUILT)
+        _suit_to_engine(book, self._sheets)
+        calculator = CellFormulas(book, lambda position: position[0] in self._sheets)
+        for title, (copy, (old_title, page, _)) in self._sheets.items():
+            rows = numbered_rows(host.xml(host.sheets[title]))
+            for row, column, cell in ((row, *each) for row, cells in rows for each in numbered_cells(cells)):
+                if page is None or children(cell, "v") or not children(cell, "f"):
+                    continue
+                try:
+                    store(cell, value := calculator.cell((title, row, column)))
+                except NotWorkedOut:
+                    continue
+                if isinstance(value, CellError) and not isinstance(page.values[column].get(row), CellError | None):
+                    self._lose(copy, f"{Area.cell(old_title, row, column).address()}: its formula now gives {value}")
 
 
-def _alike(one: Page, other: Page) -> bool:
-    cells = [{cell: page.content(*cell) for cell in page.filled()} for page in (one, other)]
-    return one.title == other.title and cells[0] == cells[1]
+def _rewrites(formulas: Formulas, title: str) -> Rewrites:
+    return Rewrites(
+        lambda text: formulas.of_cell(title, text).text,
+        partial(formulas.exactly, title),
+        partial(formulas.of_series, title),
+    )
 
 
-def _free_title(title: str, taken: Container[str]) -> str:
-    endings = ("" if number == 1 else f" ({number})" for number in count(1))
-    titles = (title[: _LONGEST_TITLE - len(ending)] + ending for ending in endings)
-    return next(each for each in titles if each.casefold() not in taken)
+def _repeats(comment: Comment, other: Comment) -> bool:
+    """Whether it says all that the other does, perhaps with more lines below. LibreOffice drops authors."""
+    same_author = comment.author == other.author or not (comment.author and other.author)
+    return same_author and comment.resolved == other.resolved and f"{comment.text}\n".startswith(f"{other.text}\n")
 
 
-def _drawings_lost(audit: Audit) -> Iterator[str]:
-    """What reviewers drew on our sheets, and sheets that are nothing but a chart."""
-    assert audit.inspection
-    book_map = audit.inspection.book_map
-    with book_map.book.package() as package:
+def _free(name: str, ending: str, taken: Container[str], longest: int = 255) -> str:
+    """The name, with a number in that ending if it is taken."""
+    endings = ("" if number == 1 else ending.format(number) for number in count(1))
+    names = (name[: longest - len(each)] + each for each in endings)
+    return next(each for each in names if each.casefold() not in taken)
+
+
+def _described(copy: _Copy, position: Position) -> str:
+    """A cell's address in the reviewed workbook, with what it or the nearest of our rows is about."""
+    title, row, _ = position
+    address, book_map = Area.cell(*position).address(), copy.to.old
+    if book_map.is_ours(position):
+        return f"{address}, {book_map.label(position).words}"
+    above = copy.to.cells_in(Area(title, 1, 1, row, LAST_COLUMN))
+    nearest = min(above, key=lambda at: (-at[1], at[2]), default=None)
+    if nearest and isinstance(label := book_map.stored(nearest), str):
+        return f'{address}, {"beside" if nearest[1] == row else "below"} "{label[:60]}"'
+    return address
+
+
+def _drawn_on_our_sheets(copy: _Copy) -> Iterator[str]:
+    book_map = copy.to.old
+    with copy.book.package() as package:
         parts = package.sheets()
-        yield from (f"The chart sheet {title}" for title, (_, kind, _) in parts.items() if kind != "worksheet")
         for sheet in book_map.sheets():
             page, blueprint = book_map.pages[sheet.key], book_map.blueprint
             ours = {chart.title for find in (charts_on, series_charts_on) for chart in find(sheet, blueprint)}
@@ -183,12 +293,18 @@ def _drawings_lost(audit: Audit) -> Iterator[str]:
                     yield f"A {drawn.noun} on {page.title}{says}"
 
 
-def _store_values(data: bytes, sheets: dict[str, Element]) -> None:
-    """Works the carried formulas out anew. One that cannot be is left for the spreadsheet program."""
-    formulas = CellFormulas(book_in(data, Path("rebuilt.xlsx")), lambda position: position[0] in sheets)
-    for title, sheet in sheets.items():
-        for row, cells in numbered_rows(sheet):
-            for column, cell in numbered_cells(cells):
-                with suppress(NotWorkedOut):
-                    if children(cell, "f"):
-                        store(cell, formulas.cell((title, row, column)))
+def _suit_to_engine(book: Book, titles: Container[str]) -> None:
+    """Respells the formulas of those sheets. The engine takes no range as large as A:K, and does not know NA()."""
+    last = max(page.extent()[0] for page in book.pages)
+
+    def shortened(reference: str) -> str:
+        area = parse_area(reference, "")
+        if area is None or area.bottom != LAST_ROW or area.left == area.right:
+            return reference
+        short = area._replace(bottom=max(last, area.top))
+        return short.address("$") if area.sheet else short.local("$")
+
+    for page in book.pages:
+        for formulas in page.formulas.values() if page.title in titles else ():
+            for row, text in formulas.items():
+                formulas[row] = map_references(text, shortened).replace(",NA())", ',VALUE("an error"))')

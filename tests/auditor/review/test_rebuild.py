@@ -1,0 +1,206 @@
+"""A rebuild keeps what reviewers made: notes, charts, pictures, and formulas over cells that have moved."""
+
+import json
+import shutil
+from functools import cache
+
+import openpyxl
+import pytest
+from click.testing import CliRunner
+
+from tests.support.editions import RELEASED, edition_of, read_edition
+from tests.support.examples import ROOT
+from tests.support.finance import with_finance_sheets
+from tests.support.xml_edit import Package, edited
+from workbook.cli import main
+from workbook.formats.xlsx.addresses import letters
+from workbook.sources import audit_file
+
+LIST = "Not carried over"
+RELEASES = {"0.1.0": RELEASED, "0.2.0": ROOT / "tests/release/0.2.0/files/worked.xlsx"}
+
+
+def run(*words, status=0):
+    result = CliRunner().invoke(main, [*map(str, words), "--format", "json"], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return json.loads(result.stdout)
+
+
+@cache
+def sent(edition):
+    return read_edition(RELEASES[edition]) if edition in RELEASES else edition_of("fitted")
+
+
+def column_of(sheet):
+    return [cell.value for cell in sheet["A"]]
+
+
+def lookups(book):
+    """Formulas over the worked example, each with its value once A reads 2.4 TB, and once B reads 3.6 TB too.
+
+    A job's cold read rate is its bytes ÷ 120 s. With C's 3 GB/s and a restore of 10, that is 43 GB/s and then 63.
+    """
+
+    def cells(sheet, columns, lines="*"):
+        return book.area(sheet, columns, lines).address("$")
+
+    def whole(area):
+        return f"{area.sheet}!${letters(area.left)}:${letters(area.right)}"
+
+    columns = book.placement.places["jobs"].columns
+    last, size, interval = max(columns, key=columns.get), columns["read_bytes"], columns["checkpoint_interval"]
+    table, names, sizes = (cells("jobs", each) for each in (f"name..{last}", "name", "read_bytes"))
+    headings = cells("jobs", f"name..{last}", "key")
+    summary = book.area("summary", "label..value", "read_required")
+    labels, values = whole(summary._replace(right=summary.left)), whole(summary._replace(left=summary.right))
+    ledger = book.placement.places["job_reads"].columns
+    warm = ledger["read_warm"] - ledger["name"] + 1
+    return {
+        f'VLOOKUP("B",{table},{size},FALSE)': (1.2, 3.6),
+        f"VLOOKUP($C$1,{whole(book.area('jobs', f'name..{last}', '*'))},{size},0)*2": (2.4, 7.2),
+        f"VLOOKUP(C1,job_table,{interval},0)": (900, 900),
+        f"VLOOKUP(C1,{table},C2,0)": (1.2, 3.6),
+        f'IFERROR(VLOOKUP("nobody",{table},{size},0),-1)': (-1, -1),
+        f'INDEX({table},MATCH("A",{names},0),MATCH("read_bytes",{headings},0))': (2.4, 2.4),
+        f"INDEX({sizes},MATCH(C1,{names},0))": (1.2, 3.6),
+        f"INDEX({table},2,{size})": (1.2, 3.6),
+        f'HLOOKUP("read_bytes",{cells("jobs", f"name..{last}", "key..end")},3,0)': (1.2, 3.6),
+        f'VLOOKUP("B",{cells("job_reads", "name..read_warm")},{warm},0)': (2.5, 7.5),
+        f'VLOOKUP("Read throughput",{whole(summary)},2,0)': (43, 63),
+        f"VLOOKUP(C3,{summary._replace(bottom=summary.top + 12).address()},2,0)": (43, 63),
+        f"SUMIF({labels},C3,{values})": (43, 63),
+        f'SUMIF({cells("jobs", "class")},"training",{sizes})': (3.6, 6),
+        f"COUNTA({names})+AVERAGE({sizes})": (4.8, 6),
+        f"MAX({cells('reads', 'value', 'read_warm..read_required')})": (43, 63),
+        'INDIRECT("read_required")': (43, 63),
+    }
+
+
+def reviewed_in_libreoffice(libreoffice, book):
+    """The reviewer also states a field that the plan had not used, and inserts rows and a column."""
+    columns = book.placement.places["jobs"].columns
+    beside = book.area("reads", "value", "read_required")._replace(left=17, right=17)
+    edits = [
+        ("unprotect",),
+        ("set_value", book.job(1, "read_bytes"), 2.4),
+        ("set_value", book.job(1, "nodes"), 64),
+        ("set_value", beside.address(), "NOT agreed"),
+        ("add_sheet", "Mine"),
+        ("set_name", "job_table", book.area("jobs", f"name..{max(columns, key=columns.get)}", "*").address("$")),
+        *(
+            ("set_value", f"Mine!C{n}", each)
+            for n, each in enumerate(("B", columns["read_bytes"], "Read throughput"), 1)
+        ),
+        *(("set_formula", f"Mine!A{n}", f"={each}") for n, each in enumerate(lookups(book), 1)),
+        ("insert_rows", "Summary", 5, 2),
+        ("insert_rows", "Jobs", book.area("jobs", "name", "=", 2).top + 1, 2),
+    ]
+    return libreoffice.save(with_finance_sheets(book), edits)
+
+
+@pytest.mark.parametrize("edition", ["today", *RELEASES])
+def test_lookups_charts_and_notes_live_on(libreoffice, edition, tmp_path):
+    (path := tmp_path / "finance.xlsx").write_bytes(reviewed_in_libreoffice(libreoffice, sent(edition)))
+    lost = run("build", path, "-o", tmp_path / "next")["not_carried"]
+    assert [line for line in lost if "job_table" not in line] == []
+    new = read_edition(path := tmp_path / "next/finance.xlsx")
+
+    before, after = zip(*lookups(sent(edition)).values(), strict=True)
+    stored = column_of(openpyxl.load_workbook(path, data_only=True)["Mine"])
+    assert stored[0] and [
+        old if value is None else value for value, old in zip(stored, before, strict=True)
+    ] == pytest.approx(before)
+    (again := tmp_path / "again.xlsx").write_bytes(
+        libreoffice.save(new.data, [("set_value", new.job(2, "read_bytes"), 3.6)])
+    )
+    book = openpyxl.load_workbook(again, data_only=True)
+    assert column_of(book["Mine"]) == pytest.approx(after)
+    assert book["Budget"]["B5"].value == pytest.approx(6300 + 20)
+
+    (chart,) = book["Budget"]._charts
+    assert [float(point.v) for point in chart.series[0].val.numRef.numCache.pt] == pytest.approx([2.4, 3.6])
+    assert any(name.endswith(".png") for name in Package(again.read_bytes()).parts)
+    audit = audit_file(again)
+    assert audit.findings == []
+    ((cell, _, text, _),) = audit.remarks.comments
+    assert (cell.address(), text[:10]) == (new.cell("reads", "read_required", "label"), "NOT agreed")
+
+
+@pytest.fixture(scope="module")
+def repaired(tmp_path_factory):
+    """A copy from 0.2.0, edited by a script, with formulas that cannot all be kept. Gives its repair and report."""
+    folder, book = tmp_path_factory.mktemp("repaired"), sent("0.2.0")
+    (folder / "sent.xlsx").write_bytes(with_finance_sheets(book))
+    copy = openpyxl.load_workbook(folder / "sent.xlsx")
+    copy["Reads"]["Q9"] = 7
+    copy["Reads"]["A60"] = "Ask Ops"
+    mine = copy.create_sheet("Mine")
+    for formula in (
+        "=Reads!Q9*read_required",
+        "=OFFSET(Jobs!A8,0,2)",
+        "=[1]Prices!A1",
+        "=archive_usable+read_required",
+    ):
+        mine.append([formula])
+    copy["Jobs"][book.job(1, "nodes").split("!")[1]] = 64
+    copy.save(folder / "back.xlsx")
+    return folder / "sound.xlsx", run("audit", folder / "back.xlsx", "--repair", folder / "sound.xlsx")
+
+
+def test_what_cannot_be_kept_is_listed_on_the_second_sheet_and_marked_on_its_cell(repaired):
+    path, report = repaired
+    book = openpyxl.load_workbook(path, data_only=True)
+    assert book.sheetnames[1] == LIST and column_of(book[LIST])[3:] == report["not_carried"]
+    assert column_of(book["Mine"]) == [pytest.approx(7 * 33), "#N/A", "#N/A", pytest.approx(33)]
+    assert [line.split(":")[0] for line in report["not_carried"]][:3] == ["Mine!A1", "Mine!A2", "Mine!A3"]
+    assert "=OFFSET(Jobs!A8,0,2)" in book["Mine"]["A2"].comment.text
+    assert book["Reads"]["A1"].comment.text.startswith("Ask Ops")
+    formulas = openpyxl.load_workbook(path)
+    assert formulas["Mine"]["A1"].value == "=7*read_required"
+    assert formulas["Budget"]["B6"].value == "=SUM(Extras[Cost])" and "Extras" in formulas["Budget"].tables
+    assert formulas["Budget"]["A8"].hyperlink.target == "https://example.org/quote"
+    assert [sheet.title for sheet in formulas.chartsheets] == ["Plot"]
+
+
+def test_the_list_is_no_finding_and_does_not_pile_up(repaired, libreoffice, tmp_path):
+    path, _ = repaired
+    (back := tmp_path / "back.xlsx").write_bytes(libreoffice.save(path.read_bytes()))
+    report = run("audit", back, "--against", path, "--repair", again := tmp_path / "again.xlsx")
+    assert (report["verdict"], report["findings"], report["not_carried"]) == ("clean", [], [])
+    assert LIST not in report["added_sheets"]
+    assert LIST not in openpyxl.load_workbook(again).sheetnames
+    assert [each.text for each in audit_file(again).remarks.comments] == [each["text"] for each in report["comments"]]
+
+
+def test_a_list_that_someone_answered_is_kept(repaired, tmp_path):
+    (back := tmp_path / "back.xlsx").write_bytes(
+        edited(repaired[0].read_bytes(), ("set_value", f"'{LIST}'!B4", "Redo"))
+    )
+    run("audit", back, "--repair", tmp_path / "again.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "again.xlsx")[LIST]["B4"].value == "Redo"
+
+
+def test_in_a_later_round_the_edited_sheet_replaces_the_one_as_sent(repaired, libreoffice, tmp_path):
+    shutil.copy(repaired[0], base := tmp_path / "base.xlsx")
+    (ops := tmp_path / "ops.xlsx").write_bytes(base.read_bytes())
+    (finance := tmp_path / "finance.xlsx").write_bytes(
+        libreoffice.save(base.read_bytes(), [("set_value", "Budget!B1", 200)])
+    )
+    report = run("merge", base, ops, finance, "-o", merged := tmp_path / "merged.xlsx")
+    assert report["not_carried"] == []
+    book = openpyxl.load_workbook(merged, data_only=True)
+    assert book["Budget"]["B5"].value == pytest.approx(200 * 33 + 20) and "Budget (2)" not in book
+    assert book["Reads"]["A1"].comment.text.count("Ask Ops") == 1
+
+
+def test_a_lookup_follows_a_row_that_another_copy_renames(tmp_path):
+    book = edition_of("fitted")
+    (base := tmp_path / "base.xlsx").write_bytes(book.data)
+    (ops := tmp_path / "ops.xlsx").write_bytes(
+        edited(book.data, ("set_value", book.job(2, "name"), "Big"), ("drop_stored_values",))
+    )
+    copy, table = openpyxl.load_workbook(base), book.area("jobs", "name..checkpoint_size", "*")
+    copy.create_sheet("Mine")["A1"] = f'=IFERROR(VLOOKUP("B",{table.address()},{table.right},0),0)'
+    copy.save(finance := tmp_path / "finance.xlsx")
+    run("merge", base, ops, finance, "-o", merged := tmp_path / "merged.xlsx")
+    assert openpyxl.load_workbook(merged, data_only=True)["Mine"]["A1"].value == 1
