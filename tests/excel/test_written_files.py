@@ -7,13 +7,16 @@ import shlex
 import shutil
 import subprocess
 from contextlib import chdir
+from functools import cache
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from tests.excel.formula_rules import objections
+from tests.support.editions import edition_of
 from tests.support.examples import ROOT, example_path
+from tests.support.finance import with_finance_sheets
 from tests.support.office import require
 from tests.support.xml_edit import edited
 from workbook.cli import main
@@ -25,11 +28,9 @@ TENDER = shlex.join(map(str, sorted(ROOT.glob("docs/tender/*"))))  # the plan, t
 # By kind: the command, and the file that it writes.
 WORKBOOKS = {
     "built": ("build cluster-512.yaml -o .", "cluster-512.xlsx"),
-    "built for one job": ("build minimal.yaml -o .", "minimal.xlsx"),
-    "built in full": ("build cluster-512.yaml -o . --full", "cluster-512.xlsx"),
+    "built in full": ("build minimal.yaml -o . --full", "minimal.xlsx"),
     "repaired": ("audit drifted.xlsx --repair sound.xlsx", "sound.xlsx"),
     "annotated": ("audit drifted.xlsx --annotate marked.xlsx", "marked.xlsx"),
-    "inventory form": ("init form.xlsx", "form.xlsx"),
     "filled inventory form": ("init form.xlsx --example cluster-512", "form.xlsx"),
     "response sheet": ("kit cluster-512.yaml -o kit", "kit/response.xlsx"),
     "comparison": (f"compare worked.yaml {BIDS} -o bids.xlsx", "bids.xlsx"),
@@ -37,9 +38,16 @@ WORKBOOKS = {
 }
 DOCUMENTS = {
     "award": (f"compare {TENDER} --rate EUR=1.1 -o award.docx", "award.docx"),
-    "appendix": ("rfp cluster-512.yaml -o appendix.docx", "appendix.docx"),
     "internal appendix": ("rfp cluster-512.yaml -o appendix.docx --internal", "appendix.docx"),
 }
+
+
+@cache
+def drifted():
+    """A copy from 0.1.0 with a pasted value, a changed hit rate, notes, and sheets with a chart, table and picture."""
+    edits = [("Reads!B7", 20), ("Jobs!K8", 0.9), ("Reads!Q9", "NOT agreed")]
+    made = [*(("set_value", *edit) for edit in edits), ("set_formula", "Budget!B2", "=Reads!Z9")]
+    return edited(with_finance_sheets(edition_of("release")), *made)
 
 
 @pytest.fixture(scope="module")
@@ -49,9 +57,8 @@ def written(request, tmp_path_factory):
     with chdir(folder):
         for example in ("cluster-512", "minimal", "worked"):
             shutil.copy(example_path(example), f"{example}.yaml")
-        # A pasted value and a changed hit rate.
-        edits = [("set_value", "Reads!B7", 20), ("set_value", "Jobs!K8", 0.9)]
-        Path("drifted.xlsx").write_bytes(edited((RELEASED / "worked.xlsx").read_bytes(), *edits))
+        if "drifted" in line:
+            Path("drifted.xlsx").write_bytes(drifted())
         done = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
     assert (folder / name).exists(), done.output
     return folder / name

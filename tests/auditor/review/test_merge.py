@@ -81,8 +81,10 @@ def test_two_reviewers_a_conflict_and_a_budget(libreoffice, tmp_path, monkeypatc
 def test_merge_and_audit_show_the_total_cost(tmp_path, monkeypatch):
     """100 TB at 10 a TB, bought once, is 1,000. 120 TB is 1,200."""
     monkeypatch.chdir(tmp_path)
-    tiers = "tiers: {shared: {purchase_price: 10, free_fraction: 0%}}\nsite: {planning_years: 1}\n"
-    (tmp_path / "plan.yaml").write_text(f"jobs: [{{name: A, read_rate: 2 GB/s}}]\ndata: [{{name: D, size: 100 TB}}]\n{tiers}")
+    tiers = "tiers: {shared: {purchase_price: 10 /TB, free_fraction: 0%}}\nsite: {planning_years: 1}\n"
+    (tmp_path / "plan.yaml").write_text(
+        f"jobs: [{{name: A, read_rate: 2 GB/s}}]\ndata: [{{name: D, size: 100 TB}}]\n{tiers}"
+    )
     run("build", "plan.yaml", "-o", ".")
     book = read_edition(tmp_path / "plan.xlsx")
     size = book.area("data", "size", "=", 1).address()
