@@ -19,7 +19,7 @@ from tests.support.xml_edit import MAIN, Package, split
 
 _CELL, _COLUMN, _ROW = r"\$?[A-Z]{1,3}\$?\d+", r"\$?[A-Z]{1,3}", r"\$?\d+"
 _OPERAND = re.compile(
-    rf"""(?P<constant>"(?:[^"]|"")*"|(?:TRUE|FALSE)\b(?!\())
+    rf"""(?P<constant>"(?:[^"]|"")*"|(?:TRUE|FALSE)\b(?!\()|\w+\[[^]]*\])  # a column of a table passes for one
       | (?P<function>[\w.]+\()
       | (?P<area>(?:(?:'(?:[^']|'')+'|\w+)!)?(?:{_CELL}(?::{_CELL})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW})\b)
       | (?P<number>[\d.]+(?:E[-+]?\d+)?)

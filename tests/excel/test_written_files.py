@@ -7,7 +7,6 @@ import shlex
 import shutil
 import subprocess
 from contextlib import chdir
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -29,7 +28,7 @@ TENDER = shlex.join(map(str, sorted(ROOT.glob("docs/tender/*"))))  # the plan, t
 WORKBOOKS = {
     "built": ("build cluster-512.yaml -o .", "cluster-512.xlsx"),
     "built in full": ("build minimal.yaml -o . --full", "minimal.xlsx"),
-    "repaired": ("audit drifted.xlsx --repair sound.xlsx", "sound.xlsx"),
+    "repaired": ("audit budgeted.xlsx --repair sound.xlsx", "sound.xlsx"),
     "annotated": ("audit drifted.xlsx --annotate marked.xlsx", "marked.xlsx"),
     "filled inventory form": ("init form.xlsx --example cluster-512", "form.xlsx"),
     "response sheet": ("kit cluster-512.yaml -o kit", "kit/response.xlsx"),
@@ -42,12 +41,10 @@ DOCUMENTS = {
 }
 
 
-@cache
-def drifted():
-    """A copy from 0.1.0 with a pasted value, a changed hit rate, notes, and sheets with a chart, table and picture."""
-    edits = [("Reads!B7", 20), ("Jobs!K8", 0.9), ("Reads!Q9", "NOT agreed")]
-    made = [*(("set_value", *edit) for edit in edits), ("set_formula", "Budget!B2", "=Reads!Z9")]
-    return edited(with_finance_sheets(edition_of("release")), *made)
+def drifted(data):
+    """The worked example of 0.1.0 with a pasted value, a changed hit rate and a note."""
+    edits = {"Reads!B7": 20, "Jobs!K8": 0.9, "Reads!Q9": "NOT agreed"}
+    return edited(data, *(("set_value", *edit) for edit in edits.items()))
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +55,10 @@ def written(request, tmp_path_factory):
         for example in ("cluster-512", "minimal", "worked"):
             shutil.copy(example_path(example), f"{example}.yaml")
         if "drifted" in line:
-            Path("drifted.xlsx").write_bytes(drifted())
+            Path("drifted.xlsx").write_bytes(drifted(edition_of("release").data))
+        if "budgeted" in line:  # with a table, charts, a picture, and a formula that cannot be kept
+            budgeted = edited(with_finance_sheets(edition_of("release")), ("set_formula", "Budget!B2", "=Reads!Z9"))
+            Path("budgeted.xlsx").write_bytes(drifted(budgeted))
         done = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
     assert (folder / name).exists(), done.output
     return folder / name

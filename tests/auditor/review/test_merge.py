@@ -90,8 +90,8 @@ def test_merge_and_audit_show_the_total_cost(tmp_path, monkeypatch):
     size = book.area("data", "size", "=", 1).address()
     (tmp_path / "more.xlsx").write_bytes(edited(book.data, ("set_value", size, 120), ("drop_stored_values",)))
     said = " ".join(run("merge", "plan.yaml", "more.xlsx", "-o", "next.yaml").stdout.split())
-    assert "Total cost, phased 1,000 USD → 1,200 USD" in said
-    assert re.search(r"Total cost, phased( +1,000 USD){3}", run("audit", "plan.xlsx").stdout)
+    assert "Total cost, in cash 1,000 USD → 1,200 USD" in said
+    assert re.search(r"Total cost, in cash( +1,000 USD){3}", run("audit", "plan.xlsx").stdout)
 
 
 @pytest.fixture

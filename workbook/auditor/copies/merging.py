@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...calculation.evaluation import Evaluation
-from ...calculation.options import TOTAL_COSTS
 from ...errors import Problem, WorkbookError
 from ...formats.numbers import amount, counted
 from ...formats.report import JSON_VERSION
@@ -20,6 +19,7 @@ from ...inventory.typed_over import with_typed_values_assumed
 from ...model.ledgers import HEADLINES
 from ..compare.values import same
 from ..result import Audit
+from ..sizing.examine import TOTALS
 from .carry import Reviewed
 from .history import signed_rounds
 
@@ -168,16 +168,15 @@ class MergedCopies:
             kind = evaluation.model[f"site.{name}"].kind
             return "not computed" if value is None else amount(value, kind, evaluation.inventory.currency)
 
-        totals = {name: evaluation.site(name).quantity.label for name in TOTAL_COSTS}
         parts = [
             f"{label} {shown(name, each['from'])} → {shown(name, each['to'])}"
-            for name, label in (HEADLINES | totals).items()
+            for name, label in (HEADLINES | TOTALS).items()
             if (each := moved["impact"].get(name))
         ]
         parts += [f"check {name} {each['from']} → {each['to']}" for name, each in moved["checks"].items()]
         steady = [
             f"{label} stays {shown(name, total)}"
-            for name, label in totals.items()
+            for name, label in TOTALS.items()
             if name not in moved["impact"] and (total := evaluation.site(name).number)
         ]
         return "; ".join([*(parts or ["no headline figure or check moves"]), *steady])

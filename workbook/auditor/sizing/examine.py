@@ -37,6 +37,7 @@ from .unexplained import unexplained_figures
 
 # Which effects to work out. A command that only reads the inputs does not need the effects of their changes.
 WantedEffects = Literal["of drift", "largest", "all"]
+TOTALS = {"total_cash": "Total cost, in cash", "total_cost": "Total cost, present value"}
 
 
 def examine(book: Book, baseline: Baseline, effects: WantedEffects = "largest") -> Audit:
@@ -96,19 +97,19 @@ def examine(book: Book, baseline: Baseline, effects: WantedEffects = "largest") 
 
 def _outputs(blueprint: Blueprint) -> dict[str, Output]:
     """The headlines come first. Line rates follow their flows, so listing them would say everything four times."""
-    outputs = {}
+    outputs, labels = {}, HEADLINES | TOTALS
+    if "site.total_cost" not in blueprint.quantities:  # 0.2.0 gives a total for each way to buy
+        labels |= {name: each.label for name in TOTAL_COSTS if (each := blueprint.quantities.get(f"site.{name}"))}
     for id in blueprint.reported:
         name, (label, kind, *_) = short_name(id), blueprint.quantities[id]
         if id.startswith(CHECK):
             outputs[name] = Output("Check", True, kind)
-        elif name in HEADLINES:
-            outputs[name] = Output(HEADLINES[name], False, kind, is_headline=True)
-        elif name in TOTAL_COSTS:
-            outputs[name] = Output(label, False, kind, is_headline=True)
+        elif name in labels:
+            outputs[name] = Output(labels[name], False, kind, is_headline=True)
         else:
             label = f"{label} ({name})" if label in HEADLINES.values() else label
             outputs[name] = Output(label, False, kind, is_minor=name.startswith("network_"))
-    headlines = {name: outputs[name] for name in (*HEADLINES, *TOTAL_COSTS) if name in outputs}
+    headlines = {name: outputs[name] for name in labels if name in outputs}
     return headlines | outputs | {PROVENANCE_CHECK: Output("Check", True, Kind.TEXT.name)}
 
 

@@ -183,7 +183,8 @@ class Rewriting:
         if key and not key[0] and key[1] in self.to.new.blueprint.names and key[1] in self.to.old.blueprint.names:
             return name
         if area := self.area(reference):
-            return self._cells(area, area.local("$") if key else name, function) if key or title else reference
+            spelling = area.local("$") if key else name
+            return self._cells(area, spelling, function) if key or title else reference
         if key or bracket or ("!" in reference and GONE not in reference and not self._spans_own_sheets(reference)):
             raise Lost
         return reference  # a name of LET, or cells that were deleted
