@@ -110,8 +110,15 @@ class Graph:
         return start | self.downstream(start)
 
     def roots(self, cells: set[Position]) -> list[Position]:
-        """Those of the cells that are not downstream of another. In a cycle all are, so the first stands for them."""
-        return sorted(cells - self.downstream(cells)) or sorted(cells)[:1]
+        """Those of the cells that are not downstream of another. In a cycle all are, so its first stands for it."""
+        roots = cells - self.downstream(cells)
+        reached = self.reach(roots)
+        for cell in sorted(cells - reached):
+            if cell not in reached:
+                below = self.downstream([cell])
+                roots = roots - below | {cell}
+                reached |= below
+        return sorted(roots)
 
     def unread(self, runs: Iterable[Run]) -> Iterator[Position]:
         for run in runs:

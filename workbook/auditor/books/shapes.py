@@ -1,8 +1,9 @@
 """A formula apart from its place, so that all the cells of a fill share one object and are examined once."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from ...formats.xlsx.addresses import GONE, LAST_COLUMN, LAST_ROW, Area, letters, parse_area, quoted, split_name
@@ -126,6 +127,12 @@ def line_of(position: Position, axis: int) -> int:
 def on_line(position: Position, axis: int, line: int) -> Position:
     """The cell of another row in the same column, or of another column in the same row."""
     return (position[0], position[1], line) if axis else (position[0], line, position[2])
+
+
+def stretches(lines: Sequence[int]) -> Iterator[list[int]]:
+    """Sorted rows or columns, split wherever one is missing."""
+    for _, run in groupby(enumerate(lines), lambda item: item[1] - item[0]):
+        yield [line for _, line in run]
 
 
 def _span(area: Area, axis: int, fixed: Sequence[bool], own: int) -> Span:

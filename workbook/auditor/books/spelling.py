@@ -1,6 +1,6 @@
 """Rewrites the references that rest on other parts of the file as plain addresses, so that one comparison serves all.
 
-These are references to tables, to a span of sheets and to other files, and the cells that an array formula fills.
+These are references to tables, to a span of sheets and to other files.
 """
 
 import re
@@ -8,12 +8,13 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from ...formats.xlsx.addresses import Area, letters, parse_area, quoted, unquoted
-from ...formats.xlsx.book import Book, Page
+from ...formats.xlsx.addresses import Area, parse_area, quoted, unquoted
+from ...formats.xlsx.book import Book
 from ...formats.xlsx.package import Package
 from ...formats.xlsx.references import map_references
 from ...formats.xlsx.texts import unescaped
 from ...formats.xlsx.xml import children
+from .results import spell_out_results
 
 _ITEM = r"(?:[^\[\]']|'.)*"
 _OF_TABLE = re.compile(r"([\w.\\]+)\[(.*)\]")
@@ -30,16 +31,16 @@ class _ExcelTable(NamedTuple):
 
 
 def with_plain_references(book: Book) -> Book:
-    """A copy of the book, with plain addresses in its formulas and names."""
+    """A copy of the book, with plain addresses in its formulas and names, and a formula in each cell of a result."""
     pages = [replace(page, values=_copied(page.values), formulas=_copied(page.formulas)) for page in book.pages]
     with book.package() as package:
         speller = _Speller(package)
         for page in pages:
             for formulas in page.formulas.values():
                 for row, text in formulas.items():
-                    if "[" in text or ("!" in text and _MAY_SPAN_SHEETS.search(text)):
+                    if speller.may_change(text):
                         formulas[row] = speller.plain(text, row)
-            _fill_arrays(page)
+            spell_out_results(page, package, speller.table)
     names = {
         key: speller.plain(text, 1) for key, text in book.names.items() if not key[1].startswith(("_xl", "print_"))
     }
@@ -48,15 +49,6 @@ def with_plain_references(book: Book) -> Book:
 
 def _copied(columns: dict[int, dict[int, _Item]]) -> dict[int, dict[int, _Item]]:
     return defaultdict(dict, {column: dict(cells) for column, cells in columns.items()})
-
-
-def _fill_arrays(page: Page) -> None:
-    """The file holds an array's other cells as constants. They are results, so each gets a formula."""
-    for area in page.arrays:
-        for column in page.values.keys() & range(area.left, area.right + 1):
-            for row in page.values[column]:
-                if area.top <= row <= area.bottom:
-                    page.formulas[column].setdefault(row, f"=ARRAY_FROM({letters(area.left)}{area.top})")
 
 
 class _Speller:
@@ -78,10 +70,23 @@ class _Speller:
                     name = re.split(r"[/\\]", target.part)[-1].replace("%20", " ")
                     self._files[str(number)] = re.sub(r"[^\w.]", "_", name)
 
+    def may_change(self, text: str) -> bool:
+        """A quick test, which most formulas fail."""
+        if "[" in text or ("!" in text and _MAY_SPAN_SHEETS.search(text)):
+            return True
+        return any(name in text.casefold() for name in self._tables)
+
     def plain(self, text: str, row: int) -> str:
         return map_references(text, lambda reference: self._plain_reference(reference, row))
 
+    def table(self, name: str) -> str:
+        """The address of the table of that name, or else the name."""
+        table = self._tables.get(name.casefold())
+        return table.area.address("$") if table else name
+
     def _plain_reference(self, reference: str, row: int) -> str:
+        if reference.casefold() in self._tables:  # a table's name alone stands for its data
+            reference += "[]"
         if found := _OF_TABLE.fullmatch(reference):
             return self._table_cells(found, row)
         if (found := _OF_FILE.match(reference)) and found[2] in self._files:

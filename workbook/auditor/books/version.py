@@ -13,6 +13,10 @@ from ..compare.meaning import LONGEST, NAME_DEPTH
 from .graph import Graph, Run
 from .shapes import LAST_LINES, Shape, shape_of, with_ends
 
+# Functions that can give something else with no edit, and those that could read any cell.
+SELF_CHANGING = frozenset({"rand", "randbetween", "randarray", "now", "today", "cell", "info", "row", "column"})
+READS_ANYWHERE = frozenset({"indirect", "offset", "table"})
+
 _TRUTHS = {"=TRUE()": True, "=FALSE()": False}  # how LibreOffice saves these constants
 _EMPTY: Mapping[int, None] = {}
 
@@ -22,11 +26,11 @@ class Names:
 
     def __init__(self, definitions: Mapping[NameKey, str], titles: Mapping[str, str]) -> None:
         self.definitions, self._titles = definitions, titles
-        self._known = {name for _, name in definitions}
+        self.known = frozenset(name for _, name in definitions)
         self._inlined: dict[tuple[Shape, str], Shape] = {}
 
     def inlined(self, shape: Shape, position: Position) -> Shape:
-        if self._known.isdisjoint(shape.words):
+        if self.known.isdisjoint(shape.words):
             return shape
         if (key := (shape, position[0])) not in self._inlined:
             text = self._written_in(shape.text(*position[1:]), position[0], 0)
@@ -35,7 +39,7 @@ class Names:
 
     def is_left_in(self, shape: Shape) -> bool:
         """Whether an inlined formula still has a name: one that moves with its user, or names without end."""
-        return not self._known.isdisjoint(shape.words)
+        return not self.known.isdisjoint(shape.words)
 
     def with_definitions(self, definitions: Mapping[NameKey, str]) -> "Names":
         """These names, with some defined otherwise. An empty definition deletes a name."""
@@ -120,6 +124,19 @@ class Version:
         for run in self.runs:
             graph.add(run._replace(shape=self.names.inlined(run.shape, run.start)))
         return graph
+
+    def cells_using(self, words: frozenset[str]) -> list[Position]:
+        """The formulas that use any of these functions, by themselves or through a name."""
+        runs = (run for run in self.runs if not words.isdisjoint(self.names.inlined(run.shape, run.start).words))
+        return [at for run in runs for at in run.cells()]
+
+    def rewrite(self, formulas: Mapping[Position, str]) -> None:
+        """Puts other formulas in these cells."""
+        for at, text in formulas.items():
+            self.pages[at[0]].formulas[at[2]][at[1]] = text
+            self.shapes[at[0]][at[2]][at[1]] = shape_of(text, at, self.titles)
+        for stale in ("runs", "graph") if formulas else ():
+            vars(self).pop(stale, None)
 
     def shape(self, position: Position) -> Shape | None:
         return self.shapes[position[0]].get(position[2], _EMPTY).get(position[1])

@@ -66,7 +66,7 @@ def _in_words(parts: list[tuple[Node, Node]], expected: Node, found: Node, calle
             old, new = unparse(before), unparse(after)
         if before is expected and isinstance(before, Call):
             old = "the whole formula"
-        return f"{old} became {new}"
+        return f"{old} became {new}".replace(f'"{GONE}"', GONE)
 
     sentences = dict.fromkeys(sentence(*part) for part in parts)
     return "; ".join(sentences) if len(sentences) <= _MOST_PARTS else sentence(expected, found)

@@ -104,7 +104,8 @@ class Meanings:
 
     def reads_itself(self, node: Node, cell: Area) -> bool:
         if isinstance(node, Call):
-            return node.name not in _OF_PLACE and any(self.reads_itself(arg, cell) for arg in node.args)
+            read = node.args[1:] if node.name == "OFFSET" else node.args  # that only starts from its first
+            return node.name not in _OF_PLACE and any(self.reads_itself(arg, cell) for arg in read)
         target = self.target(node.name, cell.sheet) if isinstance(node, Ref) else None
         return isinstance(target, Area) and within(cell, target)
 

@@ -7,11 +7,14 @@ from ...formats.kinds import DASH
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.engine import CellError, Value
 
+RESULT_OF = "=RESULT_OF("  # starts the formula that stands for a cell which a spill or a pivot table fills
 _LONG_DECIMAL = re.compile(r"\d+\.\d{12,}")
 
 
 def spelled(content: Value | Written) -> str:
     """A cell's content as a report shows it."""
+    if isinstance(content, Written) and content.text.startswith(RESULT_OF):
+        return f"a result of {content.text[len(RESULT_OF) : -1].replace('$', '') or 'a pivot table'}"
     if isinstance(content, Written):
         return content.text
     if isinstance(content, bool):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
 from ...formats.numbers import some
@@ -10,7 +11,7 @@ from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Written
 from ..align.by_content.alignment import Alignment
 from ..books.labels import Labels
-from ..books.shapes import AXES, LINE_WORDS, Shape, ends, line_of, on_line, shape_of, with_ends
+from ..books.shapes import AXES, LINE_WORDS, Shape, ends, line_of, on_line, shape_of, stretches, with_ends
 from ..compare.findings import (
     BY_POSITION,
     CellChange,
@@ -24,7 +25,7 @@ from ..compare.findings import (
     around,
 )
 from ..compare.values import spelled
-from .following import is_in_fill, is_plain_sum, is_read_by_position
+from .following import is_in_fill, is_plain_sum, is_read_by_position, own_cells
 
 _ALIKE = 0.6  # the share of a neighbour's cells that a new line of the same table has too
 _MOST_BLANKS = 2  # between the end of a range and a line that it should take in
@@ -39,7 +40,7 @@ class Line(NamedTuple):
 class AddedLines:
     def __init__(self, alignment: Alignment, labels: Labels) -> None:
         self._alignment, self._new, self._labels = alignment, alignment.new, labels
-        self._cells_of = cache(lambda line: self._new.line(*line))
+        self._cells_of = cache(lambda line: own_cells(self._new, *line))
         self._models: dict[Line, int] = {}  # each added line of a table, and the neighbour that it is most like
         for title, pair in alignment.sheets_back.items():
             for line in (Line(title, axis, number) for axis in AXES for number in sorted(pair.lines[axis].added)):
@@ -59,7 +60,7 @@ class AddedLines:
         alike = [at for at in cells if self._kind(at) == self._kind(on_line(at, line.axis, line.number))]
         is_heading = len(alike) < 2 and all(self._kind(at) is str for at in alike)
         is_moved = any(self._alignment.to_old(at) in self._alignment.moved_cells for at in self._cells_of(line))
-        return 0 if is_heading or is_moved else len(alike) / len(cells)
+        return 0 if is_heading or is_moved or not self._cells_of(line) else len(alike) / len(cells)
 
     def _new_lines(self, at: Position) -> Iterator[Line]:
         lines = self._alignment.sheets_back[at[0]].lines
@@ -109,15 +110,17 @@ class AddedLines:
         return ""
 
     def edits(self) -> Iterator[Edit]:
-        for line in self._models:
-            cells = self._cells_of(line)
-            label = self._label(line)
-            change = InputChange(
-                CellChange("added", Label(f"{LINE_WORDS[line.axis]} added"), None, label), around(cells)
-            )
-            if is_read_by_position(self._new, cells, line.axis):
-                change.unverified = BY_POSITION
-            yield Edit(change, Fault(dict.fromkeys(cells)))
+        """One for each block of lines."""
+        for (sheet, axis), lines in groupby(self._models, lambda line: line[:2]):
+            for numbers in stretches([line.number for line in lines]):
+                cells = [at for number in numbers for at in self._cells_of(Line(sheet, axis, number))]
+                which = self._label(Line(sheet, axis, numbers[0])) + and_more(numbers, LINE_WORDS[axis])
+                change = InputChange(
+                    CellChange("added", Label(f"{LINE_WORDS[axis]} added"), None, which), around(cells)
+                )
+                if is_read_by_position(self._new, cells, axis):
+                    change.unverified = BY_POSITION
+                yield Edit(change, Fault(dict.fromkeys(cells)))
 
     def _label(self, line: Line) -> str:
         last = self._cells_of(line)[-1]

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
 from itertools import pairwise
 
 from ...formats.numbers import counted, some
@@ -12,23 +12,30 @@ from ...formats.xlsx.references import links_out
 from ..align.by_content.alignment import Alignment
 from ..align.by_content.lines import Lines
 from ..books.labels import Labels
+from ..books.results import is_array, is_result
 from ..books.shapes import AXES, Shape, line_of
-from ..compare.causes import CellDifference, code_of, finding_of, group_by_cause
+from ..books.version import READS_ANYWHERE, SELF_CHANGING
+from ..compare.causes import CellDifference, code_of, finding_of, group_by_cause, in_neighbouring_groups
 from ..compare.findings import (
-    CellChange,
     Content,
     Edit,
     Fault,
+    Finding,
     FirstCell,
-    InputChange,
     Position,
+    around,
 )
-from ..compare.values import folded, same, spelled
+from ..compare.values import folded, same, shows, spelled
 from .added_lines import AddedLines
+from .cell_changes import changes_by_block, refreshed_results, single_changes
 from .following import FormulaComparer
 from .removed_lines import RemovedLines
 from .typed_text import TypedText
 
+# The audit cannot work these out, and their values may change with no edit in the workbook.
+_ONLY_STORED = frozenset(
+    {"table", "query", "googlefinance", "importdata", "importfeed", "importhtml", "importrange", "importxml"}
+)
 _IN_A_NEW_LINE = {
     "pasted-value": "a new value stands where its neighbours have a formula",
     "formula-cleared": "the formula of its neighbours is missing",
@@ -45,11 +52,12 @@ class CellComparison:
         self._alignment, self._old, self._new = alignment, alignment.old, alignment.new
         self._labels, self._inputs, self._typed_text = labels, inputs, typed_text
         self.formulas = FormulaComparer(alignment)
-        self._removed, self.added = RemovedLines(alignment), AddedLines(alignment, labels)
+        self.removed, self.added = RemovedLines(alignment), AddedLines(alignment, labels)
         self._differences: dict[str, dict[Position, CellDifference]] = defaultdict(dict)
         self._earlier: dict[Position, Content] = {}
         self._happened: dict[Position, str] = {}  # where the code's own words would mislead
-        self._changes: list[Edit] = []
+        self._constants: dict[Position, tuple[Content, Content]] = {}  # before and after
+        self._results: dict[Position, tuple[Content, Content]] = {}  # the stored values of those that differ
         self._remarks: list[Position] = []
         self.touched: set[Position] = set()  # they differ, though they are neither drift nor an input change
 
@@ -58,11 +66,43 @@ class CellComparison:
                 self._compare((title, row, column))
         for at in self._appeared():
             self._take_in(at)
-        self.edits = [*self._removed.edits(), *self._findings(), *self._changes, *self.added.edits()]
+        # In a form of ours each box is an answer of its own.
+        changes = changes_by_block if inputs is None else single_changes
+        self.edits = [*self.removed.edits(), *self._findings(), *changes(self._constants, labels), *self.added.edits()]
+
+    def unexplained_results(self, edited: Collection[Position]) -> Iterator[Edit]:
+        """Results of a spill, a data table, a pivot table or an import that changed with no edit behind them."""
+        if not self._results:
+            return
+        new = self._new
+        unsteady = new.cells_using(SELF_CHANGING)
+        if edited:
+            unsteady += new.cells_using(READS_ANYWHERE | new.names.known)
+        explained = new.graph.reach([*edited, *unsteady])
+        left = {at: values for at, values in self._results.items() if self._source(at) not in explained}
+        left = {at: values for at, values in left.items() if at not in explained}
+        for block in in_neighbouring_groups(at for at in left if new.content(at) is None and self._is_of_array(at)):
+            first = CellDifference("formula-cleared", block[0], spelled(left[block[0]][0]), None)
+            group = [first._replace(position=at) for at in block]
+            finding = finding_of(group, first, self._labels.of(block[0]), "an array formula no longer fills it")
+            yield Edit(finding, Fault({at: left.pop(at)[0] for at in block}))
+        yield from refreshed_results(left, self._labels)
+
+    def _source(self, at: Position) -> Position | None:
+        """The first cell that a result comes from, or came from before it was emptied."""
+        was = self._alignment.to_old(at)
+        shape = self._old.shape(was) if was else None
+        if not (was and shape and is_result(shape) and shape.links):
+            return None
+        return self._alignment.to_new(shape.links[0].at(was)[:3])
+
+    def _is_of_array(self, at: Position) -> bool:
+        source = self._source(at)
+        return source is not None and is_array(spelled(self._new.content(source)))
 
     @property
     def notes(self) -> list[str]:
-        notes = list(self._removed.notes)
+        notes = list(self.removed.notes)
         if self._remarks:
             cells = some([Area.cell(*at).address() for at in sorted(self._remarks)])
             notes.append(f"New notes or workings, in {counted(len(self._remarks), 'cell')}: {cells}.")
@@ -70,16 +110,53 @@ class CellComparison:
 
     def _compare(self, was: Position) -> None:
         at = self._alignment.to_new(was)
-        if at is None or was in self._removed.cells:
+        if at is None or was in self.removed.cells:
             return
         old, new = self._old.shape(was), self._new.shape(at)
-        if old and new and self.formulas.is_unchanged(old, was, new, at):
-            if any("[" in link.sheet for link in new.links):
+        if is_result(old):
+            self._compare_result(was, at)
+        elif is_result(new):  # what stood there was cleared, and a result has taken its place
+            self._compare_cleared(was, at)
+        elif old and new and self.formulas.is_unchanged(old, was, new, at):
+            if not new.words.isdisjoint(_ONLY_STORED):
+                self._compare_stored(was, at)
+            elif any("[" in link.sheet for link in new.links):
                 self._compare_linked_values(was, at)
         elif old and not _is_arithmetic(old):
             self._compare_formula(old, was, new, at)
         else:
             self._compare_constant(was, new, at)
+
+    def _compare_result(self, was: Position, at: Position) -> None:
+        """A result is no input and no drift, as long as its formula stands."""
+        source = self._source(at)
+        if source and self._has_lost_its_formula(source) and not self._new.shape(at):  # it joins that finding
+            self._differs(
+                "formula-cleared" if self._new.content(at) is None else "pasted-value", at, self._old.content(was)
+            )
+        elif self._new.content(at) is None or is_result(self._new.shape(at)):
+            self._compare_stored(was, at)
+        elif source and self._new.shape(source):  # it was typed where a spill no longer reaches
+            self._take_in(at)
+        else:
+            self._differs("formula-changed" if self._new.shape(at) else "pasted-value", at, self._old.content(was))
+
+    def _has_lost_its_formula(self, at: Position) -> bool:
+        was = self._alignment.to_old(at)
+        return bool(was and self._old.shape(was)) and not self._new.shape(at)
+
+    def _compare_stored(self, was: Position, at: Position) -> None:
+        before, after = self._old.stored(was), self._new.stored(at)
+        if self._old.has_results and self._new.has_results and not shows(before, after):
+            self._results[at] = before, after
+            self.touched.add(at)
+
+    def _compare_cleared(self, was: Position, at: Position) -> None:
+        before, old = self._old.content(was), self._old.shape(was)
+        if old and not _is_arithmetic(old):
+            self._differs("formula-cleared", at, Written(self.formulas.expected(old, was, at)))
+        else:
+            self._constants[at] = before, self._new.stored(at)
 
     def _compare_linked_values(self, was: Position, at: Position) -> None:
         """What another file supplies is an input."""
@@ -95,9 +172,12 @@ class CellComparison:
             self._differs("formula-cleared" if found is None else "pasted-value", at, Written(expected))
         elif self.formulas.only_sums_other_lines(expected, new, at):
             self.touched.add(at)
-        elif not (GONE in found.text.upper() and self._removed.takes_the_blame(old, was, at)):
+        elif not (GONE in found.text.upper() and self.removed.takes_the_blame(old, was, at)):
             code, differs = self.formulas.difference(expected, found.text, at)
-            if code:
+            if code and is_array(expected) != is_array(found.text):
+                self._differs(code, at, Written(expected))
+                self._happened[at] = f"it is {'no longer' if is_array(expected) else 'now'} an array formula"
+            elif code:
                 self._differs(code, at, Written(expected), differs)
                 if found == self._old.content(was):
                     self._happened[at] = "the formula did not follow the cells that it read, which have moved"
@@ -140,19 +220,23 @@ class CellComparison:
     def _take_in(self, at: Position) -> None:
         content, shape = self._new.content(at), self._new.shape(at)
         is_formula = shape is not None and not _is_arithmetic(shape)
-        if _is_broken(content) and not self.added.continues(at):
+        if is_result(shape):
+            self._results[at] = None, self._new.stored(at)
+            self.touched.add(at)
+        elif _is_broken(content) and not self.added.continues(at):
             self._differs("broken-formula", at, None, self.formulas.difference("=0", spelled(content), at)[1])
         elif fault := self._typed_text.fault(at):
             self._differs("bad-input", at, None)
             self._happened[at] = fault
-        elif at in self.added.cells or content is None:
-            if expected := self.added.broken_pattern(at):
-                code, differs = "formula-cleared" if content is None else "pasted-value", ""
-                if isinstance(content, Written):
-                    code, differs = self.formulas.difference(expected, content.text, at)
-                if code:
-                    self._differs(code, at, Written(expected), differs)
-                    self._happened[at] = _IN_A_NEW_LINE.get(code, "")
+        elif (at in self.added.cells or content is None) and (expected := self.added.broken_pattern(at)):
+            code, differs = "formula-cleared" if content is None else "pasted-value", ""
+            if isinstance(content, Written):
+                code, differs = self.formulas.difference(expected, content.text, at)
+            if code:
+                self._differs(code, at, Written(expected), differs)
+                self._happened[at] = _IN_A_NEW_LINE.get(code, "")
+        elif content is None or (at in self.added.cells and (not is_formula or self.added.continues(at))):
+            return  # it goes with its line
         elif is_formula and self.added.continues(at):
             self._input_change(at, None, content)
         elif is_formula and self._is_counted(at):
@@ -181,9 +265,7 @@ class CellComparison:
         return any(not shape.words <= {"sum", "average", "min", "max"} for shape in self._earlier_readers(at))
 
     def _input_change(self, at: Position, before: Content, after: Content) -> None:
-        change = InputChange(CellChange("value", self._labels.of(at), before, after), Area.cell(*at))
-        change.formula = after.text if isinstance(after, Written) else ""
-        self._changes.append(Edit(change, Fault({at: before})))
+        self._constants[at] = before, after
 
     def _differs(self, code: str, at: Position, earlier: Content, differs: str = "") -> None:
         self._earlier[at] = earlier
@@ -196,8 +278,27 @@ class CellComparison:
                 _closed_up({line_of(at, axis) for at in differences}, pair and pair.lines[axis]) for axis in AXES
             )
             on_grid = {(rows[at[1]], columns[at[2]]): each for at, each in differences.items()}
-            for group in group_by_cause(on_grid, has_formulas=any(self._new.shapes[title].values())):
-                yield self._finding(group)
+            groups = group_by_cause(on_grid, has_formulas=any(self._new.shapes[title].values()))
+            by_edit: dict[object, list[list[CellDifference]]] = defaultdict(list)
+            for group in groups:
+                by_edit[self._kind_of_edit(group[0])].append(group)
+            yield from map(self._finding_in_places, by_edit.values())
+
+    def _kind_of_edit(self, difference: CellDifference) -> object:
+        """A value that is equal for cells which got the same edit, though they do not touch."""
+        at, earlier, now = difference.position, self._earlier[difference.position], self._new.shape(difference.position)
+        if not (now and isinstance(earlier, Written)):
+            return at
+        if GONE in difference.differs:  # one lost reference, mended wherever it stood
+            return difference.differs
+        return difference.code, self._new.shape_of(earlier, at).form, now.form
+
+    def _finding_in_places(self, groups: list[list[CellDifference]]) -> Edit:
+        edit = self._finding([difference for group in groups for difference in group])
+        if groups[1:] and isinstance(edit.item, Finding):
+            places = (around([difference.position for difference in group]) for group in groups)
+            edit.item.message += f", in {', '.join(area.local() for area in sorted(places))}"
+        return edit
 
     def _finding(self, group: list[CellDifference]) -> Edit:
         code = code_of(group)

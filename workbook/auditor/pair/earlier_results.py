@@ -41,15 +41,27 @@ class EarlierResults:
             values = self._calculator.values(was for was in places if was not in unknown)
         return {places[was]: value for was, value in values.items()}
 
-    def findings(self, pricing: Pricing) -> list[Finding]:
+    def disputed_before(self, cells: Iterable[Position]) -> set[Position]:
+        if not self._old.has_results:
+            return set()
+        places = {was: at for at in cells if (was := self._alignment.to_old(at)) and self._old.stored(was) is not None}
+        values = self._calculator.values(places) if places else {}
+        return {places[was] for was, value in values.items() if not shows(value, self._old.stored(was))}
+
+    def findings(self, pricing: Pricing) -> tuple[list[Finding], list[Finding]]:
+        """Those of formulas that read other cells than they did, and those of new errors."""
         stored = pricing.stored
         doubtful = self._graph.reach(stored.unknown)
-        explained = pricing.after_any | self._graph.reach(stored.unsteady) | doubtful | stored.frozen.keys()
+        # Another program may store another value for a formula that is not worked out here.
+        restated = [at for at in stored.frozen if not shows(self.stored_before(at), self._new.stored(at))]
+        explained = (
+            pricing.after_any | self._graph.reach([*stored.unsteady, *restated]) | doubtful | stored.frozen.keys()
+        )
         explained = explained.union(*(cells for _, cells in pricing.stale))
         shifted = list(self._shifted({at: value for at, value in stored.computed.items() if at not in explained}))
         after_drift = pricing.after_drift | self._graph.reach(at for group in shifted for at in group)
         shown = {at: self._new.stored(at) if at in doubtful else value for at, value in stored.computed.items()}
-        return [*(self._shift_finding(group, shown) for group in shifted), *self._new_errors(shown, after_drift)]
+        return [self._shift_finding(group, shown) for group in shifted], list(self._new_errors(shown, after_drift))
 
     def _shifted(self, computed: Mapping[Position, Value]) -> Iterator[list[Position]]:
         """Formulas that give something else with no edit behind them, as INDEX does when a row is inserted."""

@@ -11,6 +11,7 @@ from ...formats.xlsx.comments import read_comments
 from ...formats.xlsx.engine import Value
 from ..align.by_content.alignment import Alignment
 from ..books.labels import Labels
+from ..books.results import is_result
 from ..books.spelling import with_plain_references
 from ..books.version import Version
 from ..compare.findings import CellChange, Edit, Finding, InputChange, Position
@@ -20,8 +21,10 @@ from ..price.pricing import Pricing, is_structural
 from ..result import Audit, Output
 from .cells import CellComparison
 from .earlier_results import EarlierResults
+from .stored_effects import StoredEffects
+from .targets import with_fixed_targets
 from .typed_text import TypedText
-from .whole_book import hidden_findings, macro_findings, name_edits, structure_notes
+from .whole_book import hidden_findings, macro_findings, name_edits, names_in_use, structure_notes
 
 # The mends of these codes point to --repair, which only a sizing workbook has.
 _MENDS = {
@@ -58,6 +61,8 @@ def examine_pair(
     places = watched or [at for at in _unread(alignment, cells) if only is None or at[0] in only]
     outputs = {Area.cell(*at).address(): at for at in places}
 
+    if not any(edit.earlier.names for edit in edits):  # a changed name could move any target
+        version.rewrite(with_fixed_targets(version, {at for edit in edits for at in edit.earlier.cells}))
     earlier = EarlierResults(alignment, labels)
     pricing = Pricing(version, earlier, edits, outputs, cells.touched)
     wanted = [edit for edit in edits if _is_on(only, edit.item, alignment)]
@@ -70,9 +75,15 @@ def examine_pair(
     readings = issued, pricing.intended(), pricing.actual()
     if len(edits) == 1 and is_structural(edits[0].item):
         _blame_for_all(edits[0].item, issued, readings[2], pricing)
+    shifted, errors = earlier.findings(pricing)
+    stored = StoredEffects(
+        alignment, pricing, edits, (at for each in shifted if each.area for at in version.filled(each.area))
+    )
+    for edit in wanted:
+        stored.complete(edit, *readings[1:])
 
     others = setting_findings(old.calculation, new.calculation, pricing.stale_findings({}))
-    others += [*earlier.findings(pricing), *hidden_findings(alignment), *macro_findings(old, new)]
+    others += [*shifted, *errors, *hidden_findings(alignment), *macro_findings(old, new)]
     findings = [edit.item for edit in wanted if isinstance(edit.item, Finding)]
     findings += [finding for finding in others if _is_on(only, finding, alignment)]
     for finding in findings:
@@ -98,7 +109,10 @@ def _edits(cells: CellComparison, alignment: Alignment) -> list[Edit]:
     """Every edit. A finding's fault is what its cells and names hold now."""
     edits = [*cells.edits, *name_edits(alignment, cells.formulas)]
     changed = {at for item, earlier, _ in edits if isinstance(item, Finding) for at in earlier.cells}
-    edits += cells.added.not_counted(changed)
+    edited = [at for edit in edits for at in edit.earlier.cells]
+    if names := frozenset(name for edit in edits for _, name in edit.earlier.names):
+        edited += (at for run in alignment.new.runs if not names.isdisjoint(run.shape.words) for at in run.cells())
+    edits += [*cells.unexplained_results(edited), *cells.added.not_counted(changed)]
     for item, earlier, _ in edits:
         if isinstance(item, Finding):
             item.fault.cells = {at: alignment.new.content(at) for at in earlier.cells}
@@ -109,7 +123,9 @@ def _edits(cells: CellComparison, alignment: Alignment) -> list[Edit]:
 def _is_on(sheets: Container[str] | None, item: Finding | InputChange[CellChange], alignment: Alignment) -> bool:
     if sheets is None:
         return True
-    if isinstance(item, InputChange) and item.change.kind == "removed":  # its subject is the sheet that it was on
+    if isinstance(item, Finding) and item.fault.names:
+        return not names_in_use(alignment.new, sheets).isdisjoint(name for _, name in item.fault.names)
+    if isinstance(item, InputChange) and item.change.kind == "removed" and not item.area:  # its subject is its sheet
         return alignment.sheets[item.change.label.subject].new in sheets
     return item.area is not None and item.area.sheet in sheets
 
@@ -131,7 +147,16 @@ def _blame_for_all(
 def _unread(alignment: Alignment, cells: CellComparison) -> list[Position]:
     """The formulas that nothing read in the earlier copy, and their like in added rows. Drift cannot hide one."""
     old, new = alignment.old, alignment.new
-    found = [*filter(None, map(alignment.to_new, old.graph.unread(old.runs)))]
+    unread = set(old.graph.unread(old.runs)) - cells.removed.cells
+    for run in (run for run in old.runs if is_result(run.shape) and run.shape.links):
+        source = run.shape.links[0].at(run.start)[:3]  # the first cell of a spill is read by the others
+        if (
+            source[0] in old.pages
+            and old.shape(source)
+            and all(is_result(shape) for _, shape in old.graph.readers(source))
+        ):
+            unread.add(source)
+    found = [*filter(None, map(alignment.to_new, unread))]
     found += [at for at in cells.added.cells if new.shape(at) and not new.graph.is_read(at)]
     order = {title: number for number, title in enumerate(new.pages)}
     return sorted(found, key=lambda at: (order[at[0]], at))

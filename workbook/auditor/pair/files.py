@@ -42,7 +42,10 @@ def add_audit_of_added_sheets(audit: Audit, book: Book, sent: Book, watch: Seque
     """Holds the sheets that are not ours, and any macros, to the workbook as it was sent."""
     added = [page.title for page in audit.remarks.sheets]
     if watch or (added and not is_untouched_workbook(sent.path)):
-        audit.take_in(examine_pair(book, sent, watch=watch, limited=limited, only=added))
+        pair = examine_pair(book, sent, watch=watch, limited=limited, only=added)
+        told = {key for finding in audit.findings for key in finding.fault.names}
+        pair.findings = [finding for finding in pair.findings if told.isdisjoint(finding.fault.names)]
+        audit.take_in(pair)
     audit.findings += macro_findings(sent, book)
 
 

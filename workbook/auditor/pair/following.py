@@ -1,11 +1,12 @@
 """Compares a formula with its earlier self. A reference that only followed its cells is no change."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...formats.xlsx.addresses import GONE, Area
 from ..align.by_content.alignment import Alignment
+from ..books.results import is_result
 from ..books.shapes import AXES, HOLE, LAST_LINES, OWN_LINE, Link, Shape, ends, line_of, on_line, shape_of
 from ..books.version import Version
 from ..compare.findings import NameKey, Position
@@ -133,6 +134,11 @@ class FormulaComparer:
         ]
 
 
+def own_cells(version: Version, sheet: str, axis: int, line: int) -> list[Position]:
+    """The filled cells of a row or a column, less the results that come and go with a spill or a pivot table."""
+    return [at for at in version.line(sheet, axis, line) if not is_result(version.shape(at))]
+
+
 def is_plain_sum(shape: Shape) -> bool:
     return bool(re.fullmatch(rf"=\+?{HOLE}(\+{HOLE})+", shape.skeleton))
 
@@ -144,11 +150,12 @@ def is_in_fill(version: Version, position: Position, axis: int) -> bool:
     return shape is not None and any(other and other.form == shape.form for other in others)
 
 
-def is_read_by_position(version: Version, cells: Iterable[Position], axis: int) -> bool:
-    """Whether emptying this line is not the same as never having had it. To a total it is the same."""
+def is_read_by_position(version: Version, cells: Sequence[Position], axis: int) -> bool:
+    """Whether emptying these lines is not the same as never having had them. To a total it is the same."""
+    lines = {(at[0], line_of(at, axis)) for at in cells}
     for at in cells:
         for reader, shape in version.graph.readers(at):
-            if (reader[0], line_of(reader, axis)) != (at[0], line_of(at, axis)):
+            if (reader[0], line_of(reader, axis)) not in lines:
                 is_total = is_plain_sum(shape) and not is_in_fill(version, reader, axis)
                 is_direct = Area.cell(*at) in (link.at(reader) for link in shape.links) and not is_total
                 if is_direct or not shape.words.isdisjoint(_COUNT_PLACES):

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
 
 from ...formats.xlsx.addresses import Area
 from ..align.by_content.alignment import Alignment, SheetPair
 from ..books.labels import Labels
-from ..books.shapes import AXES, LINE_WORDS, Shape, ends, line_of, with_ends
+from ..books.shapes import AXES, LINE_WORDS, Shape, ends, line_of, stretches, with_ends
 from ..compare.findings import (
     CANNOT_PUT_BACK,
     CellChange,
@@ -21,7 +20,7 @@ from ..compare.findings import (
     around,
 )
 from ..compare.values import spelled
-from .following import is_in_fill, is_read_by_position
+from .following import is_in_fill, is_read_by_position, own_cells
 
 
 @dataclass
@@ -51,17 +50,20 @@ class RemovedLines:
 
     def _sort_out(self, pair: SheetPair, axis: int) -> None:
         lines = pair.lines[axis]
-        deleted = sorted(lines.removed - lines.to.keys())
-        for _, run in groupby(enumerate(deleted), lambda item: item[1] - item[0]):
-            self._deletions.append(_Deletion(pair.old, axis, {n: self._old.line(pair.old, axis, n) for _, n in run}))
-        for line in sorted(lines.removed & lines.to.keys()):
-            cells = self._old.line(pair.old, axis, line)
-            formulas = [was for was in cells if self._old.shape(was)]
-            if 0 < len(formulas) < len(cells) and not self._logic_in(cells, axis) and not self._is_needed(cells, axis):
-                places = {at: was for was in cells if (at := self._alignment.to_new(was))}
-                change = self._removal(cells, axis, around(list(places)))
-                self._cleared.append(Edit(change, Fault(dict.fromkeys(places)), cells))
-                self.cells.update(cells)
+        held = {line: cells for line in sorted(lines.removed) if (cells := own_cells(self._old, pair.old, axis, line))}
+        for run in stretches([line for line in held if line not in lines.to]):
+            self._deletions.append(_Deletion(pair.old, axis, {line: held[line] for line in run}))
+        for run in stretches([line for line in held if line in lines.to and self._is_one_of_many(held[line], axis)]):
+            cells = [was for line in run for was in held[line]]
+            places = list(filter(None, map(self._alignment.to_new, cells)))
+            change = self._removal([held[line] for line in run], axis, around(places))
+            self._cleared.append(Edit(change, Fault(dict.fromkeys(places)), cells))
+            self.cells.update(cells)
+
+    def _is_one_of_many(self, cells: list[Position], axis: int) -> bool:
+        """Whether a line had constants, and only its neighbours' formulas, and nothing needs it by itself."""
+        formulas = [was for was in cells if self._old.shape(was)]
+        return 0 < len(formulas) < len(cells) and not self._logic_in(cells, axis) and not self._is_needed(cells, axis)
 
     def _logic_in(self, cells: list[Position], axis: int | None) -> list[Position]:
         """The formulas that no neighbouring line repeats."""
@@ -94,9 +96,9 @@ class RemovedLines:
             elif deletion.axis is None or not any(self._counts(was) for was in cells):
                 self.notes.append(f"Deleted, with no formula that depends on it: {self._words(deletion)}.")
             else:
-                for line in deletion.lines.values():
-                    removed = () if is_read_by_position(self._old, line, deletion.axis) else line
-                    yield Edit(self._removal(line, deletion.axis, None), self._readers(line), removed)
+                removed = () if is_read_by_position(self._old, cells, deletion.axis) else cells
+                change = self._removal(list(deletion.lines.values()), deletion.axis, None)
+                yield Edit(change, self._readers(cells), removed)
 
     def _counts(self, was: Position) -> bool:
         return not isinstance(self._old.content(was), str) or any(
@@ -112,11 +114,10 @@ class RemovedLines:
         words = self._labels.heading(cells[-1]) if axis else self._labels.row_label(cells[-1])
         return words or spelled(self._old.content(cells[0]))
 
-    def _removal(self, cells: list[Position], axis: int, area: Area | None) -> InputChange[CellChange]:
-        label = Label(f"{LINE_WORDS[axis]} removed", cells[0][0])
-        return InputChange(
-            CellChange("removed", label, self._label(cells, axis), None), area, unverified=CANNOT_PUT_BACK
-        )
+    def _removal(self, lines: list[list[Position]], axis: int, area: Area | None) -> InputChange[CellChange]:
+        label = Label(f"{LINE_WORDS[axis]} removed", lines[0][0][0])
+        which = self._label(lines[0], axis) + and_more(lines, LINE_WORDS[axis])
+        return InputChange(CellChange("removed", label, which, None), area, unverified=CANNOT_PUT_BACK)
 
     def _words(self, deletion: _Deletion) -> str:
         if deletion.axis is None:

@@ -1,14 +1,15 @@
 """What differs outside the cells: defined names, settings, macros, and what is hidden."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from ...formats.numbers import counted
 from ...formats.xlsx.addresses import GONE, Area, parse_area
 from ...formats.xlsx.book import Book, Page, Written
 from ...formats.xlsx.references import links_out
 from ..align.by_content.alignment import Alignment
-from ..books.shapes import AXES, LINE_WORDS
+from ..books.shapes import AXES, LINE_WORDS, shape_of
+from ..books.version import Version
 from ..compare.findings import (
     CellChange,
     Edit,
@@ -20,6 +21,7 @@ from ..compare.findings import (
     and_more,
     around,
 )
+from ..compare.meaning import NAME_DEPTH
 from ..compare.names import changed_names
 from .following import FormulaComparer
 
@@ -27,8 +29,10 @@ from .following import FormulaComparer
 def name_edits(alignment: Alignment, formulas: FormulaComparer) -> Iterator[Edit]:
     """A name that nothing uses may be renamed or lost, and one that stands for a number is an input."""
     old, new, sound = alignment.old, alignment.new, formulas.sound_names
-    spellings, used = old.name_spellings | new.name_spellings, set[str]().union(*(run.shape.words for run in new.runs))
-    found = {key: text for key, text in new.names.definitions.items() if key in sound or key[1] in used}
+    spellings, used = old.name_spellings | new.name_spellings, names_in_use(new, new.pages)
+    # A copied sheet has names of its own, which no earlier formula sees.
+    own = {key: text for key, text in new.names.definitions.items() if not key[0] or key[0] in alignment.sheets_back}
+    found = {key: text for key, text in own.items() if key in sound or key[1] in used}
     fresh = {text for key, text in new.names.definitions.items() if key not in sound}
     expected = dict(sound)
     for key, definition in sound.items():
@@ -43,7 +47,8 @@ def name_edits(alignment: Alignment, formulas: FormulaComparer) -> Iterator[Edit
             del expected[key]
     for finding in changed_names(expected, found, formulas.meanings, spellings.__getitem__):
         earlier = Fault(names=dict.fromkeys(finding.fault.names, finding.expected))
-        if _is_number(finding.expected) and _is_number(finding.found):
+        is_shadow = not finding.fault.names.keys() <= sound.keys()
+        if _is_number(finding.expected) and _is_number(finding.found) and not is_shadow:
             change = CellChange("value", Label(finding.name), Written(finding.expected), Written(finding.found))
             yield Edit(InputChange(change, None, formula=finding.found), earlier)
             continue
@@ -52,6 +57,15 @@ def name_edits(alignment: Alignment, formulas: FormulaComparer) -> Iterator[Edit
         if GONE in finding.expected.upper():
             finding.unverified = "the name stood for cells that are gone"
         yield Edit(finding, earlier)
+
+
+def names_in_use(version: Version, sheets: Container[str]) -> set[str]:
+    """The words in the formulas of these sheets, and in the names that those use."""
+    used = set[str]().union(*(run.shape.words for run in version.runs if run.sheet in sheets))
+    for _ in range(NAME_DEPTH):
+        definitions = [text for (_, name), text in version.names.definitions.items() if name in used]
+        used.update(*(shape_of(text, ("", 1, 1), {}).words for text in definitions))
+    return used
 
 
 def _is_number(definition: str) -> bool:

@@ -1,23 +1,27 @@
 """A workbook in the formula engine. A formula that the engine cannot be trusted with keeps its stored value."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 
-from ...formats.formula import FormulaError, Ref, map_refs, refs
+from ...formats.formula import FormulaError, Ref, map_refs, refs, unparse
 from ...formats.xlsx.addresses import Area, parse_area
-from ...formats.xlsx.book import Written
+from ...formats.xlsx.book import EPOCH, Written
 from ...formats.xlsx.engine import CellError, Engine, Value
 from ...formats.xlsx.engine_process import CellValue
 from ...formats.xlsx.references import error_in
 from ..books.graph import Run
-from ..books.shapes import Shape
+from ..books.results import is_result
+from ..books.shapes import Shape, shape_of, stretches
 from ..books.version import Names, Version
 from ..compare.findings import CIRCULAR, Content, Fault, Position
 from ..compare.meaning import read_formula, within
-from .tested_functions import untested
+from .as_calculated import as_calculated
+from .tested_functions import OF_DATES, untested
 from .trial import Opinion, opinions
 
 MOVING_NAME = "it uses a name that moves with the cell, or names that refer to each other"
+_MAY_BE_RESPELLED = re.compile(r"[-&{]|LET\(|CONCATENATE\(")
 _UNREADABLE = "the formula cannot be read, or is beyond a spreadsheet's limits"
 
 
@@ -32,12 +36,13 @@ class Calculator:
     ) -> None:
         self._version, self._engine, self._is_ours = version, Engine(version.pages), is_ours
         self._verdicts: dict[object, str] = {}
+        self._engine_shapes: dict[Shape, Shape] = {}
         self.frozen: dict[Position, str] = {}  # the formulas that keep their stored values, each with the reason
         instead = instead or Fault()
         names = version.names.with_definitions(instead.names)
         for title, page in version.pages.items():
             for column, values in page.values.items():
-                for rows in _stretches(sorted(values.keys() - page.formulas[column].keys())):
+                for rows in stretches(sorted(values.keys() - page.formulas[column].keys())):
                     self._put_values(title, rows[0], column, [values[row] for row in rows])
         for run in version.runs:
             self._put_run(run, names)
@@ -47,13 +52,22 @@ class Calculator:
 
     def _put_run(self, run: Run, names: Names) -> None:
         shape = names.inlined(run.shape, run.start)
-        if not self._is_ours(run.start) and (reason := self._distrust(shape, run.start, names)):
-            self.frozen |= dict.fromkeys(run.cells(), reason)
-            self._put_values(*run.start, [self._version.stored(at) for at in run.cells()])
-        else:
-            self._engine.put_formulas(
-                *run.start, [shape.text(row, run.column) for row in range(run.top, run.bottom + 1)]
-            )
+        if not self._is_ours(run.start):
+            if reason := self._distrust(shape, run.start, names):
+                self.frozen |= dict.fromkeys(run.cells(), reason)
+                self._put_values(*run.start, [self._version.stored(at) for at in run.cells()])
+                return
+            shape = self._for_engine(shape, run.start)
+        self._engine.put_formulas(*run.start, [shape.text(row, run.column) for row in range(run.top, run.bottom + 1)])
+
+    def _for_engine(self, shape: Shape, at: Position) -> Shape:
+        if shape not in self._engine_shapes:
+            self._engine_shapes[shape] = shape
+            if _MAY_BE_RESPELLED.search(shape.skeleton) and not error_in(text := shape.text(*at[1:])):
+                tree = read_formula(text)
+                if (calculated := as_calculated(tree)) != tree:
+                    self._engine_shapes[shape] = shape_of(f"={unparse(calculated)}", at, self._version.titles)
+        return self._engine_shapes[shape]
 
     def _put_values(self, title: str, top: int, column: int, values: Sequence[Value]) -> None:
         self._engine.put_values(title, top, column, values)
@@ -63,6 +77,10 @@ class Calculator:
 
     def _distrust(self, shape: Shape, at: Position, names: Names) -> str:
         areas = [link.at(at) for link in shape.links]
+        if is_result(shape):
+            return "a spill or a pivot table fills it"
+        if self._version.book.epoch != EPOCH and not shape.words.isdisjoint(map(str.lower, OF_DATES)):
+            return "the workbook counts its dates from 1904"
         if any(area.sheet not in self._version.pages for area in areas):
             return "it reads another file"
         if names.is_left_in(shape):
@@ -83,15 +101,14 @@ class Calculator:
             self.frozen.pop(at, None)
             self._put_values(*at, [content])
             return
-        shape, is_as_built = (
-            self._inlined(content, at, names),
-            self._is_ours(at) and content == self._version.content(at),
-        )
-        if not is_as_built and (reason := self._distrust(shape, at, names)):
-            self.freeze(at, stored, reason)
-        else:
-            self.frozen.pop(at, None)
-            self._engine.put_formulas(*at, [shape.text(*at[1:])])
+        shape = self._inlined(content, at, names)
+        if not (self._is_ours(at) and content == self._version.content(at)):
+            if reason := self._distrust(shape, at, names):
+                self.freeze(at, stored, reason)
+                return
+            shape = self._for_engine(shape, at)
+        self.frozen.pop(at, None)
+        self._engine.put_formulas(*at, [shape.text(*at[1:])])
 
     def freeze(self, at: Position, stored: Value, reason: str) -> None:
         """Gives a cell a stored value in place of its formula."""
@@ -104,7 +121,7 @@ class Calculator:
     def values(self, cells: Iterable[Position]) -> dict[Position, Value]:
         found: dict[Position, Value] = {}
         for (title, column), group in groupby(sorted(cells, key=_by_column), lambda at: (at[0], at[2])):
-            for rows in _stretches([at[1] for at in group]):
+            for rows in stretches([at[1] for at in group]):
                 values = self._engine.get(title, rows[0], column, len(rows))
                 found.update(zip(((title, row, column) for row in rows), values, strict=True))
         return found
@@ -118,7 +135,7 @@ class Calculator:
             if reason := self._distrust(shape, at, names):
                 found[at] = Opinion(reason)
             elif not error_in(text := shape.text(*at[1:])):
-                tree = read_formula(text)
+                tree = as_calculated(read_formula(text))
                 read = {reference: area for reference in refs(tree) if (area := parse_area(reference, at[0]))}
                 renamed = {key: Ref(area._replace(sheet=plain[area.sheet]).address("$")) for key, area in read.items()}
                 trees[at] = map_refs(tree, renamed.__getitem__)
@@ -143,9 +160,3 @@ def _untested(text: str, sheet: str) -> str:
 
 def _by_column(at: Position) -> tuple[str, int, int]:
     return at[0], at[2], at[1]
-
-
-def _stretches(rows: Sequence[int]) -> Iterator[list[int]]:
-    """Sorted rows, split wherever one is missing."""
-    for _, run in groupby(enumerate(rows), lambda item: item[1] - item[0]):
-        yield [row for _, row in run]

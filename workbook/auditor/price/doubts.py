@@ -13,9 +13,9 @@ from ...sheets.file_format import WITHHELD
 from ..books.version import Version
 from ..compare.findings import Content, Edit, Finding, NameKey, Position
 from ..compare.names import is_fixed
-from .tested_functions import untested
+from .tested_functions import SOLVERS, untested
 
-_SEARCHES = frozenset({"countif", "countifs", "sumif", "sumifs", "match", "vlookup"})
+_SEARCHES = frozenset({"countif", "countifs", "sumif", "sumifs", "match", "vlookup", "hlookup", "lookup", "xlookup"})
 _NUMBER = re.compile(r"\s*[-+]?[\d.]+(e[-+]?\d+)?\s*%?\s*", re.IGNORECASE)
 
 Doubts = dict[Position, str]  # cells whose value cannot be trusted, each with the reason
@@ -35,10 +35,17 @@ def spread(doubts: Mapping[Position, str], version: Version) -> Doubts:
 
 
 def searches_after(errors: Collection[Position], version: Version) -> Doubts:
-    """The engine's conditional sums, counts and lookups pass over an error value that other programs pass on."""
+    """The engine's conditional sums, counts and lookups pass over an error value that other programs pass on.
+
+    Its search for a rate may give an error where theirs does not.
+    """
     shapes = ((at, version.shape(at)) for at in (version.graph.downstream(errors) if errors else ()))
     searches = (at for at, shape in shapes if shape and shape.words & _SEARCHES)
-    return dict.fromkeys(searches, "spreadsheet programs differ on what it makes of an error value")
+    unsolved = (
+        at for at in errors if (shape := version.shape(at)) and any(name.lower() in shape.words for name in SOLVERS)
+    )
+    doubts = dict.fromkeys(unsolved, "spreadsheet programs differ on when the search for a rate fails")
+    return doubts | dict.fromkeys(searches, "spreadsheet programs differ on what it makes of an error value")
 
 
 def despite_errors(results: Mapping[str, Value], checks: Collection[str]) -> set[str]:

@@ -97,6 +97,10 @@ class Pricing:
         changed = (at for edit in self._edits if isinstance(edit.item, InputChange) for at in self._cells[id(edit)])
         return self.after_drift | self._reach([*changed, *self._touched])
 
+    def cells_of(self, edit: Edit) -> list[Position]:
+        """The cells that it changed, and those that use a name that it changed."""
+        return self._cells[id(edit)]
+
     def _reach(self, cells: Collection[Position]) -> set[Position]:
         return self._version.graph.reach(cells) if cells else set()
 
@@ -187,7 +191,7 @@ class Pricing:
         unknown = {at: why for at, why in self.stored.unknown.items() if at not in self._drift_cells}
         unknown |= {at: why for at, why in self._frozen_when_sound.items() if self._is_stand_in_stale(at)}
         unknown |= self._searches_over_errors(self.sound)
-        return spread(unknown | {at: CIRCULAR for at in self._sound.cells if self.sound[at] == CYCLE}, self._version)
+        return spread(unknown | {at: CIRCULAR for at, value in self.sound.items() if value == CYCLE}, self._version)
 
     def _is_stand_in_stale(self, at: Position) -> bool:
         """Whether the stored value that stands in for a formula is missing, or has been reached by an edit."""
@@ -329,7 +333,8 @@ class Pricing:
         values = calculator.values(reach)
         self._put_back(cells)
 
-        errors = [value for at in state.cells if isinstance(value := values[at], CellError)]
+        own = [at for at in state.cells if not isinstance(self.sound.get(at), CellError)]  # an old error is no news
+        errors = [value for at in own if isinstance(value := values[at], CellError)]
         doubts = spread(frozen | products_of_resized_names(edit, cells, self._version), self._version)
         results, left_out = self._trusted(values, ChainMap(doubts, self._doubts), self._sound_errors | values)
         if isinstance(item, InputChange) and item.change.kind == "added":  # its own results go without saying
@@ -337,7 +342,8 @@ class Pricing:
         pairs = {name: (self.sound[self.outputs[name]], value) for name, value in results.items()}
         impact = self.impact(pairs if isinstance(item, Finding) else {name: pair[::-1] for name, pair in pairs.items()})
         beyond_trust = next((frozen[at] for at in state.cells if at in frozen), "")
-        if CYCLE in (*errors, *self._read(values).values()):
+        ends = (*state.cells, *self.outputs.values())
+        if any(values.get(at) == CYCLE != self.sound.get(at) for at in ends):
             item.unverified = CIRCULAR
         elif beyond_trust:
             item.unverified = beyond_trust

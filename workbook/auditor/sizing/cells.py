@@ -17,7 +17,7 @@ from ..compare.findings import Fault, Finding, FirstCell, Label, Position, and_m
 from ..compare.formulas import HAPPENED, FormulaDifference, formula_difference
 from ..compare.meaning import Meanings, within
 from ..compare.values import folded, spelled
-from ..compare.words import same_words, words_of
+from ..compare.words import added_to, changes_the_amount, same_words, words_of
 
 _NAME = re.compile(r"\{@([^}]*)\}")
 
@@ -110,7 +110,15 @@ class _CellComparer:
         if same_words(spelled(found), expected) and not isinstance(found, Written):
             return ""
         explains = self._map.is_prose(cell_key) or self._is_cleared_aside(cell_key)
-        return "wording-changed" if explains else "label-changed"
+        return "wording-changed" if explains or self._is_label_with_a_remark(cell_key, found) else "label-changed"
+
+    def _is_label_with_a_remark(self, cell_key: CellKey, found: Value | Written) -> bool:
+        """Such as `Total cost (NPV)`. On a sheet of inputs, any remark may be a unit for what is typed there."""
+        is_input = self._map.blueprint.sheets[cell_key.sheet].part == "input"
+        if is_input or LABEL not in cell_key[1:3] or not isinstance(found, str):
+            return False
+        remark = added_to(str(self._map.cell(cell_key).content), found)
+        return remark is not None and not changes_the_amount(remark)
 
     def _is_read_by_formulas(self, cell_key: CellKey) -> bool:
         """A check's outcome is, and in a fitted workbook so are the two texts that mark an input table's ends."""
@@ -182,6 +190,9 @@ def _changed_titles(sheet: Sheet, book_map: WorkbookMap) -> Iterator[Finding]:
     others = sorted(found for found in above if words_of(found[2]) not in known and not found[2].startswith(MARKER))
     for number, text in enumerate(expected, 1):
         if words_of(text) in {words_of(value) for *_, value in above}:
+            continue
+        if number == 1 and (marked := [each for each in others if added_to(text, each[2]) is not None]):
+            others.remove(marked[0])  # a word such as DRAFT beside the title is listed as a note
             continue
         if others or (sheet.part == "summary" and text == expected[1]):  # other titles may be cleared
             row, column, found = others.pop(0) if others else (number, 1, "")

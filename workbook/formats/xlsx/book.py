@@ -49,6 +49,7 @@ class Page:
     formats: dict[tuple[int, int], str] = field(default_factory=dict)  # number formats, by row and column
     uncalculated: set[tuple[int, int]] = field(default_factory=set)  # formulas with no stored value
     arrays: list[Area] = field(default_factory=list)  # the cells that each array formula fills
+    data_tables: list[tuple[Area, str]] = field(default_factory=list)  # their cells, and the formula that Excel shows
     merged: list[Area] = field(default_factory=list)
     # By column, each row at which the number format of its filled cells changes, and the new format.
     format_changes: dict[int, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
@@ -223,6 +224,17 @@ def _read_formula(
         shared[formula.get("si", "")].append((row, column))
     elif kind == "array" and (area := parse_area(formula.get("ref", ""), page.title)):
         page.arrays.append(area)
+    elif kind == "dataTable" and (area := parse_area(formula.get("ref", ""), page.title)):
+        page.data_tables.append((area, _data_table(formula)))
+
+
+def _data_table(formula: Element) -> str:
+    """Its formula names the input cell for the values across the top, then the one for those down the side."""
+    cells = (parse_area(formula.get(key, ""), "") for key in ("r1", "r2"))
+    first, second = (cell.local("$") if cell else "" for cell in cells)
+    if formula.get("dt2D") in TRUE:
+        return f"=TABLE({first},{second})"
+    return f"=TABLE({first},)" if formula.get("dtr") in TRUE else f"=TABLE(,{first})"
 
 
 def _is_concealed(number: float, hides: tuple[bool, bool]) -> bool:

@@ -5,7 +5,7 @@ import re
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
 import formualizer
@@ -13,8 +13,9 @@ import formualizer
 _NUMBERS = "row and column numbers of the engine"  # too long a title for any sheet of a file
 _ROWS_OR_COLUMNS = re.compile(r"(?<=[(*])(ROW|COLUMN)\(((?:'(?:[^']|'')+'!|\w+!)?\$[A-Z]+\$\d+:\$[A-Z]+\$\d+)\)")
 _ERROR_CODES = {"Div": "#DIV/0!", "Ref": "#REF!", "Name": "#NAME?", "Value": "#VALUE!", "Num": "#NUM!", "Na": "#N/A"}
+_DAY_0 = datetime(1899, 12, 30)
 
-
+SHORTENED = "SHORTENED"  # a function of this engine alone: a number with 15 digits, and any other value as it is
 STALLED_AFTER = 300  # seconds; the largest plan takes a tenth of that
 
 
@@ -39,6 +40,9 @@ def _value(raw: Any) -> Value:
         return raw
     if isinstance(raw, dict):
         return CellError(_ERROR_CODES.get(raw.get("kind", ""), f"#{str(raw.get('kind')).upper()}!"))
+    if isinstance(raw, date):
+        moment = raw if isinstance(raw, datetime) else datetime.combine(raw, time())
+        return (moment - _DAY_0) / timedelta(days=1)
     return float(raw) if isinstance(raw, int) else CellError("#VALUE!")
 
 
@@ -52,6 +56,13 @@ def _floor(operand: Any) -> Any:
     return float(operand or 0) // 1
 
 
+def _shortened(operand: Any) -> Any:
+    if isinstance(operand, list):
+        return [list(map(_shortened, row)) for row in operand]
+    value = _value(operand)
+    return float(f"{value:.15g}") if type(value) is float else operand
+
+
 class Engine:
     """Sheets of values and formulas. After a change, only what depends on it is worked out again."""
 
@@ -63,6 +74,7 @@ class Engine:
         self._calculating: threading.Thread | None = None
         self._failure: BaseException | None = None
         self._book.register_function("INT", _floor, min_args=1, max_args=1, allow_override_builtin=True)
+        self._book.register_function(SHORTENED, _shortened, min_args=1, max_args=1)
         self._value_rows: dict[tuple[str, int], set[int]] = defaultdict(set)
         self._numbered: dict[bool, int] = {}  # how far the sheet of numbers counts, downwards and across
         for title in titles:

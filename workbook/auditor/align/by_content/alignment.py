@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from ....formats.xlsx.addresses import Area
 from ....formats.xlsx.engine import Value
+from ...books.results import is_result
 from ...books.shapes import AXES, COLUMNS, LAST_LINES, ROWS, ends
 from ...books.version import Version
 from ...compare.findings import Position
+from .computed_labels import ComputedLabels
 from .lines import LineContents, Lines, Token
 
 CellContents = dict[int, dict[int, Hashable]]  # by column and row: a constant, or a formula's skeleton
@@ -28,6 +30,7 @@ class Alignment:
     def __init__(self, old: Version, new: Version) -> None:
         self.old, self.new = old, new
         self._typed = _typed(old), _typed(new)
+        self._labels = ComputedLabels(old), ComputedLabels(new)
         self.sheets = {title: self._aligned(title, match) for title, match in _matched_sheets(*self._typed)}
         self.sheets_back = {pair.new: pair for pair in self.sheets.values()}
         self.moved_cells: dict[Position, Position] = {}  # cut and pasted, apart from their rows and columns
@@ -40,8 +43,15 @@ class Alignment:
         def matched(axis: int, across: Lines | None) -> Lines:
             old_keys = {line: line for line in across.to} if across else None
             return Lines(
-                _contents(self.old, title, self._typed[0][title], axis, old_keys),
-                _contents(self.new, match, self._typed[1][match], axis, across.back if across else None),
+                _contents(self.old, title, self._typed[0][title], self._labels[0].on(title), axis, old_keys),
+                _contents(
+                    self.new,
+                    match,
+                    self._typed[1][match],
+                    self._labels[1].on(match),
+                    axis,
+                    across.back if across else None,
+                ),
             )
 
         columns = matched(COLUMNS, None)
@@ -166,7 +176,12 @@ def _matched_sheets(old: Mapping[str, CellContents], new: Mapping[str, CellConte
 
 
 def _contents(
-    version: Version, title: str, typed: CellContents, axis: int, keys: Mapping[int, int] | None
+    version: Version,
+    title: str,
+    typed: CellContents,
+    labels: Mapping[tuple[int, int], str],
+    axis: int,
+    keys: Mapping[int, int] | None,
 ) -> LineContents:
     """`keys` numbers the lines that cross these, alike in both workbooks. Without it, only the contents count."""
     lines: dict[int, list[Token]] = defaultdict(list)
@@ -178,6 +193,10 @@ def _contents(
         key = keys.get(column) if keys else None
         for row, what in cells.items():
             lines[row] += [(key, what)] if key or not keys else ()
+    for (row, column), text in labels.items():
+        line, across = (column, row) if axis else (row, column)
+        if not keys or across in keys:
+            lines[line].append((("computed", keys[across] if keys else None), text))
     tokens = {line: frozenset(held) for line, held in lines.items()}
 
     def details(line: int) -> frozenset[Token]:
@@ -188,7 +207,7 @@ def _contents(
             key, value = keys.get(across) if keys else None, version.stored((title, row, column))
             if key or not keys:
                 found.add((key, str if isinstance(value, str) else float))
-                if value is not None:
+                if value is not None and not is_result(version.shape((title, row, column))):  # a spill has no rows
                     found.add((key, float(f"{value:.10g}") if type(value) is float else value))
         return frozenset(found)
 

@@ -32,6 +32,7 @@ class Lines:
         self.old_used, self.new_used = sorted(old.typed), sorted(new.typed)
         # One number in common may be chance.
         self.to = dict(pair for pair, weight in _by_rare_tokens(old.typed, new.typed) if weight > 1)
+        self._undo_false_shifts()
         anchors = _in_order(list(self.to.items()))
         self.moved = sorted(self.to.keys() - dict(anchors).keys())
         self._slack: dict[int, range] = {}
@@ -43,6 +44,35 @@ class Lines:
         self.added = {line for line in self.new_used if not _has(self._kept[1], line)}
         self.removed = {line for line in self.old_used if not _has(self._kept[0], line)}
         self.covers_the_same = cache(self._covers_the_same)
+
+    def _undo_false_shifts(self) -> None:
+        """An edit can give a line the formula that its neighbour had. Neither was then deleted, nor added."""
+        firm = {old: new for old, new in self.to.items() if self._share_a_constant(old, new)}
+        if len(firm) == len(self.to):
+            return
+        taken = set(firm.values())
+        old = [line for line in self.old_used if line not in firm]
+        new = [line for line in self.new_used if line not in taken]
+        end = self.old_used[-1] + 1, self.new_used[-1] + 1
+        for before, after in pairwise([(0, 0), *_in_order(list(firm.items())), end]):
+            olds, news = _between(old, before[0], after[0]), _between(new, before[1], after[1])
+            matches = [self.to[line] for line in olds if line in self.to]
+            if len(olds) == len(news) and 0 < len(matches) < len(olds) and all(_has(news, each) for each in matches):
+                side_by_side = dict(zip(olds, news, strict=True))
+                is_shifted = any(self.to.get(line, match) != match for line, match in side_by_side.items())
+                if is_shifted and all(self._are_placed_alike(*pair) for pair in side_by_side.items()):
+                    self.to.update(side_by_side)
+
+    def _share_a_constant(self, old: int, new: int) -> bool:
+        return any(_weight(token) != _FORMULA_WEIGHT for token in self._old.typed[old] & self._new.typed[new])
+
+    def _are_placed_alike(self, old: int, new: int) -> bool:
+        """Whether both lines hold formulas, and in the same places."""
+        one, other = (
+            {token[0] for token in tokens if _weight(token) == _FORMULA_WEIGHT}
+            for tokens in (self._old.typed[old], self._new.typed[new])
+        )
+        return bool(one) and one == other
 
     def _match_gaps(self, anchors: MatchedLines) -> None:
         taken = set(self.to.values())
@@ -142,7 +172,9 @@ class Lines:
             return False
         if not olds or (old[0] == old[1] and new[0] != new[1] and not self.added.intersection(new)):
             return all(follows)
-        starts_well = follows[0] or new[0] in self.added or (old[0] in self.removed and new[0] <= news[0])
+        takes_in_blanks = (self.place(old[0] - 1) or 0) < new[0] < news[0] and old[0] == olds[0]
+        lost_its_first = old[0] in self.removed and new[0] <= news[0]
+        starts_well = follows[0] or new[0] in self.added or takes_in_blanks or lost_its_first
         ends_well = follows[1] or old[1] in self._old.typed or new[1] > (self.place(old[1]) or 0)
         return (starts_well or (old[0], new[0]) == (olds[0], news[0])) and ends_well
 
@@ -189,6 +221,10 @@ def _weight(token: Token) -> int:
     return _FORMULA_WEIGHT if what.startswith("=") else _LABEL_WEIGHT
 
 
+def _once_if_formula(token: Token) -> Token:
+    return (None, token[1]) if _weight(token) == _FORMULA_WEIGHT else token
+
+
 def _with_labels(tokens: frozenset[Token]) -> list[Token]:
     """A row may be known only by several labels together, such as a region and a product."""
     labels = frozenset(token for token in tokens if _weight(token) == _LABEL_WEIGHT)
@@ -220,9 +256,10 @@ def _by_rare_tokens(
     )
     votes: dict[tuple[int, int], int] = defaultdict(int)
     for line, held in left.items():
-        for token in held:
-            if holder[token] and (match := holder_now.get(token)):
-                votes[line, match] += _weight(token)
+        shared = ((match, token) for token in held if holder[token] and (match := holder_now.get(token)))
+        # A formula that is filled along the line counts once.
+        for match, token in {(match, _once_if_formula(token)) for match, token in shared}:
+            votes[line, match] += _weight(token)
     for line, match in sorted(votes, key=lambda pair: (-votes[pair], abs(pair[0] - pair[1]), pair)):
         if line not in taken[0] and match not in taken[1]:
             found[line, match] = votes[line, match]

@@ -51,17 +51,19 @@ def _markers(page: Page) -> list[tuple[int, str]]:
 
 def _original(copies: list[Page], sheet: Sheet, ours: list[Page], book: Book) -> Page:
     """Among copies of a sheet, the one that our sheets and names read, or else that has lost fewest formulas."""
+    if len(copies) == 1:
+        return copies[0]
+    texts = [definition for (scope, _), definition in book.names.items() if not scope]
+    texts += [" ".join(column.values()) for page in ours for column in page.formulas.values()]
 
     def uses(page: Page) -> tuple[int, int, bool]:
-        columns = (" ".join(column.values()) for other in ours for column in other.formulas.values())
-        shared = (definition for (scope, _), definition in book.names.items() if not scope)
         # Programs differ on which names need quotes.
         doubled = re.escape(page.title.replace("'", "''"))
         prefix = re.compile(rf"(?:(?<![\w.]){re.escape(page.title)}|'{doubled}')!")
-        readers = sum(bool(prefix.search(text)) for text in (*shared, *columns))
+        readers = sum(bool(prefix.search(text)) for text in texts)
         return readers, sum(map(len, page.formulas.values())), page.title == sheet.title
 
-    return max(copies, key=uses) if copies[1:] else copies[0]
+    return max(copies, key=uses)
 
 
 def _texts_by(sheet: Sheet, *, lines: bool) -> dict[str, set[str]]:

@@ -110,6 +110,9 @@ class WorkbookMap:
         """A blueprint stores no values, and needs none: the engine is trusted with all of its formulas."""
         return None
 
+    def disputed_before(self, cells: Iterable[Position]) -> set[Position]:
+        return set()
+
     def label(self, position: Position) -> Label:
         if (cell_key := self.key_at(position)) is None:
             return Label("", words=Area.cell(*position).address())

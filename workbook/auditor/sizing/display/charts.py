@@ -1,8 +1,9 @@
 """Our charts, where they now plot other cells. A chart that is gone, or that a reviewer added, is no drift."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 
+from ....formats.numbers import number
 from ....formats.xlsx.addresses import Area, parse_area
 from ....formats.xlsx.drawings import ChartSeries, Drawn
 from ....formats.xlsx.engine import Value
@@ -64,14 +65,14 @@ def _is_left_behind(figures: Figures, chart: SheetChart, plotted: Area) -> bool:
         if was and at and plotted != at and plotted.sheet == at.sheet:
             edges = zip(was[1:], plotted[1:], at[1:], strict=True)
             if all(min(first, last) <= edge <= max(first, last) for first, edge, last in edges):
-                return not _holds_added_numbers(figures, plotted)
+                return not _has_reviewers_numbers(figures, plotted)
     return False
 
 
-def _holds_added_numbers(figures: Figures, area: Area) -> bool:
-    rows, columns = range(area.top, area.bottom + 1), range(area.left, area.right + 1)
-    cells = ((area.sheet, row, column) for row in rows for column in columns)
-    return any(type(figures.value(cell)) is float and not figures.book_map.key_at(cell) for cell in cells)
+def _has_reviewers_numbers(figures: Figures, area: Area) -> bool:
+    """Whether someone typed numbers into these cells. A chart that plots those misleads, left behind or not."""
+    cells = product([area.sheet], range(area.top, area.bottom + 1), range(area.left, area.right + 1))
+    return any(type(figures.value(cell)) is float and not figures.book_map.is_ours(cell) for cell in cells)
 
 
 def _difference(
@@ -105,7 +106,7 @@ def _contents(figures: Figures, area: Area) -> list[Value]:
 
 
 def _listed(values: list[Value]) -> str:
-    shown = [f"{value:.6g}" if type(value) is float else spelled(value) for value in values[:_SHOWN]]
+    shown = [number(value, 6) if type(value) is float else spelled(value) for value in values[:_SHOWN]]
     if values[_SHOWN:]:
         shown.append("…")
     return ", ".join(shown) or "nothing"

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from ....formats.cells import Unreadable
 from ....formats.kinds import Kind
+from ....formats.numbers import number
 from ....formats.quantities import parse_quantity
 from ....formats.xlsx.addresses import Area
 from ....formats.xlsx.engine import Value
@@ -19,6 +20,8 @@ from ..hidden_data import that_count
 _NUMBER = re.compile(r"(.*?)((?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?:E[-+]?\d+)?)(.*)", re.DOTALL)
 _HEDGES = re.compile(r"\b(about|approx|approximately|est|ca)\b|[~≈+]", re.IGNORECASE)
 _MULTIPLES = {"k": 1e3, "K": 1e3, "thousand": 1e3, "M": 1e6, "million": 1e6, "%": 0.01}
+_OF_MONEY = {"": 1, "k": 1e3, "thousand": 1e3, "m": 1e6, "mm": 1e6, "mn": 1e6, "million": 1e6}
+_OF_MONEY |= {"b": 1e9, "bn": 1e9, "billion": 1e9}
 _CURRENCY_SIGNS = {"$": r"[A-Z]{2}D|MXN", "€": "EUR", "£": "GBP", "¥": "JPY|CNY", "₹": "INR", "₩": "KRW"}
 
 
@@ -71,7 +74,9 @@ class Figures:
         value, unit = self.value(position), self.unit(position)
         if type(value) is not float:
             return spelled(value)
-        return f"{value * 100:.6g}%" if self.kind(position) is Kind.FRACTION else f"{value:.6g} {unit}".strip()
+        if self.kind(position) is Kind.FRACTION:
+            return f"{number(value * 100, 6)}%"
+        return f"{number(value, 6)} {unit}".strip()
 
     def words(self, position: Position) -> str:
         cell_key = self.book_map.key_at(position)
@@ -92,23 +97,21 @@ class Figures:
         scale = self._scale(position, _HEDGES.sub("", f"{before} {after}").strip(" ()-−.*"))
         if scale is None:
             return False
-        number = Decimal(digits.replace(",", ""))
-        half_a_digit = 10.0 ** int(number.as_tuple().exponent) / 2
-        error = abs(float(-number if negative else number) * scale - value)
-        return error <= half_a_digit * scale + 1e-9 * abs(value)
+        said = Decimal(digits.replace(",", ""))
+        error = abs(float(-said if negative else said) * scale - value)
+        return error <= _last_digit(said) / 2 * scale + 1e-9 * abs(value)
 
     def _scale(self, position: Position, mark: str) -> float | None:
         """How many of the cell's own units the mark beside a number stands for; None if it is no such unit."""
         unit, kind = self.unit(position), self.kind(position)
         if not words_of(mark):
             return 1
+        if kind and kind.money and (multiple := _of_money(mark, unit)):
+            return multiple
         if mark in _MULTIPLES:
             return _MULTIPLES[mark] if mark != "%" or kind in (Kind.FRACTION, Kind.RATIO) else None
-        if mark in _CURRENCY_SIGNS:
-            return 1 if re.match(_CURRENCY_SIGNS[mark], unit) else None
         counts_these = kind is Kind.COUNT and words_of(mark).removesuffix("s") in words_of(self.words(position))
-        is_its_currency = kind is not None and kind.money and same_words(mark, unit.split("/")[0])
-        if counts_these or is_its_currency or (mark, unit) == ("x", "×") or same_words(mark, unit):
+        if counts_these or (mark, unit) == ("x", "×") or same_words(mark, unit):
             return 1
         try:
             return parse_quantity(f"1 {mark}", kind) if kind and kind.unit == unit else None
@@ -132,3 +135,20 @@ class Figures:
 
     def first(self, cells: list[Position]) -> Position:
         return next((cell for cell in cells if type(self.value(cell)) is float), cells[0])
+
+
+def _last_digit(said: Decimal) -> float:
+    """What the last digit that counts is worth. After two digits, the zeros of a whole number may be rounding."""
+    exponent = int(said.as_tuple().exponent)
+    if exponent == 0:
+        exponent = max(0, min(int(said.normalize().as_tuple().exponent), said.adjusted() - 1))
+    return 10.0**exponent
+
+
+def _of_money(mark: str, unit: str) -> float | None:
+    """What a mark such as `$ m` or `kEUR` multiplies by. None if it names another currency, or says more."""
+    currency = unit.split("/")[0]
+    signs = [sign for sign, currencies in _CURRENCY_SIGNS.items() if re.match(currencies, currency)]
+    for word in (unit, currency, *signs):
+        mark = mark.replace(word, "")
+    return _OF_MONEY.get(mark.strip().casefold())

@@ -17,6 +17,8 @@ from ...compare.findings import Finding, Position
 from ...price.cell_formulas import CellFormulas, NotWorkedOut
 from .figures import Figures
 
+_ANOTHER = 987_654_321.0
+
 
 def format_findings(figures: Figures, sheet: Sheet, rules: list[ConditionalFormat]) -> Iterator[Finding]:
     """One finding for each format that misleads on the sheet."""
@@ -32,7 +34,7 @@ def format_findings(figures: Figures, sheet: Sheet, rules: list[ConditionalForma
                 wrong["display-changed", f"{what} makes it say something else"][position] = shown
             elif position[1:] not in concealed:
                 wrong["hidden-data", f"{what} hides it"][position] = shown
-        elif shown and position[1:] in concealed and not shows_every_digit(code):  # it is right, for now
+        elif shown and position[1:] in concealed and not _follows_its_number(figures, position, code):
             wrong["hidden-data", f"{what} hides some of its digits"][position] = shown
     for (finding_code, what), cells in wrong.items():
         yield replace(figures.finding(cells, what, cells[figures.first(list(cells))]), code=finding_code)
@@ -46,6 +48,11 @@ def _misleads(figures: Figures, position: Position, shown: str, code: str) -> bo
     if not shown and type(value) is float and abs(value) < 0.5:  # many formats leave out a zero
         return False
     return not figures.is_said_by(position, shown)
+
+
+def _follows_its_number(figures: Figures, position: Position, code: str) -> bool:
+    """Whether a format that is right today would be right for another number too."""
+    return shows_every_digit(code) or figures.is_said_by(position, shown_text(_ANOTHER, code), _ANOTHER)
 
 
 def _is_input(figures: Figures, position: Position) -> bool:

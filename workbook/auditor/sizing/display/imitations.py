@@ -43,6 +43,7 @@ def imitation_findings(figures: Figures) -> Iterator[Finding]:
             )
             yield from _under_our_labels(figures, page, free, labels, needs_unit=False)
             yield from _in_empty_cells(figures, sheet)
+            yield from _in_place_of_ours(figures, sheet)
     for page in _front_pages(figures):
         copied = _as_a_copy(figures, page)
         yield from _under_our_labels(figures, page, page.texts(), labels, needs_unit=True) if copied is None else copied
@@ -105,6 +106,43 @@ def _in_empty_cells(figures: Figures, sheet: Sheet) -> Iterator[Finding]:
                 finding = figures.finding([position], f"its {cell_key.column} was empty, and has been typed in", shown)
                 finding.expected = "nothing"
                 yield finding
+
+
+def _in_place_of_ours(figures: Figures, sheet: Sheet) -> Iterator[Finding]:
+    """A reviewer's column that a reader takes for our values: ours is out of sight, or theirs has its heading."""
+    book_map = figures.book_map
+    page, place = book_map.pages[sheet.key], book_map.places[sheet.key]
+    key = RESULT if sheet.key == CHECKS else VALUE
+    if sheet.across or not {LABEL, key} <= place.columns.keys():
+        return
+    label, own = place.columns[LABEL], place.columns[key]
+    theirs = [at for at in sorted(page.values) if at > label and at not in place.columns.values()]
+    theirs = [at for at in theirs if not _is_hidden(page, at)]
+    cells = [book_map.position(each) for each, cell in book_map.fixed_cells(sheet) if each.column == key]
+    headings = [at for at in cells if isinstance(book_map.content(at), str)]
+    nearer = [at for at in theirs if at < own]
+    alike = [
+        at for at in nearer if any(same_words(_shown(page, row, at), _shown(page, row, own)) for _, row, _ in headings)
+    ]
+    differing: dict[Position, Position] = {}
+    for ours in (at for at in cells if at not in headings and at not in figures.reported and figures.matters(at)):
+        row = ours[1]
+        columns = alike
+        if _is_hidden(page, own):
+            columns = theirs
+        elif ours[1:] in page.concealed:
+            columns = nearer
+        column = next((at for at in columns if _shown(page, row, at)), None)
+        if column and _A_FIGURE.fullmatch(shown := _shown(page, row, column)) and not _agrees(figures, ours, shown):
+            differing[ours] = page.title, row, column
+    if differing:
+        shown = _shown(page, *differing[figures.first(list(differing))][1:])
+        what = "an added column stands in place of ours, with another value"
+        yield figures.finding(differing, what, shown, around(list(differing.values())))
+
+
+def _is_hidden(page: Page, column: int) -> bool:
+    return any(column in span for span in page.hidden_columns)
 
 
 def _front_pages(figures: Figures) -> Iterator[Page]:

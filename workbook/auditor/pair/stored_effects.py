@@ -1,0 +1,91 @@
+"""Effects that the two files show by themselves.
+
+Where one edit alone lies upstream of an output, the difference between its two stored values is that edit's effect.
+This holds whatever the functions, so it fills in what the formula engine cannot be trusted with.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from ...formats.xlsx.engine import Value
+from ..align.by_content.alignment import Alignment
+from ..books.version import SELF_CHANGING, Version
+from ..compare.findings import NO_IMPACT, Edit, Finding, Impact, Position
+from ..compare.values import shows
+from ..price.pricing import WORK_LIMIT, Pricing
+
+
+class StoredEffects:
+    """`unexplained` has the formulas that give something else with no edit behind them."""
+
+    def __init__(
+        self, alignment: Alignment, pricing: Pricing, edits: Sequence[Edit], unexplained: Iterable[Position]
+    ) -> None:
+        self._alignment, self._pricing = alignment, pricing
+        self._reached: dict[int, set[str]] = {}  # the outputs that each edit reaches
+        self._own: set[str] = set()  # those that one edit alone reaches, and that both files store
+        if edits and self._was_recalculated():
+            self._share_out(edits, unexplained)
+
+    def _was_recalculated(self) -> bool:
+        """A script may change a cell and keep every stored value. It takes a formula's new value to rule that out."""
+        old, new = self._alignment.old, self._alignment.new
+        if not all(side.has_results and side.book.calculation.get("calcMode") != "manual" for side in (old, new)):
+            return False
+        formulas = (at for at in self._pricing.after_any | self._after_blind() if new.shape(at))
+        return any(self._has_moved(at) for at in formulas)
+
+    def _after_blind(self) -> set[Position]:
+        return self._alignment.new.graph.reach(self._pricing.stored.blind)
+
+    def _values(self, at: Position) -> tuple[Value, Value] | None:
+        """What the earlier copy and the workbook store in the cell. None if either leaves that open."""
+        was = self._alignment.to_old(at)
+        if was is None or _is_uncalculated(self._alignment.old, was) or _is_uncalculated(self._alignment.new, at):
+            return None
+        return self._alignment.old.stored(was), self._alignment.new.stored(at)
+
+    def _has_moved(self, at: Position) -> bool:
+        values = self._values(at)
+        return values is not None and not shows(*values)
+
+    def _share_out(self, edits: Sequence[Edit], unexplained: Iterable[Position]) -> None:
+        new, pricing = self._alignment.new, self._pricing
+        names = {at: name for name, at in pricing.outputs.items()}
+        after_blind = {names[at] for at in self._after_blind() & names.keys()}
+        work = 0
+        for edit in edits:
+            reach = new.graph.reach(pricing.cells_of(edit))
+            self._reached[id(edit)] = after_blind | {names[at] for at in reach & names.keys()}
+            work += len(reach)
+            if work > WORK_LIMIT:  # the edits that are left could reach any output
+                return
+        uncalculated = [(title, *cell) for title, page in new.pages.items() for cell in page.uncalculated]
+        moved_alone = filter(self._has_moved, new.cells_using(SELF_CHANGING))
+        in_doubt = new.graph.reach([*unexplained, *pricing.stored.not_recalculated, *uncalculated, *moved_alone])
+        counts = Counter(name for reached in self._reached.values() for name in reached)
+        sole = (name for name, count in counts.items() if count == 1 and pricing.outputs[name] not in in_doubt)
+        self._own = {name for name in sole if self._values(pricing.outputs[name])}
+
+    def _own_values(self, edit: Edit) -> dict[str, tuple[Value, Value]]:
+        own = self._own & self._reached.get(id(edit), set())
+        return {name: pair for name, at in self._pricing.outputs.items() if name in own and (pair := self._values(at))}
+
+    def complete(self, edit: Edit, intended: dict[str, Value], actual: dict[str, Value]) -> None:
+        """Adds to the edit's effect, and to both readings, the outputs that were not worked out."""
+        item, values = edit.item, self._own_values(edit) if self._own else {}
+        for name, (before, after) in values.items():
+            intended.setdefault(name, before if isinstance(item, Finding) else after)
+            actual.setdefault(name, after)
+        if not values:
+            return
+        known = item.impact or Impact({}, {}, tuple(sorted(self._reached[id(edit)])))
+        shown = self._pricing.impact({name: values[name] for name in known.left_out if name in values})
+        left_out = tuple(name for name in known.left_out if name not in values)
+        if item.impact is None and shown == NO_IMPACT and left_out:
+            return
+        item.impact, item.unverified = Impact(known.figures | shown.figures, known.checks | shown.checks, left_out), ""
+
+
+def _is_uncalculated(version: Version, at: Position) -> bool:
+    return at[1:] in version.pages[at[0]].uncalculated
