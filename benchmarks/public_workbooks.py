@@ -16,9 +16,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from lxml import etree
+
 import workbook
 from tests.support import office
 from tests.support.cells import Cells
+from tests.support.xml_edit import Package
 from workbook.auditor.books.spelling import with_plain_references
 from workbook.auditor.books.version import Version
 from workbook.auditor.compare.meaning import within
@@ -41,12 +44,20 @@ def against_stored_values(path: Path) -> Counter[str]:
     return Counter({"Formulas": len(cells), "Worked out": len(values), "Disputed": len(disputed)})
 
 
+def unlocked(data: bytes) -> bytes:
+    """A copy whose sheets take edits."""
+    package = Package(data)
+    for title in package.sheets:
+        etree.strip_elements(package.sheet(title), "{*}sheetProtection")
+    return bytes(package.save())
+
+
 def edits(path: Path, dice: random.Random) -> Iterator[tuple[str, str, Any]]:
-    """An input changed, a value pasted over a formula, and a number added to one. Each cell holds a number, not 0."""
+    """An input changed, a value pasted over a formula, and a number added to one. Each cell holds a number."""
     version = Version(read_book(path))
     arrays = [area for page in version.pages.values() for area in page.arrays]
     cells = sorted((title, *cell) for title, page in version.pages.items() for cell in page.filled())
-    numbers = {at: value for at in cells if type(value := version.stored(at)) is float and value}
+    numbers = {at: value for at in cells if type(value := version.stored(at)) is float}
     plain = [at for at in numbers if not any(within(Area.cell(*at), area) for area in arrays)]
     inputs = [at for at in plain if not version.shape(at) and version.graph.is_read(at)]
     formulas = [at for at in plain if (shape := version.shape(at)) and shape.links]
@@ -80,9 +91,10 @@ def measure(path: Path, folder: Path, libreoffice: office.LibreOffice, seed: int
     itself = workbook.audit(path, against=path).to_dict()
     counts["Clean"] = itself["verdict"] == "clean" and not itself["findings"]
     old, new = folder / "old.xlsx", folder / "new.xlsx"
-    old.write_bytes(libreoffice.save(path.read_bytes()))
+    data = unlocked(path.read_bytes())
+    old.write_bytes(libreoffice.save(data))
     for edit in edits(old, random.Random(f"{seed} {path.name}")):
-        new.write_bytes(libreoffice.save(path.read_bytes(), [edit]))
+        new.write_bytes(libreoffice.save(data, [edit]))
         report, cell = workbook.audit(new, against=old).to_dict(), parse_area(edit[1], "")
         listed = [*report["findings"], *report["input_changes"]]
         found = [each for each in listed if parse_area(each["cell"] or "", "") == cell]

@@ -74,9 +74,10 @@ def by_name(items):
     return named
 
 
-def allows(entry, release, case, key, today):
+def allows(entry, release, case, key, today, released):
     matches = release in entry.releases and fnmatchcase(case, entry.cases) and fnmatchcase(key, entry.key)
-    return matches and bool(re.search(entry.today, json.dumps(today, ensure_ascii=False)))
+    values = (entry.today, today), (entry.released, released)
+    return matches and all(re.search(pattern, json.dumps(value, ensure_ascii=False)) for pattern, value in values)
 
 
 @pytest.mark.parametrize(("release", "case"), [(release, case) for release in CASES for case in CASES[release]])
@@ -85,7 +86,7 @@ def test_today_gives_what_the_release_gave(release, case):
     unexplained = [
         f"{key}: {old!r:.200} is now {new!r:.200}"
         for key, old, new in differences(without_wording(recorded(release)[case]), without_wording(result))
-        if not any(allows(entry, release, case, key, new) for entry in ALLOWED)
+        if not any(allows(entry, release, case, key, new, old) for entry in ALLOWED)
     ]
     assert not unexplained, "\n".join([f"{len(unexplained)} not in tests/release/allowed/:", *unexplained[:40]])
 
@@ -118,7 +119,13 @@ def test_wording_is_left_out():
 
 
 def test_an_entry_allows_only_what_it_names():
-    entry = Allowed(("1",), "audit *", "*/notes/added", "A reason", today="earlier")
-    difference = {"release": "1", "case": "audit a", "key": "/json/notes/added", "today": "An earlier model"}
+    entry = Allowed(("1",), "audit *", "*/notes/added", "A reason", today="earlier", released="null")
+    difference = {
+        "release": "1",
+        "case": "audit a",
+        "key": "/json/notes/added",
+        "today": "An earlier model",
+        "released": None,
+    }
     assert allows(entry, **difference)
     assert [name for name in difference if allows(entry, **difference | {name: "other"})] == []

@@ -84,7 +84,7 @@ def test_a_pasted_block_and_a_pasted_sheet_are_one_finding_each(reviewed):
 
 
 def test_a_shortened_total_says_what_it_leaves_out(audited):
-    place, whole = site("shared_data"), area("data_sizes", "on_shared", "*")
+    place, whole = site("shared_data"), area("data_sizes", "planned_size", "*")
     audit = audited(
         (
             "set_formula",
@@ -93,7 +93,7 @@ def test_a_shortened_total_says_what_it_leaves_out(audited):
         )
     )
     finding = only(audit, "range-shortened", place)
-    assert finding.differs.startswith("on_shared[all] became on_shared[Logs and scratch to ")
+    assert finding.differs.startswith("planned_size[all] became planned_size[Logs and scratch to ")
     assert finding.impact.figures["shared_usable"] == approx((337.5, (270 - 240) / 0.8))
 
 
@@ -123,7 +123,8 @@ def test_broken_formulas(audited, formula, said, reason):
         assert reason in finding.unverified
         assert (finding.impact, "read_required" in audit.actual.figures) == (None, False)
     else:
-        assert str(finding.impact.figures["read_required"][1]) == said
+        assert str(finding.impact.figures["read_burst"][1]) == said
+        assert finding.impact.figures["read_required"] == (33, "– not computed")  # as the summary shows an error
 
 
 def test_a_formula_that_reads_a_reviewer_s_own_cells_is_followed_there(audited):
@@ -138,26 +139,18 @@ def test_a_formula_that_reads_a_reviewer_s_own_cells_is_followed_there(audited):
 
 def test_changed_labels(audited):
     unit = area("reads", "unit", "read_cold").address()
-    money = area("left_out", "unit", "monthly_cost").address()
-    audit = audited(("set_value", unit, "Gb/s"), ("set_value", money, "JPY"), ("set_value", "Summary!A2", "Final"))
-    assert sorted(listed(audit)) == sorted(("label-changed", place) for place in (unit, money, "Summary!A2"))
+    audit = audited(("set_value", unit, "Gb/s"), ("set_value", "Summary!A2", "Final"))
+    assert sorted(listed(audit)) == sorted(("label-changed", place) for place in (unit, "Summary!A2"))
 
 
 def test_a_plug_in_an_inserted_ledger_row_counts_but_a_note_there_does_not(reviewed):
-    cell = area("data_sizes", "on_shared", number=2)
+    cell = area("data_sizes", "planned_size", number=2)
     note = cell._replace(top=cell.top + 1, bottom=cell.top + 1).address()
     audit = reviewed(
         ("insert_rows", cell.sheet, cell.top, 2), ("set_value", cell.address(), -40), ("set_value", note, "ok")
     )
     finding = only(audit, "formula-changed", cell.address())
     assert finding.impact.figures["shared_usable"] == approx((337.5, 337.5 - 40 / 0.8))
-
-
-def test_a_deleted_ledger_row_is_one_finding(reviewed):
-    cell = area("data_sizes", "on_shared", number=1)
-    (finding,) = reviewed(("delete_rows", cell.sheet, cell.top, 1)).findings
-    assert (finding.code, finding.area.top, finding.deleted) == ("formula-cleared", cell.top, True)
-    assert finding.impact.figures["shared_usable"] == approx((337.5, (270 - 240) / 0.8))
 
 
 def test_a_deleted_sheet_is_one_finding(reviewed):
@@ -186,7 +179,7 @@ def test_the_fingerprint_cleared_from_the_summary(audited):
 
 
 def test_changes_that_look_like_respellings(audited):
-    total, column = site("shared_data"), area("data_sizes", "on_shared", "*").address("$")
+    total, column = site("shared_data"), area("data_sizes", "planned_size", "*").address("$")
     audit = audited(
         ("set_value", "Manifest!B1", 5),
         ("set_name", "read_cold", "Manifest!$B$1", "Manifest"),

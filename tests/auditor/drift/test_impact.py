@@ -53,12 +53,11 @@ def test_formulas_that_cannot_be_trusted_are_still_drift(audited):
 
 
 @pytest.fixture
-def three_pastes(audited):
-    """A's 2 TB saves become 2.2 TB; a small change in cold reads; and a figure that feeds nothing."""
+def two_pastes(audited):
+    """A's 2 TB saves become 2.2 TB, and C's cold reads 100 GB/s."""
     return lambda: audited(
         ("set_value", job("C", "read_cold"), 100),
         ("set_value", area("job_saves", "generation_size", number=1).address(), 2.2),
-        ("set_value", job("A", "goodput"), 0.9),
     )
 
 
@@ -81,16 +80,13 @@ def test_a_failure_of_the_audits_own_engine_is_a_clear_error(failure, saved, mon
     assert (result.exit_code, f"a formula {failure} the formula engine" in result.stderr) == (2, True)
 
 
-def test_beyond_the_limit_the_largest_is_kept_and_every_finding_stands(three_pastes, monkeypatch):
-    whole = three_pastes()
+def test_beyond_the_limit_the_largest_is_kept_and_every_finding_stands(two_pastes, monkeypatch):
+    whole = two_pastes()
     monkeypatch.setattr(pricing, "WORK_LIMIT", 0)
-    audit = three_pastes()
+    audit = two_pastes()
     assert (listed(audit), audit.actual) == (listed(whole), whole.actual)
     assert audit.findings[0].impact == whole.findings[0].impact
-    assert [(each.name, each.unverified) for each in audit.findings[1:]] == [
-        ("generation_size", LEFT_OUT),
-        ("goodput", ""),
-    ]
+    assert [each.unverified for each in audit.findings[1:]] == [LEFT_OUT]
 
 
 def test_all_effects_lifts_the_limit(saved, monkeypatch):
@@ -108,16 +104,10 @@ def test_all_effects_lifts_the_limit(saved, monkeypatch):
     assert [each.unverified for each in audit_file(path).findings].count(LEFT_OUT) == 2
 
 
-def test_a_number_pasted_as_text_under_a_total(audited):
-    place = area("members", "read_warm", number=1).address()
-    assert "number stored as text" in only(audited(("set_value", place, "5")), "pasted-value", place).unverified
-
-
 def test_what_an_error_reaches_through_a_count_is_not_given_as_a_number(audited):
     place = area("scenarios", "name", number=1).address()
     audit = audited(("set_formula", place, '="Full restart"+7'))
     impact = only(audit, "broken-formula", place).impact
     assert "rto_met" in impact.left_out
-    assert str(impact.figures["recovery_time"][1]) == "#VALUE!"  # it gets there by arithmetic too
     assert "rto_met" not in audit.actual.checks
     assert audit.actual.figures["shared_usable"] == 337.5

@@ -69,7 +69,7 @@ def test_each_kind_of_finding_reads_in_the_model_s_words(saved):
         "Found: an empty cell",
         "gives 33 GB/s (Cold reads + restore from shared storage",
         "Found: =read_cold, which gives 23 GB/s",
-        "the cell is wrong, but no site figure or check moves today",
+        "the cell is wrong, but no output moves today",
         "latent: none today",
         "Expected: GB/s Found: Gb/s Effect: no figure moves",
     ):

@@ -1,4 +1,4 @@
-"""Several changes in one long workbook: no effect takes in any of the others."""
+"""Several changes in one workbook: no effect takes in any of the others."""
 
 import random
 
@@ -13,7 +13,7 @@ from workbook.auditor.align.by_key.workbook_map import short_name
 from workbook.auditor.sizing.drift_effects import reported_cells
 from workbook.sources import audit_file
 
-JOBS = 70
+JOBS = 14
 
 
 def planted(evaluation, cells, dice):

@@ -55,7 +55,8 @@ def cases():
     yield from forms("SUMPRODUCT((in!A1:A10{}{})*in!B1:B10)", ["=", "<>", "<", ">="], ["0", '""', '"pass"'])
     yield from forms("SUMPRODUCT(-INT({}/2))", RANGES) + forms("SUMPRODUCT(--({}>0))", RANGES)
     yield from forms("{}({})", ["COS", "SIN", "RADIANS", "UPPER"], ONE[:4] + ONE[6:]) + forms("RIGHT({},2)", ONE)
-    yield from forms("CONCATENATE({},{})", ONE, ONE[::3]) + [
+    yield from forms("{}({},{})", ["CONCATENATE", "_xlfn.CONCAT"], ONE, ONE[::3])
+    yield from [
         '1/3&"%"',
         '0.00001&""',
         "(4E7+0.2+176673075.6)-(4E7+0.2)-176673075.6",
@@ -73,8 +74,10 @@ def money_and_dates():
     yield from forms("{}({},12,-500{})", ["PMT", "PV", "FV"], rates, ends) + forms("NPER({},-90,500{})", rates, ends)
     yield from forms("{}({},{},12,500{})", ["IPMT", "PPMT"], rates[:2], ["1", "5", "13"], ends)
     yield from forms("RATE(12,{},500{})", ["-50", "-30"], ends) + forms("NPV({},{})", rates, [*RANGES, "1,in!C1:C4"])
-    yield from forms("IRR(in!C1:C{})", ["4", "3", "6", "4,0.5"]) + ["MIRR(in!C1:C4,0.1,0.05)", "IRR(in!B1:B4)"]
-    yield from forms("XNPV({},in!C1:C4,in!D1:D4)", ["0.05", "0.5"]) + ["XIRR(in!C1:C4,in!D1:D4)"]
+    yield from forms("IRR(in!C1:C{})", ["4", "3", "6", "4,0.5"])
+    yield from ["MIRR(in!C1:C4,0.1,0.05)", "IRR(in!B1:B4)"]
+    yield from forms("XNPV({},in!C1:C4,in!D1:D4)", ["0.05", "0.5"])
+    yield "XIRR(in!C1:C4,in!D1:D4)"
     days = ["in!D1", "in!D2", "in!D2+0.75", "in!A7", "in!A9", "DATE(2024,2,29)"]
     yield from forms("{}({})", ["YEAR", "MONTH", "DAY"], days)
     yield from forms("{}({},{})", ["EDATE", "EOMONTH"], days, ["0", "1", "-13", "1.9"])

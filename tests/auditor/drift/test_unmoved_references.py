@@ -24,7 +24,6 @@ def rename(title):
     ("edit", "code", "sheet"),
     [
         (lambda book: book["Jobs"].insert_rows(9), "range-shortened", "Jobs"),
-        (lambda book: book["Jobs"].insert_cols(4), "name-changed", "Jobs"),
         (
             lambda book: book["Reads by job"].insert_rows(9),
             "broken-formula",

@@ -137,11 +137,16 @@ def test_a_total_must_not_pass_over_a_number_in_text(rows, findings, audit_pair)
     assert found(audit_pair(bills(rows), bills([["Rent", 1], ["Power", 2], ["Fees", 4]]))) == findings
 
 
-@pytest.mark.parametrize("formula", ["=CEILING(D5,7)", '=INDIRECT("D5")'])
-def test_no_number_is_given_past_an_untested_formula(formula, audit_pair, libreoffice):
-    old, new = (libreoffice.save(quote(B8=formula, F1="=D5*2", B3=units)) for units in (5, 10))
+@pytest.mark.parametrize("formula", ["=CEILING(D5,7)", '=INDIRECT("D"&B3)'])
+def test_no_number_is_given_past_an_untested_formula_that_stores_none(formula, audit_pair):
+    old, new = (quote(B8=formula, F1="=D5*2", B3=units) for units in (5, 10))
     (change,) = audit_pair(new, old)["input_changes"]
     assert (moved(change), change["left_out"]) == ({"Quote!F1": (200, 240)}, [PAY])
+
+
+def test_programs_differ_on_a_number_pasted_as_text_under_a_sum_of_products(audit_pair):
+    total = {"F1": "=SUMPRODUCT(B2:B4,D2:D4)"}
+    assert "number stored as text" in audit_pair(quote(**total, D2="20"), quote(**total))["findings"][0]["reason"]
 
 
 def test_no_number_is_given_where_a_conditional_sum_meets_an_error_further_on(audit_pair):

@@ -9,6 +9,7 @@ class Allowed(NamedTuple):
     key: str  # the same for a key as a failed test prints it
     reason: str
     today: str = ""  # a regular expression that today's value, as JSON, must contain
+    released: str = ""  # the same for the release's value
 
 
 FIRST, BOTH = ("0.1.0",), ("0.1.0", "0.2.0")

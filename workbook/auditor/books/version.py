@@ -14,7 +14,8 @@ from .graph import Graph, Run
 from .shapes import LAST_LINES, Shape, shape_of, with_ends
 
 # Functions that can give something else with no edit, and those that could read any cell.
-SELF_CHANGING = frozenset({"rand", "randbetween", "randarray", "now", "today", "cell", "info", "row", "column"})
+OF_PLACE = frozenset({"row", "column"})
+SELF_CHANGING = OF_PLACE | {"rand", "randbetween", "randarray", "now", "today", "cell", "info"}
 READS_ANYWHERE = frozenset({"indirect", "offset", "table"})
 
 _TRUTHS = {"=TRUE()": True, "=FALSE()": False}  # how LibreOffice saves these constants

@@ -9,10 +9,13 @@ from collections.abc import Iterable, Sequence
 
 from ...formats.xlsx.engine import Value
 from ..align.by_content.alignment import Alignment
-from ..books.version import SELF_CHANGING, Version
+from ..books.version import OF_PLACE, SELF_CHANGING, Version
 from ..compare.findings import NO_IMPACT, Edit, Finding, Impact, Position
-from ..compare.values import shows
+from ..compare.values import shows, spelled
+from ..price.cell_formulas import CellFormulas, NotWorkedOut
 from ..price.pricing import WORK_LIMIT, Pricing
+
+_MOST_READERS = 500  # each is worked out by itself
 
 
 class StoredEffects:
@@ -24,16 +27,28 @@ class StoredEffects:
         self._alignment, self._pricing = alignment, pricing
         self._reached: dict[int, set[str]] = {}  # the outputs that each edit reaches
         self._own: set[str] = set()  # those that one edit alone reaches, and that both files store
-        if edits and self._was_recalculated():
+        if edits and self._was_recalculated(edits):
             self._share_out(edits, unexplained)
 
-    def _was_recalculated(self) -> bool:
-        """A script may change a cell and keep every stored value. It takes a formula's new value to rule that out."""
+    def _was_recalculated(self, edits: Sequence[Edit]) -> bool:
+        """A script may change a cell and keep every stored value.
+
+        That is ruled out if a formula stores a new value, or if each one that reads an edited cell stores the right one.
+        """
         old, new = self._alignment.old, self._alignment.new
         if not all(side.has_results and side.book.calculation.get("calcMode") != "manual" for side in (old, new)):
             return False
-        formulas = (at for at in self._pricing.after_any | self._after_blind() if new.shape(at))
-        return any(self._has_moved(at) for at in formulas)
+        if any(self._has_moved(at) for at in self._pricing.after_any | self._after_blind() if new.shape(at)):
+            return True
+        edited = [at for edit in edits for at in self._pricing.cells_of(edit)]
+        readers = {reader for at in edited for reader, _ in new.graph.readers(at)}.union(filter(new.shape, edited))
+        if not 0 < len(readers) <= _MOST_READERS:
+            return False
+        cells = CellFormulas(new.book)
+        try:
+            return all(shows(cells.formula(spelled(new.content(at)), at[0]), new.stored(at)) for at in readers)
+        except NotWorkedOut:
+            return False
 
     def _after_blind(self) -> set[Position]:
         return self._alignment.new.graph.reach(self._pricing.stored.blind)
@@ -61,7 +76,8 @@ class StoredEffects:
             if work > WORK_LIMIT:  # the edits that are left could reach any output
                 return
         uncalculated = [(title, *cell) for title, page in new.pages.items() for cell in page.uncalculated]
-        moved_alone = filter(self._has_moved, new.cells_using(SELF_CHANGING))
+        displaced = [at for at in new.cells_using(OF_PLACE) if (self._alignment.to_old(at) or at)[1:] != at[1:]]
+        moved_alone = filter(self._has_moved, [*new.cells_using(SELF_CHANGING - OF_PLACE), *displaced])
         in_doubt = new.graph.reach([*unexplained, *pricing.stored.not_recalculated, *uncalculated, *moved_alone])
         counts = Counter(name for reached in self._reached.values() for name in reached)
         sole = (name for name, count in counts.items() if count == 1 and pricing.outputs[name] not in in_doubt)

@@ -7,13 +7,12 @@ from ...formats.formula import Call, FormulaError, Node, Ref, is_call, refs, unp
 from ...formats.xlsx.addresses import LAST_COLUMN, LAST_ROW, Area, parse_area
 from ...formats.xlsx.engine import Value
 from ...formats.xlsx.references import error_in
-from ..books.version import SELF_CHANGING, Version
+from ..books.version import OF_PLACE, SELF_CHANGING, Version
 from ..compare.findings import Position
 from ..compare.meaning import read_formula, within
 from ..price.cell_formulas import CellFormulas, NotWorkedOut
 
 _POINTERS = frozenset({"offset", "indirect"})
-_OF_PLACE = frozenset({"row", "column"})
 
 
 def with_fixed_targets(version: Version, edited: Collection[Position]) -> dict[Position, str]:
@@ -21,7 +20,7 @@ def with_fixed_targets(version: Version, edited: Collection[Position]) -> dict[P
     pointers = version.cells_using(_POINTERS)
     if not pointers:
         return {}
-    moving = version.graph.reach([*edited, *pointers, *version.cells_using(SELF_CHANGING - _OF_PLACE)])
+    moving = version.graph.reach([*edited, *pointers, *version.cells_using(SELF_CHANGING - OF_PLACE)])
     targets, found = _Targets(version, moving), {}
     for at in pointers:
         if at not in edited and (formula := targets.formula(at)):

@@ -6,7 +6,7 @@ from ...formats.formula import Call, Node, Ref, call, is_call
 from ...formats.xlsx.engine import SHORTENED
 
 ARRAY = "{}"
-JOINS = ("&", "CONCATENATE")
+JOINS = ("&", "CONCAT", "CONCATENATE")
 _LAST_DIGITS = 2.0**-48  # of a number, as a share of it
 
 

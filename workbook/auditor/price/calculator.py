@@ -21,7 +21,7 @@ from .tested_functions import OF_DATES, untested
 from .trial import Opinion, opinions
 
 MOVING_NAME = "it uses a name that moves with the cell, or names that refer to each other"
-_MAY_BE_RESPELLED = re.compile(r"[-&{]|LET\(|CONCATENATE\(")
+_MAY_BE_RESPELLED = re.compile(r"[-&{]|LET\(|CONCAT")
 _UNREADABLE = "the formula cannot be read, or is beyond a spreadsheet's limits"
 
 

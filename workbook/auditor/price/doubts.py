@@ -1,9 +1,10 @@
 """Where spreadsheet programs may differ, although every function is a tested one."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import partial
+from functools import cache, partial
 
 from ...formats.formula import Call, Ref
 from ...formats.xlsx.addresses import Area, parse_area
@@ -39,8 +40,25 @@ def searches_after(errors: Collection[Position], version: Version) -> Doubts:
 
     Its search for a rate may give an error where theirs does not.
     """
+    rows: dict[tuple[str, int], list[int]] = defaultdict(list)
+    for sheet, row, column in sorted(errors):
+        rows[sheet, column].append(row)
+
+    @cache
+    def has_an_error(area: Area) -> bool:
+        columns = (
+            found for (sheet, at), found in rows.items() if sheet == area.sheet and area.left <= at <= area.right
+        )
+        return any(bisect_left(found, area.top) < bisect_right(found, area.bottom) for found in columns)
+
     shapes = ((at, version.shape(at)) for at in (version.graph.downstream(errors) if errors else ()))
-    searches = (at for at, shape in shapes if shape and shape.words & _SEARCHES)
+    searches = (
+        at
+        for at, shape in shapes
+        if shape
+        and shape.words & _SEARCHES
+        and any(has_an_error(link.at(at)) for link in version.names.inlined(shape, at).links)
+    )
     unsolved = (
         at for at in errors if (shape := version.shape(at)) and any(name.lower() in shape.words for name in SOLVERS)
     )

@@ -13,7 +13,8 @@ OPERATORS = {*COMPARISONS, "+", "-", "*", "/", "^", "&", "%"}
 OF_DATES = {"DATE", "DAY", "EDATE", "EOMONTH", "MONTH", "YEAR"}
 _OF_LOANS = {"FV", "IPMT", "NPER", "PMT", "PPMT", "PV", "RATE"}
 _SCALAR = OF_DATES | _OF_LOANS | {
-    "ABS", "CHOOSE", "CONCATENATE", "COS", "EXP", "FIND", "IF", "IFERROR", "INT", "ISBLANK", "ISERROR", "ISNUMBER",
+    "ABS", "CHOOSE", "CONCAT", "CONCATENATE", "COS",
+    "EXP", "FIND", "IF", "IFERROR", "INT", "ISBLANK", "ISERROR", "ISNUMBER",
     "ISTEXT", "LEFT", "LEN", "LN", "LOWER", "MID", "N", "NOT", "AND", "OR", "POWER", "RADIANS", "RIGHT", "ROUND",
     "ROUNDDOWN", "ROUNDUP", "SIN", "SQRT", "SUBSTITUTE", "TRIM", "UPPER", "VALUE",
 }
