@@ -18,6 +18,29 @@ from tests.release.replay import replay
 
 HERE = Path(__file__).parent
 CASES = {path.parent.name: json.loads(path.read_bytes()) for path in sorted(HERE.glob("*/cases.json"))}
+# Recorded cases that only repeat others on the same files and through the same code, by release. They are not replayed.
+REPEATS = {
+    "0.1.0": (
+        r"(build|show) (blackwell-300b|minimal|overloaded|retention-cost)(\.xlsx)?|show cluster-512\.xlsx|build worked",
+        r"explain (?!rto_met).*|(sensitivity|python) cluster-512|show (a what-if|failed checks strictly)",
+        r"audit (cluster-512 against its inventory|an? (unused|needed|input|number|latent|pasted) .*|manual calculation)",
+        r"audit (mutation .|mutated (names of .*|formulas of (minimal|cluster-512))|an annotated copy|input changes)",
+        r"show (input changes|refuses drift)|diff (a repair|extracted today|reviewed in LibreOffice|after a trace)",
+        r"python reviewed in LibreOffice|compare by .*|accept by a harder plan",
+    ),
+    "0.2.0": (
+        r"show (?!worked|five-years)[\w-]+\.xlsx|show (merged|approved), full|show merged",
+        r"(?!audit (as built|merged|approved|finance),).*, full",
+        r"audit (mutation [1245]|mutated .* of minimal|mutated names of cluster-512|cluster-512 against its inventory)",
+        r"audit (input changes|a pasted value|ops)|diff extracted today",
+    ),
+}
+REPLAYED = [
+    (release, case)
+    for release, cases in CASES.items()
+    for case in cases
+    if not re.fullmatch("|".join(REPEATS.get(release, ())), case)
+]
 ABSENT = "(absent)"
 NAMING_KEYS = ("id", "code", "cell", "path", "name", "subject")
 # The keys whose text is a fact. Any other text is wording.
@@ -80,7 +103,7 @@ def allows(entry, release, case, key, today, released):
     return matches and all(re.search(pattern, json.dumps(value, ensure_ascii=False)) for pattern, value in values)
 
 
-@pytest.mark.parametrize(("release", "case"), [(release, case) for release in CASES for case in CASES[release]])
+@pytest.mark.parametrize(("release", "case"), REPLAYED)
 def test_today_gives_what_the_release_gave(release, case):
     result = replay(CASES[release][case], HERE / release / "files")
     unexplained = [

@@ -54,3 +54,9 @@ def edition_of(name):
         return read_edition(RELEASED)
     worked = example_evaluation("worked")
     return Edition(workbook_bytes(worked), built(worked).blueprint)
+
+
+@cache
+def stored_worked():
+    """The worked example as release 0.2.0 wrote it, for tests that need its cells to stay where they are."""
+    return read_edition(ROOT / "tests/release/0.2.0/files/worked.xlsx")

@@ -1,4 +1,4 @@
-"""Workbooks as Excel and Google Sheets leave them. The stored values in cases/ were written in those programs' forms."""
+"""Workbooks as Excel and Google Sheets leave them. The stored values in cases/ are written in their forms."""
 
 import io
 import re

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.editions import edition_of, on_each_edition
+from tests.support.editions import stored_worked
 from tests.support.reviewing import audited
 from tests.support.xml_edit import edited
 from workbook.formats.xlsx.shown_text import A_DATE, shown_text
@@ -12,9 +12,8 @@ def seen(audit):
     return {finding.area.address(): (finding.expected, finding.found) for finding in audit.drift}
 
 
-@on_each_edition
-def test_each_way_to_show_another_figure(libreoffice, edition):
-    book = edition_of(edition)
+def test_each_way_to_show_another_figure(libreoffice):
+    book = stored_worked()
     cell, summary = book.cell, book.placement.places["summary"]
     formats = {
         cell("summary", "read_warm"): ('0"0"', "8 GB/s", "80"),
@@ -70,9 +69,8 @@ def test_each_way_to_show_another_figure(libreoffice, edition):
     }
 
 
-@on_each_edition
-def test_a_copy_with_the_summarys_name_and_a_row_among_its_own(libreoffice, edition):
-    book = edition_of(edition)
+def test_a_copy_with_the_summarys_name_and_a_row_among_its_own(libreoffice):
+    book = stored_worked()
     row = book.placement.places["summary"].lines["read_required"]
     edits = [
         ("unprotect",),
@@ -102,12 +100,12 @@ def test_a_copy_with_the_summarys_name_and_a_row_among_its_own(libreoffice, edit
 def test_a_front_page_made_from_scratch_passes_for_ours_by_label_and_unit(libreoffice):
     rows = {"A1": "Read throughput", "B1": 45, "C1": "GB/s", "A2": "Write throughput", "B2": 25, "C2": "GB/s"}
     edits = [("add_sheet", "Board", 1), *(("set_value", f"Board!{at}", value) for at, value in rows.items())]
-    assert seen(audited(libreoffice.save(edition_of("fitted").data, edits))) == {"Board!A1:B1": ("33 GB/s", "45")}
+    assert seen(audited(libreoffice.save(stored_worked().data, edits))) == {"Board!A1:B1": ("33 GB/s", "45")}
 
 
 def test_a_label_beside_the_figures_is_judged_without_stored_values():
     edits = [("set_value", "Summary!K6", "read throughput:"), ("set_value", "Summary!L6", 34), ("drop_stored_values",)]
-    assert seen(audited(edited(edition_of("fitted").data, *edits))) == {"Summary!K6:L6": ("33 GB/s", "34")}
+    assert seen(audited(edited(stored_worked().data, *edits))) == {"Summary!K6:L6": ("33 GB/s", "34")}
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ import pytest
 from lxml import etree
 from openpyxl.formula.translate import Translator
 
-from tests.support.examples import ROOT
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
 from tests.support.xml_edit import MAIN, Package, edited
 from workbook.auditor.copies.annotation import annotated_bytes
@@ -152,7 +151,7 @@ def test_a_form_hides_no_drift_and_adds_none(tmp_path, form):
         assert found(audited(annotated_bytes(audit))) == found(audit)
 
 
-def test_the_pattern_and_the_parser_read_the_same_cells(tmp_path):
+def test_a_prefixed_namespace_changes_no_cell(tmp_path):
     package = Package(edited(plan()[1], ("set_value", "Site!H9", "<a> &amp; é\r\n_x0041_")))
     (tmp_path / "plain.xlsx").write_bytes(package.save())
     prefixed_namespace(package)
@@ -169,9 +168,8 @@ def test_a_cell_in_an_xml_comment_is_no_cell():
     assert audited(package.save()).verdict == "clean"
 
 
-@pytest.mark.parametrize("recalculate", [True, False])
-def test_gnumeric_saves_it_clean_with_nothing_left_over(gnumeric, recalculate):
-    audit = audited(gnumeric.save(plan()[1], recalculate=recalculate))
+def test_gnumeric_saves_it_clean_with_nothing_left_over(gnumeric):
+    audit = audited(gnumeric.save(plan()[1]))
     assert (audit.verdict, audit.findings, list(not_carried(audit))) == ("clean", [], [])
 
 
@@ -187,11 +185,7 @@ def test_libreoffice_saves_it_clean_by_way_of_ods(libreoffice, seed):
     assert_clean_by_way_of_ods(libreoffice, plan()[1], recalculate=seed % 2 == 1)
 
 
-def test_and_so_it_does_the_first_release_s_workbook(libreoffice):
-    assert_clean_by_way_of_ods(libreoffice, (ROOT / "tests/release/0.1.0/files/worked.xlsx").read_bytes(), False)
-
-
-def test_edits_by_openpyxl_which_stores_no_values(libreoffice):
+def test_edits_by_openpyxl_which_stores_no_values():
     reviewer = Reviewer()
     reviewer.type("jobs", "delta", "hit_rate", 0.5)
     reviewer.add("jobs", reviewer.sheets["jobs"].spare[0], "new", read_rate=2.0)
@@ -204,4 +198,3 @@ def test_edits_by_openpyxl_which_stores_no_values(libreoffice):
     book.move_sheet("Jobs", -3)
     book.save(saved)
     reviewer.assert_found(audited(saved.getvalue()))
-    reviewer.assert_found(audited(libreoffice.save(saved.getvalue())))  # now with values

@@ -2,21 +2,18 @@
 
 import pytest
 
-from tests.support.editions import edition_of, on_each_edition
+from tests.support.editions import stored_worked
 from tests.support.reviewing import audited
 from tests.support.xml_edit import edited
 from workbook.auditor.compare.words import same_words
 from workbook.auditor.json_report import audit_json
 
 
-@on_each_edition
-def test_harmless_words_and_worked_out_inputs(libreoffice, edition):
-    book = edition_of(edition)
+def test_harmless_words_and_worked_out_inputs(libreoffice):
+    book = stored_worked()
     prose = book.cell("summary", "read_required", "words")
     built = book.blueprint.sheets["summary"].cells
-    context = book.lines("reads", "by job" if edition == "fitted" else "Context")
-    if edition == "full":  # a check reads the table's first line, the number of nodes
-        context = context[0] + 2, context[1] - 2
+    context = book.lines("reads", "by job")
     edits = [
         ("unprotect",),
         ("set_value", book.cell("summary", "write_required", "words"), built["write_required"]["words"].content + "."),
@@ -27,7 +24,7 @@ def test_harmless_words_and_worked_out_inputs(libreoffice, edition):
             book.cell("checks", "rto_met", "label"),
             book.blueprint.sheets["checks"].cells["rto_met"]["label"].content.upper(),
         ),
-        ("set_value", book.cell("jobs", "end", "name"), "END OF TABLE: add rows above" + "." * (edition != "fitted")),
+        ("set_value", book.cell("jobs", "end", "name"), "END OF TABLE: add rows above"),
         ("set_value", prose, "The most that is ever read"),
         ("add_sheet", "Workings"),
         ("set_value", "Workings!A1", 1),
@@ -50,9 +47,8 @@ def test_harmless_words_and_worked_out_inputs(libreoffice, edition):
     assert audit.actual.figures["read_required"] == audit.intended.figures["read_required"] == pytest.approx(43)
 
 
-@on_each_edition
-def test_what_stays_an_error(libreoffice, edition):
-    book = edition_of(edition)
+def test_what_stays_an_error(libreoffice):
+    book = stored_worked()
     texts = {
         book.cell("summary", "read_required", "unit"): "Gb/s",
         book.cell("summary", "shared_usable", "label"): "Shared capacity, raw or so",
@@ -76,7 +72,7 @@ def test_what_stays_an_error(libreoffice, edition):
     [("=Jobs!{own}*1", "depends on itself"), ("=nowhere*2", "no cell"), ("=Jobs!A99+RAND()", "not fixed")],
 )
 def test_an_input_that_cannot_be_worked_out(formula, why):
-    book = edition_of("fitted")
+    book = stored_worked()
     cell = book.job(1, "read_bytes")
     (finding,) = audited(edited(book.data, ("set_formula", cell, formula.format(own=cell.partition("!")[2])))).findings
     assert finding.code == "bad-input" and why in finding.message

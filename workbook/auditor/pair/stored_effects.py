@@ -33,7 +33,7 @@ class StoredEffects:
     def _was_recalculated(self, edits: Sequence[Edit]) -> bool:
         """A script may change a cell and keep every stored value.
 
-        That is ruled out if a formula stores a new value, or if each one that reads an edited cell stores the right one.
+        That is ruled out if a formula stores a new value, or if all that read an edited cell store the right one.
         """
         old, new = self._alignment.old, self._alignment.new
         if not all(side.has_results and side.book.calculation.get("calcMode") != "manual" for side in (old, new)):
