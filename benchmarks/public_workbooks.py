@@ -20,7 +20,7 @@ from lxml import etree
 
 import workbook
 from tests.support import office
-from tests.support.cells import Cells
+from tests.support.cells import Cells, ErrorValue
 from tests.support.xml_edit import Package
 from workbook.auditor.books.spelling import with_plain_references
 from workbook.auditor.books.version import Version
@@ -80,6 +80,8 @@ def wrong_outputs(report: dict[str, Any], item: dict[str, Any], before: Cells, a
 
     wrong = []
     for cell in report["figures"].keys() - set(item.get("left_out", ())):
+        if before[cell] == ErrorValue("#NAME?"):  # it rests on a function that LibreOffice lacks
+            continue
         moved = item["impact"].get(cell, {"from": before[cell], "to": before[cell]})
         if not (agree(moved["from"], before[cell]) and agree(moved["to"], after[cell])):
             wrong.append(f"{cell}: {moved} for {before[cell]} → {after[cell]}")

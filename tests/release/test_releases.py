@@ -23,7 +23,8 @@ REPEATS = {
     "0.1.0": (
         r"(build|show) (blackwell-300b|minimal|overloaded|retention-cost)(\.xlsx)?|show cluster-512\.xlsx|build worked",
         r"explain (?!rto_met).*|(sensitivity|python) cluster-512|show (a what-if|failed checks strictly)",
-        r"audit (cluster-512 against its inventory|an? (unused|needed|input|number|latent|pasted) .*|manual calculation)",
+        r"audit (cluster-512 against its inventory|manual calculation)",
+        r"audit an? (unused|needed|input|number|latent|pasted) .*",
         r"audit (mutation .|mutated (names of .*|formulas of (minimal|cluster-512))|an annotated copy|input changes)",
         r"show (input changes|refuses drift)|diff (a repair|extracted today|reviewed in LibreOffice|after a trace)",
         r"python reviewed in LibreOffice|compare by .*|accept by a harder plan",

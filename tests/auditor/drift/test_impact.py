@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from pytest import approx
 
 from tests.support.drift import area, job, listed, only, site
+from tests.support.mutations import disagreements
 from workbook.auditor.compare.findings import LEFT_OUT
 from workbook.auditor.price import pricing
 from workbook.cli import main
@@ -104,10 +105,10 @@ def test_all_effects_lifts_the_limit(saved, monkeypatch):
     assert [each.unverified for each in audit_file(path).findings].count(LEFT_OUT) == 2
 
 
-def test_what_an_error_reaches_through_a_count_is_not_given_as_a_number(audited):
+def test_what_an_error_reaches_is_as_in_libreoffice_or_left_out(saved, libreoffice):
     place = area("scenarios", "name", number=1).address()
-    audit = audited(("set_formula", place, '="Full restart"+7'))
-    impact = only(audit, "broken-formula", place).impact
-    assert "rto_met" in impact.left_out
-    assert "rto_met" not in audit.actual.checks
+    path = saved(("set_formula", place, '="Full restart"+7'))
+    audit = audit_file(path)
+    only(audit, "broken-formula", place)
+    assert disagreements("worked", audit, libreoffice.save(path.read_bytes())) == {}
     assert audit.actual.figures["shared_usable"] == 337.5

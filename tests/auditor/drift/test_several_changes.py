@@ -13,7 +13,7 @@ from workbook.auditor.align.by_key.workbook_map import short_name
 from workbook.auditor.sizing.drift_effects import reported_cells
 from workbook.sources import audit_file
 
-JOBS = 14
+JOBS = 24
 
 
 def planted(evaluation, cells, dice):
@@ -21,10 +21,12 @@ def planted(evaluation, cells, dice):
     jobs = dice.sample(evaluation.names("jobs")[::2], JOBS // 2)
 
     def place(name):
-        while True:
-            at = built(evaluation).cell(evaluation.row("jobs", jobs.pop(), name))
+        for job in jobs:
+            at = built(evaluation).cell(evaluation.row("jobs", job, name))
             if isinstance(cells[at], float) and cells[at]:
+                jobs.remove(job)
                 return at
+        raise LookupError(name)
 
     pasted, saved, cleared, plugged = map(place, ("read_warm", "generation_size", "metadata_rate", "read_cold"))
     drifts = {

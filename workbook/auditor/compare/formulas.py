@@ -46,6 +46,8 @@ def formula_difference(
             return FormulaDifference()
         if links_anew:
             return FormulaDifference("broken-formula", "it links to another file")
+        if lost := _missing_sheets(found, at, meanings) - _missing_sheets(expected, at, meanings):
+            return FormulaDifference("broken-formula", f"it reads the sheet {min(lost)}, which is not there")
         if meanings.reads_itself(edited, Area.cell(*at)):
             return FormulaDifference("broken-formula", READS_ITSELF)
         shortened = all(meanings.is_shortened(*part, at[0]) for part in parts)
@@ -70,6 +72,11 @@ def _in_words(parts: list[tuple[Node, Node]], expected: Node, found: Node, calle
 
     sentences = dict.fromkeys(sentence(*part) for part in parts)
     return "; ".join(sentences) if len(sentences) <= _MOST_PARTS else sentence(expected, found)
+
+
+def _missing_sheets(text: str, at: Position, meanings: Meanings) -> set[str]:
+    sheets = {link.sheet for link in shape_of(text, at, meanings.titles).links}
+    return {sheet for sheet in sheets if sheet and "[" not in sheet and sheet.casefold() not in meanings.titles}
 
 
 def _files(text: str) -> set[str]:

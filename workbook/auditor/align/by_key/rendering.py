@@ -39,7 +39,12 @@ def sound_version(book_map: WorkbookMap, inputs: Mapping[Position, Value], other
         )
     for (title, row, column), value in inputs.items():
         _put(pages[title], row, column, value, None)
-    names = {key: text for key, text in book.names.items() if key[1] not in book_map.blueprint.names}
+    ours = {
+        (scope, name)
+        for scope, name in book.names
+        if name in book_map.blueprint.names and scope in ("", *book_map.keys)
+    }
+    names = {key: text for key, text in book.names.items() if key not in ours}
     return Version(replace(book, pages=list(pages.values()), names=names | _definitions(book_map)))
 
 
