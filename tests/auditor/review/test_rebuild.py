@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from datetime import date
 from functools import cache
 
 import openpyxl
 import pytest
 from click.testing import CliRunner
+from openpyxl.chart import BarChart, Reference
 
 from tests.support.editions import RELEASED, edition_of, read_edition
 from tests.support.examples import ROOT
@@ -134,6 +136,7 @@ def repaired(tmp_path_factory):
     copy = openpyxl.load_workbook(folder / "sent.xlsx")
     copy["Reads"]["Q9"] = 7
     copy["Reads"]["A60"] = "Ask Ops"
+    copy["Reads"]["B60"] = date(2026, 12, 1)
     mine = copy.create_sheet("Mine")
     for formula in (
         "=Reads!Q9*read_required",
@@ -154,7 +157,7 @@ def test_what_cannot_be_kept_is_listed_on_the_second_sheet_and_marked_on_its_cel
     assert column_of(book["Mine"]) == [pytest.approx(7 * 33), "#N/A", "#N/A", pytest.approx(33)]
     assert [line.split(":")[0] for line in report["not_carried"]][:3] == ["Mine!A1", "Mine!A2", "Mine!A3"]
     assert "=OFFSET(Jobs!A8,0,2)" in book["Mine"]["A2"].comment.text
-    assert book["Reads"]["A1"].comment.text.startswith("Ask Ops")
+    assert all(said in book["Reads"]["A1"].comment.text for said in ("Ask Ops", "2026-12-01"))
     formulas = openpyxl.load_workbook(path)
     assert formulas["Mine"]["A1"].value == "=7*read_required"
     assert formulas["Budget"]["B6"].value == "=SUM(Extras[Cost])" and "Extras" in formulas["Budget"].tables
@@ -191,6 +194,24 @@ def test_in_a_later_round_the_edited_sheet_replaces_the_one_as_sent(repaired, li
     book = openpyxl.load_workbook(merged, data_only=True)
     assert book["Budget"]["B5"].value == pytest.approx(200 * 33 + 20) and "Budget (2)" not in book
     assert book["Reads"]["A1"].comment.text.count("Ask Ops") == 1
+
+
+def test_cells_of_the_first_release_that_are_gone_are_listed(tmp_path):
+    """0.1.0 has a job's 16 bytes per parameter in a ledger. Today's workbook has only the input, which is blank."""
+    book = sent("0.1.0")
+    copy = openpyxl.load_workbook(RELEASED)
+    copy.create_sheet("Mine")["A1"] = f"={book.area('job_saves', 'bytes_per_parameter', '=', 1).address()}"
+    sizes, names = (book.area("jobs", field, "*").address() for field in ("read_bytes", "name"))
+    copy["Mine"]["A2"] = f'=_xlfn.XLOOKUP("B",{names},{sizes})'
+    chart = BarChart()
+    chart.add_data(Reference(copy["Coverage"], 2, 6, 2, 7))
+    copy["Mine"].add_chart(chart)
+    copy.save(tmp_path / "back.xlsx")
+    formula, plot = run("build", tmp_path / "back.xlsx", "-o", tmp_path / "next")["not_carried"]
+    assert formula.startswith("Mine!A1: the formula") and "the link of a chart to 'Coverage'!$B$6:$B$7" in plot
+    new, mine = read_edition(path := tmp_path / "next/back.xlsx"), openpyxl.load_workbook(path)["Mine"]
+    sizes, names = (new.area("jobs", field, "*").address() for field in ("read_bytes", "name"))
+    assert mine["A2"].value == f'=_xlfn.XLOOKUP("B",{names},{sizes})' and mine._charts[0].series[0].val.numLit
 
 
 def test_a_lookup_follows_a_row_that_another_copy_renames(tmp_path):

@@ -204,8 +204,10 @@ def _usual(xml: bytes) -> Element:
 
 
 def _styles(xml: bytes) -> Element:
-    """openpyxl writes a font's properties in another order than Microsoft's validator takes."""
+    """A table of styles without extensions, and with each font's properties in the order that Microsoft asks for."""
     styles, places = _usual(xml), {name: place for place, name in enumerate(_FONT.split())}
+    etree.strip_elements(styles, "{*}extLst")
+    etree.strip_attributes(styles, "{*}formatCode16")
     for font in styles.iter("{*}font"):
         font[:] = sorted(font, key=lambda each: places.get(etree.QName(each).localname, len(places)))
     return styles

@@ -115,16 +115,18 @@ class Destinations:
         if sheet.part == "input":
             return self._input_homes.get((cell.quantity, cell.factor))
         if (described := self.new.blueprint.quantities.get(cell.quantity)) is None:
-            return self._input_homes.get((cell.quantity, 1))
+            return None
         key, column, line = described.home
         home = CellKey(key, BODY if line == OWN else line, column)
-        return home if self._new_cell(home) else None
+        # A ledger holds an input with its default applied, which the input's own cell does not.
+        return home if self._new_cell(home) and self.new.blueprint.sheets[key].part != "input" else None
 
     def _marks(self, old: CellKey, mark: str) -> CellKey | None:
         """A column of marks follows its overlap or scenario, whose number may change."""
         table, _, number = mark.partition(":")
         name = next((each.name for each in self._inputs.tables[table].entries if str(each.marks) == number), "")
-        new = old._replace(column=marks_column(table, self._row(table, name)))
+        is_spare = not name and int(number) > len(self._inventory.tables[table])
+        new = old if is_spare else old._replace(column=marks_column(table, self._row(table, name)))
         return new if self._new_cell(new) else None
 
     def _row(self, table: str, name: str) -> int:

@@ -54,7 +54,7 @@ class Formulas:
         return None if numbers else new
 
     def of_series(self, sheet: str, text: str) -> str | None:
-        """A chart can plot cells that no longer stand together."""
+        """A chart can plot cells that no longer stand together, if they are on one sheet."""
         ranges = []
         for reference in (split_references(text) or ())[1::2]:
             area = self.area(reference, sheet)
@@ -64,7 +64,7 @@ class Formulas:
                 ranges.append(new.address("$"))
                 continue
             cells = [self.to.cell(at) for at in _each_cell(area)]
-            if not (cells and all(cells)):
+            if not all(cells) or len({at[0] for at in cells if at}) != 1:
                 return None
             ranges += [Area.cell(*at).address("$") for at in cells if at]
         if not ranges:
@@ -219,7 +219,7 @@ class Rewriting:
             return Area.cell(*new).address("$")
         if type(number := self.to.value(position)) is not float:
             raise Lost
-        self._numbers.append(f"{self.to.old.label(position).words} as {unparse(number)}")
+        self._numbers.append(f"{self.to.old.label(position).words} at {unparse(number)}")
         return unparse(number) if number >= 0 else f"({unparse(number)})"
 
 

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
+from datetime import timedelta
 from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
+
+from openpyxl.styles.numbers import is_date_format
 
 from ....formats.cells import MAX_TEXT
 from ....formats.xlsx.addresses import LAST_COLUMN, LAST_ROW, Area, parse_area, quoted
@@ -17,7 +20,6 @@ from ....formats.xlsx.package import package_in
 from ....formats.xlsx.references import map_references
 from ....formats.xlsx.seal import sealed
 from ....formats.xlsx.sheet_xml import numbered_cells, numbered_rows
-from ....formats.xlsx.shown_text import shown_text
 from ....formats.xlsx.transplant import Host, Rewrites, add_child, store, table_names
 from ....formats.xlsx.writer import BookWriter, packed
 from ....formats.xlsx.xml import children
@@ -26,8 +28,10 @@ from ....sheets.charts import charts_on, series_charts_on
 from ....sheets.file_format import MANIFEST_MARKER
 from ....sheets.manifest import MANIFEST_TITLE
 from ...compare.findings import Position
+from ...compare.values import spelled
 from ...price.cell_formulas import CellFormulas, NotWorkedOut
 from ...result import Audit, Note
+from ...sizing.inputs.cell_value import LAST_DAY
 from ..list_sheet import LIST_TITLE, list_book
 from ..not_carried import added_names, left_by_any_copy
 from .added_sheets import AddedSheet, added_sheets, superseded
@@ -154,7 +158,9 @@ class _Carrier:
         """A note becomes a comment. One in a row of its own names the row above it."""
         title, row, column = old = note.cell[:3]
         page = copy.to.old.pages[copy.to.old.keys[title]]
-        said = shown_text(page.values[column].get(row), page.format_at(row, column))
+        said = spelled(value := page.values[column].get(row))
+        if type(value) is float and 1 <= value < LAST_DAY and is_date_format(page.format_at(row, column)):
+            said = str(copy.book.epoch + timedelta(int(value)))
         if row in page.formulas[column]:
             said = f"{note.text} gave {said}" if said else note.text
             self._lose(copy, f"The formula {note.text} in {note.cell.address()}, which is now a comment")
@@ -180,7 +186,7 @@ class _Carrier:
             if new and not numbers:
                 continue
             if new:
-                now = f"It now takes {', '.join(numbers)}"
+                now = f"It now fixes {', '.join(numbers)}"
             elif (row, column) in page.uncalculated:
                 now = "It had no stored value, so the cell shows #N/A"
             else:
