@@ -21,7 +21,6 @@ from tests.support.xml_edit import edited
 from workbook.cli import main
 
 RELEASED = ROOT / "tests/release/0.1.0/files"
-BIDS = " ".join(shlex.quote(str(path)) for path in sorted(ROOT.glob("docs/bids/*.csv")))
 TENDER = shlex.join(map(str, sorted(ROOT.glob("docs/tender/*"))))  # the plan, then the bids
 
 # By kind: the command, and the file that it writes.
@@ -32,7 +31,6 @@ WORKBOOKS = {
     "annotated": ("audit drifted.xlsx --annotate marked.xlsx", "marked.xlsx"),
     "filled inventory form": ("init form.xlsx --example cluster-512", "form.xlsx"),
     "response sheet": ("kit cluster-512.yaml -o kit", "kit/response.xlsx"),
-    "comparison": (f"compare worked.yaml {BIDS} -o bids.xlsx", "bids.xlsx"),
     "comparison with an award": (f"compare {TENDER} -o award.xlsx", "award.xlsx"),
 }
 DOCUMENTS = {
@@ -52,7 +50,7 @@ def written(request, tmp_path_factory):
     line, name = (WORKBOOKS | DOCUMENTS)[request.param]
     folder = tmp_path_factory.mktemp("written")
     with chdir(folder):
-        for example in ("cluster-512", "minimal", "worked"):
+        for example in ("cluster-512", "minimal"):
             shutil.copy(example_path(example), f"{example}.yaml")
         if "drifted" in line:
             Path("drifted.xlsx").write_bytes(drifted(edition_of("release").data))

@@ -52,8 +52,8 @@ def test_two_reviewers_a_conflict_and_a_budget(libreoffice, tmp_path, monkeypatc
     ]
     ops = [("set_value", book.job(1, "read_bytes"), 3.6), ("set_value", book.job(2, "read_bytes"), 0.6)]
     (tmp_path / "sent.xlsx").write_bytes(book.data)
-    for name, edits in (("finance", finance), ("ops", ops)):
-        (tmp_path / f"{name}.xlsx").write_bytes(libreoffice.save(book.data, edits))
+    (tmp_path / "finance.xlsx").write_bytes(libreoffice.save(book.data, finance))
+    (tmp_path / "ops.xlsx").write_bytes(edited(book.data, *ops, ("drop_stored_values",)))
     merge = "merge", "sent.xlsx", "finance.xlsx", "ops.xlsx", "-o", "merged.xlsx", "--format", "json"
 
     (conflict,) = json.loads(run(*merge, status=1).stdout)["conflicts"]

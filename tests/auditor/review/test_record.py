@@ -1,10 +1,12 @@
 """Comments, notes and added sheets are listed, and nothing is issued over them in silence."""
 
+import io
 import json
 
 import openpyxl
 from click.testing import CliRunner
 from lxml import html
+from openpyxl.comments import Comment
 
 from tests.support.editions import edition_of
 from tests.support.reviewing import audited
@@ -19,16 +21,14 @@ def run(*words):
     return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
 
 
-def test_remarks_are_listed_and_rfp_warns(libreoffice, tmp_path):
+def test_remarks_are_listed_and_rfp_warns(tmp_path):
     book = edition_of("fitted")
     cell = book.cell("summary", "read_required")
-    edits = [
-        ("unprotect",),
-        ("comment", cell, OBJECTION),
-        ("set_value", "Reads!Q9", "Ask Ops"),
-        ("add_sheet", "Budget"),
-    ]
-    (path := tmp_path / "reviewed.xlsx").write_bytes(libreoffice.save(book.data, edits))
+    copy = openpyxl.load_workbook(io.BytesIO(book.data))
+    copy["Summary"][cell.partition("!")[2]].comment = Comment(OBJECTION, "Finance")
+    copy["Reads"]["Q9"] = "Ask Ops"
+    copy.create_sheet("Budget")
+    copy.save(path := tmp_path / "reviewed.xlsx")
     report = json.loads(run("audit", path, "--format", "json").stdout)
     assert [(each["cell"], each["text"], each["resolved"]) for each in report["comments"]] == [(cell, OBJECTION, False)]
     assert report["cell_notes"] == [{"cell": "Reads!Q9", "text": "Ask Ops"}]

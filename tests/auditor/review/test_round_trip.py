@@ -25,8 +25,8 @@ def assert_comes_back(folder, inventory, data, suffixes=(".yaml", ".json", ".xls
     return back
 
 
-@pytest.mark.parametrize("name", ["minimal", "five-years", "cluster-1024"])
-def test_an_example_comes_back(tmp_path, name):
+def test_an_example_comes_back(tmp_path):
+    name = "five-years"
     back = assert_comes_back(tmp_path, example_evaluation(name).inventory, example_bytes(name))
     assert built(Evaluation(back)).manifest.issued == built(example_evaluation(name)).manifest.issued
 

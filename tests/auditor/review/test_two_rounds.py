@@ -1,4 +1,4 @@
-"""The walk-through of docs/review.md, run as it is written. LibreOffice plays the reviewers."""
+"""The walk-through of docs/review.md, run as it is written."""
 
 import re
 import shlex
@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from tests.support.editions import read_edition
 from tests.support.examples import ROOT
+from tests.support.xml_edit import edited
 from workbook.cli import main
 
 
@@ -53,7 +54,11 @@ def test_every_command_runs_and_prints_what_the_page_shows(libreoffice, tmp_path
                 words = shlex.split(line.partition(">")[0], comments=True)[1:]
                 for name in (word for word in words if word in REVIEWERS and not Path(word).exists()):
                     book = read_edition(Path(REVIEWERS[name][0]))
-                    Path(name).write_bytes(libreoffice.save(book.data, REVIEWERS[name][1](book)))
+                    edits = REVIEWERS[name][1](book)
+                    if name == "finance.xlsx":
+                        Path(name).write_bytes(libreoffice.save(book.data, edits))
+                    else:
+                        Path(name).write_bytes(edited(book.data, *edits, ("drop_stored_values",)))
                 result = CliRunner().invoke(main, words, catch_exceptions=False)
                 assert result.exit_code == line.endswith("# exits 1"), (line, result.output)
             else:
