@@ -1,9 +1,8 @@
-"""Time `workbook draft`, as a whole command, on a million records of sacct: python benchmarks/draft.py [RECORDS]"""
+"""Time a draft and its replay, as one command, on a million records of sacct: python benchmarks/draft.py [RECORDS]"""
 
 import json
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 START, YEAR = 1_767_225_600, 365 * 86_400
-REPEATS = 3
+SAVES = ("gpu_checkpoint_size=14 GB", "checkpoint_interval=1h", "checkpoint_pause=60s", "retained=3")
 # Whether times are local, whether each job has a step, and the command's options.
 CASES = {
     "Unix times, `-X`": (False, False, []),
@@ -36,9 +35,10 @@ def records(count: int, local: bool, steps: bool) -> Iterator[str]:
             yield f"{number}.batch|batch|||{rest}\n"
 
 
-def measure(path: Path, count: int, options: list[str]) -> tuple[float, float, float]:
-    """Seconds by the clock and by the processor, and the most memory in GB."""
+def measure(path: Path, count: int, options: list[str]) -> tuple[int, float, float, float]:
+    """The saves replayed, seconds by the clock and by the processor, and the most memory in GB."""
     command = [sys.executable, "-m", "workbook", "draft", str(path), "-o", f"{path}.yaml", "--force", "--format=json"]
+    command += [f"--set=jobs.*.{setting}" for setting in SAVES]
     began = time.perf_counter()
     with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         printed = process.stdout.read()
@@ -46,21 +46,26 @@ def measure(path: Path, count: int, options: list[str]) -> tuple[float, float, f
     seconds = time.perf_counter() - began
     if (runs := json.loads(printed)["sources"][0]["gpu_runs"]) != count:
         sys.exit(f"There are {runs} runs, not {count}")
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
+    return (
+        json.loads(printed)["replay"]["saves"],
+        seconds,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss * 1024 / 1e9,
+    )
 
 
 def main() -> None:
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
-    print(f"| `sacct -P` of {count:,} jobs | MB | Seconds | CPU seconds | GB of memory |")
-    print("| --- | ---: | ---: | ---: | ---: |")
+    print(f"| `sacct -P` of {count:,} jobs | MB | Saves | Seconds | CPU seconds | GB of memory |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "sacct.txt")
         for name, (local, steps, options) in CASES.items():
             with path.open("w") as file:
                 file.writelines(records(count, local, steps))
-            runs = [measure(path, count, options) for _ in range(REPEATS)]
-            clock, cpu, memory = map(statistics.median, zip(*runs, strict=True))
-            print(f"| {name} | {path.stat().st_size / 1e6:.0f} | {clock:.1f} | {cpu:.1f} | {memory:.2f} |", flush=True)
+            saves, clock, cpu, memory = measure(path, count, options)
+            megabytes = path.stat().st_size / 1e6
+            print(f"| {name} | {megabytes:.0f} | {saves:,} | {clock:.1f} | {cpu:.1f} | {memory:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

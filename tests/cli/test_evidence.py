@@ -123,7 +123,7 @@ def test_a_measured_rate_replaces_bytes_and_keeps_the_cold_demand():
     assert (job["cold_read_rate"].value, job["cold_read_rate"].provenance[:2]) == (10, ("assumed", "Planning"))
     assert not {"read_bytes", "read_window", "hit_rate"} & job.keys()
     assert "replaces read_bytes, read_window, hit_rate" in said(result)
-    assert "+    # read_bytes: 1.2 TB  # a guess\n" in result.stdout
+    assert "+    # read_bytes: 1.2 TB\n+    # a guess\n" in result.stdout
     assert Path("plan.yaml").read_text() == PLAN
 
 

@@ -64,7 +64,7 @@ def test_a_rate_has_lost_its_name_so_an_option_says_what_it_is():
     ("argument", "message"),
     [
         (RECORDED / "prometheus-error.json", "unclosed left parenthesis"),
-        (RECORDED / "prometheus-instant.json", "query_range"),
+        (RECORDED / "prometheus-instant.json", "for one moment"),
         (f"other={RECORDED / 'prometheus-counters.json'}", "none is other: pretrain, eval"),
         (RECORDED / "sadf-network.csv", r"rxkB/s\{node=vm,device=lo\} \(no direction\)"),
     ],

@@ -125,10 +125,10 @@ def test_fio_text_of_several_runs_and_of_interim_reports(read):
     assert [r.mean for r in read(FIO_TEXT + "fio-3.33\n" + report)] == approx([0.0234, 0.05])
 
 
-def test_fio_text_of_version_2_counts_in_kibibytes(read):
+def test_fio_text_of_version_2_is_refused(read):
     status = "  WRITE: io=1024.0MB, aggrb=102400KB/s, minb=102400KB/s, maxb=102400KB/s, mint=10240msec, maxt=10240msec"
-    (writes,) = read(f"Run status group 0 (all jobs):\n{status}\n")
-    assert (writes.mean, writes.bytes_moved) == (0.1048576, 2**30)
+    with pytest.raises(WorkbookError, match="fio 2, whose units are ambiguous"):
+        read(f"Run status group 0 (all jobs):\n{status}\n")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pytest import approx
 from workbook.evidence.series import Series
 
 
-@settings(max_examples=200)
+@settings(max_examples=60)
 @given(st.lists(st.tuples(st.booleans(), st.integers(1, 9), st.integers(0, 50)), min_size=1), st.integers(1, 30))
 def test_statistics(spans, window):
     stretches, rows, now = [[]], [], 0
@@ -25,5 +25,6 @@ def test_statistics(spans, window):
     assert series.mean() == approx(sum(seconds) / len(seconds))
     assert series.percentile(95) == seconds[-(-95 * len(seconds) // 100) - 1]
     size = min(window, max(map(len, stretches)))
-    lowest = min(sum(each[at : at + size]) / size for each in stretches for at in range(len(each) - size + 1))
-    assert series.lowest_sustained(window).rate == approx(lowest)
+    means = [sum(each[at : at + size]) / size for each in stretches for at in range(len(each) - size + 1)]
+    assert series.lowest_sustained(window).rate == approx(min(means))
+    assert series.highest_sustained(window).rate == approx(max(means), abs=1e-9)

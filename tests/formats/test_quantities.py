@@ -151,7 +151,7 @@ def test_any_text_gives_a_value_or_a_reason_with_a_mend(text):
     [
         *("2026-10-29", "2026/10/29", "20261029", "2026-10-29T08:00:00Z", "2026-10-29 08:00", "2026年10月29日"),
         *("29.10.2026", "29/10/2026", "10/29/2026", "10/29/26", "29-10-2026", "10/29/2026 8:00 AM"),
-        *("29 Oct 2026", "29-Oct-26", "October 29th, 2026", "Thu, 29 Oct 2026", "29. Oktober 2026", "29OCT2026"),
+        *("29 Oct 2026", "29-Oct-26", "October 29th, 2026", "Thu, 29 Oct 2026", "29th of October 2026", "29OCT2026"),
     ],
 )
 def test_usual_spellings_of_a_date(text):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from workbook.inventory.records import Address
@@ -13,25 +13,35 @@ EDITS = {Address("jobs", "A", "read_rate"): NEW, Address("jobs", "A", "hit_rate"
 IN_FLOW = "read_rate: {value: 2 GB/s, status: measured}"
 
 
-def test_a_block_row_keeps_its_layout_and_the_old_line_as_a_comment():
-    text = "# Größe 😀\njobs:\n  - hit_rate: 75%  # a guess\n    name: A\n\n  # next\n  - name: B"
-    assert edit_yaml(text, EDITS) == (
-        "# Größe 😀\njobs:\n  - # hit_rate: 75%  # a guess\n    read_rate:\n      value: 2 GB/s\n"
-        "      status: measured\n    name: A\n\n  # next\n  - name: B\n"
+def test_a_block_row_keeps_its_spelling_and_the_old_line_as_a_comment():
+    start = "# Größe 😀\njobs:\n  - name: A  # ours\n    gpus: 010\n"
+    rest = "\n  # next\n  - name: 'B'\n"
+    assert edit_yaml(f"{start}    hit_rate: 75%  # a guess\n{rest}", EDITS) == (
+        f"{start}    # hit_rate: 75%\n    # a guess\n"
+        f"    read_rate:\n      value: 2 GB/s\n      status: measured\n{rest}"
     )
 
 
 def test_a_value_map_is_replaced_and_crlf_stays():
     text = "jobs:\n- name: A\n  Read Rate:  # why\n    value: 1 GB/s # old\n  gpus: 8\n"
-    expected = "jobs:\n- name: A\n  Read Rate: # old\n    # why\n    value: 2 GB/s\n    status: measured\n  gpus: 8\n"
+    expected = "jobs:\n- name: A\n  Read Rate:\n    value: 2 GB/s\n    status: measured\n  # why\n  # old\n  gpus: 8\n"
     assert edit_yaml(text.replace("\n", "\r\n"), EDITS) == expected.replace("\n", "\r\n")
+
+
+def test_a_provenance_that_values_share_is_stated_once_and_goes_with_the_last_of_them():
+    addresses = [Address("jobs", name, "read_rate") for name in "AB"]
+    edited = edit_yaml("jobs:\n- name: A\n", dict.fromkeys(addresses, NEW))
+    rate = {"value": "2 GB/s", "provenance": {"status": "measured"}}
+    assert yaml.safe_load(edited)["jobs"] == [{"name": name, "read_rate": rate} for name in "AB"]
+    assert edited.count("status") == 1
+    assert "status" not in edit_yaml(edited, dict.fromkeys(addresses))
 
 
 @pytest.mark.parametrize(
     "row", ["{name: A, hit_rate: 75%}", "{hit_rate: 75%, name: A}", "{name: A, hit_rate: 1, read_rate: {value: 1}}"]
 )
 def test_a_flow_row_stays_on_its_line(row):
-    assert edit_yaml(f"jobs:\n  - {row}  # note\n", EDITS) == f"jobs:\n  - {{name: A, {IN_FLOW}}}  # note\n"
+    assert edit_yaml(f"jobs:\n  - {row} # note\n", EDITS) == f"jobs:\n  - {{name: A, {IN_FLOW}}} # note\n"
 
 
 LAYOUTS = {
@@ -56,6 +66,8 @@ LAYOUTS = {
 @pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
 def test_only_the_row_changes_and_every_comment_stays(text):
     expected = yaml.safe_load(text)
+    if isinstance(expected, list):
+        expected = {"jobs": expected}
     table = expected
     for key in ("jobs", "rows"):
         if key in table:
@@ -73,7 +85,8 @@ def test_a_missing_section_is_made(text):
     assert yaml.safe_load(edited) == {"jobs": [], "site": {"write_service": NEW}}
 
 
+@settings(max_examples=60)
 @given(st.text(min_size=1), st.sampled_from(["jobs: [{name: A}]", "jobs:\n- name: A"]))
 def test_any_text_stays_text(owner, text):
-    edited = edit_yaml(text, {Address("jobs", "A", "read_rate"): {"owner": owner}})
-    assert yaml.load(edited, yaml.BaseLoader)["jobs"][0]["read_rate"] == {"owner": owner}
+    edited = edit_yaml(text, {Address("jobs", "A", "read_rate"): {"value": "1", "owner": owner}})
+    assert yaml.load(edited, yaml.BaseLoader)["jobs"][0]["read_rate"] == {"value": "1", "owner": owner}

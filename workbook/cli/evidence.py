@@ -7,6 +7,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from ..errors import WorkbookError
 from .options import PATH, force_option, format_option
 
 _MEASUREMENT_OPTIONS = (
@@ -123,7 +124,7 @@ def _check_usage(inventory: Path | None, output: Path | None, told: dict[str, An
 
 @click.command(short_help="Draft an inventory from the cluster's records.")
 @click.argument("sources", metavar="[JOB=]SOURCE...", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="NEW", type=PATH, help="The inventory to write; .yaml has comments.")
+@click.option("-o", "--output", metavar="NEW", type=PATH, help="The inventory to write.")
 @click.option("--into", "inventory", metavar="INVENTORY", type=PATH, help="Start from a copy of this inventory.")
 @click.option(
     "--by",
@@ -136,7 +137,7 @@ def _check_usage(inventory: Path | None, output: Path | None, told: dict[str, An
     "settings",
     multiple=True,
     metavar="PATH=VALUE",
-    help="A value that no source shows, such as jobs.gpu-512.checkpoint_pause=60s. May be repeated.",
+    help="A value that no source shows, such as 'jobs.*.checkpoint_pause=60s'. May be repeated.",
 )
 @format_option
 @_measurement_options
@@ -153,23 +154,25 @@ def draft(
     force: bool,
     **told: Any,
 ) -> None:
-    """Write an inventory from Slurm's history, checkpoints, a model's files and exported traffic.
+    """Write an inventory from Slurm's history, checkpoints, a model's files, sizes of data and exported traffic.
 
-    Each value says where it came from. What no source shows is left as a marked gap. JOB=SOURCE says which job a
-    source is of. Only files are read: no server is contacted. Without -o, the draft is reported and not written.
+    Each value says where it came from, and what no source shows is `unknown`. With Slurm's history and the jobs' saves,
+    the history is replayed to find the writes that it needs. JOB=SOURCE says which job a source is of. Only files are
+    read: no server is contacted. Without -o, the draft is reported and not written.
 
     \b
     Sources:
       SLURM_TIME_FORMAT=%s sacct -a -X -D -P -S now-52weeks \\
           -o JobID,JobName,Account,Partition,State,Start,End,ElapsedRaw,NNodes,AllocTRES > sacct.txt
       find DIR -type f -printf '%s\\t%T@\\t%p\\n' > checkpoints.txt      or the folder DIR itself
-      a model's config.json or model.safetensors.index.json
-      the JSON of Prometheus's query_range, Grafana's CSV, sadf -d, or a trace
+      (date -I; du -s --apparent-size --block-size=GB DIR...) >> du.txt      or lfs quota
+      a model's folder, config.json or model.safetensors.index.json
+      the JSON of Prometheus, Grafana's CSV, sadf -d, or a trace
 
     \b
     Examples:
-      workbook draft sacct.txt -o plan.yaml
-      workbook draft gpu-512=checkpoints.txt --set jobs.gpu-512.checkpoint_pause=60s \\
+      workbook draft sacct.txt du.txt --set 'jobs.*.gpu_read_rate=0.16 GB/s' -o plan.yaml
+      workbook draft sacct.txt gpu-512=checkpoints.txt --set 'jobs.*.checkpoint_pause=60s' \\
           --into plan.yaml -o plan-2.yaml
     """
     from ..evidence.draft.propose import make_draft
@@ -183,15 +186,24 @@ def draft(
         raise click.UsageError("--into needs -o. It writes a new file.")
     context = context_from(**told)
     with progress("Reading the sources"):
-        found = read_draft_sources(sources, trace_options(None, series, job_label))
-    for note in (note for source in found for note in source.notes):
+        found, unread = read_draft_sources(sources, trace_options(None, series, job_label))
+    for note in dict.fromkeys(note for source in found for note in source.notes):
         say(f"note: {note}")
-    with progress("Drafting"):
-        drafted = make_draft(found, context, by=by, settings=settings, into=inventory)
-        update = write_draft(drafted, output, force=force) if output else None
+    if not found:
+        raise WorkbookError(unread)
+    doing = ["Drafting"]
+    with progress(lambda: doing[-1]):
+        try:
+            drafted = make_draft(found, context, by=by, settings=settings, into=inventory, tell=doing.append)
+        except WorkbookError as error:
+            raise WorkbookError([*unread, *error.problems]) from None
+        # A plan that lacks one of its sources is reported, and not written.
+        update = write_draft(drafted, output, force=force) if output and not unread else None
     for warning in (*drafted.warnings, *(update.warnings if update else ())):
         say(f"warning: {warning}")
     emit(form, lambda: draft_blocks(drafted, update), lambda: draft_json(drafted, update))
+    if unread:
+        raise WorkbookError(unread)
 
 
 COMMANDS: list[click.Command] = [draft, evidence]

@@ -6,9 +6,11 @@ where those are plain. Nothing is guessed, and series are added up only if they 
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ..errors import Problem, WorkbookError
 from ..formats.cells import Unreadable, quoted
@@ -33,6 +35,9 @@ _OPERATION_WORDS = {
     "rename": "renames?",
     "delete": "deletes?|unlinks?",
 }
+_SERVER = re.compile(r"(?i)(oss|mds|ost|mdt|nsd)[-_]?\d*\b")
+_TARGET = re.compile(r"-(OST|MDT)[0-9a-f]{4}$")  # of Lustre
+_OF_A_TARGET = ("target", "component")
 _TRANSFERS = ("read", "write")
 _HOW = "Say what each is, as --series 'WORDS=read MB/s' or --series 'WORDS=ignore'"
 
@@ -54,19 +59,37 @@ class ExportedSeries:
         return f"{self.name}{{{labels}}}" if labels else self.name
 
     @property
+    def of_server(self) -> bool:
+        """Whether a storage server counted it. Servers together see all of a job's traffic, and are not its nodes."""
+        component = self.labels.get("component", "")
+        if component == "client" or re.search("client|llite|osc|mdc", self.name):
+            return False
+        return bool(
+            _SERVER.match(component) or _SERVER.match(self.host) or _TARGET.search(self.labels.get("target", ""))
+        )
+
+    @property
+    def host(self) -> str:
+        """Without the exporter's port."""
+        host = next((self.labels[label] for label in _NODE_LABELS if label in self.labels), "")
+        return re.sub(r"^([^:]*|\[.*\]):\d+$", r"\1", host)
+
+    @property
     def node(self) -> str:
-        return next((self.labels[label] for label in _NODE_LABELS if label in self.labels), "")
+        return self.labels.get("client", "") if self.of_server else self.host
 
     @property
     def part(self) -> tuple[str, ...]:
-        """What tells it from other series, apart from its node."""
-        return (self.name, *(f"{label}={value}" for label, value in self.labels.items() if label not in _NODE_LABELS))
+        """What tells it from other series, apart from its node or its server."""
+        places = (*_NODE_LABELS, *_OF_A_TARGET) if self.of_server else _NODE_LABELS
+        return (self.name, *(f"{label}={value}" for label, value in self.labels.items() if label not in places))
 
     @property
     def measure(self) -> TrafficColumn | None:
         """None unless the unit fits the operation. A size or a count is a running total."""
         if self.unit == "count":
-            return TrafficColumn(self.operation + "_ops" * (self.operation in _TRANSFERS), Kind.COUNT)
+            operation = f"{self.operation}_ops" if self.operation in _TRANSFERS else self.operation
+            return TrafficColumn(operation, Kind.COUNT)
         for kind in (Kind.RATE, Kind.SIZE) if self.operation in _TRANSFERS else (Kind.OPERATIONS,):
             with suppress(Unreadable):
                 unit_worth(self.unit, kind)
@@ -90,13 +113,42 @@ def demands_of_series(
         parts = _to_add(file, group, notes)
         first, nodes = parts[0], defaultdict(list)
         assert first.measure
-        for series in parts:
-            nodes[series.node].append(series.samples(first.measure.kind, series.unit))
+        for series, samples in _without_replicas(file, parts, first.measure.kind, notes):
+            nodes[series.node].append(samples)
         if demand := demand_of(file, job, first.measure, list(nodes.values()), first.clock, by_node="" not in nodes):
             demands.append(demand)
         else:
             notes.append(Problem(file, f"{first.title} has too few samples to give a rate"))
     return demands
+
+
+def _without_replicas(
+    file: str, group: list[ExportedSeries], kind: Kind, notes: list[Problem]
+) -> Iterator[tuple[ExportedSeries, Samples]]:
+    """Each series with its samples. Where two exporters report one node at the same time, only the first counts."""
+    earlier: dict[tuple[str, ...], list[tuple[ExportedSeries, Samples]]] = defaultdict(list)
+    replicas = []
+    sampled = [(series, series.samples(kind, series.unit)) for series in group]
+    for series, samples in sorted(sampled, key=lambda pair: pair[1].times.min()):
+        of_node = earlier[series.host, *series.part] if series.host and not series.of_server else []
+        for other, theirs in of_node:
+            both = (theirs.times.min() <= samples.times) & (samples.times <= theirs.times.max())
+            if both.sum() < 2 or series.labels.get("instance") == other.labels.get("instance"):
+                continue
+            at_same_times = np.interp(samples.times[both], theirs.times, theirs.values)
+            if np.isclose(np.nanmean(samples.values[both]), np.nanmean(at_same_times), rtol=0.02, atol=0):
+                replicas.append(series.title)
+                later = samples.times > theirs.times.max()
+                samples = samples._replace(times=samples.times[later], values=samples.values[later])
+            elif not series.chosen:
+                message = f"two exporters report {series.host}, and they differ: {other.title} and {series.title}"
+                mend = f"Leave one out, with --series 'WORDS=ignore', or add them, with --series '*={series.operation}'"
+                raise WorkbookError(Problem(file, message, mend))
+        if len(samples.times):
+            of_node.append((series, samples))
+            yield series, samples
+    if replicas:
+        notes.append(Problem(file, f"these series repeat another exporter of their node: {some(replicas, 3)}"))
 
 
 def _job_label(file: str, found: Sequence[ExportedSeries], stated: str) -> str:
@@ -153,7 +205,8 @@ def _described(unclear: list[ExportedSeries]) -> str:
     def lack(series: ExportedSeries) -> str:
         if series.operation and series.unit:
             return f"{quoted(series.unit)} is no unit for {series.operation} traffic"
-        return "no " + " or ".join(["direction"] * (not series.operation) + ["unit"] * (not series.unit))
+        parts = {"direction": series.operation, "unit": series.unit}
+        return "no " + " or ".join(name for name, known in parts.items() if not known)
 
     one_of_each = {series.part: series for series in reversed(unclear)}
     return some([f"{series.title} ({lack(series)})" for series in reversed(one_of_each.values())], separator="; ")

@@ -100,7 +100,7 @@ def table_series(text: str, start: Grid, index: int, notes: list[Problem]) -> li
         def read(kind: Kind, unit: str) -> Samples:
             values: Numbers = numbers(column, kind, "" if kind is Kind.COUNT else unit)
             table.raise_errors()
-            return Samples(times[rows], values[rows] / (2 if column in _IN_BLOCKS else 1), refuse)
+            return Samples(times[rows], values[rows] / (2 if column in _IN_BLOCKS else 1), refuse, resampled=not sadf)
 
         return read
 

@@ -106,7 +106,9 @@ class Job:
             return True if of_all or not self.merged else None
         if self.doubtful & set(names):
             return None
-        return (False if stated else default) if own else None
+        if not own:
+            return None
+        return default and not stated
 
     def latency(self, direction: str) -> dict[float, float]:
         stats = self.entry[direction]
@@ -170,7 +172,9 @@ def _without_interim_reports(jobs: list[Job]) -> list[Job]:
 
 def all_of(flags: Iterable[bool | None]) -> bool | None:
     seen = set(flags)
-    return False if False in seen else None if None in seen else True
+    if False in seen:
+        return False
+    return None if None in seen else True
 
 
 def _refuse_failure(file: str, jobs: Iterable[Job], messages: str) -> None:

@@ -72,6 +72,9 @@ def _step(file: str, run: str, step: str) -> list[EvidenceReading]:
         if len(runs) == iterations and (warning := contradiction(rates.mean, runs, "ops/s")):
             rates = _RateRange(max(runs), min(runs), fmean(runs))
             warnings.append(warning)
+        if len(runs) != iterations:
+            runs = (rates.mean,) if iterations == 1 else ()
+        duration = int(size[2]) / rates.highest if size and counted else None
         reading = EvidenceReading(
             file,
             "mdtest",
@@ -80,14 +83,14 @@ def _step(file: str, run: str, step: str) -> list[EvidenceReading]:
             rates.mean,
             rates.lowest,
             rates.highest,
-            runs=runs if len(runs) == iterations else (rates.mean,) if iterations == 1 else (),
+            runs=runs,
             run_count=iterations,
             name=f"{tasks} tasks",
             description=command,
             target=_after(words, "-d") or _found(r"^Path\s*: (.*)", run),
             clients=nodes if tasks == launched else None,
             processes=tasks or None,
-            duration=times.lowest if times else int(size[2]) / rates.highest if size and counted else None,
+            duration=times.lowest if times else duration,
             started=local_time(_found(r"^-- started at (.*) --", run), "%m/%d/%Y %H:%M:%S"),
             durable=bool({"-y", "-Y"} & set(words)) if words and row == "creation" else None,
             cached=cached,

@@ -1,6 +1,7 @@
-"""The JSON that Prometheus gives for a `query_range`, as series."""
+"""The JSON that Prometheus gives for a range of time, as series."""
 
 import json
+import re
 from typing import Any, NoReturn
 
 import numpy as np
@@ -13,7 +14,10 @@ from .exported_series import ExportedSeries
 from .traffic import Samples
 
 PROMETHEUS = r'"(resultType|errorType)"\s*:|"metric"\s*:\s*\{'
-_RANGE = "Save the whole reply of /api/v1/query_range, with query, start, end and step"
+# A range selector gives the samples at their own times. The steps of `query_range` can make a steady counter swing.
+QUERY = "curl -G PROMETHEUS/api/v1/query --data-urlencode 'query=COUNTER_OF_BYTES_READ[1d]' > traffic.json"
+_RANGE = f"Save the whole reply, as: {QUERY}"
+_PARTIAL = re.compile(r"(?i)truncat|partial|incomplete|limit")
 
 
 def prometheus_series(file: str, text: str, notes: list[Problem]) -> list[ExportedSeries]:
@@ -28,6 +32,12 @@ def prometheus_series(file: str, text: str, notes: list[Problem]) -> list[Export
         if not reply["data"]["result"]:
             mend = "Check the query, and that start and end are within the time that Prometheus keeps"
             raise WorkbookError(Problem(file, "Prometheus found no series for this query", mend))
+        cut = [warning for warning in reply.get("warnings", ()) if _PARTIAL.search(warning)]
+        if cut or reply.get("isPartial"):
+            message = (
+                f"this reply says that it is not whole, so traffic may be missing: {cut[0] if cut else 'isPartial'}"
+            )
+            raise WorkbookError(Problem(file, message, "Query again without a limit, or for fewer series"))
         notes += [Problem(file, f"Prometheus warned: {warning}") for warning in reply.get("warnings", ())]
         return [_series(file, each) for each in reply["data"]["result"]]
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
@@ -48,7 +58,9 @@ def _series(file: str, result: dict[str, Any]) -> ExportedSeries:
     def samples(kind: Kind, unit: str) -> Samples:
         if (wrong := (values < 0) | (values > 1e24)).any():
             refuse(int(np.argmax(wrong)), "it is negative or out of range", "Query a counter, or its rate()")
-        return Samples(times, values * (1 if kind is Kind.COUNT else float(unit_worth(unit, kind))), refuse)
+        return Samples(
+            times, values * (1 if kind is Kind.COUNT else float(unit_worth(unit, kind))), refuse, resampled=True
+        )
 
     series = ExportedSeries(labels.pop("__name__", ""), labels, Clock.UTC, samples)
     return series if series.title else ExportedSeries("{}", labels, Clock.UTC, samples)

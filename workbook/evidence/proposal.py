@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 from ..errors import Problem
 from ..formats.kinds import Kind
 from ..formats.suggest import did_you_mean
-from ..inventory.records import Address, Inventory, Provenance, Row, Scalar, Stated, row_name
+from ..inventory.records import UNKNOWN_NUMBER, Address, Inventory, Provenance, Row, Scalar, Stated, row_name
 from ..inventory.values import spellings
 from .options import EvidenceContext
 
@@ -64,6 +64,15 @@ class Proposal:
 
     def note(self, address: Address, message: str, mend: str = "") -> None:
         self.notes.append(Problem(self.inventory.file, message, mend, field=str(address)))
+
+    def unknown(self, address: Address, reason: str, *, noted: bool = True) -> None:
+        """The records cannot settle this value. One that the inventory states is kept."""
+        old = self.old(address)
+        is_stated = old is not None and old.value != UNKNOWN_NUMBER
+        if not is_stated:
+            self.values[address] = Stated(UNKNOWN_NUMBER, Provenance(source=reason))
+        if noted:
+            self.note(address, f"{'not changed' if is_stated else UNKNOWN_NUMBER}: {reason}")
 
     def measure(
         self,

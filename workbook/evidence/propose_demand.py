@@ -10,6 +10,7 @@ from ..formats.numbers import number
 from ..inventory.records import STATUSES, Provenance, Row, Stated, row_name
 from ..model.fields import CHECKPOINT_SIGNS, FIELDS
 from .clock import spoken
+from .options import SUSTAINED
 from .proposal import Proposal, address_in
 from .source import Source
 
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
     from .traffic import Demand
 
 _REQUESTS = ("read_bytes", "read_window", "hit_rate", "cold_hit_rate", "expansion")
+_SERVERS = "If these are storage servers, export their sum instead"
 _MOSTLY_THERE = 0.95  # nodes join and leave a job a little apart
+_HIGHER = 1.001  # above this, two rates differ by more than their rounding
 _NEARLY = 0.99  # samples seldom fall on a window's edges
 
 
@@ -48,17 +51,29 @@ def propose_demand(proposal: Proposal, source: Source, demand: "Demand", events:
     _refuse_if_idle(proposal, job, demand)
     if operation == "read":
         _refuse_if_short(proposal, job, demand, float(series.lengths.sum()))
-    value, statistic = _statistic(series, proposal.context.statistic)
-    proposal.measure(
-        address_in("jobs", job, name),
-        value / shares,
-        source,
-        method=f"{statistic}{without}{of_nodes}{f', shared by {shares} instances' if shares > 1 else ''}",
-        window=demand.clock.span(series.starts[0], series.ends[-1]),
-        when=demand.clock.moment(series.ends[-1]),
-    )
+    of_whom = f"{without}{of_nodes}" + (f", shared by {shares} instances" if shares > 1 else "")
+
+    def measure(field: str, rate: float, method: str, start: float, end: float) -> None:
+        window, when = demand.clock.span(start, end), demand.clock.moment(end)
+        address = address_in("jobs", job, field)
+        proposal.measure(address, rate / shares, source, method=method + of_whom, window=window, when=when)
+
+    # The 95th percentile hides a cold start, and the mean spreads it over the warm hours.
+    finds_cold = operation == "read" and proposal.context.statistic != "mean"
+    usual = series.after_cold_start(SUSTAINED) if finds_cold and name == "read_rate" else series
+    value, statistic = _statistic(usual, proposal.context.statistic)
+    if usual is not series:
+        statistic += ", after the cold start"
+    measure(name, value, statistic, usual.starts[0], usual.ends[-1])
     if operation == "read":
         _settle_reads(proposal, job, name)
+    if finds_cold:
+        burst = series.highest_sustained(SUSTAINED)
+        cold = address_in("jobs", job, "cold_read_rate")
+        so_far = number_in(proposal.values.get(cold, job.get(cold.name))) or 0
+        if burst.rate / shares > max(value / shares, so_far) * _HIGHER:
+            proposal.notes[:] = [note for note in proposal.notes if note.field != str(cold)]
+            measure(cold.name, burst.rate, "Highest sustained", burst.start, burst.end)
 
 
 def saves_checkpoints(job: Row) -> bool:
@@ -149,9 +164,9 @@ def _settle_reads(proposal: Proposal, job: Row, measured: str) -> None:
 
     cold = address_in("jobs", job, "cold_read_rate")
     kept = job.get("cold_read_rate") or _former(proposal, job, "dataset_cold", "cold_hit_rate")
-    if kept is None:
+    if kept is None or (kept_rate := number_in(kept)) is None:
         return
-    if (number_in(kept) or 0) < rate:
+    if kept_rate < rate:
         proposal.note(cold, f"cold reads rise from {kept.value:.6g} GB/s to the measured read_rate")
         if "cold_read_rate" in job:
             proposal.values[cold] = None
@@ -166,7 +181,7 @@ def _former(proposal: Proposal, job: Row, figure: str, hit_rate: str) -> Stated 
     if "read_rate" in job:
         value, provenance = job["read_rate"]
         return Stated(value, _noted(provenance._replace(status="assumed"), "The former read_rate"))
-    if "read_bytes" not in job:
+    if number_in(job.get("read_bytes")) is None:
         return None
     rate = proposal.evaluation.row("jobs", row_name(job), figure).number
     if rate is None:
@@ -195,16 +210,18 @@ def _of_all_nodes(proposal: Proposal, job: Row, demand: "Demand", instances: int
     series, name = demand.series, row_name(job)
     at_once = replace(series, rates=demand.reporting).mean()
     if at_once >= nodes + 0.5:
-        mend = f"Remove rows that are sums or of other hosts, or correct the nodes of {name}"
+        mend = f"Remove rows that are sums or of other hosts, or correct the nodes of {name}. {_SERVERS}"
         proposal.problems.append(Problem(demand.file, f"it holds {at_once:,.0f} nodes, and {name} has {nodes:,}", mend))
     if demand.nodes >= nodes and at_once >= nodes * _MOSTLY_THERE:
         return demand, ""
-    seen = f"{number(at_once, 3)} of {nodes:,} nodes" + " on average" * (round(at_once, 6) < demand.nodes)
+    seen = f"{number(at_once, 3)} of {nodes:,} nodes"
+    if round(at_once, 6) < demand.nodes:
+        seen += " on average"
     if proposal.context.other_nodes == "alike":
         scaled = replace(series, rates=series.rates * nodes / demand.reporting)
         return replace(demand, series=scaled), f", scaled up from {seen}"
     if proposal.context.other_nodes is None:
-        mend = "Trace them all, or say what the others did: --other-nodes alike or --other-nodes idle"
+        mend = f"Trace them all, or say what the others did: --other-nodes alike or --other-nodes idle. {_SERVERS}"
         proposal.problems.append(Problem(demand.file, f"it holds {seen} for {name}", mend))
     return demand, f", on {seen}, the others idle"
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..errors import Problem
+from ..formats.numbers import counted
 from ..inventory.settings import find_address
 from .clock import spoken
 from .kit_tag import find_tag
@@ -42,7 +43,7 @@ def propose_supply(proposal: Proposal, sources: Sequence[Source]) -> None:
     reading, source = min(found, key=lambda pair: pair[0].lowest)
     runs = sum(each.run_count or 1 for each, _ in found)
     durations = [each.duration for each, _ in found if each.duration]
-    window = f"{runs} run{'s' * (runs > 1)}" + (f" of at least {spoken(min(durations))}" if durations else "")
+    window = counted(runs, "run") + (f" of at least {spoken(min(durations))}" if durations else "")
     method = f"Lowest {reading.tool} {reading.operation}"
     proposal.measure(address, reading.lowest, source, method=method, window=window, when=reading.started)
 

@@ -36,8 +36,8 @@ def propose_timings(proposal: Proposal, source: Source, events: "Events") -> Non
     when = events.clock.moment(events.ends.max()) if events.placed else None
     for reading in events.readings():
         if policy := _policy(reading, row):
-            stated = row.get(policy)
-            allows = f"it allows {stated.value:.6g} s, and " if stated else ""
+            stated = number_in(row.get(policy))
+            allows = f"it allows {stated:.6g} s, and " if stated else ""
             message = f"a policy, so not changed: {allows}the longest {reading.operation} took {reading.highest:.6g} s"
             proposal.note(address_in(section, row, policy), message)
         elif found := _input(reading):

@@ -8,7 +8,7 @@ from ..formats.kinds import DASH
 from ..formats.numbers import amount, number
 from ..formats.report import JSON_VERSION
 from ..formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table, Verbatim
-from ..inventory.records import Address, Stated, plain_value
+from ..inventory.records import Address, Stated, is_unknown, plain_value
 from . import EvidenceReading
 
 if TYPE_CHECKING:
@@ -95,9 +95,10 @@ def _timings(readings: list[EvidenceReading]) -> Iterator[Block]:
 
 def update_blocks(update: "Update") -> Iterator[Block]:
     def shown(address: Address, stated: Stated | None, absent: str) -> str:
-        return (
-            f"{amount(stated.value, address.field.kind, digits=6)}, {stated.provenance.counts_as}" if stated else absent
-        )
+        if stated is None:
+            return absent
+        value = amount(stated.value, address.field.kind, digits=6)
+        return value if is_unknown(stated.value, address.field) else f"{value}, {stated.provenance.counts_as}"
 
     yield Heading(f"Written to {update.output}")
     rows = [[str(at), shown(at, old, "not stated"), shown(at, new, "removed")] for at, old, new in update.changes]

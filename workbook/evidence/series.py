@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ..formats.tables.arrays import Numbers
 
 GAP = 5  # a step this many times the usual one is a gap
+_BURST = 2  # a rate this many times the median is a burst
+_LONGEST_SCRAPE = 150  # seconds
 
 
 class RateInSpan(NamedTuple):
@@ -53,11 +55,23 @@ class Series:
 
     def lowest_sustained(self, window: float) -> RateInSpan:
         """The lowest mean over an unbroken window of this length, or of the longest length that there is."""
+        starts, means, window = self._sliding_means(window)
+        start = float(np.min(starts[means <= np.min(means) + 1e-9 * np.max(self.rates)]))
+        return RateInSpan(max(0.0, float(np.min(means))), start, start + window)
+
+    def highest_sustained(self, window: float) -> RateInSpan:
+        """The highest such mean."""
+        starts, means, window = self._sliding_means(window)
+        start = float(np.min(starts[means >= np.max(means) - 1e-9 * np.max(self.rates)]))
+        return RateInSpan(float(np.max(means)), start, start + window)
+
+    def _sliding_means(self, window: float) -> tuple[Numbers, Numbers, float]:
+        """The starts of the windows that may be the lowest or the highest, their means, and their length."""
         stretch = np.concatenate(([0], np.cumsum(self.starts[1:] > self.ends[:-1])))
         first = np.flatnonzero(np.diff(stretch, prepend=-1))
         opens, closes = self.starts[first], self.ends[np.append(first[1:], len(self)) - 1]
         window = min(window, float(np.max(closes - opens)))
-        # A sliding mean is lowest where one end of the window meets the edge of a span.
+        # A sliding mean turns where one end of the window meets the edge of a span.
         starts = np.concatenate((self.starts, self.ends - window))
         within = np.concatenate((stretch, stretch))
         starts = starts[(starts >= opens[within] - 1e-6) & (starts + window <= closes[within] + 1e-6)]
@@ -65,8 +79,20 @@ class Series:
         times = np.column_stack((self.starts, self.ends)).ravel()
         totals = np.column_stack((moved[:-1], moved[1:])).ravel()
         means = (np.interp(starts + window, times, totals) - np.interp(starts, times, totals)) / window
-        start = float(np.min(starts[means <= np.min(means) + 1e-9 * np.max(self.rates)]))
-        return RateInSpan(max(0.0, float(np.min(means))), start, start + window)
+        return starts, means, window
+
+    def after_cold_start(self, window: float) -> "Series":
+        """The rest of a trace that opens with a burst which never comes again. Any other trace is left whole."""
+        usual = self.percentile(50)
+        high = self.rates > _BURST * usual
+        first = int(np.argmax(high))
+        over = first + int(np.argmax(~high[first:]))
+        if not usual or over == first or self.lengths[:first].sum() > self.lengths.sum() / 10:
+            return self
+        position = np.arange(len(self))
+        start, rest = self.where((first <= position) & (position < over)), self.where(position >= over)
+        comes_again = rest.highest_sustained(window).rate * _BURST > start.highest_sustained(window).rate
+        return self if comes_again or start.lengths.sum() < window else rest
 
     def outside(self, starts: Numbers, ends: Numbers) -> "Series":
         """The spans that touch none of these periods."""
@@ -82,6 +108,7 @@ class Sampled(NamedTuple):
     resets: int
     gaps: Numbers  # their lengths
     clock_changes: tuple[float, ...] = ()
+    joined: int = 1  # so many steps were made into each span
 
 
 def _usual_step(steps: Numbers) -> float:
@@ -91,11 +118,53 @@ def _usual_step(steps: Numbers) -> float:
 def from_counter(times: Numbers, totals: Numbers) -> Sampled:
     """A step in which the counter fell is left out: nobody knows how far it rose before its reset."""
     steps, rises = np.diff(times), np.diff(totals)
-    known = rises >= 0
-    # A failed sample reads as 0, and the counter's return to its old level is no traffic.
-    known[1:] &= ~((rises[:-1] < 0) & (totals[2:] >= totals[:-2]))
+    known = (rises >= 0) & ~_returns(totals, rises / steps)
     series = Series(times[:-1], times[1:], rises / steps).where(known)
     return Sampled(series, int(np.sum(rises < 0)), steps[(steps > GAP * _usual_step(steps)) & known])
+
+
+def _returns(totals: Numbers, rates: Numbers) -> NDArray[np.bool_]:
+    """The steps in which a counter comes back after failed samples, which read as 0 or lack a part of a sum."""
+    before, after = totals[:-1], totals[1:]
+    last_fall = np.maximum.accumulate(np.where(rates < 0, np.arange(len(rates)), 0))
+    level = before[last_fall]
+    comes_back = (before < level) & (after >= level)
+    # The parts of a sum may come back one at a time, each in a jump far above the steps beside it.
+    beside = np.maximum(np.append(rates[1:], 0), np.append(0, rates[:-1]))
+    jumps = (before < np.maximum.accumulate(before)) & (beside > 0) & (rates > 10 * beside)
+    # If the first samples failed, the counter has no level to come back to.
+    highest = rates[before > 0].max(initial=0)
+    appears = (before == 0) & (highest > 0) & (rates > 100 * highest)
+    return np.array(comes_back | jumps | appears)
+
+
+def scrape_cycle(times: Numbers, totals: Numbers) -> int:
+    """After how many steps a range query and the scrapes behind it fall in line again; 1 if no such cycle shows.
+
+    Prometheus repeats its newest sample at each step. If it scrapes every 45 s, steps of 60 s hold 1, 1 and 2 scrapes,
+    and a steady rate seems to swing. The sign is a fixed pattern of two levels, which are n and n + 1 scrapes.
+    """
+    steps, rises = np.diff(times[:721]), np.diff(totals[:721])
+    if np.ptp(steps) > 1e-3 or not (np.abs(np.diff(rises)) > 0.03 * np.abs(rises[1:])).any():
+        return 1
+    for cycle in range(2, min(30, len(rises) // 4) + 1):
+        blocks = rises[: len(rises) // cycle * cycle].reshape(-1, cycle)
+        busy = (blocks.min(axis=1) >= 0) & (blocks.max(axis=1) > 0)
+        blocks = blocks[busy]
+        if len(blocks) < 4 or np.sum(busy[:-1] & ~busy[1:]) > len(blocks) / 5:  # a whole cycle always holds a scrape
+            continue
+        shares = blocks / blocks.mean(axis=1, keepdims=True)
+        pattern = np.median(shares, axis=0)
+        low, high = pattern.min(), pattern.max()
+        scrape = high - low  # as a share of a step
+        if scrape < 0.03 or scrape * steps[0] > _LONGEST_SCRAPE:
+            continue
+        two_levels = np.minimum(pattern - low, high - pattern).max() < 0.15 * scrape
+        whole_scrapes = abs(low / scrape - round(low / scrape)) < 0.2
+        repeats = np.quantile(np.abs(shares - pattern).max(axis=1), 0.75) < scrape / 2
+        if two_levels and whole_scrapes and repeats:
+            return cycle
+    return 1
 
 
 def from_rates(times: Numbers, rates: Numbers) -> Sampled:

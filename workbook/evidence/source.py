@@ -51,6 +51,7 @@ _WRONG_FORM = {
     r"^\[ ID\] Interval|^iperf3: error": ("iperf3", "Run iperf3 with -J"),
     r"^access,bw\(MiB/s\)": ("IOR", "Give IOR's text or JSON, which say how it ran"),
     r"^\[(ior|mdtest)-(easy|hard)": ("IO500", "Give result_summary.txt, or the output of IOR or mdtest beside it"),
+    r'"num_accelerators"\s*:': ("DLIO or MLPerf Storage", "State its rate yourself, as site.read_service"),
     r"^Linux \d.*\(\d+ CPU\)": ("sar or iostat", "Export it with `sadf -d FILE -- -d`"),
 }
 

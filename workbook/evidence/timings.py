@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..formats.kinds import Kind
+from ..formats.numbers import counted
 from ..formats.tables.arrays import Numbers
 from ..model.fields import STAGES
 from .clock import Clock
@@ -82,8 +83,7 @@ class Events:
             yield self._reading("checkpoint_interval", Kind.DURATION, np.diff(self.starts), every[1:])
 
     def _reading(self, operation: str, kind: Kind, values: Numbers, rows: np.ndarray) -> EvidenceReading:
-        whole = f"{len(values):,} {'interval' if operation == 'checkpoint_interval' else 'event'}"
-        whole += "s" * (len(values) > 1)
+        whole = counted(len(values), "interval" if operation == "checkpoint_interval" else "event")
         if self.placed:
             whole += f" in {self.clock.span(self.starts[0], self.ends.max())}"
 

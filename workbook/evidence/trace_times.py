@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import date
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from dateutil import parser
 from numpy.typing import NDArray
 
 from ..formats.cells import Unreadable, is_blank, quoted
@@ -17,10 +18,7 @@ from .clock import Clock
 HOUR = 3600
 _UNIX = (1e9, 7e9)  # the years 2001 to 2191
 _SPREADSHEET_DAYS = (36_526, 73_051)  # the years 2000 to 2099
-_TIME_OF_DAY = re.compile(
-    r"[ T]?([01]?\d|2[0-3]):([0-5]\d)(?::([0-6]\d(?:[.,]\d+)?))? ?([AP]M)? ?(Z|UTC|GMT|([-+]\d\d):?(\d\d)?)?\s*",
-    re.IGNORECASE,
-)
+_MIDNIGHT = datetime(2000, 1, 1)
 _MEND = "Write times as 2026-03-03T10:00:00Z"
 
 
@@ -114,12 +112,22 @@ def dated_times(table: ArrayTable, name: str) -> tuple[Numbers, Clock]:
 
 def _time_of_day(text: str) -> tuple[float, bool]:
     """Seconds since midnight, in UTC if the text has a zone, and whether it has."""
-    found = _TIME_OF_DAY.fullmatch(text or "0:00")
-    if not found:
-        raise Unreadable(f"{quoted(text.strip())} is not a time of day", _MEND)
-    hour, minute, second, half, zone, zone_hours, zone_minutes = found.groups("")
-    hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
-    minutes = hours * 60 + int(minute)
-    if zone_hours:
-        minutes -= int(zone_hours) * 60 + int(zone_hours[0] + (zone_minutes or "0"))
-    return minutes * 60 + float(second.replace(",", ".") or 0), bool(zone)
+    typed = text.strip().removeprefix("T") or "00:00"
+    if re.search("[A-Za-z]{3}[-+]", typed):
+        raise Unreadable(f"the zone of {quoted(typed)} could be east or west of UTC", _MEND)
+    try:
+        moment = datetime.combine(_MIDNIGHT, time.fromisoformat(typed))  # many times quicker than dateutil
+    except ValueError:
+        try:
+            moment = parser.parse(typed, default=_MIDNIGHT, tzinfos=_zone)
+        except (ValueError, OverflowError):
+            raise Unreadable(f"{quoted(text.strip())} is not a time of day", _MEND) from None
+    since = moment.replace(tzinfo=moment.tzinfo or UTC) - _MIDNIGHT.replace(tzinfo=UTC)
+    return since.total_seconds(), moment.tzinfo is not None
+
+
+def _zone(name: str | None, offset: int | None) -> timezone | None:
+    """Only UTC or a plain offset, since a name such as CST means several zones."""
+    if name and offset != 0:
+        raise ValueError(name)
+    return None if offset is None else timezone(timedelta(seconds=offset))

@@ -13,7 +13,7 @@ from ..formats.tables.arrays import Numbers, RowNumbers
 from ..formats.tables.layout import TOTAL
 from .clock import Clock, spoken
 from .reading import TRACE, EvidenceReading
-from .series import Sampled, Series, added, from_counter, from_rates
+from .series import Sampled, Series, added, from_counter, from_rates, scrape_cycle
 from .trace_table import TRAFFIC_COLUMNS, TraceTable, TrafficColumn
 from .trace_times import clock_changes
 
@@ -69,6 +69,7 @@ class Samples(NamedTuple):
     times: Numbers
     values: Numbers  # in the unit of its kind; NaN where there is no sample
     refuse: Callable[[int, str, str], None]  # takes the index of a sample, what is wrong, and the mend
+    resampled: bool = False  # the times may be those of a query's steps, not of the samples
 
 
 def demand_of(
@@ -147,7 +148,9 @@ def _sampled(samples: Samples, measure: TrafficColumn, clock: Clock) -> Sampled 
     rows = rows[~repeated]
     if len(rows) < 2:
         return None
-    sampled = (from_counter if measure.counts else from_rates)(times[rows], values[rows])
+    cycle = scrape_cycle(times[rows], values[rows]) if samples.resampled and measure.counts else 1
+    rows = rows[::cycle]
+    sampled = (from_counter if measure.counts else from_rates)(times[rows], values[rows])._replace(joined=cycle)
     if sampled.resets > max(1, _MOSTLY * (len(rows) - 1)):
         message = f"it falls in {sampled.resets:,} of {len(rows) - 1:,} steps, so it is not one running total"
         mend = f"Give {measure.operation}_rate for amounts in each interval, or a node column for several clients"
@@ -165,6 +168,11 @@ def _warnings(measure: TrafficColumn, samples: list[Sampled], series: Series) ->
         yield (
             f"The clocks may have changed on {listed(days)}: the times are local, and jump by an hour. That time is "
             "left out. Give times in UTC to keep it"
+        )
+    if (joined := max(sample.joined for sample in samples)) > 1:
+        yield (
+            f"The query's step is out of line with the scrapes, so each {joined} steps are read as one. "
+            "Query the samples themselves, as COUNTER[1d], to see shorter bursts"
         )
     gaps = np.concatenate([sample.gaps for sample in samples])
     if len(gaps):

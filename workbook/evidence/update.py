@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import yaml
+from ruamel.yaml.error import YAMLError
 
 from ..errors import Problem, WorkbookError
 from ..files import read_bytes, write_files
@@ -15,7 +15,7 @@ from ..formats.numbers import amount
 from ..formats.text import decode, encode_like
 from ..inventory.limits import MAX_BYTES
 from ..inventory.read import inventory_from_yaml, read_inventory
-from ..inventory.records import Address, Inventory, Stated
+from ..inventory.records import UNKNOWN_NUMBER, Address, Inventory, Stated, is_unknown
 from ..inventory.rules import check_inventory
 from ..inventory.settings import with_values
 from ..inventory.spelling import spell
@@ -115,14 +115,20 @@ def _edited(file: str, output: Path, edit: TextEdit, intended: Inventory) -> tup
     text = decode(original, file)
     # In a file of decimal commas, one decimal point can leave its other numbers with two readings.
     for mark in ".,":
-        with suppress(LookupError, yaml.YAMLError, WorkbookError):
+        with suppress(LookupError, YAMLError, WorkbookError):
             edited = edit(text, mark)
-            if inventory_from_yaml(edited, str(output)).fingerprint == intended.fingerprint:
+            if _contents(inventory_from_yaml(edited, str(output))) == _contents(intended):
                 lines = difflib.unified_diff(text.splitlines(), edited.splitlines(), file, str(output), lineterm="")
                 return encode_like(edited, original), "\n".join(lines) if file else ""
     message = "its text cannot be edited so that only the measured values change, so nothing is written"
     mend = "Write a .json or .xlsx file instead, which keeps no comments"
     raise WorkbookError(Problem(file or str(output), message, mend))
+
+
+def _contents(inventory: Inventory) -> str:
+    """Its fingerprint, but for the provenance of unknown values, which take that of the file around them."""
+    gaps = [address for address, stated in inventory.values() if is_unknown(stated.value, address.field)]
+    return with_values(inventory, dict.fromkeys(gaps, Stated(UNKNOWN_NUMBER))).fingerprint
 
 
 def with_edits(values: Mapping[Address, Stated | None], text: str, decimal_mark: str) -> str:
@@ -132,6 +138,8 @@ def with_edits(values: Mapping[Address, Stated | None], text: str, decimal_mark:
 def value_map(address: Address, stated: Stated, decimal_mark: str) -> ValueMap:
     value = spell(stated.value, address.field, in_table=True)
     provenance = stated.provenance._asdict() if address.field.traced else {}
+    if is_unknown(stated.value, address.field):  # no status or owner, which a number typed over it would inherit
+        provenance = {"source": stated.provenance.source}
     return {
         "value": value.replace(".", decimal_mark) if address.field.kind.numeric else value,
         **{part: str(text) for part, text in provenance.items() if text},

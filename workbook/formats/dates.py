@@ -3,30 +3,17 @@
 import re
 from datetime import date
 
+from dateutil.parser import parserinfo
+
 from .cells import Unreadable, quoted, without_invisibles
 from .conventions import NUMERIC_DATE, Conventions
 
-# English, German, French and Spanish. Any start of a name, from three letters, stands for it if it fits no other.
-_MONTHS = (
-    "january januar janvier enero",
-    "february februar février febrero",
-    "march märz mrz mars marzo",
-    "april avril abril",
-    "may mai mayo",
-    "june juni juin junio",
-    "july juli juillet julio",
-    "august août agosto",
-    "september septembre septiembre",
-    "october oktober octobre octubre",
-    "november novembre noviembre",
-    "december dezember décembre diciembre",
-)
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _TIME = re.compile(
     r"(t|,? (at )?)[0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.,][0-9]+)?)?( ?[ap]m)?( ?(z|utc|gmt|[-+][0-9:]{2,5}))?$"
 )
 _YEAR_FIRST = re.compile(r"([0-9]{4})(?:[-/.年] ?([0-9]{1,2})[-/.月] ?([0-9]{1,2})[.日]?|([0-9]{2})([0-9]{2}))")
-_FILLERS = {"st", "nd", "rd", "th", "of", "de", "er"}
+_WORDS = parserinfo()  # English names of months, and fillers such as "of"
 _MEND = "Write it year first, as 2026-10-29"
 
 
@@ -68,13 +55,13 @@ def _from_digits(found: re.Match[str], conventions: Conventions, pattern: str) -
 
 
 def _from_words(typed: str, text: str) -> tuple[str, str, str]:
-    words = [word for word in re.findall(r"[^\W\d_]+", typed) if word not in _FILLERS]
+    words = [word for word in re.findall(r"[^\W\d_]+", typed) if not _WORDS.jump(word)]
     numbers = re.findall("[0-9]+", typed)
-    if len(words) == 1 and len(words[0]) >= 3 and len(numbers) == 2:
-        months = [n for n, names in enumerate(_MONTHS, 1) if any(name.startswith(words[0]) for name in names.split())]
+    if len(words) == 1 and len(numbers) == 2:
+        month = _WORDS.month(words[0])
         day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
-        if len(months) == 1 and len(day) <= 2 and len(year) in (2, 4):
-            return year, str(months[0]), day
+        if month and len(day) <= 2 and len(year) in (2, 4):
+            return year, str(month), day
     if re.fullmatch("[0-9]{5}", typed):
         raise Unreadable(f"{typed} is a spreadsheet's count of days", f"Format the cell as a date. Or: {_MEND.lower()}")
     raise Unreadable(f"{quoted(text)} is not a date", _MEND)

@@ -8,11 +8,11 @@ import yaml
 
 from ..errors import Problem, WorkbookError
 from ..formats.cells import Cell, Items, Pairs, Tree, key_of, problem_at
-from ..formats.yaml_nodes import Loader
 from .data_tree import too_deep
 from .limits import MAX_DEPTH, MAX_NODES
 from .rules import too_many
 
+Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # it leaves every scalar as text
 _CORE_TAGS = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|timestamp|map|seq|merge)")
 _MENDS = {
     "cannot start any token": "Indent with spaces, not tabs, and put quotes around text that starts with @, % or `",

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 RECORDED = Path(__file__).parents[1] / "recorded"
+RECORDS = Path(__file__).parents[2] / "cases/records"
 START, GB = 1_772_532_000, 10**9
 DCP = {"__0_0.distcp": GB, "__1_0.distcp": GB, ".metadata": 0}
 MEGATRON = {"mp_rank_00/model_optim_rng.pt": GB, "mp_rank_01/model_optim_rng.pt": GB}
@@ -89,31 +90,108 @@ def test_a_save_that_some_ranks_did_not_finish(draft, cut):
     assert draft.source(draft.file("".join(saves) + tracker("latest", 300)))["generations"] == 2
 
 
-@pytest.mark.parametrize("steps", [(1000, 2000, 3000, 4000, 4100, 4200), (100, 200, 237), (100, 200, 300, 350)])
+@pytest.mark.parametrize(
+    "steps",
+    [(1000, 2000, 3000, 4000, 4100, 4200), (100, 200, 237), (100, 200, 237, 300, 400), (1000, 2000, 3000, 3100)],
+)
 def test_milestones_and_a_last_save_do_not_change_the_interval(draft, steps):
     assert draft.source(draft.file("".join(saved("step-{}", DCP, step) for step in steps)))["interval"] == 600
+
+
+@pytest.mark.parametrize(
+    ("steps", "reason"),
+    [
+        ((100, 200, 300, 350), "10 min if the newest is a final save, and 5 min or less if older saves were deleted"),
+        ((1500, 9000), "only the best and the last"),
+        ((2000, 5000, 7000), "no regular steps"),
+        ((100,), "two saves in a row"),
+    ],
+)
+def test_an_interval_that_the_steps_do_not_settle_is_unknown_with_the_reason(draft, steps, reason):
+    job = draft.plan("A=" + draft.file("".join(saved("step-{}", DCP, step) for step in steps)))["A"]
+    assert (job["checkpoint_size"], job["checkpoint_interval"]) == (0.002, "unknown")
+    assert reason in draft.said
+    assert reason in draft.inventory.tables["jobs"][0]["checkpoint_interval"].provenance.source
+
+
+def test_the_trainer_keeps_no_milestones_so_an_early_save_is_its_final_one(draft):
+    listing = "".join(saved("checkpoint-{}", TRAINER, step) for step in (100, 200, 300, 310))
+    assert draft.source(draft.file(listing))["interval"] == 600
+
+
+@pytest.mark.parametrize(
+    ("name", "generations", "gigabytes", "writers"),
+    [
+        ("nested-parts", 3, 96, 8),
+        ("actor-and-critic", 3, 184, 8),
+        ("ranks-as-files", 3, 96, 8),
+        ("loader-saves", 3, 96, 8),
+        ("accelerate", 3, 28, 4),
+        ("top-two-and-last", 3, 96, 8),
+        ("milestones-and-last", 4, 2000, 8),
+        ("expert-ranks", 3, 28.25, 4),
+    ],
+)
+def test_records(draft, name, generations, gigabytes, writers):
+    job = draft.plan(f"A={RECORDS / name}.txt")["A"]
+    found = [job[key] for key in ("retained", "checkpoint_size", "checkpoint_interval", "writers")]
+    assert found == [generations, approx(gigabytes / 1000), 1800, writers]
+
+
+def test_unlike_runs_are_jobs_of_their_own_and_settle_no_single_job(draft):
+    plan = draft.plan(RECORDS / "unlike-runs.txt")
+    saves = [(plan[job]["checkpoint_size"], plan[job]["checkpoint_interval"]) for job in draft.inventory.names("jobs")]
+    assert saves == [(0.45, 14_400), (0.0005, 900)]
+    job = draft.plan(f"A={RECORDS / 'unlike-runs.txt'}")["A"]
+    assert (job["checkpoint_size"], job["checkpoint_interval"]) == ("unknown", "unknown")
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["logs/version_0/checkpoints/epoch=0-step={}.ckpt"],
+        ["model_step{}.pt", "optim_step{}.pt"],
+        ["ckpt_{}_rank0.pt", "ckpt_{}_rank1.pt"],
+        ["model/step_{}/w.pt", "optimizer/step_{}/w.pt"],
+        ["2026-03-03_10-00-00/checkpoint-{}/w.pt"],
+        ["checkpoint01/{}/w.pt"],
+        ["scratch/4711/{}/w.pt"],
+        ["sft-from-step5000/iter_{}/w.pt"],
+        ["run/{}/0/w.pt", "run/{}/1/w.pt"],
+        ["ep0-ba{}-rank0.pt", "ep0-ba{}-rank1.pt"],
+    ],
+    ids=lambda paths: paths[0],
+)
+def test_a_save_is_found_by_its_step_and_is_complete_if_it_is_like_its_neighbours(draft, paths):
+    sizes = {100: 2 * GB, 200: 2 * GB, 300: 2 * GB, 400: GB}
+    rows = [f"{size // len(paths)}\t{START + 6 * n}\t{path.format(n)}\n" for n, size in sizes.items() for path in paths]
+    found = draft.source(draft.file("".join(rows) + f"900\t{START}\tsamples/step_50/loss.json\n"))
+    assert [found[key] for key in ("generations", "unfinished", "size", "interval")] == [3, 1, 0.002, 600]
 
 
 def test_a_copy_shows_no_interval(draft):
     files = [(step, name) for step in (1, 2, 3) for name in DCP]
     listing = "".join(f"9\t{START + 100 * (n - n // 3)}\tstep-{step}/{name}\n" for n, (step, name) in enumerate(files))
-    assert draft.source(draft.file(listing))["interval"] is None
+    assert draft.plan(f"A={draft.file(listing)}")["A"]["checkpoint_interval"] == "unknown"
     assert "as by a copy" in draft.said
 
 
-@pytest.mark.parametrize(("nodes", "imbalance"), [(1, 1), (2, 1.5), (8, 6)])
-def test_imbalance_is_that_of_nodes(draft, nodes, imbalance):
-    settings = (f"--set=jobs.A.{each}" for each in (f"nodes={nodes}", "checkpoint_pause=1s"))
-    job = draft.plan(f"A={RECORDED / 'dcp.txt'}", *settings)["A"]
-    assert (job["writers"], job["retained"], job["shard_imbalance"]) == (2, 4, approx(imbalance, rel=0.001))
+@pytest.mark.parametrize(("nodes", "imbalance"), [(1, 1), (64, 10), (512, 74), (1024, 74), ("", "unknown")])
+def test_imbalance_is_between_the_nodes_that_write(draft, nodes, imbalance):
+    """Rank 0 writes a seventh more than its share: 1/7 + 6/7 ÷ 64 of the whole is 10 even shares of 64 nodes."""
+    files = {f"zero_pp_rank_{n}_mp_rank_00_optim_states.pt": 12 * GB / 512 for n in range(512)}
+    listing = saved("global_step{}", files | {"mp_rank_00_model_states.pt": 2 * GB}, 100)
+    job = draft.plan(f"A={draft.file(listing)}", f"--set=jobs.A.nodes={nodes}")["A"]
+    assert (job["writers"], job["shard_imbalance"]) == (512, imbalance)
 
 
 @pytest.mark.parametrize(
     ("listing", "message"),
     [
         (saved("step-{}", DCP, 1, ".metadata"), "no generation in it is complete: step-1 (no .metadata)"),
-        (saved("global_step{}", DEEPSPEED, 1), "no latest beside it"),
-        (saved("photos", {"a.jpg": 5}, 1), "no checkpoint of"),
+        (saved("run", {"model_0.pt": GB, "model_1.pt": GB}, 1), "could be several saves, or the parts of one"),
+        (saved("step-{}", DCP, 1).removeprefix(str(GB)), "line 1: this line is no size"),
+        (saved("photos", {"a.jpg": 5}, 1), "show no weights"),
         (saved("step-{}", DCP, 1) + "find: './step-2': Permission denied\n", "line 4: this line is no size"),
     ],
 )

@@ -6,10 +6,10 @@ from pytest import approx
 
 from tests.support.examples import ROOT
 from tests.support.public import public
-from workbook.evidence.draft.propose_jobs import _likely_counts
-from workbook.inventory.records import marks_in
+from workbook.evidence.draft.propose_cluster import _likely_counts
 
 CASES = ROOT / "tests" / "cases" / "slurm"
+RECORDS = CASES.with_name("records")
 REAL = (CASES / "duplicates.txt").read_text()
 HEADINGS = "JobID|JobName|Account|User|State|Start|End|ElapsedRaw|NNodes|AllocTRES\n"
 START, HOUR = 1_767_225_600, 3600
@@ -19,6 +19,10 @@ def run(number, gpus, start, end, name="job", state="COMPLETED", account="lab"):
     nodes, start, end = -(-gpus // 8) or 1, START + round(start), START + round(end)
     tres = f"cpu=8,gres/gpu={gpus},node={nodes}" if gpus else "cpu=8,node=1"
     return f"{number}|{name}|{account}|kim|{state}|{start}|{end}|{end - start}|{nodes}|{tres}\n"
+
+
+def size_of(job):
+    return job["instances"], job["nodes"], job.get("gpus")
 
 
 def figures(source):
@@ -77,6 +81,7 @@ def test_other_forms_of_the_same_history(draft, text):
         (HEADINGS, "has no jobs"),
         (HEADINGS + run(1, 8, 0, 9) + run(2, 8, 0, 9)[:30], "line 3: this record does not fit"),
         (HEADINGS + run(1, 8, 0, 9).replace(str(START), "Ystday 10:00"), 'line 2: start: "Ystday 10:00" cannot be'),
+        (HEADINGS + run(1, 8, 0, 9).replace(str(START), ""), "has no start"),
         (HEADINGS + run(1, 8, 9, 0).replace("|-9|", "|9|"), "before the job's start"),
         ((CASES / "sacct.json").read_text()[:5000], "missing or damaged"),
     ],
@@ -92,7 +97,7 @@ def test_absent_gpu_accounting_is_unknown_and_not_zero(draft):
     file = draft.file(HEADINGS + run(1, 0, 0, HOUR, state="NODE_FAIL"))
     assert figures(draft.source(file)) == [None, None, None, 1]
     plan = draft.plan(file)
-    assert (plan["nodes-1"], plan["site"]) == ({"instances": 1, "nodes": 1}, {})
+    assert (size_of(plan["nodes-1"]), plan["nodes-1"]["read_rate"], plan["site"]) == ((1, 1, None), "unknown", {})
     assert "GPUs are unknown" in draft.said
 
 
@@ -108,8 +113,57 @@ def test_a_run_that_starts_as_another_ends_does_not_overlap_it(draft):
 def test_exports_that_overlap_count_each_run_once(draft):
     running = run(1, 8, 0, HOUR, state="RUNNING").replace(f"|{START + HOUR}|", "|Unknown|")
     files = draft.file(HEADINGS + running, "a"), draft.file(HEADINGS + run(1, 8, 0, 2 * HOUR, state="NODE_FAIL"), "b")
-    plan = draft.plan(*files)
-    assert (plan["gpu-8"]["instances"], plan["site"]["gpu_mtbi"]) == (1, 16 * HOUR)
+    assert draft.plan(*files)["gpu-8"]["instances"] == 1
+    assert "if it had -D, it shows 16 h" in draft.said
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("zone", {"gpu_hours": 20, "peak_gpus": 12}),
+        ("shared-node", {"node_failures": 25}),
+        ("shards", {"gpu_runs": 6}),
+        ("mig", {"gpu_hours": 90, "peak_gpus": 9}),
+        ("suspended", {"gpu_hours": 80, "peak_gpus": 8}),
+    ],
+)
+def test_records(draft, name, expected):
+    source = draft.source(RECORDS / f"sacct-{name}.txt")
+    assert {key: source[key] for key in expected} == approx(expected)
+
+
+def test_parts_of_gpus_are_counted_in_whole_ones_and_shards_only_as_assumed(draft):
+    assert size_of(draft.plan(RECORDS / "sacct-mig.txt")["gpu-part"]) == (1, 1, 1)
+    assert draft.inventory.singles["site"]["cluster_gpus"].provenance.status == "measured"
+    draft.plan(RECORDS / "sacct-shards.txt")
+    assert draft.inventory.singles["site"]["cluster_gpus"].provenance.status == "assumed"
+
+
+def test_times_with_a_space_or_with_unlike_zones(draft):
+    rows = "1|a|b|c|COMPLETED|2026-03-29 01:00:00{}|2026-03-29 04:00:00{}||1|gres/gpu=1\n"
+    assert draft.source(draft.file(HEADINGS + rows.format("", "")))["gpu_hours"] == 3
+    assert draft.source(draft.file(HEADINGS + rows.format("+01:00", "+02:00")))["gpu_hours"] == 2
+    assert "has no zone" in draft.refusal(draft.file(HEADINGS + rows.format("Z", "Z") + rows.format("", "")))
+
+
+def test_an_export_without_requeued_runs_gives_no_failure_rate(draft):
+    rows = [run(n, 8, 0, n * HOUR, state="NODE_FAIL") for n in range(1, 30)]
+    assert draft.plan(draft.file(HEADINGS + "".join(rows)))["site"]["gpu_mtbi"] == "unknown"
+
+
+def test_runs_a_year_count_a_requeued_job_once_and_only_the_exported_period(draft):
+    days = [run(n, 8, 24 * n * HOUR, (24 * n + 1) * HOUR) for n in range(1, 74)]
+    others = run(0, 8, -900 * HOUR, HOUR) + run(73, 8, 1740 * HOUR, 1741 * HOUR, state="NODE_FAIL")
+    assert draft.plan(draft.file(HEADINGS + others + "".join(days)))["gpu-8"]["runs_per_year"] == 74 * 5
+
+
+def test_serving_among_the_names_gets_advice(draft):
+    file = draft.file(HEADINGS + run(1, 8, 0, HOUR, "vllm-chat") + run(2, 8, 0, 3 * HOUR, "observer"))
+    draft.plan(file)
+    assert "(vllm), 25% of the GPU-hours are serving or notebooks. To keep them apart" in draft.said
+    assert "give --by name" in draft.said
+    draft.plan(file, "--by", "name")
+    assert "serving" not in draft.said
 
 
 def test_classes_by_name_keep_their_text_and_their_gpus(draft):
@@ -121,7 +175,7 @@ def test_classes_by_name_keep_their_text_and_their_gpus(draft):
     ]
     plan = draft.plan(draft.file(HEADINGS + "".join(rows)), "--by", "name")
     assert sorted(name.lower() for name in draft.inventory.names("jobs")) == ["a|b", "big: #1"]
-    assert plan[draft.inventory.names("jobs")[0]] == {"instances": 1, "nodes": 8, "gpus": 64}
+    assert size_of(plan[draft.inventory.names("jobs")[0]]) == (1, 8, 64)
     assert "differ in size" in draft.said
 
 
@@ -174,7 +228,7 @@ def test_a_simulated_year_is_drafted_back(draft):
     text, hours, failures = simulated_year(mtbi=20_000)
     assert figures(draft.source(draft.file(text)))[1:] == [approx(hours), 512 + 4 * 64 + 16 * 8 + 40, failures]
     plan = draft.plan("source.txt")
-    sizes = {name: tuple(plan[name].values()) for name in draft.inventory.names("jobs")}
+    sizes = {name: size_of(plan[name]) for name in draft.inventory.names("jobs")}
     assert sizes == {
         "gpu-512": (1, 64, 512),
         "gpu-256": (1, 32, 256),
@@ -184,11 +238,8 @@ def test_a_simulated_year_is_drafted_back(draft):
     }
     assert plan["site"]["gpu_mtbi"] / HOUR == approx(20_000, rel=3 / failures**0.5)
     assert f"÷ {failures} node failures" in draft.inventory.singles["site"]["gpu_mtbi"].provenance.source
-    mixes = [marks_in(plan[name]["jobs"]) for name in draft.inventory.names("overlaps")]
-    others = {"gpu-64": 4, "gpu-8": 16, "gpu-1": 40}
-    assert mixes == [{"gpu-512": 1, **others}, {"gpu-256": 1, **others}]
-    assert plan["schedule"] == {}
-    assert "name it in schedule.enforced_by" in draft.said
+    assert (plan["site"]["cluster_gpus"], draft.inventory.names("overlaps")) == (936, [])
+    assert plan["gpu-1"]["runs_per_year"] == approx(40 * 365 * 24 / 30, rel=0.03)
 
 
 @pytest.mark.parametrize(("seen", "limits"), [(1, (0.0253, 5.572)), (10, (4.795, 18.39))])

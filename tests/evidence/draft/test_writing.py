@@ -3,6 +3,7 @@
 import hashlib
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -26,40 +27,63 @@ def test_a_draft_builds_and_each_value_says_where_it_came_from(draft):
     assert CliRunner().invoke(main, ["build", "new.yaml"]).exit_code == 0
     assert not draft.inventory.is_what_if
     digests = {hashlib.sha256(path.read_bytes()).hexdigest() for path in (SACCT, RECORDED / "dcp.txt")}
-    for address, (_, provenance) in draft.inventory.values():
-        if address.name == "checkpoint_pause":
+    for address, (value, provenance) in draft.inventory.values():
+        if address == ("jobs", "gpu-16", "checkpoint_pause"):
             assert provenance[:2] == ("assumed", "Platform")
-        elif address.name != "name":
+        elif address.name != "name" and value != "unknown":
             assert (provenance.counts_as, provenance.owner) == ("measured", "Platform")
             assert re.fullmatch(r".+; \w+\.txt, sha256:(\w+)", provenance.source)[1] in digests
 
 
-def test_the_readmes_path_from_sacct_to_a_workbook(draft):
-    block = re.search(r"```sh\n(SLURM.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
-    export, *commands = (shlex.split(line, comments=True) for line in block.replace("\\\n", "").splitlines())
-    assert export == shlex.split(COMMAND)
-    draft.file(SACCT.read_text(), export[-1])
-    assert [CliRunner().invoke(main, command[1:]).exit_code for command in commands] == [0, 0]
+def test_the_manuals_two_commands_give_a_workbook_with_figures(draft):
+    page = (ROOT / "docs/draft.md").read_text(encoding="utf-8")
+    export, tour = re.findall(r"```sh\n(.*?)```", page.replace("\\\n", ""), re.DOTALL)[:2]
+    assert shlex.split(export.splitlines()[0]) == shlex.split(COMMAND)
+    shutil.copytree(ROOT / "docs/draft", "docs/draft")
+    results = [CliRunner().invoke(main, shlex.split(line)[1:]) for line in tour.splitlines()]
+    assert [result.exit_code for result in results] == [0, 0]
     assert Path("output/plan.xlsx").exists()
+    assert re.search(r"Read throughput +81.92 GB/s", results[1].stdout)  # 512 GPUs at 0.16 GB/s
+    assert max(map(len, Path("plan.yaml").read_text().splitlines())) < 140
 
 
-def test_it_ends_with_what_to_measure_next(draft):
-    draft.plan(SACCT, SAVES)
+def test_a_gap_is_unknown_and_not_zero(draft):
+    job = draft.plan(SACCT, SAVES)["gpu-16"]
+    assert (job["retained"], job["gpu_read_rate"], job["checkpoint_pause"]) == (4, "unknown", "unknown")
+    assert [draft.figure(name) for name in ("read_required", "write_required", "shared_usable")] == [None] * 3
+    assert draft.figure("read_required", "jobs.*.gpu_read_rate=1 GB/s") == 21
     steps = draft.said.partition("What to measure next")[2]
-    assert "--set jobs.gpu-16.checkpoint_pause=60s" in steps
-    assert "checkpoint_size of gpu-4, gpu-1, gpu-2: Its checkpoints, if it saves any. find DIR -type f" in steps
+    assert "--set 'jobs.*.checkpoint_pause=60s'" in steps
+    assert "checkpoint_size of gpu-4, gpu-1, gpu-2: Its checkpoints find DIR -type f" in steps
 
 
-def test_values_wait_as_comments_until_an_edit_supplies_their_companion(draft):
-    assert "checkpoint_size" not in draft.plan(SACCT, SAVES)["gpu-16"]
-    text = Path("new.yaml").read_text().replace("# checkpoint_pause: ", "checkpoint_pause: 1 s")
-    Path("new.yaml").write_text(re.sub(r"# (\w+: \{value)", r"\1", text))
-    job = read_inventory(Path("new.yaml")).tables["jobs"][0]
-    assert (job["checkpoint_size"].value, job["retained"].value) == (approx(4e-6, rel=0.002), 4)
-    assert (job["checkpoint_size"].provenance.status, job["checkpoint_pause"].provenance.status) == (
-        "measured",
-        "assumed",
-    )
+def test_a_number_typed_over_a_gap_is_assumed(draft):
+    draft.plan(SACCT)
+    Path("new.yaml").write_text(Path("new.yaml").read_text().replace("gpu_read_rate: unknown", "gpu_read_rate: 1 GB/s"))
+    assert read_inventory(Path("new.yaml")).tables["jobs"][0]["gpu_read_rate"].provenance.status == "assumed"
+
+
+def test_a_setting_for_every_job_fills_the_gaps_and_leaves_measurements(draft):
+    plan = draft.plan(SACCT, SAVES, "--set=jobs.*.retained=9", "--set=jobs.gpu-1.gpu_checkpoint_size=")
+    assert [plan[job].get("retained") for job in ("gpu-16", "gpu-4", "gpu-1")] == [4, 9, None]
+    assert not [name for name in plan["gpu-1"] if "checkpoint" in name]
+
+
+def test_evidence_goes_into_a_draft_with_gaps(draft):
+    draft.plan("A=" + draft.file("time,open_rate\n1772532000,1\n1772532010,1\n"), new="old.yaml")
+    draft.file("time,read_rate (GB/s)\n1772532000,2\n1772532010,2\n", "A.csv")
+    draft.file("job,event,start,duration (s)\nA,checkpoint,1772532000,9\nA,checkpoint,1772532600,9\n", "saves.csv")
+    command = "evidence A.csv saves.csv --into old.yaml -o new.yaml --owner Platform --boundary client"
+    assert CliRunner().invoke(main, command.split(), catch_exceptions=False).exit_code == 0
+    (job,) = read_inventory(Path("new.yaml")).tables["jobs"]
+    assert (job["read_rate"].value, job["checkpoint_interval"].value) == (2, 600)
+
+
+def test_a_source_that_cannot_be_read_loses_no_other_sources_report(draft):
+    result = draft.run(SACCT, ROOT / "LICENSE", "-o", "new.yaml")
+    assert (result.exit_code, Path("new.yaml").exists()) == (2, False)
+    assert "11 GPU runs" in result.stdout
+    assert "LICENSE: this is not output of sacct" in result.stderr
 
 
 def test_an_async_job_needs_no_pause(draft):
@@ -81,11 +105,11 @@ def test_sources_without_a_job_share_one(draft):
 def test_traffic_goes_to_its_job_and_is_measured_only_with_a_boundary(draft):
     for told, status in (((), "assumed"), (("--boundary", "storage client"), "measured")):
         plan = draft.plan(SACCT, COUNTERS, "--by", "name", *told)
-        assert plan["pretrain"] == approx({"instances": 1, "nodes": 2, "gpus": 16, "read_rate": 2, "write_rate": 0.2})
+        assert [plan["pretrain"].get(name) for name in ("read_rate", "write_rate", "gpu_read_rate")] == [2, 0.2, None]
         assert draft.inventory.tables["jobs"][0]["read_rate"].provenance.counts_as == status
 
 
-def test_writes_are_left_out_while_checkpoints_wait(draft):
+def test_writes_are_left_out_for_a_job_that_saves(draft):
     plan = draft.plan(f"pretrain={COUNTERS}", f"pretrain={RECORDED / 'dcp.txt'}")
     assert "write_rate" not in plan["pretrain"]
     assert "would count twice" in draft.said
@@ -97,9 +121,8 @@ def test_a_draft_grows_source_by_source(draft):
     draft.plan(SACCT, SAVES, "--into", "1.yaml", new="2.yaml")
     draft.plan(SAVES, "--into", "2.yaml", new="3.yaml")
     assert Path("3.yaml").read_text() == Path("2.yaml").read_text()
-    assert "# checkpoint_size: {value" in Path("3.yaml").read_text()
     assert draft.plan(SAVES, PAUSE, "--into", "3.yaml") == at_once
-    assert not re.search(r"These count|# (checkpoint_pause|retained|gpu_mtbi)", Path("new.yaml").read_text())
+    assert "default.txt" not in Path("new.yaml").read_text()
 
 
 @pytest.mark.parametrize(
@@ -116,7 +139,6 @@ def test_into_keeps_what_people_wrote(draft, jobs):
     old = draft.file(f"provenance: {{owner: Planning, window: May}}\njobs:{jobs}", "old.yaml")
     plan = draft.plan(SACCT, SAVES, "--into", old)
     assert (plan["GPU-16"]["read_rate"], plan["GPU-16"]["nodes"], plan["gpu-1"]["instances"]) == (1, 2, 3)
-    assert draft.inventory.names("overlaps") == ["Peak of GPU-16", "Peak of gpu-4"]
     assert "# ours" in Path("new.yaml").read_text()
 
 
@@ -124,7 +146,12 @@ def test_into_leaves_a_schedule_alone(draft):
     old = "jobs: [{name: A, read_rate: 1 GB/s}]\nschedule: {overlaps: {day: [A]}}\n"
     draft.plan(SACCT, "--into", draft.file(old, "old.yaml"))
     assert draft.inventory.names("overlaps") == ["day"]
-    assert "its overlaps are not changed" in draft.said
+
+
+@pytest.mark.parametrize(("stated", "kept"), [(64, 64), (8, 21)])
+def test_into_keeps_the_clusters_stated_size_unless_the_history_shows_more(draft, stated, kept):
+    old = draft.file(f"jobs: [{{name: A, read_rate: 1 GB/s}}]\nsite: {{cluster_gpus: {stated}}}\n", "old.yaml")
+    assert draft.plan(SACCT, "--into", old)["site"]["cluster_gpus"] == kept
 
 
 @pytest.mark.parametrize("new", ["new.json", "new.xlsx"])
@@ -137,7 +164,6 @@ def test_other_formats_hold_the_same(draft, new):
     ("arguments", "message"),
     [
         ((ROOT / "tests/cases/misread/fio-text.txt",), "workbook evidence"),
-        ((ROOT / "LICENSE",), "not output of sacct"),
         (("A=missing.txt",), "missing.txt: there is no such file"),
         ((SACCT, "--set", "jobs.gpu16.nodes=2"), "Did you mean gpu-16"),
         ((SAVES, "--set", "jobs.gpu-16.checkpoint_pause=1h"), "is not below checkpoint_interval"),

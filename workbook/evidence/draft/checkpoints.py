@@ -4,10 +4,9 @@ import hashlib
 import os
 import re
 import stat
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
@@ -16,54 +15,73 @@ from ...errors import Problem, WorkbookError
 from ...formats.numbers import byte_size, counted, some
 from ..reading import UnknownContent
 from ..source import TextFile
-from .frameworks import FRAMEWORKS, Generation, ListedFile, generations_in
+from .completion import TRAINER, framework_of, unfinished_by_marks, unlike_neighbours
+from .generations import Generation, ListedFile, generations_in
+from .save_interval import SaveInterval, interval_of
 
 COMMAND = r"find DIR -type f -printf '%s\t%T@\t%p\n' > checkpoints.txt"
 _LINE = re.compile(r"(\d+)[\t ]+(\d{1,10}(?:[.,]\d+)?)[\t ]+(.+)")
-_ALIKE = 0.9  # generations whose sizes are this close are of one sort
+_NO_TITLE = re.compile(r"^find: |\t.*/|\d{9}")  # a prompt or a title may stand above the files
+_ALIKE = 0.8  # runs whose sizes and intervals are this close are of one kind
 
 
-class _Pair(NamedTuple):
-    """Two generations in a row."""
+class SavingRun(NamedTuple):
+    """The generations in one folder."""
 
-    steps: int | None  # between them, if both are at multiples of that, as regular saves are
-    seconds: float
-    idle: float  # from the last file of one to the first of the next
+    folder: str
+    framework: str | None
+    complete: list[Generation]  # oldest first
+    unfinished: int
+    interval: SaveInterval
+
+    @property
+    def size(self) -> int:
+        return max(each.size for each in self.complete)
 
 
 @dataclass(frozen=True)
 class Checkpoints:
+    """The runs of one kind in a source. They are taken for instances of one job."""
+
     file: str
     digest: str
-    complete: list[Generation]  # oldest first
-    unfinished: list[Generation]
-    interval: float | None  # seconds
-    kept: int  # by the run that keeps the most
+    runs: list[SavingRun]  # the largest first
+    kinds: int  # how many kinds of run the source holds
     job: str
     notes: tuple[Problem, ...]
 
     @property
+    def complete(self) -> list[Generation]:
+        return [generation for run in self.runs for generation in run.complete]
+
+    @property
     def largest(self) -> Generation:
         return max(self.complete, key=lambda generation: generation.size)
+
+    @property
+    def interval(self) -> SaveInterval:
+        known = [run.interval.seconds for run in self.runs if run.interval.seconds]
+        return SaveInterval(median_low(known)) if known else self.runs[0].interval
 
 
 def is_listing(start: str) -> bool:
     return bool(re.search(r"(?m)^\d+[\t ]+\d{9,10}([.,]\d+)?[\t ]+.*[^\d\s.,]", start[:2000]))
 
 
-def read_listing(content: TextFile, job: str = "") -> Checkpoints:
+def read_listing(content: TextFile, job: str = "") -> list[Checkpoints]:
     file, digest, text, notes = content
     listed = {}
     for number, line in enumerate(text.split("\n"), 1):
         if found := _LINE.fullmatch(line.strip()):
-            listed[found[3]] = ListedFile(found[3], int(found[1]), float(found[2].replace(",", ".")))
-        elif line.strip() and (listed or line.startswith("find: ")):  # a prompt or a title may come first
+            path = found[3].removeprefix("./")
+            listed[path] = ListedFile(path, int(found[1]), float(found[2].replace(",", ".")))
+        elif line.strip() and (listed or _NO_TITLE.search(line)):
             message = f"this line is no size, time and path, so the listing may lack files: {line[:100]}"
             raise WorkbookError(Problem(file, message, f"Run: {COMMAND}", f"line {number}"))
     return _checkpoints(file, digest, list(listed.values()), job, notes)
 
 
-def read_folder(folder: Path, job: str = "") -> Checkpoints:
+def read_folder(folder: Path, job: str = "") -> list[Checkpoints]:
     """Its digest is that of its listing, in order of name."""
     try:
         listed = sorted(_files_in(folder))
@@ -88,52 +106,78 @@ def _files_in(folder: Path) -> Iterator[ListedFile]:
                 yield ListedFile(f"{inside}/{name}", status.st_size, status.st_mtime)
 
 
-def _checkpoints(file: str, digest: str, listed: list[ListedFile], job: str, notes: list[Problem]) -> Checkpoints:
-    found = sorted(generations_in(listed), key=lambda generation: generation.ended)
-    complete = [each for each in found if not each.lacks]
-    unfinished = [each for each in found if each.lacks]
-    reasons = some([f"{each.name} ({each.lacks})" for each in unfinished], 3, "; ")
+def _checkpoints(file: str, digest: str, listed: list[ListedFile], job: str, notes: list[Problem]) -> list[Checkpoints]:
+    found = sorted(generations_in(listed), key=lambda generation: (generation.ended, generation.mark.step or 0))
     if not found:
-        message = f"its {counted(len(listed), 'file')} show no checkpoint of {', '.join(FRAMEWORKS)}"
+        message = f"its {counted(len(listed), 'file')} show no weights under a name with a step or a time, as step_100"
         raise UnknownContent(Problem(file, message, "Give the folder that holds a run's checkpoints"))
-    if not complete:
+    runs = sorted(_runs(file, found, {each.path: each.time for each in listed}, notes), key=lambda run: -run.size)
+    kinds: list[list[SavingRun]] = []
+    for run in runs:
+        if kind := next((kind for kind in kinds if all(_are_alike(run, other) for other in kind)), None):
+            kind.append(run)
+        else:
+            kinds.append([run])
+    for kind in kinds:
+        sizes = [generation.size for run in kind for generation in run.complete]
+        if len(kind) > 1:
+            message = f"{len(kind)} runs are alike, and taken for one job: {some([run.folder for run in kind], 3)}"
+            notes.append(Problem(file, message, "Check its instances"))
+        if min(sizes) < _ALIKE * max(sizes):
+            message = f"generations range from {byte_size(min(sizes))} to {byte_size(max(sizes))}; the largest is used"
+            notes.append(Problem(file, message))
+    return [Checkpoints(file, digest, kind, len(kinds), job, tuple(notes)) for kind in kinds]
+
+
+def _are_alike(one: SavingRun, other: SavingRun) -> bool:
+    pairs = ((one.size, other.size), (one.interval.seconds, other.interval.seconds))
+    return all(_ALIKE <= first / second <= 1 / _ALIKE for first, second in pairs if first and second)
+
+
+def _runs(file: str, found: list[Generation], times: dict[str, float], notes: list[Problem]) -> list[SavingRun]:
+    """The runs that have a complete generation. `found` is oldest first."""
+    by_folder = defaultdict(list)
+    for generation in found:
+        by_folder[generation.run].append(generation)
+    largest = {folder: max(each.size for each in own) for folder, own in by_folder.items()}
+    runs, unfinished, minor = [], [], 0
+    for folder, own in by_folder.items():
+        _refuse_if_shards(file, own)
+        marked, lacking = _sorted_out(own, unfinished_by_marks(own, times))
+        least = _least_size(folder, largest)
+        whole = [each for each in marked if each.size >= least]
+        complete, smaller = _sorted_out(whole, unlike_neighbours(whole))
+        unfinished += lacking + smaller
+        minor += len(marked) - len(whole)
+        if complete:
+            framework = framework_of(complete)
+            interval = interval_of(complete, never_thinned=framework == TRAINER)
+            runs.append(SavingRun(folder, framework, complete, len(lacking + smaller), interval))
+    if not runs:
         mend = "Give the whole folder of the run, with its hidden files, after a save has finished"
-        raise WorkbookError(Problem(file, f"no generation in it is complete: {reasons}", mend))
+        raise WorkbookError(Problem(file, f"no generation in it is complete: {some(unfinished, 3, '; ')}", mend))
     if unfinished:
-        notes.append(Problem(file, f"unfinished, so not counted: {reasons}"))
-    runs = defaultdict(list)
-    for generation in complete:
-        runs[generation.parent].append(generation)
-    if len(runs) > 1:
-        message = f"it holds {len(runs)} runs, which are taken for instances of one job"
-        notes.append(Problem(file, message, "If they differ, give each run's folder as JOB=PATH"))
-    sizes = sorted(each.size for each in complete)
-    if sizes[0] < _ALIKE * sizes[-1]:
-        message = f"its generations range from {byte_size(sizes[0])} to {byte_size(sizes[-1])}, and the largest is used"
-        notes.append(Problem(file, message))
-    interval = _interval(file, [pair for run in runs.values() for pair in _pairs(run)], notes)
-    return Checkpoints(file, digest, complete, unfinished, interval, max(map(len, runs.values())), job, tuple(notes))
+        notes.append(Problem(file, f"unfinished, so not counted: {some(unfinished, 3, '; ')}"))
+    if minor:
+        notes.append(Problem(file, f"left out as too small to be the model's: {counted(minor, 'save')}"))
+    return runs
 
 
-def _pairs(run: list[Generation]) -> Iterator[_Pair]:
-    """Folders without a number, such as `best` and `last`, need not be of saves in a row."""
-    numbered = [each for each in run if any(map(str.isdigit, each.name))]
-    for earlier, later in pairwise(sorted(numbered, key=lambda each: (each.step or 0, each.ended))):
-        steps = (later.step or 0) - (earlier.step or 0)
-        regular = steps and (earlier.step or 0) % steps == 0
-        yield _Pair(steps if regular else None, later.ended - earlier.ended, later.began - earlier.ended)
+def _refuse_if_shards(file: str, run: list[Generation]) -> None:
+    """`model_0.pt` and `model_1.pt`, written within a minute, may be two parts of one save."""
+    numbers = {each.mark.step for each in run if not each.mark.certain}
+    if len(run) > 1 and numbers == set(range(len(run))) and run[-1].ended - run[0].ended < 60:
+        message = f"{some([each.name for each in run], 3)} could be several saves, or the parts of one"
+        raise WorkbookError(Problem(file, message, "List a folder whose saves are named by their step, as step_100"))
 
 
-def _interval(file: str, pairs: list[_Pair], notes: list[Problem]) -> float | None:
-    """The median time between neighbours. Older generations are often thinned out, so only the closest pairs count."""
-    if not pairs:
-        return None
-    steps = Counter(pair.steps for pair in pairs if pair.steps)
-    closest = min([count for count in steps if steps[count] > 1] or steps, default=None)
-    close = [pair for pair in pairs if closest in (None, pair.steps)]
-    seconds = median_low(pair.seconds for pair in close)
-    if seconds < 1 or median_low(pair.idle for pair in close) < seconds / 10:
-        message = "its generations were written with no pause between them, as by a copy, so they show no interval"
-        notes.append(Problem(file, message, "List the folder in which the job saved them"))
-        return None
-    return seconds
+def _sorted_out(generations: list[Generation], reasons: list[str]) -> tuple[list[Generation], list[str]]:
+    """Those with no reason against them, and the others' names with their reasons."""
+    pairs = list(zip(generations, reasons, strict=True))
+    return [each for each, why in pairs if not why], [f"{each.name} ({why})" for each, why in pairs if why]
+
+
+def _least_size(folder: str, largest: dict[str, int]) -> float:
+    """Below this, a save is a data loader's or the like: a hundredth of those in or above its folder, or under 1 MB."""
+    above = [folder, "", *(folder[: slash.start()] for slash in re.finditer("/", folder))]
+    return max(max(largest.get(each, 0) for each in above) / 100, min(1e6, max(largest.values()) / 1000))

@@ -1,5 +1,6 @@
-"""Slurm's runs as classes of jobs: each one's size, its peak, and what else ran at that peak."""
+"""Slurm's runs as classes of jobs: each one's size, and the most that ran at once."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from .sacct import COMMAND, SlurmHistory, distinct
 
 MOST_NAMED = 30  # classes by name, account or partition; the runs of the others are classed by their size
 _LONGEST_NAME = 60
+_ONE_FAILURE = 5  # seconds within which Slurm ends the jobs of a failed node
 
 
 class RunFigures(NamedTuple):
@@ -28,15 +30,11 @@ class JobClass(NamedTuple):
     name: str
     nodes: int
     gpus: int | None
-    runs: int
+    instances: int  # the most at once
+    jobs: float  # in the whole history, counted in jobs of this size
     hours: float  # of GPUs, or else of nodes
     uniform: bool  # every run has the same size
-    peak_at: float
-    mix: dict[str, int]  # the instances of each class at that moment
-
-    @property
-    def instances(self) -> int:
-        return self.mix[self.name]
+    sharded: bool  # some had shards, whose size is assumed
 
 
 class Cluster(NamedTuple):
@@ -45,6 +43,7 @@ class Cluster(NamedTuple):
     histories: Sequence[SlurmHistory]
     usage: RunFigures
     classes: list[JobClass]
+    runs: pd.DataFrame  # those that ran for some time; `job_class` is an index of the classes
     start: float
     end: float
 
@@ -58,8 +57,14 @@ def cluster_of(histories: Sequence[SlurmHistory], by: str) -> Cluster:
     runs = counted_runs(histories)
     if not runs["hours"].any():
         raise WorkbookError(Problem(histories[0].file, "no job in it ran for any time", f"Run: {COMMAND}"))
-    classes = _job_classes(runs, by, frozenset().union(*(history.users for history in histories)))
-    return Cluster(histories, usage_of(runs), classes, runs["start"].min(), runs["end"].max())
+    timed = runs[runs["hours"] > 0]
+    codes, names = _class_of_each(timed, by, frozenset().union(*(history.users for history in histories)))
+    figures = timed[["id", "start", "end", "held", "size", "nodes", "gpus", "hours", "sharded"]]
+    classes = [_job_class(names[int(str(code))], own) for code, own in figures.groupby(codes)]
+    order = sorted(range(len(classes)), key=lambda code: (-classes[code].hours, classes[code].name))
+    timed = timed.assign(job_class=np.argsort(order)[codes])
+    classes = [classes[code] for code in order]
+    return Cluster(histories, usage_of(runs), classes, timed, runs["start"].min(), runs["end"].max())
 
 
 def counted_runs(histories: Sequence[SlurmHistory]) -> pd.DataFrame:
@@ -71,55 +76,61 @@ def counted_runs(histories: Sequence[SlurmHistory]) -> pd.DataFrame:
     runs = distinct(pd.concat(parts, ignore_index=True)) if len(parts) > 1 else parts[0]
     runs = runs.assign(size=runs["gpus" if runs["gpus"].any() else "nodes"])
     runs = runs[runs["size"] > 0]
-    return runs.assign(hours=runs["size"] * (runs["end"] - runs["start"]) / HOUR)
+    return runs.assign(hours=runs["size"] * runs["held"] / HOUR)
 
 
 def usage_of(runs: pd.DataFrame) -> RunFigures:
-    failures = int(runs["failed"].sum())
+    ends = np.sort(runs["end"][runs["failed"]])
+    failures = int(np.sum(np.diff(ends, prepend=-np.inf) > _ONE_FAILURE))
     if not runs["gpus"].any():
         return RunFigures(None, None, None, failures)
-    return RunFigures(len(runs), float(runs["hours"].sum()), int(_peak(runs)[1]), failures)
+    return RunFigures(len(runs), float(runs["hours"].sum()), math.ceil(_peak(runs)), failures)
 
 
-def _job_classes(runs: pd.DataFrame, by: str, users: frozenset[str]) -> list[JobClass]:
-    """The classes, with the most used first."""
-    runs = runs[runs["hours"] > 0]
-    codes, names = _class_of_each(runs, by, users)
-    groups = {int(str(code)): own for code, own in runs[["start", "end", "size", "nodes", "hours"]].groupby(codes)}
-    # A class of mixed sizes is counted in runs of the size that used the most hours.
-    sizes = np.array([_most_used(groups[code], "size") for code in range(len(names))])
-    start, end, size = (runs[column].to_numpy() for column in ("start", "end", "size"))
-    classes, has_gpus = [], bool(runs["gpus"].any())
-    for code, own in groups.items():
-        moment = _peak(own)[0]
-        at_once = (start <= moment) & (moment < end)
-        counts = np.floor(np.bincount(codes[at_once], size[at_once], len(names)) / sizes + 0.5)
-        usual = own[own["size"] == sizes[code]]
-        mix = {name: int(count) for name, count in zip(names, counts, strict=True) if count}
-        nodes, gpus = _most_used(usual, "nodes"), int(sizes[code]) if has_gpus else None
-        hours = float(own["hours"].sum())
-        classes.append(JobClass(names[code], nodes, gpus, len(own), hours, len(usual) == len(own), moment, mix))
-    classes.sort(key=lambda each: (-each.hours, each.name))
-    order = [each.name for each in classes]
-    return [each._replace(mix={name: each.mix[name] for name in order if name in each.mix}) for each in classes]
+def held_spans(runs: pd.DataFrame) -> pd.DataFrame:
+    """The times in which the runs held their GPUs. No record says when one was suspended, so its middle is taken."""
+    runs = runs[runs.columns.intersection(["start", "end", "held", "size", "job_class"])]
+    suspended = runs["end"] - runs["start"] - runs["held"] > 1
+    parted = runs[suspended]
+    before = parted.assign(end=parted["start"] + parted["held"] / 2)
+    after = parted.assign(start=parted["end"] - parted["held"] / 2)
+    return pd.concat([runs[~suspended], before, after], ignore_index=True)
 
 
-def _most_used(runs: pd.DataFrame, column: str) -> int:
+def _job_class(name: str, runs: pd.DataFrame) -> JobClass:
+    """Runs of mixed sizes are counted in runs of the size that used the most hours, and parts of GPUs in whole ones."""
+    usual = _most_used(runs, "size")
+    size, alike = math.ceil(usual), runs[runs["size"] == usual]
+    at_once = _peak(runs) / size
+    return JobClass(
+        name,
+        nodes=int(_most_used(alike, "nodes")),
+        gpus=size if runs["gpus"].any() else None,
+        instances=math.ceil(at_once) if usual < size else math.floor(at_once + 0.5),
+        jobs=float(runs.drop_duplicates("id")["size"].sum()) / size,
+        hours=float(runs["hours"].sum()),
+        uniform=len(alike) == len(runs) and usual == size,
+        sharded=bool(runs["sharded"].any()),
+    )
+
+
+def _most_used(runs: pd.DataFrame, column: str) -> float:
     hours = runs.groupby(column)["hours"].sum()
-    return int(hours.index[int(np.argmax(hours))])
+    return float(hours.index[int(np.argmax(hours))])
 
 
-def _peak(runs: pd.DataFrame) -> tuple[float, float]:
-    """The first moment at which the runs' sizes add up to the most, and that sum. A run's end is no part of it."""
-    moments, at = np.unique(np.concatenate((runs["start"], runs["end"])), return_inverse=True)
-    level = np.cumsum(np.bincount(at, np.concatenate((runs["size"], -runs["size"]))))
-    return float(moments[np.argmax(level)]), float(level.max())
+def _peak(runs: pd.DataFrame) -> float:
+    """The most that the runs' sizes add up to at one moment. A run's end is no part of it."""
+    spans = held_spans(runs)
+    _, at = np.unique(np.concatenate((spans["start"], spans["end"])), return_inverse=True)
+    return round(float(np.cumsum(np.bincount(at, np.concatenate((spans["size"], -spans["size"])))).max()), 6)
 
 
 def _class_of_each(runs: pd.DataFrame, by: str, users: frozenset[str]) -> tuple[Any, list[str]]:
     """For each run the index of its class, and the classes' names."""
     unit = "gpu" if runs["gpus"].any() else "nodes"
-    names = runs["size"].map({size: f"{unit}-{size:.0f}" for size in runs["size"].unique()})
+    sizes = runs["size"].unique()
+    names = runs["size"].map({size: f"{unit}-{'part' if size < 1 else math.ceil(size)}" for size in sizes})
     if by != "gpus":
         if not (runs[by] != "").any():
             column = {"name": "JobName"}.get(by, by.title())

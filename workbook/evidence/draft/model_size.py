@@ -1,6 +1,8 @@
-"""A Hugging Face model's parameters, from its `config.json` or its index of weights. Every expert counts."""
+"""A Hugging Face model's parameters: from the headers of its weights, or else from files that must agree."""
 
+import hashlib
 import json
+import math
 import re
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,43 +11,18 @@ from typing import Any, NamedTuple
 
 from ...errors import Problem, WorkbookError
 from ...formats.cells import quoted
+from ...formats.numbers import listed
 from ..source import TextFile, read_text
+from .architectures import architecture_of, parameters_of, rough_parameters
 
 CONFIG, INDEX = "config.json", "model.safetensors.index.json"
 _BYTES = {"float32": 4, "float16": 2, "bfloat16": 2}
-_PACKED = re.compile(r"qweight|weight_packed|_blocks$|\.absmax$")
-_BY_HAND = "State them with --set jobs.NAME.parameters=70B"
-
-
-class _Architecture(NamedTuple):
-    """How a decoder differs from Llama's."""
-
-    tied: bool = False  # the output shares the embedding's weights, unless the file says otherwise
-    norms: int = 2  # in each layer
-    query_norm: str = ""  # queries and keys are normed for each head, or as a whole
-    biases: tuple[str, ...] = ("attention_bias",)  # the keys that add biases; `qkv_bias` is on unless stated
-    experts: str = ""  # the key that counts them
-    own_head_size: bool = False  # its default is not hidden size ÷ heads, so the file must give it
-
-
-_BOTH_BIASES = ("attention_bias", "mlp_bias")
-ARCHITECTURES = {
-    "LlamaForCausalLM": _Architecture(biases=_BOTH_BIASES),
-    "MistralForCausalLM": _Architecture(biases=()),
-    "MixtralForCausalLM": _Architecture(biases=(), experts="num_local_experts"),
-    "GraniteForCausalLM": _Architecture(biases=_BOTH_BIASES),
-    "GraniteMoeForCausalLM": _Architecture(experts="num_local_experts"),
-    "Qwen2ForCausalLM": _Architecture(biases=("qkv_bias",)),
-    "Qwen2MoeForCausalLM": _Architecture(biases=("qkv_bias",), experts="num_experts"),
-    "Qwen3ForCausalLM": _Architecture(query_norm="head", own_head_size=True),
-    "Qwen3MoeForCausalLM": _Architecture(query_norm="head", experts="num_experts"),
-    "GemmaForCausalLM": _Architecture(tied=True, own_head_size=True),
-    "Gemma2ForCausalLM": _Architecture(tied=True, norms=4, own_head_size=True),
-    "Gemma3ForCausalLM": _Architecture(tied=True, norms=4, query_norm="head", own_head_size=True),
-    "Phi3ForCausalLM": _Architecture(biases=()),
-    "Olmo2ForCausalLM": _Architecture(query_norm="whole"),
-    "DeepseekV3ForCausalLM": _Architecture(experts="n_routed_experts"),
-}
+_PACKED = re.compile(r"qweight|weight_packed|[._]blocks$|\.absmax$|weight_scale_2$")  # several weights in a number
+_MXFP4 = re.compile(r"[._]blocks$")  # two weights in a byte
+_NO_PARAMETER = re.compile(r"(weight|input|proj)[._]scales?(_inv)?$|inv_freq$|\.attn\.(masked_)?bias$|\.SCB$")
+_LONGEST_HEADER = 100_000_000  # the format's own limit
+_BY_HAND = "leave this source out, and write the count into the job, as `parameters: 70B`"
+_WEIGHTS_OR_BY_HAND = f"Give the model's folder with its unpacked .safetensors files; or {_BY_HAND}"
 
 
 @dataclass(frozen=True)
@@ -59,102 +36,136 @@ class ModelSize:
     notes: tuple[Problem, ...]
 
 
+class _Count(NamedTuple):
+    parameters: int
+    method: str
+
+    def __str__(self) -> str:
+        return f"{self.parameters:,} by {self.method}"
+
+    def agrees_with(self, other: "_Count") -> bool:
+        return math.isclose(self.parameters, other.parameters, rel_tol=0.02)
+
+
 def is_model(start: str) -> bool:
     return start.lstrip().startswith("{") and bool(re.search(r'"(architectures|model_type|weight_map)"\s*:', start))
 
 
+def is_model_folder(folder: Path) -> bool:
+    return (folder / CONFIG).is_file() or (folder / INDEX).is_file() or any(folder.glob("model*.safetensors"))
+
+
 def read_model(content: TextFile, job: str = "") -> ModelSize:
-    file, digest, text, notes = content
+    """A file that has its published name stands for its whole folder."""
+    path = Path(content.file)
+    if path.name in (CONFIG, INDEX):
+        return read_model_folder(path.parent, job, content.file)
+    return _model(content.file, [content], None, job)
+
+
+def read_model_folder(folder: Path, job: str = "", file: str = "") -> ModelSize:
+    texts = [read_text(path) for path in (folder / CONFIG, folder / INDEX) if path.is_file()]
+    return _model(file or str(folder), texts, folder, job)
+
+
+def _model(file: str, texts: list[TextFile], folder: Path | None, job: str) -> ModelSize:
+    notes = [note for text in texts for note in text.notes]
     try:
-        data = json.loads(text)
-        parameters, method = _from_index(file, data) if "weight_map" in data else _from_config(file, data)
-        if not 0 < parameters < 1e15:
-            raise ValueError(f"it gives {parameters} parameters")
-    except KeyError as error:
-        raise WorkbookError(Problem(file, f"it has no {error}, so its parameters are unknown", _BY_HAND)) from None
-    except (TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+        documents = [json.loads(text.text) for text in texts]
+        index: dict[str, Any] = next((each for each in documents if "weight_map" in each), {})
+        config: dict[str, Any] = next((each for each in documents if "weight_map" not in each), {})
+        tensors = _tensors_in(folder, index) if folder else {}
+        count = _from_tensors(tensors, config) or _cross_checked(file, config, index, notes)
+        if not 0 < count.parameters < 1e15:
+            raise ValueError(f"it gives {count.parameters} parameters")
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         message = f"this looks like a model's file, but a part is damaged ({error})"
-        raise WorkbookError(Problem(file, message, "Give it as it was published")) from None
-    if data.get("num_nextn_predict_layers"):
+        raise WorkbookError(Problem(file, message, f"Give it as it was published; or {_BY_HAND}")) from None
+    if config.get("num_nextn_predict_layers") and count.method.startswith(CONFIG):
         notes.append(Problem(file, "its layers for predicting further tokens are not counted"))
+    # One file has its own digest. Several have that of their digests.
+    digests = [text.digest for text in texts] + ([repr(tensors)] if tensors else [])
+    digest = texts[0].digest if texts and len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
     changed = datetime.fromtimestamp(Path(file).stat().st_mtime)
-    return ModelSize(file, digest, parameters, method, changed, job, tuple(notes))
+    return ModelSize(file, digest, count.parameters, f"By {count.method}", changed, job, tuple(notes))
 
 
-def _from_index(file: str, index: dict[str, Any]) -> tuple[int, str]:
-    if any(map(_PACKED.search, index["weight_map"])):
-        raise WorkbookError(Problem(file, "its weights are packed, so they show no count", f"Give its {CONFIG}"))
-    if "total_parameters" in index["metadata"]:
-        return int(index["metadata"]["total_parameters"]), "The index's total_parameters"
-    beside = Path(file).with_name(CONFIG)
-    config = json.loads(read_text(beside).text) if beside.is_file() else {}
+def _tensors_in(folder: Path, index: dict[str, Any]) -> dict[str, Any]:
+    """Each tensor's type and shape. It is empty unless every file of weights is at hand."""
+    names = sorted(set(index["weight_map"].values())) if index else []
+    if not index:
+        shards = sorted(path.name for path in folder.glob("model-*-of-*.safetensors"))
+        whole = shards and {int(name.split("-of-")[1].split(".")[0]) for name in shards} == {len(shards)}
+        names = shards if whole else ["model.safetensors"]
+    tensors: dict[str, Any] = {}
+    for name in names:
+        try:
+            with (folder / Path(name).name).open("rb") as weights:
+                length = int.from_bytes(weights.read(8), "little")
+                if not 0 < length < _LONGEST_HEADER:  # such as a pointer of Git LFS
+                    return {}
+                tensors |= json.loads(weights.read(length))
+        except OSError:
+            return {}
+    tensors.pop("__metadata__", None)
+    return tensors
+
+
+def _from_tensors(tensors: dict[str, Any], config: dict[str, Any]) -> _Count | None:
+    if not tensors or any(_PACKED.search(name) and not _MXFP4.search(name) for name in tensors):
+        return None
+    # A tied output layer may be stored too, as a copy of the embedding.
+    tied = config.get("tie_word_embeddings") and any(re.search("embed|wte|shared", name) for name in tensors)
+    total = 0
+    for name, tensor in tensors.items():
+        is_copy = tied and name.endswith("lm_head.weight")
+        if not (is_copy or _NO_PARAMETER.search(name) or tensor["dtype"] in ("BOOL", "I64")):
+            total += math.prod(tensor["shape"]) * (2 if _MXFP4.search(name) else 1)
+    return _Count(total, "the headers of its weights")
+
+
+def _cross_checked(file: str, config: dict[str, Any], index: dict[str, Any], notes: list[Problem]) -> _Count:
+    """The count that all sources give, or two of three."""
+    counts, lacks = [], []
+    try:
+        if config and (parameters := parameters_of(config)) is not None:
+            counts.append(_Count(parameters, f"{CONFIG}, as {architecture_of(config)}"))
+        elif config:
+            lacks.append(f"the architecture {quoted(architecture_of(config))} is not known")
+    except KeyError as error:
+        lacks.append(f"it has no {error}")
+    if any(map(_PACKED.search, index.get("weight_map", ()))):
+        lacks.append("its weights are packed")
+    elif index:
+        counts += _from_index(index.get("metadata", {}), config)
+        lacks.append("its index gives the weights' bytes, but not the bytes of one parameter")
+    if not counts:
+        raise WorkbookError(Problem(file, f"{listed(lacks)}, and parameters are not guessed", _WEIGHTS_OR_BY_HAND))
+
+    best = max(counts, key=lambda count: sum(map(count.agrees_with, counts)))
+    others = [count for count in counts if not count.agrees_with(best)]
+    if len(counts) == 1 and not best.method.startswith(CONFIG):
+        rough = rough_parameters(config)
+        if rough and not 1 / 1.6 < best.parameters / rough < 1.6:
+            others.append(_Count(rough, f"an estimate from {CONFIG}"))
+        notes.append(Problem(file, f"nothing else in its folder confirms {best}", "Compare it with the model's card"))
+    if others and sum(map(best.agrees_with, counts)) < 2:
+        message = f"its files disagree on the parameters: {'; '.join(map(str, [best, *others]))}"
+        raise WorkbookError(Problem(file, message, _WEIGHTS_OR_BY_HAND))
+    if others:
+        notes.append(Problem(file, f"{others[0]} is not used, since two other counts agree on {best.parameters:,}"))
+    return best
+
+
+def _from_index(metadata: dict[str, Any], config: dict[str, Any]) -> list[_Count]:
+    stated, size = metadata.get("total_parameters"), metadata.get("total_size")
+    counts = [_Count(int(stated), "the index's total_parameters")] if stated else []
+    if not size or "quantization_config" in config:
+        return counts
     dtype = config.get("dtype") or config.get("torch_dtype")
-    if dtype not in _BYTES or "quantization_config" in config:
-        message = "it gives the weights' bytes, but not the bytes of one parameter"
-        raise WorkbookError(Problem(file, message, f"Put the unquantized model's {CONFIG} beside it. {_BY_HAND}"))
-    return int(index["metadata"]["total_size"]) // _BYTES[dtype], f"The index's total_size, in {dtype}"
-
-
-def _from_config(file: str, config: dict[str, Any]) -> tuple[int, str]:
-    name = str((config.get("architectures") or [config.get("model_type")])[0])
-    if name not in ARCHITECTURES:
-        message = f"the architecture {quoted(name)} is not known, and its parameters are not guessed"
-        raise WorkbookError(Problem(file, message, f"Give its {INDEX}. {_BY_HAND}"))
-    design = ARCHITECTURES[name]
-    hidden, layers = _size(config, "hidden_size"), _size(config, "num_hidden_layers")
-    if layers > 10_000:
-        raise ValueError(f"it has {layers} layers")
-    attention = _latent_attention(config) if name.startswith("Deepseek") else _attention(config, design, name)
-    embeddings = _size(config, "vocab_size") * hidden * (1 if config.get("tie_word_embeddings", design.tied) else 2)
-    feed_forward = sum(_feed_forward(config, design, layer) for layer in range(layers))
-    return embeddings + layers * (attention + design.norms * hidden) + feed_forward + hidden, f"Counted as {name}"
-
-
-def _size(config: dict[str, Any], key: str) -> int:
-    if not isinstance(config[key], int) or config[key] < 0:
-        raise ValueError(f"{key} is no whole number")
-    return int(config[key])
-
-
-def _attention(config: dict[str, Any], design: _Architecture, name: str) -> int:
-    hidden, heads = _size(config, "hidden_size"), _size(config, "num_attention_heads")
-    head = _size(config, "head_dim") if design.own_head_size or config.get("head_dim") else hidden // heads
-    # Files of the first Llama have no such key. Other architectures have defaults of their own, which are not assumed.
-    ungrouped = config.get("num_key_value_heads", None if name.startswith("Llama") else 0) is None
-    queries, keys = heads * head, (heads if ungrouped else _size(config, "num_key_value_heads")) * head
-    count = hidden * 2 * (queries + keys)
-    if "attention_bias" in design.biases and config.get("attention_bias"):
-        count += queries + 2 * keys + hidden
-    if "qkv_bias" in design.biases and config.get("qkv_bias", True):
-        count += queries + 2 * keys
-    return count + {"": 0, "head": 2 * head, "whole": queries + keys}[design.query_norm]
-
-
-def _latent_attention(config: dict[str, Any]) -> int:
-    """DeepSeek passes queries, keys and values through a narrow layer, each with a norm."""
-    keys = ("hidden_size", "num_attention_heads", "kv_lora_rank", "qk_nope_head_dim", "qk_rope_head_dim", "v_head_dim")
-    hidden, heads, latent, plain, rotary, value = (_size(config, key) for key in keys)
-    rank = _size(config, "q_lora_rank") if config["q_lora_rank"] else 0
-    queries = hidden * rank + rank + (rank or hidden) * heads * (plain + rotary)
-    keys_and_values = hidden * (latent + rotary) + latent + latent * heads * (plain + value)
-    biases = rank + latent + rotary + hidden if config.get("attention_bias") else 0
-    return queries + keys_and_values + heads * value * hidden + biases
-
-
-def _feed_forward(config: dict[str, Any], design: _Architecture, layer: int) -> int:
-    hidden, width = _size(config, "hidden_size"), _size(config, "intermediate_size")
-    dense = (
-        layer < config.get("first_k_dense_replace", 0)
-        or layer in (config.get("mlp_only_layers") or ())
-        or (layer + 1) % config.get("decoder_sparse_step", 1)
-    )
-    if dense or not design.experts:
-        return 3 * hidden * width + (2 * width + hidden) * bool("mlp_bias" in design.biases and config.get("mlp_bias"))
-    # Newer files spell the number of experts alike for every architecture.
-    experts = _size(config, "num_local_experts" if design.experts not in config else design.experts)
-    if design.experts != "num_local_experts":
-        width = _size(config, "moe_intermediate_size")
-    shared = 3 * hidden * width * (config.get("n_shared_experts") or 0)
-    if shared_width := config.get("shared_expert_intermediate_size"):
-        shared += 3 * hidden * shared_width + hidden  # with its gate
-    return int(experts * (3 * hidden * width + hidden) + shared)  # each has a row in the router
+    if dtype in _BYTES:
+        counts.append(_Count(int(size) // _BYTES[dtype], f"the index's total_size, in {dtype}"))
+    elif stated:
+        width = min((1, 2, 4), key=lambda width: abs(size / stated - width))
+        counts.append(_Count(int(size) // width, f"the index's total_size, at {width} bytes each"))
+    return counts

@@ -27,6 +27,9 @@ _HEADINGS = re.compile(r"(?im)^[ \t]*(?=.*\bJobID(?:Raw)?\b)[a-z]\w*([^\w\n]+)\w
 _JSON = re.compile(r'(?i)"(slurm|allocation_nodes|derived_exit_code)"\s*:|"tres"\s*:\s*\{')
 _NO_HEADINGS = re.compile(r"(?m)^\d[\d_+]*\|.*\bnode=\d")
 _GPUS = re.compile(r"(?:^|,)gres/gpu(:[^=,]*)?=(\d+)(K?)")
+_MIG = re.compile(r"(?<![a-z\d])(\d)g\.\d+gb")  # a slice with so many of a GPU's seven parts; an A30 has four
+SHARDS_PER_GPU = 8  # assumed: the number is in gres.conf, and in no record
+_ZONE = r"(?:Z|[-+]\d\d:?\d\d)"
 _ELAPSED = re.compile(r"(?:(\d+)-)?(?:(?:(\d+):)?(\d+):)?(\d+)")
 _RUNAWAY = 90 * 86_400
 
@@ -43,16 +46,17 @@ _COLUMNS = {
     "start": ("start",),
     "end": ("end",),
     "elapsed": ("elapsedraw", "elapsed"),
+    "suspended": ("suspended",),
     "nodes": ("nnodes", "allocnodes"),
     "tres": ("alloctres",),
 }
 _Record = tuple[str, ...]
-_REPEATING = ("cluster", "name", "account", "partition", "user", "state", "nodes", "tres")
+_REPEATING = ("cluster", "name", "account", "partition", "user", "state", "suspended", "nodes", "tres")
 # sacct escapes nothing, so these may hold the delimiter or a line break.
 _FREE_TEXT = ("jobname", "comment", "admincomment", "systemcomment", "constraints", "submitline", "workdir", "extra")
 _SHAPES = {
     **dict.fromkeys(("jobid", "jobidraw"), r"\d[\w+.\[\]%,-]*?"),
-    **dict.fromkeys(("start", "end", "submit", "eligible"), r"[\dT:-]*|Unknown|None"),
+    **dict.fromkeys(("start", "end", "submit", "eligible"), r"[\dTZ:+ -]*|Unknown|None"),
     **dict.fromkeys(("alloctres", "reqtres"), r"(?:[\w/:.-]+=[\w.]+,?)*?"),
     "state": r"[A-Z_]+(?: by \d+)?\+?",
     "elapsedraw": r"\d*",
@@ -63,7 +67,7 @@ _SHAPES = {
 class SlurmHistory:
     file: str
     digest: str
-    runs: pd.DataFrame  # id, name, account, partition, start, end, nodes, gpus, failed
+    runs: pd.DataFrame  # id, name, account, partition, start, end, held (seconds), nodes, gpus, sharded, failed
     clock: Clock
     users: frozenset[str]  # so that no class is named after one
     has_requeues: bool  # some job has several runs, which shows that sacct had -D
@@ -94,11 +98,16 @@ def read_sacct(content: TextFile, job: str = "") -> SlurmHistory:
             place = f"{'job' if in_json else 'line'} {first['line']}"
             raise WorkbookError(Problem(file, f"{quoted(first[column])} {message}", _RUN_IT, place, column))
 
-    clock = Clock.LOCAL if "-" in "".join(table["start"].to_numpy()) else Clock.UTC
-    start, end = (_moments(table[column], clock) for column in ("start", "end"))
+    dated = "-" in "".join(table["start"].to_numpy())
+    zones = len(re.findall(rf":\d\d ?{_ZONE}\n", "\n".join(table["start"].to_numpy()) + "\n")) if dated else 0
+    clock = Clock.LOCAL if dated and not zones else Clock.UTC
+    start, end = (_moments(table[column], dated) for column in ("start", "end"))
+    if zones and zones < start.notna().sum():
+        refuse(start.notna() & ~table["start"].str.contains(rf"{_ZONE}$"), "start", "has no zone, and others have")
     elapsed, nodes = _each(table["elapsed"], _seconds), _each(table["nodes"], _count)
     for column, values in (("start", start), ("end", end), ("elapsed", elapsed), ("nodes", nodes)):
         refuse(~table[column][values.isna()].isin(("", "Unknown", "None", "0", "INVALID")), column, "cannot be read")
+    refuse(start.isna() & (elapsed > 0), "id", "ran for some time, but has no start")
     nodes = nodes.fillna(_each(table["tres"], _nodes_in))
     ran = start.notna() & (nodes != 0) & (table["state"] != "PENDING")
     refuse(ran & nodes.isna() & (end != start), "id", "does not say how many nodes it had")
@@ -111,8 +120,17 @@ def read_sacct(content: TextFile, job: str = "") -> SlurmHistory:
     end = end.mask(shifted | running, start + elapsed).fillna(max(start.max(), end.max(), key=np.nan_to_num))
     refuse(ran & (end < start), "end", "is before the job's start")
     words = table[["id", "name", "account", "partition"]].astype(object)
+    # Slurm leaves the time suspended out of the elapsed time. An export that has that time says so itself.
+    suspended = _each(table["suspended"], _seconds).fillna(end - start - elapsed)
+    suspended = suspended.where(suspended > 1, 0).clip(upper=end - start)
     runs = words.assign(
-        start=start, end=end, nodes=nodes, gpus=_each(table["tres"], _gpus_in), failed=table["state"] == "NODE_FAIL"
+        start=start,
+        end=end,
+        held=end - start - suspended,
+        nodes=nodes,
+        gpus=_each(table["tres"], _gpus_in),
+        sharded=_each(table["tres"], _shards_in) > 0,
+        failed=table["state"] == "NODE_FAIL",
     )[ran]
     if len(clusters := list(table["cluster"][ran].unique())) > 1:
         message = f"it holds the jobs of {listed(clusters)}"
@@ -121,9 +139,15 @@ def read_sacct(content: TextFile, job: str = "") -> SlurmHistory:
     runs = distinct(runs.assign(job=pd.factorize(runs["id"])[0]), "job")
 
     warnings = []
-    if paused := int((end - start - elapsed > 1)[runs.index].sum()):
-        message = f"in {counted(paused, 'run')}, the elapsed time is less than end − start, as after a suspension"
+    if paused := int((suspended > 0)[runs.index].sum()):
+        message = f"time suspended holds no GPUs, and is taken out of the middle of {counted(paused, 'run')}"
+        notes.append(Problem(file, message))
+    if odd := int((end - start - elapsed - suspended > 1)[runs.index].sum()):
+        message = f"in {counted(odd, 'run')}, the elapsed time is less than end − start, with no suspension"
         warnings.append(Problem(file, message, "The whole time from start to end is counted"))
+    if sharded := int(runs["sharded"].sum()):
+        message = f"{counted(sharded, 'run')} had shards of a GPU, and Slurm does not record how many a GPU has"
+        warnings.append(Problem(file, message, f"{SHARDS_PER_GPU} are assumed: check the instances of their class"))
     if stale := int((running & (end - start > _RUNAWAY))[runs.index].sum()):
         message = f"{counted(stale, 'job')} may have ended unrecorded, after running for over 90 days"
         warnings.append(Problem(file, message, "They are counted. `sacctmgr show runawayjobs` lists such jobs"))
@@ -234,7 +258,8 @@ def _json_records(file: str, text: str) -> list[_Record]:
             for each in item["tres"]["allocated"]
         )
         words = (item.get(key) for key in ("job_id", "cluster", "name", "account", "partition", "user"))
-        numbers = (times["start"], times["end"], times["elapsed"], item.get("allocation_nodes"))
+        suspended = str(times.get("suspended", ""))
+        numbers = (times["start"], times["end"], times["elapsed"], suspended, item.get("allocation_nodes"))
         cells = (*words, states[0], *numbers, tres, len(records) + 1)
         records.append(tuple(str(cell or "") for cell in cells))
         return None
@@ -254,12 +279,13 @@ def _each(cells: "pd.Series[Any]", read: Callable[[str], float]) -> "pd.Series[f
     return pd.Series(np.array([read(text) for text in texts], dtype=np.float64)[codes], cells.index)
 
 
-def _moments(cells: "pd.Series[Any]", clock: Clock) -> "pd.Series[float]":
-    if clock is Clock.UTC:
+def _moments(cells: "pd.Series[Any]", dated: bool) -> "pd.Series[float]":
+    """Seconds since 1970, from Unix times or from dates. One without a zone is read as if it were in UTC."""
+    if not dated:
         seconds = pd.Series([float(cell) if cell.isdecimal() else np.nan for cell in cells.to_numpy()], cells.index)
     else:
-        moments = pd.to_datetime(cells, format="%Y-%m-%dT%H:%M:%S", errors="coerce")
-        seconds = (moments - pd.Timestamp(0)).dt.total_seconds()
+        moments = pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=True)
+        seconds = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     return seconds.where((seconds > 1e8) & (seconds < 4e9))
 
 
@@ -274,14 +300,33 @@ def _seconds(text: str) -> float:
 def _count(text: str) -> float:
     """sacct writes 2048 as 2K."""
     found = re.fullmatch(r"(\d+(?:\.\d+)?)(K?)", text)
-    return round(float(found[1]) * (1024 if found[2] else 1)) if found else np.nan
+    if not found:
+        return np.nan
+    return round(float(found[1]) * (1024 if found[2] else 1))
+
+
+def _amount_in(tres: str, name: str) -> float:
+    """The count of `name`, or else those of its types together; NaN if there is neither."""
+    counts = {kind: _count(count) for kind, count in re.findall(rf"(?:^|,){name}(:[^=,]*)?=([^,]*)", tres)}
+    return counts.get("", sum(counts.values())) if counts else np.nan
 
 
 def _nodes_in(tres: str) -> float:
-    return _count(next(iter(re.findall(r"(?:^|,)node=([^,]*)", tres)), "")) if tres else np.nan
+    return _amount_in(tres, "node")
+
+
+def _shards_in(tres: str) -> float:
+    return _amount_in(tres, "gres/shard") if "gres/gpu" not in tres else np.nan
 
 
 def _gpus_in(tres: str) -> float:
-    """`gres/gpu=16` and `gres/gpu:h100=16` are the same GPUs, so the types count only where there is no total."""
+    """In whole GPUs. `gres/gpu=16` and `gres/gpu:h100=16` are the same GPUs, and a MIG slice is listed as one."""
     counts = {kind: _count(count + suffix) for kind, count, suffix in _GPUS.findall(tres)}
-    return counts.get("", sum(counts.values()))
+    if not counts:  # MPS counts hundredths of a GPU
+        return float(np.nansum([_shards_in(tres) / SHARDS_PER_GPU, _amount_in(tres, "gres/mps") / 100]))
+    gpus = counts.get("", sum(counts.values()))
+    for kind, count in counts.items():
+        if sliced := _MIG.search(kind.lower()):
+            parts = 4 if "a30" in kind.lower() else 7
+            gpus -= count * (1 - int(sliced[1]) / parts)
+    return gpus
