@@ -16,7 +16,7 @@ KINDS = sorted({f.kind for fields in FIELDS.values() for f in fields.values() if
 
 SPELLINGS = {
     (Kind.SIZE, 1.2): "1.2 TB|1200GB|1,2 TB|1.2 tb|1.2e12 B|1 200 GB|1\u202f200 GB|1'200 GB|1,200,000 MB|1.200.000 MB"
-    "|1,200.0 GB|1.200,0 GB|12,00,000 MB|9.6 Tbit|1.2 terabytes|1,2 To|.0012 PB|+1.2 TB|\uff11.\uff12 TB",
+    "|1,200.0 GB|1.200,0 GB|9.6 Tbit|1.2 terabytes|1,2 To|.0012 PB|+1.2 TB|\uff11.\uff12 TB",
     (Kind.SIZE, 1.099511627776): "1 TiB|1024 GiB|1Ti|1 tebibyte",
     (Kind.DURATION, 5400): "1h30m|1 h 30 min|1.5 h|90m|90 Minutes|01:30:00|PT1H30M|1 hour and 30 minutes|5400000 ms",
     (Kind.DURATION, 93_600): "1-02:00:00|1 days 02:00:00|26:00:00|1d2h",

@@ -154,6 +154,12 @@ def test_into_keeps_the_clusters_stated_size_unless_the_history_shows_more(draft
     assert draft.plan(SACCT, "--into", old)["site"]["cluster_gpus"] == kept
 
 
+def test_a_history_of_some_jobs_does_not_limit_the_others(draft):
+    old = draft.file("jobs: [{name: A, gpus: 512, read_rate: 50 GB/s}]\n", "old.yaml")
+    draft.plan(f"small={SACCT}", "--set=jobs.small.read_rate=0 GB/s", "--into", old)
+    assert draft.figure("read_required") == 50
+
+
 @pytest.mark.parametrize("new", ["new.json", "new.xlsx"])
 def test_other_formats_hold_the_same(draft, new):
     settings = (PAUSE, "--set", "title=Next: year", "--set", "tiers.shared.protection=8+2")

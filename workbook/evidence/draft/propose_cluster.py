@@ -4,8 +4,8 @@ import math
 from functools import partial
 
 from ...errors import Problem
-from ...formats.numbers import counted, number, percent
-from ...inventory.records import Address
+from ...formats.numbers import counted, number, percent, some
+from ...inventory.records import Address, row_name
 from ..proposal import Proposal, cited
 from ..propose_demand import number_in
 from ..trace_times import HOUR
@@ -13,6 +13,7 @@ from .job_classes import Cluster
 from .sacct import COMMAND, SHARDS_PER_GPU, SlurmHistory
 
 _BOUNDARY = "Slurm accounting"
+_CLUSTER_GPUS = Address("site", "", "cluster_gpus")
 _FEW_FAILURES = 20
 _DAY = 24 * HOUR
 _FEWEST_DAYS = 7  # of a history that shows how many runs a year has
@@ -50,14 +51,28 @@ def propose_cluster(proposal: Proposal, cluster: Cluster) -> None:
         if not each.uniform:
             proposal.note(job("instances"), "its runs differ in size, so they are counted in runs of the usual size")
 
-    if peak := cluster.usage.peak_gpus:
-        address = Address("site", "", "cluster_gpus")
-        old = proposal.old(address)
-        if old and old.provenance.boundary != _BOUNDARY and (number_in(old) or 0) >= peak:
-            proposal.note(address, f"not changed: the history shows at most {peak:,} GPUs at once")
-        else:
-            measure(address, peak, sharded=any(each.sharded for each in cluster.classes))
+    peak = cluster.usage.peak_gpus
+    if peak and _sets_cluster_size(proposal, cluster, peak):
+        measure(_CLUSTER_GPUS, peak, sharded=any(each.sharded for each in cluster.classes))
     _propose_failures(proposal, cluster)
+
+
+def _sets_cluster_size(proposal: Proposal, cluster: Cluster, peak: int) -> bool:
+    """The cluster's size limits every figure, so it is never lowered for a history that may show only a part of it."""
+    old = proposal.old(_CLUSTER_GPUS)
+    stated = number_in(old)
+    if stated and stated < peak:
+        return True
+    classes = {each.name for each in cluster.classes}
+    jobs = [row_name(job) for job in proposal.inventory.tables["jobs"] if number_in(job.get("gpus"))]
+    if others := [name for name in jobs if name not in classes]:
+        message = f"not written: the history shows {peak:,} GPUs at once, but lacks {some(others, 3)}"
+        proposal.note(_CLUSTER_GPUS, message, "If they share one cluster, state its GPUs")
+        return False
+    if old and stated and old.provenance.boundary != _BOUNDARY:
+        proposal.note(_CLUSTER_GPUS, f"not changed: the history shows at most {peak:,} GPUs at once")
+        return False
+    return True
 
 
 def _propose_failures(proposal: Proposal, cluster: Cluster) -> None:
