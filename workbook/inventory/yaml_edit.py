@@ -268,7 +268,9 @@ def _shared_sources(root: _Node, edits: Edits, text: str) -> dict[_Parts, _Node]
             sources.append(shared[parts])
     if sources and listed is None:
         # An anchor must stand before its aliases, so the list goes above the first section.
-        place = next((at for at, (_, node) in enumerate(root.value) if not isinstance(node, ScalarNode)), len(root.value))
+        place = next(
+            (at for at, (_, node) in enumerate(root.value) if not isinstance(node, ScalarNode)), len(root.value)
+        )
         listed = SequenceNode(_LIST, sources, flow_style=root.flow_style)
         if place and not root.flow_style:
             _add_below(listed, _take_below(root.value[place - 1][1]))
