@@ -81,6 +81,9 @@ def money_and_dates():
     days = ["in!D1", "in!D2", "in!D2+0.75", "in!A7", "in!A9", "DATE(2024,2,29)"]
     yield from forms("{}({})", ["YEAR", "MONTH", "DAY"], days)
     yield from forms("{}({},{})", ["EDATE", "EOMONTH"], days, ["0", "1", "-13", "1.9"])
+    spans = ["in!D1,in!D2", "in!D2,in!D3", "in!D1,in!D4", "in!D4,in!D2", "in!D2,in!D2", "in!A7,in!D1"]
+    yield from forms("YEARFRAC({}{})", spans, ["", ",0", ",1", ",2", ",3", ",4"])
+    yield from forms('DATEDIF({},"{}")', spans, ["d", "m", "y", "ym"])
     yield from forms("DATE({},{},{})", ["2024", "24"], ["2", "14", "0"], ["1", "31", "0"])
     yield from forms(
         "{}", ["DATE(2024,1,1)-in!D1", "DATE(2024,1,1)>in!D1", "MAX(DATE(2024,1,1),5)", 'DATE(2024,1,1)&""']

@@ -6,7 +6,7 @@ from collections.abc import Collection, Container, Iterator
 from itertools import pairwise
 
 from ...formats.numbers import counted, some
-from ...formats.xlsx.addresses import GONE, Area
+from ...formats.xlsx.addresses import GONE, Area, parse_area
 from ...formats.xlsx.book import Written
 from ...formats.xlsx.references import links_out
 from ..align.by_content.alignment import Alignment
@@ -289,7 +289,8 @@ class CellComparison:
         at, earlier, now = difference.position, self._earlier[difference.position], self._new.shape(difference.position)
         if not (now and isinstance(earlier, Written)):
             return at
-        if GONE in difference.differs:  # one lost reference, mended wherever it stood
+        before, _, after = difference.differs.partition(" became ")
+        if (before == GONE or parse_area(before, "")) and parse_area(after, ""):  # one reference, wherever it stood
             return difference.differs
         return difference.code, self._new.shape_of(earlier, at).form, now.form
 

@@ -42,7 +42,7 @@ class StoredEffects:
             return True
         edited = [at for edit in edits for at in self._pricing.cells_of(edit)]
         readers = {reader for at in edited for reader, _ in new.graph.readers(at)}.union(filter(new.shape, edited))
-        if not 0 < len(readers) <= _MOST_READERS:
+        if len(readers) > _MOST_READERS or (self._pricing.stored.blind and not readers):
             return False
         cells = CellFormulas(new.book)
         try:

@@ -10,7 +10,7 @@ from .as_calculated import JOINS, array_body, without_let
 
 OPERATORS = {*COMPARISONS, "+", "-", "*", "/", "^", "&", "%"}
 # fmt: off
-OF_DATES = {"DATE", "DAY", "EDATE", "EOMONTH", "MONTH", "YEAR"}
+OF_DATES = {"DATE", "DATEDIF", "DAY", "EDATE", "EOMONTH", "MONTH", "YEAR", "YEARFRAC"}
 _OF_LOANS = {"FV", "IPMT", "NPER", "PMT", "PPMT", "PV", "RATE"}
 _SCALAR = OF_DATES | _OF_LOANS | {
     "ABS", "CHOOSE", "CONCAT", "CONCATENATE", "COS",
@@ -51,7 +51,8 @@ _DISAGREEMENTS = (
     (("FIND", *_SEARCHES), '{0}=""', "a search for nothing"),
     (("FIND",), '{1}=""', "a search in nothing"),
     (("INT", "VALUE"), '{0}=""', "whether an empty cell or text is a number"),
-    (("DAY", "EDATE", "EOMONTH", "MONTH", "YEAR"), "{0}<1000", "dates around 1900"),
+    (tuple(OF_DATES - {"DATE"}), "{0}<1000", "dates around 1900"),
+    (("DATEDIF", "YEARFRAC"), "{1}<1000", "dates around 1900"),
     (("DATE",), "{0}<1903", "dates around 1900"),
     (SOLVERS, "ISERROR({whole})", "when the search for a rate fails"),
     (("INDEX",), "{1}<1", "position 0 of a range"),

@@ -69,6 +69,7 @@ class Engine:
     def __init__(self, titles: Iterable[str]) -> None:
         settings = formualizer.EvaluationConfig()
         settings.enable_parallel = False
+        settings.cycle_detection = "runtime"  # a cycle behind an IF that is not taken is none, as in Excel
         config = formualizer.WorkbookConfig(eval_config=settings, enable_changelog=False)
         self._idle_book = formualizer.Workbook(config=config)
         self._calculating: threading.Thread | None = None
