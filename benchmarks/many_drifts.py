@@ -49,7 +49,7 @@ def main() -> None:
     evaluation = evaluate(large_inventory(JOBS))
     data = workbook_bytes(evaluation)
     blank = edited(data, ("drop_stored_values",))  # or a changed input would leave them stale
-    print("| Changes | One | A thousand | Ratio | Listed | Effect in full | Less the timeline | Left out |")
+    print("| Changes | One | A thousand | Ratio | Listed | Effect in full | In part | Left out |")
     print("| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
         for sort, edits in changes(evaluation, Cells(data)).items():

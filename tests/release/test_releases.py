@@ -23,7 +23,7 @@ REPEATS = {
     "0.1.0": (
         r"(build|show) (blackwell-300b|minimal|overloaded|retention-cost)(\.xlsx)?|show cluster-512\.xlsx|build worked",
         r"explain (?!rto_met).*|(sensitivity|python) cluster-512|show (a what-if|failed checks strictly)",
-        r"audit (cluster-512 against its inventory|manual calculation)",
+        r"audit (cluster-512 against its inventory|against the copy as sent|manual calculation)",
         r"audit an? (unused|needed|input|number|latent|pasted) .*",
         r"audit (mutation .|mutated (names of .*|formulas of (minimal|cluster-512))|an annotated copy|input changes)",
         r"show (input changes|refuses drift)|diff (a repair|extracted today|reviewed in LibreOffice|after a trace)",
@@ -31,9 +31,9 @@ REPEATS = {
     ),
     "0.2.0": (
         r"show (?!worked|five-years)[\w-]+\.xlsx|show (merged|approved), full|show merged",
-        r"(?!audit (as built|merged|approved|finance),).*, full",
-        r"audit (mutation [1245]|mutated .* of minimal|mutated names of cluster-512|cluster-512 against its inventory)",
-        r"audit (input changes|a pasted value|ops)|diff extracted today",
+        r"(?!audit (as built|approved),).*, full",
+        r"audit (mutation [^3]|mutated .* of (minimal|cluster-512)|.* against its inventory)",
+        r"audit (input changes|input changes and stale values|a pasted value|ops|comparison)|diff extracted today",
     ),
 }
 REPLAYED = [

@@ -62,6 +62,7 @@ def cases():
         "(4E7+0.2+176673075.6)-(4E7+0.2)-176673075.6",
     ]
     yield from forms("HLOOKUP({},in!A1:B10,3,FALSE)", ONE) + forms("LOOKUP({},in!B1:B10,in!A1:A10)", [*ONE, "99"])
+    yield from forms("VLOOKUP({},in!A:D,2,FALSE)", ['"pass"', "3", "7"])
     yield from money_and_dates()
     over_arrays = ["IF(in!B1:B10>2,in!A1:A10)", "IF(in!B1:B4>2,in!A1:A4,0)", 'IF(in!A1:A10="pass",in!B1:B10)']
     over_arrays += ["IF(in!B1:B4>9,in!A1:A4)", "in!A1:A4*in!B1:B4", 'IF((in!B1:B4>1)*(in!A1:A4<>0),in!A1:A4,"")']

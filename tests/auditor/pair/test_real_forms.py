@@ -121,7 +121,16 @@ def test_googles_spill_follows_its_formula(audit_pair):
 
 def test_a_pivot_table_follows_its_data(audit_pair):
     def with_pivot(cost, total):
-        package = Package(stored([["Kind", "Cost", None, "Kind", "Sum"], ["a", cost, None, "a", total], ["a", 5]]))
+        package = Package(
+            stored(
+                [
+                    ["Kind", "Cost", None, "Kind", "Sum"],
+                    ["a", cost, None, "a", total],
+                    ["a", 5],
+                    [None, ("=B2*2", cost * 2)],
+                ]
+            )
+        )
         relation = '<Relationships><Relationship Id="r" Type="x/{}" Target="/{}"/></Relationships>'.format
         package.parts |= {
             "xl/worksheets/_rels/sheet1.xml.rels": relation("pivotTable", "pivot.xml"),
@@ -132,7 +141,12 @@ def test_a_pivot_table_follows_its_data(audit_pair):
         return package.save()
 
     report = audit_pair(with_pivot(20, 25), with_pivot(10, 15))
-    assert (listed(report), moved(report["input_changes"][0])) == ([("value", "S!B2")], {"S!E2": (15, 25)})
+    assert (listed(report), moved(report["input_changes"][0])) == (
+        [("value", "S!B2")],
+        {"S!B4": (20, 40), "S!E2": (15, 25)},
+    )
+    (not_refreshed,) = audit_pair(with_pivot(20, 15), with_pivot(10, 15))["input_changes"]
+    assert "S!E2" in not_refreshed["left_out"]
     assert listed(audit_pair(with_pivot(10, 99), with_pivot(10, 15))) == [("value", "S!E2")]
 
 

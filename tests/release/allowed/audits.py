@@ -17,7 +17,7 @@ ALLOWED = [
     Allowed(FIRST, "audit mutated formulas of worked", "*/formula-changed 'Scenario members'!D9 nodes B", _CHOOSE),
     Allowed(("0.2.0",), "audit mutated formulas of worked", "*/formula-changed Summary!B6 read_required", _CHOOSE),
     Allowed(
-        FIRST,
+        BOTH,
         "audit mutated formulas of *",
         "/json/findings/broken-formula */left_out",
         "The checks that were left out are now worked out, as LibreOffice has them.",

@@ -4,11 +4,13 @@ Where one edit alone lies upstream of an output, the difference between its two 
 This holds whatever the functions, so it fills in what the formula engine cannot be trusted with.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from ...formats.xlsx.engine import Value
 from ..align.by_content.alignment import Alignment
+from ..books.results import is_result
+from ..books.shapes import Shape
 from ..books.version import OF_PLACE, SELF_CHANGING, Version
 from ..compare.findings import NO_IMPACT, Edit, Finding, Impact, Position
 from ..compare.values import shows, spelled
@@ -78,10 +80,19 @@ class StoredEffects:
         uncalculated = [(title, *cell) for title, page in new.pages.items() for cell in page.uncalculated]
         displaced = [at for at in new.cells_using(OF_PLACE) if (self._alignment.to_old(at) or at)[1:] != at[1:]]
         moved_alone = filter(self._has_moved, [*new.cells_using(SELF_CHANGING - OF_PLACE), *displaced])
-        in_doubt = new.graph.reach([*unexplained, *pricing.stored.not_recalculated, *uncalculated, *moved_alone])
+        behind = [*pricing.stored.not_recalculated, *uncalculated, *self._unmoved_pivot_tables()]
+        in_doubt = new.graph.reach([*unexplained, *behind, *moved_alone])
         counts = Counter(name for reached in self._reached.values() for name in reached)
         sole = (name for name, count in counts.items() if count == 1 and pricing.outputs[name] not in in_doubt)
         self._own = {name for name in sole if self._values(pricing.outputs[name])}
+
+    def _unmoved_pivot_tables(self) -> list[Position]:
+        """The cells of those that show what they did. A pivot table follows its data only when it is refreshed."""
+        tables: dict[Shape, list[Position]] = defaultdict(list)
+        for run in self._alignment.new.runs:
+            if is_result(run.shape) and not any(link.at(run.start).is_cell for link in run.shape.links):
+                tables[run.shape] += run.cells()
+        return [at for cells in tables.values() if not any(map(self._has_moved, cells)) for at in cells]
 
     def _own_values(self, edit: Edit) -> dict[str, tuple[Value, Value]]:
         own = self._own & self._reached.get(id(edit), set())

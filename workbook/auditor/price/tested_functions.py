@@ -30,6 +30,7 @@ SOLVERS = ("IRR", "RATE", "XIRR")  # each program stops its search for a rate at
 _SEARCHES = ("HLOOKUP", "LOOKUP", "MATCH", "VLOOKUP", "XLOOKUP")
 _VOLATILE = {"RAND", "RANDBETWEEN", "NOW", "TODAY", "INDIRECT", "OFFSET", "CELL", "INFO", "ROW", "COLUMN"}
 _MOST_CELLS = 1_000_000
+_MOST_COLUMNS = 100  # whole ones, in the table of a lookup
 _MOST_TERMS = 2000
 _OPERAND = 6  # binds tighter than any arithmetic
 
@@ -101,7 +102,9 @@ def _untested_reference(name: str, area: Area | None, parent: str) -> str:
         is_allowed = name.startswith("#") or (not name and parent in _OF_LOANS)
         return "" if is_allowed else f"it refers to {name or 'an omitted argument'}"
     cells = (area.bottom - area.top + 1) * (area.right - area.left + 1)
-    whole_column = area.bottom == LAST_ROW and area.left == area.right and parent not in ("array", "SUMPRODUCT")
+    most_columns = _MOST_COLUMNS if parent == "VLOOKUP" else 1
+    is_narrow = area.right - area.left < most_columns
+    whole_column = area.bottom == LAST_ROW and is_narrow and parent not in ("array", "SUMPRODUCT")
     if cells > _MOST_CELLS and not whole_column:
         return f"{name} is too large a range"
     return "" if cells == 1 or parent in (*_OVER_RANGES, "array") else f"it uses {name} as a single value"
