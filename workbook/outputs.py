@@ -24,13 +24,13 @@ def is_untouched(path: Path) -> bool:
 
 
 def write_build(
-    workbook: BuiltWorkbook, folder: Path, *, force: bool, internal: bool = False, templates: Path | None = None
+    workbook: BuiltWorkbook, folder: Path, *, force: bool, internal: bool = False, named: bool = False, templates: Path | None = None
 ) -> tuple[list[Path], list[str]]:
     """Gives the files, and what could not be carried over from a reviewed workbook."""
     evaluation, inventory = workbook.evaluation, workbook.evaluation.inventory
     stem = Path(inventory.file).stem
     workbook.start_calculating()
-    appendix = appendix_bytes(evaluation, ".md", internal=internal, templates=templates)
+    appendix = appendix_bytes(evaluation, ".md", internal=internal, named=named, templates=templates)
     data, lost = _with_reviewers_work(workbook, inventory.origin)
     outputs = {folder / f"{stem}.xlsx": data, folder / f"{stem}-rfp.md": appendix}
     write_files(outputs, inputs=inventory.sources, force=force, replaceable=is_untouched)

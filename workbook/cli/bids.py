@@ -1,11 +1,12 @@
 """The command that compares suppliers' responses."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from .options import PATH, force_option, format_option, input_argument, set_option
+from .options import PATH, costing_options, force_option, format_option, input_argument, set_option
 
 _OUTPUT_HELP = "Also write the award (.docx or .md), or a workbook with live formulas (.xlsx). May be repeated."
 
@@ -14,13 +15,8 @@ _OUTPUT_HELP = "Also write the award (.docx or .md), or a workbook with live for
 @input_argument
 @click.argument("responses", metavar="RESPONSE...", nargs=-1, required=True, type=PATH)
 @click.option("-o", "--output", "outputs", metavar="FILE", type=PATH, multiple=True, help=_OUTPUT_HELP)
-@click.option("--years", metavar="N", type=click.IntRange(1, 50), help="Add up the costs of N years [planning_years].")
-@click.option(
-    "--discount", metavar="RATE", help="The yearly discount rate, such as 8% [the inventory's discount_rate]."
-)
-@click.option("--rate", "rates", metavar="EUR=1.08", multiple=True, help="A currency's worth in the inventory's.")
-@click.option("--power-price", metavar="PRICE", help="Of a kWh, in the inventory's currency. Without it power is free.")
-@click.option("--cost-weight", metavar="SHARE", help="Of cost in the score; the shoulds have the rest [70%].")
+@costing_options
+@click.option("--confirmed", metavar="SUPPLIER", multiple=True, help="Who has confirmed a total that was held.")
 @set_option
 @format_option
 @click.option("--strict", is_flag=True, help="Also exit 1 on a warning, a flag, a failed check or anything unjudged.")
@@ -34,6 +30,7 @@ def compare(
     rates: tuple[str, ...],
     power_price: str | None,
     cost_weight: str | None,
+    confirmed: tuple[str, ...],
     settings: tuple[str, ...],
     form: str,
     strict: bool,
@@ -60,7 +57,7 @@ def compare(
     evaluation = evaluate_input(source, settings)
     footing = read_footing(evaluation, years, discount, rates, power_price, cost_weight)
     with progress("Comparing"):
-        comparison = Comparison(evaluation, responses, footing)
+        comparison = Comparison(evaluation, responses, replace(footing, confirmed=confirmed))
     say_failed_checks(evaluation)
     for bid in (each.bid for each in comparison.judged):
         for message in (*(f"note: {note}" for note in bid.notes), *(f"warning: {each}" for each in bid.warnings)):

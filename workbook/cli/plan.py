@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from .options import PATH, force_option, format_option, input_argument, set_option, strict_option
+from .options import PATH, force_option, format_option, input_argument, named_tender_option, set_option, strict_option
 from .output import emit, progress, say, say_not_carried
 
 _full_option = click.option(
@@ -40,6 +40,7 @@ def init(file: Path, example: str | None, force: bool) -> None:
 @input_argument
 @click.option("-o", "--output", "folder", type=PATH, default="output", metavar="DIR", help="Where to write (output/).")
 @click.option("--internal", is_flag=True, help="Keep prices, costs and owners in the appendix.")
+@named_tender_option
 @click.option("--templates", type=PATH, metavar="DIR", help="Appendix templates that override the shipped ones.")
 @_full_option
 @set_option
@@ -50,6 +51,7 @@ def build(
     source: Path,
     folder: Path,
     internal: bool,
+    named: bool,
     templates: Path | None,
     full: bool,
     settings: tuple[str, ...],
@@ -69,12 +71,13 @@ def build(
     from ..analysis.show.report import headline_blocks
     from ..outputs import write_build
     from ..sheets.build import BuiltWorkbook
-    from .steps import evaluate_input, hold_to_strict
+    from .steps import evaluate_input, hold_to_strict, say_what_is_renamed
 
     evaluation = evaluate_input(source, settings)
+    say_what_is_renamed(evaluation, named=named or internal)
     workbook = BuiltWorkbook(evaluation, full=full)
     with progress("Writing"):
-        written, lost = write_build(workbook, folder, force=force, internal=internal, templates=templates)
+        written, lost = write_build(workbook, folder, force=force, internal=internal, named=named, templates=templates)
     files = [str(path) for path in written]
     emit(
         form,

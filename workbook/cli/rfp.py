@@ -5,18 +5,20 @@ from pathlib import Path
 
 import click
 
-from .options import PATH, anonymous_option, force_option, input_argument, set_option
+from .options import PATH, anonymous_option, costing_options, force_option, input_argument, named_tender_option, set_option
 
 
 @click.command()
 @input_argument
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="A .md or .docx file. Without it, Markdown is printed.")
-@click.option("--internal", is_flag=True, help="Add prices, costs, owners, sources and notes: not for suppliers.")
+@click.option("--internal", is_flag=True, help="For your own people: a page for the board, names, prices and notes.")
 @click.option("--templates", type=PATH, metavar="DIR", help="Templates that replace the shipped ones of the same name.")
+@named_tender_option
 @anonymous_option
 @click.option("--reference", metavar="TEXT", help="Your tender's reference, for the first page.")
 @click.option("--issue", metavar="N", help="Which issue of the appendix this is [1].")
 @click.option("--date", "day", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Of this issue [as_of].")
+@costing_options
 @set_option
 @force_option
 def rfp(
@@ -24,16 +26,23 @@ def rfp(
     output: Path | None,
     internal: bool,
     templates: Path | None,
+    named: bool,
     anonymous: bool,
     reference: str | None,
     issue: str | None,
     day: datetime | None,
+    years: int | None,
+    discount: str | None,
+    rates: tuple[str, ...],
+    power_price: str | None,
+    cost_weight: str | None,
     settings: tuple[str, ...],
     force: bool,
 ) -> None:
     """Write the RFP appendix, as Markdown or Word.
 
-    It holds the numbered requirements, where they come from, the acceptance tests and the questions for suppliers.
+    It holds the numbered requirements, the questions for suppliers, how bids are ranked and the acceptance tests.
+    Give `compare` the same terms of costing, such as --cost-weight, as you state here.
 
     \b
       workbook rfp plan.yaml -o appendix.docx
@@ -43,19 +52,20 @@ def rfp(
     from ..errors import Problem, WorkbookError
     from ..files import write_files
     from ..procurement.appendix import SUFFIXES, Issue, appendix_bytes, is_untouched_appendix
+    from ..procurement.bids.footing import read_footing
     from .output import print_as_is, progress, say
-    from .steps import evaluate_input, for_suppliers, say_failed_checks
+    from .steps import evaluate_input, say_failed_checks, say_what_is_renamed
 
     suffix = ".md" if output is None else output.suffix.lower()
     if suffix not in SUFFIXES:
         mend = f"Name a file that ends in {' or '.join(SUFFIXES)}"
         raise WorkbookError(Problem(str(output), "an appendix is Markdown or a Word document", mend))
-    if internal and anonymous:
-        raise click.UsageError("--internal is for your own people and --anonymous for suppliers: give one of them.")
     evaluation = evaluate_input(source, settings)
-    shown, filed = for_suppliers(evaluation, anonymous), Issue(reference, issue, day.date() if day else None)
+    say_what_is_renamed(evaluation, named=named or internal, anonymous=anonymous)
+    footing = read_footing(evaluation, years, discount, rates, power_price, cost_weight)
+    filed = Issue(reference, issue, day.date() if day else None)
     with progress("Writing"):
-        data = appendix_bytes(shown, suffix, internal=internal, templates=templates, issue=filed, anonymous=anonymous)
+        data = appendix_bytes(evaluation, suffix, internal=internal, named=named, templates=templates, issue=filed, footing=footing)
     if output is None:
         print_as_is(data.decode())
     else:

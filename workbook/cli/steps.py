@@ -4,6 +4,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import click
+
 from ..calculation.evaluation import Evaluation
 from ..model.declare import FAIL
 from ..sources import load_input
@@ -29,12 +31,17 @@ def hold_to_strict(evaluation: Evaluation) -> None:
         sys.exit(1)
 
 
-def for_suppliers(evaluation: Evaluation, anonymous: bool) -> Evaluation:
-    """The plan as suppliers are to see it. The buyer is told what any new names stand for."""
-    if not anonymous:
-        return evaluation
-    from ..procurement.anonymous import Anonymous
+def say_what_is_renamed(evaluation: Evaluation, *, named: bool, anonymous: bool = False) -> None:
+    """Tells the buyer of each text that suppliers read differently and, if asked, what each name stands for."""
+    if named and anonymous:
+        raise click.UsageError("--anonymous withholds the names, which --named and --internal give: use one of them.")
+    if named:
+        return
+    from ..inventory.aliases import aliases
+    from ..procurement.tender import reworded_texts
 
-    renamed = Anonymous(evaluation)
-    say(f"note: keep this key to yourself: {'; '.join(renamed.key)}.")
-    return renamed.evaluation
+    for place, text in reworded_texts(evaluation):
+        say(f"note: {place} names a job, data or a model's size, so suppliers read: {text}")
+    if anonymous:
+        key = "; ".join(f"{alias} is {name}" for (_, name), alias in aliases(evaluation.inventory).items())
+        say(f"note: keep this key to yourself: {key}.")

@@ -8,7 +8,7 @@ from ..formats.cells import Cell, Items, Pairs, Tree, Unreadable, key_of, quoted
 from ..formats.conventions import Conventions
 from ..formats.kinds import Kind
 from ..formats.problem_log import ProblemLog
-from ..formats.quantities import number_and_unit
+from ..formats.quantities import number_and_unit, parse_quantity
 from ..formats.suggest import did_you_mean
 from ..formats.tables.records import needs_apostrophe
 from ..model.fields import Field
@@ -17,6 +17,8 @@ from .records import OwnRequirement
 from .values import parse_choice
 
 SECTION = "requirements"
+# The requirements whose offered rate a should may be about.
+_RATES = dict.fromkeys(("R01", "R02", "R05", "R06", "R07", "R08"), Kind.RATE) | {"R03": Kind.OPERATIONS}
 # fmt: off
 REQUIREMENT_FIELDS = {
     field.name: field
@@ -31,6 +33,10 @@ REQUIREMENT_FIELDS = {
         Field("unit", "Unit", Kind.TEXT, "Of the threshold, such as %, GB/s or years", traced=False),
         Field("direction", "Direction", Kind.CHOICE, "Which side of the threshold passes",
               choices=("at least", "at most"), traced=False),
+        Field("best", "Best", Kind.RATIO, "A should then earns its weight on a scale from the threshold to this",
+              traced=False),
+        Field("about", "About", Kind.CHOICE, "The rate, as measured by the supplier, that answers this should",
+              choices=tuple(_RATES), traced=False),
     )
 }
 # fmt: on
@@ -52,7 +58,7 @@ def requirement_rows(node: Tree, conventions: Mapping[str, Conventions], log: Pr
         log.error(node, f"there are {len(rows):,} requirements, over the limit of {_MOST_ROWS}", "Merge some", SECTION)
         return []
     for _, cells in rows:
-        for cell in (cells[name] for name in ("weight", "threshold") if name in cells and not cells[name].exact):
+        for cell in (cells[name] for name in ("weight", "threshold", "best") if name in cells and not cells[name].exact):
             conventions[cell.file].learn_number(cell.text)
     return rows
 
@@ -105,14 +111,42 @@ def _requirement(row: Tree, cells: dict[str, Cell], conventions: Conventions, lo
         try:
             for key, value in _values(name, cell, conventions).items():
                 if values.setdefault(key, value) != value:
-                    raise Unreadable("the threshold has one unit, and `unit` another", "Keep one")
+                    raise Unreadable("`threshold`, `best` and `unit` have different units", "Use one")
         except Unreadable as error:
             log.error(cell, error.message, error.mend, f"{path}.{name}")
-    needed = ["id", "text", *(["threshold", "direction"] if cells.keys() & {"threshold", "unit", "direction"} else [])]
+    needed = ["id", "text"]
+    if cells.keys() & {"threshold", "unit", "direction", "best", "about"}:
+        needed += ["threshold", "direction"]
     for field in (REQUIREMENT_FIELDS[name] for name in needed if name not in cells):
         mend = f"Add it: {' or '.join(field.choices) or field.about}"
         log.error(row, f"this requirement has no {field.name}", mend, path)
-    return OwnRequirement(**values) if len(log.errors) == errors else None
+    if len(log.errors) > errors:
+        return None
+    try:
+        return _with_its_scale(OwnRequirement(**values))
+    except Unreadable as error:
+        log.error(row, error.message, error.mend, path)
+        return None
+
+
+def _with_its_scale(own: OwnRequirement) -> OwnRequirement:
+    """Checks `best` and `about`. A should that is about a rate takes that rate's unit."""
+    if own.threshold is None or (own.best is None and not own.about):
+        return own
+    if own.level != "should":
+        raise Unreadable("only a should can have `best` or `about`", "Add level: should")
+    if own.best is not None:
+        is_better = own.best > own.threshold if own.direction == "at least" else own.best < own.threshold
+        if not is_better:
+            raise Unreadable("`best` is no better than the threshold", "Check both, and the direction")
+    if not own.about:
+        return own
+    if own.direction != "at least":
+        raise Unreadable(f"{own.about} is a rate, of which more is better", "Write direction: at least")
+    kind = _RATES[own.about]
+    worth = parse_quantity("1", kind, unit=own.unit)
+    best = None if own.best is None else own.best * worth
+    return own._replace(threshold=own.threshold * worth, best=best, unit=kind.unit)
 
 
 def _values(name: str, cell: Cell, conventions: Conventions) -> dict[str, float | str]:

@@ -135,6 +135,8 @@ class OwnRequirement(NamedTuple):
     threshold: float | None = None
     unit: str = ""
     direction: str = ""
+    best: float | None = None  # where a should on a scale earns its whole weight
+    about: str = ""  # the id of the rate whose offer answers it
 
     def stated(self) -> dict[str, Any]:
         """Its fields as a file holds them."""

@@ -12,9 +12,10 @@ from ...evidence.fio import Job, jobs_of
 from ...evidence.kit_tag import Tag, find_tag
 from ...evidence.reading import local_time
 from ..kit.plan import OLDEST_FIO
+from .settings import RunSettings, fio_bytes, fio_settings, ior_settings
 
-_SIZE = re.compile(r"(\d+)(?:([kmgtp])(i?)b?|b)?", re.IGNORECASE)
 _LAUNCH = re.compile(r"^(?=-- started at )", re.MULTILINE)
+_NO_SETTINGS = RunSettings()
 _OTHER_PHASES = {"File read": "open", "Directory rename": "rename"}
 
 
@@ -27,6 +28,7 @@ class BenchmarkRun:
     loopback: bool = False
     looping_fio: str = ""  # fio's version, if that may have kept this run to one file
     tag: Tag | None = None  # the kit's label
+    settings: RunSettings = _NO_SETTINGS
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -50,7 +52,7 @@ def _by_tool(text: str, readings: Sequence[EvidenceReading]) -> list[BenchmarkRu
             return _iperf3(text, readings)
     # IOR passes over its files once, unless it is told to fill a time.
     loops = re.search(r"mintimeduration\W+[1-9]", text, re.IGNORECASE)
-    return [BenchmarkRun(reading, None if loops else reading.bytes_moved) for reading in readings]
+    return [BenchmarkRun(each, None if loops else each.bytes_moved, settings=ior_settings(text, each.operation)) for each in readings]
 
 
 def _span(reading: EvidenceReading, offset: timedelta | None) -> tuple[datetime, datetime] | None:
@@ -67,10 +69,24 @@ def _fio(text: str, readings: Sequence[EvidenceReading]) -> list[BenchmarkRun]:
         return [BenchmarkRun(reading) for reading in readings]
     runs = [jobs_of(document) for document in documents]
     offset = _zone_offset(documents[-1])
-    return [
-        BenchmarkRun(each, _smallest_data_set(each, runs), _span(each, offset), looping_fio=_looping(each, documents))
-        for each in readings
-    ]
+    found = []
+    for reading in readings:
+        own = _jobs_behind(reading, runs)
+        run = BenchmarkRun(
+            reading,
+            _smallest_data_set(own, reading.operation),
+            _span(reading, offset),
+            looping_fio=_looping(reading, documents),
+            settings=fio_settings([job for jobs in own for job in jobs], reading.operation),
+        )
+        found.append(run)
+    return found
+
+
+def _jobs_behind(reading: EvidenceReading, runs: list[list[Job]]) -> list[list[Job]]:
+    """Its jobs in each run of the file, since a reading does not say which run it is of."""
+    names = reading.name.split(", ")
+    return [[job for job in jobs if job.name in names and job.bytes(reading.operation)] for jobs in runs]
 
 
 def _looping(reading: EvidenceReading, documents: list[JsonObject]) -> str:
@@ -101,11 +117,8 @@ def _zone_offset(document: JsonObject) -> timedelta | None:
     return printed.replace(tzinfo=UTC) - datetime.fromtimestamp(document["timestamp"], UTC)
 
 
-def _smallest_data_set(reading: EvidenceReading, runs: list[list[Job]]) -> float | None:
-    """The smallest of any run in the file, since a reading does not say which run it is of."""
-    names, direction = reading.name.split(", "), reading.operation
-    chosen = [[job for job in jobs if job.name in names and job.bytes(direction)] for jobs in runs]
-    sizes = [_data_set(jobs, direction) for jobs in chosen if jobs]
+def _smallest_data_set(runs: list[list[Job]], direction: str) -> float | None:
+    sizes = [_data_set(jobs, direction) for jobs in runs if jobs]
     return min(filter(None, sizes)) if sizes and all(sizes) else None
 
 
@@ -116,27 +129,19 @@ def _data_set(jobs: list[Job], direction: str) -> float | None:
         options = job.options
         files = options.get("nrfiles", "1")
         count = int(files) if files.isdecimal() else 1
-        stated = [_bytes(options.get("filesize", "")) * count, _bytes(options.get("size", ""))]
+        stated = [fio_bytes(options.get("filesize", "")) * count, fio_bytes(options.get("size", ""))]
         if not (any(stated) and job.options_listed and job.pattern in (None, direction)):
             return None
         names = options.get("filename") or options.get("filename_format", "$jobname.$jobnum.$filenum")
         own_files = "$jobnum" in names or "offset_increment" in options
         prefixed = "directory" in options and options.get("unique_filename") != "0"
         key = (
-            job.host * (prefixed or "$clientuid" in names),
+            job.host if prefixed or "$clientuid" in names else "",
             options.get("directory", ""),
             names.replace("$jobname", job.name),
         )
         by_files[key] = max(by_files.get(key, 0), min(filter(None, stated)) * (job.copies if own_files else 1))
     return sum(by_files.values())
-
-
-def _bytes(size: str) -> int:
-    """0 for a share, a range or a sum. To fio, k is 1024 and ki is 1000."""
-    if not (found := _SIZE.fullmatch(size)):
-        return 0
-    power = "kmgtp".index(found[2].lower()) + 1 if found[2] else 0
-    return int(int(found[1]) * (1000 if found[3] else 1024) ** power)
 
 
 def _mdtest(text: str, readings: Sequence[EvidenceReading]) -> Iterator[BenchmarkRun]:

@@ -140,7 +140,9 @@ def _drop_copies(found: HandedIn) -> None:
     for each in sorted(found.events, key=lambda each: -len(each.durations)):
         earlier = events.setdefault((each.name.casefold(), each.operation), [])
         fresh = each.not_among(earlier)
-        copies += [each.file] * (len(fresh.durations) < len(each.durations))
-        earlier += [fresh] * bool(len(fresh.durations))
+        if len(fresh.durations) < len(each.durations):
+            copies.append(each.file)
+        if len(fresh.durations):
+            earlier.append(fresh)
     found.results, found.events = list(results.values()), [each for group in events.values() for each in group]
     found.notes += [Problem(file, "it repeats a run that is counted already") for file in dict.fromkeys(copies)]

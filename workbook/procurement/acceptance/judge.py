@@ -8,18 +8,18 @@ from pathlib import Path
 from ...calculation.evaluation import Evaluation
 from ...errors import Problem
 from ...formats.numbers import byte_size
-from ..anonymous import Anonymous
 from ..kit.budget import data_set_of
 from ..kit.forms import OBSERVATIONS, TIMINGS
 from ..kit.plan import CHECKPOINT_RUNS, Benchmark, benchmarks
-from ..requirements import Gap, Requirement, Topic, requirements_and_gaps
+from ..requirements import Gap, Requirement, Topic, requirement_id
+from ..tender import Tender
 from .benchmark_runs import BenchmarkRun
 from .handed_in import HandedIn, RunWithoutResult, gather
 from .metadata import metadata_trials
 from .mixed import mixed_trials
 from .network import network_trials
-from .own import OwnVerdict, own_verdict
-from .renaming import restore_names
+from .own import OwnVerdict, own_verdict, verdict_by_rate
+from .renaming import restore_names, under_every_name
 from .timings import Timing, application_trials, place, timings
 from .transfers import transfer_trials
 from .trial import Trial, measure_of
@@ -30,6 +30,7 @@ from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict, decide
 class Acceptance:
     title: str
     fingerprint: str
+    tender: str  # the tender's fingerprint
     verdicts: list[Verdict]
     gaps: list[Gap]
     timings: list[Timing]
@@ -41,9 +42,10 @@ class Acceptance:
 
     @property
     def results(self) -> list[str]:
-        """Those that decide the whole. A should does not."""
+        """Those that decide the whole. A should does not, nor what the buyer answers for."""
+        suppliers = [each for each in self.verdicts if not each.requirement.is_buyers]
         musts = [each for each in self.own if each.requirement.level == "must"]
-        return [each.result for each in self.verdicts] + [each.result for each in musts]
+        return [each.result for each in (*suppliers, *musts)]
 
     @property
     def failed(self) -> bool:
@@ -55,26 +57,34 @@ class Acceptance:
             return False
         return set(self.results) == {PASS}
 
+    @property
+    def verdict(self) -> str:
+        if self.failed:
+            return FAIL
+        return PASS if self.complete else "incomplete"
+
 
 def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
-    anonymous, own = Anonymous(evaluation), evaluation.inventory.requirements
-    requirements, gaps = requirements_and_gaps(evaluation)
-    found = gather(paths, [*anonymous.aliased(requirements), *requirements, *own])
-    restore_names(found, anonymous, evaluation)
-    judging = _Judging(evaluation, requirements, found)
+    tender, own = Tender(evaluation), evaluation.inventory.requirements
+    requirements = tender.requirements
+    found = gather(paths, [*under_every_name(tender), *own])
+    restore_names(found, tender)
+    judging = _Judging(tender, found)
     verdicts = [judging.unless_unplaced(judging.verdict(requirement)) for requirement in requirements]
     judged = {file for verdict in verdicts for trial in verdict.trials for file in trial.files}
+    by_id = {each.requirement.id: each for each in verdicts}
     return Acceptance(
         evaluation.inventory.heading,
         evaluation.inventory.fingerprint,
+        tender.fingerprint,
         verdicts,
-        gaps,
+        tender.gaps,
         list(timings(evaluation, requirements, judging.events, judging.by_test)),
         found.failures,
         [result for result in found.results if result.reading.file not in judged],
         [*_earlier_kit(evaluation, found), *found.notes],
         [each.problem for each in judging.unplaced],
-        [own_verdict(each, found.observations) for each in own],
+        [verdict_by_rate(each, by_id[each.about]) if each.about in by_id else own_verdict(each, found.observations) for each in own],
     )
 
 
@@ -88,9 +98,10 @@ def _earlier_kit(evaluation: Evaluation, found: HandedIn) -> list[Problem]:
 
 
 class _Judging:
-    def __init__(self, evaluation: Evaluation, requirements: list[Requirement], found: HandedIn) -> None:
-        self.evaluation, self.found = evaluation, found
-        self.benchmarks = benchmarks(evaluation, requirements)
+    def __init__(self, tender: Tender, found: HandedIn) -> None:
+        evaluation = tender.plan
+        self.tender, self.evaluation, self.found = tender, evaluation, found
+        self.benchmarks = benchmarks(evaluation, tender.requirements)
         self.data_set = data_set_of(evaluation, self.benchmarks.values())
         self.by_test: dict[str, list[BenchmarkRun]] = defaultdict(list)  # "" for those that no kit made
         for result in found.results:
@@ -100,11 +111,10 @@ class _Judging:
     def unless_unplaced(self, verdict: Verdict) -> Verdict:
         """Nothing passes while a timing that might be its worst is not placed."""
         requirement = verdict.requirement
-        operations = (requirement.topic.event, "pause" if requirement.pause else None)
         doubts = tuple(
             each.problem.message
             for each in self.unplaced
-            if each.operation in operations and requirement.subject in each.subjects
+            if each.operation == requirement.topic.event and requirement.subject in each.subjects
         )
         if doubts and verdict.result in (PASS, NOT_TESTED):
             return replace(verdict, result=NOT_COMPARABLE, reasons=(f"{doubts[0]}, and might be the worst run",))
@@ -127,21 +137,7 @@ class _Judging:
             trials = self._application_trials(requirement)
             runs = 1 if requirement.topic is Topic.RTO else CHECKPOINT_RUNS
             how = f"give the application's {requirement.topic.event_in_form} rows in {TIMINGS}"
-        verdict = decide(requirement, trials, self.found.failures, runs, how)
-        return self._with_pause(verdict) if requirement.pause else verdict
-
-    def _with_pause(self, drained: Verdict) -> Verdict:
-        """A save that drains in time may still have stopped its job for too long."""
-        requirement = drained.requirement
-        trials = application_trials(self.evaluation, requirement, self.events.get(("pause", requirement.subject), []))
-        paused = decide(requirement, list(trials), [], CHECKPOINT_RUNS, f"give the checkpoint rows in {TIMINGS} too")
-        both = replace(drained, trials=(*drained.trials, *paused.trials))
-        if paused.result == FAIL:
-            return replace(both, result=FAIL, reasons=paused.reasons + drained.reasons * (drained.result == FAIL))
-        if drained.result == PASS and paused.result != PASS:
-            reasons = tuple(f"the drains suffice, but the pause is not shown: {each}" for each in paused.reasons)
-            return replace(both, result=NOT_COMPARABLE, reasons=reasons)
-        return both
+        return decide(requirement, trials, self.found.failures, runs, how)
 
     def _application_trials(self, requirement: Requirement) -> list[Trial]:
         events = self.events.get((requirement.topic.event, requirement.subject), [])
@@ -164,6 +160,8 @@ class _Judging:
             case "network":
                 return network_trials(benchmark, results, self.evaluation.site("network_efficiency").number or 1)
             case "mixed":
+                if benchmark.requirement.subject:  # a kit up to release 0.2.0 has one mixed test for all overlaps
+                    results += self.by_test.get(requirement_id(Topic.MIXED), [])
                 return self._mixed_trials(benchmark, results)
         return transfer_trials(benchmark, results, self.data_set)
 
@@ -180,7 +178,7 @@ class _Judging:
         return trial.tag is not None and trial.tag.model < self.evaluation.model.version
 
     def _of_another_inventory(self, trial: Trial) -> bool:
-        return trial.tag is not None and trial.tag.fingerprint != self.evaluation.inventory.fingerprint
+        return trial.tag is not None and not self.tender.is_known_by(trial.tag.fingerprint)
 
     def _with_line_rate(self, loaded: Verdict) -> Verdict:
         """The links must add up to the line rate, and carry their share of it. That much payload proves both."""
@@ -188,7 +186,8 @@ class _Judging:
         links = decide(requirement, self._observed(requirement), [], 1, "")
         both = replace(loaded, trials=(*loaded.trials, *links.trials))
         if links.result == FAIL:
-            return replace(both, result=FAIL, reasons=links.reasons + loaded.reasons * (loaded.result == FAIL))
+            reasons = links.reasons + loaded.reasons if loaded.result == FAIL else links.reasons
+            return replace(both, result=FAIL, reasons=reasons)
         proven = loaded.worst is not None and loaded.worst.worst >= (requirement.threshold or 0)
         if loaded.result == PASS and links.result != PASS and not proven:
             reason = f"the payload suffices, but the links' line rate must be recorded, with how, in {OBSERVATIONS}"
@@ -204,5 +203,5 @@ class _Judging:
         tags = [trial.tag for trial in counted if trial.tag]
         if tags and not self.data_set.memory and benchmark.part("read"):
             yield f"client memory is the operator's figure, {byte_size(min(tag.memory for tag in tags))}"
-        if others := sorted({tag.fingerprint for tag in tags} - {self.evaluation.inventory.fingerprint}):
+        if others := sorted({tag.fingerprint for tag in tags if not self.tender.is_known_by(tag.fingerprint)}):
             yield f"run from the kit of inventory {', '.join(others)}"

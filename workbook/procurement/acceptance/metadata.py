@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from ...evidence import EvidenceReading
 from ...formats.numbers import number
 from ..kit.plan import METADATA, Benchmark
 from .benchmark_runs import BenchmarkRun
@@ -53,12 +54,15 @@ def metadata_shortfalls(benchmark: Benchmark, results: Sequence[BenchmarkRun]) -
         shortfalls += client_shortfalls(reading.clients, benchmark)
         if reading.operation in mix.keys() & {"stat", "open"} and reading.cached is not False:
             shortfalls.append(f"a client's cache could have served {reading.operation}")
-    # Long enough is a phase of the kit's length, or as many operations as the threshold gives in that time.
-    least = METADATA * SLACK
     for phases in launches.values():
-        if any(each.operation in mix for each in phases) and not any(
-            (each.duration or 0) * max(1, each.highest / (benchmark.requirement.threshold or 1)) >= least
-            for each in phases
-        ):
+        is_in_mix = any(each.operation in mix for each in phases)
+        if is_in_mix and not any(_is_long_enough(each, benchmark) for each in phases):
             shortfalls.append(f"too short: no phase is shown to last {METADATA} s")
     return list(dict.fromkeys(shortfalls))
+
+
+def _is_long_enough(phase: EvidenceReading, benchmark: Benchmark) -> bool:
+    """Whether it lasts as long as the kit's, or does as many operations as the threshold gives in that time."""
+    if phase.duration is None:
+        return False
+    return phase.duration * max(1, phase.highest / benchmark.threshold) >= METADATA * SLACK

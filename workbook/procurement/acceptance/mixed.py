@@ -43,7 +43,8 @@ def _together(first: BenchmarkRun, second: BenchmarkRun) -> bool:
     one, other = first.reading, second.reading
     if one.started is None or other.started is None:
         return one.operation != other.operation
-    return abs((one.started - other.started).total_seconds()) <= 0.1 * (one.duration or 0)
+    apart, duration = abs((one.started - other.started).total_seconds()), one.duration or 0
+    return apart <= 0.1 * duration
 
 
 def _trial(benchmark: Benchmark, window: list[BenchmarkRun], launches: list[BenchmarkRun], data_set: DataSet) -> Trial:

@@ -26,7 +26,7 @@ def network_trials(benchmark: Benchmark, results: Iterable[BenchmarkRun], effici
             shortfalls.append("it ran within one host and crossed no network")
         if share < _OVERLAP:
             shortfalls.append("the clients did not run at the same time")
-        measure = Measure("payload", Kind.LINK, rate, (requirement.threshold or 0) * efficiency, runs=(rate,))
+        measure = Measure("payload", Kind.LINK, rate, benchmark.threshold * efficiency, runs=(rate,))
         yield Trial(files_of(group), "iperf3", (measure,), 1, tag, clients, tuple(shortfalls))
 
 
@@ -53,5 +53,5 @@ def _rate_together(group: Sequence[BenchmarkRun]) -> tuple[float, float]:
         return max(result.reading.mean for result in group), float(len(group) == 1)
     starts, ends = zip(*spans, strict=True)
     whole = max(ends) - min(starts)
-    bits = sum(result.reading.mean * (result.reading.duration or 0) for result in group)
+    bits = sum(result.reading.mean * result.reading.duration for result in group if result.reading.duration)
     return bits / whole.total_seconds(), (min(ends) - max(starts)) / whole

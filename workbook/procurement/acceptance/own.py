@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...inventory.records import OwnRequirement
 from ..kit.forms import OBSERVATIONS
 from .observations import Observation
-from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS
+from .verdict import FAIL, NOT_COMPARABLE, NOT_TESTED, PASS, Verdict
 
 
 class OwnVerdict(NamedTuple):
@@ -33,4 +33,16 @@ def own_verdict(requirement: OwnRequirement, observations: Sequence[Observation]
 
 
 def observed_words(requirement: OwnRequirement, value: float) -> str:
-    return requirement.amount(value) if requirement.threshold is not None else "yes" if value else "no"
+    if requirement.threshold is not None:
+        return requirement.amount(value)
+    return "yes" if value else "no"
+
+
+def verdict_by_rate(requirement: OwnRequirement, rate: Verdict) -> OwnVerdict:
+    """A should that is about a rate is judged by the worst run of that rate's test."""
+    if rate.worst is None or rate.result == NOT_COMPARABLE:
+        return OwnVerdict(requirement, rate.result, (f"it follows from {requirement.about}",))
+    shown = observed_words(requirement, round(rate.worst.worst, 3))
+    if rate.result == FAIL or rate.worst.worst < (requirement.threshold or 0):
+        return OwnVerdict(requirement, FAIL, (f"{requirement.about} gave {shown}, where {requirement.limit} is needed",), shown)
+    return OwnVerdict(requirement, PASS, (), shown)

@@ -1,22 +1,31 @@
-"""Results of an anonymous kit, under the ids and names of the plan itself."""
+"""What suppliers handed in, under the ids and names of the plan itself."""
 
 from dataclasses import replace
 
-from ...calculation.evaluation import Evaluation
 from ...evidence.kit_tag import Tag
-from ..anonymous import Anonymous
+from ..requirements import Requirement
+from ..tender import Tender
 from .handed_in import HandedIn
 
 
-def restore_names(found: HandedIn, anonymous: Anonymous, evaluation: Evaluation) -> None:
-    ids, theirs, ours = anonymous.named_ids, anonymous.inventory.fingerprint, evaluation.inventory.fingerprint
-    names = {alias.casefold(): name for name, alias in anonymous.aliases["jobs"].items()}
-    names |= {anonymous.scrub(name).casefold(): name for name in evaluation.names("recovery")}
+def under_every_name(tender: Tender) -> list[Requirement]:
+    """Each requirement with each id that a form may give it."""
+    renamings = tender.released_anonymous, tender.anonymous
+    aliased = [replace(each, subject=names.subject(each)) for names in renamings for each in tender.requirements]
+    return [*aliased, *tender.requirements]
+
+
+def restore_names(found: HandedIn, tender: Tender) -> None:
+    ids: dict[str, str] = {}
+    names: dict[str, str] = {}
+    for renaming in (tender.released_anonymous, tender.anonymous):
+        ids |= renaming.named_ids(tender.requirements)
+        for (table, name), alias in renaming.aliases.items():
+            if table in ("jobs", "recovery"):
+                names[alias.casefold()] = name
 
     def tag(label: Tag | None) -> Tag | None:
-        if label is None or label.fingerprint != theirs:
-            return label
-        return label._replace(test=ids.get(label.test, label.test), fingerprint=ours)
+        return label._replace(test=ids.get(label.test, label.test)) if label else None
 
     def named(name: str) -> str:
         return names.get(name.casefold(), name)

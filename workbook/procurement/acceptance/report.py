@@ -77,9 +77,11 @@ def _headline(acceptance: Acceptance) -> Paragraph:
 
 def _row(verdict: Verdict) -> list[str]:
     requirement, worst = verdict.requirement, verdict.worst
-    needs_name = worst and (requirement.parts or requirement.pause or worst.what == "payload")
-    figure = f"{shown(worst)} {worst.what if needs_name else ''}".strip() if worst else ""
-    return [requirement.id, requirement.title, requirement.limit, figure, verdict.result]
+    figure = shown(worst) if worst else ""
+    if worst and (requirement.parts or worst.what == "payload"):
+        figure += f" {worst.what}"
+    result = f"{verdict.result} (the buyer's)" if requirement.is_buyers else verdict.result
+    return [requirement.id, requirement.title, requirement.limit, figure, result]
 
 
 def _own_row(verdict: OwnVerdict) -> list[str]:
@@ -134,8 +136,9 @@ def _other(result: BenchmarkRun) -> list[str]:
 def acceptance_json(acceptance: Acceptance) -> dict[str, Any]:
     return {
         "version": JSON_VERSION,
-        "verdict": FAIL if acceptance.failed else PASS if acceptance.complete else "incomplete",
+        "verdict": acceptance.verdict,
         "fingerprint": acceptance.fingerprint,
+        "tender": acceptance.tender,
         "requirements": [*map(_verdict_json, acceptance.verdicts), *map(_own_json, acceptance.own)],
         "without_threshold": [
             {"id": gap.id, "title": gap.title, "reason": gap.reason, "essential": gap.essential}
@@ -156,6 +159,7 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
     return {
         "id": requirement.id,
         "title": requirement.title,
+        "level": requirement.level,
         "threshold": requirement.threshold,
         "unit": requirement.unit,
         "result": verdict.result,

@@ -85,7 +85,8 @@ def _by_job(events: "Events") -> Iterator[tuple[str, "Events"]]:
     named = dict.fromkeys(events.jobs)
     for job in named:
         alone = job != events.name and not is_blank(job) and job.casefold() != "all"
-        yield job * alone, events.where(events.jobs == job) if len(named) > 1 else events
+        own = events.where(events.jobs == job) if len(named) > 1 else events
+        yield job if alone else "", own
 
 
 def _named(typed: str, names: Sequence[str]) -> list[str]:
@@ -119,8 +120,7 @@ def _measures(requirement: Requirement, what: str, values: list[float]) -> tuple
     if not values:
         return ()
     worst = (min if requirement.direction is Direction.AT_LEAST else max)(values)
-    measure = measure_of(requirement, what, worst, values)
-    return (measure._replace(threshold=requirement.pause) if requirement.pause and what == "pause" else measure,)
+    return (measure_of(requirement, what, worst, values),)
 
 
 def _shortfalls(

@@ -5,9 +5,13 @@ from collections.abc import Iterable, Iterator
 from ...formats.numbers import byte_size
 from ..kit.budget import DataSet
 from ..kit.plan import MEMORY_MULTIPLE, OLDEST_FIO, Benchmark
+from ..kit.request_mix import request_percentages
 from ..requirements import Topic
 from .benchmark_runs import BenchmarkRun
+from .settings import RunSettings
 from .trial import SLACK, Measure, Trial, client_shortfalls, length_shortfalls, measure_of
+
+_LARGER_REQUESTS = 1.1  # sizes are rounded to pages, and their shares to whole percentages
 
 
 def transfer_trials(benchmark: Benchmark, results: Iterable[BenchmarkRun], data_set: DataSet) -> Iterator[Trial]:
@@ -53,6 +57,24 @@ def transfer_shortfalls(benchmark: Benchmark, result: BenchmarkRun, data_set: Da
     if reading.stonewalled:
         yield "stonewalled: the rate leaves stragglers out"
     yield from _data_shortfalls(benchmark, result, data_set)
+    if transfer_measure(benchmark, result).met:  # a run that misses even with an advantage has failed
+        yield from _advantages(benchmark, result.settings)
+
+
+def _advantages(benchmark: Benchmark, settings: RunSettings) -> Iterator[str]:
+    """The settings that differ from the requirement in the supplier's favour."""
+    yield from settings.advantages
+    if benchmark.is_depth_stated and settings.depth > benchmark.depth:
+        yield f"too deep a queue: {settings.depth:,} requests in place of {benchmark.depth:,}"
+    if not benchmark.requirement.requests:
+        return
+    asked = sum(size * percent for size, percent in request_percentages(benchmark.requirement.requests)) / 100
+    if settings.request is None:
+        yield "the file does not say how large its requests were"
+    elif settings.request > asked * _LARGER_REQUESTS:
+        yield f"too large requests: {byte_size(settings.request)} on average, in place of {byte_size(asked)}"
+    if settings.sequential:
+        yield "sequential reads, where samples are read at random"
 
 
 def _data_shortfalls(benchmark: Benchmark, result: BenchmarkRun, data_set: DataSet) -> Iterator[str]:

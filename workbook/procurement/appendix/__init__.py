@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ...calculation.evaluation import Evaluation
+from ..bids.footing import Footing
 from ..documents import document_bytes
 from ..documents.seal import is_untouched_appendix
 from .context import Issue, template_context
@@ -20,15 +21,17 @@ def appendix_bytes(
     internal: bool = False,
     templates: Path | None = None,
     issue: Issue | None = None,
-    anonymous: bool = False,
+    named: bool = False,
+    footing: Footing | None = None,
 ) -> bytes:
-    """The whole file. `internal` adds prices, costs, owners, sources and notes; `templates` overrides sections.
+    """The whole file, by default as suppliers may see it.
 
-    `anonymous` leaves parameter counts out. The names are those of the evaluation: see `Anonymous`.
+    `named` gives the plan's own names and title. `internal` gives those too, with a page for the board and all that
+    suppliers do not see. `templates` overrides sections, and `footing` has the terms on which bids are costed.
     """
     if suffix not in SUFFIXES:
         raise ValueError(f"an appendix is {' or '.join(SUFFIXES)}, not {suffix}")
-    text = render(template_context(evaluation, internal, issue, anonymous), templates)
-    inventory, footer = evaluation.inventory, "Internal: not for suppliers. " * internal
-    title = f"RFP appendix: {inventory.title}"
-    return document_bytes(text, suffix, title=title, footer=footer, fingerprint=inventory.fingerprint)
+    context = template_context(evaluation, internal, issue, named=named, footing=footing)
+    title, footer = f"RFP appendix: {context['title']}", "Internal: not for suppliers. " if internal else ""
+    text, fingerprint = render(context, templates), str(context["fingerprint"])
+    return document_bytes(text, suffix, title=title, footer=footer, fingerprint=fingerprint)

@@ -14,7 +14,7 @@ _RATES = {
 
 def demand_chart(evaluation: Evaluation) -> Chart | None:
     bars = [(way, each) for way, names in _RATES.items() for each in map(evaluation.site, names) if each.number]
-    series = {way: [(each.number or 0) * (way == own) for own, each in bars] for way, _ in bars}
+    series = {way: [each.number or 0 if way == own else 0 for own, each in bars] for way, _ in bars}
     labels = [each.quantity.label for _, each in bars]
     return Chart("Demand on the shared storage", "GB/s", labels, series) if bars else None
 
@@ -39,8 +39,11 @@ def timeline_chart(evaluation: Evaluation, scenario: str) -> Chart | None:
     stages = [stage for stage in STAGES if seconds(duration_of(stage))]
     if len(stages) < 2 or not seconds("recovery_time"):
         return None
-    series = {"": [seconds(f"{stage}_start") for stage in stages]}
-    for who, theirs in (("Buyer", False), ("Supplier", True)):
-        series[who] = [seconds(duration_of(s)) * (is_suppliers(evaluation, scenario, s) == theirs) for s in stages]
-    labels = [STAGES[stage] + " (supplier)" * is_suppliers(evaluation, scenario, stage) for stage in stages]
+    theirs = [stage for stage in stages if is_suppliers(evaluation, scenario, stage)]
+    series = {
+        "": [seconds(f"{stage}_start") for stage in stages],
+        "Buyer": [0 if stage in theirs else seconds(duration_of(stage)) for stage in stages],
+        "Supplier": [seconds(duration_of(stage)) if stage in theirs else 0 for stage in stages],
+    }
+    labels = [f"{STAGES[stage]} (supplier)" if stage in theirs else STAGES[stage] for stage in stages]
     return Chart("From the failure to a validated step", "s", labels, series)

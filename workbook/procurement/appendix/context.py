@@ -6,13 +6,17 @@ from typing import NamedTuple
 from ...calculation.evaluation import Evaluation
 from ...formats.report.blocks import Table
 from ...inventory.records import Inventory
+from ...model.fields import ADJUSTABLE
+from ...model.ledgers.adjustments import calculated_name
+from ..bids.footing import Footing, read_footing
 from ..requirements import requirements_and_gaps
-from . import decision, ledgers, provenance, recovery, requirement_lists, workload
+from ..tender import for_suppliers, sets_the_tender, tender_fingerprint
+from . import board, costing, decision, ledgers, provenance, recovery, requirement_lists, workload
 from .equations import Equations
 from .tables import shown
 
-# Those that tell the size of a model, and the one with which a generation's size would.
-_OF_THE_MODEL = ("parameters", "trainable_parameters", "bytes_per_parameter", "weights_size")
+# The figures that would give away the rate on offer, or what stands behind an adjustment.
+_INTERNAL_FIGURES = ("backlog_drain_time", *map(calculated_name, ADJUSTABLE))
 
 
 class Issue(NamedTuple):
@@ -24,16 +28,17 @@ class Issue(NamedTuple):
 
 
 def template_context(
-    evaluation: Evaluation, internal: bool, issue: Issue | None = None, anonymous: bool = False
+    plan: Evaluation, internal: bool, issue: Issue | None = None, *, named: bool = False, footing: Footing | None = None
 ) -> dict[str, object]:
-    inventory, equations = evaluation.inventory, Equations(evaluation)
-    fingerprint = inventory.fingerprint
+    evaluation, fingerprint = for_suppliers(plan, named or internal), tender_fingerprint(plan.inventory)
+    inventory, equations, studies = evaluation.inventory, Equations(evaluation), decision.Studies(evaluation)
     requirements, gaps = requirements_and_gaps(evaluation)
     as_of = inventory.singles["plan"].get("as_of")
-    figures = [each for each in evaluation.model.listed("site") if internal or not each.kind.money]
-    withheld = _OF_THE_MODEL if anonymous else ()
+    figures = evaluation.model.listed("site")
+    if not internal:
+        figures = [each for each in figures if not each.kind.money and each.name not in _INTERNAL_FIGURES]
     return {
-        "title": inventory.title + " (what-if)" * inventory.is_what_if,
+        "title": f"{inventory.title} (what-if)" if inventory.is_what_if else inventory.title,
         "fingerprint": fingerprint,
         "as_of": str(as_of.value) if as_of else "",
         "issue": _issue_table(inventory, fingerprint, issue or Issue()),
@@ -44,24 +49,26 @@ def template_context(
         "gaps": requirement_lists.gap_table(gaps),
         "tested": requirement_lists.by_test_step(requirements),
         "boundaries": workload.boundaries(evaluation),
-        "workload": workload.jobs(evaluation, equations, withheld),
-        "schedule": workload.schedule(evaluation),
-        "envelopes": ledgers.envelopes(evaluation, equations),
-        "capacity": ledgers.capacity(evaluation, equations),
-        "recovery": recovery.timelines(evaluation, equations),
-        # After the ledgers, since a requirement points to the equation that they give.
-        "topics": requirement_lists.topics(evaluation, requirements, gaps, equations),
+        "workload": workload.jobs(evaluation, equations, internal),
+        "schedule": workload.schedule(evaluation, internal),
+        "envelopes": ledgers.envelopes(evaluation, equations, internal),
+        "capacity": ledgers.capacity(evaluation, equations, internal),
+        "recovery": recovery.timelines(evaluation, equations, internal),
+        "topics": requirement_lists.topics(evaluation, requirements, gaps, equations, internal),  # after the ledgers
+        "environment": workload.environment(evaluation),
+        "costing": costing.costing(evaluation, requirements, footing or read_footing(plan)),
         "questions": requirement_lists.question_table(),
-        "assumptions": provenance.assumptions(evaluation, requirements, withheld),
+        "assumptions": provenance.assumptions(evaluation, requirements, internal),
         "internal": provenance.internal(evaluation) if internal else None,
-        "decision": decision.decision(evaluation) if internal else None,
+        "decision": decision.decision(studies) if internal else None,
+        "board": board.board(studies, requirements, gaps) if internal else None,
     }
 
 
 def _issue_table(inventory: Inventory, fingerprint: str, issue: Issue) -> Table:
     """The date is never today's, so that the same input gives the same file."""
     as_of = inventory.singles["plan"].get("as_of")
-    collected = (stated.provenance.collected for _, stated in inventory.values())
+    collected = (stated.provenance.collected for address, stated in inventory.values() if sets_the_tender(address))
     day = issue.day or (as_of.value if as_of else max(filter(None, collected), default="Not dated"))
     row = [issue.reference or f"RFP-{fingerprint}", issue.number or "1", str(day)]
     return Table(["Reference", "Issue", "Date", "Fingerprint"], [[*row, fingerprint]])

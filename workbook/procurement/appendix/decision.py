@@ -1,9 +1,11 @@
-"""The decision section, for the board: total cost, options, the trade-off and the uncertainty. It is internal."""
+"""The decision in detail: total cost, options, the trade-off and the uncertainty. It is internal."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ...analysis.options.report import option_changes, options_table
 from ...analysis.show.years import years_table
 from ...analysis.tradeoff import report as tradeoff_report
-from ...calculation.cautions import cautions
 from ...calculation.evaluation import Evaluation
 from ...calculation.options import OptionSet
 from ...calculation.tradeoff import priced_tradeoff
@@ -11,14 +13,37 @@ from ...model.ledgers import years
 from .decision_charts import options_chart, payments_chart, spread_chart, tradeoff_chart
 from .tables import site_table
 
+if TYPE_CHECKING:
+    from ...analysis.uncertainty.simulation import Simulation
 
-def decision(evaluation: Evaluation) -> dict[str, object] | None:
+
+class Studies:
+    """What the board's page and this section share. Each is None if the plan has no use for it."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+
+    @cached_property
+    def options(self) -> OptionSet | None:
+        return OptionSet(self.evaluation) if self.evaluation.inventory.options else None
+
+    @cached_property
+    def simulation(self) -> "Simulation | None":
+        if not self.evaluation.inventory.ranges:
+            return None
+        from ...analysis.uncertainty.simulation import simulate  # numpy takes a while to load
+
+        return simulate(self.evaluation)
+
+
+def decision(studies: Studies) -> dict[str, object] | None:
     """A part that the plan has no use for is None, and so is the whole if it has no use for any."""
+    evaluation = studies.evaluation
     parts: dict[str, object] = {
         "cost": _cost(evaluation),
-        "options": _options(evaluation),
+        "options": _options(studies.options) if studies.options else None,
         "tradeoff": _tradeoff(evaluation),
-        "uncertainty": _uncertainty(evaluation),
+        "uncertainty": _uncertainty(studies.simulation) if studies.simulation else None,
     }
     return parts if any(parts.values()) else None
 
@@ -32,15 +57,11 @@ def _cost(evaluation: Evaluation) -> dict[str, object] | None:
         "totals": site_table(evaluation, totals),
         "chart": payments_chart(evaluation),
         "years": years_table(evaluation),
-        "budget": f"{budget.result}; {budget.message}" if evaluation.site("budget").value is not None else "",
-        "cautions": [each.message for each in cautions(evaluation) if each.name == "budget_needs_phasing"],
+        "budget": "; ".join(filter(None, [budget.result, budget.message])) if evaluation.site("budget").value is not None else "",
     }
 
 
-def _options(evaluation: Evaluation) -> dict[str, object] | None:
-    if not evaluation.inventory.options:
-        return None
-    options = OptionSet(evaluation)
+def _options(options: OptionSet) -> dict[str, object]:
     return {"table": options_table(options), "changes": option_changes(options), "chart": options_chart(options)}
 
 
@@ -55,13 +76,9 @@ def _tradeoff(evaluation: Evaluation) -> dict[str, object] | None:
     }
 
 
-def _uncertainty(evaluation: Evaluation) -> dict[str, object] | None:
-    if not evaluation.inventory.ranges:
-        return None
-    from ...analysis.uncertainty import report  # numpy takes a while to load
-    from ...analysis.uncertainty.simulation import simulate
+def _uncertainty(simulation: "Simulation") -> dict[str, object]:
+    from ...analysis.uncertainty import report
 
-    simulation = simulate(evaluation)
     return {
         "method": report.method(simulation),
         "figures": report.figures_table(simulation),

@@ -38,12 +38,14 @@ def options_chart(options: OptionSet) -> Chart | None:
 
 def tradeoff_chart(tradeoff: Tradeoff) -> Chart:
     points = tradeoff.points
-    labels = [amount(each.write_service, Kind.RATE) + " (cheapest)" * (each is tradeoff.cheapest) for each in points]
+    labels = [amount(each.write_service, Kind.RATE) for each in points]
+    if tradeoff.cheapest:
+        labels[points.index(tradeoff.cheapest)] += " (cheapest)"
     series = {
         "Throughput": [each.throughput_cost or 0 for each in points],
         "Stalls": [each.stall_cost or 0 for each in points],
     }
-    return Chart("Cost of each write service", tradeoff.evaluation.inventory.currency, labels, series)
+    return Chart("Cost at each write speed", tradeoff.evaluation.inventory.currency, labels, series)
 
 
 def spread_chart(simulation: "Simulation") -> Chart | None:

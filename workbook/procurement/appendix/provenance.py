@@ -1,6 +1,6 @@
 """Where the inputs come from: the assumptions still open and, for the buyer alone, owners, prices and notes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from ...calculation.adjustments import adjustment_words
 from ...calculation.evaluation import Evaluation
@@ -12,31 +12,31 @@ from ...model.fields import ADJUSTABLE, FIELDS, TIERS
 from ...model.fields.adjustments import APPROVAL
 from ...model.ledgers import years
 from ..requirements import Requirement
+from ..tender import suppliers_see
 from .tables import lowered, row_table, shown, site_table
 from .workload import saving_jobs
 
-_PLACES = {
-    "plan": "Plan",
-    "boundaries": "Boundaries",
-    "schedule": "Schedule",
-    "site": "Site",
-    **{tier: f"{tier.title()} tier" for tier in TIERS},
-}
+_PLACES = {tier: f"{tier.title()} tier" for tier in TIERS}
 
 
 def _place(section: str, row: str) -> str:
-    return _PLACES.get(section) or f"{FIELDS[section]['name'].label} “{row}”"
+    if not row:
+        return _PLACES.get(section) or section.replace("_", " ").capitalize()
+    return f"{FIELDS[section]['name'].label} “{row}”"
 
 
-def assumptions(evaluation: Evaluation, requirements: Sequence[Requirement], withheld: Collection[str]) -> Table | None:
+def assumptions(evaluation: Evaluation, requirements: Sequence[Requirement], internal: bool) -> Table | None:
     """The assumed inputs behind any threshold or restart timeline."""
-    readings = [each.figure for each in requirements if each.figure]
+    withheld = [] if internal else evaluation.inventory.adjusted
+    readings = [each.figure for each in requirements if each.figure and each.figure.quantity.name not in withheld]
     readings += [evaluation.row("recovery", name, "recovery_time") for name in evaluation.names("recovery")]
     places: dict[str, list[str]] = {}
     for address, reading in evaluation.assumptions(readings):
-        if reading.value is not None and address.name not in withheld:
+        if reading.value is not None and (internal or suppliers_see(address.section, address.name)):
             value = "as listed" if reading.quantity.kind in (Kind.NAMES, Kind.TEXT) else shown(reading)
-            entry = f"{lowered(address.field.label)}: {value}{' (default)' * reading.is_default}"
+            entry = f"{lowered(address.field.label)}: {value}"
+            if reading.is_default:
+                entry += " (default)"
             places.setdefault(_place(address.section, address.row), []).append(entry)
     rows = [[place, "; ".join(entries)] for place, entries in places.items()]
     return Table(["Where", "Assumed values"], rows) if rows else None
@@ -66,6 +66,7 @@ def internal(evaluation: Evaluation) -> dict[str, object]:
         for name in evaluation.inventory.adjusted
     ]
     return {
+        "fingerprint": evaluation.inventory.fingerprint,
         "adjustments": Table(["Figure", "Value", "Basis", "Reason", "Approved by", "Date"], adjustments, [1])
         if adjustments
         else None,

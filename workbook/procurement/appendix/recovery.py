@@ -11,7 +11,7 @@ from ..requirements import RESTORE_SOURCES
 from ..requirements.stages import is_suppliers
 from .charts import timeline_chart
 from .equations import Equations
-from .tables import EQUATION, explained, lowered, row_table, some_of
+from .tables import EQUATION, lowered, row_table, shown, some_of
 from .workload import saving_jobs
 
 _FIGURES = (
@@ -27,10 +27,10 @@ _FIGURES = (
 _LOST_WORK = ("commit_time", "lost_work_mean", "lost_work_worst")
 
 
-def timelines(evaluation: Evaluation, equations: Equations) -> dict[str, object]:
+def timelines(evaluation: Evaluation, equations: Equations, internal: bool) -> dict[str, object]:
     saving = saving_jobs(evaluation)
     uncovered = [job for job in saving if evaluation.row("jobs", job, "full_scenarios").number == 0]
-    lost_work = row_table(evaluation, "jobs", _LOST_WORK, saving)
+    lost_work = row_table(evaluation, "jobs", _LOST_WORK, saving) if internal else None
     return {
         "scenarios": [_scenario(evaluation, equations, name) for name in evaluation.names("recovery")],
         "uncovered": some_of(uncovered),
@@ -54,22 +54,23 @@ def _scenario(evaluation: Evaluation, equations: Equations, name: str) -> dict[s
     def read(figure: str) -> Reading:
         return evaluation.row("recovery", name, figure)
 
-    stages = []
+    stages, left = [], read("read_budget").number or 0
     for place, (stage, label) in enumerate(STAGES.items()):
         duration, after = read(duration_of(stage)), read(f"{stage}_after").value if place else None
         notes = ["not budgeted"] if duration.is_default else []
         if after:
             notes.append(f"starts after {lowered(STAGES[str(after)])}")
-        times = map(_seconds, (read(f"{stage}_start"), duration, read(f"{stage}_end")))
-        stages.append(
-            [label, *times, "Supplier" if is_suppliers(evaluation, name, stage) else "Buyer", "; ".join(notes)]
-        )
+        takes = _seconds(duration)
+        if stage == "read" and duration.value is None and left > 0:
+            takes = f"at most {_seconds(read('read_budget'))}"
+        who = "Supplier" if is_suppliers(evaluation, name, stage) else "Buyer"
+        start, end = (_seconds(read(f"{stage}_{edge}")) for edge in ("start", "end"))
+        stages.append([label, start, takes, end, who, "; ".join(notes)])
     figures = [
-        [each.quantity.label, explained(each), _meaning(each), evaluation.status(each) or DASH]
+        [each.quantity.label, shown(each), _meaning(each), evaluation.status(each) or DASH]
         for each in map(read, _FIGURES)
-        if not each.is_default
+        if each.value is not None and not each.is_default
     ]
-    rto, instant = read("rto").number, read("instant_time").number
     slack = read("recovery_slack").number
     return {
         "name": name,
@@ -79,10 +80,10 @@ def _scenario(evaluation: Evaluation, equations: Equations, name: str) -> dict[s
         "one_node": read("scope").value == "node",
         "source": RESTORE_SOURCES[str(read("restore_from").value)],
         "stages": Table(["Stage", "Starts", "Takes", "Ends", "Answers for it", "Note"], stages, [1, 2, 3]),
-        "figures": equations.once(Table(["Figure", "Value", EQUATION, "Status"], figures, [1])),
+        "figures": equations.once(Table(["Figure", "Value", EQUATION, "Status"], figures, [1])) if figures else None,
         "chart": timeline_chart(evaluation, name),
         "unbudgeted": any(read(duration_of(stage)).is_default for stage in STAGES),
         "overruns": slack is not None and slack < 0,
-        "out_of_reach": None not in (rto, instant, read("restore_size").number) and read("read_budget").number is None,
+        "out_of_reach": read("read_budget").number is not None and left <= 0,
         "source_fails": str(read("survives_outcome").value).startswith(FAIL),
     }

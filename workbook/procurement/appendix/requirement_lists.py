@@ -8,13 +8,16 @@ from ...calculation.evaluation import Evaluation
 from ...formats.kinds import Kind
 from ...formats.numbers import amount, listed, number
 from ...formats.report.blocks import Table
-from ..requirements import MIXED_PARTS, Gap, Requirement, Topic, requirement_id
+from ...inventory.records import OwnRequirement
+from ..requirements import MIXED_PARTS, TIER_OF, Gap, Requirement, Topic, requirement_id
+from ..requirements.capacity import phased_years
 from ..requirements.open_questions import OPEN_QUESTIONS
 from ..requirements.stages import who_answers
 from .equations import Equations
 from .tables import lowered, some_of
 
 _MOST_IN_SUMMARY = 8  # of one topic
+_ROWS = {"jobs": "job", "overlaps": "overlap", "recovery": "scenario"}
 _PRINTABLE = ("id", "shall", "limit", "driver", "status")
 
 
@@ -24,18 +27,18 @@ def _by_topic(requirements: Sequence[Requirement]) -> list[tuple[Topic, list[Req
 
 def summary(requirements: Sequence[Requirement]) -> Table | None:
     rows = []
-    for topic, group in _by_topic(requirements):
+    for topic, group in _by_topic([each for each in requirements if not each.is_buyers]):
         if len(group) > _MOST_IN_SUMMARY:
-            what = "scenario" if group[0].scenario else "job"
+            what = _ROWS[topic.table]
             statuses = ", ".join(sorted({each.status for each in group}))
-            rows.append([requirement_id(topic), topic.title, f"one for each {what}", f"its {what}", statuses])
+            rows.append([requirement_id(topic), topic.title, f"one for each {what}", statuses])
         else:
-            rows += [[each.id, topic.title, each.limit, each.driver, each.status] for each in group]
-    return Table(["Id", "Requirement", "Threshold", "Driven by", "Status"], rows) if rows else None
+            rows += [[each.id, topic.title, each.limit, each.status] for each in group]
+    return Table(["Id", "Requirement", "Threshold", "Status"], rows) if rows else None
 
 
 def topics(
-    evaluation: Evaluation, requirements: Sequence[Requirement], gaps: Sequence[Gap], equations: Equations
+    evaluation: Evaluation, requirements: Sequence[Requirement], gaps: Sequence[Gap], equations: Equations, internal: bool
 ) -> list[dict[str, object]]:
     """Requirements of one topic share a heading and a test."""
     found: list[dict[str, object]] = []
@@ -46,7 +49,7 @@ def topics(
                 "id": requirement_id(topic),
                 "title": topic.title,
                 "test": topic.test,
-                "basis": _basis(evaluation, first, gaps, equations),
+                "basis": _basis(evaluation, first, gaps, equations, internal),
                 "table": _topic_table(evaluation, group) if first.subject else None,
                 "requirements": [{name: getattr(each, name) for name in _PRINTABLE} for each in group],
             }
@@ -56,15 +59,15 @@ def topics(
 
 def _topic_table(evaluation: Evaluation, group: Sequence[Requirement]) -> Table:
     if group[0].topic is not Topic.RTO:
-        return Table(["Id", "Requirement", "Status"], [[each.id, each.shall, each.status] for each in group])
-    rows = [[each.id, each.shall, who_answers(evaluation, each.subject), each.status] for each in group]
-    return Table(["Id", "Requirement", "Who answers for it", "Status"], rows)
+        return Table(["Id", "Requirement"], [[each.id, each.shall] for each in group])
+    rows = [[each.id, each.shall, who_answers(evaluation, each.subject)] for each in group]
+    return Table(["Id", "Requirement", "Who answers for it"], rows)
 
 
-def _basis(evaluation: Evaluation, requirement: Requirement, gaps: Sequence[Gap], equations: Equations) -> str:
+def _basis(evaluation: Evaluation, requirement: Requirement, gaps: Sequence[Gap], equations: Equations, internal: bool) -> str:
     if requirement.figure is None:
         later = "".join(f". {gap.id} joins them once it has a threshold" for gap in gaps if gap.topic in MIXED_PARTS)
-        return f"{listed([part.id for part in requirement.parts])}, each at its own threshold{later}"
+        return f"the parts of {listed([part.id for part in requirement.parts])} that can occur together{later}"
     quantity = requirement.figure.quantity
     words = lowered(quantity.words)
     if quantity.field:
@@ -73,10 +76,15 @@ def _basis(evaluation: Evaluation, requirement: Requirement, gaps: Sequence[Gap]
         return words
     # A digit more than the tables have, so that 51.103 does not read as 51.1 beside a threshold of 51.2.
     exact = amount(requirement.exact, quantity.kind, digits=5)
-    if adjusted := adjustment_words(evaluation, quantity.name):
+    adjusted = adjustment_words(evaluation, quantity.name)
+    if adjusted and not internal:
+        return "the buyer's plan"
+    if requirement.topic in TIER_OF and phased_years(evaluation):
+        return f"the usable capacity that is needed by the end of the first year, which is {exact}"
+    if adjusted:
         return f"{lowered(adjusted)}. This gives {exact}"
     if quantity.kind is Kind.LINK or equations.is_given(quantity.words):
-        return f"“{quantity.label}” in section {6 if quantity.kind is Kind.SIZE else 5}, which is {exact}"
+        return f"“{quantity.label}” below, which is {exact}"
     return f"{words}. This gives {exact}"
 
 
@@ -94,9 +102,16 @@ def gap_table(gaps: Sequence[Gap]) -> Table | None:
     return Table(["Id", "Requirement", "Why no threshold is set"], rows) if rows else None
 
 
+def _own_limit(own: OwnRequirement) -> str:
+    words = f"{own.limit}, as measured for {own.about}" if own.about else own.limit
+    if own.best is None:
+        return words
+    return f"{words}. It earns nothing there, and its weight in full at {own.amount(own.best)}"
+
+
 def own_table(evaluation: Evaluation) -> Table | None:
     rows = [
-        [each.id, each.text, each.limit, each.level, number(each.weight) if each.level == "should" else ""]
+        [each.id, each.text, _own_limit(each), each.level, number(each.weight) if each.level == "should" else ""]
         for each in evaluation.inventory.requirements
     ]
     return Table(["Id", "Requirement", "Required", "Level", "Weight"], rows, [4]) if rows else None

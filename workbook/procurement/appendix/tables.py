@@ -33,7 +33,8 @@ def in_words(reason: str) -> str:
 
 
 def some_of(names: Sequence[str]) -> str:
-    return listed([f"“{name}”" for name in names[:_MOST_NAMED]] + ["others"] * (len(names) > _MOST_NAMED))
+    quoted = [f"“{name}”" for name in names[:_MOST_NAMED]]
+    return listed([*quoted, "others"] if names[_MOST_NAMED:] else quoted)
 
 
 def explained(reading: Reading, currency: str = "") -> str:
@@ -49,19 +50,25 @@ def lowered(label: str) -> str:
 
 
 def _with_calculated(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
-    adjusted = evaluation.inventory.adjusted
-    return [each for name in names for each in (*[calculated_name(name)] * (name in adjusted), name)]
+    found = []
+    for name in names:
+        if name in evaluation.inventory.adjusted:
+            found.append(calculated_name(name))
+        found.append(name)
+    return found
 
 
 def site_table(evaluation: Evaluation, names: Sequence[str], *, drivers: bool = False) -> Table:
-    """A row for each figure or input of the site, with its equation."""
+    """A row for each figure or input of the site, with its equation. `drivers` adds the overlap that sets each."""
     rows = []
     for reading in map(evaluation.site, _with_calculated(evaluation, names)):
-        status = evaluation.status(reading) or DASH
-        value, words = explained(reading, evaluation.inventory.currency), reading.quantity.words
-        words = adjustment_words(evaluation, reading.quantity.name) or words
-        rows.append([reading.quantity.label, value, words, *[reading.driver or DASH] * drivers, status])
-    return Table(["Figure", "Value", EQUATION, *["Driven by"] * drivers, "Status"], rows, [1])
+        words = adjustment_words(evaluation, reading.quantity.name) or reading.quantity.words
+        row = [reading.quantity.label, explained(reading, evaluation.inventory.currency), words]
+        if drivers:
+            row.append(reading.driver or DASH)
+        rows.append([*row, evaluation.status(reading) or DASH])
+    last = ["Driven by", "Status"] if drivers else ["Status"]
+    return Table(["Figure", "Value", EQUATION, *last], rows, [1])
 
 
 def row_table(
@@ -79,7 +86,7 @@ def row_table(
         readings = [None if only_given and row not in given else evaluation.row(section, row, name) for row in rows]
         if quantity.field or any(each and each.value for each in readings):
             quantities.append(quantity)
-            columns.append([shown(each, evaluation.inventory.currency) if each else DASH for each in readings])
+            columns.append([shown(each, evaluation.inventory.currency) if each and each.value is not None else DASH for each in readings])
     if not rows or not columns:
         return None
     return Table(

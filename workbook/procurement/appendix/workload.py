@@ -1,14 +1,14 @@
 """The boundary record, the jobs and their overlaps, for the templates."""
 
-from collections.abc import Collection
-
 from ...calculation.evaluation import Evaluation
 from ...formats.numbers import listed
 from ...formats.report.blocks import Table
 from ...model.fields import FIELDS, OPERATIONS
+from ..tender import suppliers_see
 from .equations import Equations
 from .tables import job_table, jobs_stating, lowered, row_table, shown
 
+_ENVIRONMENT = ("cluster_nodes", "cluster_gpus", "planned_gpus", "client_link", "uplink_speed", "shared_fabric", "node_memory", "node_nvme")
 _CLIENTS = ("class", "instances", "nodes", "gpus", "readers", "writers", "queue_depth")
 _READS = (
     "read_bytes",
@@ -18,6 +18,7 @@ _READS = (
     "hit_rate",
     "cold_hit_rate",
     "read_rate",
+    "gpu_read_rate",
     "cold_read_rate",
     "read_from",
 )
@@ -52,28 +53,18 @@ def saving_jobs(evaluation: Evaluation) -> list[str]:
 def boundaries(evaluation: Evaluation) -> dict[str, object]:
     stated = evaluation.inventory.singles["boundaries"]
     fields = [field for field in FIELDS["boundaries"].values() if field.traced]
-    rows = [
-        [field.label, field.about, str(stated[field.name].value) if field.name in stated else "Not specified"]
-        for field in fields
-    ]
+    rows = [[field.label, field.about, str(stated[field.name].value)] for field in fields if field.name in stated]
     return {
-        "table": Table(["Boundary", "Meaning", "In this plan"], rows),
+        "table": Table(["Boundary", "Meaning", "In this plan"], rows) if rows else None,
         "missing": listed([lowered(field.label) for field in fields if field.name not in stated]),
     }
 
 
-def jobs(evaluation: Evaluation, equations: Equations, withheld: Collection[str]) -> dict[str, object]:
+def jobs(evaluation: Evaluation, equations: Equations, internal: bool) -> dict[str, object]:
     names, saving = evaluation.jobs, saving_jobs(evaluation)
-    inputs = [field for field in FIELDS["site"].values() if field.traced and not field.kind.money]
-    inputs.remove(FIELDS["site"]["discount_rate"])  # it is the buyer's own business, as prices are
-    site = [
-        [field.label, shown(reading), field.about, evaluation.status(reading) or ""]
-        for field in inputs
-        if (reading := evaluation.site(field.name)).provenance
-    ]
     drains = any(evaluation.row("jobs", job, "checkpoint_mode").value != "sync" for job in saving)
     timing = ("checkpoint_mode", "staging", *(("snapshot_pause", "drain_window") if drains else ()))
-    sizes = row_table(evaluation, "jobs", [name for name in _SIZES if name not in withheld], saving)
+    sizes = row_table(evaluation, "jobs", [name for name in _SIZES if internal or suppliers_see("jobs", name)], saving)
     return {
         "jobs": names,
         "clients": row_table(evaluation, "jobs", _CLIENTS, names),
@@ -88,13 +79,33 @@ def jobs(evaluation: Evaluation, equations: Equations, withheld: Collection[str]
         "risk": shown(evaluation.site("coincidence_risk")),
         "by_samples": bool(jobs_stating(evaluation, ["samples_per_second"])),
         "has_durable": bool(jobs_stating(evaluation, ["durable_interval"])),
-        "site": Table(["Input", "Value", "Meaning", "Status"], site, [1]) if site else None,
+        "site": _site(evaluation, internal),
     }
+
+
+def _site(evaluation: Evaluation, internal: bool) -> Table | None:
+    """The site's stated inputs, but for those that `environment` has and for money."""
+    rows = [
+        [field.label, shown(reading), field.about, evaluation.status(reading) or ""]
+        for name, field in FIELDS["site"].items()
+        if field.traced and not field.kind.money and name not in _ENVIRONMENT
+        if (internal or suppliers_see("site", name)) and (reading := evaluation.site(name)).provenance
+    ]
+    return Table(["Input", "Value", "Meaning", "Status"], rows, [1]) if rows else None
+
+
+def environment(evaluation: Evaluation) -> Table | None:
+    """What suppliers ask first: the buyer's own words, then the cluster."""
+    stated = evaluation.inventory.singles["environment"]
+    fields = [field for name, field in FIELDS["environment"].items() if name in stated and name != "notes"]
+    rows = [[field.label, str(stated[field.name].value)] for field in fields]
+    rows += [[each.quantity.label, shown(each)] for each in map(evaluation.site, _ENVIRONMENT) if each.value is not None]
+    return Table(["Subject", "At the buyer's site"], rows) if rows else None
 
 
 def _running(evaluation: Evaluation, overlap: str) -> str:
     """An overlap's jobs, with a count where not all of a job's instances run."""
-    totals = {job: evaluation.row("jobs", job, "instances").number for job in evaluation.jobs}
+    totals = {job: evaluation.row("jobs", job, "planned_instances").number for job in evaluation.jobs}
     return ", ".join(
         job if count == totals[job] else f"{job} ({count:,.0f} of {totals[job]:,.0f})"
         for job, count in evaluation.running(overlap).items()
@@ -105,17 +116,19 @@ def _independent(evaluation: Evaluation) -> str:
     """The jobs that save independently, each with how many of its saves are taken to coincide."""
     jobs = [job for job in saving_jobs(evaluation) if evaluation.row("jobs", job, "save_timing").value == "independent"]
     counts = {
-        job: [shown(evaluation.row("jobs", job, name)) for name in ("concurrent_saves", "instances")] for job in jobs
+        job: [shown(evaluation.row("jobs", job, name)) for name in ("concurrent_saves", "planned_instances")] for job in jobs
     }
     return listed([f"{at_once} of {instances} for “{job}”" for job, (at_once, instances) in counts.items()])
 
 
-def schedule(evaluation: Evaluation) -> dict[str, object]:
+def schedule(evaluation: Evaluation, internal: bool) -> dict[str, object]:
     """`overlaps` is None unless something enforces them: without that, every job overlaps with every other."""
     enforced = evaluation.site("schedule_counts").number == 1
     rows = [[name, _running(evaluation, name)] for name in evaluation.names("overlaps")]
     return {
         "overlaps": Table(["Overlap", "Jobs that may run together"], rows) if enforced else None,
-        "enforced_by": evaluation.site("schedule_enforced_by").value or "",
+        "enforced_by": (evaluation.site("schedule_enforced_by").value or "") if internal else "",
+        "is_limited": evaluation.is_limited,
+        "is_replayed": bool(evaluation.site("replay_burst_share").provenance),
         "declared": bool(evaluation.inventory.tables["overlaps"]),
     }

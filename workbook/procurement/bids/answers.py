@@ -13,7 +13,7 @@ from ...inventory.values import parse_value
 from ...model.fields import Field
 from ..unit_column import check_units_agree, number_in
 from .plain_text import plain
-from .questions import COLUMNS, EVIDENCE, MONTH, ONE_OFF, PER_EFFECTIVE, PER_RAW, PER_USABLE, WHOLE_TIER, YEAR, Question
+from .questions import COLUMNS, EVIDENCE, FURTHER_PRICES, MONTH, ONE_OFF, PER_EFFECTIVE, PER_RAW, PER_USABLE, WHOLE_TIER, YEAR, Question
 
 _SPELLINGS = {
     name: {spelling: meant for spellings, meant in table.items() for spelling in spellings.split()}
@@ -27,9 +27,7 @@ _SPELLINGS = {
         },
         "basis": {"useable net": "usable", "gross": "raw"},
         "own": {"comply complies compliant supported": "yes", "not_supported non_compliant": "no"},
-        "support": {"none included": "0"},
-        "fees": {"none included": "0"},
-        "subscription": {"none": "0"},
+        **{name: {"none included": "0"} for name in ("price", *FURTHER_PRICES)},
         "reduction": {"none": "1"},
         "spare_fraction": {"none": "0"},
         "format_overhead": {"none": "0"},
@@ -71,7 +69,7 @@ class AnswerReader:
         answer = Answer(place=record.get("offered", record["id"]).place)
         if "notes" in record and not record["notes"].blank:
             answer.notes = plain(record["notes"].text)
-        if cell := record.get("offered"):
+        if (cell := record.get("offered")) and not question.answered_by:
             if "unit" in record and not record["unit"].blank:
                 cell = cell._replace(unit=record["unit"].text)
             try:
@@ -88,6 +86,7 @@ class AnswerReader:
     def _offered(self, cell: Cell, question: Question, currency: str) -> float | str | None:
         if question.is_open:
             return None if cell.blank else plain(f"{cell.text} {cell.unit}")
+        cell = _respelled(cell, question.field)
         if question.field.name in ("own", "power") and question.field.kind.numeric and not cell.blank:
             value = number_in(question.unit, cell, self.conventions)
             _check_number(value, cell, question.field)
@@ -108,8 +107,7 @@ class AnswerReader:
         return plain(cell.text) if name == "date" and not cell.fault and re.search("[0-9]{2}", cell.text) else None
 
     def _value(self, cell: Cell, declared: Field, currency: str = "") -> float | str | None:
-        typed = cell.text.removesuffix(".") if declared.choices else cell.text
-        cell = cell._replace(text=_SPELLINGS.get(declared.name, {}).get(key_of(typed), typed))
+        cell = _respelled(cell, declared)
         value = parse_value(cell, declared, self.conventions, currency)
         if value is None:
             return None
@@ -126,6 +124,12 @@ class AnswerReader:
         self.warnings.append(problem_at(cell, error.message, error.mend, where))
 
 
+def _respelled(cell: Cell, declared: Field) -> Cell:
+    """The cell with our own word or number in place of a supplier's, such as 0 for "included"."""
+    typed = cell.text.removesuffix(".") if declared.choices else cell.text
+    return cell._replace(text=_SPELLINGS.get(declared.name, {}).get(key_of(typed), typed))
+
+
 def _check_number(value: float, cell: Cell, declared: Field) -> None:
     if value not in declared.bounds:
         raise Unreadable(f"{quoted(cell.text)} must be {declared.bounds.words(declared.kind)}", "Check the number")
@@ -140,9 +144,9 @@ def alteration(question: Question, record: Record) -> str:
 
     Punctuation does not count: saving in another locale or encoding changes it.
     """
-    if question.required:
+    if question.required and not question.is_buyers:
         for name, ours in (("required", question.required), ("question", " ".join(question.wording))):
             theirs = record[name].text.replace("\n", " ") if name in record else ours
-            if theirs != ours and _WORDS.findall(theirs) not in map(_WORDS.findall, (ours, f"{ours} {question.hint}")):
+            if theirs != ours and _WORDS.findall(theirs) != _WORDS.findall(ours):
                 return f'"{plain(theirs)}"'
     return ""

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...calculation.evaluation import Evaluation
+from ...errors import Problem, WorkbookError
+from ...formats.cells import quoted
+from ...formats.suggest import did_you_mean
 from ...formats.xlsx.engine import Value
-from ...inventory.records import Address
-from ...model.declare import PASS
-from ..requirements import Direction
-from ..requirements.requirement import safe_round
+from ..requirements.capacity import needed_by_year
 from .award_columns import AWARD, FIRST_YEAR, FOOTING, LATER_YEAR, PAYMENTS, PRICES, RATES
 from .bid_tables import BidRow, BidTable
 from .footing import Footing
 from .judged_bid import JudgedBid
 from .questions import FURTHER_PRICES
+from .verdicts import INCOMPLETE
 
 COST = "total cost"  # stands where the id of a should would
 
@@ -35,6 +36,10 @@ class RankedBid:
     def is_eligible(self) -> bool:
         """Whether it meets every must."""
         return self.row.number("group") == 1
+
+    @property
+    def is_over_budget(self) -> bool:
+        return (self.row.number("headroom") or 0) < 0
 
     def paid_by_year(self) -> list[float]:
         """Over all tiers, before any discount. Empty if it has no total."""
@@ -68,13 +73,16 @@ class Award:
         self._payments = BidTable("Payments", f"What is paid at the start of each year, in {self.currency}.", PAYMENTS)
         self.tables = (self._awards, footings, self._rates, self._prices, self._payments)
         stated = {name: getattr(footing, name) for name in ("years", "discount", "power_price", "cost_weight")}
+        if (budget := evaluation.site("budget").number) is not None:
+            stated |= {"budget": budget, "budget_years": evaluation.site("planning_years").number or footing.years}
         terms = {name: float(value) for name, value in stated.items() if value is not None}
         self.terms = footings.add({**terms, "currency": self.currency}, required=list(required))
         quoted_in = (row.text("currency") for each in judged for row in each.tiers.values())
         unknown: dict[str, float | None] = {code: None for code in quoted_in if len(code) == 3}
         for code, rate in (unknown | {self.currency.upper(): 1.0, **footing.rates}).items():
             self._rates.add({"currency": code, "rate": rate and float(rate)})
-        self._needed = _needed(evaluation, judged[0].tiers, footing.years or 0)
+        self._needed = needed_by_year(evaluation, judged[0].tiers, footing.years or 0)
+        _check_suppliers(footing.confirmed, [each.bid.supplier for each in judged])
         self.bids = [self._add(each) for each in judged]
         self.ranked = sorted(self.bids, key=lambda each: each.row.number("rank") or 0)
 
@@ -88,7 +96,17 @@ class Award:
 
     @property
     def winner(self) -> RankedBid | None:
-        return self.leaders[0] if len(self.leaders) == 1 else None
+        return self.leaders[0] if len(self.leaders) == 1 and not (self.held or self.is_incomplete) else None
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether the best bids cannot pass, since an essential requirement has no threshold."""
+        return any(each.row.text("result") == INCOMPLETE for each in self.bids)
+
+    @property
+    def held(self) -> list[RankedBid]:
+        """The eligible bids whose total is too low to believe. Every score rests on it, so nobody wins meanwhile."""
+        return [each for each in self._contenders if each.row.number("held")]
 
     @property
     def rivals(self) -> list[RankedBid]:
@@ -112,7 +130,7 @@ class Award:
             last.links["payments"] = years = self._years(names, last, self._needed[tier])
             payments += years
         row = self._awards.add(
-            {"supplier": judged.bid.supplier},
+            {"supplier": judged.bid.supplier, "confirmed": "yes" if judged.bid.supplier in self.footing.confirmed else "no"},
             bid=judged.summary,
             results=list(judged.results.values()),
             prices=last,
@@ -160,8 +178,8 @@ class _Lead:
         ours, theirs = (each.row.number(score) or 0 for each in self._bids)
         return ours - theirs
 
-    def on_requirement(self, id: str) -> int:
-        ours, theirs = (each.judged.results[id].text("result") == PASS for each in self._bids)
+    def on_requirement(self, id: str) -> float:
+        ours, theirs = (each.judged.results[id].number("share") or 0 for each in self._bids)
         return ours - theirs
 
 
@@ -173,13 +191,8 @@ def _range(of: str, weight: float, lines: Iterable[tuple[str, float, float]], mo
     return WeightRange(of, weight, *low, *high)
 
 
-def _needed(evaluation: Evaluation, tiers: Iterable[str], years: int) -> dict[str, list[float]]:
-    """Each tier's usable TB in each year. Past the planning horizon, the data grows on as the inventory says."""
-    horizon = Address("site", "", "planning_years")
-    later = [evaluation.calculation.changed({horizon: float(year)}) for year in range(1, years + 1)]
-    needed = {}
-    for tier in tiers:
-        required = safe_round(evaluation.site(f"{tier}_usable").number or 0, Direction.AT_LEAST)
-        grown = (each.column(f"site.{tier}_usable")[0] for each in later)
-        needed[tier] = [max(required, round(each, 6)) if isinstance(each, float) else required for each in grown]
-    return needed
+def _check_suppliers(named: Iterable[str], suppliers: Sequence[str]) -> None:
+    for name in named:
+        if name not in suppliers:
+            mend = did_you_mean(name, suppliers, "Name the supplier as the report does")
+            raise WorkbookError(Problem("--confirmed", f"no bid is from {quoted(name)}", mend))

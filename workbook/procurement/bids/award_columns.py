@@ -5,6 +5,7 @@ Everything is paid at the start of its year k, and discounted by (1 + rate)^(k �
 
 from ...formats.xlsx.styles import AMOUNT, MONEY
 from ...model.declare import FAIL
+from ...model.fields.field import YES_NO
 from .bid_tables import Column
 from .questions import FURTHER_PRICES, ONE_OFF, YEAR
 from .verdicts import NOT_ANSWERED
@@ -21,8 +22,18 @@ COSTS = {
 
 _SUPPLIER, _TIER = Column("supplier", "Supplier", width=16, fixed=True), Column("tier", "Tier", width=9, fixed=True)
 _DIGITS = {"support_share": "0.0#%", "power": AMOUNT}
-_UNCLEAR = ",".join(f'AND({name}<>"",NOT(ISNUMBER({name})))' for name in FURTHER_PRICES)
-_SUBSCRIPTION_ALONE = 'AND(tier.price="",ISNUMBER(subscription))'
+_TIMES_LOWER = 5  # a total under a fifth of the next is held
+# When each further price must be stated. No blank counts as 0.
+_NEEDED = {"power": "N(footing.power_price)>0", "expansion_price": "SUM(payments.added)>0"}
+
+
+def _first_unstated(otherwise: str) -> str:
+    """A formula that names the first further price which is needed, and is blank or unclear."""
+    for name, term in reversed(FURTHER_PRICES.items()):
+        lacking = f"AND({_NEEDED[name]},NOT(ISNUMBER({name})))" if name in _NEEDED else f"NOT(ISNUMBER({name}))"
+        words = f'"{term.label.lower()}: "&IF({name}="","not stated","unclear")'
+        otherwise = f"IF({lacking},{words},{otherwise})"
+    return otherwise
 
 
 def _by_year(first: str, later: str) -> dict[str, str]:
@@ -34,7 +45,9 @@ FOOTING = (
     Column("currency", "Currency", fixed=True, words="Of every total"),
     Column("years", "Years", digits="0", fixed=True, words="For another number, compare again with --years"),
     Column("discount", "Discount rate", digits="0.0#%", words="A year"),
-    Column("power_price", "Price of a kWh", digits="0.00#", words="Without it, power counts for no bid"),
+    Column("power_price", "Price of a kWh", digits="0.00#", words="Without it, power counts for no bid", private=True),
+    Column("budget", "Budget", digits=MONEY, words="In cash, not discounted", private=True),
+    Column("budget_years", "Years that the budget is for", digits="0", words="The planning years"),
     Column("cost_weight", "Weight of cost", digits="0.0%", words="The shoulds have the rest of the score"),
     Column("should_weight", "Weights of the shoulds", "SUM(required.weight)", digits="0.0#", words="From Requirements"),
     Column("cost_share", "Share of cost in the score", "IF(should_weight>0,N(cost_weight),1)", digits="0.0%",
@@ -50,7 +63,8 @@ RATES = (
 PRICES = (
     _SUPPLIER,
     _TIER,
-    *(Column(name, term.label, digits=_DIGITS.get(name, MONEY)) for name, term in FURTHER_PRICES.items()),
+    *(Column(name, term.label, digits=_DIGITS.get(name, MONEY), private=True)
+      for name, term in FURTHER_PRICES.items()),
     Column("currency", "Currency", 'UPPER(tier.currency&"")', words="From Capacity, as is the price"),
     Column("rate", "Rate of exchange", "SUMPRODUCT((rates.currency=currency)*rates.known)", digits="0.0#####"),
     Column("usable", "Usable (TB)", "N(tier.usable)", digits=AMOUNT),
@@ -58,25 +72,17 @@ PRICES = (
            words="1 if the price is paid once, and 0 if it recurs"),
     Column("base", "Price of all that is offered", "N(tier.unit_price)*usable", digits=MONEY, words="Once, or a month"),
     Column("further", "Price of a further TB", digits=MONEY,
-           words="Once, or a month. Without an expansion price, the bid's own price per usable TB",
-           formula=f"""IF(ISNUMBER(expansion_price),expansion_price/IF(OR(tier.period="{YEAR}",tier.price=""),12,1),
-                       IF(AND({_SUBSCRIPTION_ALONE},usable>0),subscription/usable/12,N(tier.unit_price)))"""),
+           words="Once, or a month", formula=f'N(expansion_price)/IF(tier.period="{YEAR}",12,1)'),
     Column("obstacle", "Why it has no total",
-           formula=f"""IF(OR({_UNCLEAR}),"a price is unclear",
-               IF(AND(tier.price_obstacle<>"",NOT({_SUBSCRIPTION_ALONE})),tier.price_obstacle,
-               IF(LEN(currency)<>3,"the price needs its currency",
+           formula=f"""IF(tier.price_obstacle<>"",tier.price_obstacle,
                IF(usable<=0,"the price needs a usable capacity",
-               IF(rate<=0,"no rate of exchange is stated for "&currency,"")))))"""),
+               IF(rate<=0,"no rate of exchange is stated for "&currency,{_first_unstated('""')})))"""),
     Column("obstacles", "With the tiers before", words="The first of the bid's reasons",
            formula='IF(previous.obstacles<>"",previous.obstacles,IF(obstacle="","",tier&" tier: "&obstacle))'),
     Column("doubts", "To ask the supplier",
-           formula="""TRIM(IF(AND(bought=1,support="",support_share="",subscription=""),
-                              "Support is not stated, and is taken as free. ","")
-               &IF(AND(N(support)>0,N(support_share)>0),"Support is stated in both ways, and both are counted. ","")
-               &IF(AND(bought=0,N(support_share)>0),"Support is a share of purchases, but nothing is bought. ","")
-               &IF(AND(bought=1,power="",N(footing.power_price)>0),"Power is not stated, and is taken as none. ","")
-               &IF(AND(expansion_price="",SUM(payments.added)>0),
-                   "More capacity is needed, and is taken at the bid's own price per TB. ",""))"""),
+           formula="""TRIM(IF(AND(N(support)>0,N(support_share)>0),
+                              "Support is stated in both ways, and both are counted. ","")
+               &IF(AND(bought=0,N(support_share)>0),"Support is a share of purchases, but nothing is bought. ",""))"""),
 )
 
 PAYMENTS = (
@@ -99,6 +105,7 @@ PAYMENTS = (
            formula="prices.rate*prices.further*IF(prices.bought=1,added,12*(held-prices.usable))"),
     Column("paid", "Paid", "+".join(COSTS), digits=MONEY),
     Column("factor", "Discount factor", "1/(1+N(footing.discount))^(year-1)", digits="0.0000", width=9),
+    Column("budgeted", "Paid from the budget", "IF(year<=N(footing.budget_years),paid,0)", digits=MONEY),
     Column("purchased", "Purchases so far", "N(previous.purchased)+purchase+prices.bought*expansion", digits=MONEY),
 )
 
@@ -111,8 +118,10 @@ AWARD = (
              words="Discounted, over all tiers and years") for name, label in COSTS.items()),
     Column("total", "Total cost", f'IF(obstacle="",ROUND({"+".join(COSTS)},2),"")', digits=MONEY),
     Column("cash", "Paid, not discounted", 'IF(obstacle="",ROUND(SUM(payments.paid),2),"")', digits=MONEY),
-    Column("group", "Group", f'IF(result="{FAIL}",3,IF(result="{NOT_ANSWERED}",2,1))', digits="0",
-           words="1 meets every must, 2 leaves one unanswered, 3 fails one"),
+    Column("headroom", "Left of the budget", digits=MONEY, words="The budget − what is paid in its years",
+           formula='IF(AND(obstacle="",ISNUMBER(footing.budget)),ROUND(footing.budget-SUM(payments.budgeted),2),"")'),
+    Column("group", "Group", f'IF(OR(result="{FAIL}",result="{NOT_ANSWERED}"),2,1)', digits="0",
+           words="1 meets every must; 2 fails one, or leaves one unanswered"),
     Column("priced_group", "Group, if it has a total", 'IF(ISNUMBER(total),group,"")', digits="0"),
     Column("candidate", "Total, if in the best group", digits=MONEY,
            formula='IF(AND(ISNUMBER(total),group=MIN(all.priced_group)),total,"")',
@@ -126,6 +135,11 @@ AWARD = (
                ROUND(100*(footing.cost_share*cost_score+(1-footing.cost_share)*N(should_score)),9),"")"""),
     Column("by_score", "Score to rank by", "IF(ISNUMBER(score),score,-1)", digits="0.0", words="−1 without a total"),
     Column("by_total", "Total to rank by", "N(total)", digits=MONEY),
+    Column("confirmed", "Total confirmed", choices=YES_NO, words="By the supplier, in writing"),
+    Column("held", "Held for confirmation", digits="0", words="1 if it is the lowest, and under a fifth of the next",
+           formula=f"""IF(AND(ISNUMBER(candidate),confirmed<>"yes"),
+               IF(AND(candidate=MIN(all.candidate),MAX(all.by_total)>total,
+                      SUMPRODUCT((all.by_total>total)*(all.by_total<={_TIMES_LOWER}*total))=0),1,0),0)"""),
     Column("rank", "Rank", digits="0", words="By group, then by score, then by total",
            formula="""1+SUMPRODUCT((all.group<group)
                +(all.group=group)*((all.by_score>by_score)+(all.by_score=by_score)*(all.by_total<by_total)))"""),

@@ -12,6 +12,7 @@ from ..documents.chart import Chart
 from . import award_report as report
 from .award import Award, RankedBid
 from .award_report import money
+from .costing_rules import score_words
 from .comparison import Comparison
 from .points import points_to_take_up, required_words, statements_table, verdict_table
 from .questions import Question
@@ -34,14 +35,15 @@ def _parts(comparison: Comparison) -> Iterator[Part]:
     award = comparison.award
     bids = [each.judged for each in award.ranked] if award else comparison.judged
     yield Details(
-        [("Inventory fingerprint", comparison.fingerprint), ("Bids", listed([each.bid.supplier for each in bids]))]
+        [("Tender", comparison.tender.fingerprint), ("Inventory", comparison.fingerprint), ("Bids", listed([each.bid.supplier for each in bids]))]
     )
-    yield Paragraph("Every figure is a supplier's own claim. The acceptance tests check the system that is delivered.")
-    yield CONTENTS
     yield Heading("Recommendation")
     yield report.recommendation(comparison)
     if award:
         yield from _reasons(comparison, award)
+    yield Paragraph("Every figure is a supplier's own claim. The acceptance tests check the system that is delivered.")
+    yield CONTENTS
+    if award:
         yield from _costs(award)
         yield from _score(award)
     yield from served_blocks(comparison.evaluation, bids, comparison.footing.years)
@@ -72,9 +74,14 @@ def _named(line: Question) -> str:
     return f"{line.id} {line.title} ({required_words(line)})"
 
 
+def _short_name(line: Question) -> str:
+    return line.id if line.own else f"{line.id} {line.title}"
+
+
 def _reasons(comparison: Comparison, award: Award) -> Iterator[Part]:
     if holds := list(report.conditions(award)):
         yield Bullets([(0, each) for each in holds])
+    yield from report.budget_blocks(award)
     yield report.ranking_table(award)
     yield Heading("Reasons", 3)
     yield Bullets([(0, _reason(comparison, award, each)) for each in award.ranked])
@@ -82,14 +89,16 @@ def _reasons(comparison: Comparison, award: Award) -> Iterator[Part]:
 
 def _reason(comparison: Comparison, award: Award, bid: RankedBid) -> str:
     results, winner = bid.judged.results, award.winner
-    lines = [line for line in comparison.lines if line.is_numbered and results[line.id].text("result") != PASS]
+    judged = [line for line in comparison.lines if line.is_numbered and not line.is_buyers]
+    lines = [line for line in judged if results[line.id].text("result") != PASS]
     if not bid.is_eligible:
         worst = bid.row.text("result")
-        musts = [line.id for line in lines if not line.is_should and results[line.id].text("result") == worst]
-        named = some([f"{id} ({results[id].text('reason')})" for id in musts], separator="; ")
+        musts = [line for line in lines if not line.is_should and results[line.id].text("result") == worst]
+        named = some([f"{_short_name(line)} ({results[line.id].text('reason')})" for line in musts], 3, separator="; ")
         return f"{bid.supplier} {'fails' if worst == FAIL else 'does not answer'} {named}. No price makes up for that."
-    missed = f", but misses {counted(len(lines), 'should')} ({some([line.id for line in lines])})"
-    shoulds = missed if lines else " and every should" * bool(award.shoulds)
+    shoulds = " and every should" if award.shoulds else ""
+    if lines:
+        shoulds = f", but misses {counted(len(lines), 'should')} ({some([line.id for line in lines])})"
     flags = [f"{id} is flagged. {row.text('flags')}" for id, row in results.items() if row.text("flags")]
     flags += [f"The whole bid is flagged. {said}" for said in [bid.judged.summary.text("remarks")] if said]
     words = f"{bid.supplier} meets every must{shoulds}. {_cost_words(award, bid, winner)}"
@@ -101,7 +110,9 @@ def _cost_words(award: Award, bid: RankedBid, winner: RankedBid | None) -> str:
     total = bid.row.number("total")
     if total is None:
         return f"It has no total ({bid.row.text('obstacle')})."
-    if bid is winner or not winner:
+    if not winner:
+        return f"It costs {money(total)} {award.currency}."
+    if bid is winner:
         lowest = bid.row.number("cost_score") == 1
         return (
             "It costs the least of those that meet every must." if lowest else "Its shoulds outweigh its higher cost."
@@ -123,7 +134,9 @@ def _stall_words(comparison: Comparison, award: Award, bid: RankedBid) -> str:
     if not winner or bid is winner or total is None:
         return ""
     own, winners = (served_by(comparison.evaluation, each.judged).stall_cost for each in (bid, winner))
-    saved = 0 if own is None or winners is None else (winners - own) * 365 * (award.footing.years or 0)
+    if own is None or winners is None or award.footing.years is None:
+        return ""
+    saved = (winners - own) * 365 * award.footing.years
     if saved <= max(0, total - (winner.row.number("cash") or 0)):
         return ""
     return f" But its write rate would save {money(saved)} {award.currency} of stalls, which the score leaves out."
@@ -153,11 +166,5 @@ def _costs(award: Award) -> Iterator[Part]:
 def _score(award: Award) -> Iterator[Part]:
     yield Heading("The score, and how firm it is")
     share = award.terms.number("cost_share") or 0
-    shoulds = f" The shoulds count {percent(1 - share)}: the weights of those that a bid meets ÷ all their weights."
-    yield Paragraph(
-        "A bid that meets every must ranks above all that do not, whatever its score. "
-        f"Cost counts {percent(share)} of the score: the lowest total of the best-placed bids ÷ the bid's own."
-        + shoulds
-        * (share < 1)
-    )
+    yield Paragraph(score_words(share))
     yield from report.weight_blocks(award)

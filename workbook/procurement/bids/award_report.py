@@ -9,8 +9,9 @@ from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from .award import COST, Award, RankedBid, WeightRange
 from .award_columns import COSTS
 from .comparison import Comparison
+from .costing_rules import total_words
 from .judged_bid import JudgedBid
-from .verdicts import INCOMPLETE, NOT_ANSWERED
+from .verdicts import NOT_ANSWERED
 
 
 def money(value: float | None) -> str:
@@ -24,6 +25,7 @@ def award_sections(comparison: Comparison) -> Iterator[Block]:
     if award := comparison.award:
         if holds := list(conditions(award)):
             yield Bullets([(0, each) for each in holds])
+        yield from budget_blocks(award)
         yield ranking_table(award)
         yield Paragraph(footing_words(award))
         yield costs_table(award)
@@ -33,7 +35,7 @@ def award_sections(comparison: Comparison) -> Iterator[Block]:
 def recommendation(comparison: Comparison) -> Paragraph:
     award = comparison.award
     if not comparison.tiers:
-        return Paragraph("No bid is ranked: the inventory requires no capacity, so no price was asked.", "warning")
+        return Paragraph("No bid is ranked: no capacity has a threshold, so no price was asked.", "warning")
     if not award:
         why = "the inventory's planning_years is no whole number of at least 1"
         return Paragraph(f"No bid is ranked, since {why}. Give --years.", "warning")
@@ -42,6 +44,12 @@ def recommendation(comparison: Comparison) -> Paragraph:
         if any(conditions(award)):
             return Paragraph(f"Recommended, on conditions: {winner.supplier}, at {total}.", "warning")
         return Paragraph(f"Recommended: {winner.supplier}, at {total}.", "good")
+    if award.is_incomplete:
+        unset = listed([gap.id for gap in comparison.gaps if gap.essential])
+        return Paragraph(f"No bid is recommended, since none can pass until a threshold is set for {unset}.", "bad")
+    if award.held:
+        held = listed([each.supplier for each in award.held])
+        return Paragraph(f"No bid is recommended yet: the total of {held} is held for confirmation.", "warning")
     if award.leaders:
         return Paragraph(f"{listed([each.supplier for each in award.leaders])} tie in score and in cost.", "warning")
     why = "none that meets every must has a total" if award.ranked[0].is_eligible else "none meets every must"
@@ -51,14 +59,21 @@ def recommendation(comparison: Comparison) -> Paragraph:
 def conditions(award: Award) -> Iterator[str]:
     """What could still overturn the recommendation, or stands in its way."""
     winner = award.winner
-    if winner and winner.judged.summary.text("result") == INCOMPLETE:
-        yield "An essential requirement has no threshold, so no bid is judged in full."
+    yield from (_over_budget(award, each) for each in award.leaders if each.is_over_budget)
+    for each in award.held:
+        yield (
+            f"The total of {each.supplier}, {money(each.row.number('total'))} {award.currency}, is under a fifth of "
+            f"the next. Have it confirmed in writing, then compare again with --confirmed."
+        )
+    years, budget_years = award.footing.years or 0, award.terms.number("budget_years") or 0
+    if winner and years < budget_years:
+        yield f"The budget is for {counted(budget_years, 'year')}, and the totals cover only {years}."
     if winner and is_flagged(winner):
         fallback = next((each.supplier for each in award.rivals if not is_flagged(each)), None)
         then = f" If an answer does not hold, the best bid without a flag is {fallback}." if fallback else ""
-        yield f"{winner.supplier} is flagged. Settle each flag in writing before you sign.{then}"
+        yield f"{winner.supplier} has flags or unanswered points. Settle each in writing before you sign.{then}"
     if winner and any(row.text("doubts") for row in winner.prices.values()):
-        yield f"The total of {winner.supplier} rests on a price that it does not state clearly. Have it confirmed."
+        yield f"The total of {winner.supplier} rests on support that it does not state clearly. Have it confirmed."
     if winner and (standing := winner.judged.summary.text("standing")) != "as issued":
         yield f"The sheet of {winner.supplier} is not as issued ({standing})."
     best = (winner.row.number("score") or 0) if winner else 0
@@ -67,6 +82,37 @@ def conditions(award: Award) -> Iterator[str]:
             yield f"{each.supplier} meets every must and might win, but has no total ({each.row.text('obstacle')})."
         elif each.row.text("result") == NOT_ANSWERED and (each.row.number("score") or 0) > best:
             yield f"{each.supplier} fails no must and might win, but leaves some unanswered."
+
+
+def _over_budget(award: Award, bid: RankedBid) -> str:
+    budget, over = award.terms.number("budget"), -(bid.row.number("headroom") or 0)
+    words = f"{bid.supplier} is over the budget of {money(budget)} {award.currency} by {money(over)}."
+    if within := next((each for each in award.rivals if not each.is_over_budget), None):
+        return f"{words} Raise the budget, or choose {within.supplier}, the best bid within it."
+    return f"{words} No bid that meets every must is within it: raise the budget, or ask for less."
+
+
+def budget_blocks(award: Award) -> Iterator[Block]:
+    """What the winner leaves of the budget. An excess is among the conditions."""
+    winner, budget = award.winner, award.terms.number("budget")
+    if winner and budget is not None and not winner.is_over_budget:
+        left = winner.row.number("headroom") or 0
+        years = min(award.footing.years or 0, award.terms.number("budget_years") or 0)
+        yield Paragraph(
+            f"It takes {money(budget - left)} {award.currency} in cash over {counted(years, 'year')}, "
+            f"which leaves {money(left)} of the budget of {money(budget)}."
+        )
+
+
+def _standing(bid: RankedBid) -> str:
+    words = [bid.row.text("result")]
+    if bid.is_eligible and is_flagged(bid):
+        words.append("flagged")
+    if bid.is_over_budget:
+        words.append("over budget")
+    if bid.row.number("held"):
+        words.append("held")
+    return ", ".join(words)
 
 
 def is_flagged(bid: RankedBid) -> bool:
@@ -82,14 +128,14 @@ def ranking_table(award: Award) -> Table:
         [
             f"{each.row.number('rank'):.0f}",
             each.supplier,
-            each.row.text("result") + ", flagged" * is_flagged(each),
+            _standing(each),
             each.row.text("obstacle") or money(each.row.number("total")),
             *(share(each, name) for name in scores),
             DASH if (score := each.row.number("score")) is None else f"{score:.1f}",
         ]
         for each in award.ranked
     ]
-    header = ["Rank", "Supplier", "Musts", f"Total ({award.currency})", *scores.values(), "Score"]
+    header = ["Rank", "Supplier", "Result", f"Total ({award.currency})", *scores.values(), "Score"]
     return Table(header, rows, numeric=range(3, len(header)))
 
 
@@ -98,24 +144,21 @@ def costs_in_use(award: Award) -> dict[str, str]:
 
 
 def costs_table(award: Award) -> Table:
-    columns = costs_in_use(award) | {"total": "Total"} | ({"cash": "Not discounted"} if award.footing.discount else {})
+    columns = costs_in_use(award) | {"total": "Total"}
+    if award.footing.discount:
+        columns["cash"] = "Cash, not discounted"
+    if award.terms.number("budget") is not None:
+        columns["headroom"] = "Budget left"
     rows = [[each.supplier, *(money(each.row.number(name)) for name in columns)] for each in award.ranked]
     return Table(["Supplier", *columns.values()], rows, numeric=range(1, len(columns) + 1))
 
 
 def footing_words(award: Award) -> str:
-    footing, currency = award.footing, award.currency
-    discount = f"discounted at {percent(footing.discount)} a year" if footing.discount else "not discounted"
-    words = [
-        f"Totals are in {currency}, over all tiers and {counted(footing.years or 0, 'year')}.",
-        f"Each year is paid at its start, and {discount}.",
-        *(f"One {code} is taken as {number(rate, 9)} {currency}." for code, rate in footing.rates.items()),
-    ]
-    if footing.power_price is not None:
-        words.append(f"A kWh costs {number(footing.power_price, 9)} {currency}.")
-    elif any(row.number("power") for each in award.bids for row in each.prices.values()):
-        words.append("Power is left out, since no price of a kWh is stated (--power-price).")
-    return " ".join(words)
+    words = total_words(award.footing, award.currency)
+    draws_power = any(row.number("power") for each in award.bids for row in each.prices.values())
+    if award.footing.power_price is None and draws_power:
+        words += " Power is left out, since no price of a kWh is stated (--power-price)."
+    return words
 
 
 def weight_blocks(award: Award) -> Iterator[Block]:
@@ -155,6 +198,7 @@ def award_json(comparison: Comparison) -> dict[str, Any] | None:
         "rates": dict(footing.rates),
         "power_price": footing.power_price,
         "cost_weight": award.terms.number("cost_share"),
+        "budget": award.terms.number("budget"),
         "winner": award.winner.supplier if award.winner else None,
         "conditions": list(conditions(award)),
         "weights": [each._asdict() for each in award.weight_ranges()],
@@ -168,7 +212,8 @@ def bid_award_json(comparison: Comparison, judged: JudgedBid) -> dict[str, Any] 
     return {
         "rank": int(bid.row.number("rank") or 0),
         "eligible": bid.is_eligible,
-        **{name: bid.row.number(name) for name in ("total", "cash", "score", "cost_score", "should_score")},
+        "held": bool(bid.row.number("held")),
+        **{name: bid.row.number(name) for name in ("total", "cash", "headroom", "score", "cost_score", "should_score")},
         "costs": {name: bid.row.number(name) for name in COSTS},
         "by_year": bid.paid_by_year(),
         "no_total": bid.row.text("obstacle") or None,

@@ -32,6 +32,7 @@ class Column:
     fixed: bool = False  # says which row this is, and is no input to change
     only: tuple[str, ...] = ()  # the variants of row in which it is an input, if not all
     printed: bool = True  # False for a step that only other formulas read
+    private: bool = False  # a price, the budget or a note, which must stand on no hidden sheet
 
     def formula_for(self, variant: str) -> str:
         return self.formula if isinstance(self.formula, str) else self.formula.get(variant, "")
@@ -80,7 +81,9 @@ class BidRow(dict[str, Value]):
 
     def _read(self, link: str, name: str) -> Value | list[Value]:
         linked = self.links[link]
-        return "" if linked is None else [row[name] for row in linked] if isinstance(linked, list) else linked[name]
+        if linked is None:
+            return ""
+        return [row[name] for row in linked] if isinstance(linked, list) else linked[name]
 
     def number(self, name: str) -> float | None:
         value = self[name]

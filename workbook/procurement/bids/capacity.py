@@ -9,7 +9,6 @@ UNCLEAR = "unclear"  # starts the text that stands for a term which could not be
 
 _DIGITS = {"spare_fraction": "0.0#%", "format_overhead": "0.0#%", "reduction": "0.0#", "price": MONEY}
 _FACTOR = protection_factor("protection")
-_SILENT_ON_REDUCTION = 'AND(reduction="",includes_reduction="")'
 _SAME_TERMS = "(all.tier=tier)*(all.terms=terms)"
 
 # fmt: off
@@ -18,26 +17,24 @@ CAPACITY = (
     Column("tier", "Tier", fixed=True),
     Column("stated", "Capacity as stated (TB)", digits=AMOUNT, words="From Offers",
            formula='IF(ISNUMBER(offer.claimed),offer.claimed,IF(ISNUMBER(offer.quoted),offer.quoted,""))'),
-    *(Column(name, term.label, digits=_DIGITS.get(name, ""), choices=term.choices)
+    *(Column(name, term.label, digits=_DIGITS.get(name, ""), choices=term.choices, private=name == "price")
       for name, term in TIER_TERMS.items()),
     Column("factor", "Protection factor", digits="0.0##", words="(Data + parity) ÷ data, or the number of copies",
            formula=f"""IF(OR(protection="",LEFT(protection,{len(UNCLEAR)})="{UNCLEAR}"),"",
                           IF(ISNUMBER({_FACTOR}),IF({_FACTOR}>=1,{_FACTOR},""),""))"""),
     Column("yield", "Usable share of raw", digits="0.0%",
            words="(1 − spare fraction) × (1 − format overhead) ÷ protection factor",
-           formula="""IF(AND(ISNUMBER(factor),
-                             OR(spare_fraction="",ISNUMBER(spare_fraction)),
-                             OR(format_overhead="",ISNUMBER(format_overhead))),
-                         (1-N(spare_fraction))*(1-N(format_overhead))/factor,"")"""),
+           formula="""IF(AND(ISNUMBER(factor),ISNUMBER(spare_fraction),ISNUMBER(format_overhead)),
+                         (1-spare_fraction)*(1-format_overhead)/factor,"")"""),
     Column("obstacle", "Why it cannot be converted",
            formula="""IF(NOT(ISNUMBER(stated)),"",
                IF(AND(basis<>"usable",basis<>"raw"),"does not say whether the capacity is usable or raw",
                IF(AND(basis="raw",NOT(ISNUMBER(factor))),"a raw capacity needs its protection, as 8+2 or 3x",
-               IF(AND(basis="raw",NOT(ISNUMBER(yield))),"the spare fraction or format overhead is unclear",
+               IF(AND(basis="raw",NOT(ISNUMBER(yield))),"a raw capacity needs its spare fraction and format overhead",
                IF(includes_reduction="yes",
                   IF(N(reduction)>=1,"","includes data reduction, and does not say how much"),
-               IF(OR(includes_reduction="no",AND(includes_reduction="",OR(reduction="",reduction=1))),"",
-                  "does not say whether the capacity includes the data reduction"))))))"""),
+               IF(OR(includes_reduction="no",N(reduction)=1),"",
+                  "does not say whether the capacity includes data reduction"))))))"""),
     Column("usable", "Usable before reduction (TB)", digits=AMOUNT,
            words="As stated, ÷ the reduction if it includes that, × the usable share if it is raw",
            formula="""IF(AND(ISNUMBER(stated),obstacle=""),
@@ -47,8 +44,7 @@ CAPACITY = (
                          TRIM(ROUND(stated,2)&" TB "&basis)
                          &IF(AND(basis="raw",protection<>""),", "&protection,"")
                          &IF(includes_reduction="yes",", with "&IF(ISNUMBER(reduction),reduction&":1 ","")
-                                                        &"reduction","")"""
-                   f'&IF({_SILENT_ON_REDUCTION},", reduction not stated",""),"")'),
+                                                        &"reduction",""),"")"""),
     Column("per_usable", "Units priced in a usable TB", digits="0.0####",
            words="Whole tier: 1 ÷ usable. Raw TB: 1 ÷ usable share. Effective TB: the reduction",
            formula=f"""IF(price_basis="{WHOLE_TIER}",IF(N(usable)>0,1/usable,""),
@@ -80,12 +76,7 @@ CAPACITY = (
                          IF(ISNUMBER(rank),rank&" of "&peers&" in "&terms,
                             "not ranked: no other in "&terms))"""),
     Column("doubts", "To ask the supplier",
-           formula=f"""IF(AND(OR(basis="raw",price_basis="{PER_RAW}"),ISNUMBER(yield),
-                              OR(spare_fraction="",format_overhead="")),
-                          "A spare fraction or format overhead is not given, and is taken as 0. ","")
-                       &IF(AND(ISNUMBER(usable),{_SILENT_ON_REDUCTION}),
-                           "Data reduction is not answered, and is taken as none. ","")
-                       &IF(AND(includes_reduction="yes",N(reduction)>1,price_basis="{PER_USABLE}"),
-                           "The capacity includes reduction, but the price is taken as for a TB before it. ","")"""),
+           formula=f"""IF(AND(includes_reduction="yes",N(reduction)>1,OR(price_basis="",price_basis="{PER_USABLE}")),
+                          "The capacity includes reduction: is the price for a TB before it, or after? ","")"""),
 )
 # fmt: on

@@ -8,25 +8,27 @@ from pathlib import Path
 from ...calculation.evaluation import Evaluation
 from ...errors import Problem, WorkbookError
 from ...formats.xlsx.engine import Value
-from ..requirements import Topic, requirement_id
+from ..requirements import TIER_OF, Topic, requirement_id
+from ..tender import Tender
 from .award import Award
 from .bid_tables import BidRow, BidTable
 from .capacity import CAPACITY
 from .footing import Footing, read_footing
+from .issued_sheets import IssuedSheets
 from .judged_bid import JudgedBid
 from .plain_text import plain
-from .questions import MEASURED, TIER_OF, TIER_TERMS, Question
+from .questions import MEASURED, TIER_TERMS, Question
 from .read import Bid, read_bid
 from .remarks import Remark
-from .tender import Tender
 from .verdicts import (
     BIDS,
+    BUYERS,
     CAPACITY_ROW,
-    DRAIN,
     FIGURE,
     MIXED,
     OFFERS,
     OWN_NUMBER,
+    OWN_RATE,
     OWN_YES,
     PART,
     REQUIRED,
@@ -40,12 +42,13 @@ _WRITE_BURST = requirement_id(Topic.WRITE_BURST)
 class Comparison:
     def __init__(self, evaluation: Evaluation, paths: Sequence[Path], footing: Footing | None = None) -> None:
         self.evaluation, self.inventory = evaluation, evaluation.inventory
-        tender = Tender(evaluation)
-        self.fingerprint, self.gaps, asked = tender.fingerprint, tender.gaps, tender.asked
+        self.tender = Tender(evaluation)
+        sheets = IssuedSheets(self.tender)
+        self.fingerprint, self.gaps, asked = self.inventory.fingerprint, self.tender.gaps, sheets.named.asked
         if not any(question.required for question in asked):
             message = "the inventory gives no requirement to compare bids with"
             raise WorkbookError(Problem(self.inventory.file, message, "See what it lacks with `workbook show`"))
-        bids = _read_all(paths, tender)
+        bids = _read_all(paths, sheets)
         self.open_questions = [question for question in asked if question.is_open]
         self.lines = [question for question in asked if question.required]
         self._bids = BidTable("Bids", "Who answered, on which sheet, and with what result.", BIDS, across=True)
@@ -98,7 +101,7 @@ class Comparison:
         # 1 stands for a single client, which "1 or more" is not.
         count = 0 if clients.silent and clients.stated == 1 else clients.stated
         values = {
-            "level": "must",
+            "level": (line.limit or line.requirement).level,
             "id": line.id,
             "title": plain(line.field.label),
             "unit": line.unit,
@@ -106,31 +109,27 @@ class Comparison:
             "under_load": "yes" if line.under_load else "no",
             "size": line.limit.size if line.limit else None,
         }
-        variant, links = _variant(line), {}
         if line.limit:
-            values["direction"] = line.limit.direction.value
-            if variant == PART:
-                links["alone"] = self.required[line.limit.id]
-            else:
-                values["threshold"] = line.limit.threshold
-        self.required[line.id] = self._required.add(values, variant, **links)
+            values |= {"direction": line.limit.direction.value, "threshold": line.limit.threshold}
+        self.required[line.id] = self._required.add(values, _variant(line))
 
     def _judge(self, bid: Bid) -> JudgedBid:
         judged, remarked = JudgedBid(bid), {self._judged_in.get(each.id) for each in bid.remarks}
         for line in self.lines:
             names: dict[str, Value] = {"supplier": bid.supplier, "id": line.id, "unit": line.unit}
-            variant = _variant(line)
+            variant, is_must = _variant(line), line.is_numbered and self.required[line.id]["level"] == "must"
             said = _flagging(self.remarks(bid, line.id)) if line.id in remarked else ""
             offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line) | {"remarks": said}, variant)
             judged.results[line.id] = self._results.add(
                 names
-                | {"numbered": float(line.is_numbered), "binding": float(line.is_numbered and not line.is_should)},
+                | {"numbered": float(line.is_numbered), "binding": float(is_must)},
                 variant,
                 offer=offer,
                 required=self.required[line.id],
             )
             if line.own:
                 offer.every_digit = judged.results[line.id].every_digit = True
+                judged.results[line.id].links["rate"] = judged.results.get(line.answered_by)
             else:
                 self._link(judged, line)
         about = {"supplier": bid.supplier, "product": bid.product, "file": plain(Path(bid.file).name)}
@@ -141,7 +140,7 @@ class Comparison:
                 **about,
                 **gaps,
                 "fingerprint": bid.fingerprint,
-                "ours": self.fingerprint,
+                "ours": bid.fingerprint if self.tender.is_known_by(bid.fingerprint) else self.tender.fingerprint,
                 "earlier": float(bid.is_of_an_earlier_model),
             },
             offers=list(judged.offers.values()),
@@ -159,19 +158,19 @@ class Comparison:
                 {"supplier": judged.bid.supplier, "tier": tier, **terms}, offer=judged.offers[line.id]
             )
             result.links["tier"] = judged.tiers[tier] = row
-        elif result.variant in (SAVE, DRAIN):
+        elif result.variant == SAVE:
             result.links["writes"] = judged.results.get(_WRITE_BURST)
-        elif requirement.pause:
-            judged.results[requirement.id].links["pause"] = result
         elif line.limit and result.variant == PART:
             result.links |= {"whole": judged.offers[requirement.id], "alone": judged.results[line.limit.id]}
-            parts = [row for row in judged.results.values() if row.variant == PART]
+            parts = [row for row in judged.results.values() if row.links.get("whole") is result.links["whole"]]
             judged.results[requirement.id].links["parts"] = parts
 
 
 def _row_for(question: Question) -> str:
     """The id of the verdict that a remark on this question flags. A tier's terms go with its capacity."""
-    return question.id if question.required else question.requirement.id if question.requirement else ""
+    if question.required:
+        return question.id
+    return question.requirement.id if question.requirement else ""
 
 
 def _flagging(remarks: Sequence[Remark]) -> str:
@@ -179,6 +178,10 @@ def _flagging(remarks: Sequence[Remark]) -> str:
 
 
 def _variant(line: Question) -> str:
+    if line.answered_by:
+        return OWN_RATE
+    if line.is_buyers:
+        return BUYERS
     if line.own:
         return OWN_YES if line.own.threshold is None else OWN_NUMBER
     if not line.limit:
@@ -186,15 +189,15 @@ def _variant(line: Question) -> str:
     if line.requirement and line.requirement.parts:
         return PART
     if line.limit.size:
-        return DRAIN if line.limit.pause else SAVE
+        return SAVE
     return CAPACITY_ROW if line.limit.topic in TIER_OF else FIGURE
 
 
-def _read_all(paths: Sequence[Path], tender: Tender) -> list[Bid]:
+def _read_all(paths: Sequence[Path], sheets: IssuedSheets) -> list[Bid]:
     bids, problems = [], []
     for path in dict.fromkeys(paths):
         try:
-            bids.append(read_bid(path, tender))
+            bids.append(read_bid(path, sheets))
         except WorkbookError as error:
             problems += error.problems
     if problems:
@@ -212,10 +215,11 @@ def _read_all(paths: Sequence[Path], tender: Tender) -> list[Bid]:
 def _offer(bid: Bid, line: Question) -> dict[str, Value]:
     answer = bid.answers.get(line.id)
     evidence = _evidence(bid, line)
-    status = evidence.pop("status", None)
     if not answer:
         return {**evidence, "unread": "the row is missing from their sheet"}
-    column = "together" if line.field.choices else "claimed" if status == MEASURED else "quoted"
+    column = "claimed" if evidence.get("status") == MEASURED else "quoted"
+    if line.field.choices:
+        column = "together"
     return {
         **evidence,
         column: answer.value,

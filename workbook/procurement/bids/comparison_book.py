@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...formats.xlsx.addresses import Area
-from ...formats.xlsx.own_copy import packed_with_own_copy
+from ...formats.xlsx.own_copy import ISSUED_VALUES, packed_with_own_copy
 from ...formats.xlsx.styles import BAD, GOOD, WARNING
 from ...formats.xlsx.writer import LEFT, RIGHT, BookWriter, Look, SheetWriter
 from ...model.declare import FAIL, PASS
@@ -21,6 +21,7 @@ _LEAD = {"ID": 19, "Requirement": 30, "": 8, "Required": 13, "Unit": 6}
 _EACH_BID = {"quoted": 12, "measured": 12, "verdict": 19}
 _BIDS_ON_A_PAGE = 3
 _COLUMNS_ON_A_PAGE = 6  # of a table that lies across
+_SIDES = {"Required": RIGHT, "Quoted": RIGHT, "Measured": RIGHT, "Result": LEFT}
 _DIVIDED: Look = {"left": 1, "left_color": "#8FA3C8"}
 
 
@@ -36,7 +37,33 @@ def comparison_bytes(comparison: Comparison) -> bytes:
     for table in comparison.tables:
         if table.rows:
             _write_table(book, table, placement)
-    return packed_with_own_copy(book.close())
+    private = _write_issued_values(book, comparison, placement)
+    return packed_with_own_copy(book.close(), private)
+
+
+def _write_issued_values(book: BookWriter, comparison: Comparison, placement: Placement) -> list[Area]:
+    """Lists each price and note in plain sight, for the audit. Gives every cell that holds one."""
+    page = book.add_page(ISSUED_VALUES, ISSUED_VALUES, [12, 8, 50, 40])
+    for column, label in enumerate(("Sheet", "Cell", "What it is", "As issued"), 1):
+        page.put(_HEADING_ROW, column, label, "header")
+    filled = [
+        (row, column)
+        for table in comparison.tables
+        for row in table.rows
+        for column in table.columns.values()
+        if column.private and row[column.name] != ""
+    ]
+    cells = []
+    for number, (row, column) in enumerate(filled, _HEADING_ROW + 1):
+        cell = placement.area(row.target(column.name))
+        whose = [row.text(name) for name in ("supplier", "tier", "id") if name in row]
+        page.put(number, 1, cell.sheet, "label")
+        page.put(number, 2, cell.local(), "label")
+        page.put(number, 3, ", ".join([*whose, column.label]), "label")
+        page.put(number, 4, row[column.name], "label", num_format=row.digits(column.name) or "General", **LEFT)
+        cells += [cell, Area.cell(ISSUED_VALUES, number, 4)]
+    _finish(page, "The audit reads this sheet. Delete it too, if you clear prices or notes to pass the file on.", _HEADING_ROW, 1)
+    return cells
 
 
 def _finish(page: SheetWriter, about: str, heading_row: int, frozen_columns: int) -> None:
@@ -69,7 +96,9 @@ class _SideBySide:
 
     def show(self, row: int, column: int, source: BidRow, name: str, style: str = "label", **look: Any) -> None:
         """Repeat a table's cell. It is live, unless it only says which row it is."""
-        formula = "" if source.table.columns[name].fixed else self._placement.formula("", str(source.target(name)))
+        declared = source.table.columns[name]
+        is_live = declared.private or not declared.fixed
+        formula = self._placement.formula("", str(source.target(name))) if is_live else ""
         self.page.put(row, column, source[name], style, formula, num_format=source.digits(name) or "General", **look)
 
     def colour_verdicts(self, top: int, bottom: int) -> None:
@@ -94,7 +123,7 @@ class _Front(_SideBySide):
         self.colour_verdicts(self.row, self.row)
         self._line("Result", summaries, "result", "strong")
         self._line("Requirements", summaries, "tally")
-        self._line(f"Sheet, against inventory {self.comparison.fingerprint}", summaries, "standing")
+        self._line(f"Sheet, against tender {self.comparison.tender.fingerprint}", summaries, "standing")
         if any(row.text("remarks") for row in summaries):
             self._line("Remarks on the whole bid", summaries, "remarks")
         if award := self.comparison.award:
@@ -105,6 +134,11 @@ class _Front(_SideBySide):
             self._line(
                 f"Total cost over {award.footing.years} years ({plain(award.currency)})", rows, "total", "strong"
             )
+            if award.terms.number("budget") is not None:
+                self._line("Paid in cash, not discounted", rows, "cash")
+                self._line("Left of the budget", rows, "headroom", "strong")
+            if any(row.number("held") for row in rows):
+                self._line("Held for confirmation: 1 if under a fifth of the next total", rows, "held", "strong")
             if any(row.text("obstacle") for row in rows):
                 self._line("Why it has no total", rows, "obstacle")
         self._requirements()
@@ -137,16 +171,16 @@ class _Front(_SideBySide):
     def _band(self, labels: Sequence[str]) -> None:
         self.page.set_height(self.row, 8)
         for column, label in enumerate([*labels, *[""] * (self.last - len(labels))], 1):
-            side = RIGHT if label in ("Required", "Quoted", "Measured") else LEFT if label == "Result" else {}
-            self.page.put(self.row + 1, column, label, "heading", **side)
+            self.page.put(self.row + 1, column, label, "heading", **_SIDES.get(label, {}))
         self.row += 2
 
     def _requirements(self) -> None:
         lines = self.comparison.lines
         self._band([*_LEAD, *["Quoted", "Measured", "Result"] * len(self.starts)])
         for row, line in enumerate(lines, self.row):
-            for column, name in enumerate(("id", "title", "direction", "threshold", "unit"), 1):
-                side = RIGHT if name == "threshold" else LEFT if column <= 2 and not line.is_numbered else {}
+            indent = {} if line.is_numbered else LEFT
+            sides = {"id": indent, "title": indent, "direction": {}, "threshold": RIGHT, "unit": {}}
+            for column, (name, side) in enumerate(sides.items(), 1):
                 self.show(row, column, self.comparison.required[line.id], name, **side)
             for start, each in zip(self.starts, self.comparison.judged, strict=True):
                 result = each.results[line.id]
@@ -174,7 +208,7 @@ def _write_table(book: BookWriter, table: BidTable, placement: Placement) -> Non
     sheet, place, count = placement.blueprint.sheets[table.key], placement.places[table.key], len(table.rows)
     if table.across:
         pages = len(range(0, count, _COLUMNS_ON_A_PAGE))
-        page = book.add_page(table.title, table.title, [30, *[30] * count, 50], pages)
+        page = book.add_page(table.title, table.title, [30, *(30 for _ in table.rows), 50], pages)
     else:
         page = book.add_page(table.title, table.title, list(sheet.columns.values()))
         last = max(place.columns[name] for name, column in table.columns.items() if column.printed)

@@ -22,6 +22,7 @@ class Footing:
     rates: Mapping[str, float] = field(default_factory=dict)  # what one unit of a currency is in the inventory's
     power_price: float | None = None  # of a kWh
     cost_weight: float = COST_WEIGHT
+    confirmed: Sequence[str] = ()  # the suppliers who have confirmed a total that is far below the others
 
 
 def read_footing(
@@ -32,7 +33,7 @@ def read_footing(
     power_price: str | None = None,
     cost_weight: str | None = None,
 ) -> Footing:
-    """From the options of `compare`, as they were typed. The inventory gives the defaults."""
+    """From the options of `compare` or `rfp`, as they were typed. The inventory gives the defaults."""
     planned = evaluation.site("planning_years").number or 0.0
     rate = evaluation.site("discount_rate").number or 0.0
     return Footing(

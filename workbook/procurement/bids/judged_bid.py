@@ -34,4 +34,4 @@ class JudgedBid:
     def offered(self, id: str) -> float | None:
         """The figure that counts, quoted or measured."""
         row = self.results.get(id)
-        return None if row is None else row.number("quoted") if row["measured"] == "" else row.number("measured")
+        return None if row is None else row.number("figure")

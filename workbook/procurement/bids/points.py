@@ -9,6 +9,7 @@ from ...model.declare import PASS
 from .comparison import Comparison
 from .judged_bid import JudgedBid
 from .questions import Question
+from .verdicts import NOT_JUDGED
 
 
 def required_words(line: Question) -> str:
@@ -41,7 +42,7 @@ def points_to_take_up(comparison: Comparison, judged: JudgedBid, names: Mapping[
     """
     results, ids = judged.results.items(), dict[str, list[str]]()
     for id, remark in (
-        *((id, f"{row.text('result')}: {row.text('reason')}.") for id, row in results if row.text("result") != PASS),
+        *((id, f"{row.text('result')}: {row.text('reason')}.") for id, row in results if row.text("result") not in (PASS, NOT_JUDGED)),
         *((id, f"{row.text('result')}, flagged: {row.text('flags')}") for id, row in results if row.text("flags")),
     ):
         ids.setdefault(remark, []).append(id)
@@ -50,10 +51,14 @@ def points_to_take_up(comparison: Comparison, judged: JudgedBid, names: Mapping[
         named = [names[id] for id in rows] if names and len(rows) <= 3 else rows
         points.append(f"{', '.join(named)} {DASH} {remark}")
     for each in comparison.remarks(judged.bid):
-        points.append(f"The whole bid {DASH} {judged.summary.text('result')}{', flagged' * each.flags}: {each}")
+        flagged = ", flagged" if each.flags else ""
+        points.append(f"The whole bid {DASH} {judged.summary.text('result')}{flagged}: {each}")
     if comparison.award:
-        prices = comparison.award.of(judged).prices.items()
-        points += [f"{tier.title()} tier {DASH} {row.text('doubts')}" for tier, row in prices if row.text("doubts")]
+        for tier, row in comparison.award.of(judged).prices.items():
+            if row.text("obstacle"):
+                points.append(f"{tier.title()} tier {DASH} no total: {row.text('obstacle')}.")
+            if row.text("doubts"):
+                points.append(f"{tier.title()} tier {DASH} {row.text('doubts')}")
     if silent := [each.id for each in comparison.open_questions if not judged.statement(each.id)]:
         points.append(f"{some(silent, 8)} {DASH} no answer in words.")
     return points

@@ -9,18 +9,17 @@ from ...formats.kinds import Kind
 from ...inventory.records import OwnRequirement
 from ...model.fields import FIELDS, Bounds, Field
 from ...model.fields.field import AT_LEAST_ONE, BELOW_WHOLE, POSITIVE, YES_NO
-from ..requirements import Direction, Gap, Requirement, Topic, requirement_id
+from ..requirements import TIER_OF, Direction, Gap, Requirement, Topic, requirement_id
 from ..requirements.open_questions import OPEN_QUESTIONS
-from ..requirements.stages import who_answers
 
 QUOTED, MEASURED = "quoted", "measured"
 WHOLE_TIER, PER_USABLE, PER_RAW, PER_EFFECTIVE = "whole tier", "per usable TB", "per raw TB", "per effective TB"
 ONE_OFF, MONTH, YEAR = "one-off", "per month", "per year"
-TIER_OF = {Topic.SHARED_CAPACITY: "shared", Topic.NEARLINE_CAPACITY: "nearline", Topic.ARCHIVE_CAPACITY: "archive"}
 CAPACITY_IDS = {tier: requirement_id(topic) for topic, tier in TIER_OF.items()}
 
 _PARTS = {Topic.READ_BURST: "read", Topic.WRITE_BURST: "write", Topic.METADATA: "metadata"}
 _TIER = FIELDS["shared"]
+_STATE_IT = "Write 0 or included if there is none"
 
 
 def _by_name(*fields: Field) -> dict[str, Field]:
@@ -57,13 +56,13 @@ TIER_TERMS = _by_name(
           "Usable is what files can fill. Raw is the sum of the drives, and is converted with the next three answers",
           choices=("usable", "raw")),
     replace(_TIER["protection"], about=f"{_TIER['protection'].about}. Needed for a raw capacity or a price per raw TB"),
-    _TIER["spare_fraction"],
-    _TIER["format_overhead"],
+    *(replace(_TIER[name], about=f"{_TIER[name].about}. Needed with the protection, even if it is 0")
+      for name in ("spare_fraction", "format_overhead")),
     Field("reduction", "Assumed data reduction", Kind.RATIO,
           "By compression and deduplication: 2 for 2:1, and 1 for none", bounds=AT_LEAST_ONE),
     Field("includes_reduction", "Capacity includes reduction", Kind.CHOICE,
           "Yes if the capacity that you gave counts on that reduction", choices=YES_NO),
-    Field("price", "Price", Kind.COST, "A number alone. The next three answers say what it is for"),
+    Field("price", "Price", Kind.COST, "A number alone, or 0 if another price covers it. The next three say what it is for"),
     Field("price_basis", "Price basis", Kind.CHOICE,
           "All the capacity offered on this tier, or one TB: usable is before data reduction, effective is after it",
           choices=(WHOLE_TIER, PER_USABLE, PER_RAW, PER_EFFECTIVE)),
@@ -73,14 +72,16 @@ TIER_TERMS = _by_name(
 
 FURTHER_PRICES = _by_name(
     Field("subscription", "Subscription", Kind.COST,
-          "For a year, for the whole tier, on top of the price: licences or a service. Empty if there is none"),
-    Field("support", "Support", Kind.COST, "For a year, for the whole tier, from the first year on"),
+          f"For a year, for the whole tier, on top of the price: licences or a service. {_STATE_IT}"),
+    Field("support", "Support", Kind.COST, f"For a year, for the whole tier, from the first year on. {_STATE_IT}"),
     Field("support_share", "Support as a share", Kind.FRACTION,
-          "In place of an amount: for a year, as a percentage of all purchases so far", bounds=BELOW_WHOLE),
-    Field("fees", "One-off fees", Kind.COST, "Delivery, installation, training and migration together"),
-    Field("power", "Power", Kind.RATIO, "What the tier draws at the buyer's site under the required load"),
+          f"For a year, as a percentage of all purchases so far, on top of any amount. {_STATE_IT}",
+          bounds=BELOW_WHOLE),
+    Field("fees", "One-off fees", Kind.COST, f"Delivery, installation, training and migration together. {_STATE_IT}"),
+    Field("power", "Power", Kind.RATIO,
+          f"What the tier draws at the buyer's site under the required load. {_STATE_IT}"),
     Field("expansion_price", "Expansion price", Kind.COST,
-          "For each further usable TB, for the same period as the price; for a year if there is only a subscription"),
+          "For each further usable TB, with its licences, for the same period as the price. It holds in every year"),
 )
 # fmt: on
 
@@ -96,7 +97,7 @@ class Question:
     shares_evidence_with: str = ""  # the id of a row that is about the same run
     own: OwnRequirement | None = None  # the buyer's own requirement that it asks
     is_open: bool = False  # it is answered in words, and not judged
-    hint: str = ""  # follows its wording. A sheet of an earlier release may lack it
+    answered_by: str = ""  # of a should that is about a rate: that rate's id
 
     @cached_property
     def is_numbered(self) -> bool:
@@ -107,7 +108,14 @@ class Question:
     def required(self) -> str:
         if self.own:
             return self.own.limit
-        return self.limit.limit if self.limit else "yes" if self.is_numbered else ""
+        if self.limit:
+            return self.limit.limit
+        return "yes" if self.is_numbered else ""
+
+    @property
+    def is_buyers(self) -> bool:
+        """Whether it is asked for information alone."""
+        return self.limit is not None and self.limit.is_buyers
 
     @property
     def title(self) -> str:
@@ -147,18 +155,18 @@ def questions(evaluation: Evaluation, requirements: Sequence[Requirement], gaps:
     """A row for everything that the appendix asks."""
     asked = [Question(name, field) for name, field in ABOUT_THE_BID.items()]
     for requirement in requirements:
-        hint = who_answers(evaluation, requirement.subject) if requirement.topic is Topic.RTO else ""
-        asked += [replace(each, hint=hint) if hint else each for each in _asked_of(requirement)]
-    asked += map(_own, evaluation.inventory.requirements)
+        asked += _asked_of(requirement)
+    ids = {each.id for each in requirements}
+    asked += [_own(each, each.about if each.about in ids else "") for each in evaluation.inventory.requirements]
     in_words = {gap.id: (gap.title, "No threshold is set. State what you achieve, with its unit") for gap in gaps}
     for id, (label, about) in (in_words | OPEN_QUESTIONS).items():
         asked.append(Question(id, Field("statement", label, Kind.TEXT, about), is_open=True))
     return asked
 
 
-def _own(own: OwnRequirement) -> Question:
+def _own(own: OwnRequirement, answered_by: str) -> Question:
     kind, choices = (Kind.CHOICE, YES_NO) if own.threshold is None else (Kind.RATIO, ())
-    return Question(own.id, Field("own", own.level.title(), kind, own.text, choices=choices), own=own)
+    return Question(own.id, Field("own", own.level.title(), kind, own.text, choices=choices), own=own, answered_by=answered_by)
 
 
 def term_id(requirement: Requirement, name: str) -> str:
@@ -180,11 +188,10 @@ def _asked_of(requirement: Requirement) -> Iterator[Question]:
     # A time of 0 is a placeholder, and would pass.
     bounds = POSITIVE if requirement.direction is Direction.AT_MOST else Bounds()
     pause = requirement.of_pause
-    about = requirement.shall + (" Offer the drain time here, and the pause in the next row." if pause else "")
-    offer = Field("offered", requirement.title, requirement.kind, about, bounds=bounds)
-    yield Question(requirement.id, offer, requirement, requirement, term_id(requirement, "pause") if pause else "")
+    offer = Field("offered", requirement.title, requirement.kind, requirement.shall, bounds=bounds)
+    yield Question(requirement.id, offer, requirement, requirement, )
     if pause:
-        about = f"How long the save stops the job. Its evidence is that of row {requirement.id}"
+        about = "How long the save stops the job. The buyer answers for this: state it only if your software sets it"
         offer = Field("offered", f"Pause: {requirement.subject}", pause.kind, about, bounds=bounds)
         yield Question(term_id(requirement, "pause"), offer, requirement, pause, requirement.id)
     if requirement.topic in TIER_OF:

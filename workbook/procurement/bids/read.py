@@ -1,5 +1,6 @@
 """A returned response sheet, as xlsx, CSV or TSV."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,11 +14,13 @@ from ...formats.tables.layout import find_headings
 from ...formats.tables.records import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, Record, read_grids, read_table
 from ...formats.xlsx.beside_cells import read_beside_cells
 from ...inventory.limits import MAX_BYTES
+from ..requirements import Topic, requirement_id
+from ..tender import Tender
 from .answers import Answer, AnswerReader, alteration
+from .issued_sheets import IssuedSheet, IssuedSheets
 from .plain_text import plain
 from .questions import COLUMNS, Question, term_id
 from .remarks import Remark, find_remarks, set_second_notes_aside
-from .tender import Tender
 
 _HEADINGS = Headings(
     COLUMNS,
@@ -46,35 +49,61 @@ class Bid:
     remarks: list[Remark]
 
 
-def read_bid(path: Path, tender: Tender) -> Bid:
+def read_bid(path: Path, sheets: IssuedSheets) -> Bid:
     grids, findings = _grids(path), ProblemLog()
     set_second_notes_aside(grids[0], _HEADINGS)
     records = read_table(grids[0], _HEADINGS, "id", findings)
     findings.raise_errors()
     # What the reader of tables passes over is shown as a remark.
     findings.notes = [note for note in findings.notes if "is ignored" not in note.message]
-    marks = {each["offered"].text.lower() for each in records if "offered" in each}
-    if tender.fingerprint not in marks and tender.anonymous.inventory.fingerprint in marks:
-        return _under_its_names(_bid(path, grids, records, tender.as_anonymous, findings), tender)
-    return _bid(path, grids, records, tender, findings)
-
-
-def _under_its_names(bid: Bid, tender: Tender) -> Bid:
-    """A bid on the anonymous sheet, with the ids and the fingerprint of the plan itself."""
-    ids = dict(tender.anonymous.named_ids)
-    for each in tender.as_anonymous.asked:
-        if each.requirement:
-            ids[each.id] = ids[each.requirement.id] + each.id.removeprefix(each.requirement.id)
+    issued = _issued_as(records, sheets)
+    bid, ids = _bid(path, grids, records, issued.asked, sheets.tender, findings), issued.named_ids
     return replace(
         bid,
-        fingerprint=tender.fingerprint,
         answers={ids.get(id, id): answer for id, answer in bid.answers.items()},
         remarks=[each._replace(id=ids.get(each.id, each.id)) for each in bid.remarks],
     )
 
 
-def _bid(path: Path, grids: list[Grid], records: list[Record], tender: Tender, findings: ProblemLog) -> Bid:
-    grid, asked, fingerprint = grids[0], tender.asked, tender.fingerprint
+def _issued_as(records: list[Record], sheets: IssuedSheets) -> IssuedSheet:
+    """The form of the sheet that these rows fit best."""
+    rows = {_id_of(record): record for record in records if _id_of(record)}
+    best, fewest = sheets.named, None
+    for sheet in sheets:
+        asked = {each.id.casefold(): each for each in sheet.asked}
+        unknown = len(rows.keys() - asked.keys())
+        altered = sum(bool(alteration(asked[id], rows[id])) for id in rows.keys() & asked.keys())
+        if fewest is None or (unknown, altered) < fewest:
+            best, fewest = sheet, (unknown, altered)
+        if fewest == (0, 0):
+            break
+    return best
+
+
+def _id_of(record: Record) -> str:
+    return without_invisibles(record["id"].text).strip().casefold() if "id" in record else ""
+
+
+def _for_each_mixed_load(records: list[Record], asked: list[Question]) -> list[Record]:
+    """A sheet up to release 0.2.0 asks one mixed load for all overlaps. Its answers hold for each."""
+    single = requirement_id(Topic.MIXED)
+    own_ids = defaultdict(list)
+    for each in asked:
+        if each.requirement and each.requirement.parts:
+            own_ids[each.id.replace(each.requirement.id, single).casefold()].append(each.id)
+    found = []
+    for record in records:
+        ids = own_ids.get(_id_of(record), [])
+        found += [record | {"id": record["id"]._replace(text=id)} for id in ids] or [record]
+    return found
+
+
+def _bid(
+    path: Path, grids: list[Grid], records: list[Record], asked: list[Question], tender: Tender, findings: ProblemLog
+) -> Bid:
+    grid, answered = grids[0], {_id_of(record) for record in records}
+    records = _for_each_mixed_load(records, asked)
+    shared_ids = [id.upper() for id in answered - {_id_of(record) for record in records}]
     rows = _by_question(records, asked, findings)
     findings.raise_errors()
     if not rows:
@@ -95,17 +124,17 @@ def _bid(path: Path, grids: list[Grid], records: list[Record], tender: Tender, f
         stated("product"),
         stated("fingerprint").lower(),
         answers,
-        model < tender.evaluation.model.version,
+        model < tender.plan.model.version,
         findings.warnings,
         findings.notes,
-        find_remarks(grid, grids[1:], comments, _HEADINGS, (each.id for each in asked)),
+        find_remarks(grid, grids[1:], comments, _HEADINGS, [*(each.id for each in asked), *shared_ids]),
     )
     if not stated("supplier"):
         bid.warnings.append(Problem(bid.file, f"no supplier is named, so the bid is called {quoted(bid.supplier)}"))
-    if model > tender.evaluation.model.version:
+    if model > tender.plan.model.version:
         message = f"the sheet says that model {quoted(stated('model'))} made it, which is later than this release's"
         bid.warnings.append(Problem(bid.file, message, "Compare it with the release that wrote the kit"))
-    bid.warnings.extend(_not_as_issued(bid, fingerprint))
+    bid.warnings.extend(_not_as_issued(bid, tender))
     return bid
 
 
@@ -131,7 +160,7 @@ def _by_question(records: list[Record], asked: list[Question], findings: Problem
     rows: dict[str, Record] = {}
     for record in records:
         typed = record["id"].text if "id" in record else ""
-        id = ids.get(without_invisibles(typed).strip().casefold())
+        id = ids.get(_id_of(record))
         if id and _offer(record) and id in rows and _offer(rows[id]) not in (None, _offer(record)):
             message = f"answered twice, differently: here and at {rows[id]['id'].place}"
             findings.error(record["id"], message, "Keep one row. A second configuration needs a file of its own", id)
@@ -167,13 +196,13 @@ def _answers(
     return answers
 
 
-def _not_as_issued(bid: Bid, fingerprint: str) -> list[Problem]:
+def _not_as_issued(bid: Bid, tender: Tender) -> list[Problem]:
     judged = "It is judged by this inventory's thresholds"
     problems = []
     if not bid.fingerprint:
         problems.append(Problem(bid.file, "the sheet has no fingerprint, so it may answer other requirements", judged))
-    elif bid.fingerprint != fingerprint:
-        message = f"the sheet answers inventory {quoted(bid.fingerprint)}, and this one is {quoted(fingerprint)}"
+    elif not tender.is_known_by(bid.fingerprint):
+        message = f"the sheet answers tender {quoted(bid.fingerprint)}, and this one is {quoted(tender.fingerprint)}"
         problems.append(Problem(bid.file, message, judged))
     if altered := [id for id, answer in bid.answers.items() if answer.altered]:
         sheet = "an earlier model made the sheet, and its" if bid.is_of_an_earlier_model else "the sheet's"

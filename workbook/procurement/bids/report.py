@@ -96,6 +96,7 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
     return {
         "version": JSON_VERSION,
         "fingerprint": comparison.fingerprint,
+        "tender": comparison.tender.fingerprint,
         "requirements": {line.id: _requirement(comparison.required[line.id], line) for line in comparison.lines},
         "not_compared": {gap.id: gap.reason for gap in comparison.gaps},
         "bids": [_bid(comparison, each) for each in comparison.judged],
@@ -114,7 +115,7 @@ def _count(row: BidRow, name: str) -> int | None:
 
 def _requirement(row: BidRow, line: Question) -> dict[str, Any]:
     return {
-        **_picked(row, "title", "direction", "threshold", "unit", "level", "weight"),
+        **_picked(row, "title", "direction", "threshold", "unit", "level", "weight", "best"),
         "clients": _count(row, "clients"),
         "part_of": line.requirement.id if line.requirement and not line.is_numbered else None,
     }
@@ -129,7 +130,7 @@ def _bid(comparison: Comparison, judged: JudgedBid) -> dict[str, Any]:
         **{name: _count(summary, name) for name in ("passed", "failed", "not_answered", "flagged")},
         "answers": {
             id: {
-                **_picked(row, "result", "reason", "flags", "quoted", "measured", "margin"),
+                **_picked(row, "result", "reason", "flags", "quoted", "measured", "margin", "earned"),
                 **_picked(judged.offers[id], "source", "date", "window"),
                 "notes": (answer.notes or None) if (answer := judged.bid.answers.get(id)) else None,
                 "clients": _count(judged.offers[id], "clients"),

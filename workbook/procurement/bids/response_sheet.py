@@ -9,17 +9,21 @@ from ...formats.xlsx.own_copy import packed_with_own_copy
 from ...formats.xlsx.texts import TitledText
 from ...formats.xlsx.writer import LEFT, BookWriter, SheetWriter
 from ...model.fields import Field
-from ..requirements import Direction, requirements_and_gaps
+from ..requirements import TIER_OF, Direction, requirements_and_gaps
 from ..requirements.open_questions import OPEN_QUESTIONS
 from .plain_text import plain
-from .questions import COLUMNS, TIER_OF, Question, questions
+from .questions import COLUMNS, Question, questions
 
 _INSTRUCTIONS = (
     "Fill in the boxed cells, for one configuration, and return this file. For a second configuration, return a "
     "second file.",
-    "Give one number under Offered, and change the unit if yours is another. Leave empty what you cannot answer.",
+    "Give one number under Offered, and change the unit if yours is another. Answer every requirement and every cost: "
+    "a blank is never taken as 0.",
     "A figure counts as measured only with its source, configuration date and window. Keep the IDs and thresholds as "
     "they are.",
+)
+_RELEASED_INSTRUCTION = (
+    "Give one number under Offered, and change the unit if yours is another. Leave empty what you cannot answer."
 )
 _HEADING_ROW = len(_INSTRUCTIONS) + 3
 _WIDTHS = dict(zip(COLUMNS, (21, 56, 20, 19, 8, 12, 20, 14, 11, 8, 20), strict=True))
@@ -31,17 +35,23 @@ _UNITS = {
     Kind.DURATION: ("ms", "s", "min", "h"),
     Kind.OPERATIONS: ("ops/s", "kops/s"),
 }
+_SEE_ROW = "As measured in {}"
 _TOGETHER = "Yes only if the rates in the next rows are held at the same time"
+# As text, 2:1 does not turn into a time of day, nor 8+2 or =x into anything else.
+_FORMATS = dict.fromkeys((Kind.TEXT, Kind.PROTECTION, Kind.RATIO), "@") | {Kind.DATE: "yyyy-mm-dd"}
 _CURRENCIES = ("USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD")
 _TITLE = "Supplier's response to the storage requirements"
 _FURTHER, _UNSET, _OPEN = "Further requirements", "Requirements without a threshold", "Questions"
 _TIERS = tuple(f"{tier.title()} tier" for tier in TIER_OF.values())
-_SECTIONS = ("Your bid", "Rates", "Times and counts", _FURTHER, *_TIERS, _UNSET, _OPEN)
-OWN_WORDS = (_TITLE, *_INSTRUCTIONS, *_SECTIONS)  # on a returned sheet, these are no remarks of the supplier
+_BID, _RATES, _TIMES, _BUYERS = "Your bid", "Rates", "Times and counts", "For information: you may leave these empty"
+_SECTIONS = (_BID, _RATES, _TIMES, _BUYERS, _FURTHER, *_TIERS, _UNSET, _OPEN)
+# On a returned sheet, these are no remarks of the supplier.
+OWN_WORDS = (_TITLE, *_INSTRUCTIONS, _RELEASED_INSTRUCTION, *_SECTIONS)
 
 
-def response_sheet_bytes(evaluation: Evaluation) -> bytes:
-    book, fingerprint = BookWriter(evaluation.inventory.file, "Supplier's response"), evaluation.inventory.fingerprint
+def response_sheet_bytes(evaluation: Evaluation, fingerprint: str) -> bytes:
+    """`evaluation` has the names that suppliers are to see, and `fingerprint` is the tender's."""
+    book = BookWriter(evaluation.inventory.file, "Supplier's response")
     page = book.add_page("Response", _TITLE, list(_WIDTHS.values()))
     page.constants(2, 1, "about", _INSTRUCTIONS)
     for name, place in _PLACES.items():
@@ -49,17 +59,19 @@ def response_sheet_bytes(evaluation: Evaluation) -> bytes:
     given = {"fingerprint": fingerprint, "model": str(evaluation.model.version)}
     row, page_breaks = _HEADING_ROW, []
     everything = questions(evaluation, *requirements_and_gaps(evaluation))
-    for section, asked in groupby(sorted(everything, key=_section), _section):
+    for section, asked in groupby(sorted(everything, key=lambda each: _SECTIONS.index(_section(each))), _section):
         row += 1
-        if _SECTIONS[section] in (_FURTHER, *_TIERS, _OPEN):
+        if section in (_FURTHER, *_TIERS, _OPEN):
             page_breaks.append(row - 1)
         for name, place in _PLACES.items():
-            page.put(row, place, _SECTIONS[section] if name == "question" else "", "heading")
+            page.put(row, place, section if name == "question" else "", "heading")
         for question in asked:
             row += 1
             _ask(page, row, question)
             if question.id in given:
                 page.put(row, _PLACES["offered"], given[question.id], "label", **LEFT)
+            elif question.answered_by:
+                page.put(row, _PLACES["offered"], _SEE_ROW.format(question.answered_by), "words", **LEFT)
             else:
                 _boxes(page, row, question)
     first_box = _HEADING_ROW + 1, _PLACES["offered"] - 1
@@ -72,15 +84,19 @@ def response_sheet_bytes(evaluation: Evaluation) -> bytes:
     return packed_with_own_copy(book.close())
 
 
-def _section(question: Question) -> int:
+def _section(question: Question) -> str:
     requirement = question.requirement
-    if question.own or question.is_open:
-        return _SECTIONS.index(_FURTHER if question.own else _OPEN if question.id in OPEN_QUESTIONS else _UNSET)
+    if question.own:
+        return _FURTHER
+    if question.is_open:
+        return _OPEN if question.id in OPEN_QUESTIONS else _UNSET
     if not requirement:
-        return 0
+        return _BID
+    if question.is_buyers:
+        return _BUYERS
     if tier := TIER_OF.get(requirement.topic):
-        return _SECTIONS.index(f"{tier.title()} tier")
-    return 2 if requirement.direction is Direction.AT_MOST or requirement.kind is Kind.COUNT else 1
+        return f"{tier.title()} tier"
+    return _TIMES if requirement.direction is Direction.AT_MOST or requirement.kind is Kind.COUNT else _RATES
 
 
 def _ask(page: SheetWriter, row: int, question: Question) -> None:
@@ -88,16 +104,21 @@ def _ask(page: SheetWriter, row: int, question: Question) -> None:
     for place in _PLACES.values():
         page.put(row, place, "", "label")
     page.put(row, _PLACES["id"], question.id, "strong" if question.is_numbered else "words")
-    page.put(row, _PLACES["question"], TitledText(plain(label), plain(f"{about} {question.hint}")), "label")
+    page.put(row, _PLACES["question"], TitledText(plain(label), plain(about)), "label")
     page.put(row, _PLACES["required"], question.required, "label", **LEFT)
+
+
+def _help(question: Question) -> str:
+    if question.own and question.field.choices:
+        return "Yes only if it is met in full"
+    if question.own or question.limit:
+        return COLUMNS["offered"].about
+    return _TOGETHER if question.is_numbered else question.field.about
 
 
 def _boxes(page: SheetWriter, row: int, question: Question) -> None:
     field = question.field
-    about = COLUMNS["offered"].about if question.limit else _TOGETHER if question.is_numbered else field.about
-    if question.own:
-        about = "Yes only if it is met in full" if field.choices else COLUMNS["offered"].about
-    _box(page, row, "offered", replace(field, about=about), _CURRENCIES if field.name == "currency" else ())
+    _box(page, row, "offered", replace(field, about=_help(question)), _CURRENCIES if field.name == "currency" else ())
     if field.kind in _UNITS or (question.own and question.unit):
         _box(page, row, "unit", COLUMNS["unit"], _UNITS.get(field.kind, ()), question.unit)
     else:
@@ -110,11 +131,8 @@ def _box(
     page: SheetWriter, row: int, column: str, field: Field, suggestions: tuple[str, ...] = (), text: str = ""
 ) -> None:
     """An input cell with its help and its list."""
-    # As text, 2:1 does not turn into a time of day, nor 8+2 or =x into anything else.
-    as_typed = field.kind in (Kind.TEXT, Kind.PROTECTION, Kind.RATIO)
-    digits = "@" if as_typed else "yyyy-mm-dd" if field.kind is Kind.DATE else "General"
     place = _PLACES[column]
-    page.put(row, place, text, "input", num_format=digits, text_wrap=field.kind is Kind.TEXT, **LEFT)
+    page.put(row, place, text, "input", num_format=_FORMATS.get(field.kind, "General"), text_wrap=field.kind is Kind.TEXT, **LEFT)
     listed = list(field.choices or suggestions)
     rule = {"validate": "list", "source": listed, "show_error": bool(field.choices)} if listed else {"validate": "any"}
     page.validate(row, row, place, rule, COLUMNS[column].label, field.about)

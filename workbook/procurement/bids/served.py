@@ -104,6 +104,8 @@ def _figures(served: Served, currency: str, years: int | None) -> dict[str, str]
     if years:
         figures[f"Stalls in {counted(years, 'year')} ({currency})"] = money(served.stall_cost, 365 * years)
     for name, (time, cost, within_rto) in served.recoveries.items():
-        figures[f"Recovery: {name}"] = amount(time, Kind.DURATION) + ", over the RTO" * (within_rto is False)
+        figures[f"Recovery: {name}"] = amount(time, Kind.DURATION)
+        if within_rto is False:
+            figures[f"Recovery: {name}"] += ", over the RTO"
         figures[f"One recovery: {name} ({currency})"] = money(cost)
     return figures

@@ -1,18 +1,23 @@
-"""The columns and formulas by which offers are judged."""
+"""The columns and formulas by which offers are judged.
+
+Saying less never helps a bid: whatever a flag checks is also flagged where it is left out.
+"""
 
 from ...formats.xlsx.styles import AMOUNT
 from ...model.declare import FAIL, PASS
 from ...model.fields.field import YES_NO
 from ..requirements import Direction
 from .bid_tables import Column
+from .questions import MEASURED, QUOTED
 
-NOT_ANSWERED, INCOMPLETE = "not answered", "incomplete"
-# The variants of row. A part is one rate of the mixed load. A drain is a save that must keep to a pause as well.
-FIGURE, SAVE, DRAIN, CAPACITY_ROW, MIXED, PART = "figure", "save", "drain", "capacity", "mixed", "part"
-OWN_NUMBER, OWN_YES = "own_number", "own_yes"  # the buyer's own requirements, with a threshold and without
+NOT_ANSWERED, NOT_JUDGED, INCOMPLETE = "not answered", "not judged", "incomplete"
+# The variants of row. A part is one rate of the mixed load. The buyer's rows are asked for information.
+FIGURE, SAVE, CAPACITY_ROW, MIXED, PART, BUYERS = "figure", "save", "capacity", "mixed", "part", "buyers"
+# The buyer's own requirements: with a threshold, without one, and about a rate that another row offers.
+OWN_NUMBER, OWN_YES, OWN_RATE = "own_number", "own_yes", "own_rate"
 
-_WITH_A_NUMBER = (FIGURE, SAVE, DRAIN, CAPACITY_ROW, PART, OWN_NUMBER)
-_OWN = (OWN_NUMBER, OWN_YES)
+_WITH_A_NUMBER = (FIGURE, SAVE, CAPACITY_ROW, PART, BUYERS, OWN_NUMBER)
+_OWN = (OWN_NUMBER, OWN_YES, OWN_RATE)
 _SUPPLIER = Column("supplier", "Supplier", width=16, fixed=True)
 _ID = Column("id", "ID", width=17, fixed=True)
 _UNIT = Column("unit", "Unit", width=7, fixed=True)
@@ -22,7 +27,7 @@ _AT_MOST = f'required.direction="{Direction.AT_MOST.value}"'
 
 def _numeric(formula: str, **others: str) -> dict[str, str]:
     """A formula for the rows that have a number, and those of the rows that differ."""
-    return {**dict.fromkeys(_WITH_A_NUMBER, formula), MIXED: '""', OWN_YES: '""', **others}
+    return {**dict.fromkeys((*_WITH_A_NUMBER, OWN_RATE), formula), MIXED: '""', OWN_YES: '""', **others}
 
 
 def _quoted(claimed: str, quoted: str) -> str:
@@ -45,42 +50,49 @@ _REASON = f"""
 _ALTERED = """IF(offer.altered="","","Judged by our threshold, though their sheet reads "&offer.altered&". ")
               &IF(offer.remarks="","",offer.remarks&" ")"""
 _UNREAD = 'IF(offer.unread<>"",offer.unread,"no answer given")'
-_OWN_FIGURE = "(N(quoted)+N(measured))"
-_OWN_AMOUNT = f'TRIM({_OWN_FIGURE}&IF(unit="%",""," ")&unit)'
-_OWN_RESULT = f"""IF(AND(OR(ISNUMBER(quoted),ISNUMBER(measured)),ISNUMBER(required.threshold)),
-    IF(ROUND(IF({_AT_MOST},-1,1)*({_OWN_FIGURE}-required.threshold),9)>=0,"{PASS}","{FAIL}"),"{NOT_ANSWERED}")"""
+_OWN_AMOUNT = 'TRIM(figure&IF(unit="%",""," ")&unit)'
+_OWN_RESULT = f"""IF(AND(ISNUMBER(figure),ISNUMBER(required.threshold)),
+    IF(ROUND(IF({_AT_MOST},-1,1)*(figure-required.threshold),9)>=0,"{PASS}","{FAIL}"),"{NOT_ANSWERED}")"""
+_ON_ITS_SCALE = f"""IF(result="{PASS}",
+    IF(AND(ISNUMBER(required.best),N(required.best)<>N(required.threshold)),
+       MAX(0,MIN(1,(figure-required.threshold)/(required.best-required.threshold))),1),0)"""
+_EARNS = 'IF(ISNUMBER(required.best),", and earns "&ROUND(100*share,0)&"% of the weight","")'
 _FLAGS = f"""
-    IF(lacks="","","Said to be measured, with "&lacks&": counts as quoted. ")
-    &IF(AND(ISNUMBER(margin),required.under_load="yes"),
+    IF(lacks="","",IF(offer.status="","Not said to be quoted or measured, with ","Said to be measured, with ")
+                   &lacks&": counts as quoted. ")
+    &IF(AND(ISNUMBER(margin),required.under_load="yes",N(required.clients)>0),
         IF(ISNUMBER(offer.clients),
-           IF(offer.clients<N(required.clients),
+           IF(offer.clients<required.clients,
               "Shown with "&offer.clients&" of the "&required.clients&" clients required. ",
-           IF(AND(N(required.clients)=1,offer.clients>1),
+           IF(AND(required.clients=1,offer.clients>1),
               "Shown with "&offer.clients&" clients, but required of a single one. ","")),
-        IF(AND(ISNUMBER(offer.claimed),N(required.clients)>0),"Measured with no client count. ","")),"")
+           "No client count is given. "),"")
     &{_ALTERED}"""
-_WRITE_RATE = "(N(writes.quoted)+N(writes.measured))"
 _TOO_QUICK = f"""
-    IF(AND(ISNUMBER(margin),{_WRITE_RATE}>0),
-       IF(ROUND((N(quoted)+N(measured))*{_WRITE_RATE}/(required.size*1000),2)<1,
-          "At its own write burst rate, this save takes "&ROUND(required.size*1000/{_WRITE_RATE},1)&" s. ",
-          ""),"")"""
-_ABOVE_ALONE = """IF(AND(ISNUMBER(margin),ISNUMBER(alone.margin)),
-    IF(margin>alone.margin,"It is above the rate that is offered with no other load. ",""),"")"""
+    IF(ISNUMBER(margin),
+       IF(N(writes.figure)>0,
+          IF(ROUND(figure*writes.figure/(required.size*1000),2)<1,
+             "At its own write burst rate, this save takes "&ROUND(required.size*1000/writes.figure,1)&" s. ",""),
+          IF(writes.result="{NOT_ANSWERED}","No write burst rate is given to check it by. ","")),"")"""
+_ABOVE_ALONE = """IF(ISNUMBER(margin),
+    IF(ISNUMBER(alone.figure),
+       IF(ROUND(figure-alone.figure,9)>0,"It is above the rate that is offered with no other load. ",""),
+       "No rate with no other load is given to check it by. "),"")"""
+_IS_OPEN = 'OR(flags<>"",NOT(ISNUMBER(figure)))'
 
 # fmt: off
 REQUIRED = (
     _ID,
     Column("title", "Requirement", width=40, fixed=True),
     Column("direction", "Limit", width=10, fixed=True),
-    Column("threshold", "Required", {PART: "alone.threshold", MIXED: '""', OWN_YES: '""'}, digits=AMOUNT,
-           width=14),
+    Column("threshold", "Required", {MIXED: '""', OWN_YES: '""'}, digits=AMOUNT, width=14),
     _UNIT,
     Column("clients", "Clients", digits="#,##0", words="Of the jobs that state their nodes"),
     Column("under_load", "Needs a window and clients", width=14, fixed=True),
     Column("size", "Size of a save (TB)", digits="0.0##", fixed=True),
-    Column("level", "Level", width=7, fixed=True),
+    Column("level", "Level", width=11, fixed=True),
     Column("weight", "Weight", digits="0.0#", width=7, only=_OWN, words="Of a should"),
+    Column("best", "Best", digits=AMOUNT, only=(OWN_NUMBER, OWN_RATE), words="Earns the whole weight, on a scale"),
 )
 
 OFFERS = (
@@ -90,12 +102,13 @@ OFFERS = (
     Column("claimed", "Said to be measured", digits=AMOUNT, only=_WITH_A_NUMBER, words="Counts if both are given"),
     _UNIT,
     Column("together", "Yes or no", width=9, choices=YES_NO, only=(MIXED, OWN_YES)),
+    Column("status", "Said to be", width=9, choices=(QUOTED, MEASURED), only=_WITH_A_NUMBER),
     Column("source", "Source", width=26),
     Column("date", "Configuration date", width=13),
     Column("window", "Window"),
     Column("clients", "Clients", width=8, digits="#,##0"),
-    Column("remarks", "Their notes and comments", width=24, fixed=True),
-    Column("unread", "Not read", width=20, fixed=True),
+    Column("remarks", "Their notes and comments", width=24, fixed=True, private=True),
+    Column("unread", "Not read", width=20, fixed=True, private=True),
     Column("altered", "Their sheet requires", width=18, fixed=True),
     Column("place", "In their file", width=13, fixed=True),
 )
@@ -104,24 +117,26 @@ RESULTS = (
     _SUPPLIER,
     _ID,
     Column("lacks", "Measured with", width=13,
-           formula=_numeric("""IF(ISNUMBER(offer.claimed),
+           formula=_numeric("""IF(OR(ISNUMBER(offer.claimed),AND(ISNUMBER(offer.quoted),offer.status="")),
                MID(IF(offer.source="",", no source","")&IF(offer.date="",", no date","")
                    &IF(AND(required.under_load="yes",offer.window=""),", no window",""),3,99),"")""")),
     Column("quoted", "Quoted", digits=AMOUNT, words="Or said to be measured, without evidence",
            formula=_numeric(_quoted("offer.claimed", "offer.quoted"),
-                            capacity=_quoted("tier.usable", "tier.usable"))),
+                            capacity=_quoted("tier.usable", "tier.usable"), own_rate='""')),
     Column("measured", "Measured", digits=AMOUNT, words="With its source, date and window",
-           formula=_numeric(_measured("offer.claimed"), capacity=_measured("tier.usable"))),
+           formula=_numeric(_measured("offer.claimed"), capacity=_measured("tier.usable"),
+                            own_rate="rate.measured")),
     _UNIT,
     Column("margin", "Margin", digits="0.00%", words="Offer ÷ required − 1; the other way round for a time",
-           formula=_numeric(f"""IF(AND(OR(ISNUMBER(quoted),ISNUMBER(measured)),N(required.threshold)>0),
-               ROUND(IF({_AT_MOST},-1,1)*((N(quoted)+N(measured))/required.threshold-1),9),"")""")),
+           formula=_numeric(f"""IF(AND(ISNUMBER(figure),N(required.threshold)>0),
+               ROUND(IF({_AT_MOST},-1,1)*(figure/required.threshold-1),9),"")""")),
     Column("result", "Result", width=13,
            formula=_numeric(
                _RESULT,
                own_number=_OWN_RESULT,
                own_yes=f'IF(offer.together="yes","{PASS}",IF(offer.together="no","{FAIL}","{NOT_ANSWERED}"))',
-               drain=f"""IF(OR(pause.result="{PASS}",N(margin)<0),{_RESULT},pause.result)""",
+               own_rate=_OWN_RESULT,
+               buyers=f'"{NOT_JUDGED}"',
                part=f"""IF(OR(whole.together="yes",N(margin)<0),{_RESULT},
                            IF(AND(whole.together="no",ISNUMBER(margin)),"{FAIL}","{NOT_ANSWERED}"))""",
                mixed=f"""IF(OR(offer.together="no",COUNTIF(parts.result,"{FAIL}")>0),"{FAIL}",
@@ -129,9 +144,11 @@ RESULTS = (
     Column("reason", "Reason", width=32,
            formula=_numeric(
                _REASON,
-               own_number=f'IF(result="{NOT_ANSWERED}",{_UNREAD},"offers "&{_OWN_AMOUNT})',
+               own_number=f'IF(result="{NOT_ANSWERED}",{_UNREAD},"offers "&{_OWN_AMOUNT}&{_EARNS})',
                own_yes=f'IF(result="{NOT_ANSWERED}",{_UNREAD},"answers "&offer.together)',
-               drain=f'IF(result={_RESULT},{_REASON},"the pause: "&pause.reason)',
+               own_rate=f"""IF(result="{NOT_ANSWERED}",rate.id&" is not given as measured",
+                               "measured "&{_OWN_AMOUNT}&{_EARNS})""",
+               buyers='"the buyer answers for this"',
                capacity=f'IF(tier.obstacle="",{_REASON},tier.obstacle)',
                part=f"""IF(AND(ISNUMBER(margin),N(margin)>=0,whole.together<>"yes"),
                            "not said to be held at the same time as the others",{_REASON})""",
@@ -144,8 +161,8 @@ RESULTS = (
     Column("flags", "Flags", width=44,
            formula={
                **dict.fromkeys((FIGURE, OWN_NUMBER), f"TRIM({_FLAGS})"),
-               OWN_YES: f"TRIM({_ALTERED})",
-               **dict.fromkeys((SAVE, DRAIN), f"TRIM({_FLAGS}&{_TOO_QUICK})"),
+               **dict.fromkeys((OWN_YES, OWN_RATE, BUYERS), f"TRIM({_ALTERED})"),
+               SAVE: f"TRIM({_FLAGS}&{_TOO_QUICK})",
                CAPACITY_ROW: f"TRIM({_FLAGS}&tier.doubts)",
                PART: f"""TRIM({_FLAGS}&{_ABOVE_ALONE}
                               &IF(OR(LOWER(offer.source)<>LOWER(whole.source),LOWER(offer.date)<>LOWER(whole.date)),
@@ -154,18 +171,25 @@ RESULTS = (
                    AND(offer.together="yes",SUM(parts.as_alone)=ROWS(parts.as_alone)),
                    "Every rate equals its separate maximum: ask for the mixed run.",""))""",
            }),
-    Column("as_alone", "Same as alone", width=8, digits="0", words="1 if above the limit by as much", printed=False,
-           formula=_numeric('""', part="IF(AND(N(margin)>0,margin=alone.margin),1,0)")),
-    Column("flagged", "Flagged", width=8, digits="0", printed=False,
-           formula=_numeric('IF(flags="",0,1)', own_yes='IF(flags="",0,1)',
-                            drain='IF(flags&pause.flags="",0,1)',
-                            mixed='IF(AND(flags="",SUM(parts.flagged)=0),0,1)')),
+    Column("figure", "Figure that counts", digits=AMOUNT, printed=False,
+           formula=_numeric('IF(ISNUMBER(measured),measured,IF(ISNUMBER(quoted),quoted,""))')),
+    Column("as_alone", "Same as alone", width=8, digits="0", words="1 if above the limit, and equal", printed=False,
+           formula=_numeric('""', part="IF(AND(N(margin)>0,N(figure)=N(alone.figure)),1,0)")),
+    Column("flagged", "Flagged", width=8, digits="0", words="Or left without an answer", printed=False,
+           formula=_numeric(f"IF({_IS_OPEN},1,0)",
+                            **dict.fromkeys((OWN_RATE, BUYERS), 'IF(flags="",0,1)'),
+                            own_yes='IF(OR(flags<>"",offer.together=""),1,0)',
+                            mixed='IF(OR(flags<>"",offer.together="",SUM(parts.flagged)>0),1,0)')),
     Column("numbered", "Counts", width=8, digits="0", words="0 for a part of a requirement", fixed=True,
            printed=False),
-    Column("binding", "Must", width=8, digits="0", words="0 for a part, and for a should", fixed=True, printed=False),
+    Column("binding", "Must", width=8, digits="0", words="0 for all but a must", fixed=True, printed=False),
+    Column("share", "Share earned", width=8, digits="0%", words="Of a should's weight", printed=False,
+           formula=_numeric('""', own_number=_ON_ITS_SCALE, own_rate=_ON_ITS_SCALE,
+                            own_yes=f'IF(result="{PASS}",1,0)')),
     Column("earned", "Weight earned", width=8, digits="0.0#", printed=False,
-           formula=_numeric('""', **dict.fromkeys(_OWN, f'IF(result="{PASS}",N(required.weight),0)'))),
-    Column("verdict", "Verdict", 'result&IF(flagged=1,", flagged","")', width=14, printed=False),
+           formula=_numeric('""', **dict.fromkeys(_OWN, "share*N(required.weight)"))),
+    Column("verdict", "Verdict", f'result&IF(AND(flagged=1,result<>"{NOT_ANSWERED}"),", flagged","")', width=14,
+           printed=False),
     Column("in_full", "In full", 'TRIM(result&": "&reason&". "&flags)', width=70, printed=False),
 )
 
@@ -174,7 +198,7 @@ BIDS = (
     Column("product", "Product", fixed=True),
     Column("file", "File", fixed=True),
     Column("fingerprint", "Fingerprint on their sheet", fixed=True),
-    Column("ours", "Fingerprint of the inventory", fixed=True),
+    Column("ours", "Fingerprint of the tender", fixed=True),
     Column("earlier", "Of an earlier model", digits="0", words="1 if an earlier model made the sheet", fixed=True),
     Column("standing", "Sheet",
            formula="""IF(fingerprint="","no fingerprint: judged by our thresholds",
@@ -185,9 +209,9 @@ BIDS = (
     *(Column(name, label, f'COUNTIFS(results.result,"{result}",results.binding,1)', digits="0")
       for name, label, result in (("passed", "Passed", PASS), ("failed", "Failed", FAIL),
                                   ("not_answered", "Not answered", NOT_ANSWERED))),
-    Column("remarks", "Remarks on the whole bid", fixed=True),
+    Column("remarks", "Remarks on the whole bid", fixed=True, private=True),
     Column("flagged", "Flagged", 'COUNTIFS(results.flagged,1,results.numbered,1)+IF(remarks="",0,1)', digits="0",
-           words="Requirements, and one more if the whole bid has remarks"),
+           words="Requirements that are flagged or unanswered, and one more if the whole bid has remarks"),
     Column("gaps", "Not compared", digits="0", words="The inventory gives them no threshold", fixed=True),
     Column("essential", "Of those, essential", digits="0", words="No bid passes without them", fixed=True),
     Column("result", "Result", words="The worst of its musts",

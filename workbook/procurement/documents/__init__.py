@@ -6,6 +6,7 @@ from .chart import CHART
 from .seal import sealed_markdown
 
 CONTENTS = "<!-- contents -->"  # a line that gives way to the list of the sections after it
+NEW_PAGE = "<!-- new page -->"  # a line that ends the page in Word
 
 
 def document_bytes(markdown: str, suffix: str, *, title: str, footer: str, fingerprint: str) -> bytes:

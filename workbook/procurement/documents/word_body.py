@@ -8,10 +8,10 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from ...formats.report.escape import visible
-from . import anchor
+from . import NEW_PAGE, anchor
 from .chart import chart_in
 from .word_chart import add_chart
-from .word_table import TEXT_WIDTH, WordCell, parts_that_fit, table
+from .word_table import KEEP_WITH_NEXT, TEXT_WIDTH, WordCell, parts_that_fit, table
 
 # In the order that the schema wants.
 _LOOKS = {
@@ -105,7 +105,7 @@ class WordBody:
                 case "table_close":
                     following = self._tokens[place + 1].type if place + 1 < len(self._tokens) else ""
                     legend = following == "bullet_list_open"
-                    gap = _paragraph("", "TableGap", "<w:keepNext/>" * legend)
+                    gap = _paragraph("", "TableGap", KEEP_WITH_NEXT if legend else "")
                     yield gap.join(table(part, keep_with_next=legend) for part in parts_that_fit(rows))
                     if following != "heading_open":  # Word joins tables that touch, and sets text hard against them
                         yield gap
@@ -113,6 +113,8 @@ class WordBody:
                 case "html_block" if chart := chart_in(token.content):
                     self._charts += 1
                     yield _paragraph(add_chart(self._document, chart, self._charts))
+                case "html_block" if token.content.strip() == NEW_PAGE:
+                    yield _paragraph('<w:r><w:br w:type="page"/></w:r>', "TableGap")
                 case "fence" | "code_block" | "html_block" if not token.content.lstrip().startswith("<!--"):
                     yield _paragraph(run(token.content.rstrip("\n"), ["code"]))
                 case "hr":
@@ -138,7 +140,7 @@ class WordBody:
         following = next((tokens[n] for n in range(place + 3, len(tokens)) if tokens[n].nesting >= 0), None)
         opens = following.type if following else ""
         next_bullet = following is not None and opens == "list_item_open" and following.markup in "-*+"
-        keep = "<w:keepNext/>" * (next_bullet or opens in ("table_open", "bullet_list_open", "ordered_list_open"))
+        keep = KEEP_WITH_NEXT if next_bullet or opens in ("table_open", "bullet_list_open", "ordered_list_open") else ""
         if not self._open_lists:
             return _paragraph(runs, "Quote" if self._quotes else "Normal", f"{keep}<w:keepLines/>")
         spacing = "" if following and following.level else '<w:spacing w:after="140"/>'

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 TEXT_WIDTH = 9640  # twips between the margins
+KEEP_WITH_NEXT = "<w:keepNext/>"
 _CHARACTER, _PADDING = 92, 240  # twips: a generous letter of the table's font, and a cell's two margins
 _LONGEST_WORD = 22  # a longer one may break
 _SHORT_CELL = 22  # a column of such cells gets its room before longer text does
@@ -23,7 +24,9 @@ def table(rows: Sequence[Sequence[WordCell]], *, keep_with_next: bool) -> str:
     widths = column_widths(rows)
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     last = len(rows) - 1
-    kept = {*(range(last) if last < _KEPT_WHOLE else (0, 1, last - 1)), *[last] * keep_with_next}
+    kept = set(range(last)) if last < _KEPT_WHOLE else {0, 1, last - 1}
+    if keep_with_next:
+        kept.add(last)
     body = "".join(_row(row, widths, header=not place, keep=place in kept) for place, row in enumerate(rows))
     return (
         f'<w:tbl><w:tblPr><w:tblStyle w:val="AppendixTable"/><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
@@ -41,14 +44,16 @@ def parts_that_fit(rows: Sequence[Sequence[WordCell]]) -> list[Sequence[Sequence
 
 
 def _row(cells: Sequence[WordCell], widths: Sequence[int], *, header: bool, keep: bool) -> str:
-    bottom = '<w:vAlign w:val="bottom"/>' * header
+    bottom = '<w:vAlign w:val="bottom"/>' if header else ""
+    kept = KEEP_WITH_NEXT if keep else ""
     xml = "".join(
         f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{bottom}</w:tcPr><w:p><w:pPr><w:pStyle w:val="TableText"/>'
-        f'{"<w:keepNext/>" * keep}<w:jc w:val="{cell.alignment}"/></w:pPr>{cell.runs}</w:p></w:tc>'
+        f'{kept}<w:jc w:val="{cell.alignment}"/></w:pPr>{cell.runs}</w:p></w:tc>'
         for cell, width in zip(cells, widths, strict=True)
     )
-    whole = "<w:cantSplit/>" * all(len(cell.text) < _LONG_CELL for cell in cells)
-    return f"<w:tr><w:trPr>{whole}{'<w:tblHeader/>' * header}</w:trPr>{xml}</w:tr>"
+    whole = "<w:cantSplit/>" if all(len(cell.text) < _LONG_CELL for cell in cells) else ""
+    repeated = "<w:tblHeader/>" if header else ""
+    return f"<w:tr><w:trPr>{whole}{repeated}</w:trPr>{xml}</w:tr>"
 
 
 def _room(characters: float) -> float:

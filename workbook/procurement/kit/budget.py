@@ -43,8 +43,8 @@ def bytes_written(test: Benchmark) -> int:
 
 def write_rate(tests: Collection[Benchmark]) -> int:
     """Bytes a second that the storage must take; 0 if no rate is required."""
-    bursts = (test.requirement.threshold for test in tests if test.requirement.topic is Topic.WRITE_BURST)
-    return math.ceil((next(bursts, None) or 0) * GB)
+    bursts = (test.threshold for test in tests if test.requirement.topic is Topic.WRITE_BURST)
+    return math.ceil(next(bursts, 0) * GB)
 
 
 def seconds_taken(test: Benchmark, writes: int) -> int:

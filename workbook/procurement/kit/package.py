@@ -10,6 +10,7 @@ from ...errors import Problem, WorkbookError
 from ...files import write_files
 from ..bids.response_sheet import response_sheet_bytes
 from ..requirements import requirements_and_gaps
+from ..tender import for_suppliers, tender_fingerprint
 from .budget import data_set_of
 from .checksums import CHECKSUMS, checksums_bytes, untouched_files
 from .forms import OBSERVATIONS, TIMINGS, observations_form, timings_form
@@ -24,16 +25,18 @@ class Kit(NamedTuple):
     warnings: list[str]
 
 
-def make_kit(evaluation: Evaluation, scale: float) -> Kit:
+def make_kit(plan: Evaluation, scale: float, named: bool = False) -> Kit:
+    """`named` gives suppliers the plan's own names and title."""
     if not 0 < scale <= 1:
         raise WorkbookError(Problem("--scale", "it must be above 0 and at most 1", "Try 0.00001 for a smoke test"))
+    evaluation = for_suppliers(plan, named)
     requirements, gaps = requirements_and_gaps(evaluation)
     tests = benchmarks(evaluation, requirements)
-    fingerprint, version = evaluation.inventory.fingerprint, evaluation.model.version
+    fingerprint, version = tender_fingerprint(plan.inventory), plan.model.version
     scripts = Scripts(list(tests.values()), fingerprint, version, data_set_of(evaluation, tests.values()), scale)
     files = {
         "README.md": readme(evaluation, requirements, gaps, scripts).encode(),
-        "response.xlsx": response_sheet_bytes(evaluation),
+        "response.xlsx": response_sheet_bytes(evaluation, fingerprint),
         TIMINGS: timings_form(),
         OBSERVATIONS: observations_form(requirements, evaluation.inventory.requirements),
         **{name: text.encode() for name, text in scripts.files()},

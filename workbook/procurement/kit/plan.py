@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 from ...calculation.evaluation import Evaluation
 from ..requirements import Headcount, Requirement, Topic
+from ..requirements.capacity import on_delivery
+from ..requirements.load import in_tender_order
 
 GB, TB = 10**9, 10**12
 PAGE = 4096  # direct I/O moves whole pages
@@ -45,11 +47,17 @@ class Benchmark:
     volume: int = 0  # bytes of a checkpoint, over all clients
     processes: Processes = _ONE_EACH
     depth: int = QUEUE_DEPTH
+    is_depth_stated: bool = False
     shard: int = 0  # bytes of one file; 0 if the inventory does not say
     sample: int = 0  # bytes of one read; 0 for bulk requests
     parts: tuple["Benchmark", ...] = ()
     decides: bool = True  # False where only the application can meet the requirement
     assumed: tuple[tuple[str, tuple[str, ...]], ...] = ()  # a field, and the jobs that lack it
+
+    @property
+    def threshold(self) -> float:
+        """0 for the mixed load, whose parts have their own."""
+        return self.requirement.threshold or 0
 
     @property
     def id(self) -> str:
@@ -66,9 +74,15 @@ def benchmarks(evaluation: Evaluation, requirements: Iterable[Requirement]) -> d
     return {each.id: found for each in requirements if (found := sizer.benchmark(each))}
 
 
+def bytes_a_second(requirement: Requirement) -> float:
+    """The threshold of a rate."""
+    gigabytes = requirement.threshold or 0
+    return gigabytes * GB
+
+
 def room_for_tests(evaluation: Evaluation) -> int | None:
     """The bytes that the tests may fill on a storage of just the required size. None if no size is required."""
-    usable = evaluation.site("shared_usable").number
+    usable = on_delivery(evaluation, "shared").number
     return round(usable * FILL * TB) if usable else None
 
 
@@ -77,7 +91,7 @@ class _Sizer:
         self.evaluation = evaluation
 
     def benchmark(self, requirement: Requirement) -> Benchmark | None:
-        jobs, rate = requirement.load.jobs, (requirement.threshold or 0) * GB
+        jobs, rate = requirement.load.jobs, bytes_a_second(requirement)
         match requirement.topic:
             case Topic.READ_BURST | Topic.CLIENT_READ:
                 return self._reads(requirement, BURST)
@@ -131,7 +145,7 @@ class _Sizer:
 
     def _leader(self, requirement: Requirement, figure: str) -> str:
         """The job that moves the most, whose sizes and queue depth the benchmark takes."""
-        jobs = requirement.load.jobs
+        jobs = in_tender_order(self.evaluation, requirement.load.jobs)
         return max(jobs, key=lambda job: self._job(job, figure) * self._job(job, "instances"), default="")
 
     def _on_clients(self, requirement: Requirement, method: Method, runs: int) -> Benchmark:
@@ -149,6 +163,7 @@ class _Sizer:
             benchmark,
             processes=Processes(count.stated, 1 if count.total else PROCESSES),
             depth=int(depth) or QUEUE_DEPTH,
+            is_depth_stated=bool(depth),
             shard=round(shard * TB),
             assumed=(*benchmark.assumed, *([(field, count.silent)] if count.silent else []), *lacking),
         )
@@ -162,7 +177,7 @@ class _Sizer:
             benchmark = replace(benchmark, assumed=(*benchmark.assumed, ("sample_size", (leader,))))
         # Samples that are packed into shards reach the storage in bulk.
         scattered = always_samples or not benchmark.shard
-        return replace(benchmark, seconds=seconds, sample=sample * scattered)
+        return replace(benchmark, seconds=seconds, sample=sample if scattered else 0)
 
     def _transfer(self, requirement: Requirement, method: Method, runs: int, volume: float) -> Benchmark:
         load, reads = requirement.load, method == "restore"

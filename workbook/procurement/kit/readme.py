@@ -8,6 +8,7 @@ from ...calculation.evaluation import Evaluation
 from ...formats.numbers import byte_size, some
 from ...formats.report.escape import markdown
 from ..requirements import Gap, Requirement, Topic
+from ..requirements.capacity import on_delivery
 from . import plan
 from .budget import bytes_written, seconds_taken
 from .plan import Benchmark
@@ -34,6 +35,7 @@ def readme(evaluation: Evaluation, requirements: Sequence[Requirement], gaps: Se
         tests=[(test, _what(test, kit), seconds_taken(test, kit.write_rate), _space(test)) for test in tests.values()],
         requirements=[(each, _shown_by(each, tests.get(each.id))) for each in requirements],
         own=evaluation.inventory.requirements,
+        tested=tests.keys(),
         gaps=gaps,
         assumptions=list(_assumptions(kit.full)),
         crowding=crowding(evaluation, kit),
@@ -45,7 +47,8 @@ def readme(evaluation: Evaluation, requirements: Sequence[Requirement], gaps: Se
 
 def crowding(evaluation: Evaluation, kit: Scripts) -> str:
     """A warning, if the required capacity is too small for sound tests."""
-    usable = (evaluation.site("shared_usable").number or 0) * plan.TB
+    terabytes = on_delivery(evaluation, "shared").number or 0
+    usable = terabytes * plan.TB
     each, clients = kit.data_per_client or 0, kit.data_set.clients
     if kit.smoke or not usable:
         return ""
@@ -54,7 +57,7 @@ def crowding(evaluation: Evaluation, kit: Scripts) -> str:
     if clients and each < (kit.memory or 0):
         return (
             f"The required capacity leaves {byte_size(each * clients)} for the read tests, which is less than the "
-            "clients' memory. The storage's own caches may hold much of it. Check that the inventory lists all data"
+            "clients' memory. The storage's own caches may hold much of it. The plan may lack some of its data"
         )
     return ""
 
@@ -74,19 +77,24 @@ def _shown_by(requirement: Requirement, test: Benchmark | None) -> str:
     ways = [f"test `{test.id}`"] if test and test.decides else []
     if requirement.topic.observed:
         ways.append("a row in `observations.csv`")
-    elif requirement.pause:
-        ways.append(f"`drain` rows in `timings.csv`, and `checkpoint` rows of at most {requirement.pause:g} s")
     elif not ways:
         ways.append(f"`{requirement.topic.event_in_form}` rows in `timings.csv`")
     support = f"; test `{test.id}` supports it" if test and not test.decides else ""
+    if requirement.is_buyers:
+        support += "; the buyer answers for it"
     return " and ".join(ways) + support
+
+
+def _request(size: int, percent: int) -> str:
+    words = f"{size // 2**10:,} KiB"
+    return words if percent == 100 else f"{words} ({percent}%)"
 
 
 def _what(test: Benchmark, kit: Scripts) -> str:
     volume, lasting = byte_size(test.volume), f"for {test.seconds:,} s"
     match test.method:
         case "read":
-            sizes = [f"{size // 2**10:,} KiB" + f" ({part}%)" * (part < 100) for size, part in kit.requests_of(test)]
+            sizes = [_request(size, percent) for size, percent in kit.requests_of(test)]
             return f"fio: reads of {' and '.join(sizes)} all over the data set {lasting}"
         case "write":
             return (
@@ -103,7 +111,7 @@ def _what(test: Benchmark, kit: Scripts) -> str:
             return f"iperf3: traffic {way} all clients at once {lasting}"
         case "mixed":
             tools = "fio and mdtest" if test.part("metadata") else "fio"
-            return f"{tools}: the loads of {', '.join(part.id for part in test.parts)} together {lasting}"
+            return f"{tools}: {test.requirement.limit}, {lasting}"
 
 
 def _assumptions(tests: Sequence[Benchmark]) -> Iterator[tuple[str, str, str]]:

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Mapping
 
-from .plan import PAGE
+from .plan import BULK_REQUEST, PAGE
 
 
-def request_percentages(shares: Mapping[int, float], largest: int) -> list[tuple[int, int]]:
+def request_percentages(shares: Mapping[int, float], largest: int = BULK_REQUEST) -> list[tuple[int, int]]:
     """Each size in bytes with its percentage of the requests, from each size's share of the bytes. 0 is the largest.
 
-    The most frequent size stays as it is. Each other's percentage is rounded up and its size cut to match, so that its
-    share of the bytes holds.
+    Each size then moves a little, so that its share of the bytes and the number of operations both hold.
     """
     by_size: dict[int, float] = {}
     for size, share in shares.items():
@@ -20,5 +19,6 @@ def request_percentages(shares: Mapping[int, float], largest: int) -> list[tuple
     usual = max(counts, key=counts.__getitem__)
     percents = {size: math.ceil(round(100 * count / sum(counts.values()), 9)) for size, count in counts.items()}
     percents[usual] += 100 - sum(percents.values())
-    total = percents[usual] / counts[usual]  # the bytes of 100 requests
-    return sorted((max(1, round(total * by_size[size] / n / PAGE)) * PAGE, n) for size, n in percents.items())
+    total = 100 / sum(counts.values())  # the bytes of 100 requests
+    pages = {size: max(1, round(total * by_size[size] / percent / PAGE)) for size, percent in percents.items()}
+    return sorted((min(largest, pages[size] * PAGE), percent) for size, percent in percents.items())

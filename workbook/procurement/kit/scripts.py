@@ -103,11 +103,11 @@ class Scripts:
         return request_percentages(benchmark.requirement.requests or {benchmark.sample: 1}, self.request)
 
     def paced(self, part: Benchmark) -> int:
-        return math.ceil(round((part.requirement.threshold or 0) * plan.GB * PACE, 3))
+        return math.ceil(round(part.threshold * plan.GB * PACE, 3))
 
     def operations(self, part: Benchmark) -> int:
         """As many as the threshold gives in one metadata phase."""
-        return self._scaled(math.ceil((part.requirement.threshold or 0) * plan.METADATA))
+        return self._scaled(math.ceil(part.threshold * plan.METADATA))
 
     def needs(self, benchmark: Benchmark) -> str:
         """The programs that run.sh must find, a `spare` client to write, and the `readers` of the data set."""

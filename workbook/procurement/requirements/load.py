@@ -1,7 +1,7 @@
 """The clients and processes behind a requirement."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...calculation.evaluation import Evaluation
@@ -23,7 +23,8 @@ class Headcount:
         """`64 clients`, `at least 384 writers`, or nothing if no job says."""
         if not self.stated:
             return ""
-        return f"{'at least ' * bool(self.silent)}{counted(self.stated, noun)}"
+        words = counted(self.stated, noun)
+        return f"at least {words}" if self.silent else words
 
 
 @dataclass(frozen=True)
@@ -54,29 +55,52 @@ def load_of(
     """`running` has each job's instances, as in the overlap that drives the requirement.
 
     A job that both reads and writes has its clients counted once. `one_node_of` takes part with a single node.
+    GPU jobs never have more clients than the cluster has nodes.
     """
 
-    def count(jobs: Sequence[str], name: str) -> Headcount:
-        stated, silent = 0, []
-        for job in sorted(set(jobs)):
-            each = evaluation.row("jobs", job, name).number
-            if job == one_node_of:
-                nodes = evaluation.row("jobs", job, "nodes").number
-                each = 1 if name == "nodes" else math.ceil(each / nodes) if each is not None and nodes else None
-            elif each is not None:
-                each *= running[job]
-            if each is None:
-                silent.append(job)
-            else:
-                stated += int(each)
-        return Headcount(stated, tuple(silent))
+    def of(job: str, name: str) -> float | None:
+        return evaluation.row("jobs", job, name).number
+
+    def processes(job: str, name: str) -> float | None:
+        each, nodes = of(job, name), of(job, "nodes")
+        if job == one_node_of:
+            return each / nodes if each is not None and nodes else None
+        return None if each is None else each * running[job]
+
+    def clients(job: str) -> float | None:
+        if job == one_node_of:
+            return 1
+        if (nodes := of(job, "nodes_taken")) is None:
+            return None
+        if job not in reading and job not in others:
+            nodes = min(nodes, of(job, "writing_nodes") or nodes)
+        return nodes * running[job]
 
     jobs = tuple(sorted({*reading, *writing, *others}))
-    return Load(jobs, count(jobs, "nodes"), count(reading, "readers"), count(writing, "writers"))
+    on_gpus = _headcount({job: clients(job) for job in jobs if of(job, "gpu_nodes")})
+    elsewhere = _headcount({job: clients(job) for job in jobs if not of(job, "gpu_nodes")})
+    in_cluster = int(min(on_gpus.stated, evaluation.site("planned_nodes").number or math.inf))
+    return Load(
+        jobs,
+        Headcount(in_cluster + elsewhere.stated, tuple(sorted(on_gpus.silent + elsewhere.silent))),
+        _headcount({job: processes(job, "readers") for job in reading}),
+        _headcount({job: processes(job, "writers") for job in writing}),
+    )
+
+
+def _headcount(counts: Mapping[str, float | None]) -> Headcount:
+    """Parts of nodes and of instances add up before they are rounded up."""
+    stated = math.fsum(count for count in counts.values() if count is not None)
+    return Headcount(math.ceil(round(stated, 9)), tuple(sorted(job for job in counts if counts[job] is None)))
+
+
+def in_tender_order(evaluation: Evaluation, jobs: Iterable[str]) -> list[str]:
+    """An order that suppliers' names share with the plan's own, so that a tie between jobs ends the same in both."""
+    return sorted(jobs, key=lambda job: (str(evaluation.row("jobs", job, "class").value), job))
 
 
 def mixed_load(loads: Sequence[Load]) -> Load:
-    """Loads at once, on as many clients as the largest needs. They may come from overlaps that use the same nodes."""
+    """Loads at once, on as many clients as the largest needs."""
 
     def largest(counts: Sequence[Headcount]) -> Headcount:
         silent = sorted({job for count in counts for job in count.silent})

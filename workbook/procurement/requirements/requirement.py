@@ -12,13 +12,12 @@ from ...formats.numbers import EVERY_DIGIT, amount, listed
 from ...formats.report.blocks import Block, Bullets, Paragraph
 from ...model.ledgers.overlaps import EVERY_JOB
 from .load import Load
-from .topics import Direction, Topic
+from .topics import MIXED_PARTS, Direction, Topic
 
 _SIGNIFICANT = 3
 _WITHOUT_NOISE = Context(prec=12)
 _LONGEST_SLUG = 24
-# Many sound plans give no operation rates, nodes or uplink speed. The mixed load lacks only what its parts lack.
-_OPTIONAL = (Topic.METADATA, Topic.MIXED, Topic.CLIENT_READ, Topic.CLIENT_WRITE, Topic.UPLINKS)
+_FOR_INFORMATION = "The buyer answers for this, so it fails no bid and no delivery."
 
 
 def safe_round(value: float, direction: Direction) -> float:
@@ -43,7 +42,7 @@ def requirement_id(topic: Topic, subject: str = "") -> str:
 @dataclass(frozen=True)
 class _Numbered:
     topic: Topic
-    subject: str  # the job or scenario that it is about; empty for the site
+    subject: str  # the job, overlap or scenario that it is about; empty for the site
 
     @property
     def id(self) -> str:
@@ -60,11 +59,7 @@ class Gap(_Numbered):
 
     reason: str
     figure: Reading | None  # the first that is not computed
-
-    @property
-    def essential(self) -> bool:
-        """Whether no bid and no delivery can be said to pass without it."""
-        return self.topic not in _OPTIONAL
+    essential: bool = True  # no bid and no delivery passes without it
 
     @property
     def for_suppliers(self) -> str:
@@ -96,10 +91,15 @@ class Requirement(_Numbered):
     size: float | None = None  # TB that one save writes
     snapshot: Reading | None = None  # of a save that drains: how long it stops its job, if that is known
     rider: str = ""  # a sentence after the "shall"
+    is_buyers: bool = False  # it rests on the buyer's own nodes or software, and is stated for information
 
     @property
     def direction(self) -> Direction:
         return self.topic.direction
+
+    @property
+    def level(self) -> str:
+        return "information" if self.is_buyers else "must"
 
     @property
     def exact(self) -> float | None:
@@ -111,8 +111,10 @@ class Requirement(_Numbered):
 
     @property
     def of_pause(self) -> "Requirement | None":
-        """The second limit of a save that drains, as a requirement of its own."""
-        return replace(self, figure=self.snapshot, snapshot=None, size=None) if self.snapshot else None
+        """The snapshot pause of a save that drains, as a requirement of its own. The GPUs' nodes set it."""
+        if not self.snapshot:
+            return None
+        return replace(self, figure=self.snapshot, snapshot=None, size=None, is_buyers=True)
 
     @property
     def pause(self) -> float | None:
@@ -127,23 +129,28 @@ class Requirement(_Numbered):
         return self.kind.unit
 
     @property
+    def amount(self) -> str:
+        """`25 GB/s`"""
+        return amount(self.threshold, self.kind, digits=EVERY_DIGIT)
+
+    @property
     def limit(self) -> str:
         """`at least 25 GB/s`"""
         if self.threshold is None:
-            return f"{listed([part.id for part in self.parts])} at the same time"
-        return f"{self.direction.value} {amount(self.threshold, self.kind, digits=EVERY_DIGIT)}"
+            return listed([f"{part.amount} of {MIXED_PARTS[part.topic]}" for part in self.parts]) + " at once"
+        return f"{self.direction.value} {self.amount}"
 
     @property
     def shall(self) -> str:
         main = self.topic.shall.format(limit=self.limit, load=self.load.words, subject=self.subject, detail=self.detail)
-        rider = f"It shall stop the job for {self.of_pause.limit}." if self.of_pause else self.rider
-        return f"{main} {rider}" if rider else main
+        sentences = [main, self.rider, _FOR_INFORMATION if self.is_buyers else ""]
+        return " ".join(filter(None, sentences))
 
     @property
     def driver(self) -> str:
         """What drives it, in words: `overlap “weekends” and scenario “Rack lost”`."""
         drivers = [
-            "all jobs running together" if (what, name) == ("overlap", EVERY_JOB) else f"{what} “{name}”"
+            "the jobs that run together" if (what, name) == ("overlap", EVERY_JOB) else f"{what} “{name}”"
             for what in ("overlap", "scenario", "job")
             for each in self.parts or (self,)
             if (name := getattr(each, what))

@@ -29,7 +29,7 @@ class Topic(Enum):
     observation, or an event that the application times.
 
     In `shall`, {limit} is the threshold with its direction and unit, {load} is who generates the load, {subject} is
-    the job or scenario, and {detail} is the topic's own.
+    the job, overlap or scenario, and {detail} is the topic's own.
     """
 
     # fmt: off
@@ -42,8 +42,8 @@ class Topic(Enum):
     WRITE_BURST = (
         2, "Write burst", "bulk", "",
         "The shared storage shall accept {limit} of writes from {load}, timed to the commit boundary.",
-        "Start all writers together and write checkpoint-sized files ten times. The clock stops when the last "
-        "writer's data is synced. The lowest run counts.",
+        "Start all writers together and write checkpoint-sized files of random bytes ten times. The clock stops when "
+        "the last writer's data is synced. The lowest run counts.",
     )
     METADATA = (
         3, "Metadata operations", "metadata", "",
@@ -127,7 +127,7 @@ class Topic(Enum):
     )
     RTO = (
         18, "Recovery time", "restore", "recovery",
-        "In scenario “{subject}”, the time from the failure to a validated training step shall be {limit}.",
+        "In scenario “{subject}”, the buyer plans for {limit} from the failure to a validated training step.",
         "Cause the failure and restart the application under the recovery conditions, timing each stage. The longest "
         "run counts.",
     )
@@ -139,8 +139,8 @@ class Topic(Enum):
     DRAIN_DEADLINE = (
         20, "Drain deadline", "windows", "drain",
         "A save of job “{subject}” ({detail} from {load}) shall drain from staging to the commit boundary in {limit}.",
-        "Time ten consecutive saves in the application, both pause and drain, while the jobs that overlap it run. The "
-        "longest of each counts.",
+        "Time the drains of ten consecutive saves in the application, while the jobs that overlap it run. The longest "
+        "counts.",
     )
     BATCH_LATENCY = (
         21, "Batch latency", "windows", _OBSERVED,
@@ -167,6 +167,17 @@ class Topic(Enum):
         return "checkpoint" if self.event == "pause" else self.event
 
     @property
+    def table(self) -> str:
+        """The table whose rows can each have a requirement of this topic."""
+        if self is Topic.MIXED:
+            return "overlaps"
+        return "recovery" if self in (Topic.RESTORE_RATE, Topic.RTO) else "jobs"
+
+    @property
     def direction(self) -> Direction:
         deadlines = (Topic.RTO, Topic.CHECKPOINT_PAUSE, Topic.DRAIN_DEADLINE, Topic.BATCH_LATENCY)
         return Direction.AT_MOST if self in deadlines else Direction.AT_LEAST
+
+
+TIER_OF = {Topic.SHARED_CAPACITY: "shared", Topic.NEARLINE_CAPACITY: "nearline", Topic.ARCHIVE_CAPACITY: "archive"}
+MIXED_PARTS = {Topic.READ_BURST: "reads", Topic.WRITE_BURST: "committed writes", Topic.METADATA: "metadata operations"}

@@ -1,0 +1,27 @@
+"""How bids are costed and ranked, in words. The appendix tells suppliers, and the award those who sign."""
+
+from ...formats.numbers import counted, number, percent
+from .footing import Footing
+
+
+def total_words(footing: Footing, currency: str) -> str:
+    period = counted(footing.years, "year") if footing.years else "a term that the buyer has yet to fix"
+    discount = f"discounted at {percent(footing.discount)} a year" if footing.discount else "not discounted"
+    words = [
+        f"Totals are in {currency}, over all tiers and {period}.",
+        f"Each year is paid at its start, and {discount}.",
+        *(f"One {code} is taken as {number(rate, 9)} {currency}." for code, rate in footing.rates.items()),
+    ]
+    if footing.power_price is not None:
+        words.append(f"A kWh costs {number(footing.power_price, 9)} {currency}.")
+    return " ".join(words)
+
+
+def score_words(cost_share: float) -> str:
+    words = "A bid that meets every must ranks above all that fail one or leave one unanswered."
+    if cost_share == 1:
+        return f"{words} Among those, the lowest total wins."
+    return (
+        f"{words} Among those, the highest score wins. Cost counts {percent(cost_share)} of it: the lowest total ÷ "
+        f"the bid's own. The shoulds count {percent(1 - cost_share)}: the weights that a bid earns ÷ all their weights."
+    )
