@@ -24,7 +24,13 @@ def is_untouched(path: Path) -> bool:
 
 
 def write_build(
-    workbook: BuiltWorkbook, folder: Path, *, force: bool, internal: bool = False, named: bool = False, templates: Path | None = None
+    workbook: BuiltWorkbook,
+    folder: Path,
+    *,
+    force: bool,
+    internal: bool = False,
+    named: bool = False,
+    templates: Path | None = None,
 ) -> tuple[list[Path], list[str]]:
     """Gives the files, and what could not be carried over from a reviewed workbook."""
     evaluation, inventory = workbook.evaluation, workbook.evaluation.inventory

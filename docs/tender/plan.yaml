@@ -1,4 +1,4 @@
-# Hypothetical: the worked example as a tender, with growth, a price of GPU time and requirements of its own.
+# Hypothetical: the worked example as a tender, bought year by year under a budget, with requirements of its own.
 version: 1
 title: Storage for the training cluster
 
@@ -16,6 +16,14 @@ boundaries:
   checkpoint_staging: Staging directory on the shared filesystem
   commit_boundary: Shards and manifest synced; survives the loss of a compute rack
   restore_boundary: The shared filesystem
+
+environment:
+  fabric: 200 Gb/s Ethernet with RoCE, on switches of its own
+  client_systems: x86-64 GPU servers with Ubuntu 24.04
+  rack_limit: One rack of 42U
+  power_limit: 12 kW, air-cooled
+  migration: 200 TB from the object store, before acceptance
+  delivery_date: 2027-03-01
 
 jobs:
   - name: A
@@ -45,17 +53,20 @@ jobs:
     read_rate: 3 GB/s
 
 data:
-  - {name: Training corpus, kind: dataset, size: 200 TB, annual_growth: 10%}
+  - {name: Training corpus, kind: dataset, size: 200 TB, annual_growth: {value: 10%, low: 5%, high: 25%}}
   - {name: Logs and scratch, kind: other, size: 18 TB}
 
 site:
   network_efficiency: 70%
   network_margin: 25%
-  planning_years: 2
+  planning_years: 5
+  delivery: phased
+  discount_rate: 8%
+  budget: 450000
   gpu_hour_price: 2.50
 
 tiers:
-  shared: {free_fraction: 20%}
+  shared: {free_fraction: 20%, purchase_price: 650 /TB, support: 8%}
 
 recovery:
   - name: Full restart
@@ -77,3 +88,5 @@ requirements:
   - {id: response, level: should, weight: 2, threshold: 4, unit: h, direction: at most,
      text: "Time until an engineer works on an outage."}
   - {id: quotas, level: should, weight: 1, text: "Quotas for each user and project."}
+  - {id: faster, level: should, weight: 2, about: R02, threshold: 25 GB/s, best: 50 GB/s, direction: at least,
+     text: "Writes beyond the required burst."}

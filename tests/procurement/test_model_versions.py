@@ -23,7 +23,7 @@ from workbook.procurement.acceptance.judge import judge
 from workbook.procurement.acceptance.report import acceptance_blocks, acceptance_json
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.report import comparison_json
-from workbook.procurement.bids.response_sheet import response_sheet_bytes
+from tests.support.bids import sheet_of
 
 RELEASED = ROOT / "tests/release/0.1.0/files"
 WHY = "reads need a fifth more"
@@ -68,7 +68,7 @@ def _reason(monkeypatch):
 def returned(tmp_path):
     def compare(issued_by, judged_by, *edits):
         """Each edit is an id, a column's number and its new content."""
-        book = openpyxl.load_workbook(io.BytesIO(response_sheet_bytes(issued_by)))
+        book = openpyxl.load_workbook(io.BytesIO(sheet_of(issued_by)))
         rows = {row[0].value: row for row in book.active.iter_rows()}
         for id, column, value in (("supplier", 3, "A"), ("R01", 3, 11), *edits):
             rows[id][column].value = value

@@ -17,7 +17,7 @@ from workbook.procurement.anonymous import Anonymous
 from workbook.procurement.appendix import appendix_bytes
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.report import comparison_json
-from workbook.procurement.bids.response_sheet import response_sheet_bytes
+from tests.support.bids import sheet_of
 from workbook.procurement.requirements import requirements
 
 OWN = [
@@ -31,7 +31,7 @@ PLAN = evaluate({"jobs": [{"name": "a", "read_rate": "1 GB/s"}], "requirements":
 
 def answered(evaluation, folder, answers):
     """The path of a response sheet with these values under Offered."""
-    book = openpyxl.load_workbook(io.BytesIO(response_sheet_bytes(evaluation)))
+    book = openpyxl.load_workbook(io.BytesIO(sheet_of(evaluation)))
     for row in book.active.iter_rows():
         row[3].value = answers.get(row[0].value, row[3].value)
     book.save(folder / "bid.xlsx")
@@ -77,7 +77,7 @@ def test_the_sheet_has_a_row_for_all_that_the_appendix_asks(example):
     evaluation = example_evaluation(example) if example else PLAN
     text = appendix_bytes(evaluation, ".md").decode()
     asked = set(re.findall(r"^\| (R\d\d\S*|Q\d+|up|call|down|keys) \|", text, re.MULTILINE))
-    rows = {row[0] for row in openpyxl.load_workbook(io.BytesIO(response_sheet_bytes(evaluation))).active.values}
+    rows = {row[0] for row in openpyxl.load_workbook(io.BytesIO(sheet_of(evaluation))).active.values}
     assert {"Q1", "Q17", *(each.id for each in evaluation.inventory.requirements)} <= asked <= rows
 
 

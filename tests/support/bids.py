@@ -9,6 +9,7 @@ import openpyxl
 from tests.support.examples import evaluate
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.response_sheet import response_sheet_bytes
+from workbook.procurement.tender import for_suppliers, tender_fingerprint
 
 # Reads 10 GB/s, writes 2 TB in 100 s = 20 GB/s, 5,000 ops/s, all from 16 clients; 300 TB shared and 100 TB archive.
 PLAN = {
@@ -30,6 +31,7 @@ PLAN = {
 }
 EVIDENCE = {"status": "measured", "source": "Report 1", "date": "2026-09-14", "window": "30 min", "clients": 16}
 MIXED = {"R04": "yes", "R04.read": 11, "R04.write": 21, "R04.metadata": 6000}
+NO_OTHER_COSTS = dict.fromkeys(("subscription", "support", "support_share", "fees", "power", "expansion_price"), 0)
 COLUMNS = ("id", "question", "required", "offered", "unit", "status", "source", "date", "window", "clients", "notes")
 
 
@@ -40,9 +42,13 @@ def plan(drains=False):
     return evaluate(PLAN | {"jobs": [PLAN["jobs"][0] | draining]} if drains else PLAN)
 
 
+def sheet_of(evaluation, named=True):
+    return response_sheet_bytes(for_suppliers(evaluation, named), tender_fingerprint(evaluation.inventory))
+
+
 @cache
 def blank_sheet(drains=False):
-    return response_sheet_bytes(plan(drains))
+    return sheet_of(plan(drains))
 
 
 def filled(answers, drains=False):

@@ -5,7 +5,15 @@ from pathlib import Path
 
 import click
 
-from .options import PATH, anonymous_option, force_option, format_option, input_argument, named_tender_option, set_option
+from .options import (
+    PATH,
+    anonymous_option,
+    force_option,
+    format_option,
+    input_argument,
+    named_tender_option,
+    set_option,
+)
 
 
 @click.command(short_help="Write the response sheet and acceptance tests for suppliers.")
@@ -16,7 +24,9 @@ from .options import PATH, anonymous_option, force_option, format_option, input_
 @anonymous_option
 @set_option
 @force_option
-def kit(source: Path, folder: Path, scale: float, named: bool, anonymous: bool, settings: tuple[str, ...], force: bool) -> None:
+def kit(
+    source: Path, folder: Path, scale: float, named: bool, anonymous: bool, settings: tuple[str, ...], force: bool
+) -> None:
     """Write what suppliers get: a response sheet, and fio, IOR, mdtest and iperf3 tests sized from INPUT.
 
     It holds none of your prices, owners or names. Its README.md says how to run the tests.

@@ -75,9 +75,11 @@ def _required_by(evaluation: "Evaluation", id: str) -> "list[ValueKey]":
     """The figures behind a requirement of the appendix, such as R01."""
     if not re.match(r"R\d\d\b", id, re.IGNORECASE):
         return []
-    from ..procurement.requirements import requirements_and_gaps
+    from ..procurement.tender import Tender
 
-    wanted, (required, gaps) = id.casefold(), requirements_and_gaps(evaluation)
+    tender = Tender(evaluation)
+    required, gaps = tender.requirements, tender.gaps
+    wanted = tender.anonymous.named_ids([*required, *gaps]).get(id.capitalize(), id).casefold()
     figures = [(each.id, part.figure) for each in required for part in each.parts or [each]]
     figures += [(gap.id, gap.figure) for gap in gaps]
     return [figure.key for own, figure in figures if figure and wanted in (own.casefold(), own[:3].casefold())]

@@ -47,12 +47,24 @@ def set_option(command: Callable[..., None]) -> Callable[..., None]:
 
 def costing_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the terms on which bids are costed and scored, as `read_footing` takes them."""
-    for option in reversed((
-        click.option("--years", metavar="N", type=click.IntRange(1, 50), help="Add up the costs of N years [planning_years]."),
-        click.option("--discount", metavar="RATE", help="The yearly discount rate, such as 8% [discount_rate]."),
-        click.option("--rate", "rates", metavar="EUR=1.08", multiple=True, help="A currency's worth in the inventory's."),
-        click.option("--power-price", metavar="PRICE", help="Of a kWh, in the inventory's currency. Without it power is free."),
-        click.option("--cost-weight", metavar="SHARE", help="Of cost in the score; the shoulds have the rest [70%]."),
-    )):
+    for option in reversed(
+        (
+            click.option(
+                "--years", metavar="N", type=click.IntRange(1, 50), help="Add up the costs of N years [planning_years]."
+            ),
+            click.option("--discount", metavar="RATE", help="The yearly discount rate, such as 8% [discount_rate]."),
+            click.option(
+                "--rate", "rates", metavar="EUR=1.08", multiple=True, help="A currency's worth in the inventory's."
+            ),
+            click.option(
+                "--power-price",
+                metavar="PRICE",
+                help="Of a kWh, in the inventory's currency. Without it power is free.",
+            ),
+            click.option(
+                "--cost-weight", metavar="SHARE", help="Of cost in the score; the shoulds have the rest [70%]."
+            ),
+        )
+    ):
         command = option(command)
     return command

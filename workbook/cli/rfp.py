@@ -5,7 +5,15 @@ from pathlib import Path
 
 import click
 
-from .options import PATH, anonymous_option, costing_options, force_option, input_argument, named_tender_option, set_option
+from .options import (
+    PATH,
+    anonymous_option,
+    costing_options,
+    force_option,
+    input_argument,
+    named_tender_option,
+    set_option,
+)
 
 
 @click.command()
@@ -65,7 +73,9 @@ def rfp(
     footing = read_footing(evaluation, years, discount, rates, power_price, cost_weight)
     filed = Issue(reference, issue, day.date() if day else None)
     with progress("Writing"):
-        data = appendix_bytes(evaluation, suffix, internal=internal, named=named, templates=templates, issue=filed, footing=footing)
+        data = appendix_bytes(
+            evaluation, suffix, internal=internal, named=named, templates=templates, issue=filed, footing=footing
+        )
     if output is None:
         print_as_is(data.decode())
     else:

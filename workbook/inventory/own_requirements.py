@@ -58,7 +58,9 @@ def requirement_rows(node: Tree, conventions: Mapping[str, Conventions], log: Pr
         log.error(node, f"there are {len(rows):,} requirements, over the limit of {_MOST_ROWS}", "Merge some", SECTION)
         return []
     for _, cells in rows:
-        for cell in (cells[name] for name in ("weight", "threshold", "best") if name in cells and not cells[name].exact):
+        for cell in (
+            cells[name] for name in ("weight", "threshold", "best") if name in cells and not cells[name].exact
+        ):
             conventions[cell.file].learn_number(cell.text)
     return rows
 

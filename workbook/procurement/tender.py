@@ -21,7 +21,15 @@ _SHOWN_OF_THE_SITE = (
     *("network_efficiency", "network_margin", "service_margin", "coincidence_risk"),
 )
 # Of the rows, they see all but these: a model's size, failure rates, and the scheduler's policy.
-_WITHHELD = ("parameters", "trainable_parameters", "bytes_per_parameter", "weights_size", "mtbi", "share", "enforced_by")
+_WITHHELD = (
+    "parameters",
+    "trainable_parameters",
+    "bytes_per_parameter",
+    "weights_size",
+    "mtbi",
+    "share",
+    "enforced_by",
+)
 # Texts that are written for suppliers: whole sections, and single fields.
 _PRINTED_SECTIONS = ("boundaries", "environment")
 _PRINTED_FIELDS = ("event", "topology")

@@ -52,18 +52,18 @@ def after_the_trial(program):
     return f'case "$*" in --version | */.trial/*) {_PROGRAMS["fio"]} ;; esac; {program}'
 
 
-def kit_of(evaluation, scale=1):
-    return make_kit(evaluation, scale)
+def kit_of(evaluation, scale=1, named=True):
+    return make_kit(evaluation, scale, named)
 
 
 def needs_linux():
     require(sys.platform == "linux" and shutil.which("bash"), "Linux with bash")
 
 
-def run_simulated(evaluation, folder, storage, clients, *arguments, programs=None):
+def run_simulated(evaluation, folder, storage, clients, *arguments, programs=None, named=True):
     """Returns the finished process. Results are in folder/results."""
     needs_linux()
-    write_kit(kit_of(evaluation), folder / "kit")
+    write_kit(kit_of(evaluation, named=named), folder / "kit")
     for name in ("bin", "storage"):
         (folder / name).mkdir(exist_ok=True)
     for name, body in (_PROGRAMS | (programs or {})).items():

@@ -8,7 +8,7 @@ from tests.support.bids import PLAN, blank_sheet, plan
 from tests.support.examples import EXAMPLES, evaluate, example_evaluation
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.report import comparison_json
-from workbook.procurement.bids.response_sheet import response_sheet_bytes
+from tests.support.bids import sheet_of
 from workbook.procurement.requirements import requirements
 
 
@@ -40,11 +40,11 @@ def test_choices_have_lists_and_every_box_has_help():
 
 
 def test_the_same_inventory_gives_the_same_bytes():
-    assert response_sheet_bytes(evaluate(PLAN)) == blank_sheet()
+    assert sheet_of(evaluate(PLAN)) == blank_sheet()
 
 
 def _returned_empty(evaluation, path):
-    path.write_bytes(response_sheet_bytes(evaluation))
+    path.write_bytes(sheet_of(evaluation))
     bid = comparison_json(Comparison(evaluation, [path]))["bids"][0]
     return bid["not_answered"], bid["flagged"], bid["sheet"], ["no supplier" in each for each in bid["warnings"]]
 

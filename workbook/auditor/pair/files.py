@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.book import Book, book_in, read_book
-from ...formats.xlsx.own_copy import own_copy_bytes, own_copy_page
+from ...formats.xlsx.own_copy import own_copy_bytes, own_copy_page, restore_private_values, set_issued_values_aside
 from ...formats.xlsx.seal import is_untouched_workbook
 from ...formats.xlsx.sheet_xml import numbered_cells, numbered_rows
 from ...formats.xlsx.xml import TRUE, children
@@ -27,15 +27,20 @@ def audit_by_own_copy(book: Book, watch: Sequence[str], *, limited: bool) -> Aud
     if (page := own_copy_page(book)) is None:
         return None
     if (copy := own_copy_bytes(page)) is None:
-        message = "The workbook's copy of itself has been altered. Give --against the file as you issued it"
-        finding = Finding("baseline-changed", Area.cell(page.title, 1, 1), message)
-        finding.unverified = "there is nothing to compare the workbook with"
-        return Audit(str(book.path), [finding], earlier="the copy as issued")
-    book.pages.remove(page)
+        return _without_baseline(book, page.title, "The workbook's copy of itself has been altered")
     old = book_in(copy, book.path)
+    if not restore_private_values(old, set_issued_values_aside(book)):
+        return _without_baseline(book, page.title, "The issued prices and notes have been cleared")
+    book.pages.remove(page)
     audit = examine_pair(book, old, watch=watch, limited=limited, inputs=_unlocked_cells(old))
     audit.earlier = "the copy as issued"
     return audit
+
+
+def _without_baseline(book: Book, sheet: str, why: str) -> Audit:
+    finding = Finding("baseline-changed", Area.cell(sheet, 1, 1), f"{why}. Give --against the file as you issued it")
+    finding.unverified = "there is nothing to compare the workbook with"
+    return Audit(str(book.path), [finding], earlier="the copy as issued")
 
 
 def add_audit_of_added_sheets(audit: Audit, book: Book, sent: Book, watch: Sequence[str], *, limited: bool) -> None:
@@ -52,6 +57,7 @@ def add_audit_of_added_sheets(audit: Audit, book: Book, sent: Book, watch: Seque
 def _set_own_copy_aside(book: Book) -> bool:
     if page := own_copy_page(book):
         book.pages.remove(page)
+        set_issued_values_aside(book)
     return page is not None
 
 

@@ -52,7 +52,10 @@ def _by_tool(text: str, readings: Sequence[EvidenceReading]) -> list[BenchmarkRu
             return _iperf3(text, readings)
     # IOR passes over its files once, unless it is told to fill a time.
     loops = re.search(r"mintimeduration\W+[1-9]", text, re.IGNORECASE)
-    return [BenchmarkRun(each, None if loops else each.bytes_moved, settings=ior_settings(text, each.operation)) for each in readings]
+    return [
+        BenchmarkRun(each, None if loops else each.bytes_moved, settings=ior_settings(text, each.operation))
+        for each in readings
+    ]
 
 
 def _span(reading: EvidenceReading, offset: timedelta | None) -> tuple[datetime, datetime] | None:

@@ -45,7 +45,7 @@ class Acceptance:
         """Those that decide the whole. A should does not, nor what the buyer answers for."""
         suppliers = [each for each in self.verdicts if not each.requirement.is_buyers]
         musts = [each for each in self.own if each.requirement.level == "must"]
-        return [each.result for each in (*suppliers, *musts)]
+        return [each.result for each in suppliers] + [each.result for each in musts]
 
     @property
     def failed(self) -> bool:
@@ -84,7 +84,10 @@ def judge(evaluation: Evaluation, paths: Iterable[Path]) -> Acceptance:
         [result for result in found.results if result.reading.file not in judged],
         [*_earlier_kit(evaluation, found), *found.notes],
         [each.problem for each in judging.unplaced],
-        [verdict_by_rate(each, by_id[each.about]) if each.about in by_id else own_verdict(each, found.observations) for each in own],
+        [
+            verdict_by_rate(each, by_id[each.about]) if each.about in by_id else own_verdict(each, found.observations)
+            for each in own
+        ],
     )
 
 

@@ -44,5 +44,7 @@ def verdict_by_rate(requirement: OwnRequirement, rate: Verdict) -> OwnVerdict:
         return OwnVerdict(requirement, rate.result, (f"it follows from {requirement.about}",))
     shown = observed_words(requirement, round(rate.worst.worst, 3))
     if rate.result == FAIL or rate.worst.worst < (requirement.threshold or 0):
-        return OwnVerdict(requirement, FAIL, (f"{requirement.about} gave {shown}, where {requirement.limit} is needed",), shown)
+        return OwnVerdict(
+            requirement, FAIL, (f"{requirement.about} gave {shown}, where {requirement.limit} is needed",), shown
+        )
     return OwnVerdict(requirement, PASS, (), shown)

@@ -93,7 +93,9 @@ def _options(studies: Studies) -> Table | None:
     columns = {
         "Write speed": [amount(value, Kind.RATE) for value in measures["write_required"]],
         f"Cash ({currency})": [_money(each.site("total_cash").number) for each in plans.values()],
-        f"GPU time lost to saves ({currency} a year)": [_money(value and value * 365) for value in measures["stall_cost"]],
+        f"GPU time lost to saves ({currency} a year)": [
+            _money(value and value * 365) for value in measures["stall_cost"]
+        ],
         "Checks that fail": [str(len(options.failed_checks(name)) or "none") for name in plans],
     }
     columns = {label: values for label, values in columns.items() if set(values) != {DASH}}
@@ -122,7 +124,7 @@ def _spread(simulation: "Simulation") -> Iterator[str]:
     evaluation = simulation.evaluation
     if evaluation.site("budget").number is not None and WITHIN_BUDGET.name in simulation.checks:
         chance = simulation.checks[WITHIN_BUDGET.name].fail
-        yield f"The chance of exceeding the budget is {percent(round(chance, 2))}, given how far the estimates may be off."
+        yield f"The chance of exceeding the budget is {percent(round(chance, 2))}, as the estimates may be off."
     if not (cash := simulation.figures.get(f"cash_{evaluation.site('delivery').value}")) or cash.p10 == cash.p90:
         return
     low, high = (_money(float(f"{each:.3g}")) for each in (cash.p10, cash.p90))

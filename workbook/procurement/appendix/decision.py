@@ -57,7 +57,9 @@ def _cost(evaluation: Evaluation) -> dict[str, object] | None:
         "totals": site_table(evaluation, totals),
         "chart": payments_chart(evaluation),
         "years": years_table(evaluation),
-        "budget": "; ".join(filter(None, [budget.result, budget.message])) if evaluation.site("budget").value is not None else "",
+        "budget": "; ".join(filter(None, [budget.result, budget.message]))
+        if evaluation.site("budget").value is not None
+        else "",
     }
 
 

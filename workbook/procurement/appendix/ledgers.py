@@ -64,7 +64,9 @@ def envelopes(evaluation: Evaluation, equations: Equations, internal: bool) -> d
         "network_efficiency": shown(site("network_efficiency")),
         "link_margin": shown(site("link_margin")),
         "link_margin_words": lowered(site("link_margin").quantity.words),
-        "reference": Table(["Level", "Reads", "Writes"], reference, [1, 2]) if internal and site("cluster_nodes").number else None,
+        "reference": Table(["Level", "Reads", "Writes"], reference, [1, 2])
+        if internal and site("cluster_nodes").number
+        else None,
         "reference_source": site("unit_systems").quantity.words,
     }
 

@@ -38,7 +38,11 @@ def summary(requirements: Sequence[Requirement]) -> Table | None:
 
 
 def topics(
-    evaluation: Evaluation, requirements: Sequence[Requirement], gaps: Sequence[Gap], equations: Equations, internal: bool
+    evaluation: Evaluation,
+    requirements: Sequence[Requirement],
+    gaps: Sequence[Gap],
+    equations: Equations,
+    internal: bool,
 ) -> list[dict[str, object]]:
     """Requirements of one topic share a heading and a test."""
     found: list[dict[str, object]] = []
@@ -64,7 +68,9 @@ def _topic_table(evaluation: Evaluation, group: Sequence[Requirement]) -> Table:
     return Table(["Id", "Requirement", "Who answers for it"], rows)
 
 
-def _basis(evaluation: Evaluation, requirement: Requirement, gaps: Sequence[Gap], equations: Equations, internal: bool) -> str:
+def _basis(
+    evaluation: Evaluation, requirement: Requirement, gaps: Sequence[Gap], equations: Equations, internal: bool
+) -> str:
     if requirement.figure is None:
         later = "".join(f". {gap.id} joins them once it has a threshold" for gap in gaps if gap.topic in MIXED_PARTS)
         return f"the parts of {listed([part.id for part in requirement.parts])} that can occur together{later}"
@@ -98,8 +104,8 @@ def uncounted(requirements: Sequence[Requirement]) -> str:
 
 
 def gap_table(gaps: Sequence[Gap]) -> Table | None:
-    rows = [[gap.id, gap.title, gap.for_suppliers] for gap in gaps]
-    return Table(["Id", "Requirement", "Why no threshold is set"], rows) if rows else None
+    rows = [[gap.id, gap.title, "yes" if gap.essential else "no", gap.for_suppliers] for gap in gaps]
+    return Table(["Id", "Requirement", "Must be set before the award", "Why no threshold is set"], rows) if rows else None
 
 
 def _own_limit(own: OwnRequirement) -> str:

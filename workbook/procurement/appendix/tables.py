@@ -86,7 +86,12 @@ def row_table(
         readings = [None if only_given and row not in given else evaluation.row(section, row, name) for row in rows]
         if quantity.field or any(each and each.value for each in readings):
             quantities.append(quantity)
-            columns.append([shown(each, evaluation.inventory.currency) if each and each.value is not None else DASH for each in readings])
+            columns.append(
+                [
+                    shown(each, evaluation.inventory.currency) if each and each.value is not None else DASH
+                    for each in readings
+                ]
+            )
     if not rows or not columns:
         return None
     return Table(

@@ -8,7 +8,16 @@ from ..tender import suppliers_see
 from .equations import Equations
 from .tables import job_table, jobs_stating, lowered, row_table, shown
 
-_ENVIRONMENT = ("cluster_nodes", "cluster_gpus", "planned_gpus", "client_link", "uplink_speed", "shared_fabric", "node_memory", "node_nvme")
+_ENVIRONMENT = (
+    "cluster_nodes",
+    "cluster_gpus",
+    "planned_gpus",
+    "client_link",
+    "uplink_speed",
+    "shared_fabric",
+    "node_memory",
+    "node_nvme",
+)
 _CLIENTS = ("class", "instances", "nodes", "gpus", "readers", "writers", "queue_depth")
 _READS = (
     "read_bytes",
@@ -99,7 +108,9 @@ def environment(evaluation: Evaluation) -> Table | None:
     stated = evaluation.inventory.singles["environment"]
     fields = [field for name, field in FIELDS["environment"].items() if name in stated and name != "notes"]
     rows = [[field.label, str(stated[field.name].value)] for field in fields]
-    rows += [[each.quantity.label, shown(each)] for each in map(evaluation.site, _ENVIRONMENT) if each.value is not None]
+    rows += [
+        [each.quantity.label, shown(each)] for each in map(evaluation.site, _ENVIRONMENT) if each.value is not None
+    ]
     return Table(["Subject", "At the buyer's site"], rows) if rows else None
 
 
@@ -116,7 +127,8 @@ def _independent(evaluation: Evaluation) -> str:
     """The jobs that save independently, each with how many of its saves are taken to coincide."""
     jobs = [job for job in saving_jobs(evaluation) if evaluation.row("jobs", job, "save_timing").value == "independent"]
     counts = {
-        job: [shown(evaluation.row("jobs", job, name)) for name in ("concurrent_saves", "planned_instances")] for job in jobs
+        job: [shown(evaluation.row("jobs", job, name)) for name in ("concurrent_saves", "planned_instances")]
+        for job in jobs
     }
     return listed([f"{at_once} of {instances} for “{job}”" for job, (at_once, instances) in counts.items()])
 

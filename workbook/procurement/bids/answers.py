@@ -13,7 +13,19 @@ from ...inventory.values import parse_value
 from ...model.fields import Field
 from ..unit_column import check_units_agree, number_in
 from .plain_text import plain
-from .questions import COLUMNS, EVIDENCE, FURTHER_PRICES, MONTH, ONE_OFF, PER_EFFECTIVE, PER_RAW, PER_USABLE, WHOLE_TIER, YEAR, Question
+from .questions import (
+    COLUMNS,
+    EVIDENCE,
+    FURTHER_PRICES,
+    MONTH,
+    ONE_OFF,
+    PER_EFFECTIVE,
+    PER_RAW,
+    PER_USABLE,
+    WHOLE_TIER,
+    YEAR,
+    Question,
+)
 
 _SPELLINGS = {
     name: {spelling: meant for spellings, meant in table.items() for spelling in spellings.split()}

@@ -130,7 +130,10 @@ class Award:
             last.links["payments"] = years = self._years(names, last, self._needed[tier])
             payments += years
         row = self._awards.add(
-            {"supplier": judged.bid.supplier, "confirmed": "yes" if judged.bid.supplier in self.footing.confirmed else "no"},
+            {
+                "supplier": judged.bid.supplier,
+                "confirmed": "yes" if judged.bid.supplier in self.footing.confirmed else "no",
+            },
             bid=judged.summary,
             results=list(judged.results.values()),
             prices=last,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...formats.kinds import DASH
-from ...formats.numbers import counted, listed, percent, some
+from ...formats.numbers import counted, listed, some
 from ...formats.report.blocks import Block, Bullets, Details, Heading, Paragraph, Table
 from ...formats.report.render import as_markdown
 from ...model.declare import FAIL, PASS
@@ -12,8 +12,8 @@ from ..documents.chart import Chart
 from . import award_report as report
 from .award import Award, RankedBid
 from .award_report import money
-from .costing_rules import score_words
 from .comparison import Comparison
+from .costing_rules import score_words
 from .points import points_to_take_up, required_words, statements_table, verdict_table
 from .questions import Question
 from .served import served_blocks, served_by
@@ -35,7 +35,11 @@ def _parts(comparison: Comparison) -> Iterator[Part]:
     award = comparison.award
     bids = [each.judged for each in award.ranked] if award else comparison.judged
     yield Details(
-        [("Tender", comparison.tender.fingerprint), ("Inventory", comparison.fingerprint), ("Bids", listed([each.bid.supplier for each in bids]))]
+        [
+            ("Tender", comparison.tender.fingerprint),
+            ("Inventory", comparison.fingerprint),
+            ("Bids", listed([each.bid.supplier for each in bids])),
+        ]
     )
     yield Heading("Recommendation")
     yield report.recommendation(comparison)

@@ -121,8 +121,7 @@ class Comparison:
             said = _flagging(self.remarks(bid, line.id)) if line.id in remarked else ""
             offer = judged.offers[line.id] = self._offers.add(names | _offer(bid, line) | {"remarks": said}, variant)
             judged.results[line.id] = self._results.add(
-                names
-                | {"numbered": float(line.is_numbered), "binding": float(is_must)},
+                names | {"numbered": float(line.is_numbered), "binding": float(is_must)},
                 variant,
                 offer=offer,
                 required=self.required[line.id],

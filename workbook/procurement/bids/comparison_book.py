@@ -44,8 +44,8 @@ def comparison_bytes(comparison: Comparison) -> bytes:
 def _write_issued_values(book: BookWriter, comparison: Comparison, placement: Placement) -> list[Area]:
     """Lists each price and note in plain sight, for the audit. Gives every cell that holds one."""
     page = book.add_page(ISSUED_VALUES, ISSUED_VALUES, [12, 8, 50, 40])
-    for column, label in enumerate(("Sheet", "Cell", "What it is", "As issued"), 1):
-        page.put(_HEADING_ROW, column, label, "header")
+    for place, label in enumerate(("Sheet", "Cell", "What it is", "As issued"), 1):
+        page.put(_HEADING_ROW, place, label, "header")
     filled = [
         (row, column)
         for table in comparison.tables
@@ -56,13 +56,19 @@ def _write_issued_values(book: BookWriter, comparison: Comparison, placement: Pl
     cells = []
     for number, (row, column) in enumerate(filled, _HEADING_ROW + 1):
         cell = placement.area(row.target(column.name))
+        assert cell
         whose = [row.text(name) for name in ("supplier", "tier", "id") if name in row]
         page.put(number, 1, cell.sheet, "label")
         page.put(number, 2, cell.local(), "label")
         page.put(number, 3, ", ".join([*whose, column.label]), "label")
         page.put(number, 4, row[column.name], "label", num_format=row.digits(column.name) or "General", **LEFT)
         cells += [cell, Area.cell(ISSUED_VALUES, number, 4)]
-    _finish(page, "The audit reads this sheet. Delete it too, if you clear prices or notes to pass the file on.", _HEADING_ROW, 1)
+    _finish(
+        page,
+        "The audit reads this sheet. Delete it too, if you clear prices or notes to pass the file on.",
+        _HEADING_ROW,
+        1,
+    )
     return cells
 
 

@@ -18,10 +18,10 @@ def total_words(footing: Footing, currency: str) -> str:
 
 
 def score_words(cost_share: float) -> str:
-    words = "A bid that meets every must ranks above all that fail one or leave one unanswered."
+    words = "A bid that fails a must, or leaves one unanswered, cannot win."
     if cost_share == 1:
-        return f"{words} Among those, the lowest total wins."
+        return f"{words} Among the others, the lowest total wins."
     return (
-        f"{words} Among those, the highest score wins. Cost counts {percent(cost_share)} of it: the lowest total ÷ "
+        f"{words} Among the others, the highest score wins. Cost counts {percent(cost_share)} of it: the lowest total ÷ "
         f"the bid's own. The shoulds count {percent(1 - cost_share)}: the weights that a bid earns ÷ all their weights."
     )

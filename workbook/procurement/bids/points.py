@@ -42,7 +42,11 @@ def points_to_take_up(comparison: Comparison, judged: JudgedBid, names: Mapping[
     """
     results, ids = judged.results.items(), dict[str, list[str]]()
     for id, remark in (
-        *((id, f"{row.text('result')}: {row.text('reason')}.") for id, row in results if row.text("result") not in (PASS, NOT_JUDGED)),
+        *(
+            (id, f"{row.text('result')}: {row.text('reason')}.")
+            for id, row in results
+            if row.text("result") not in (PASS, NOT_JUDGED)
+        ),
         *((id, f"{row.text('result')}, flagged: {row.text('flags')}") for id, row in results if row.text("flags")),
     ):
         ids.setdefault(remark, []).append(id)

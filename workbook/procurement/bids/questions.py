@@ -62,7 +62,7 @@ TIER_TERMS = _by_name(
           "By compression and deduplication: 2 for 2:1, and 1 for none", bounds=AT_LEAST_ONE),
     Field("includes_reduction", "Capacity includes reduction", Kind.CHOICE,
           "Yes if the capacity that you gave counts on that reduction", choices=YES_NO),
-    Field("price", "Price", Kind.COST, "A number alone, or 0 if another price covers it. The next three say what it is for"),
+    Field("price", "Price", Kind.COST, "A number alone, or 0 if another covers it. The next three say what it is for"),
     Field("price_basis", "Price basis", Kind.CHOICE,
           "All the capacity offered on this tier, or one TB: usable is before data reduction, effective is after it",
           choices=(WHOLE_TIER, PER_USABLE, PER_RAW, PER_EFFECTIVE)),
@@ -166,7 +166,9 @@ def questions(evaluation: Evaluation, requirements: Sequence[Requirement], gaps:
 
 def _own(own: OwnRequirement, answered_by: str) -> Question:
     kind, choices = (Kind.CHOICE, YES_NO) if own.threshold is None else (Kind.RATIO, ())
-    return Question(own.id, Field("own", own.level.title(), kind, own.text, choices=choices), own=own, answered_by=answered_by)
+    return Question(
+        own.id, Field("own", own.level.title(), kind, own.text, choices=choices), own=own, answered_by=answered_by
+    )
 
 
 def term_id(requirement: Requirement, name: str) -> str:
@@ -189,7 +191,12 @@ def _asked_of(requirement: Requirement) -> Iterator[Question]:
     bounds = POSITIVE if requirement.direction is Direction.AT_MOST else Bounds()
     pause = requirement.of_pause
     offer = Field("offered", requirement.title, requirement.kind, requirement.shall, bounds=bounds)
-    yield Question(requirement.id, offer, requirement, requirement, )
+    yield Question(
+        requirement.id,
+        offer,
+        requirement,
+        requirement,
+    )
     if pause:
         about = "How long the save stops the job. The buyer answers for this: state it only if your software sets it"
         offer = Field("offered", f"Pause: {requirement.subject}", pause.kind, about, bounds=bounds)

@@ -132,7 +132,15 @@ def _box(
 ) -> None:
     """An input cell with its help and its list."""
     place = _PLACES[column]
-    page.put(row, place, text, "input", num_format=_FORMATS.get(field.kind, "General"), text_wrap=field.kind is Kind.TEXT, **LEFT)
+    page.put(
+        row,
+        place,
+        text,
+        "input",
+        num_format=_FORMATS.get(field.kind, "General"),
+        text_wrap=field.kind is Kind.TEXT,
+        **LEFT,
+    )
     listed = list(field.choices or suggestions)
     rule = {"validate": "list", "source": listed, "show_error": bool(field.choices)} if listed else {"validate": "any"}
     page.validate(row, row, place, rule, COLUMNS[column].label, field.about)

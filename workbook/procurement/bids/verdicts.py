@@ -56,7 +56,7 @@ _OWN_RESULT = f"""IF(AND(ISNUMBER(figure),ISNUMBER(required.threshold)),
 _ON_ITS_SCALE = f"""IF(result="{PASS}",
     IF(AND(ISNUMBER(required.best),N(required.best)<>N(required.threshold)),
        MAX(0,MIN(1,(figure-required.threshold)/(required.best-required.threshold))),1),0)"""
-_EARNS = 'IF(ISNUMBER(required.best),", and earns "&ROUND(100*share,0)&"% of the weight","")'
+_EARNS = f'IF(AND(ISNUMBER(required.best),result="{PASS}"),", and earns "&ROUND(100*share,0)&"% of the weight","")'
 _FLAGS = f"""
     IF(lacks="","",IF(offer.status="","Not said to be quoted or measured, with ","Said to be measured, with ")
                    &lacks&": counts as quoted. ")

@@ -16,5 +16,9 @@ def timings_form() -> bytes:
 def observations_form(requirements: Sequence[Requirement], own: Iterable[OwnRequirement]) -> bytes:
     ids = {each.id for each in requirements}
     rows = [[each.id, each.title, each.limit, "", each.unit, ""] for each in requirements if each.topic.observed]
-    rows += [[each.id, f"{each.level.title()}: {each.text}", each.limit, "", each.unit, ""] for each in own if each.about not in ids]
+    rows += [
+        [each.id, f"{each.level.title()}: {each.text}", each.limit, "", each.unit, ""]
+        for each in own
+        if each.about not in ids
+    ]
     return delimited_bytes([["requirement", "title", "required", "observed", "unit", "how"], *rows])

@@ -148,7 +148,9 @@ class _Deriver:
         """The fields of a read burst: these jobs start with cold caches, beside the scenario's restore."""
         restored, one_node = self._restored(scenario, running)
         cold = self._reading(running, "dataset_cold")
-        load = load_of(self.evaluation, running, reading=cold + restored, one_node_of="" if one_node in cold else one_node)
+        load = load_of(
+            self.evaluation, running, reading=cold + restored, one_node_of="" if one_node in cold else one_node
+        )
         return {"load": load, "scenario": scenario, **self._request_mix(running, "dataset_cold", whole)}
 
     def _writes(self, running: Running, figure: str = "write_burst") -> Load:
@@ -173,7 +175,9 @@ class _Deriver:
         bursts = [
             *self._require(Topic.READ_BURST, site("read_required"), **reads),
             *self._require(Topic.WRITE_BURST, site("write_required"), writes),
-            *self._require(Topic.METADATA, site("metadata_required"), **self._operations(self._running("metadata_rate"))),
+            *self._require(
+                Topic.METADATA, site("metadata_required"), **self._operations(self._running("metadata_rate"))
+            ),
         ]
         yield from bursts
         yield from self._mixed(bursts)
@@ -196,7 +200,9 @@ class _Deriver:
             speed = amount(site("uplink_speed").number or 0, Kind.LINK, digits=EVERY_DIGIT)
             detail = f"uplink of {speed}" if uplinks.number == 1 else f"uplinks of {speed}"
             by_reads = busier == site("network_read_burst_required").number
-            yield from self._require(Topic.UPLINKS, uplinks, Load(), scenario=scenario if by_reads else "", detail=detail)
+            yield from self._require(
+                Topic.UPLINKS, uplinks, Load(), scenario=scenario if by_reads else "", detail=detail
+            )
 
     def _mixed(self, bursts: Sequence[Requirement | Gap]) -> Found:
         """One for each set of jobs whose loads meet. They are told apart by name only if there are several."""
@@ -255,7 +261,9 @@ class _Deriver:
                 job = name if what == "job" else self._restored(name)[0][0]
                 reading, writing = ([job], []) if topic is Topic.CLIENT_READ else ([], [job])
                 load = load_of(self.evaluation, {}, reading=reading, writing=writing, one_node_of=job)
-                yield from self._require(topic, rate, load, job=name if what == "job" else "", scenario=name if what == "scenario" else "")
+                yield from self._require(
+                    topic, rate, load, job=name if what == "job" else "", scenario=name if what == "scenario" else ""
+                )
 
     def _tiers(self) -> Found:
         for topic, tier in TIER_OF.items():

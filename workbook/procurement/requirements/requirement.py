@@ -68,9 +68,10 @@ class Gap(_Numbered):
             return f"It follows from {self.reason.removeprefix('needs ')}"
         if self.reason.startswith("no rate"):
             return "The other stages leave no time to read, so no rate can meet the RTO"
-        lacking = re.search(r"needs ([\w ,]+?)(?: \(|, and others|$)", self.reason)
+        lacking = re.search(r"needs ([\w ,']+?)(?: \(|, and others|$)", self.reason)
         words = re.sub(r"\brto\b", "RTO", lacking[1].replace("_", " ")) if lacking else "inputs"
-        return f"The buyer has not yet fixed the {re.sub('^(an?|the) ', '', words).replace('nodes', 'number of nodes')}"
+        words = re.sub("^(an?|the) ", "", words.replace("a job's", "jobs'")).replace("nodes", "number of nodes")
+        return f"The buyer has not yet fixed the {words}"
 
 
 @dataclass(frozen=True)

@@ -17,5 +17,8 @@ def who_answers(evaluation: Evaluation, scenario: str) -> str:
     if not is_suppliers(evaluation, scenario, "read"):
         return "Every stage is the buyer's, since the checkpoint is read from the buyer's own nodes."
     left = evaluation.row("recovery", scenario, "read_budget").number
-    words = f"The supplier answers for the checkpoint read, under {requirement_id(Topic.RESTORE_RATE, scenario)}. Every other stage is the buyer's"
-    return f"{words}." if left is None or left <= 0 else f"{words}, and they leave {amount(left, Kind.DURATION)} to read."
+    rate = requirement_id(Topic.RESTORE_RATE, scenario)
+    words = f"The supplier answers for the checkpoint read, under {rate}. Every other stage is the buyer's"
+    return (
+        f"{words}." if left is None or left <= 0 else f"{words}, and they leave {amount(left, Kind.DURATION)} to read."
+    )
