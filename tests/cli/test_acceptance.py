@@ -34,7 +34,7 @@ def test_kit_keeps_a_strangers_file_and_never_writes_over_its_input(tmp_path):
 
 @pytest.mark.parametrize(
     ("results", "options", "status"),
-    [(".", [], 1), ("timings.csv", [], 0), ("timings.csv", ["--strict"], 1), ("absent", [], 2)],
+    [(".", [], 1), ("timings.csv", [], 1), ("absent", [], 2)],
 )
 def test_exit_status(results, options, status):
     assert run("accept", WORKED, RESULTS / results, *options).exit_code == status
@@ -44,8 +44,8 @@ def test_exit_status(results, options, status):
     ("change", "timings", "status", "headline"),
     [
         ({}, "", 0, "Passed as far as judged: 1 pass; 1 not judged"),
-        ({"jobs": [{"name": "idle", "open_rate": 0}]}, "", 0, "Passed: 1 pass."),
-        ({"jobs": [{"name": "j", "read_bytes": "5 TB"}]}, "", 1, "Incomplete: 1 pass; 7 not judged"),
+        ({"jobs": [{"name": "idle", "open_rate": 0, "read_rate": 0, "write_rate": 0}]}, "", 0, "Passed: 1 pass."),
+        ({"jobs": [{"name": "j", "read_bytes": "5 TB"}]}, "", 1, "Incomplete: 1 pass; 8 not judged"),
         ({}, "stranger,recovery,3000\n", 1, "Incomplete: 1 pass"),
         ({"boundaries": {}}, "", 1, "Passed as far as judged"),
     ],
@@ -53,7 +53,7 @@ def test_exit_status(results, options, status):
 def test_strict_is_content_only_when_nothing_essential_is_open(tmp_path, change, timings, status, headline):
     worked = yaml.safe_load(WORKED.read_text(encoding="utf-8"))
     plan = {name: worked[name] for name in ("provenance", "boundaries")}
-    plan |= {"jobs": [{"name": "idle", "read_rate": 0}], "data": [{"name": "d", "size": "80 TB"}], **change}
+    plan |= {"jobs": [{"name": "idle", "read_rate": 0, "write_rate": 0}], "data": [{"name": "d", "size": "80 TB"}], **change}
     (tmp_path / "plan.yaml").write_text(yaml.safe_dump(plan))
     (tmp_path / "seen.csv").write_text("requirement,observed,how\nR12,100 TB,df\n")
     (tmp_path / "times.csv").write_text("job,event,duration (s)\n" + timings)

@@ -27,10 +27,10 @@ def test_the_hypothetical_bids_show_their_traps():
     bids = json.loads(result.stdout)["bids"]
     assert result.exit_code == 1
     assert [
-        {id: each["result"] for id, each in bid["answers"].items() if each["result"] != "pass"} for bid in bids
+        {id: each["result"] for id, each in bid["answers"].items() if each["result"] not in ("pass", "not judged")} for bid in bids
     ] == [
         {},
-        {**dict.fromkeys(("R04", "R04.read", "R04.write", "R12"), "fail"), "R18-full_restart": "not answered"},
+        dict.fromkeys(("R04", "R04.read", "R04.write", "R12"), "fail"),
         dict.fromkeys(("R02", "R12", "R19-a"), "fail")
         | dict.fromkeys(("R04", "R04.read", "R04.write"), "not answered"),
     ]
@@ -47,7 +47,7 @@ def test_the_manual_shows_real_output():
 
 
 def test_a_missing_answer_fails_only_under_strict(tmp_path):
-    silent = changed(tmp_path, ",9,min", ",,min")
+    silent = changed(tmp_path, ",800,Gb/s", ",,Gb/s")
     assert [compare(*arguments).exit_code for arguments in ([A, "--strict"], [silent], [silent, "--strict"])] == [
         0,
         0,
@@ -91,7 +91,8 @@ def test_a_bid_is_never_written_over(tmp_path):
 
 def test_no_bid_passes_while_a_core_rate_has_no_threshold(tmp_path):
     (plan := tmp_path / "plan.yaml").write_text("jobs: [{name: j, read_bytes: 5 TB}]\ndata: [{name: d, size: 80 TB}]\n")
-    (bid := tmp_path / "bid.csv").write_text("ID,Offered,Unit\nR12,130,TB\nR12.basis,usable,\n")
+    (bid := tmp_path / "bid.csv").write_text("ID,Offered,Unit\nR12,130,TB\nR12.basis,usable,\nR12.reduction,1,\n")
     result = CliRunner().invoke(main, ["compare", str(plan), str(bid), "--format", "json"])
     judged = json.loads(result.stdout)["bids"][0]
     assert (result.exit_code, judged["passed"], judged["result"]) == (0, 1, "incomplete")
+    assert "none can pass until a threshold is set for R01" in CliRunner().invoke(main, ["compare", str(plan), str(bid), "--years", "3"]).stdout

@@ -24,7 +24,7 @@ def test_a_what_if_moves_the_thresholds():
 
 
 def test_prices_need_internal():
-    assert "USD" not in rfp(example="cluster-512").stdout
+    assert "USD/" not in rfp(example="cluster-512").stdout
     assert "45 USD/TB-month" in rfp("--internal", example="cluster-512").stdout
 
 

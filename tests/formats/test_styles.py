@@ -32,7 +32,7 @@ def formats_in(data):
 def every_format():
     plan = Evaluation(PLAN)
     books = [workbook_bytes(example_evaluation(name), False) for name in ("five-years", "overloaded")]
-    books += [inventory_bytes(PLAN, ".xlsx"), response_sheet_bytes(plan)]
+    books += [inventory_bytes(PLAN, ".xlsx"), response_sheet_bytes(plan, "")]
     books.append(comparison_bytes(Comparison(plan, sorted(TENDER.glob("*.csv")), FOOTING)))
     declared = {cell_format(f"{role}:{kind.name}")["num_format"] for role in ("figure", "input") for kind in Kind}
     return sorted(set(FINER_FORMATS).union(declared, *map(formats_in, books)) - {"@", "yyyy-mm-dd"})

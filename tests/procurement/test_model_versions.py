@@ -48,7 +48,7 @@ def next_model(**formulas):
         entries = (each if getattr(each, "name", "") in ADJUSTABLE else changed(each) for each in ledger.entries)
         return replace(ledger, entries=tuple(entries))
 
-    with patch("workbook.model.ledgers.adjustments.adjustable", lambda figure: adjustable(changed(figure))):
+    with patch("workbook.model.ledgers.adjustments.adjustable", lambda figure, *more: adjustable(changed(figure), *more)):
         again = {ledger.key: ledger for ledger in map(declared_again, (reads, checkpoints, capacity))}
     model = current_model()
     ledgers = tuple(with_the_others_changed(again.get(ledger.key, ledger)) for ledger in model.main_ledgers)

@@ -1,4 +1,4 @@
-"""The buyer's own requirements from the appendix to acceptance, the issued appendix, and the anonymous tender."""
+"""The buyer's own requirements from the appendix to acceptance, and the issued appendix."""
 
 import io
 import re
@@ -13,7 +13,8 @@ from tests.procurement.acceptance.simulated import kit_of, run_simulated
 from tests.support.examples import EXAMPLES, ROOT, evaluate, example_evaluation
 from workbook.cli import main
 from workbook.procurement.acceptance.judge import judge
-from workbook.procurement.anonymous import Anonymous
+from workbook.errors import WorkbookError
+from tests.procurement.acceptance.tool_output import ior_text
 from workbook.procurement.appendix import appendix_bytes
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.report import comparison_json
@@ -29,9 +30,9 @@ OWN = [
 PLAN = evaluate({"jobs": [{"name": "a", "read_rate": "1 GB/s"}], "requirements": OWN})
 
 
-def answered(evaluation, folder, answers):
+def answered(evaluation, folder, answers, named=True):
     """The path of a response sheet with these values under Offered."""
-    book = openpyxl.load_workbook(io.BytesIO(sheet_of(evaluation)))
+    book = openpyxl.load_workbook(io.BytesIO(sheet_of(evaluation, named)))
     for row in book.active.iter_rows():
         row[3].value = answers.get(row[0].value, row[3].value)
     book.save(folder / "bid.xlsx")
@@ -76,8 +77,9 @@ def test_a_delivery_is_judged_on_own_requirements(tmp_path):
 def test_the_sheet_has_a_row_for_all_that_the_appendix_asks(example):
     evaluation = example_evaluation(example) if example else PLAN
     text = appendix_bytes(evaluation, ".md").decode()
-    asked = set(re.findall(r"^\| (R\d\d\S*|Q\d+|up|call|down|keys) \|", text, re.MULTILINE))
-    rows = {row[0] for row in openpyxl.load_workbook(io.BytesIO(sheet_of(evaluation))).active.values}
+    asked = set(re.findall(r"^\| (R\d\d\S*|Q\d+|up|call|down|keys) \|", text.partition("\n## Annex")[0], re.MULTILINE))
+    asked = {id.replace("\\", "") for id in asked}
+    rows = {row[0] for row in openpyxl.load_workbook(io.BytesIO(sheet_of(evaluation, named=False))).active.values}
     assert {"Q1", "Q17", *(each.id for each in evaluation.inventory.requirements)} <= asked <= rows
 
 
@@ -105,43 +107,27 @@ def test_the_word_appendix_draws_its_figures():
     assert demand >= {8, 23, 33, 25} and capacity == {258, 12, 67.5} and timeline >= {180, 300, 660}
 
 
-def test_an_anonymous_tender_tells_no_name_and_no_parameter_count(tmp_path):
-    source, named = str(ROOT / "inventories/example-cluster-512.yaml"), example_evaluation("cluster-512")
-    for command in (["kit", "-o", tmp_path], *(["rfp", "-o", tmp_path / name] for name in ("a.md", "a.docx"))):
-        assert CliRunner().invoke(main, [*map(str, command), source, "--anonymous"]).exit_code == 0
-    text = ""
-    for path in (each for each in tmp_path.rglob("*") if each.is_file()):
-        text += path.name
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as package:
-                text += "".join(package.read(name).decode() for name in package.namelist() if name.endswith(".xml"))
-        else:
-            text += path.read_text(encoding="utf-8")
-    secrets = [*named.names("jobs"), *named.names("data"), "405b", "70b", "billion", named.inventory.title]
-    text = text.replace("driver and adapters", "")  # Q5's own words
-    assert "Job 1" in text and [each for each in secrets if re.search(rf"(?i)\b{each}\b", text)] == []
+@pytest.mark.parametrize(("slowest", "result"), [(31e9, "pass"), (29e9, "fail")])
+def test_a_should_about_a_rate_is_judged_by_that_rates_test(tmp_path, slowest, result):
+    should = {"id": "fast", "text": "Writes", "level": "should", "about": "R02", "threshold": "30000 MB/s"}
+    job = {"name": "j", "nodes": 4, "write_rate": "1 GB/s"}
+    plan = evaluate({"jobs": [job], "requirements": [should | {"direction": "at least"}]})
+    run = ior_text("ior -a POSIX -F -e -l random -o /mnt/x", 4, 8, 1e12, [40e9] * 9 + [slowest])
+    (tmp_path / "ior.txt").write_text(run)
+    assert judge(plan, [tmp_path]).own[0].result == result
 
 
-@pytest.mark.parametrize("example", EXAMPLES)
-def test_an_anonymous_tender_asks_the_same(example):
-    named = example_evaluation(example)
-    anonymous = Anonymous(named)
-    asked = {anonymous.named_ids[each.id]: (each.limit, each.load.words) for each in requirements(anonymous.evaluation)}
-    assert asked == {each.id: (each.limit, each.load.words) for each in requirements(named)}
-
-
-def test_what_comes_back_from_an_anonymous_tender_is_known_under_the_real_names(tmp_path):
-    job = {"name": "zebra", "nodes": 2, "checkpoint_size": "1 TB", "checkpoint_interval": "1 h", "retained": 2}
-    jobs = [job | {"checkpoint_pause": "100 s", "file_count": 9}, job | {"name": "ant", "checkpoint_pause": "50 s"}]
-    named = evaluate({"jobs": jobs, "recovery": [{"name": "zebra lost", "rto": "1 h", "restore_rate": "1 GB/s"}]})
-    anonymous = Anonymous(named).evaluation
-    path = answered(anonymous, tmp_path, {"supplier": "S", "R19-job_1": 70, "R19-job_2": 70})
-    bid = comparison_json(Comparison(named, [path]))["bids"][0]
-    assert [bid["answers"][id]["result"] for id in ("R19-ant", "R19-zebra")] == ["fail", "pass"]
-    assert (bid["sheet"], bid["warnings"], bid["flagged"]) == ("as issued", [], 0)
-
-    run_simulated(anonymous, tmp_path, {"read": 2e9}, 4, "R17-job_2_lost")
-    (tmp_path / "results/t.csv").write_text("job,event,duration (s),size (TB)\nJob 1,checkpoint,70,1\n")
-    (tmp_path / "results/o.csv").write_text("requirement,observed,how\nR22-job_2,9,counted\n")
-    found = {each.requirement.id: (each.result, *each.notes) for each in judge(named, [tmp_path / "results"]).verdicts}
-    assert [found[id] for id in ("R17-zebra_lost", "R19-ant", "R22-zebra")] == [("pass",), ("fail",), ("pass",)]
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"level": "must"}, "only a should"),
+        ({"best": "10 GB/s"}, "no better than the threshold"),
+        ({"best": "1 TB/s"}, "different units"),
+        ({"about": "R12"}, "not one of the choices"),
+        ({"threshold": "20 TB", "best": "60 TB"}, "data rate"),
+    ],
+)
+def test_a_scale_that_makes_no_sense_is_refused(change, said):
+    should = {"id": "a", "text": "A", "level": "should", "about": "R02", "threshold": "20 GB/s", "best": "60 GB/s"}
+    with pytest.raises(WorkbookError, match=said):
+        evaluate({"jobs": [{"name": "j"}], "requirements": [should | {"direction": "at least"} | change]})

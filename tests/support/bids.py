@@ -35,6 +35,11 @@ NO_OTHER_COSTS = dict.fromkeys(("subscription", "support", "support_share", "fee
 COLUMNS = ("id", "question", "required", "offered", "unit", "status", "source", "date", "window", "clients", "notes")
 
 
+def quoted(offered, clients=16):
+    """An answer that draws no flag."""
+    return {"offered": offered, "status": "quoted", "clients": clients}
+
+
 @cache
 def plan(drains=False):
     """If it drains, a save may stop the job for 20 s and take 500 s more: 4 GB/s."""
@@ -75,6 +80,8 @@ def save_table(path, rows, delimiter=",", encoding="utf-8"):
 
 
 def tier(capacity, id="R12", **terms):
+    """Unless the terms say otherwise, the capacity counts on no data reduction."""
+    terms = {"reduction": 1} | terms
     return {id: capacity, **{f"{id}.{name}": value for name, value in terms.items()}}
 
 

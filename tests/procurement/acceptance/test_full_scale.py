@@ -61,19 +61,25 @@ def test_a_storage_that_is_just_enough_passes_everything(session):
     assert list((folder / "storage").iterdir()) == []
 
 
-def test_the_large_example_is_accepted_on_its_128_clients(tmp_path):
-    evaluation = example_evaluation("cluster-1024")
-    storage = {"read": 39.3e9, "write": 114.1e9, "metadata": 80_100, "network_each": 9e9}
-    done = run_simulated(evaluation, tmp_path, storage, 128, "all")
+def test_each_mixed_load_of_a_phased_plan_is_tested_under_suppliers_names(tmp_path):
+    jobs = [
+        {"name": "day", "nodes": 2, "read_rate": "10 GB/s", "write_rate": "2 GB/s", "sample_size": "20 kB"},
+        {"name": "night", "nodes": 3, "read_rate": "3 GB/s", "write_rate": "8 GB/s"},
+    ]
+    evaluation = evaluate(
+        {
+            "jobs": jobs,
+            "schedule": {"enforced_by": "Reservations", "overlaps": {"day": ["day"], "night": ["night"]}},
+            "data": [{"name": "d", "size": "4 TB", "annual_growth": "100%"}],
+            "site": {"node_memory": "1 TB", "planning_years": 3, "delivery": "phased"},
+        }
+    )
+    storage = {"read": 10.1e9, "write": 7.9e9, "capacity": 10e12}  # the first year's
+    done = run_simulated(evaluation, tmp_path, storage, 3, "R04-overlap_1", "R04-overlap_2", named=False)
     assert done.returncode == 0, done.stderr
-    fill_in_forms(tmp_path)
-    saves = "pretrain-405b,,checkpoint,59,5.68\nvision,,checkpoint,9,0.02\nsft-8b,,checkpoint,29,0.112\n"
-    saves += "pretrain-70b,,checkpoint,3,0.98\npretrain-70b,,drain,590,0.98\n"
-    timings = saves * 10 + ",Large run restarts,recovery,890,\n,Power loss,recovery,3500,\n"
-    (tmp_path / "results/timings.csv").write_bytes((tmp_path / "kit/timings.csv").read_bytes() + timings.encode())
-    acceptance = judge(evaluation, [tmp_path / "results"])
-    assert {each.requirement.id: each.reasons for each in acceptance.verdicts if each.result != "pass"} == {}
-    assert acceptance.complete
+    found = results_by_id(evaluation, tmp_path / "results")
+    assert found["R04-day"] == ("pass",)
+    assert found["R04-night"] == ("fail", "write: 7.9 GB/s, where at least 8 GB/s is needed")
 
 
 def test_times_stand_beside_their_predictions(session):

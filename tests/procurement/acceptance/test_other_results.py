@@ -17,8 +17,9 @@ JOB = {
     "retained": 1,
 }  # fmt: skip
 SITE = {"node_memory": "100 GB", "network_efficiency": "80%", "network_margin": 0}
-PLAN = evaluate({"jobs": [JOB], "site": SITE, "data": [{"name": "corpus", "size": "10 TB"}]})
-IOR = "ior -a POSIX -F -e -C -o /mnt/x"
+PLAN_DATA = [{"name": "corpus", "size": "10 TB"}]
+PLAN = evaluate({"jobs": [JOB], "site": SITE, "data": PLAN_DATA})
+IOR = "ior -a POSIX -F -e -C -l random -o /mnt/x"
 READER = {"rw": "read", "direct": "1", "numjobs": "2", "size": "250000000000", "directory": "/mnt"}
 WRITER = READER | {"rw": "write", "end_fsync": "1"}
 
@@ -61,6 +62,9 @@ def mdtest(create=2000, stat=2000, arguments=("-N", "1"), nodes=4, items=100_000
         ({"command": "ior -f script -o /mnt/x"}, "not comparable: the file does not say that the writes were synced"),
         ({"command": f"{IOR} -D 30"}, "not comparable: stonewalled: the rate leaves stragglers out"),
         ({"command": f"{IOR} -O minTimeDuration=90"}, "not comparable: the file does not say how much distinct data"),
+        ({"command": IOR.replace(" -l random", "")}, "not comparable: IOR wrote compressible data"),
+        ({"command": IOR.replace("-l random", "--dataPacketType=incompressible")}, "pass"),
+        ({"command": IOR.replace("random", "offset"), "writes": (9e9,)}, "fail: write: 9 GB/s"),
         ({"nodes": 2}, "not comparable: too few clients: 2 of 4"),
         ({"nodes": 2, "writes": (1e9,) * 10}, "not comparable: too few clients: 2 of 4"),
         ({"tasks": 4}, "not comparable: too few writers: 4 of 8"),
@@ -96,6 +100,51 @@ def test_copies_of_a_run_are_not_repeats(verdict):
 )
 def test_reads(verdict, options, change, expected):
     assert verdict("R01", *fio(READER | options, **change)).startswith(expected)
+
+
+SAMPLES = evaluate({"jobs": [JOB | {"sample_size": "4 kB", "queue_depth": 4}], "site": SITE, "data": PLAN_DATA})
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, "pass"),
+        ({"bs": "4k,4m", "iodepth": "64", "ioengine": "psync"}, "pass"),
+        ({"bs": "4m"}, "not comparable: too large requests: 4.194 MB on average, in place of 4.096 kB"),
+        ({"bssplit": "4k/90:1m/"}, "not comparable: too large requests: 108.5 kB"),
+        ({"bsrange": "4k-64k"}, "not comparable: too large requests"),
+        ({"bs": "$pagesize*256"}, "not comparable: the file does not say how large"),
+        ({"rw": "read"}, "not comparable: sequential reads"),
+        ({"iodepth": "64"}, "not comparable: too deep a queue: 64 requests in place of 4"),
+        ({"random_distribution": "zipf:1.2"}, "not comparable: it favoured a part of the data"),
+        ({"ramp_time": "60s"}, "not comparable: its start is left out"),
+    ],
+)
+def test_small_reads_pass_only_as_they_were_asked(verdict, options, expected):
+    job = READER | {"rw": "randread", "ioengine": "libaio", "iodepth": "4"} | options
+    assert verdict("R01", *fio(job), evaluation=SAMPLES).startswith(expected)
+
+
+def test_bulk_reads_by_ior_do_not_show_small_ones(verdict):
+    run = ior(size=2e12, reads=(11e9,) * 3).replace("aggregate filesize", "xfersize : 4 MiB\naggregate filesize")
+    assert verdict("R01", run, evaluation=SAMPLES).startswith("not comparable: too large requests: 4.194 MB")
+
+
+@pytest.mark.parametrize(
+    ("options", "passes"),
+    [
+        ({"zero_buffers": "0"}, True),
+        ({"scramble_buffers": "0", "refill_buffers": "1"}, True),
+        ({"zero_buffers": ""}, False),
+        ({"buffer_compress_percentage": "50"}, False),
+        ({"dedupe_percentage": "50"}, False),
+        ({"buffer_pattern": "0"}, False),
+        ({"scramble_buffers": "0"}, False),
+    ],
+)
+def test_writes_that_compress_or_deduplicate_pass_nothing(verdict, options, passes):
+    found = verdict("R06", *fio(WRITER | options, seconds=3600))
+    assert found.startswith("pass" if passes else "not comparable: the data can be compressed")
 
 
 def test_reads_back_on_the_writers_own_node_may_be_cached(verdict):

@@ -94,19 +94,12 @@ def test_a_jobs_restart_is_in_doubt_among_its_scenarios(tmp_path):
         assert outcome(acceptance, id).startswith("not comparable: the recovery of “big” could be of “all”, “node”")
 
 
-@pytest.mark.parametrize(
-    ("pauses", "expected"),
-    [
-        ([5] * 10, "pass"),
-        ([5] * 9 + [605], "fail: pause: 605 s, where at most 5 s is needed"),
-        ([5] * 9, "not comparable: the drains suffice, but the pause is not shown: too few repeats"),
-        ([], "not comparable: the drains suffice, but the pause is not shown: give the checkpoint rows"),
-    ],
-)
-def test_a_save_that_drains_is_held_to_its_pause_too(tmp_path, pauses, expected):
-    rows = "small,,drain,99,0.3\n" * 10 + "".join(f"small,,checkpoint,{pause},0.3\n" for pause in pauses)
+def test_no_delivery_fails_for_what_is_the_buyers(tmp_path):
+    rows = "small,,drain,99,0.3\nsmall,,checkpoint,605,0.3\n" * 10 + ",all,recovery,9000,\n"
     (tmp_path / "times.csv").write_text(TIMINGS + rows)
-    assert outcome(judge(evaluate(EVERYTHING), [tmp_path]), "R20-small").startswith(expected)
+    acceptance = judge(evaluate(EVERYTHING), [tmp_path])
+    assert outcome(acceptance, "R20-small") == "pass" and outcome(acceptance, "R18-all").startswith("fail")
+    assert not acceptance.failed
 
 
 def test_an_observation_in_bytes_beside_a_column_of_bits_is_refused(judged):

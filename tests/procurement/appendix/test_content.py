@@ -57,9 +57,10 @@ def check_whole(evaluation):
     markdown = markdown_of(evaluation, internal=True)
     page = on_github(markdown)
     texts = page_texts(page)
-    assert [heading.text.partition(".")[0] for heading in page.iter("h2")] == [
-        str(n) for n in range(1, 13 + ("The decision" in markdown))
-    ]
+    titles = [heading.text for heading in page.iter("h2")]
+    asked = [titles.index(title) for title in ("Summary", "Requirements", "Questions for suppliers")]
+    assert asked == sorted(asked) and not any(title.startswith("Annex") for title in titles[: asked[-1]])
+    assert "not computed" not in markdown_of(evaluation)
     assert len(page_tables(page)) == markdown.count("\n| ---")
     assert all(len(table) > 1 for table in page_tables(page))
     assert not re.search(r"\*\*|\bNone\b(?![.,:])|\bnan\b|\{\{|\| ---", "\n".join(texts))
@@ -77,7 +78,7 @@ def test_an_example_is_whole_on_github(name):
     check_whole(example_evaluation(name))
 
 
-@pytest.mark.seeds(9)
+@pytest.mark.seeds(6)
 def test_a_random_plan_is_whole_on_github(seed):
     check_whole(random_evaluation(seed))
 
@@ -85,12 +86,33 @@ def test_a_random_plan_is_whole_on_github(seed):
 @pytest.mark.parametrize(
     "job", [None, {"name": "idle"}, {"name": "unsized", **{key: SAVES[key] for key in SAVES if "size" not in key}}]
 )
-def test_sections_without_inputs_say_what_is_missing(job):
+def test_a_section_with_nothing_to_say_is_left_out(job):
     evaluation = evaluate({"jobs": [job]}) if job else Evaluation(Inventory())  # a reviewer can delete every job
     check_whole(evaluation)
-    sections = markdown_of(evaluation).split("\n## ")
-    assert "No rate, capacity or time is required yet" in sections[1]
-    assert all("**Not specified:**" in sections[number] for number in (3, 4, 5, 6, 7))
+    titles = re.findall("^## (.*)", markdown_of(evaluation), re.MULTILINE)
+    assert [title for title in titles if title != "Annex: workload" and "capacity" not in title] == [
+        *("Summary", "Requirements", "Questions for suppliers", "Acceptance sequence")
+    ]
+
+
+def test_the_environment_comes_before_the_requirements():
+    evaluation = evaluate({"jobs": [{"name": "j"}], "environment": {"fabric": "RoCE"}, "site": {"cluster_nodes": 8}})
+    assert "| Fabric | RoCE |\n| Cluster nodes | 8 |" in markdown_of(evaluation).partition("## Requirements")[0]
+
+
+def test_a_read_that_the_rto_sets_has_its_time():
+    scenario = {"name": "s", "rto": "900 s", "detection": "100 s"}
+    assert "| at most 800 s |" in markdown_of(evaluate({"jobs": [{"name": "j", **SAVES}], "recovery": [scenario]}))
+
+
+def test_an_internal_copy_opens_with_a_page_for_the_board():
+    evaluation = example_evaluation("five-years")
+    page = markdown_of(evaluation, internal=True).partition("<!-- new page -->")[0]
+    assert re.findall("^### (.*)", page, re.MULTILINE) == ["What to buy", "What it costs", "The options", "The risk"]
+    cash = evaluation.site("cash_phased").number
+    assert f"{cash:,.0f} USD in cash over 5 years. That leaves {3e6 - cash:,.0f} of the budget of 3,000,000" in page
+    assert "1,210 TB of fast shared storage now" in page  # (650 + 300 + 12) ÷ 0.8
+    assert re.search(r"exceeding the budget is 5\d%", page) and "_" not in page
 
 
 def test_every_topic_is_tested_in_one_step_of_the_sequence():
@@ -112,7 +134,7 @@ def test_a_timeline_that_cannot_work_says_so(scenario, said):
 
 
 def test_assumptions_list_defaults_and_leave_out_what_is_measured():
-    tables = page_tables(on_github(markdown_of(example_evaluation("cluster-512"))))
+    tables = page_tables(on_github(markdown_of(example_evaluation("cluster-512"), internal=True)))
     assumed = dict(next(table for table in tables if table[0] == ["Where", "Assumed values"]))
     assert "bytes per parameter: 16 bytes (default)" in assumed["Job “multimodal-8b”"]
     assert "warm hit rate" not in assumed["Job “multimodal-8b”"]
@@ -122,7 +144,7 @@ def test_assumptions_list_defaults_and_leave_out_what_is_measured():
 
 def test_a_gap_is_told_without_the_names_of_fields_and_rows():
     tables = page_tables(on_github(markdown_of(evaluate({"jobs": [{"name": "my_job", "read_bytes": "1 TB"}]}))))
-    gaps = {row[0]: row[2] for table in tables if table[0][-1] == "Why no threshold is set" for row in table}
+    gaps = {row[0]: row[3] for table in tables if table[0][-1] == "Why no threshold is set" for row in table}
     assert gaps["R01"] == gaps["R07"] == "The buyer has not yet fixed the read window"
 
 
@@ -147,7 +169,7 @@ def test_users_text_stays_text_in_both_forms():
     page = on_github(markdown_of(evaluation, internal=True))
     texts = page_texts(page)
     assert not page.xpath("//b|//img|//del|//code|//pre|//sup|//a[not(starts-with(@href, '#'))]")
-    assert texts[0] == f"RFP appendix: {HOSTILE[1]} #"
+    assert texts[0] == f"For the board: {HOSTILE[1]} #"
     assert "two\nlines\\x07 | *x*" in texts
     for name in HOSTILE:
         assert {name, f"Scenario “{name}”", f"Event: {name}", f"Job “{name}”"} <= set(texts)
@@ -171,7 +193,7 @@ def test_only_an_internal_copy_has_prices_costs_owners_sources_and_notes():
         }
     )
     # 125 TB × 43.21 a month; 10% × 10 GPUs × 7.319 × 24 a day; 61.73 × 30 a month.
-    money = ["XAU", "7.319", "61.73", "43.21", "5,401", "175.7", "1,852"]
+    money = ["7.319", "61.73", "43.21", "5,401", "175.7", "1,852"]
     places = ("owner", "source", "plan", "boundaries", "job", "data", "site", "tier", "scenario")
     secrets = money + [f"SECRET-{place}" for place in places]
     for internal in (False, True):

@@ -31,7 +31,7 @@ def test_it_says_what_the_markdown_says(cluster):
 def test_headings_are_styles_and_tables_fit_and_repeat_their_headers(cluster):
     document = docx.Document(io.BytesIO(cluster))
     styles = {paragraph.text: paragraph.style.name for paragraph in document.paragraphs}
-    assert (styles["2. Requirements"], styles["R01 Read burst"]) == ("Heading 1", "Heading 2")
+    assert (styles["Requirements"], styles["R01 Read burst"]) == ("Heading 1", "Heading 2")
     assert set(document.element.xpath("//w:pStyle/@w:val|//w:tblStyle/@w:val")) <= {
         style.style_id for style in document.styles
     }

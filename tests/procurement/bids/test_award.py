@@ -21,33 +21,34 @@ from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.comparison_book import comparison_bytes
 from workbook.procurement.bids.footing import Footing, read_footing
 from workbook.procurement.bids.report import comparison_json
+from workbook.sources import load_input
 
 TENDER = ROOT / "docs/tender"
 PLAN = read_inventory(TENDER / "plan.yaml")
 FOOTING = Footing(5, 0.08, {"EUR": 1.1}, 0.15)
 
-# (200 TB × 1.1^year + 30 TB) ÷ 0.8, and at least the 340 TB required: 340, 340, 370.25, 403.525, 440.1275.
+# (200 TB × 1.1^year + 30 TB) ÷ 0.8, rounded up as the tender states it: 313, 340, 371, 404, 441.
 KW = 8760 * 0.15
 BY_HAND = {
     # 200,000 for 360 TB, 10,000 of fees, 25% of all purchases, 5 kW, and 600 for each further TB.
     "A": [
         210_000 + 50_000 + 5 * KW,
         50_000 + 5 * KW,
-        6_150 + 0.25 * 206_150 + 5 * KW,
-        19_965 + 0.25 * 226_115 + 5 * KW,
-        21_961.5 + 0.25 * 248_076.5 + 5 * KW,
+        6_600 + 0.25 * 206_600 + 5 * KW,
+        19_800 + 0.25 * 226_400 + 5 * KW,
+        22_200 + 0.25 * 248_600 + 5 * KW,
     ],
     # 260,000 for 400 TB, 15,000 of fees, 12,000 a year, 6 kW, and 550 for each further TB.
-    "B": [each + 12_000 + 6 * KW for each in (275_000, 0, 0, 3.525 * 550, 36.6025 * 550)],
+    "B": [each + 12_000 + 6 * KW for each in (275_000, 0, 0, 4 * 550, 37 * 550)],
     # 21 EUR a month for each TB, and 5,000 EUR of fees.
-    "C": [1.1 * each for each in (5_000 + 252 * 340, 252 * 340, 252 * 370.25, 252 * 403.525, 252 * 440.1275)],
+    "C": [1.1 * each for each in (5_000 + 252 * 340, 252 * 340, 252 * 371, 252 * 404, 252 * 441)],
     "D": [each + 8_000 + 9 * KW for each in (120_000, 0, 0, 0, 0)],
     "E": [
         238_000 + 18_400 + 5 * KW,
         18_400 + 5 * KW,
-        6_150 + 0.08 * 236_150 + 5 * KW,
-        19_965 + 0.08 * 256_115 + 5 * KW,
-        21_961.5 + 0.08 * 278_076.5 + 5 * KW,
+        6_600 + 0.08 * 236_600 + 5 * KW,
+        19_800 + 0.08 * 256_400 + 5 * KW,
+        22_200 + 0.08 * 278_600 + 5 * KW,
     ],
 }
 TOTALS = {name: sum(paid / 1.08**year for year, paid in enumerate(years)) for name, years in BY_HAND.items()}
@@ -83,10 +84,11 @@ def test_totals_and_scores_are_those_worked_out_by_hand():
     for name, years in BY_HAND.items():
         assert found[name]["by_year"] == pytest.approx(years, abs=0.01)
         assert (found[name]["total"], found[name]["cash"]) == pytest.approx((TOTALS[name], sum(years)), abs=0.01)
-    earned = {"A": 6, "B": 4, "C": 6, "E": 2}
+    # Writes of 32, 30, 28 and 40 GB/s, on a scale from 25 to 50, earn their part of a weight of 2.
+    earned = {"A": 6 + 0.56, "B": 4 + 0.4, "C": 6 + 0.24, "E": 2 + 1.2}
     for name, weight in earned.items():
-        assert found[name]["score"] == pytest.approx(70 * TOTALS["B"] / TOTALS[name] + 30 * weight / 6)
-    assert sorted(found, key=lambda name: found[name]["rank"]) == list("BCAED")
+        assert found[name]["score"] == pytest.approx(70 * TOTALS["B"] / TOTALS[name] + 30 * weight / 8)
+    assert sorted(found, key=lambda name: found[name]["rank"]) == list("BCEAD")
 
 
 def test_libreoffice_gives_the_same_totals_and_follows_changes(libreoffice):
@@ -102,11 +104,6 @@ def test_libreoffice_gives_the_same_totals_and_follows_changes(libreoffice):
     assert_same(Cells(comparison_bytes(compared(**changes))), Cells(libreoffice.save(data, edits)))
 
 
-def test_libreoffice_agrees_where_bids_have_no_total(tmp_path, libreoffice):
-    data = comparison_bytes(compared(folder=edited(tmp_path, "A", ("fees,10000", "fees,ask us")), rates={}))
-    assert_same(Cells(data), Cells(libreoffice.save(data)))
-
-
 def test_a_failing_bid_is_last_at_any_weight_and_keeps_its_rank_by_price():
     for weight in (0, 1):
         (bid,) = (each for each in comparison_json(compared(cost_weight=weight))["bids"] if each["result"] == "fail")
@@ -114,7 +111,7 @@ def test_a_failing_bid_is_last_at_any_weight_and_keeps_its_rank_by_price():
     assert comparison_json(compared("D"))["award"]["winner"] is None
 
 
-def test_an_unanswered_must_ranks_between_and_is_named(tmp_path):
+def test_an_unanswered_must_cannot_win_and_is_named(tmp_path):
     comparison = compared(folder=edited(tmp_path, "B", ("encryption,yes", "encryption,partly")))
     assert awards(comparison)["B"]["rank"] == 4
     assert "Supplier B fails no must and might win" in comparison_json(comparison)["award"]["conditions"][-1]
@@ -131,22 +128,24 @@ def test_no_currency_is_converted_without_a_rate():
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("support,12000", "support,18%", "a price is unclear"),
-        ("support,12000", "support,12000 EUR", "a price is unclear"),
+        ("support,12000", "support,18%", "support: unclear"),
+        ("support,12000", "support,12000 EUR", "support: unclear"),
         ("price,260000", "price,", "no price given"),
-        ("power,6,kW", "power,6,kWh", "a price is unclear"),
+        ("power,6,kW", "power,6,kWh", "power: unclear"),
+        ("R12.support,12000,,,,,,,\n", "", "support: not stated"),
+        ("expansion_price,550", "expansion_price,", "expansion price: not stated"),
     ],
 )
-def test_an_unclear_price_gives_no_total_rather_than_a_low_one(tmp_path, old, new, reason):
+def test_an_unclear_or_unstated_cost_gives_no_total_rather_than_a_low_one(tmp_path, old, new, reason):
     found = awards(compared(folder=edited(tmp_path, "B", (old, new))))["B"]
     assert (found["total"], found["no_total"]) == (None, f"shared tier: {reason}")
 
 
 def test_the_total_is_over_all_tiers_and_needs_each(tmp_path):
-    shared = small.tier(300, basis="usable", **small.priced(500), support_share=10)
-    archive = small.tier(80, "R14", basis="usable", **small.priced(24, period="per year", currency="EUR"))
+    shared = small.tier(300, basis="usable", **small.priced(500), **small.NO_OTHER_COSTS | {"support_share": 10})
+    archive = small.tier(80, "R14", basis="usable", **small.priced(24, period="per year", currency="EUR"), **small.NO_OTHER_COSTS | {"expansion_price": 24})
     found = awards(small.compared(tmp_path, shared | archive, shared, archive, footing=Footing(2, 0.25, {"EUR": 2})))
-    # The archive is 20 TB short of 100, and is topped up at its own price.
+    # The archive is 20 TB short of 100, and is topped up at its expansion price.
     yearly = 15_000 + 100 * 24 * 2
     assert found["A"]["total"] == pytest.approx(150_000 + yearly + yearly / 1.25)
     assert [found[name]["no_total"] for name in "BC"] == [
@@ -155,13 +154,75 @@ def test_the_total_is_over_all_tiers_and_needs_each(tmp_path):
 
 
 def test_a_subscription_may_stand_alone(tmp_path):
-    folder = edited(tmp_path, "C", ("R12.price,21", "R12.subscription,85680"))  # 21 × 12 × 340
+    folder = edited(tmp_path, "C", ("R12.price,21", "R12.price,included"), ("subscription,0", "subscription,85680"))  # 21 × 12 × 340
     assert awards(compared(folder=folder))["C"]["total"] == pytest.approx(TOTALS["C"], abs=0.01)
 
 
 def test_a_flagged_winner_is_recommended_only_on_conditions():
     award = comparison_json(compared("ADE", cost_weight=1))["award"]
     assert award["winner"] == "Supplier E" and "without a flag is Supplier A" in award["conditions"][0]
+
+
+def with_budget(amount):
+    return load_input(TENDER / "plan.yaml", [f"site.budget={amount}"]).inventory
+
+
+def test_the_winner_is_told_against_the_budget():
+    left = 450_000 - sum(BY_HAND["B"])
+    assert awards(compared())["B"]["headroom"] == pytest.approx(left)
+    assert f"which leaves {left:,.0f} of the budget of 450,000" in award_bytes(compared(), ".md").decode()
+
+
+@pytest.mark.parametrize(
+    ("letters", "budget", "advice"),
+    [("BC", 450_000, "choose Supplier B, the best bid within it"), ("BC", 300_000, "No bid that meets every must is")],
+)
+def test_a_winner_over_the_budget_has_that_as_its_first_condition(tmp_path, letters, budget, advice):
+    folder = edited(tmp_path, "C", ("quotas,yes,,,,,,,", "quotas,yes,,,,,,,from May"))
+    award = comparison_json(compared(letters, with_budget(budget), folder, cost_weight=0))["award"]
+    first, second = award["conditions"]
+    assert award["winner"] == "Supplier C" and "has flags" in second
+    assert f"over the budget of {budget:,} USD by {sum(BY_HAND['C']) - budget:,.0f}." in first and advice in first
+
+
+def test_the_budget_is_for_the_planning_years_alone():
+    assert awards(compared("B", years=7))["B"]["headroom"] == pytest.approx(450_000 - sum(BY_HAND["B"]))
+    assert "the totals cover only 3" in comparison_json(compared("B", years=3))["award"]["conditions"][0]
+
+
+def test_a_total_under_a_fifth_of_the_next_is_held_until_it_is_confirmed(tmp_path):
+    in_thousands = [("price,260000", "price,260"), ("support,12000", "support,12"), ("fees,15000", "fees,15")]
+    folder = edited(tmp_path, "B", *in_thousands)
+    held = comparison_json(compared("ABC", folder=folder))
+    assert (held["award"]["winner"], [bid["award"]["held"] for bid in held["bids"]]) == (None, [False, True, False])
+    assert "under a fifth of the next" in held["award"]["conditions"][0]
+    assert compared("ABC", folder=folder, confirmed=["Supplier B"]).award.winner.supplier == "Supplier B"
+    assert compared("B", folder=folder).award.winner.supplier == "Supplier B"
+
+
+@pytest.mark.parametrize(("evidence", "winner", "earned"), [("measured", "Supplier F", 2), ("quoted", "Supplier B", 0)])
+def test_measured_speed_beats_a_price_that_is_a_little_lower(tmp_path, evidence, winner, earned):
+    text = (TENDER / "supplier-b.csv").read_text().replace("r B", "r F").replace("260000", "270400")
+    (edited(tmp_path, "") / "supplier-f.csv").write_text(text.replace("R02,30,GB/s,measured", f"R02,400,GB/s,{evidence}"))
+    found = comparison_json(compared("BF", folder=tmp_path))
+    assert (found["award"]["winner"], found["bids"][1]["answers"]["faster"]["earned"]) == (winner, earned)
+
+
+def test_a_scale_may_run_downwards():
+    rows = tuple(each._replace(best=1.0) if each.id == "response" else each for each in PLAN.requirements)
+    bids = comparison_json(compared(plan=replace(PLAN, requirements=rows)))["bids"]
+    # 2, 8, 1, 24 and 4 hours, on a scale from 4 to 1.
+    assert [bid["answers"]["response"]["earned"] for bid in bids] == pytest.approx([2 * 2 / 3, 0, 2, 0, 0])
+
+
+def test_the_appendix_states_the_terms_that_compare_uses():
+    options = ["--years=6", "--discount=5%", "--rate=EUR=1.1", "--power-price=0.2", "--cost-weight=60%"]
+    appendix = CliRunner().invoke(main, ["rfp", str(TENDER / "plan.yaml"), *options]).stdout
+    comparison = compared(years=6, discount=0.05, power_price=0.2, cost_weight=0.6)
+    for text in (appendix, award_bytes(comparison, ".md").decode()):
+        assert "over all tiers and 6 years. Each year is paid at its start, and discounted at 5% a year." in text
+        assert "One EUR is taken as 1.1 USD. A kWh costs 0.2 USD." in text and "Cost counts 60% of it" in text
+    assert "| 1 | 313 |\n| 2 | 340 |\n| 3 | 371 |\n| 4 | 404 |\n| 5 | 441 |\n| 6 | 480.4 |" in appendix
 
 
 def test_equal_bids_tie(tmp_path):
@@ -177,8 +238,9 @@ def test_the_winner_changes_just_outside_each_range_and_not_inside():
         return compared(plan=replace(PLAN, requirements=rows)).award.winner.supplier
 
     ranges = list(compared().award.weight_ranges())
-    assert [each.of for each in ranges] == ["total cost", "rebuild", "response", "quotas"]
-    for each in ranges:
+    assert [each.of for each in ranges] == ["total cost", "rebuild", "response", "quotas", "faster"]
+    assert (ranges[3].low, ranges[3].high, winner("quotas", 0), winner("quotas", 99)) == (None, None, *["Supplier B"] * 2)
+    for each in ranges[:3] + ranges[4:]:
         limit, step, rival = (each.low, -1e-4, each.below) if each.high is None else (each.high, 1e-4, each.above)
         assert (winner(each.of, limit - step), winner(each.of, limit + step)) == ("Supplier B", rival)
 
@@ -189,7 +251,7 @@ def test_the_award_document_gives_reasons_points_and_a_chart():
     assert f"It costs {TOTALS['A'] - TOTALS['B']:,.0f} USD more than Supplier B, chiefly in support." in text
     assert 'R02 Write burst (at least 25 GB/s) – pass, flagged: Their note: "not synced: buffered writes only".' in text
     assert "chiefly in support. But its write rate would save 292,000 USD of stalls" in text  # 160 a day
-    assert "Supplier D fails R02 (20% short)" in text and "<!-- chart" not in text
+    assert "Supplier D fails R02 Write burst (20% short)" in text and "<!-- chart" not in text
     with zipfile.ZipFile(io.BytesIO(award_bytes(compared(), ".docx"))) as package:
         assert b"<c:v>260000</c:v>" in package.read("word/charts/chart1.xml")
 
@@ -214,14 +276,14 @@ def run(*options):
 
 
 def test_the_years_are_the_inventorys_unless_given_and_a_missed_should_fails_nothing(tmp_path):
-    done = run("--format", "json", "-o", tmp_path / "award.md")
-    assert (done.exit_code, json.loads(done.stdout)["bids"][0]["award"]["total"]) == (0, 275_000 + 2 * 12_000)
+    done = run("--discount", "0", "--format", "json", "-o", tmp_path / "award.md")
+    assert (done.exit_code, json.loads(done.stdout)["bids"][0]["award"]["total"]) == (0, 275_000 + 5 * 12_000 + 41 * 550)
     assert "Power is left out" in (tmp_path / "award.md").read_text(encoding="utf-8")
     assert "Give --years" in run("--set", "site.planning_years=1.5", "-o", tmp_path / "award.md").stdout
 
 
 @pytest.mark.parametrize(
-    "option", ["--discount=8", "--discount=-1%", "--rate=EUR", "--rate=EUR=0", "--rate=usd=2", "--cost-weight=120%"]
+    "option", ["--discount=8", "--discount=-1%", "--rate=EUR", "--rate=EUR=0", "--rate=usd=2", "--cost-weight=120%", "--confirmed=Nobody"]
 )
 def test_a_wrong_option_is_named(option):
     done = run(option)

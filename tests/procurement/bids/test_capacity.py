@@ -1,9 +1,10 @@
 import pytest
 
-from tests.support.bids import compared, priced, tier
+from tests.support.bids import compared, priced, quoted, tier
 from workbook.procurement.bids.report import comparison_json
 
 OVERHEADS = {"protection": "8+2", "spare_fraction": 10, "format_overhead": "5%"}  # 0.8 × 0.9 × 0.95 = 0.684
+NO_OVERHEADS = {"spare_fraction": 0, "format_overhead": "none"}
 
 
 @pytest.mark.parametrize(
@@ -12,8 +13,8 @@ OVERHEADS = {"protection": "8+2", "spare_fraction": 10, "format_overhead": "5%"}
         (300, {"basis": "usable", **OVERHEADS}, 300, "pass"),
         (500, {"basis": "raw", **OVERHEADS}, 342, "pass"),  # by the buyer's own 3x it would fail
         (400, {"basis": "raw", **OVERHEADS}, 273.6, "fail"),
-        (900, {"basis": "raw", "protection": "3 copies"}, 300, "pass"),
-        (550, {"basis": "Raw", "protection": "EC 8+3"}, 400, "pass"),  # 1.375, as in Ceph's documentation
+        (900, {"basis": "raw", "protection": "3 copies", **NO_OVERHEADS}, 300, "pass"),
+        (550, {"basis": "Raw", "protection": "EC 8+3", **NO_OVERHEADS}, 400, "pass"),  # 1.375, as in Ceph's documentation
         ("0.25 PiB", {"basis": "usable"}, 281.474976710656, "fail"),
         (500, {"basis": "usable", "reduction": "2:1", "includes_reduction": "yes"}, 250, "fail"),
         (250, {"basis": "usable", "reduction": 2, "includes_reduction": "no"}, 250, "fail"),
@@ -33,9 +34,11 @@ def test_usable_capacity_before_reduction(judge, stated, terms, usable, result):
         ({"basis": "effective"}, "usable or raw"),
         ({"basis": "raw"}, "needs its protection"),
         ({"basis": "raw", "protection": "6"}, "needs its protection"),
-        ({"basis": "raw", "protection": "8+2", "spare_fraction": "2 drives"}, "is unclear"),
-        ({"basis": "raw", "protection": "8+2", "format_overhead": 0.05}, "is unclear"),
-        ({"basis": "usable", "includes_reduction": "yes"}, "does not say how much"),
+        ({"basis": "raw", **OVERHEADS, "spare_fraction": "2 drives"}, "needs its spare fraction"),
+        ({"basis": "raw", **OVERHEADS, "spare_fraction": None}, "needs its spare fraction"),
+        ({"basis": "raw", **OVERHEADS, "format_overhead": 0.05}, "and format overhead"),
+        ({"basis": "usable", "reduction": None}, "whether the capacity includes"),
+        ({"basis": "usable", "includes_reduction": "yes", "reduction": None}, "does not say how much"),
         ({"basis": "usable", "includes_reduction": "yes", "reduction": 0.5}, "does not say how much"),
         ({"basis": "usable", "reduction": 2}, "whether the capacity includes"),
         ({"basis": "usable", "reduction": "varies"}, "whether the capacity includes"),
@@ -47,16 +50,10 @@ def test_a_capacity_that_cannot_be_converted_is_not_answered(judge, terms, reaso
     assert reason in answer["reason"]
 
 
-def test_overheads_taken_as_nothing_are_flagged(judge):
-    assert "taken as 0" in judge(tier(500, basis="raw", protection="8+2"))["answers"]["R12"]["flags"]
-    assert judge(tier(500, basis="raw", **OVERHEADS, reduction=1))["answers"]["R12"]["flags"] is None
-
-
-def test_silence_on_data_reduction_is_flagged(judge):
-    flags = [
-        judge(tier(500, basis="usable", includes_reduction=said))["answers"]["R12"]["flags"] for said in (None, "no")
-    ]
-    assert flags == ["Data reduction is not answered, and is taken as none.", None]
+def test_a_price_per_usable_tb_beside_a_reduced_capacity_is_flagged(judge):
+    terms = {"basis": "usable", "reduction": 2, **priced(500)}
+    bids = [judge(tier(quoted(900), includes_reduction=said, **terms)) for said in ("yes", "no")]
+    assert ["includes reduction" in (bid["answers"]["R12"]["flags"] or "") for bid in bids] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +88,7 @@ def test_price_per_usable_tb(judge, price, each, terms):
     ],
 )
 def test_a_price_that_lacks_its_terms_is_not_worked_out(judge, price, why):
-    shared = judge(tier(500, basis="raw", **price))["tiers"]["shared"]
+    shared = judge(tier(500, basis="raw", reduction=None, **price))["tiers"]["shared"]
     assert (shared["unit_price"], shared["rank"], shared["ranking"]) == (None, None, why)
 
 

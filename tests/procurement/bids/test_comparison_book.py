@@ -5,15 +5,16 @@ import re
 import openpyxl
 import pytest
 
-from tests.support.bids import EVIDENCE, MIXED, compared, priced, tier
+from tests.support.bids import EVIDENCE, MIXED, NO_OTHER_COSTS, compared, priced, quoted, tier
 from tests.support.cells import Cells
 from workbook.procurement.bids.comparison_book import comparison_bytes, placement_of
 from workbook.procurement.bids.footing import Footing
 
 FUNCTIONS_OF_2007 = """AND COUNT COUNTIF COUNTIFS FIND IF ISNUMBER LEFT LEN LOWER MID N NOT OR ROUND ROUNDDOWN ROUNDUP
                        ROWS SUBSTITUTE SUM SUMPRODUCT TRIM UPPER VALUE"""
-FIRST = {"R01": {"offered": 12, **EVIDENCE}, **MIXED, **tier(300, basis="usable", protection="8+2", **priced(500))}
-SECOND = {"R01": 9, **tier(400, basis="raw", protection="8+2", **priced(160_800, "whole tier"))}
+TERMS = {"protection": "8+2", "spare_fraction": 0, "format_overhead": 0, **NO_OTHER_COSTS}
+FIRST = {"R01": {"offered": 12, **EVIDENCE}, **MIXED, **tier(300, basis="usable", **TERMS, **priced(500))}
+SECOND = {"R01": quoted(9), **tier(400, basis="raw", **TERMS, **priced(160_800, "whole tier"))}
 
 
 def address(comparison, row, name):
@@ -54,6 +55,7 @@ def random_bid(chance):
             price_basis=any_of("whole tier", "per usable TB", "per raw TB", "per effective TB"),
             period=any_of("one-off", "per month", "per year"),
             currency=any_of(*["USD"] * 6, "EUR"),
+            **{name: any_of(*[0, 7] * 9) for name in NO_OTHER_COSTS},
         )
     return bid
 
@@ -78,12 +80,12 @@ def test_the_front_sheet_follows_a_changed_offer(tmp_path, libreoffice):
     ]
     before = comparison_bytes(comparison)
     edited = Cells(libreoffice.save(before, edits))
-    rebuilt = compared(tmp_path, FIRST | {"R04": "no", "R12.basis": "raw"}, SECOND | {"R01": 15, "R12.price": 96_000})
+    rebuilt = compared(tmp_path, FIRST | {"R04": "no", "R12.basis": "raw"}, SECOND | {"R01": quoted(15), "R12.price": 96_000})
     assert_same(Cells(comparison_bytes(rebuilt)), edited)
     row = {value: key[1][1:] for key, value in edited.values.items() if key[0] == "Comparison" and key[1][0] == "A"}
     places = [f"K{row['R01']}", f"H{row['R04']}", f"F{row['R12']}"]
-    assert [Cells(before)[f"Comparison!{place}"] for place in places] == ["fail", "pass", 300]
-    assert [edited[f"Comparison!{place}"] for place in places] == ["pass", "fail", 240]
+    assert [Cells(before)[f"Comparison!{place}"] for place in places] == ["fail", "pass, flagged", 300]
+    assert [edited[f"Comparison!{place}"] for place in places] == ["pass", "fail, flagged", 240]
 
 
 def test_formulas_are_those_that_any_spreadsheet_has(tmp_path):
@@ -103,29 +105,26 @@ def test_quoted_measured_and_required_rates_share_no_column(tmp_path):
     assert len(required | measured | quoted) == len(required) + 6
 
 
-@pytest.mark.parametrize("text", ["=1+1", "<r>x</r>", "#N/A!", '"&A1&"', "*"])
-def test_a_suppliers_text_stays_text(tmp_path, libreoffice, text):
-    offer = {"offered": 12, **EVIDENCE, "source": f"{text} report", "notes": text, "required": text}
-    comparison = compared(tmp_path, {"supplier": text, "R01": offer, "R02": text, **tier(1, basis=text)})
+def test_a_suppliers_text_stays_text(tmp_path, libreoffice):
+    texts = ["=1+1", "<r>x</r>", "#N/A!", '"&A1&"', "*"]
+
+    def bid(text):
+        offer = {"offered": 12, **EVIDENCE, "source": f"{text} report", "notes": text, "required": text}
+        return {"supplier": text, "R01": offer, "R02": text, **tier(1, basis=text)}
+
+    comparison = compared(tmp_path, *map(bid, texts))
     data = comparison_bytes(comparison)
     saved = Cells(libreoffice.save(data))
     assert_same(Cells(data), saved)
-    source = address(comparison, comparison.judged[0].offers["R01"], "source")
-    assert saved["Comparison!F4"].strip() == text
-    assert saved[source].strip() == f"{text} report"  # a bare mark would be a placeholder
-    assert comparison.judged[0].results["R01"].number("measured") == 12
+    for text, column, judged in zip(texts, "FILOR", comparison.judged, strict=True):
+        assert saved[f"Comparison!{column}4"].strip() == text
+        source = address(comparison, judged.offers["R01"], "source")
+        assert saved[source].strip() == f"{text} report"  # a bare mark would be a placeholder
+        assert judged.results["R01"].number("measured") == 12
 
 
 def test_the_same_bids_give_the_same_bytes(tmp_path):
     assert comparison_bytes(compared(tmp_path, FIRST)) == comparison_bytes(compared(tmp_path, FIRST))
-
-
-def test_libreoffice_agrees_on_drains_with_pauses(tmp_path, libreoffice):
-    bids = [
-        {"R02": 4, "R20-train": drain, "R20-train.pause": pause} for drain in (400, None) for pause in (9, 30, None)
-    ]
-    data = comparison_bytes(compared(tmp_path, *bids, drains=True))
-    assert_same(Cells(data), Cells(libreoffice.save(data)))
 
 
 def test_a_long_number_widens_its_column(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 from openpyxl.comments import Comment
 
-from tests.support.bids import filled, plan
+from tests.support.bids import filled, plan, quoted
 from workbook.formats.xlsx.beside_cells import read_beside_cells
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.points import points_to_take_up
@@ -58,7 +58,7 @@ def sheet(*row, state="visible"):
     ],
 )
 def test_a_caveat_is_shown_beside_its_verdict_and_flags_it(tmp_path, edit, flagged):
-    book = filled({"R02": 25})
+    book = filled({"R02": quoted(25)})
     edit(book)
     book.save(tmp_path / "a.xlsx")
     comparison = Comparison(plan(), [tmp_path / "a.xlsx"])
@@ -76,7 +76,7 @@ def test_answers_in_words_are_kept_and_flag_nothing(tmp_path):
         "R11": "8 links",
         "Q17": "90 days (source: Terms)",
     }
-    assert (bid["flagged"], bid["warnings"], bid["remarks"]) == (0, [], [])
+    assert (bid["flagged"], bid["warnings"], bid["remarks"]) == (bid["not_answered"], [], [])
 
 
 def test_a_text_box_is_read(tmp_path):

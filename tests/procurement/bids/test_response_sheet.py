@@ -10,6 +10,7 @@ from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.report import comparison_json
 from tests.support.bids import sheet_of
 from workbook.procurement.requirements import requirements
+from workbook.procurement.tender import tender_fingerprint
 
 
 def test_thresholds_and_the_fingerprint_are_on_the_sheet():
@@ -18,7 +19,7 @@ def test_thresholds_and_the_fingerprint_are_on_the_sheet():
         *("at least 20 GB/s", "at least 10 GB/s", "at least 20 GB/s", "at least 5,000 ops/s"),
         *("at least 300 TB", "at least 100 TB", "at most 100 s"),
     ]
-    assert rows["fingerprint"][3] == plan().inventory.fingerprint
+    assert rows["fingerprint"][3] == tender_fingerprint(plan().inventory)
     assert {"R12.price", "R14.price", "R14.protection"} <= rows.keys()
 
 
@@ -43,19 +44,20 @@ def test_the_same_inventory_gives_the_same_bytes():
     assert sheet_of(evaluate(PLAN)) == blank_sheet()
 
 
-def _returned_empty(evaluation, path):
-    path.write_bytes(sheet_of(evaluation))
+def check_returned_empty(evaluation, path, named):
+    path.write_bytes(sheet_of(evaluation, named))
     bid = comparison_json(Comparison(evaluation, [path]))["bids"][0]
-    return bid["not_answered"], bid["flagged"], bid["sheet"], ["no supplier" in each for each in bid["warnings"]]
+    assert bid["not_answered"] == sum(not each.is_buyers for each in requirements(evaluation))
+    assert [answer["flags"] for answer in bid["answers"].values() if answer["flags"]] == bid["remarks"] == []
+    assert (bid["sheet"], ["no supplier" in each for each in bid["warnings"]]) == ("as issued", [True])
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_empty_sheet_answers_nothing_and_raises_no_alarm(tmp_path, name):
-    evaluation = example_evaluation(name)
-    assert _returned_empty(evaluation, tmp_path / "a.xlsx") == (len(requirements(evaluation)), 0, "as issued", [True])
+    check_returned_empty(example_evaluation(name), tmp_path / "a.xlsx", named=False)
 
 
 def test_odd_job_names_raise_no_alarm(tmp_path):
     names = ("=1+1", "<r>x</r>", "a-b", "a b", "訓練", "x\x07y\nz", "_x0041_")
     evaluation = evaluate({"jobs": [PLAN["jobs"][0] | {"name": name} for name in names]})
-    assert _returned_empty(evaluation, tmp_path / "a.xlsx") == (len(requirements(evaluation)), 0, "as issued", [True])
+    check_returned_empty(evaluation, tmp_path / "a.xlsx", named=True)

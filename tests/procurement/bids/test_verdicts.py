@@ -1,6 +1,8 @@
 import pytest
 
-from tests.support.bids import EVIDENCE, MIXED
+from tests.support.bids import EVIDENCE, MIXED, quoted
+
+ALONE = {"R01": quoted(99), "R02": quoted(99), "R03": quoted(99_000)}
 
 
 @pytest.mark.parametrize(
@@ -56,7 +58,9 @@ def test_an_offer_against_its_threshold(judge, id, offered, result, reason):
         ({"date": "March 2026"}, "measured", None),
         ({"clients": 15}, "measured", "Shown with 15 of the 16 clients required."),
         ({"clients": 4, "status": "quoted"}, "quoted", "Shown with 4 of the 16 clients required."),
-        ({"clients": None}, "measured", "Measured with no client count."),
+        ({"clients": None}, "measured", "No client count is given."),
+        ({"clients": None, "status": "quoted"}, "quoted", "No client count is given."),
+        ({"status": None, "date": None}, "quoted", "Not said to be quoted or measured, with no date: counts as quoted."),
     ],
 )
 def test_evidence_decides_the_column_and_the_flags(judge, changes, column, flags):
@@ -92,29 +96,28 @@ def test_separate_maxima_do_not_meet_the_mixed_requirement(judge, answers, resul
 def test_maxima_copied_into_the_mixed_rows_are_flagged(judge):
     bid = judge({"R01": 11, "R02": 21, "R03": 6000, **MIXED})
     assert "equals its separate maximum" in bid["answers"]["R04"]["flags"]
-    assert bid["flagged"] == 1
 
 
 def test_a_mixed_rate_above_its_own_maximum_is_flagged(judge):
-    answers = judge({"R01": 11, "R02": 20, **MIXED})["answers"]
+    answers = judge(ALONE | MIXED | {"R02": 20, "R04": quoted("yes")})["answers"]
     assert answers["R04.write"]["flags"] == "It is above the rate that is offered with no other load."
     assert [answers[id]["flags"] for id in ("R04.read", "R04.metadata")] == [None, None]
 
 
 @pytest.mark.parametrize(
     ("rate", "pause", "flags"),
-    [(25, 79, "At its own write burst rate, this save takes 80 s."), (25, 80, None), (None, 5, None), (25, None, None)],
+    [(25, 79, "At its own write burst rate, this save takes 80 s."), (25, 80, None), (None, 5, "No write burst rate is given to check it by."), (25, None, None)],
 )
 def test_a_pause_that_its_own_write_rate_cannot_give_is_flagged(judge, rate, pause, flags):
-    assert judge({"R02": rate, "R19-train": pause})["answers"]["R19-train"]["flags"] == flags
+    assert judge({"R02": rate, "R19-train": quoted(pause)})["answers"]["R19-train"]["flags"] == flags
 
 
 def test_the_mixed_rates_share_one_run(judge):
     other_run = {"offered": 21, "source": "Report 2"}
-    bid = judge(MIXED | {"R04": {"offered": "yes", **EVIDENCE}, "R04.write": other_run})
+    bid = judge(ALONE | MIXED | {"R04": {"offered": "yes", **EVIDENCE}, "R04.write": other_run})
     assert (bid["answers"]["R04.read"]["measured"], bid["answers"]["R04.read"]["flags"]) == (11, None)
     assert "is it one run?" in bid["answers"]["R04.write"]["flags"]
-    assert (bid["passed"], bid["flagged"]) == (1, 1)  # the parts count as one requirement
+    assert (bid["passed"], bid["flagged"] - bid["not_answered"]) == (4, 1)  # the parts count as one requirement
 
 
 @pytest.mark.parametrize("edit", [{"required": "at least 8 GB/s"}, {"question": "Read burst, from a warm cache"}])
@@ -134,23 +137,11 @@ def test_a_sheet_for_another_inventory_says_so(judge, fingerprint, said):
     assert "judged by this inventory's thresholds" in bid["warnings"][0]
 
 
-@pytest.mark.parametrize(
-    ("drain", "pause", "result", "reason"),
-    [
-        (400, 20, "pass", "20% to spare"),
-        (400, 25, "fail", "the pause: 25% over the limit"),
-        (400, None, "not answered", "the pause: no figure given"),
-        (600, 10, "fail", "20% over the limit"),
-        (600, None, "fail", "20% over the limit"),
-        (None, 10, "not answered", "no figure given"),
-        (None, 30, "fail", "the pause: 50% over the limit"),
-    ],
-)
-def test_a_drain_passes_only_with_its_pause(judge, drain, pause, result, reason):
+@pytest.mark.parametrize(("drain", "pause", "result"), [(400, 25, "pass"), (400, None, "pass"), (600, 10, "fail")])
+def test_the_snapshot_pause_is_the_buyers_and_the_drain_the_suppliers(judge, drain, pause, result):
     bid = judge({"R20-train": drain, "R20-train.pause": pause}, drains=True)
-    answer = bid["answers"]["R20-train"]
-    assert (answer["result"], answer["reason"]) == (result, reason)
-    assert (bid["passed"], bid["failed"]) == (result == "pass", result == "fail")
+    assert [bid["answers"][id]["result"] for id in ("R20-train", "R20-train.pause")] == [result, "not judged"]
+    assert bid["failed"] == (result == "fail")
 
 
 def test_a_pause_has_the_evidence_of_its_drain(judge):

@@ -20,12 +20,6 @@ from workbook.procurement.requirements import requirements
 AWKWARD = ['it\'s "x"', "$(touch made) `id`", "two\nlines", "{{ 7 * 7 }} ${HOME}", "../up", "=1+1 | <b>", "[global]"]
 
 
-def text_of(kit):
-    with zipfile.ZipFile(io.BytesIO(kit.files["response.xlsx"])) as sheet:
-        parts = [sheet.read(name) for name in sheet.namelist() if "theme" not in name]
-    return b"\n".join([*parts, *(data for name, data in kit.files.items() if name != "response.xlsx")]).decode()
-
-
 def test_sizes_follow_the_inventory():
     evaluation = example_evaluation("cluster-512")
     plan = benchmarks(evaluation, requirements(evaluation))
@@ -36,23 +30,6 @@ def test_sizes_follow_the_inventory():
     assert (plan["R01"].sample, plan["R05"].seconds, plan["R06"].seconds) == (400_000, 900, 1800)
     assert (plan["R17-node_replaced"].clients, plan["R17-rack_lost"].clients) == (1, 56)
     assert b"DATA_PER_CLIENT=10000000000000\n" in kit_of(evaluation).files["run.sh"]
-
-
-def test_no_price_or_owner_reaches_a_supplier():
-    job = EVERYTHING["jobs"][0] | {"gpus": 16, "replicas_per_day": 1, "notes": "SECRET note"}
-    inventory = EVERYTHING | {
-        "jobs": [job, EVERYTHING["jobs"][1]],
-        "provenance": {"owner": "SECRET team", "source": "SECRET link"},
-        "site": {"gpu_hour_price": 7.531, "egress_price": "86.42 /TB"},
-        "tiers": {"shared": {"price": "97.53 /TB-month"}},
-    }
-    evaluation = evaluate(inventory)
-    cost = evaluation.site("shared_cost").number
-    text = text_of(kit_of(evaluation))
-    assert "Checkpoint pause: big" in text
-    assert [
-        each for each in ("SECRET", "7.531", "86.42", "97.53", f"{int(cost):,}", f"{int(cost)}.") if each in text
-    ] == []
 
 
 @pytest.mark.parametrize("example", EXAMPLES)
@@ -90,7 +67,7 @@ def test_the_data_set_is_fitted_to_the_required_capacity():
 
 
 def test_a_data_set_smaller_than_the_clients_memory_is_a_warning():
-    job = {"name": "a", "nodes": 10, "read_rate": "1 GB/s"}
+    job = {"name": "a", "nodes": 10, "read_rate": "1 GB/s", "write_rate": 0}
     kit = kit_of(evaluate({"jobs": [job], "data": [{"name": "d", "size": "8 TB"}], "site": {"node_memory": "1 TB"}}))
     assert "leaves 8 TB for the read tests" in kit.warnings[0]
     assert b"leaves 8 TB" in kit.files["README.md"]

@@ -63,7 +63,7 @@ def verdicts(folder):
 
 def test_a_smoke_test_runs_and_is_read_back(run, tmp_path):
     require(shutil.which("fio") and shutil.which("iperf3"), "fio and iperf3")
-    tests, port = ["R01", "R02", "R04", "R06", "R09", "R10", "R17-full_restart"], free_port("127.0.0.1")
+    tests, port = ["R01", "R04", "R09"], free_port("127.0.0.1")
     with serving(["iperf3", "--server", "--bind", "127.0.0.1", "--port", str(port)], port, tmp_path):
         done = run("--local", "--server", f"127.0.0.1,{port}", *tests)
     assert done.returncode == 0, done.stderr

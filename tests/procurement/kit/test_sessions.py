@@ -28,19 +28,10 @@ def failing_at(call):
     return {"fio": after_the_trial(f'echo >>count; [ "$(wc -l <count)" != {call} ] || exit 1; {LOGGED}')}
 
 
-@pytest.mark.parametrize(
-    ("example", "network"),
-    [
-        ("blackwell-300b", False),  # the tightest
-        ("cluster-512", True),
-    ],
-)
-def test_a_storage_of_exactly_the_required_size_passes(tmp_path, example, network):
-    evaluation = example_evaluation(example)
+def test_a_storage_of_exactly_the_required_size_passes(tmp_path):
+    evaluation = example_evaluation("blackwell-300b")  # the tightest
     found = requirements(evaluation)
-    tests = benchmarks(evaluation, found).values()
-    if not network:  # iperf3 takes no space, and a stand-in for every client
-        tests = [test for test in tests if test.method != "network"]
+    tests = [test for test in benchmarks(evaluation, found).values() if test.method != "network"]  # it takes no space
     capacity = next(each.threshold for each in found if each.id == "R12") * 1e12
     memory = [] if evaluation.site("node_memory").number else ["--memory-gb", "2000"]
     clients, ids = max(test.clients for test in tests) + 1, [test.id for test in tests]

@@ -8,6 +8,7 @@ from tests.support.generate import random_inventory
 from workbook.procurement.requirements import Direction, Topic, requirements, requirements_and_gaps
 
 SAVES = {"checkpoint_size": "1 TB", "checkpoint_interval": "1000 s", "checkpoint_pause": "100 s", "retained": 2}
+APPROVAL = {"reason": "Minute 1", "approved_by": "Board", "date": "2026-12-01"}
 
 
 def derived(evaluation):
@@ -20,7 +21,7 @@ def test_the_worked_example_by_hand():
     assert {id: each.limit for id, each in found.items()} == {
         "R01": "at least 33 GB/s",  # 23 cold + 10 restoring
         "R02": "at least 25 GB/s",
-        "R04": "R01 and R02 at the same time",
+        "R04": "33 GB/s of reads and 25 GB/s of committed writes at once",
         "R05": "at least 8 GB/s",
         "R06": "at least 3.34 GB/s",
         "R09": "at least 472 Gb/s",  # 33 × 8 ÷ 0.7 × 1.25 = 471.4
@@ -47,7 +48,7 @@ def test_counts_are_those_of_the_jobs_that_drive_a_requirement():
     assert "66 clients running at least 384 writers" in writes.shall
     assert metadata.load.clients.total == 48 + 8 + 2
     assert metadata.mix == pytest.approx({"open": 40040 / 85040, "stat": 40000 / 85040, "create": 5000 / 85040})
-    assert found["R04"].parts == (reads, writes, metadata)
+    assert [part.threshold for part in found["R04"].parts] == [each.threshold for each in (reads, writes, metadata)]
     assert (found["R17-rack_lost"].load.clients.total, found["R17-node_replaced"].load.clients.total) == (56, 1)
     assert (found["R07"].threshold, found["R07"].scenario) == (8, "Node replaced")
     assert found["R19-adapters"].load.clients.total == 1  # one of its eight instances
@@ -72,7 +73,7 @@ def test_a_job_without_nodes_makes_the_total_unknown_not_smaller():
 
 
 def test_what_does_not_apply_is_absent():
-    found, gaps = derived(evaluate({"jobs": [{"name": "j", "nodes": 1, "read_rate": "1 GB/s", "open_rate": 0}]}))
+    found, gaps = derived(evaluate({"jobs": [{"name": "j", "nodes": 1, "read_rate": "1 GB/s", "open_rate": 0, "write_rate": 0}], "data": [{"name": "d", "size": 0}]}))
     assert set(found) == {"R01", "R05", "R07", "R09"}
     assert set(gaps) == {"R11"}
 
@@ -117,12 +118,42 @@ def test_a_stated_restore_rate_does_not_stand_beside_an_rto_that_no_rate_meets(d
     assert sound or "no rate can meet the RTO" in gaps["R17-s"]
 
 
-def test_a_drain_requirement_limits_a_known_pause():
-    job = {"checkpoint_mode": "async", "checkpoint_size": "1 TB", "checkpoint_interval": "1000 s", "retained": 2}
-    jobs = [{"name": "a", "snapshot_pause": "15.19 s", **job}, {"name": "b", "drain_window": "300 s", **job}]
-    found, _ = derived(evaluate({"jobs": jobs}))
-    assert found["R20-a"].shall.endswith("in at most 984 s. It shall stop the job for at most 15.1 s.")
-    assert found["R20-b"].shall.endswith("in at most 300 s.")
+def test_what_rests_on_the_buyers_own_nodes_is_for_information():
+    job = {"name": "j", **SAVES, "checkpoint_mode": "async", "snapshot_pause": "15.19 s", "nodes": 2}
+    scenarios = [{"name": "s", "rto": "1 h"}, {"name": "p", "rto": "1 h", "restore_from": "peer", "scope": "node"}]
+    found, _ = derived(evaluate({"jobs": [job], "recovery": scenarios}))
+    assert [id for id, each in found.items() if each.is_buyers] == ["R17-p", "R18-p", "R18-s"]
+    assert found["R20-j"].shall.endswith("in at most 500 s.")
+    assert (found["R20-j"].of_pause.limit, found["R20-j"].of_pause.is_buyers) == ("at most 15.1 s", True)
+
+
+@pytest.mark.parametrize(
+    ("change", "essential"),
+    [
+        ({}, []),
+        ({"read_rate": "unknown"}, ["R01", "R05", "R09"]),
+        ({"read_rate": None}, ["R01"]),
+        ({"open_rate": "unknown"}, ["R03"]),
+        ({"nodes": "unknown"}, ["R07", "R08"]),
+        ({"file_count": "unknown"}, ["R22-j"]),
+    ],
+)
+def test_no_bid_passes_a_figure_that_is_unknown_or_unstated(change, essential):
+    job = {"name": "j", "read_rate": "1 GB/s", **SAVES} | change
+    _, gaps = requirements_and_gaps(evaluate({"jobs": [{name: job[name] for name in job if job[name]}]}))
+    assert [gap.id for gap in gaps if gap.essential] == essential
+
+
+@pytest.mark.parametrize("adjustments", [[], [{"figure": "shared_usable", "value": "800 TB", **APPROVAL}]])
+def test_a_phased_tier_is_asked_for_its_first_year_and_expanded(adjustments):
+    plan = {"jobs": [{"name": "j"}], "data": [{"name": "d", "size": "40 TB", "annual_growth": "100%"}]}
+    plan["adjustments"], times = adjustments, 2 if adjustments else 1
+    upfront, phased = (
+        derived(evaluate(plan | {"site": {"planning_years": 3, "delivery": way}}))[0]["R12"]
+        for way in ("upfront", "phased")
+    )
+    assert (upfront.threshold, upfront.rider, phased.threshold) == (400 * times, "", 100 * times)
+    assert phased.rider.endswith(f"to {200 * times} TB for year 2 and {400 * times} TB for year 3.")
 
 
 @pytest.mark.seeds(8)
@@ -137,7 +168,7 @@ def test_thresholds_are_safe_and_row_order_changes_none(seed):
     ]
     assert len({each.id for each in found}) == len(found)
     for each in found:
-        assert " shall " in each.shall
+        assert " shall " in each.shall or each.is_buyers
         if each.topic is not Topic.MIXED:
             margin = each.threshold / each.exact - 1
             assert -1e-11 <= (margin if each.direction is Direction.AT_LEAST else -margin) <= 0.01

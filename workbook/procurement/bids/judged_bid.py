@@ -34,4 +34,6 @@ class JudgedBid:
     def offered(self, id: str) -> float | None:
         """The figure that counts, quoted or measured."""
         row = self.results.get(id)
-        return None if row is None else row.number("figure")
+        if row is None:
+            return None
+        return row.number("quoted") if row["measured"] == "" else row.number("measured")

@@ -30,6 +30,15 @@ def _numeric(formula: str, **others: str) -> dict[str, str]:
     return {**dict.fromkeys((*_WITH_A_NUMBER, OWN_RATE), formula), MIXED: '""', OWN_YES: '""', **others}
 
 
+def _figure(row: str) -> str:
+    """The number that counts in a row of results, quoted or measured; 0 if it has none."""
+    return f"(N({row}.quoted)+N({row}.measured))"
+
+
+def _has_figure(row: str) -> str:
+    return f"OR(ISNUMBER({row}.quoted),ISNUMBER({row}.measured))"
+
+
 def _quoted(claimed: str, quoted: str) -> str:
     return f"""IF(ISNUMBER(offer.claimed),IF(lacks="","",{claimed}),
                   IF(ISNUMBER(offer.quoted),{quoted},""))"""
@@ -39,6 +48,8 @@ def _measured(claimed: str) -> str:
     return f'IF(AND(ISNUMBER(offer.claimed),lacks=""),{claimed},"")'
 
 
+_FIGURE, _WRITES, _ALONE = map(_figure, ("row", "writes", "alone"))
+_HAS_FIGURE = _has_figure("row")
 _RESULT = f'IF(ISNUMBER(margin),IF(margin>=0,"{PASS}","{FAIL}"),"{NOT_ANSWERED}")'
 _REASON = f"""
     IF(ISNUMBER(margin),
@@ -50,12 +61,12 @@ _REASON = f"""
 _ALTERED = """IF(offer.altered="","","Judged by our threshold, though their sheet reads "&offer.altered&". ")
               &IF(offer.remarks="","",offer.remarks&" ")"""
 _UNREAD = 'IF(offer.unread<>"",offer.unread,"no answer given")'
-_OWN_AMOUNT = 'TRIM(figure&IF(unit="%",""," ")&unit)'
-_OWN_RESULT = f"""IF(AND(ISNUMBER(figure),ISNUMBER(required.threshold)),
-    IF(ROUND(IF({_AT_MOST},-1,1)*(figure-required.threshold),9)>=0,"{PASS}","{FAIL}"),"{NOT_ANSWERED}")"""
+_OWN_AMOUNT = f'TRIM({_FIGURE}&IF(unit="%",""," ")&unit)'
+_OWN_RESULT = f"""IF(AND({_HAS_FIGURE},ISNUMBER(required.threshold)),
+    IF(ROUND(IF({_AT_MOST},-1,1)*({_FIGURE}-required.threshold),9)>=0,"{PASS}","{FAIL}"),"{NOT_ANSWERED}")"""
 _ON_ITS_SCALE = f"""IF(result="{PASS}",
     IF(AND(ISNUMBER(required.best),N(required.best)<>N(required.threshold)),
-       MAX(0,MIN(1,(figure-required.threshold)/(required.best-required.threshold))),1),0)"""
+       MAX(0,MIN(1,({_FIGURE}-required.threshold)/(required.best-required.threshold))),1),0)"""
 _EARNS = f'IF(AND(ISNUMBER(required.best),result="{PASS}"),", and earns "&ROUND(100*share,0)&"% of the weight","")'
 _FLAGS = f"""
     IF(lacks="","",IF(offer.status="","Not said to be quoted or measured, with ","Said to be measured, with ")
@@ -70,15 +81,15 @@ _FLAGS = f"""
     &{_ALTERED}"""
 _TOO_QUICK = f"""
     IF(ISNUMBER(margin),
-       IF(N(writes.figure)>0,
-          IF(ROUND(figure*writes.figure/(required.size*1000),2)<1,
-             "At its own write burst rate, this save takes "&ROUND(required.size*1000/writes.figure,1)&" s. ",""),
+       IF({_WRITES}>0,
+          IF(ROUND({_FIGURE}*{_WRITES}/(required.size*1000),2)<1,
+             "At its own write burst rate, this save takes "&ROUND(required.size*1000/{_WRITES},1)&" s. ",""),
           IF(writes.result="{NOT_ANSWERED}","No write burst rate is given to check it by. ","")),"")"""
-_ABOVE_ALONE = """IF(ISNUMBER(margin),
-    IF(ISNUMBER(alone.figure),
-       IF(ROUND(figure-alone.figure,9)>0,"It is above the rate that is offered with no other load. ",""),
+_ABOVE_ALONE = f"""IF(ISNUMBER(margin),
+    IF({_has_figure("alone")},
+       IF(ROUND({_FIGURE}-{_ALONE},9)>0,"It is above the rate that is offered with no other load. ",""),
        "No rate with no other load is given to check it by. "),"")"""
-_IS_OPEN = 'OR(flags<>"",NOT(ISNUMBER(figure)))'
+_IS_OPEN = f'OR(flags<>"",NOT({_HAS_FIGURE}))'
 
 # fmt: off
 REQUIRED = (
@@ -128,8 +139,8 @@ RESULTS = (
                             own_rate="rate.measured")),
     _UNIT,
     Column("margin", "Margin", digits="0.00%", words="Offer ÷ required − 1; the other way round for a time",
-           formula=_numeric(f"""IF(AND(ISNUMBER(figure),N(required.threshold)>0),
-               ROUND(IF({_AT_MOST},-1,1)*(figure/required.threshold-1),9),"")""")),
+           formula=_numeric(f"""IF(AND({_HAS_FIGURE},N(required.threshold)>0),
+               ROUND(IF({_AT_MOST},-1,1)*({_FIGURE}/required.threshold-1),9),"")""")),
     Column("result", "Result", width=13,
            formula=_numeric(
                _RESULT,
@@ -171,10 +182,8 @@ RESULTS = (
                    AND(offer.together="yes",SUM(parts.as_alone)=ROWS(parts.as_alone)),
                    "Every rate equals its separate maximum: ask for the mixed run.",""))""",
            }),
-    Column("figure", "Figure that counts", digits=AMOUNT, printed=False,
-           formula=_numeric('IF(ISNUMBER(measured),measured,IF(ISNUMBER(quoted),quoted,""))')),
     Column("as_alone", "Same as alone", width=8, digits="0", words="1 if above the limit, and equal", printed=False,
-           formula=_numeric('""', part="IF(AND(N(margin)>0,N(figure)=N(alone.figure)),1,0)")),
+           formula=_numeric('""', part=f"IF(AND(N(margin)>0,{_FIGURE}={_ALONE}),1,0)")),
     Column("flagged", "Flagged", width=8, digits="0", words="Or left without an answer", printed=False,
            formula=_numeric(f"IF({_IS_OPEN},1,0)",
                             **dict.fromkeys((OWN_RATE, BUYERS), 'IF(flags="",0,1)'),
