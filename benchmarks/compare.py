@@ -14,12 +14,13 @@ from pathlib import Path
 import openpyxl
 import yaml
 
-from tests.support.bids import COLUMNS, EVIDENCE, priced
+from tests.support.bids import COLUMNS, EVIDENCE, NO_OTHER_COSTS, priced
 from tests.support.generate import large_inventory
 
 BIDS = 8
 WORKBOOK = str(Path(sys.executable).with_name("workbook"))
 TERMS = {"basis": "raw", "protection": "8+2", "includes_reduction": "no", **priced(500)}
+TERMS |= dict.fromkeys(("spare_fraction", "format_overhead", *NO_OTHER_COSTS), "none")
 
 
 def filled(blank: bytes, seed: int) -> openpyxl.Workbook:

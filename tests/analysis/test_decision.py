@@ -202,15 +202,15 @@ def test_a_total_is_explained_down_to_the_prices():
 def test_the_decision_reaches_the_board_and_no_supplier():
     evaluation = example_evaluation("five-years")
     public, internal = (appendix_bytes(evaluation, ".md", internal=each).decode() for each in (False, True))
-    secrets = ("2,618,203", "3,000,000", "8%", "Async saves", "GPU-hours lost", "P90", "700 TB", "USD")
+    secrets = ("2,618,203", "3,000,000", "Async saves", "GPU-hours lost", "P90", " 700 TB", "USD/")
     assert [each for each in secrets if each in internal] == list(secrets)
     assert [each for each in secrets if each in public] == []
-    assert "Capacity by year" in public and "2,263" in public
+    assert "2,270 TB for year 3" in public
     assert "The decision" not in appendix_bytes(example_evaluation("cluster-512"), ".md", internal=True).decode()
 
 
 def test_the_boards_docx_has_a_chart_for_each_answer():
     with zipfile.ZipFile(io.BytesIO(appendix_bytes(example_evaluation("five-years"), ".docx", internal=True))) as docx:
         charts = b"".join(docx.read(name) for name in docx.namelist() if name.startswith("word/charts/chart")).decode()
-    titles = ("Payments by year", "Total cost, phased (USD)", "Cost of each write service", "over the draws")
+    titles = ("Payments by year", "Total cost, phased (USD)", "Cost at each write speed", "over the draws")
     assert [title for title in titles if title not in charts] == []

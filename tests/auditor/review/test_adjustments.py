@@ -46,7 +46,7 @@ def test_everything_downstream_follows():
     thresholds = {each.id: each.threshold for each in requirements_and_gaps(plan)[0]}
     assert (thresholds["R01"], thresholds["R02"], thresholds["R12"]) == (44, 33, 389)
     public, internal = (appendix_bytes(plan, ".md", internal=each).decode() for each in (False, True))
-    assert "the calculated one is 36.3 GB/s" in public and "Board minute" not in public and "Board minute" in internal
+    assert all(each in internal and each not in public for each in ("the calculated one is 36.3 GB/s", "Board minute"))
 
 
 def test_a_value_below_the_calculated_one_fails_a_check():

@@ -10,6 +10,7 @@ from tests.support import office
 from tests.support.appendix import markdown_of, on_github, page_texts, word_parts, word_texts
 from tests.support.examples import example_evaluation
 from workbook.procurement.appendix import appendix_bytes
+from workbook.procurement.tender import tender_fingerprint
 from workbook.procurement.documents.word import word_bytes
 from workbook.procurement.documents.word_table import TEXT_WIDTH
 
@@ -58,7 +59,7 @@ def test_libreoffice_prints_the_fingerprint_and_number_on_every_page(cluster, li
     assert len(pages) > 5
     for number, page in enumerate(pages, 1):
         assert f"Page {number} of {len(pages)}" in page
-        assert example_evaluation("cluster-512").inventory.fingerprint in page
+        assert tender_fingerprint(example_evaluation("cluster-512").inventory) in page
     assert "1. Pinned versions." in " ".join(text.split())
     assert "1. Record the bill of materials" in " ".join(text.split())
 

@@ -21,6 +21,7 @@ from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.comparison_book import comparison_bytes
 from workbook.procurement.bids.footing import Footing, read_footing
 from workbook.procurement.bids.report import comparison_json
+from workbook.procurement.tender import tender_fingerprint
 from workbook.sources import load_input
 
 TENDER = ROOT / "docs/tender"
@@ -161,6 +162,13 @@ def test_a_subscription_may_stand_alone(tmp_path):
 def test_a_flagged_winner_is_recommended_only_on_conditions():
     award = comparison_json(compared("ADE", cost_weight=1))["award"]
     assert award["winner"] == "Supplier E" and "without a flag is Supplier A" in award["conditions"][0]
+
+
+@pytest.mark.parametrize(("support", "total"), [("support,12000", TOTALS["B"]), ("support,", None)])
+def test_a_sheet_of_release_0_2_0_may_leave_empty_only_what_it_said(tmp_path, support, total):
+    changes = [("subscription,0", "subscription,"), ("support_share,0", "support_share,"), ("support,12000", support)]
+    folder = edited(tmp_path, "B", (tender_fingerprint(PLAN), PLAN.fingerprint), *changes)
+    assert awards(compared("B", folder=folder))["B"]["total"] == pytest.approx(total, abs=0.01)
 
 
 def with_budget(amount):

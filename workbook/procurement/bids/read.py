@@ -19,7 +19,7 @@ from ..tender import Tender
 from .answers import Answer, AnswerReader, alteration
 from .issued_sheets import IssuedSheet, IssuedSheets
 from .plain_text import plain
-from .questions import COLUMNS, Question, term_id
+from .questions import CAPACITY_IDS, COLUMNS, Question, term_id
 from .remarks import Remark, find_remarks, set_second_notes_aside
 
 _HEADINGS = Headings(
@@ -134,8 +134,27 @@ def _bid(
     if model > tender.plan.model.version:
         message = f"the sheet says that model {quoted(stated('model'))} made it, which is later than this release's"
         bid.warnings.append(Problem(bid.file, message, "Compare it with the release that wrote the kit"))
+    if bid.fingerprint != tender.fingerprint and tender.is_known_by(bid.fingerprint) and (ids := _fill_allowed_blanks(answers)):
+        message = f"this sheet of an earlier release let {', '.join(ids)} be left empty for none, so 0 is taken"
+        bid.warnings.append(Problem(bid.file, message, "Have the supplier confirm it"))
     bid.warnings.extend(_not_as_issued(bid, tender))
     return bid
+
+
+def _fill_allowed_blanks(answers: dict[str, Answer]) -> list[str]:
+    """A sheet up to release 0.2.0 asks for no subscription where there is none, and for support in one of two ways."""
+
+    def is_blank(id: str) -> bool:
+        return id not in answers or (answers[id].value is None and not answers[id].unread)
+
+    filled = []
+    for tier in CAPACITY_IDS.values():
+        support = [id for id in (f"{tier}.support", f"{tier}.support_share") if is_blank(id)]
+        if not is_blank(f"{tier}.price") and len(support) < 2:
+            filled += filter(is_blank, [f"{tier}.subscription", *support])
+    for id in filled:
+        answers.setdefault(id, Answer()).value = 0.0
+    return filled
 
 
 def _grids(path: Path) -> list[Grid]:

@@ -6,7 +6,7 @@ from itertools import groupby
 from ...calculation.evaluation import Evaluation
 from ...formats.kinds import Kind
 from ...formats.xlsx.own_copy import packed_with_own_copy
-from ...formats.xlsx.texts import TitledText
+from ...formats.xlsx.texts import TitledText, escaped
 from ...formats.xlsx.writer import LEFT, BookWriter, SheetWriter
 from ...model.fields import Field
 from ..requirements import TIER_OF, Direction, requirements_and_gaps
@@ -104,7 +104,9 @@ def _ask(page: SheetWriter, row: int, question: Question) -> None:
     for place in _PLACES.values():
         page.put(row, place, "", "label")
     page.put(row, _PLACES["id"], question.id, "strong" if question.is_numbered else "words")
-    page.put(row, _PLACES["question"], TitledText(plain(label), plain(about)), "label")
+    text = TitledText(plain(label), plain(about))
+    is_escaped = escaped(str(text)) != str(text)  # XlsxWriter would escape it twice in a text of two fonts
+    page.put(row, _PLACES["question"], str(text) if is_escaped else text, "label")
     page.put(row, _PLACES["required"], question.required, "label", **LEFT)
 
 

@@ -49,7 +49,7 @@ _TABLE_STYLE = f"""<w:style {_W} w:type="table" w:customStyle="1" w:styleId="App
 def word_bytes(markdown: str, *, title: str, footer: str, fingerprint: str) -> bytes:
     document = docx.Document()
     _set_styles(document)
-    _set_page(document, f"{footer}Inventory fingerprint {fingerprint}")
+    _set_page(document, f"{footer}Fingerprint {fingerprint}")
     _set_properties(document, title, fingerprint)
 
     body = WordBody(markdown, document.part)
@@ -104,7 +104,7 @@ def _set_properties(document: Document, title: str, fingerprint: str) -> None:
     properties = document.core_properties
     properties._element[:] = []
     properties.title = " ".join(visible(title).split())[:_LONGEST_PROPERTY]
-    properties.subject = f"Inventory fingerprint {fingerprint}"
+    properties.subject = f"Fingerprint {fingerprint}"
     properties.identifier = "unsealed"
     links = document.part.package.rels
     for key in [key for key, link in links.items() if link.reltype.endswith(("/thumbnail", "/extended-properties"))]:
