@@ -53,7 +53,11 @@ def test_exit_status(results, options, status):
 def test_strict_is_content_only_when_nothing_essential_is_open(tmp_path, change, timings, status, headline):
     worked = yaml.safe_load(WORKED.read_text(encoding="utf-8"))
     plan = {name: worked[name] for name in ("provenance", "boundaries")}
-    plan |= {"jobs": [{"name": "idle", "read_rate": 0, "write_rate": 0}], "data": [{"name": "d", "size": "80 TB"}], **change}
+    plan |= {
+        "jobs": [{"name": "idle", "read_rate": 0, "write_rate": 0}],
+        "data": [{"name": "d", "size": "80 TB"}],
+        **change,
+    }
     (tmp_path / "plan.yaml").write_text(yaml.safe_dump(plan))
     (tmp_path / "seen.csv").write_text("requirement,observed,how\nR12,100 TB,df\n")
     (tmp_path / "times.csv").write_text("job,event,duration (s)\n" + timings)

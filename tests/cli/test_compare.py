@@ -27,7 +27,8 @@ def test_the_hypothetical_bids_show_their_traps():
     bids = json.loads(result.stdout)["bids"]
     assert result.exit_code == 1
     assert [
-        {id: each["result"] for id, each in bid["answers"].items() if each["result"] not in ("pass", "not judged")} for bid in bids
+        {id: each["result"] for id, each in bid["answers"].items() if each["result"] not in ("pass", "not judged")}
+        for bid in bids
     ] == [
         {},
         dict.fromkeys(("R04", "R04.read", "R04.write", "R12"), "fail"),
@@ -95,4 +96,7 @@ def test_no_bid_passes_while_a_core_rate_has_no_threshold(tmp_path):
     result = CliRunner().invoke(main, ["compare", str(plan), str(bid), "--format", "json"])
     judged = json.loads(result.stdout)["bids"][0]
     assert (result.exit_code, judged["passed"], judged["result"]) == (0, 1, "incomplete")
-    assert "none can pass until a threshold is set for R01" in CliRunner().invoke(main, ["compare", str(plan), str(bid), "--years", "3"]).stdout
+    assert (
+        "none can pass until a threshold is set for R01"
+        in CliRunner().invoke(main, ["compare", str(plan), str(bid), "--years", "3"]).stdout
+    )

@@ -32,7 +32,13 @@ def test_an_adjustment_reaches_the_kit_and_the_comparison(tmp_path, monkeypatch)
     rows = {row[0].value: row for row in book.active.iter_rows()}
     assert [rows[id][2].value for id in ("R01", "R12")] == ["at least 15 GB/s", "at least 360 TB"]
     for name, (rate, size) in {"short": (14, 350), "enough": (15, 360)}.items():
-        for id, value in {"supplier": name, "R01": rate, "R12": size, "R12.basis": "usable", "R12.reduction": 1}.items():
+        for id, value in {
+            "supplier": name,
+            "R01": rate,
+            "R12": size,
+            "R12.basis": "usable",
+            "R12.reduction": 1,
+        }.items():
             rows[id][3].value = value
         book.save(f"{name}.xlsx")
     bids = json.loads(run("compare plan.json short.xlsx enough.xlsx --format json").stdout)["bids"]

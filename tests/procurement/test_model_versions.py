@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 from tests.procurement.acceptance.simulated import EVERYTHING, run_simulated
-from tests.support.bids import plan
+from tests.support.bids import plan, sheet_of
 from tests.support.examples import ROOT, evaluate
 from workbook.calculation.evaluation import Evaluation
 from workbook.formats.report.render import as_markdown
@@ -23,7 +23,6 @@ from workbook.procurement.acceptance.judge import judge
 from workbook.procurement.acceptance.report import acceptance_blocks, acceptance_json
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.report import comparison_json
-from tests.support.bids import sheet_of
 
 RELEASED = ROOT / "tests/release/0.1.0/files"
 WHY = "reads need a fifth more"
@@ -48,7 +47,9 @@ def next_model(**formulas):
         entries = (each if getattr(each, "name", "") in ADJUSTABLE else changed(each) for each in ledger.entries)
         return replace(ledger, entries=tuple(entries))
 
-    with patch("workbook.model.ledgers.adjustments.adjustable", lambda figure, *more: adjustable(changed(figure), *more)):
+    with patch(
+        "workbook.model.ledgers.adjustments.adjustable", lambda figure, *more: adjustable(changed(figure), *more)
+    ):
         again = {ledger.key: ledger for ledger in map(declared_again, (reads, checkpoints, capacity))}
     model = current_model()
     ledgers = tuple(with_the_others_changed(again.get(ledger.key, ledger)) for ledger in model.main_ledgers)

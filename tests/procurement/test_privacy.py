@@ -109,7 +109,9 @@ def test_no_private_marker_reaches_a_supplier(tmp_path, options):
 def test_the_markers_do_show_in_an_internal_copy(tmp_path):
     (tmp_path / "plan.json").write_text(json.dumps(marked_plan()))
     text = CliRunner().invoke(main, ["rfp", str(tmp_path / "plan.json"), "--internal"]).stdout
-    assert [each for each in (*BEHIND_ADJUSTMENTS, "417.3", "77.31", "291.7", marker("owner")) if each not in text] == []
+    assert [
+        each for each in (*BEHIND_ADJUSTMENTS, "417.3", "77.31", "291.7", marker("owner")) if each not in text
+    ] == []
 
 
 def test_a_name_in_a_text_for_suppliers_is_replaced_and_the_buyer_is_told(tmp_path):
@@ -124,7 +126,10 @@ def test_a_name_in_a_text_for_suppliers_is_replaced_and_the_buyer_is_told(tmp_pa
 def test_the_fingerprint_follows_what_is_asked_and_no_price():
     plan, other = marked_plan(), copy.deepcopy(marked_plan())
     other["site"] |= {"budget": 5, "gpu_hour_price": 1, "discount_rate": "3%", "notes": "Other"}
-    other["tiers"] = {"shared": {"price": {"value": "9 /TB-month", "collected": "2026-01-01"}}, "archive": {"support": "5%"}}
+    other["tiers"] = {
+        "shared": {"price": {"value": "9 /TB-month", "collected": "2026-01-01"}},
+        "archive": {"support": "5%"},
+    }
     first, second = (evaluate(each).inventory for each in (plan, other))
     assert tender_fingerprint(first) == tender_fingerprint(second) and first.fingerprint != second.fingerprint
     for section, change in (("environment", {"fabric": "Other"}), ("site", {"service_margin": "11%"})):
@@ -178,7 +183,9 @@ def test_a_sheet_that_release_0_2_0_issued_is_recognised(tmp_path, fingerprint, 
 def test_one_mixed_load_on_an_earlier_sheet_answers_for_each_overlap(tmp_path):
     rows = [["ID", "Offered"], ["R04", "yes"], ["R04.read", "999 GB/s"], ["R04.write", "999 GB/s"]]
     rows.append(["R04.metadata", "999000 ops/s"])
-    bid = comparison_json(Comparison(example_evaluation("cluster-1024"), [save_table(tmp_path / "a.csv", rows)]))["bids"][0]
+    bid = comparison_json(Comparison(example_evaluation("cluster-1024"), [save_table(tmp_path / "a.csv", rows)]))[
+        "bids"
+    ][0]
     mixed = [answer["result"] for id, answer in bid["answers"].items() if id.startswith("R04-")]
     assert len(mixed) > 2 and set(mixed) == {"pass"}
     assert bid["remarks"] == []

@@ -9,17 +9,16 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 
-from tests.procurement.acceptance.simulated import kit_of, run_simulated
+from tests.procurement.acceptance.simulated import kit_of
+from tests.procurement.acceptance.tool_output import ior_text
+from tests.support.bids import sheet_of
 from tests.support.examples import EXAMPLES, ROOT, evaluate, example_evaluation
 from workbook.cli import main
-from workbook.procurement.acceptance.judge import judge
 from workbook.errors import WorkbookError
-from tests.procurement.acceptance.tool_output import ior_text
+from workbook.procurement.acceptance.judge import judge
 from workbook.procurement.appendix import appendix_bytes
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.report import comparison_json
-from tests.support.bids import sheet_of
-from workbook.procurement.requirements import requirements
 
 OWN = [
     {"id": "up", "text": "Availability", "threshold": "99.9%", "direction": "at least"},

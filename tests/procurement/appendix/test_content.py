@@ -112,6 +112,7 @@ def test_an_internal_copy_opens_with_a_page_for_the_board():
     cash = evaluation.site("cash_phased").number
     assert f"{cash:,.0f} USD in cash over 5 years. That leaves {3e6 - cash:,.0f} of the budget of 3,000,000" in page
     assert "1,210 TB of fast shared storage now" in page  # (650 + 300 + 12) ÷ 0.8
+    assert "with no more GPU time lost: “Async saves”." in page
     assert re.search(r"exceeding the budget is 5\d%", page) and "_" not in page
 
 

@@ -50,7 +50,9 @@ def test_copies_saved_on_windows_change_nothing(tmp_path, encoding):
 )
 def test_text_is_escaped_once_without_a_filter(tmp_path, template):
     title = "*a* <b> & [c](d) 'e'"
-    markdown = rendered(tmp_path, {"appendix.md.j2": template}, evaluate({"title": title, "jobs": [{"name": "j"}]}), named=True)
+    markdown = rendered(
+        tmp_path, {"appendix.md.j2": template}, evaluate({"title": title, "jobs": [{"name": "j"}]}), named=True
+    )
     assert page_texts(on_github(markdown)) == [title]
 
 
@@ -99,7 +101,9 @@ def test_templates_get_plain_data_that_leads_nowhere_else():
     def leaves(value):
         if isinstance(value, Table | Chart | dict):
             value = astuple(value) if isinstance(value, Table | Chart) else list(value.values())
-        return {leaf for each in value for leaf in leaves(each)} if type(value) in (list, tuple, range) else {type(value)}
+        return (
+            {leaf for each in value for leaf in leaves(each)} if type(value) in (list, tuple, range) else {type(value)}
+        )
 
     assert leaves(template_context(example_evaluation("cluster-512"), False)) <= {str, bool, int, float, type(None)}
 

@@ -10,9 +10,9 @@ from tests.support import office
 from tests.support.appendix import markdown_of, on_github, page_texts, word_parts, word_texts
 from tests.support.examples import example_evaluation
 from workbook.procurement.appendix import appendix_bytes
-from workbook.procurement.tender import tender_fingerprint
 from workbook.procurement.documents.word import word_bytes
 from workbook.procurement.documents.word_table import TEXT_WIDTH
+from workbook.procurement.tender import tender_fingerprint
 
 
 @pytest.fixture(scope="module")

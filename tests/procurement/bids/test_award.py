@@ -144,7 +144,13 @@ def test_an_unclear_or_unstated_cost_gives_no_total_rather_than_a_low_one(tmp_pa
 
 def test_the_total_is_over_all_tiers_and_needs_each(tmp_path):
     shared = small.tier(300, basis="usable", **small.priced(500), **small.NO_OTHER_COSTS | {"support_share": 10})
-    archive = small.tier(80, "R14", basis="usable", **small.priced(24, period="per year", currency="EUR"), **small.NO_OTHER_COSTS | {"expansion_price": 24})
+    archive = small.tier(
+        80,
+        "R14",
+        basis="usable",
+        **small.priced(24, period="per year", currency="EUR"),
+        **small.NO_OTHER_COSTS | {"expansion_price": 24},
+    )
     found = awards(small.compared(tmp_path, shared | archive, shared, archive, footing=Footing(2, 0.25, {"EUR": 2})))
     # The archive is 20 TB short of 100, and is topped up at its expansion price.
     yearly = 15_000 + 100 * 24 * 2
@@ -155,7 +161,9 @@ def test_the_total_is_over_all_tiers_and_needs_each(tmp_path):
 
 
 def test_a_subscription_may_stand_alone(tmp_path):
-    folder = edited(tmp_path, "C", ("R12.price,21", "R12.price,included"), ("subscription,0", "subscription,85680"))  # 21 × 12 × 340
+    folder = edited(
+        tmp_path, "C", ("R12.price,21", "R12.price,included"), ("subscription,0", "subscription,85680")
+    )  # 21 × 12 × 340
     assert awards(compared(folder=folder))["C"]["total"] == pytest.approx(TOTALS["C"], abs=0.01)
 
 
@@ -211,7 +219,9 @@ def test_a_total_under_a_fifth_of_the_next_is_held_until_it_is_confirmed(tmp_pat
 @pytest.mark.parametrize(("evidence", "winner", "earned"), [("measured", "Supplier F", 2), ("quoted", "Supplier B", 0)])
 def test_measured_speed_beats_a_price_that_is_a_little_lower(tmp_path, evidence, winner, earned):
     text = (TENDER / "supplier-b.csv").read_text().replace("r B", "r F").replace("260000", "270400")
-    (edited(tmp_path, "") / "supplier-f.csv").write_text(text.replace("R02,30,GB/s,measured", f"R02,400,GB/s,{evidence}"))
+    (edited(tmp_path, "") / "supplier-f.csv").write_text(
+        text.replace("R02,30,GB/s,measured", f"R02,400,GB/s,{evidence}")
+    )
     found = comparison_json(compared("BF", folder=tmp_path))
     assert (found["award"]["winner"], found["bids"][1]["answers"]["faster"]["earned"]) == (winner, earned)
 
@@ -247,7 +257,11 @@ def test_the_winner_changes_just_outside_each_range_and_not_inside():
 
     ranges = list(compared().award.weight_ranges())
     assert [each.of for each in ranges] == ["total cost", "rebuild", "response", "quotas", "faster"]
-    assert (ranges[3].low, ranges[3].high, winner("quotas", 0), winner("quotas", 99)) == (None, None, *["Supplier B"] * 2)
+    assert (ranges[3].low, ranges[3].high, winner("quotas", 0), winner("quotas", 99)) == (
+        None,
+        None,
+        *["Supplier B"] * 2,
+    )
     for each in ranges[:3] + ranges[4:]:
         limit, step, rival = (each.low, -1e-4, each.below) if each.high is None else (each.high, 1e-4, each.above)
         assert (winner(each.of, limit - step), winner(each.of, limit + step)) == ("Supplier B", rival)
@@ -285,13 +299,25 @@ def run(*options):
 
 def test_the_years_are_the_inventorys_unless_given_and_a_missed_should_fails_nothing(tmp_path):
     done = run("--discount", "0", "--format", "json", "-o", tmp_path / "award.md")
-    assert (done.exit_code, json.loads(done.stdout)["bids"][0]["award"]["total"]) == (0, 275_000 + 5 * 12_000 + 41 * 550)
+    assert (done.exit_code, json.loads(done.stdout)["bids"][0]["award"]["total"]) == (
+        0,
+        275_000 + 5 * 12_000 + 41 * 550,
+    )
     assert "Power is left out" in (tmp_path / "award.md").read_text(encoding="utf-8")
     assert "Give --years" in run("--set", "site.planning_years=1.5", "-o", tmp_path / "award.md").stdout
 
 
 @pytest.mark.parametrize(
-    "option", ["--discount=8", "--discount=-1%", "--rate=EUR", "--rate=EUR=0", "--rate=usd=2", "--cost-weight=120%", "--confirmed=Nobody"]
+    "option",
+    [
+        "--discount=8",
+        "--discount=-1%",
+        "--rate=EUR",
+        "--rate=EUR=0",
+        "--rate=usd=2",
+        "--cost-weight=120%",
+        "--confirmed=Nobody",
+    ],
 )
 def test_a_wrong_option_is_named(option):
     done = run(option)

@@ -14,7 +14,12 @@ NO_OVERHEADS = {"spare_fraction": 0, "format_overhead": "none"}
         (500, {"basis": "raw", **OVERHEADS}, 342, "pass"),  # by the buyer's own 3x it would fail
         (400, {"basis": "raw", **OVERHEADS}, 273.6, "fail"),
         (900, {"basis": "raw", "protection": "3 copies", **NO_OVERHEADS}, 300, "pass"),
-        (550, {"basis": "Raw", "protection": "EC 8+3", **NO_OVERHEADS}, 400, "pass"),  # 1.375, as in Ceph's documentation
+        (
+            550,
+            {"basis": "Raw", "protection": "EC 8+3", **NO_OVERHEADS},
+            400,
+            "pass",
+        ),  # 1.375, as in Ceph's documentation
         ("0.25 PiB", {"basis": "usable"}, 281.474976710656, "fail"),
         (500, {"basis": "usable", "reduction": "2:1", "includes_reduction": "yes"}, 250, "fail"),
         (250, {"basis": "usable", "reduction": 2, "includes_reduction": "no"}, 250, "fail"),

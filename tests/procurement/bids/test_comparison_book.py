@@ -80,7 +80,9 @@ def test_the_front_sheet_follows_a_changed_offer(tmp_path, libreoffice):
     ]
     before = comparison_bytes(comparison)
     edited = Cells(libreoffice.save(before, edits))
-    rebuilt = compared(tmp_path, FIRST | {"R04": "no", "R12.basis": "raw"}, SECOND | {"R01": quoted(15), "R12.price": 96_000})
+    rebuilt = compared(
+        tmp_path, FIRST | {"R04": "no", "R12.basis": "raw"}, SECOND | {"R01": quoted(15), "R12.price": 96_000}
+    )
     assert_same(Cells(comparison_bytes(rebuilt)), edited)
     row = {value: key[1][1:] for key, value in edited.values.items() if key[0] == "Comparison" and key[1][0] == "A"}
     places = [f"K{row['R01']}", f"H{row['R04']}", f"F{row['R12']}"]

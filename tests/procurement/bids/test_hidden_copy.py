@@ -47,12 +47,16 @@ def test_the_audit_tells_drift_from_a_changed_price(tmp_path):
     comparison, data = issued()
     price, total = address(comparison, comparison.judged[0].tiers["shared"], "price"), comparison.award.bids[0].row
     assert audit(tmp_path, data)["verdict"] == "clean"
-    found = audit(tmp_path, edited(data, ("set_value", price, 1), ("set_value", address(comparison, total, "total"), 5)))
+    found = audit(
+        tmp_path, edited(data, ("set_value", price, 1), ("set_value", address(comparison, total, "total"), 5))
+    )
     assert "pasted-value" in [each["code"] for each in found["findings"]]
     assert [(each["from"], each["to"]) for each in found["input_changes"]] == [(260_000, 1)]
 
 
-@pytest.mark.parametrize("clear", [lambda book: book.remove(book[ISSUED_VALUES]), lambda book: book[ISSUED_VALUES].cell(5, 4, "")])
+@pytest.mark.parametrize(
+    "clear", [lambda book: book.remove(book[ISSUED_VALUES]), lambda book: book[ISSUED_VALUES].cell(5, 4, "")]
+)
 def test_once_the_issued_prices_are_cleared_the_audit_asks_for_the_file_as_issued(tmp_path, clear):
     book, saved = openpyxl.load_workbook(io.BytesIO(issued()[1])), io.BytesIO()
     clear(book)

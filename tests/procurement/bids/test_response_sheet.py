@@ -4,11 +4,10 @@ import zipfile
 import openpyxl
 import pytest
 
-from tests.support.bids import PLAN, blank_sheet, plan
+from tests.support.bids import PLAN, blank_sheet, plan, sheet_of
 from tests.support.examples import EXAMPLES, evaluate, example_evaluation
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.report import comparison_json
-from tests.support.bids import sheet_of
 from workbook.procurement.requirements import requirements
 from workbook.procurement.tender import tender_fingerprint
 

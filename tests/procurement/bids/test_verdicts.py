@@ -60,7 +60,11 @@ def test_an_offer_against_its_threshold(judge, id, offered, result, reason):
         ({"clients": 4, "status": "quoted"}, "quoted", "Shown with 4 of the 16 clients required."),
         ({"clients": None}, "measured", "No client count is given."),
         ({"clients": None, "status": "quoted"}, "quoted", "No client count is given."),
-        ({"status": None, "date": None}, "quoted", "Not said to be quoted or measured, with no date: counts as quoted."),
+        (
+            {"status": None, "date": None},
+            "quoted",
+            "Not said to be quoted or measured, with no date: counts as quoted.",
+        ),
     ],
 )
 def test_evidence_decides_the_column_and_the_flags(judge, changes, column, flags):
@@ -106,7 +110,12 @@ def test_a_mixed_rate_above_its_own_maximum_is_flagged(judge):
 
 @pytest.mark.parametrize(
     ("rate", "pause", "flags"),
-    [(25, 79, "At its own write burst rate, this save takes 80 s."), (25, 80, None), (None, 5, "No write burst rate is given to check it by."), (25, None, None)],
+    [
+        (25, 79, "At its own write burst rate, this save takes 80 s."),
+        (25, 80, None),
+        (None, 5, "No write burst rate is given to check it by."),
+        (25, None, None),
+    ],
 )
 def test_a_pause_that_its_own_write_rate_cannot_give_is_flagged(judge, rate, pause, flags):
     assert judge({"R02": rate, "R19-train": quoted(pause)})["answers"]["R19-train"]["flags"] == flags

@@ -1,10 +1,8 @@
 """What a kit holds, and how it reaches the disk."""
 
-import io
 import re
 import shutil
 import subprocess
-import zipfile
 
 import cmarkgfm
 import pytest

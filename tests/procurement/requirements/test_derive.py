@@ -73,7 +73,14 @@ def test_a_job_without_nodes_makes_the_total_unknown_not_smaller():
 
 
 def test_what_does_not_apply_is_absent():
-    found, gaps = derived(evaluate({"jobs": [{"name": "j", "nodes": 1, "read_rate": "1 GB/s", "open_rate": 0, "write_rate": 0}], "data": [{"name": "d", "size": 0}]}))
+    found, gaps = derived(
+        evaluate(
+            {
+                "jobs": [{"name": "j", "nodes": 1, "read_rate": "1 GB/s", "open_rate": 0, "write_rate": 0}],
+                "data": [{"name": "d", "size": 0}],
+            }
+        )
+    )
     assert set(found) == {"R01", "R05", "R07", "R09"}
     assert set(gaps) == {"R11"}
 

@@ -52,7 +52,9 @@ def test_the_load_is_that_of_the_worst_mix_on_the_planned_cluster():
     reader = {"name": "r", "instances": 4, "gpus": 8, "nodes": 1, "read_rate": "4 GB/s", "write_rate": "1 GB/s"}
     writer = {"name": "w", "instances": 1, "gpus": 16, "nodes": 2, "read_rate": "1 GB/s", "write_rate": "10 GB/s"}
     site = {"cluster_gpus": 32, "cluster_nodes": 4}
-    today, planned = (by_id(evaluate({"jobs": [reader, writer], "site": site | more})) for more in ({}, {"planned_gpus": 64}))
+    today, planned = (
+        by_id(evaluate({"jobs": [reader, writer], "site": site | more})) for more in ({}, {"planned_gpus": 64})
+    )
     # Four readers fill the cluster, and so do the writer and two readers.
     assert mixed_loads(today) == {"R04-most_reads": [16, 4], "R04-most_writes": [9, 12]}
     assert (today["R01"].load.jobs, today["R01"].load.clients.total, today["R02"].load.clients.total) == (("r",), 4, 4)
@@ -108,4 +110,6 @@ def test_many_sample_sizes_are_grouped_with_their_bytes_and_operations():
     jobs = [{"name": str(size), "read_rate": "1 GB/s", "sample_size": f"{size // 1000} kB"} for size in sizes]
     shares = by_id(evaluate({"jobs": jobs}))["R01"].requests
     assert len(shares) == 6 and shares.keys() < set(sizes) and sum(shares.values()) == pytest.approx(1)
-    assert sum(share * 10e9 / size for size, share in shares.items()) == pytest.approx(sum(1e9 / size for size in sizes))
+    assert sum(share * 10e9 / size for size, share in shares.items()) == pytest.approx(
+        sum(1e9 / size for size in sizes)
+    )

@@ -9,4 +9,19 @@ ALLOWED = [
         Allowed(BOTH, cases, "*/moved", "One warning now says that an earlier model made a sheet or a kit.")
         for cases in ("compare *", "accept *")
     ),
+    *(
+        Allowed(BOTH, "compare *", key, "The whole recovery time is the buyer's, so it is neither judged nor counted.")
+        for key in ("*/R18-*/result", "/json/bids/*/passed", "/json/bids/*/not_answered")
+    ),
+    Allowed(BOTH, "compare a blank sheet", "*/flagged", "What is left unanswered counts among the flags.", "^11$"),
+    *(
+        Allowed(BOTH, "compare for an award", key, "A blank that the sheet allowed is shown as 0.", "^0.0$", "null")
+        for key in ("*/shared/subscription", "*/shared/support", "*/shared/support_share")
+    ),
+    *(
+        Allowed(BOTH, "compare for an award", key, "C states no support and D no fees, so they have no total.")
+        for key in ("/json/bids/#[34]/award/*", "/json/bids/#[15]/award/rank", "/json/award/weights/#1/low")
+    ),
+    Allowed(BOTH, "accept *", "*/R20-small/runs/#2", "The snapshot pause is the buyer's, and is not judged.", "absent"),
+    Allowed(BOTH, "accept *", "/json/notes/added", "One note says that an earlier model made the kit."),
 ]

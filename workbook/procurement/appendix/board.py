@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...analysis.show.years import year_columns
 from ...calculation.evaluation import Evaluation
+from ...calculation.options import OptionSet
 from ...formats.kinds import DASH, Kind
 from ...formats.numbers import amount, counted, listed, percent, some
 from ...formats.report.blocks import Table
@@ -31,6 +32,7 @@ def board(studies: Studies, requirements: Sequence[Requirement], gaps: Sequence[
         "cost": " ".join(_cost(studies.evaluation)),
         "by_year": _by_year(studies.evaluation),
         "options": _options(studies),
+        "advice": _advice(studies.options) if studies.options else "",
         "risks": list(_risks(studies, requirements, gaps)),
     }
 
@@ -102,6 +104,23 @@ def _options(studies: Studies) -> Table | None:
     names = ["As proposed" if name == BASE else name for name in plans]
     rows = list(zip(names, *columns.values(), strict=True))[: _MOST_OPTIONS + 1]
     return Table(["Option", *columns], rows, range(1, len(columns) + 1))
+
+
+def _advice(options: OptionSet) -> str:
+    """Names the options that cost less cash than the plan, lose no more GPU time, and fail no other check."""
+    stalls = next(each.values for each in options.measures() if each.name == "stall_cost")
+    cash = [each.site("total_cash").number for each in options.evaluations.values()]
+    better = []
+    for name, paid, lost in zip(options.evaluations, cash, stalls, strict=True):
+        if paid is None or lost is None or cash[0] is None or stalls[0] is None:
+            continue
+        if (
+            paid < cash[0]
+            and lost <= stalls[0]
+            and set(options.failed_checks(name)) <= set(options.failed_checks(BASE))
+        ):
+            better.append(f"“{name}”")
+    return f"Cheaper than the proposal, with no more GPU time lost: {some(better, _MOST_CAUSES)}." if better else ""
 
 
 def _risks(studies: Studies, requirements: Sequence[Requirement], gaps: Sequence[Gap]) -> Iterator[str]:

@@ -105,7 +105,9 @@ def uncounted(requirements: Sequence[Requirement]) -> str:
 
 def gap_table(gaps: Sequence[Gap]) -> Table | None:
     rows = [[gap.id, gap.title, "yes" if gap.essential else "no", gap.for_suppliers] for gap in gaps]
-    return Table(["Id", "Requirement", "Must be set before the award", "Why no threshold is set"], rows) if rows else None
+    return (
+        Table(["Id", "Requirement", "Must be set before the award", "Why no threshold is set"], rows) if rows else None
+    )
 
 
 def _own_limit(own: OwnRequirement) -> str:

@@ -98,8 +98,9 @@ def budget_blocks(award: Award) -> Iterator[Block]:
     if winner and budget is not None and not winner.is_over_budget:
         left = winner.row.number("headroom") or 0
         years = min(award.footing.years or 0, award.terms.number("budget_years") or 0)
+        present = "That is a present value. " if award.footing.discount else ""
         yield Paragraph(
-            f"It takes {money(budget - left)} {award.currency} in cash over {counted(years, 'year')}, "
+            f"{present}It takes {money(budget - left)} {award.currency} in cash over {counted(years, 'year')}, "
             f"which leaves {money(left)} of the budget of {money(budget)}."
         )
 

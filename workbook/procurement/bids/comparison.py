@@ -215,7 +215,8 @@ def _offer(bid: Bid, line: Question) -> dict[str, Value]:
     answer = bid.answers.get(line.id)
     evidence = _evidence(bid, line)
     if not answer:
-        return {**evidence, "unread": "the row is missing from their sheet"}
+        is_asked = not (line.is_buyers or line.answered_by)
+        return {**evidence, "unread": "the row is missing from their sheet" if is_asked else ""}
     column = "claimed" if evidence.get("status") == MEASURED else "quoted"
     if line.field.choices:
         column = "together"

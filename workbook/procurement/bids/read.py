@@ -134,7 +134,11 @@ def _bid(
     if model > tender.plan.model.version:
         message = f"the sheet says that model {quoted(stated('model'))} made it, which is later than this release's"
         bid.warnings.append(Problem(bid.file, message, "Compare it with the release that wrote the kit"))
-    if bid.fingerprint != tender.fingerprint and tender.is_known_by(bid.fingerprint) and (ids := _fill_allowed_blanks(answers)):
+    if (
+        bid.fingerprint != tender.fingerprint
+        and tender.is_known_by(bid.fingerprint)
+        and (ids := _fill_allowed_blanks(answers))
+    ):
         message = f"this sheet of an earlier release let {', '.join(ids)} be left empty for none, so 0 is taken"
         bid.warnings.append(Problem(bid.file, message, "Have the supplier confirm it"))
     bid.warnings.extend(_not_as_issued(bid, tender))

@@ -171,8 +171,8 @@ RESULTS = (
                       "does not say that the rates are held at the same time")))))""")),
     Column("flags", "Flags", width=44,
            formula={
-               **dict.fromkeys((FIGURE, OWN_NUMBER), f"TRIM({_FLAGS})"),
-               **dict.fromkeys((OWN_YES, OWN_RATE, BUYERS), f"TRIM({_ALTERED})"),
+               FIGURE: f"TRIM({_FLAGS})",
+               **dict.fromkeys((*_OWN, BUYERS), f"TRIM({_ALTERED})"),
                SAVE: f"TRIM({_FLAGS}&{_TOO_QUICK})",
                CAPACITY_ROW: f"TRIM({_FLAGS}&tier.doubts)",
                PART: f"""TRIM({_FLAGS}&{_ABOVE_ALONE}

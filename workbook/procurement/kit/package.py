@@ -42,7 +42,9 @@ def make_kit(plan: Evaluation, scale: float, named: bool = False) -> Kit:
         **{name: text.encode() for name, text in scripts.files()},
     }
     warnings = [
-        f"{gap.id} has no threshold, so nothing can pass in full: {gap.reason}" for gap in requirements_and_gaps(plan)[1] if gap.essential
+        f"{gap.id} has no threshold, so nothing can pass in full: {gap.reason}"
+        for gap in requirements_and_gaps(plan)[1]
+        if gap.essential
     ]
     warnings.append(crowding(evaluation, scripts))
     if lacking := sorted({field for test in tests.values() for field, _ in test.assumed}):
