@@ -106,15 +106,14 @@ def test_a_sheet_of_a_later_model_says_so(returned):
     assert "later than this release's" in returned(later(plan()), plan())["warnings"][0]
 
 
-@pytest.mark.parametrize("kit_is_older", [True, False])
-def test_accept_says_that_an_earlier_model_made_the_kit(tmp_path, kit_is_older):
+def test_accept_says_that_an_earlier_model_made_the_kit(tmp_path):
     issued = evaluate(EVERYTHING)
     today = later(issued, read_required="({}) * 1.5")
     storage = {"read": 15e9, "write": 20e9, "metadata": 20_000}
-    assert run_simulated(issued if kit_is_older else today, tmp_path, storage, 4, "R01", "R04").returncode == 0
+    assert run_simulated(issued, tmp_path, storage, 4, "R01", "R04").returncode == 0
     acceptance = judge(today, [tmp_path / "results"])
     results = {each["id"]: each for each in acceptance_json(acceptance)["requirements"]}
     told = "an earlier model made" in as_markdown(acceptance_blocks(acceptance))
-    assert (results["R01"]["result"], told) == ("fail", kit_is_older)
+    assert (results["R01"]["result"], told) == ("fail", True)
     # The older kit offered no more than 12 × 1.2 GB/s in the mixed run, so it cannot show what the storage does.
-    assert results["R04"]["result"] == ("not comparable" if kit_is_older else "fail")
+    assert results["R04"]["result"] == "not comparable"

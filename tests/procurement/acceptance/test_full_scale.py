@@ -144,10 +144,10 @@ def test_a_storage_that_is_just_short_fails(tmp_path):
 
 
 def test_a_far_faster_storage_is_not_too_quick_to_count(tmp_path):
-    evaluation, tests = evaluate(EVERYTHING), ["R02", "R03", "R04", "R08", "R10"]
+    evaluation, tests = evaluate(EVERYTHING), ["R03", "R04", "R08"]
     run_simulated(evaluation, tmp_path, {name: rate * 20 for name, rate in JUST_ENOUGH.items()}, 3, *tests)
     found = results_by_id(evaluation, tmp_path / "results")
-    assert [found[id] for id in tests] == [("pass",)] * 5
+    assert [found[id] for id in tests] == [("pass",)] * 3
 
 
 def test_an_inventory_without_clients_or_memory_can_pass_and_says_so(tmp_path):

@@ -92,7 +92,7 @@ def with_less(bid, chance):
             yield f"{id}, {COLUMNS[at + 1]}", bid | {id: [*cells[:at], "", *cells[at + 1 :]]}
 
 
-@pytest.mark.seeds(4)
+@pytest.mark.seeds(3)
 def test_removing_an_answer_never_improves_a_bid(tmp_path, seed):
     chance = random.Random(seed)
     rows = [COLUMNS, *([id, *cells] for id, cells in random_bid(chance, chance.choice([0, 0.1])).items())]

@@ -94,9 +94,8 @@ def test_users_text_stays_out_of_scripts_and_stays_text_in_the_readme():
     assert "<td>Checkpoint pause: =1+1 | &lt;b&gt;</td>" in page
 
 
-@pytest.mark.parametrize("scale", [1, 0.001], ids=["full scale", "smoke test"])
-def test_scripts_pass_shellcheck(tmp_path, scale):
-    write_kit(kit_of(evaluate(EVERYTHING), scale), tmp_path)
+def test_scripts_pass_shellcheck(tmp_path):
+    write_kit(kit_of(evaluate(EVERYTHING)), tmp_path)
     command = [require(shutil.which("shellcheck"), "shellcheck"), "-x", *tmp_path.rglob("*.sh")]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")

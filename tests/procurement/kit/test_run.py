@@ -73,7 +73,7 @@ def test_a_smoke_test_runs_and_is_read_back(run, tmp_path):
     for id in tests:
         assert (found[id].result, found[id].reasons) == ("not comparable", ("a smoke test, at scale 1e-06",))
         assert [(trial.tag.run, trial.tag.fingerprint) for trial in found[id].trials] == [
-            (number, acceptance.fingerprint) for number in (1, 2)
+            (number, acceptance.tender) for number in (1, 2)
         ]
         assert all(measure.worst > 0 for trial in found[id].trials for measure in trial.measures)
     assert [measure.what for measure in found["R04"].trials[0].measures] == ["read", "write"]

@@ -22,6 +22,7 @@ def score_words(cost_share: float) -> str:
     if cost_share == 1:
         return f"{words} Among the others, the lowest total wins."
     return (
-        f"{words} Among the others, the highest score wins. Cost counts {percent(cost_share)} of it: the lowest total ÷ "
-        f"the bid's own. The shoulds count {percent(1 - cost_share)}: the weights that a bid earns ÷ all their weights."
+        f"{words} Among the others, the highest score wins. Cost counts {percent(cost_share)} of it: the lowest "
+        f"total ÷ the bid's own. The shoulds count {percent(1 - cost_share)}: the weights that a bid earns ÷ all their "
+        "weights."
     )

@@ -151,7 +151,7 @@ def _fill_allowed_blanks(answers: dict[str, Answer]) -> list[str]:
     def is_blank(id: str) -> bool:
         return id not in answers or (answers[id].value is None and not answers[id].unread)
 
-    filled = []
+    filled: list[str] = []
     for tier in CAPACITY_IDS.values():
         support = [id for id in (f"{tier}.support", f"{tier}.support_share") if is_blank(id)]
         if not is_blank(f"{tier}.price") and len(support) < 2:
