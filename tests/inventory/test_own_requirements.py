@@ -78,7 +78,7 @@ def test_they_are_part_of_the_fingerprint_only_where_there_are_some():
 def test_the_starters_rows_work_once_their_marks_are_removed(tmp_path):
     before, after = starter_bytes(tmp_path / "a.yaml").decode().split("# requirements:")
     rows = after.split("\n\n")[0]
-    assert len(inventory_from_yaml(f"{before}requirements:{rows.replace('#', '')}", "a.yaml").requirements) == 10
+    assert len(inventory_from_yaml(f"{before}requirements:{rows.replace('#', '')}", "a.yaml").requirements) == 11
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_the_starters_rows_work_once_their_marks_are_removed(tmp_path):
         ("{id: B1, text: x, weight: -2}", "not one number"),
         ("{id: B1, text: x, threshold: 4}", "has no direction"),
         ("{id: B1, text: x, unit: h}", "has no threshold"),
-        ("{id: B1, text: x, threshold: 4 h, unit: min, direction: max}", "one unit, and `unit` another"),
+        ("{id: B1, text: x, threshold: 4 h, unit: min, direction: max}", "have different units"),
         ("Quotas", "not a requirement"),
     ],
 )

@@ -252,7 +252,7 @@ class _Deriver:
         ]
         writes = [("job", job, self._job(job, "node_write")) for job in self.jobs]
         for topic, rates in ((Topic.CLIENT_READ, reads), (Topic.CLIENT_WRITE, writes)):
-            if unknown := [each for each in rates if each[2].number is None]:
+            if unknown := sorted((each for each in rates if each[2].number is None), key=lambda each: each[:2]):
                 what, name, rate = unknown[0]
                 others = ", and others lack inputs too" if unknown[1:] else ""
                 yield Gap(topic, "", f"{what} “{name}” {rate.reason}{others}", rate, self._is_essential(topic))
