@@ -73,6 +73,16 @@ class Tradeoff:
         priced = [point for point in self.points if point.total_cost is not None and not point.failed_checks]
         return min(priced, key=lambda point: point.total_cost or 0, default=None)
 
+    @property
+    def is_upper_bound(self) -> bool:
+        """Whether some job's saves are priced as if they met the highest burst, and not at their mean."""
+        row = self.evaluation.row
+        timings = ((row("jobs", job, "checkpoint_mode"), row("jobs", job, "save_timing")) for job in self._saving)
+        has_company = len(self._saving) > 1 or any(
+            row("jobs", job, "planned_instances").number != 1 for job in self._saving
+        )
+        return has_company and any((mode.value, timing.value) != ("sync", "independent") for mode, timing in timings)
+
     def why_no_hours(self) -> str:
         """What the GPU-hours lack, if they are not computed."""
         value = self._at(self.points[0].write_service).column("site.served_stall_cost")[0] if self.points else 0.0

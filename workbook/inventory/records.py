@@ -308,7 +308,7 @@ def from_plain(data: Mapping[str, Any], file: str = "") -> Inventory:
             return date.fromisoformat(value)
         if declared.kind is Kind.NAMES:
             return job_list(value.items()) if isinstance(value, dict) else tuple(value)
-        return float(value) if declared.kind.numeric else str(value)
+        return float(value) if declared.kind.numeric and value != UNKNOWN_NUMBER else str(value)
 
     def row(section: str, plain: Mapping[str, Any]) -> Row:
         fields = FIELDS[section]

@@ -1,4 +1,4 @@
-"""Which sheet each live figure of a fitted model stands on. Small ledgers share one."""
+"""Which sheet each figure of a fitted model stands on. Small ledgers share one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -7,25 +7,32 @@ from functools import cached_property
 from ..calculation.fit import FittedModel
 from ..formats.formula import refs
 from ..formats.kinds import Kind
-from ..model.declare import JOB_SETS, YEARS, Ledger, Used, rows_of
+from ..model.declare import JOB_SETS, Ledger, Used
 from ..model.ledgers import checks
 from ..model.model import Model, Quantity
-from .file_format import CHECKS, LEFT_OUT
+from .file_format import CHECKS
 
-CHECK_STEPS = checks.STEPS.key
-OTHER_INPUTS = "constants"  # the sheet for site inputs that no ledger asks to show
-_ALWAYS_WITH = {"queue": "checkpoints", "job_goodput": "job_saves", "job_queue": "job_saves", CHECK_STEPS: CHECKS}
-_ALWAYS_WITH |= {"cluster": "", "overlap_restores": "envelopes"}
-_RETENTION = ("job_retention", "restores")  # these share a sheet, or join the saves if they are small
-_SMALL = 8  # figures
-_ABOUT = {
-    "job_saves": "What one instance of each job writes, and what follows from its saves.",
-    "members": "How many instances of each job run in each overlap.",
-    "job_retention": "What one instance of each job keeps, and what a scenario restores of it.",
-    "recovery": "The restart timeline against the RTO: of several scenarios, the one with the least slack.",
-    OTHER_INPUTS: "The model's own numbers, and the defaults that stand in for inputs which nobody gave.",
-}
+OTHER_INPUTS = "constants"  # the model's numbers, and the site inputs that no ledger asks to show
+CAPACITY = "capacity"
 POSITION = "position"
+_ALWAYS_WITH = {
+    "queue": "checkpoints",
+    "ownership": CAPACITY,
+    "data_sizes": CAPACITY,
+    "job_goodput": "job_saves",
+    "job_queue": "job_saves",
+    "job_retention": "job_saves",
+    "restores": "job_saves",
+    "members": "job_saves",
+    "overlap_restores": "envelopes",
+    checks.STEPS.key: CHECKS,
+    "cluster": "",  # each of its lines goes before its first reader
+}
+_ABOUT = {
+    "job_saves": "What one instance of each job writes, keeps and restores.",
+    "recovery": "The restart against the RTO: of several scenarios, the one with the least slack.",
+    CAPACITY: "From live data to usable and raw capacity, and what it costs. Every job counts.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +41,7 @@ class Arrangement(Model):
 
     placed: Mapping[str, Quantity]
     lines: Mapping[str, tuple[str, ...]]  # of each site ledger: ids, and headings, which have no dot
+    hosts: Mapping[str, str]  # the tables that have no sheet of their own, each with the site ledger that holds it
 
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
@@ -42,6 +50,9 @@ class Arrangement(Model):
 
 def arranged(fitted: FittedModel) -> Arrangement:
     whole = fitted.whole
+    hosts = {"data": CAPACITY}
+    if fitted.usage.is_single("recovery"):
+        hosts["recovery"] = "recovery"
     sheets = _sheets_of_ledgers(fitted)
     placed = {id: each for id, each in whole.quantities.items() if each.field or each.name == "index"}
     for table in ("jobs", "data", *JOB_SETS):
@@ -49,57 +60,37 @@ def arranged(fitted: FittedModel) -> Arrangement:
         placed[f"{table}.{POSITION}"] = Quantity(table, POSITION, "Position", Kind.COUNT, words, POSITION)
     for id, quantity in fitted.quantities.items():
         sheet = sheets.get(quantity.ledger, quantity.ledger)
-        if quantity.scope == "site" and id in fitted.idle and quantity.public:
-            sheet = LEFT_OUT
         if sheet == "job_checks":  # an outcome stands beside the figures that it judges
             judged = (placed[each].ledger for each in refs(fitted.formulas[id]) if each in placed)
             sheet = "job_reads" if "job_reads" in judged else "job_saves"
-        placed[id] = replace(quantity, ledger=sheet)
+        placed[id] = replace(quantity, ledger=hosts.get(quantity.scope, sheet))
     lines = _lines(fitted, sheets, placed)
-    placed |= {id: replace(placed[id], ledger=key) for key, ids in lines.items() for id in ids if id in placed}
-    placed |= {
-        f"{id}_driver": replace(placed[f"{id}_driver"], ledger=each.ledger)
-        for id, each in placed.items()
-        if f"{id}_driver" in placed
-    }
-    in_use = {each.ledger for each in placed.values()} | {OTHER_INPUTS}
+    for sheet, ids in lines.items():
+        for id in placed.keys() & {*ids, *(f"{each}_driver" for each in ids)}:
+            placed[id] = replace(placed[id], ledger=sheet)
+    in_use = {each.ledger for each in placed.values()}
 
     def kept(ledgers: tuple[Ledger, ...]) -> tuple[Ledger, ...]:
-        return tuple(
-            replace(each, about=_ABOUT.get(each.key, each.about), entries=()) for each in ledgers if each.key in in_use
-        )
+        used = (each for each in ledgers if each.key in in_use)
+        return tuple(replace(each, about=_ABOUT.get(each.key, each.about), entries=()) for each in used)
 
-    return Arrangement(
-        whole.version,
-        whole.fields,
-        kept(whole.main_ledgers),
-        kept(whole.working_ledgers),
-        whole.declared_checks,
-        placed,
-        lines,
-    )
+    main, working = kept(whole.main_ledgers), kept(whole.working_ledgers)
+    return Arrangement(whole.version, whole.fields, main, working, whole.declared_checks, placed, lines, hosts)
 
 
 def _sheets_of_ledgers(fitted: FittedModel) -> dict[str, str]:
-    figures = [
-        each.ledger for id, each in fitted.quantities.items() if id not in fitted.idle and rows_of(each.scope) == "jobs"
-    ]
-    small = sum(map(figures.count, _RETENTION)) < _SMALL
-    sheets = _ALWAYS_WITH | dict.fromkeys(_RETENTION, "job_saves" if small else _RETENTION[0])
-    by_year = any(each.scope == YEARS for each in fitted.quantities.values())
-    return sheets if by_year else sheets | {"ownership": "capacity"}
+    """Without the cluster's GPUs, only shared nodes have a mix."""
+    return _ALWAYS_WITH if "site.cluster_gpus" in fitted.usage.live else _ALWAYS_WITH | {"job_mix": "job_saves"}
 
 
 def _lines(
     fitted: FittedModel, sheets: Mapping[str, str], placed: Mapping[str, Quantity]
 ) -> dict[str, tuple[str, ...]]:
-    """Each site ledger as declared, less what is not live. A figure of all jobs goes before its first reader."""
-    lines: dict[str, list[str]] = {}
-    homeless = [
-        id
-        for id, each in fitted.quantities.items()
-        if each.scope == "site" and not placed[id].ledger and not each.field
-    ]
+    """Each site ledger as declared, less what is not live. An undeclared line goes before its first reader."""
+    lines: dict[str, list[str]] = {sheets.get(each.key, each.key): [] for each in fitted.whole.main_ledgers}
+    of_site = {id: each for id, each in fitted.quantities.items() if each.scope == "site" and not each.field}
+    homeless = [id for id in of_site if id not in fitted.whole.quantities or not placed[id].ledger]
+    homeless = [id for id in homeless if placed[id].ledger not in (CHECKS, OTHER_INPUTS) and not id.endswith("_driver")]
 
     def add(sheet: str, id: str) -> None:
         for operand in refs(fitted.formulas.get(id, 0.0)):
@@ -110,21 +101,14 @@ def _lines(
 
     for ledger in fitted.whole.main_ledgers:
         sheet = sheets.get(ledger.key, ledger.key)
-        lines.setdefault(sheet, [])
         for entry in ledger.entries:
             if isinstance(entry, str):
                 lines[sheet].append(entry if sheet == ledger.key else f"{ledger.title}: {entry.lower()}")
-            elif (id := f"site.{entry.name}") in fitted.formulas and (
-                isinstance(entry, Used) or placed[id].ledger == sheet
-            ):
+            elif (id := f"site.{entry.name}") in fitted.formulas and (isinstance(entry, Used) or id in of_site):
                 add(sheet, id)
-    lines[LEFT_OUT] = homeless
-    return {sheet: _without_empty_headings(ids) for sheet, ids in lines.items()}
-
-
-def _without_empty_headings(lines: list[str]) -> tuple[str, ...]:
-    return tuple(line for line, after in zip(lines, [*lines[1:], ""], strict=False) if is_id(line) or is_id(after))
+    lines["checkpoints"] += ["Of all jobs", *homeless]
+    return {sheet: tuple(ids) for sheet, ids in lines.items()}
 
 
 def is_id(line: str) -> bool:
-    return line.startswith("site.")
+    return line.startswith(("site.", "recovery."))

@@ -3,8 +3,7 @@
 A sheet is a grid of keyed lines and columns; a table's body is one line, repeated. A formula is a template, in which
 
     {@name}              is a defined name
-    {#}                  is the number of the body line that holds the formula
-    {sheet|column|line}  is an address; `#` in the column's key stands for that number too
+    {sheet|column|line}  is an address; `#` in a name or a key is the number of the body line that holds the formula
 
 and `line` is a line's key, a body line's number, `first..last`, or one of OWN, ABOVE, WHOLE and BELOW.
 """
@@ -59,6 +58,7 @@ class Sheet:
     banner: str = ""  # the heading, where it is not the title
     collapsed: Sequence[str] = ()  # a table's columns, or a list's lines, that are built grouped and hidden
     unprinted: str = ""  # the first line that does not print; if that is the first of all, nothing does
+    unprinted_column: str = ""  # the first column that does not print
 
     def add(self, line: str, **cells: BlueprintCell) -> None:
         self.lines.append(line)

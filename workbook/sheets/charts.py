@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..formats.xlsx.styles import BLUE, GREY, NAVY, RULE, SERIES_COLOURS
-from ..model.declare import MOST_YEARS, YEARS
+from ..model.declare import YEARS
 from ..model.fields import TIERS
 from .blueprint import Blueprint, Sheet, Target
 from .cell_values import CellValues
-from .file_format import INDEX, TIMELINE, VALUE, WHOLE
-from .layout.decision import TRADEOFF
+from .file_format import CHART, INDEX, TIMELINE, VALUE, WHOLE
+from .layout.decision import FIRST_POINT
 
-CHART_ROWS = 17  # that a chart covers
-CHART_WIDTH, _HEIGHT = 780, 310  # pixels
+CHART_ROWS = 15  # that a chart covers
+CHART_WIDTH, CHART_HEIGHT = 780, 270  # pixels
 _FONT = {"name": "Calibri", "size": 9, "color": "#333333"}
 
 
@@ -41,15 +41,16 @@ class SeriesChart:
 
 def series_charts_on(sheet: Sheet, blueprint: Blueprint, years: int = 1, currency: str = "") -> list[SeriesChart]:
     """Each with every series that it may have. Those of the years plot that many of them."""
-    if sheet.key == TRADEOFF:
-        points = f"{sheet.lines[1]}..{sheet.lines[-1]}"
+    if FIRST_POINT in sheet.cells:
+        points = f"{FIRST_POINT}..{sheet.lines[-1]}"
         columns = {"Stalls": "stall_cost", "Throughput": "throughput_cost", "Sum": VALUE}
-        series = {name: Target(TRADEOFF, column, points) for name, column in columns.items()}
-        services = Target(TRADEOFF, "write_service", points)
+        series = {name: Target(sheet.key, column, points) for name, column in columns.items()}
+        services = Target(sheet.key, "write_service", points)
         return [SeriesChart("Cost against write service, as built", currency, "GB/s", services, series, lines=True)]
-    if sheet.key != "ownership" or YEARS not in blueprint.sheets:
+    # In the workbooks of 0.2.0, the charts of the years stand on the sheet of total costs.
+    if YEARS not in blueprint.sheets or sheet.key != ("ownership" if "ownership" in blueprint.sheets else YEARS):
         return []
-    rows, present = f"1..{min(max(1, years), MOST_YEARS)}", blueprint.sheets[YEARS].columns
+    rows, present = f"1..{min(max(1, years), blueprint.sheets[YEARS].size)}", blueprint.sheets[YEARS].columns
 
     def by_year(title: str, unit: str, columns: dict[str, str]) -> SeriesChart:
         series = {name: Target(YEARS, key, rows) for name, key in columns.items() if key in present}
@@ -75,17 +76,19 @@ def charts_to_draw(sheet: Sheet, calculation: CellValues) -> list[SheetChart | S
 def charts_on(sheet: Sheet, blueprint: Blueprint) -> list[SheetChart]:
     """Each chart whose figures stand on the sheet, with those of them that do."""
 
+    printed = sheet.lines[: sheet.lines.index(CHART)] if CHART in sheet.cells else sheet.lines
+
     def bars(lines: list[str], title: str, unit: str, strong: int = 1, starts: str = "") -> list[SheetChart]:
-        if sheet.part != "ledger" or len(present := [line for line in lines if line in sheet.cells]) < 2:
+        if sheet.part != "ledger" or len(present := [line for line in lines if line in printed]) < 2:
             return []
         values, labels = (Target(sheet.key, column, f"{present[0]}..{present[-1]}") for column in (VALUE, "label"))
         return [
             SheetChart(title, unit, values, labels, Target(sheet.key, VALUE, starts) if starts else None, strong=strong)
         ]
 
-    stage_starts = "tightest_detection_start..tightest_validation_start"
+    stage_starts = "tightest_detection_start..tightest_validation_start" if "tightest_read_start" in sheet.cells else ""
     # The audit knows a chart by its title, so this one keeps the title that workbooks in circulation have.
-    capacity = "Shared capacity, from live to raw" if "shared_raw" in sheet.cells else "Shared capacity"
+    capacity = "Shared capacity, from live to raw" if "shared_raw" in printed else "Shared capacity"
     charts = [
         *bars(["read_warm", "read_cold", "read_burst", "read_required"], "Read envelopes", "GB/s"),
         *bars(["write_average", "write_burst", "write_required"], "Write envelopes", "GB/s"),
@@ -93,15 +96,16 @@ def charts_on(sheet: Sheet, blueprint: Blueprint) -> list[SheetChart]:
         *bars(
             ["tightest_detection", "tightest_rto"],
             "Recovery timeline against the RTO",
-            "Seconds since the failure",
+            "Seconds since the failure" if stage_starts else "Seconds",
             2,
             stage_starts,
         ),
     ]
-    if "timeline_peak" in sheet.cells and sheet.part == "ledger" and (timeline := blueprint.sheets.get(TIMELINE)):
-        moments = Target(TIMELINE, "start" if "start" in timeline.columns else "finish", WHOLE)
+    if "timeline_peak" in printed and sheet.part == "ledger" and (timeline := blueprint.sheets.get(TIMELINE)):
+        along = next(column for column in ("start", "finish", INDEX) if column in timeline.columns)
+        level, moments = Target(TIMELINE, "level", WHOLE), Target(TIMELINE, along, WHOLE)
         charts.append(
-            SheetChart("Checkpoint backlog", "TB", Target(TIMELINE, "level", WHOLE), moments, along="Seconds")
+            SheetChart("Checkpoint backlog", "TB", level, moments, along="Steps" if along == INDEX else "Seconds")
         )
     return charts
 
@@ -123,7 +127,7 @@ def _axis(title: str) -> dict[str, Any]:
 def _finished(made: Any, title: str, width: int) -> Any:
     made.set_title({"name": title, "name_font": _FONT | {"size": 12, "color": NAVY}})
     made.set_chartarea({"border": {"color": RULE}})
-    made.set_size({"width": width, "height": _HEIGHT})
+    made.set_size({"width": width, "height": CHART_HEIGHT})
     return made
 
 

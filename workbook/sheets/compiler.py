@@ -4,21 +4,38 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ..calculation.fit.fitted_model import FittedModel
+from ..calculation.fit.fitted_model import PART, FittedModel
 from ..formats.formula import Call, Node, Ref, call, is_call, refs, unparse, walk
 from ..formats.kinds import DASH
-from ..model.declare import JOB_SETS, PAIRS, YEAR_COUNT, YEARS, Constant, is_column, rows_of, scope_of
+from ..model.declare import JOB_SETS, PAIRS, YEAR_COUNT, YEARS, Constant, Figure, is_column, rows_of, scope_of
 from ..model.functions import OVER_COLUMNS, pair_of, typed_or
+from ..model.ledgers import years
 from ..model.ledgers.overlaps import MEMBERS
 from ..model.model import Quantity
 from ..model.names import defined_name, marks_column
 from .arrangement import OTHER_INPUTS, POSITION, Arrangement
 from .blueprint import Target, named
-from .file_format import ABOVE, CHECKS, INDEX, NAME, NUMBER, OWN, VALUE, WHOLE
+from .file_format import (
+    ABOVE,
+    CHECKS,
+    INDEX,
+    INPUT_FAULT,
+    LABEL,
+    NAME,
+    NOT_COMPUTED,
+    NUMBER,
+    OWN,
+    VALUE,
+    WHOLE,
+    WITHHELD,
+)
 from .handy_units import HANDY_UNITS
 from .spare_rows import SpareRows
 
 DRIVER = "driver"  # a column of a site ledger
+STEPS_OF_COSTS = {f"site.{each.name}" for each in years.SITE.entries if isinstance(each, Figure) and each.working}
+_FAULT = Ref(named(INPUT_FAULT))  # as a test, it holds unless it is 0
+_DATA_COLUMNS = {NAME: LABEL, "planned_size": VALUE}
 
 
 @dataclass(frozen=True)
@@ -37,8 +54,20 @@ def column_key(name: str, slot: int) -> str:
     return f"{name}_{slot}" if slot else name
 
 
+def data_line(number: int | str) -> str:
+    return f"data {number}"
+
+
+def has_name(quantity: Quantity) -> bool:
+    """Whether a line's cell has a defined name. The steps of checks, costs and a scenario are many, and have none."""
+    is_step = quantity.ledger == CHECKS or PART in quantity.name or quantity.id in STEPS_OF_COSTS
+    return quantity.scope == "site" and not is_step
+
+
 def cell_name(quantity: Quantity) -> str:
-    """The defined name of a site quantity's cell in a ledger."""
+    """The key of a quantity's line in a ledger, and the defined name of its cell."""
+    if quantity.scope == "recovery":
+        return f"scenario_{quantity.name}"
     return f"used_{quantity.name}" if quantity.field else quantity.name
 
 
@@ -57,8 +86,10 @@ def _own_refs(node: Node) -> list[str]:
 
 
 class Compiler:
-    def __init__(self, model: Arrangement, fitted: FittedModel, slots: Mapping[str, int]) -> None:
-        self.model, self.fitted, self.slots = model, fitted, slots
+    def __init__(self, model: Arrangement, fitted: FittedModel, slots: Mapping[str, int], data_rows: int) -> None:
+        self.model, self.fitted, self.slots, self.data_rows = model, fitted, slots, data_rows
+        of_data = {id for id, each in fitted.quantities.items() if each.scope == "data"} | {f"data.{POSITION}"}
+        self._data_steps = of_data - {f"data.{name}" for name in (*_DATA_COLUMNS, INDEX)}
         self.homes = {id: quantity.ledger for id, quantity in model.quantities.items() if quantity.ledger}
         self.templates: dict[str, dict[tuple[str, int], str]] = defaultdict(dict)  # by sheet, then id and slot
         self._spare_rows = SpareRows(model, fitted, self._tree)
@@ -76,17 +107,37 @@ class Compiler:
 
     def sheet_of(self, id: str) -> str:
         scope = self.model[id].scope
+        if scope in self.model.hosts:
+            return self.model.hosts[scope]
         return self.homes.get(id) or next(key for key, ledger in self.model.ledgers.items() if ledger.scope == scope)
 
     def single(self, id: str) -> str:
         """How a formula refers to a site quantity, which is given a cell if it needs one and has none."""
         quantity = self.model[id]
-        if quantity.field and not quantity.ledger and is_call(self._tree(id), "TYPED"):  # it is used as it is typed
+        if (
+            quantity.scope == "site" and quantity.field and not quantity.ledger and is_call(self._tree(id), "TYPED")
+        ):  # it is used as it is typed
             return named(defined_name(quantity.section, quantity.field.name))
-        if quantity.ledger == CHECKS:  # a check's steps have no names
-            return str(Target(CHECKS, VALUE, quantity.name))
         self._show(id, self.homes.get(id, OTHER_INPUTS))
-        return named(cell_name(quantity))
+        if has_name(quantity):
+            return named(cell_name(quantity))
+        return str(self.target(self.homes[id], quantity, 0, OWN))
+
+    def target(self, sheet: str, quantity: Quantity, slot: int | str, line: str) -> Target:
+        """A quantity's cell or cells on a sheet. `line` is that of a table: OWN, ABOVE, WHOLE or a row's number."""
+        if self.fitted.usage.is_single(quantity.scope):
+            return Target(CHECKS if sheet == OTHER_INPUTS else sheet, VALUE, cell_name(quantity))
+        if quantity.scope != "data":
+            return Target(sheet, f"{quantity.name}_{slot}" if quantity.scope in PAIRS else quantity.name, line)
+        lines = {OWN: data_line("#"), WHOLE: f"{data_line(1)}..{data_line(self.data_rows)}"}
+        return Target(sheet, self.data_column(quantity), lines.get(line) or data_line(line))
+
+    def data_column(self, quantity: Quantity) -> str:
+        """Data rows are lines of the Capacity ledger. Their steps take the columns of the other lines' operands."""
+        if quantity.name in _DATA_COLUMNS:
+            return _DATA_COLUMNS[quantity.name]
+        steps = [id for id, each in self.model.quantities.items() if each.scope == "data" and id in self._data_steps]
+        return f"from_{steps.index(quantity.id) + 1}"
 
     def number(self, constant: Constant) -> str:
         """The name of a number that the input sheets need."""
@@ -100,7 +151,7 @@ class Compiler:
     def at(self, id: str, row: int, sheet: str) -> str:
         """The cell of a column in one row, on a sheet that is given that column if it lacks it."""
         self._show(id, sheet)
-        return str(Target(sheet, self.model[id].name, str(row)))
+        return str(self.target(sheet, self.model[id], 0, str(row)))
 
     def first_flagged(self, id: str) -> str:
         """The number of the first row that has 1 in a column. Unlike its place, no inserted row changes that."""
@@ -143,11 +194,17 @@ class Compiler:
             return name if table in JOB_SETS else call("IF", in_table, name, "")
         body = self._body(quantity, context)
         if table == YEARS:  # a year beyond the planning horizon is blank
-            beyond = call(">", self._reference(f"{YEARS}.{INDEX}", context), self._reference(YEAR_COUNT, context))
-            return call("IF", beyond, "", body)
+            horizon = call("N", self._reference(YEAR_COUNT, context))
+            return call("IF", call(">", self._reference(f"{YEARS}.{INDEX}", context), horizon), "", body)
         if table in ("jobs", "data") and (spare := self._spare_rows.made_to_show(quantity)) is not None:
-            return call("IF", call("=", self._reference(f"{table}.{NAME}", context), ""), spare, body)
-        return body
+            is_spare: Node = call("=", self._reference(f"{table}.{NAME}", context), "")
+            return call("IF", call("OR", is_spare, _FAULT) if quantity.public else is_spare, spare, body)
+        if quantity.kind.numeric and self.fitted.usage.is_single(quantity.scope):
+            if quantity.public:
+                return call("IF", _FAULT, WITHHELD, call("IFERROR", body, NOT_COMPUTED))
+            is_copy = quantity.field is not None and quantity.scope != "site"
+            return call("IFERROR", body, DASH) if is_copy else call("IF", _FAULT, DASH, call("IFERROR", body, DASH))
+        return call("IF", _FAULT, WITHHELD, body) if quantity.public else body
 
     def _body(self, quantity: Quantity, context: FormulaPlace) -> Node:
         """An input is read from its cell, with its default for a blank."""
@@ -174,13 +231,22 @@ class Compiler:
         """The cell in which an input is typed."""
         assert quantity.field
         column = Ref(named(defined_name(quantity.section, quantity.field.name)))
-        return column if quantity.scope == "site" else nth(column, self._position(context), quantity.id, typed=True)
+        if quantity.scope == "site":
+            return column
+        return nth(column, self._reference(f"{quantity.scope}.{POSITION}", context), quantity.id, typed=True)
 
     def _reference(self, id: str, context: FormulaPlace, line: str = OWN) -> Ref:
         """The cell or column that a name means in this formula."""
         quantity = self.model[id]
-        if quantity.scope == "site":
+        if quantity.name == INDEX and quantity.scope in self.model.hosts:
+            return Ref("#" if quantity.scope == "data" else "1")
+        if self.fitted.usage.is_single(quantity.scope):
+            if quantity.scope != "site":
+                self.homes.setdefault(id, self.sheet_of(id))
             return Ref(self.single(id))
+        if quantity.scope == "data":
+            self._show(id, self.sheet_of(id))
+            return Ref(str(self.target(self.sheet_of(id), quantity, 0, OWN if context.scope == "data" else WHOLE)))
         if quantity.scope in PAIRS and context.scope == rows_of(quantity.scope):
             context = FormulaPlace(context.sheet, quantity.scope, 1)  # the only one
         elif quantity.scope == "jobs" == rows_of(context.scope) and self._is_read_from_afar(quantity, context.sheet):
@@ -196,7 +262,7 @@ class Compiler:
         elif quantity.scope in PAIRS:
             sheet = self.homes[id]
         self._show(id, sheet)
-        return Ref(str(Target(sheet, f"{quantity.name}_{slot}" if quantity.scope in PAIRS else quantity.name, line)))
+        return Ref(str(self.target(sheet, quantity, slot, line)))
 
     def _own_slot(self, pair: str) -> str:
         """The slot that has the number of the formula's own row. The site has no row, and then there is one slot."""
@@ -214,7 +280,9 @@ class Compiler:
         if context.scope == "jobs":
             return context
         columns = [id for id in _own_refs(node) if id in self.model.quantities]
-        columns = [id for id in columns if is_column(self.model[id].scope, context.scope)]
+        columns = [
+            id for id in columns if is_column(scope_of(id), context.scope) and scope_of(id) not in self.model.hosts
+        ]
         if not columns:
             return context
         # An overlap's counts are copied beside what they weigh. The other way round takes more cells.
@@ -241,18 +309,26 @@ class Compiler:
             case "PREVIOUS":
                 return call("N", self._reference(ids[0], context, ABOVE))
             case "MARKS":
-                return Ref(named(marks_column(context.scope, "#")))
+                return Ref(named(marks_column("recovery", 1 if self.slots["recovery"] == 1 else "#")))
             case "MARK":
                 column = Ref(named(marks_column(PAIRS[context.scope], context.slot)))
                 return call("INDEX", column, self._position(context))
             case "ALIGNED":
                 aligned = self._hosted(Call("", node.args[1:]), context)
                 return self._lower(node.args[0], replace(aligned, aligned=True))
+            case "INDEX" if self.fitted.usage.is_single(scope_of(ids[0])):
+                return self._lower(node.args[0], context)
             case "INDEX" if isinstance(node.args[1], float):
                 return Ref(self.at(ids[0], int(node.args[1]), self.sheet_of(ids[0])))
             case "INDEX":
                 return nth(self._lower(node.args[0], context), self._lower(node.args[1], context), ids[0])
         return Call(node.name, tuple(part for arg in node.args for part in self._arguments(arg, context)))
+
+    def _given(self, quantity: Quantity, context: FormulaPlace) -> Node:
+        """A row's own copy of the input is nearer than its cell, and is a dash just where that is blank."""
+        if quantity.scope == "jobs" and self.fitted.formulas.get(quantity.id) == typed_or(quantity.id, DASH):
+            return call("<>", self._reference(quantity.id, context), DASH)
+        return call("<>", self._typed(quantity, context), "")
 
     def _whole(self, quantity: Quantity, context: FormulaPlace) -> Ref:
         """A column of the formula's own sheet."""
@@ -265,11 +341,6 @@ class Compiler:
             return [self._lower(node, context)]
         pair = pair_of(node)
         return [self._lower(node.args[0], replace(context, scope=pair, slot=n)) for n in self.slot_numbers(pair)]
-
-    def _given(self, quantity: Quantity, context: FormulaPlace) -> Node:
-        if quantity.scope != "site" and self.fitted.formulas.get(quantity.id) == typed_or(quantity.id, DASH):
-            return call("<>", self._reference(quantity.id, context), DASH)
-        return call("<>", self._typed(quantity, context), "")
 
 
 def _is_fetched(quantity: Quantity) -> bool:

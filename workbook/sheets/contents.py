@@ -32,9 +32,8 @@ def strips(placement: Placement, sheet: Sheet, inventory: Inventory, *, with_nam
                 if cell.role == "formula":
                     content = placement.formula(sheet.key, template, with_names=with_names)
                 elif cell.role == "input":
-                    content = _in_unit(
-                        typed_value(inventory.singles[current_model()[cell.quantity].section], template), cell
-                    )
+                    row = inventory.singles[current_model()[cell.quantity].section]
+                    content = in_unit(typed_value(row, template), cell.factor)
                 yield Strip(*place.at(place.lines[line], column), cell, [content])
                 continue
             if cell.role == "formula":
@@ -57,8 +56,8 @@ def typed_value(row: Row, field: str) -> CellConstant:
     return "marked" if isinstance(value, tuple) else value
 
 
-def _in_unit(value: CellConstant, cell: BlueprintCell) -> CellConstant:
-    return float(f"{value / cell.factor:.15g}") if cell.factor != 1 and isinstance(value, float) else value
+def in_unit(value: CellConstant, factor: float) -> CellConstant:
+    return float(f"{value / factor:.15g}") if factor != 1 and isinstance(value, float) else value
 
 
 def marks_of(cell: BlueprintCell) -> tuple[str, int] | None:
@@ -70,7 +69,7 @@ def marks_of(cell: BlueprintCell) -> tuple[str, int] | None:
 def _input_column(inventory: Inventory, table: str, cell: BlueprintCell) -> list[CellConstant]:
     marks = marks_of(cell)
     if marks is None:
-        return [_in_unit(typed_value(row, str(cell.content)), cell) for row in inventory.tables[table]]
+        return [in_unit(typed_value(row, str(cell.content)), cell.factor) for row in inventory.tables[table]]
     owners, number = inventory.tables[marks[0]], marks[1]
     listed = owners[number - 1].get("jobs") if number <= len(owners) else None
     by_name = marks_in(listed and listed.value)

@@ -13,7 +13,6 @@ IDENTIFYING_NAMES = ("read_required", "checks_result")
 
 # Keys of sheets.
 SUMMARY, CHECKS, PROVENANCE, TIMELINE = "summary", "checks", "provenance", "timeline"
-REVIEW = "review"
 SIGN_OFF = "sign_off_"  # starts the key of a line whose VALUE a reviewer fills in to sign
 
 # Keys of a table's lines. The body is one line, repeated. The heading is just before it and the end marker just after.
@@ -50,13 +49,15 @@ DRIVER_SUFFIX = "_driver"  # ends that of the overlap or scenario that sets a fi
 
 
 # Every workbook has these too, but for those that 0.1.0 wrote, and that 0.2.0 wrote with --full.
-# The sheet of the figures that no live input moves. Each has a line, whose VALUE holds it for every row of its table.
-LEFT_OUT = "left_out"
-# The name of a cell that is 0 unless an input check fails. Then the summary's figures are WITHHELD, the first check
-# fails, the plan's other checks are unknown, and the ledgers hold no figure that can be trusted.
+# The name of a cell that is 0 unless an input check fails. Then the figures are WITHHELD, the first check fails,
+# and the plan's other checks are unknown. In the workbooks of 0.2.0, only the summary withholds.
 INPUT_FAULT = "input_fault"
 INPUT_PROBLEM = "input_problem"  # the name of the cell that then says what is wrong; otherwise it is empty
 WITHHELD = "– withheld"
+NOT_COMPUTED = "– no value"  # what a line of a site ledger shows in place of an error
+CHANGED = "changed_since_issue"  # the name of a cell that is 0 while every input is as issued
+PRIVATE = "private "  # with a number, the key of a line whose issued value locks the manifest. The value is on its left
+CHART = "chart"  # the key of the tall line that a list's charts stand on
 # An input in a handier unit has two cells on its row. One has the role "input" and a `factor`. The other has the role
 # "formula" and the input's id, and holds the product, which is what the ledgers read. A number may be typed over it.
 

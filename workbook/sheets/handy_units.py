@@ -26,6 +26,7 @@ HANDY_UNITS = {
     "jobs.shard_size": HandyUnit("GB", UNIT_FACTORS[1000.0], "/"),
     **{f"jobs.{tier}_until": _DAYS for tier in TIERS},
     "jobs.run_length": _DAYS,
+    "jobs.final_kept_for": _DAYS,
     "jobs.mtbi": _HOURS,
     "site.gpu_mtbi": _HOURS,
 }

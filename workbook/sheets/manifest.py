@@ -1,6 +1,9 @@
 """What a workbook carries so that it can be audited: its blueprint, its inputs and its figures as issued.
 
 It is cell text on a hidden sheet, because only that survives every spreadsheet program.
+
+Nothing private may stand on a hidden sheet. So the manifest is locked with the private values as issued, which stand
+in sight. Whoever clears one of those makes the manifest unreadable.
 """
 
 import base64
@@ -17,11 +20,14 @@ from ..inventory.records import Inventory, from_plain, to_plain
 from ..model.versions import MODEL_VERSION
 from .blueprint import Blueprint
 from .file_format import MANIFEST_MARKER
+from .private_values import private_values
 
-FORMAT_VERSION = 2  # format 1 has no fit, and its blueprint has no links, factors or collapsed columns
+FORMAT_VERSION = 3  # formats 1 and 2 are not locked, and format 1 has no fit
+_FIRST_LOCKED = 3
 MANIFEST_TITLE = "Manifest"
 
 _CHUNK = 30_000  # a cell holds 32,767 characters
+_SALT = 32  # characters
 _LARGEST = 500_000_000
 _HEAD = re.compile(r"format (\d+), sha256 ([0-9a-f]{64})")
 _PART = re.compile(r"part (\d+): (\S+)")
@@ -41,6 +47,26 @@ class LaterRelease(Exception):
 
 class Damaged(Exception):
     """The manifest cannot be read."""
+
+
+class Locked(Exception):
+    """The manifest is whole, but the private values that unlock it are no longer as issued."""
+
+
+def key_of(values: Iterable[object]) -> bytes:
+    """A key from some cells' values. It ignores their order, and all that saving a file can change in them."""
+    spelled = (f"{value:.10g}" if isinstance(value, float) else re.sub(r"[\W_]", "", str(value)) for value in values)
+    return "\n".join(sorted(spelled)).encode("utf-8", "replace")
+
+
+def key_of_inventory(inventory: Inventory) -> bytes:
+    return key_of(value for _, value in private_values(inventory))
+
+
+def _ciphered(data: bytes, key: bytes, salt: str) -> bytes:
+    """Locks the data, or unlocks it: each byte is combined with one of a stream that the key gives."""
+    stream = hashlib.shake_256(salt.encode() + key).digest(len(data))
+    return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
 
 
 @dataclass
@@ -66,9 +92,9 @@ class Manifest:
             "fit": self.fit,
             "release": self.release,
         }
-        packed = base64.b64encode(
-            zlib.compress(json.dumps(data, separators=(",", ":"), default=dict).encode())
-        ).decode()
+        plain = zlib.compress(json.dumps(data, separators=(",", ":"), default=dict).encode())
+        salt = hashlib.sha256(plain).hexdigest()[:_SALT]  # so that no two manifests share a stream
+        packed = salt + base64.b64encode(_ciphered(plain, key_of_inventory(self.inventory), salt)).decode()
         parts = (packed[start : start + _CHUNK] for start in range(0, len(packed), _CHUNK))
         return [
             "Keep this sheet as it is: `workbook audit` compares the workbook with it.",
@@ -78,7 +104,8 @@ class Manifest:
         ]
 
     @classmethod
-    def from_cells(cls, texts: Iterable[str], file: str) -> "Manifest":
+    def from_cells(cls, texts: Iterable[str], file: str, keys: Iterable[bytes] = ()) -> "Manifest":
+        """One of the `keys` must unlock it."""
         texts = list(texts)
         head = next(filter(None, map(_HEAD.fullmatch, texts)), None)
         if head and int(head[1]) > FORMAT_VERSION:
@@ -87,7 +114,9 @@ class Manifest:
         packed = "".join(part for _, part in parts)
         intact = head is not None and head[2] == hashlib.sha256(packed.encode()).hexdigest()
         try:
-            data: dict[str, Any] = json.loads(zlib.decompressobj().decompress(base64.b64decode(packed), _LARGEST))
+            is_locked = not packed.startswith("eJ") if head is None else int(head[1]) >= _FIRST_LOCKED
+            plain = _unlocked(packed, keys, intact=intact) if is_locked else base64.b64decode(packed)
+            data: dict[str, Any] = json.loads(zlib.decompressobj().decompress(plain, _LARGEST))
             if intact and data["model"] > MODEL_VERSION:  # it may have fields that this release does not know
                 raise LaterRelease
             blueprint, inventory = Blueprint.from_plain(data["blueprint"]), from_plain(data["inventory"], file)
@@ -95,3 +124,11 @@ class Manifest:
             return cls(data["model"], blueprint, inventory, issued, data.get("fit"), intact, built_by)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, zlib.error) as error:
             raise Damaged from error
+
+
+def _unlocked(packed: str, keys: Iterable[bytes], *, intact: bool) -> bytes:
+    salt, locked = packed[:_SALT], base64.b64decode(packed[_SALT:])
+    for key in (*keys, b""):
+        if hashlib.sha256(plain := _ciphered(locked, key, salt)).hexdigest().startswith(salt):
+            return plain
+    raise Locked if intact else Damaged

@@ -50,7 +50,7 @@ class Placement:
             return None
         left, _, right = target.column.replace("#", str(number)).partition("..")
         columns = place.columns.get(left), place.columns.get(right or left)
-        first, last = self._lines(place, target.line, number)
+        first, last = self._lines(place, target.line.replace("#", str(number)), number)
         if not (first and last and columns[0] and columns[1]):
             return None
         return place.area(min(first, last), max(first, last), columns[0], columns[1])

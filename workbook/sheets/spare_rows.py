@@ -26,7 +26,7 @@ class SpareRows:
         """What a row without a job must be made to show; None if its formula gives something harmless by itself."""
         value = self._worked_out(self._tree(quantity.id), quantity)
         is_short = is_constant(value) and not str(value).startswith(f"{DASH} ")
-        if value == 0 or (is_short and quantity.id not in self.fitted.read_whole and not quantity.public):
+        if not quantity.public and (value == 0 or (is_short and quantity.id not in self.fitted.read_whole)):
             return None
         return 0.0 if quantity.figure and quantity.figure.unused_row == "zero" else ""
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..formats.kinds import Kind
-from ..inventory.limits import LARGEST
-from ..inventory.records import STATUSES
+from ..formats.xlsx.addresses import Area
+from ..inventory.records import STATUSES, UNKNOWN_NUMBER
 from ..model.fields import ADJUSTABLE, FIELDS, Field
 from ..model.fields.field import YES_NO
 from ..model.names import SCENARIO_JOBS
@@ -21,24 +21,27 @@ def _one_of(choices: tuple[str, ...]) -> dict[str, Any]:
     return {"validate": "list", "source": list(choices), "error_message": f"Choose one of: {', '.join(choices)}."}
 
 
-def _limits(field: Field) -> dict[str, Any]:
+def _limits(field: Field, cell: str) -> dict[str, Any]:
     if field.choices or field.kind is Kind.NAMES:
         return _one_of(field.choices or SCENARIO_JOBS)
     if field.kind is Kind.DATE:
         return _DATES
     if not field.kind.numeric:
         return {"validate": "any"}
-    bounds, nudge = field.bounds, 1e-12
+    bounds = field.bounds
+    tests = [f"ISNUMBER({cell})", f"{cell}{'>' if bounds.low_open else '>='}{bounds.low:g}"]
+    if bounds.high is not None:
+        tests.append(f"{cell}{'<' if bounds.high_open else '<='}{bounds.high:g}")
+    if field.kind is Kind.COUNT:
+        tests.append(f"N({cell})=INT(N({cell}))")
     return {
-        "validate": "integer" if field.kind is Kind.COUNT else "decimal",
-        "criteria": "between",
-        "minimum": bounds.low + nudge * bounds.low_open,
-        "maximum": LARGEST if bounds.high is None else bounds.high - nudge * bounds.high_open,
-        "error_message": f"Type a {field.kind.noun} that is {bounds.words(field.kind)}, without a unit.",
+        "validate": "custom",
+        "value": f'=OR({cell}="{UNKNOWN_NUMBER}",AND({",".join(tests)}))',
+        "error_message": f"Type a {field.kind.noun} that is {bounds.words(field.kind)}, without a unit, or unknown.",
     }
 
 
-def validation_of(cell: BlueprintCell, words: str) -> dict[str, Any]:
+def validation_of(cell: BlueprintCell, words: str, area: Area) -> dict[str, Any]:
     """XlsxWriter's options for an input; `words` is the help beside it on the sheet."""
     title = str(cell.content)
     if marks := marks_of(cell):  # an overlap takes a count too, which the input checks judge
@@ -50,5 +53,5 @@ def validation_of(cell: BlueprintCell, words: str) -> dict[str, Any]:
     else:
         field = current_model()[cell.quantity].field
         assert field
-        title, rule = field.label, _limits(field)
+        title, rule = field.label, _limits(field, Area.cell(*area[:3]).local())
     return rule | {"input_title": title[:_TITLE_LIMIT], "input_message": words[:_MESSAGE_LIMIT]}

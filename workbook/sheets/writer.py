@@ -8,7 +8,7 @@ from ..formats.xlsx.writer import BookWriter, SheetWriter, packed
 from .blueprint import Sheet
 from .cell_values import CellValues
 from .contents import Strip, strips
-from .file_format import ARRAY, BANNER_ROWS, MARKER, PROVENANCE
+from .file_format import BANNER_ROWS, MARKER, PROVENANCE
 from .frame import Frame
 from .manifest import MANIFEST_TITLE, Manifest
 
@@ -49,10 +49,10 @@ def _fill(writer: SheetWriter, sheet: Sheet, contents: list[Strip], calculation:
     for row, style, text in zip(range(1, BANNER_ROWS + 1), _BANNER, banner, strict=True):
         writer.constants(row, 1, style, [text])
     for row, column, cell, items in contents:
-        style = cell.style.removeprefix(ARRAY)
+        style = cell.style
         if cell.role == "formula":
             values = calculation.engine.get(sheet.title, row, column, len(items))
-            writer.formulas(row, column, style, items, values, array=style != cell.style, **format_for(style, values))
+            writer.formulas(row, column, style, items, values, **format_for(style, values))
             continue
         if cell.role != "input":
             writer.constants(row, column, style, items, **format_for(style, items))

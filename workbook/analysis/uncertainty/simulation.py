@@ -1,7 +1,6 @@
 """Draws every input that has a range, and works out the requirements, costs and checks of each draw."""
 
 import math
-import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,21 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...calculation.adjustments import held_figures
-from ...calculation.draws import Draws
 from ...calculation.evaluation import Evaluation, read_outcome
 from ...calculation.options import TOTAL_COSTS
-from ...formats.kinds import Kind
-from ...inventory.records import Address, Range
+from ...calculation.sampling import DRAWS, SEED, drawn_inputs, in_batches, ranged_values
+from ...inventory.records import Address
 from ...model.declare import FAIL, UNKNOWN
 from ...model.ledgers import HEADLINES
 from ...model.ledgers.adjustments import calculated_name
 from ..sensitivity.plausible import broken_rules
 
-DRAWS, SEED = 2000, 0
 FIGURES = (*HEADLINES, "served_stall_cost", *TOTAL_COSTS, "cash_upfront", "cash_phased")
 MORE_IS_BETTER = ("recovery_slack",)
-_YEARS = Address("site", "", "planning_years")
-_AT_ONCE = 100_000  # draws × rows, which bounds the memory in use
 _NOISE = 1e-9
 _BINS = 10
 
@@ -67,17 +62,13 @@ class Simulation:
 def simulate(
     evaluation: Evaluation, draws: int = DRAWS, seed: int = SEED, on_progress: Callable[[int], None] = lambda done: None
 ) -> Simulation:
-    ranges = evaluation.inventory.ranges
-    stated = {at: value for at, (value, _) in evaluation.inventory.values() if at in ranges and type(value) is float}
-    inputs = {address: _drawn(address, value, ranges[address], draws, seed) for address, value in stated.items()}
+    inputs = drawn_inputs(evaluation, draws, seed)
     live = [name for name, check in evaluation.model.checks.items() if check.formula]
     held = {name: calculated_name(name) for name in held_figures(evaluation)}
     values = {name: np.full(draws, np.nan) for name in (*FIGURES, *held.values())}
     results: dict[str, list[str]] = defaultdict(list)
     done = 0
-    for batch in _batches(evaluation, inputs, draws):
-        drawn = {address: [each[number] for number in batch] for address, each in inputs.items()}
-        calculation = Draws(evaluation.calculation, drawn, len(batch))
+    for batch, calculation in in_batches(evaluation, inputs, draws):
         for name in values:
             values[name][batch] = [each if isinstance(each, float) else np.nan for each in calculation.of_site(name)]
         for name in live:
@@ -96,25 +87,16 @@ def simulate(
         result = evaluation.check(name).result
         found = results.get(name, [result])
         checks[name] = Chance(result, found.count(FAIL) / len(found), found.count(UNKNOWN) / len(found))
-    return Simulation(evaluation, draws, seed, inputs, values, figures, checks, list(_conflicts(evaluation, stated)))
-
-
-def _drawn(address: Address, value: float, ends: Range, draws: int, seed: int) -> list[float]:
-    """Each input has a stream of its own, so that a new range leaves the others' draws as they were."""
-    stream = random.Random(f"{seed} {address}")
-    found = [stream.triangular(ends.low, ends.high, value) for _ in range(draws)]
-    whole = address.field.kind is Kind.COUNT or (address == _YEARS and not any(each % 1 for each in (value, *ends)))
-    return [float(math.floor(each + 0.5)) for each in found] if whole else found
-
-
-def _batches(evaluation: Evaluation, inputs: dict[Address, list[float]], draws: int) -> Iterator[list[int]]:
-    """The numbers of the draws. Those of one batch have the same whole planning horizon, or none."""
-    by_years: dict[float, list[int]] = defaultdict(list)
-    for number, years in enumerate(inputs.get(_YEARS, [0.0] * draws)):
-        by_years[-1 if years % 1 else years].append(number)
-    size = max(20, min(500, _AT_ONCE // sum(map(len, evaluation.inventory.tables.values()))))
-    for numbers in by_years.values():
-        yield from (numbers[start : start + size] for start in range(0, len(numbers), size))
+    return Simulation(
+        evaluation,
+        draws,
+        seed,
+        inputs,
+        values,
+        figures,
+        checks,
+        list(_conflicts(evaluation, ranged_values(evaluation))),
+    )
 
 
 def _bins(drawn: list[float]) -> NDArray[np.intp]:

@@ -18,8 +18,8 @@ from ...resources import release
 from ...sheets.blueprint import Blueprint, BlueprintCell
 from ...sheets.build import BuiltWorkbook
 from ...sheets.cell_values import CellValues
-from ...sheets.file_format import BASIS, BODY, CHECK, MANIFEST_MARKER, STATUS, UNIT
-from ...sheets.manifest import Damaged, LaterRelease, Manifest, issued_figures
+from ...sheets.file_format import BASIS, BODY, CHECK, MANIFEST_MARKER, PRIVATE, STATUS, UNIT
+from ...sheets.manifest import Damaged, LaterRelease, Locked, Manifest, issued_figures, key_of, key_of_inventory
 from ...sheets.placement import Placement
 from ..align.by_key.workbook_map import short_name
 from ..compare.findings import Finding, and_more
@@ -28,6 +28,8 @@ from ..compare.values import same
 _Key = tuple[str, str, str]  # sheet, line, column
 _STATEMENTS = {UNIT, STATUS, BASIS}  # texts that a buyer relies on, and that no release merely rewords
 _UNREADABLE = "The manifest has been altered, and cannot be read"
+_CLEARED = "cannot audit: its prices or remarks as issued, at the foot of Checks, have been cleared or changed"
+_GIVE_AS_SENT = "Audit it with --against the workbook as you sent it"
 _NOT_VOUCHED = (
     "Another release built this workbook, so its formulas were held to the inventory's figures alone. "
     "To have them held letter for letter, give --against the workbook as you sent it."
@@ -59,19 +61,38 @@ class Baseline:
 def manifest_page(book: Book) -> Page | None:
     def is_manifest(page: Page) -> bool:
         cells = (value for values in page.values.values() if len(page.values) < 9 for value in values.values())
-        return any(isinstance(value, str) and value.startswith((MANIFEST_MARKER, "part 1: eJ")) for value in cells)
+        return any(isinstance(value, str) and value.startswith((MANIFEST_MARKER, "part 1: ")) for value in cells)
 
     return next(filter(is_manifest, reversed(book.pages)), None)
 
 
 def read_manifest(book: Book, page: Page) -> Manifest | None:
+    """None if it cannot be read."""
     try:
-        return Manifest.from_cells((text for *_, text in page.texts()), str(book.path))
+        return _open_manifest(book, page)
+    except Locked:
+        return None
+
+
+def _open_manifest(book: Book, page: Page, *other_keys: bytes) -> Manifest | None:
+    keys = [*filter(None, map(_key_on, book.pages)), *other_keys]
+    try:
+        return Manifest.from_cells((text for *_, text in page.texts()), str(book.path), keys)
     except LaterRelease:
         upgrade = Problem(str(book.path), "a later release built this workbook", "Upgrade gpu-storage-workbook")
         raise WorkbookError(upgrade) from None
     except Damaged:
         return None
+
+
+def _key_on(page: Page) -> bytes:
+    """The key that a sheet's private values give. Each is the nearest value on the left of its line's key."""
+    values = {}
+    for row, column, text in page.texts():
+        if text.startswith(PRIVATE) and text.removeprefix(PRIVATE).isdecimal():
+            on_the_left = (page.values[other].get(row) for other in sorted(page.values, reverse=True) if other < column)
+            values[text] = next((value for value in on_the_left if value is not None), "")
+    return key_of(values.values())
 
 
 def model_in(manifest: Manifest) -> Model:
@@ -90,13 +111,28 @@ def find_baseline(book: Book, against: Inventory | None = None, sent: Manifest |
     objections: list[Finding] = []
     if page is None:
         baseline.notes.append("The workbook has lost its manifest, and was held to --against alone.")
-    elif (own := read_manifest(book, page)) is None:
+        return _held_to(baseline, objections, against, sent)
+    try:
+        own = _open_manifest(book, page, *([key_of_inventory(against)] if against else []))
+    except Locked:
+        if sent is None:
+            raise WorkbookError(Problem(str(book.path), _CLEARED, _GIVE_AS_SENT)) from None
+        baseline.notes.append("The workbook's issued values have been cleared, so it was held to --against alone.")
+        return _held_to(baseline, objections, against, sent)
+    if own is None:
         objections.append(_objection(_UNREADABLE))
     else:
         baseline.calculation, baseline.built_from = Calculation(model_in(own), own.inventory), own.inventory
         baseline.manifest = replace(own, issued=issued_figures(baseline.calculation, own.blueprint))
         objections += _objections_to_itself(own, baseline.manifest)
         objections += _objections_of_buyer(baseline, own, against, sent) if against else ()
+    return _held_to(baseline, objections, against, sent)
+
+
+def _held_to(
+    baseline: Baseline, objections: list[Finding], against: Inventory | None, sent: Manifest | None
+) -> Baseline:
+    """The baseline with its finding, and with the buyer's inputs as the issued ones."""
     if objections:  # the first says enough
         baseline.findings.append(replace(objections[0], area=baseline.cell, of_inputs=against is None))
     if baseline.manifest and against and input_changes(against, baseline.manifest.inventory):

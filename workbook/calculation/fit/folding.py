@@ -13,6 +13,7 @@ from ...formats.kinds import DASH, Kind
 from ...model.declare import PAIRS, is_column, rows_of, scope_of
 from ...model.functions import OVER_COLUMNS, pair_of, typed_or
 from ...model.guards import guards_of
+from ...model.ledgers import years
 from ...model.ledgers.constants import NAMED_NUMBERS
 from ...model.model import Quantity
 from ..evaluation import Evaluation
@@ -38,6 +39,8 @@ class Folding:
         self.columns = ColumnFolding(self._model, usage, self.outcomes, self.formula, self.operand)
         self._at_least = cache(self._is_at_least)
         self._formulas: dict[str, Node] = {f"site.{table}_reached": float(n) for table, n in usage.slots.items()}
+        if usage.by_year:
+            self._formulas["site.years_wanted"] = 1.0
         if self.formula("jobs.saves") == 0:  # nothing ever arrives
             self._formulas |= dict.fromkeys(("steps.level", "steps.remaining"), 0.0)
 
@@ -50,7 +53,7 @@ class Folding:
             self._formulas[id] = Ref(id)  # the timeline reads its own row above
             if quantity.formula or quantity.field:
                 formula = self._fold(self._declared(quantity), _Branch(quantity, quantity.scope))
-                if self._is_always_computed(quantity):
+                if self._is_always_computed(quantity) and not isinstance(formula, Ref):
                     formula = pruned(formula, self.outcomes, numeric=quantity.kind.numeric)
                 self._formulas[id] = formula
             elif quantity.name == "index" and self._usage.count(quantity.scope) == 1:
@@ -61,6 +64,8 @@ class Folding:
         """Whether the evaluator shows that no row lacks it. Inputs and checks may lack a value with reason."""
         if self._usage.full or quantity.field or (quantity.scope == "site" and not quantity.kind.numeric):
             return False
+        if quantity.scope == "site" and (quantity.kind.money or quantity.ledger == years.SITE.key):
+            return False  # a what-if often needs a price that the plan lacks, and must be told which
         slots = range(1, (self._usage.count(PAIRS[quantity.scope]) or 0) + 1) if quantity.scope in PAIRS else [0]
         values = [value for slot in slots for value in self._calculation.column(quantity.id, slot)]
         return bool(values) and not any(str(value).startswith(DASH) for value in values)
@@ -227,6 +232,8 @@ class Folding:
         then, otherwise = (self._reaching(test, answer, at) for answer in (True, False))
         first = self._fold(node.args[1], then)
         second = self._fold(node.args[2], otherwise)
+        if is_call(test, "GIVEN") and first == call("*", second, call("+", 1.0, Ref(refs(test)[0]))):
+            return call("*", second, call("+", 1.0, call("TYPED", Ref(refs(test)[0]))))  # a blank reads as 0
         if test == call("ISTEXT", second) and first == DASH:
             return second
         for value, branch, other in ((first, then, second), (second, otherwise, first)):

@@ -90,6 +90,8 @@ class Outcomes:
     def _of_branch(self, choice: Call, answer: bool, route: Route) -> frozenset[Outcome]:
         """A value that is passed on is narrowed by the test before it, as in IF(ISTEXT(x), 0, x)."""
         branch = choice.args[1 if answer else 2]
+        if isinstance(branch, Ref) and branch.name in refs(choice.args[0]):
+            route = self.after(route, choice.args[0], answer)
         return _narrowed(self.of(branch, route), branch, self.after((), choice.args[0], answer))
 
     def _of_name(self, name: Ref, route: Route) -> frozenset[Outcome]:

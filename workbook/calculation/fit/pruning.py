@@ -30,10 +30,20 @@ def pruned(node: Node, outcomes: Outcomes, *, numeric: bool, route: Route = ()) 
         when_missing = outcomes.of(then, outcomes.after(route, test, True))
         if all(map(is_gap, when_missing)):
             rest = pruned(otherwise, outcomes, numeric=numeric, route=route)
-            return rest if _fails_on_text(rest, test.args[0]) else _as_number(rest, test.args[0])
+            return failing_on_text(rest, test.args[0])
     then = pruned(then, outcomes, numeric=numeric, route=outcomes.after(route, test, True))
     otherwise = pruned(otherwise, outcomes, numeric=numeric, route=outcomes.after(route, test, False))
     return call("IF", test, then, otherwise)
+
+
+def failing_on_text(node: Node, operand: Node, *, passes_on: bool = False) -> Node:
+    """The formula, made to give an error if the operand is a text. With `passes_on`, it may give that text instead."""
+    if _fails_on_text(node, operand) or (passes_on and node == operand):
+        return node
+    if passes_on and isinstance(node, Call) and node.name == "IF":
+        branches = (failing_on_text(branch, operand, passes_on=True) for branch in node.args[1:])
+        return call("IF", _as_number(node.args[0], operand), *branches)
+    return _as_number(node, operand)
 
 
 def _fails_on_text(node: Node, operand: Node) -> bool:
@@ -52,7 +62,9 @@ def _as_number(node: Node, operand: Node) -> Node:
     """The formula with 1 × the operand wherever a text would go unnoticed."""
     if node == operand:
         return call("*", 1.0, node)
-    if not isinstance(node, Call) or is_call(node, *OF_PRESENCE, "TYPED"):
+    if not isinstance(node, Call) or is_call(node, *OF_PRESENCE, "TYPED", "COUNT", "&"):
+        return node
+    if node == call("=", operand, 0.0):  # a text is not 0, and the branch for that goes on to read it
         return node
     is_arithmetic = node.name in _ARITHMETIC
     args = (arg if is_arithmetic and arg == operand else _as_number(arg, operand) for arg in node.args)

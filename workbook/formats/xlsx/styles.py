@@ -37,10 +37,16 @@ _ROLES: dict[str, dict[str, Any]] = {
     "operand-link": {**_RULED, **_SMALL, "font_color": BLUE, "text_wrap": False},
     "key-link": {**_RULED, "font_size": 8, "font_color": BLUE, "align": "left"},
     "column-link": {"font_size": 8, "font_color": BLUE, "bg_color": "#E4EAF4"},
-    "one-line": {**_RULED, "text_wrap": False},
+    "heading-words": {**_SMALL, "bg_color": "#E4EAF4", "text_wrap": True},
+    "wide-strong": {"bold": True, "font_size": 11, "text_wrap": True},
+    "wide-void": {"bold": True, "font_color": BAD, "indent": 1, "align": "left"},
+    "fail-check": {"font_color": BAD, "text_wrap": True},
+    "unknown-check": {"font_color": WARNING, "text_wrap": True},
+    "payment": {},
+    "issued": {**_RULED, "align": "left", "indent": 1},
+    "signature": {**_INPUT, "bg_color": "#FFF9E0", "border_color": "#A6A08A"},
     "wide-notice": {"font_color": GOOD, "text_wrap": True},
     "converted": {"font_color": GREY, "locked": False},
-    "verdict": {"bold": True, "align": "right"},
     "column-words": {"font_size": 8, "font_color": GREY, "text_wrap": True, "valign": "bottom"},
     "column-label": {**_HEADER, "valign": "bottom", "right": 1, "right_color": "#8FA3C8"},
     "column-unit": {**_HEADER, "bold": False, "font_size": 9, "right": 1, "right_color": "#8FA3C8"},
@@ -100,7 +106,7 @@ def cell_format(style: str) -> dict[str, Any]:
     properties = BASE | _ROLES[role]
     if kind_name:
         kind = Kind[kind_name]
-        formats = _INPUT_FORMATS if role in ("input", "spare") else _RESULT_FORMATS
+        formats = _INPUT_FORMATS if role in ("input", "spare", "signature", "issued") else _RESULT_FORMATS
         properties |= {"num_format": formats.get(kind, "General"), "align": "right" if kind.numeric else "left"}
         if not kind.numeric:
             properties["indent"] = 1

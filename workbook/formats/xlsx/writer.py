@@ -68,7 +68,7 @@ class _Worksheet(Worksheet):  # type: ignore[misc]
             return
         address, kind = xl_rowcol_to_cell_fast(row, column), "str" if isinstance(value, str) else "e"
         self._xml_start_tag("c", [("r", address), ("s", cell.format._get_xf_index()), ("t", kind)])
-        self._xml_data_element("f", cell.formula, [("t", "array"), ("ref", address)] if hasattr(cell, "range") else [])
+        self._xml_data_element("f", cell.formula)
         self._xml_data_element("v", escaped(str(value)))
         self._xml_end_tag("c")
 
@@ -197,19 +197,13 @@ class SheetWriter:
         style: str,
         formulas: Sequence[object],
         values: Sequence[Value],
-        *,
-        array: bool = False,
         **look: Any,
     ) -> None:
-        """Write formulas from that cell downwards, each with its value. `array` makes each a one-cell array formula."""
+        """Write formulas from that cell downwards, each with its value."""
         form = self._prepare(row, column, style, look, values)
         for number, (formula, value) in enumerate(zip(map(str, formulas), values, strict=True), row - 1):
             at, stored = (number, column - 1), "" if value is None else value
-            # Gnumeric applies INT to each cell of a range only in an array formula.
-            if array or "INT(" in formula:
-                self.worksheet.write_array_formula(*at, *at, formula, form, stored)
-            else:
-                self.worksheet.write_formula(*at, formula, form, stored)
+            self.worksheet.write_formula(*at, formula, form, stored)
 
     def put(self, row: int, column: int, value: Any, style: str, formula: str = "", span: int = 1, **look: Any) -> None:
         """Write one cell, `span` columns wide. A number widens its column, or it would show as ###."""

@@ -29,10 +29,10 @@ class Unstated(NamedTuple):
 def adjustable(figure: Figure, unstated: Unstated | None = None) -> Iterator[Figure]:
     """The figure itself, and then the figure as calculated, which has a value only if it is adjusted."""
     name, calculated = figure.name, calculated_name(figure.name)
-    formula = f"IF(GIVEN({name}_uplift), {calculated} * (1 + {name}_uplift), {figure.formula})"
+    formula = f"IF(GIVEN({name}_uplift), ({figure.formula}) * (1 + {name}_uplift), {figure.formula})"
     if unstated:
         gap = f'MISSING("needs {unstated.needs}")'
-        formula = f"IF(AND({unstated.stating_rows} = 0, {unstated.demand} = 0), {gap}, {formula})"
+        formula = f"IF({unstated.stating_rows} + {unstated.demand} = 0, {gap}, {formula})"
     yield replace(figure, formula=f"IF(GIVEN({name}_value), {name}_value, {formula})")
     formula = if_adjusted(name, figure.formula, 'MISSING("not adjusted")')
     yield Figure(calculated, f"{figure.label}, before adjustment", figure.kind, figure.words, formula)

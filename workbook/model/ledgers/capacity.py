@@ -108,9 +108,7 @@ def protection_factor(scheme: str) -> str:
 
 def _factor_of(tier: str) -> str:
     scheme = f"{tier}_protection"
-    factor = protection_factor(scheme)
-    missing = f'MISSING("needs {tier} protection")'
-    return f'IF({scheme} = "", {missing}, IF(ISNUMBER({factor}), {factor}, {missing}))'
+    return f'IF({scheme} = "", MISSING("needs {tier} protection"), {protection_factor(scheme)})'
 
 
 def _tier(tier: str) -> Iterator[Figure | Used | str]:

@@ -114,6 +114,7 @@ STEPS = Ledger("check_steps", "Steps of the checks", "Counts and flags that chec
     *adjustments.STEPS,
     working("schedule_counts", "The schedule counts", Kind.FLAG, "Overlaps are declared, and something enforces them",
             'IF(AND(overlaps_reached > 0, schedule_enforced_by <> ""), 1, 0)'),
+    working("blank_boundaries", "Blank boundaries", Kind.COUNT, "Of the six", _BLANK_BOUNDARIES),
     working("free_memory", "Free host memory", Kind.SIZE, "A node's memory − what is in use",
             "node_memory - node_memory_in_use"),
     working("metadata_jobs", "Jobs that give an operation rate", Kind.COUNT, "Over all jobs",
@@ -214,8 +215,8 @@ CHECKS = (
           "WORST(jobs.scheduled_outcome)", "Raise the job's count in an overlap, or lower its instances."),
     adjustments.CHECK,
     Check("boundaries_recorded", "Boundaries are recorded", "All six boundaries are filled in",
-          f"""IF({_BLANK_BOUNDARIES} = 0, "pass",
-                 "fail: " & ({_BLANK_BOUNDARIES}) & " of {len(_BOUNDARIES)} boundaries are blank")""",
+          f"""IF(blank_boundaries = 0, "pass",
+                 "fail: " & blank_boundaries & " of {len(_BOUNDARIES)} boundaries are blank")""",
           "Fill in the boundaries: suppliers need to know where each rate is measured."),
     Check("provenance_complete", "Provenance is complete (as built)",
           "Every stated value but free text has an owner and a date and, if quoted or measured, a window and a "

@@ -41,7 +41,6 @@ BY_JOB = Ledger("job_queue", "Queue by job", "The saves that enter the drain que
 ))
 
 TIMELINE = Ledger("timeline", "Queue timeline", "The drain queue, step by step, from empty.", "steps", (
-    working("start", "Step starts", Kind.DURATION, "Steps before it × step length", "(index - 1) * site.queue_step"),
     working("finish", "Step ends", Kind.DURATION, "Its number × step length", "index * site.queue_step"),
     working("arrived", "Arrived so far", Kind.SIZE, "Size × saves begun before the step ends, over all jobs",
             f"""SUMPRODUCT(jobs.queue_size * (jobs.queue_first < finish)

@@ -77,7 +77,9 @@ def _if_sets_size(formula: str) -> str:
 _NO_TIME = 'MISSING("the other stages leave no time to read")'
 
 _RESTORED = Room("site.gpu_limit", "restored_instances", "restored_gpus", "site.gpus_wanted")
-_ALL_PARTS = if_limited("TOTAL(restores.part, restores.restore_mix)", "TOTAL(restores.part, jobs.planned_instances)")
+_ALL_PARTS = if_limited(
+    "TOTAL(restores.part, restores.restore_mix)", "TOTAL(jobs.restore_bytes, restores.covers, jobs.planned_instances)"
+)
 _NEEDED = by_schedule(_ALL_PARTS, "HIGHEST(overlap_restores.needed)")
 _OTHER_STAGES = " + ".join(stage for stage in STAGES if stage != "read")
 _STARTS_EARLY = ", ".join(f"GIVEN({stage}_after)" for stage in STAGES if stages_before(stage))

@@ -35,11 +35,10 @@ def _sum(term: str) -> str:
 
 def _capacity(tier: str) -> Iterator[Figure]:
     title, live, usable = tier.title(), f"{tier}_live", f"{tier}_usable"
-    data = f"SUMPRODUCT(data.{tier}_today * data.growth_factor ^ index) + index * site.{tier}_added"
-    kept = f"site.{tier}_checkpoints"
+    here = f'(data.tier = "{tier}")'
+    data = f"SUMPRODUCT({here} * data.today * data.growth_factor ^ index) + index * site.{tier}_added"
     words, formula = "Live ÷ (1 − free fraction)", f"{live} / (1 - site.{tier}_free_fraction)"
     if tier == "shared":
-        kept += " + site.shared_inflight"
         words, formula = (
             f"{words}, and at least live + checkpoints arriving",
             f"MAX({formula}, {live} + site.shared_landing)",
@@ -49,7 +48,7 @@ def _capacity(tier: str) -> Iterator[Figure]:
         f"{title} live",
         Kind.SIZE,
         "Its data rows at the end of the year + checkpoints",
-        f"IF(ISNUMBER(site.{tier}_data), {data} + {kept}, site.{tier}_data)",
+        f"IF(ISNUMBER(site.{tier}_data), {data} + site.{tier}_kept, site.{tier}_data)",
     )
     yield working(usable, f"{title} usable", Kind.SIZE, words, f"{formula} * site.{tier}_raised + site.{tier}_granted")
     yield working(
@@ -89,8 +88,10 @@ def _terms(tier: str) -> Iterator[Figure]:
         f"{title} growth by amounts",
         Kind.YEARLY_SIZE,
         "Over its data rows",
-        f"TOTAL(data.{tier}_added)",
+        f'SUMPRODUCT((data.tier = "{tier}") * data.added)',
     )
+    kept = "shared_checkpoints + shared_inflight" if tier == "shared" else f"{tier}_checkpoints"
+    yield working(f"{tier}_kept", f"{title} checkpoints, in any year", Kind.SIZE, "With those in flight", kept)
     calculated = calculated_name(usable)
     yield working(
         f"{tier}_raised",
@@ -128,6 +129,13 @@ def _terms(tier: str) -> Iterator[Figure]:
         "Capacity as priced × purchase price" + (" + cost of throughput" if tier == "shared" else ""),
         f"IF(GIVEN({price}), {tier}_priced * {price} + {more}, {more})",
     )
+    yield working(
+        f"{tier}_yearly",
+        f"{title}, each year",
+        Kind.COST,
+        "Support on the purchase up front + twelve months of its price",
+        f"{tier}_upfront * {tier}_support + year_months * {tier}_priced * {tier}_rent",
+    )
 
 
 def _throughput(way: str) -> Figure:
@@ -142,10 +150,9 @@ def _throughput(way: str) -> Figure:
 DATA_COLUMNS = (
     Figure("growth_factor", "Growth factor", Kind.RATIO, "1 + annual growth",
            "IF(ISNUMBER(annual_growth), 1 + annual_growth, 1)", True, "zero"),
-    *(Figure(f"{tier}_today", f"Today on {tier}", Kind.SIZE, "Its size, if it is on this tier",
-             f'IF(AND(tier = "{tier}", ISNUMBER(size)), size, 0)', True, "zero") for tier in TIERS),
-    *(working(f"{tier}_added", f"Added to {tier}", Kind.YEARLY_SIZE, "Its growth as an amount, if it is on this tier",
-              f'IF(tier = "{tier}", annual_growth_amount, 0)') for tier in TIERS),
+    Figure("today", "Size today", Kind.SIZE, "Its size", "IF(ISNUMBER(size), size, 0)", True, "zero"),
+    Figure("added", "Added a year", Kind.YEARLY_SIZE, "Its growth as an amount",
+           "IF(ISNUMBER(annual_growth_amount), annual_growth_amount, 0)", True, "zero"),
 )
 
 BY_YEAR = Ledger("years", "Years", "What each year needs by its end, and pays at its start.", "years", (
@@ -160,6 +167,8 @@ BY_YEAR = Ledger("years", "Years", "What each year needs by its end, and pays at
             f"{_sum('{tier}_purchase')} + support + rent"),
     working("paid_upfront", "Paid, up front", Kind.COST, "The whole purchase in year 1, + what each year then costs",
             "IF(index = 1, site.upfront_purchase, 0) + site.upfront_yearly"),
+    working("paid", "Paid, as delivered", Kind.COST, "Phased or up front",
+            'IF(site.delivery = "phased", paid_phased, paid_upfront)'),
     working("discount", "Discount factor", Kind.RATIO, "1 ÷ (1 + discount rate) ^ (year − 1)",
             "IF(site.discount_rate = 0, 1, 1 / (1 + site.discount_rate) ^ (index - 1))"),
 ))
@@ -200,8 +209,7 @@ SITE = Ledger("ownership", "Total cost", "What the planning years cost, bought a
     working("upfront_purchase", "Purchase up front", Kind.COST, "Over the tiers", _sum("{tier}_upfront")),
     working("upfront_yearly", "Each year, if bought up front", Kind.COST,
             "Support on that purchase + twelve months of each tier's price and of replication",
-            f"""{_sum("{tier}_upfront * {tier}_support")}
-                + year_months * ({_sum("{tier}_priced * {tier}_rent")} + replication_cost)"""),
+            _sum("{tier}_yearly") + " + year_months * replication_cost"),
 ))
 
 WITHIN_BUDGET = Check(

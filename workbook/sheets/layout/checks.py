@@ -1,4 +1,4 @@
-"""The Checks sheet: the plan's checks, then every input check, then the steps of both."""
+"""The Checks sheet: the plan's checks, which print, then every input check, then the steps of both."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,88 +6,73 @@ from ...calculation.fit.fitted_model import with_labels
 from ...calculation.provenance import provenance_outcome
 from ...model.declare import FAIL, NOT_APPLICABLE, PASS, UNKNOWN, Check
 from ...model.ledgers.checks import INPUT_CHECKS
-from ...model.names import defined_name
 from ..blueprint import BlueprintCell, Described, Sheet, Target, formula, named, text
-from ..compiler import Compiler
-from ..file_format import ARRAY, CHECK, CHECKS, INPUT_FAULT, INPUT_PROBLEM, NAME, RESULT, VALUE
+from ..file_format import CHANGED, CHECK, CHECKS, INPUT_FAULT, INPUT_PROBLEM, RESULT, VALUE
 from .drawing import Drawing, heading
-from .input_rules import InputRules, OverRanges, Rule, bottom, top, ways
-from .inputs import INPUT_SHEETS, SITE_SHEET, LiveInput, nth_name
+from .input_rules import InputRules, Rule, top, ways
+from .inputs import INPUT_SHEETS, LiveInput, nth_name
+from .ledgers import draw_line
 
-_WIDTHS = {"label": 36, RESULT: 9, "detail": 36, "words": 66, "key": 22, VALUE: 30, "place": 8}
-_OF_A_RULE = ("label", "detail", "words", VALUE, "place")
-_NOTE = "note"  # the outcome of a broken rule that withholds nothing
+_WIDTHS = {"label": 38, RESULT: 9, "detail": 36, "words": 66, "key": 26, VALUE: 30, "place": 8}
+_MUST, _SHOULD = "withholds", "notes"  # what a broken rule does
 INPUT_NOTE = "input_note"
+FIRST_UNKNOWN = 100  # the order of an unknown check is above this, and that of a failed one below
 _LEDGER_ERRORS = "ledger_errors"
-_STEPS = "Steps of the checks"
 
 
-def draw_checks(drawing: Drawing, compiler: Compiler, typed: Sequence[LiveInput], rows: Mapping[str, int]) -> None:
-    about = "Whether the plan holds together, and whether its inputs are ones that the formulas can take."
-    rules = InputRules(drawing, compiler, typed, rows)
-    of_ledgers = list(rules.of_ledgers())
-    listed = sorted(rules, key=lambda rule: not rule.withholds) + of_ledgers
-    unprinted = next((f"input {rule.key}" for rule in listed if not rule.withholds), f"heading {_STEPS}")
-    sheet = Sheet(CHECKS, "Checks", about, "ledger", dict(_WIDTHS), unprinted=unprinted)
-    _header(sheet, "header", "Check", "Result", "Detail", "Passes when", "Name", "As worked out", "Order")
-    _draw_plan_checks(drawing, compiler, sheet, [f"input {rule.key}" for rule in listed if rule.of_validity])
-    _header(
+def draw_checks(drawing: Drawing, live_inputs: Sequence[LiveInput], rows: Mapping[str, int]) -> None:
+    about = "Whether the plan holds together. Below that: the input checks, the constants, and the inputs as issued."
+    rules = InputRules(drawing, live_inputs, rows)
+    of_inputs, of_ledgers = list(rules), list(rules.of_ledgers())
+    withholding = [rule for rule in of_inputs if rule.withholds]
+    noting = [rule for rule in of_inputs if not rule.withholds] + of_ledgers
+    sheet = Sheet(CHECKS, "Checks", about, "ledger", dict(_WIDTHS), unprinted="input header", unprinted_column="key")
+    titled(sheet, "header", "Check", "Result", "Detail", "Passes when", "Name", "As worked out", "Order")
+    _draw_plan_checks(drawing, sheet, [rule for rule in withholding if rule.of_validity])
+    titled(
         sheet,
         "input header",
         "Input check",
-        "Outcome",
-        "On sheet",
+        "If broken",
+        "Cell at fault, if any",
         "Rule",
         "Rule's name",
-        "Row",
-        "Column",
+        "Row at fault",
+        "",
     )
-    for rule in listed:
+    for rule in (*withholding, *noting):
         _draw_rule(drawing, sheet, rule)
-    heading(sheet, _STEPS)
-    _draw_verdict(drawing, sheet, listed)
-    noted = f'COUNTIF({_results(of_ledgers)},"{_NOTE}")'
-    _step(drawing, sheet, _LEDGER_ERRORS, "Ledgers that show an error", noted)
+    heading(sheet, "Steps of the checks")
+    add_step(drawing, sheet, INPUT_FAULT, "Above 0 if an input check fails", f"SUM({_of_rules(VALUE, withholding)})")
+    _draw_message(drawing, sheet, INPUT_PROBLEM, "The first fault", withholding)
+    _draw_message(drawing, sheet, INPUT_NOTE, "The first note", noting)
+    add_step(drawing, sheet, _LEDGER_ERRORS, "Ledgers that show an error", f"SUM({_of_rules(VALUE, of_ledgers)})")
     for table in rules.tables:
-        names, (along, _), title = (
-            named(defined_name(table, NAME)),
-            ways(table),
-            drawing.sheets[INPUT_SHEETS[table]].title,
-        )
-        first = f"{along}({nth_name(table, '1')})"
-        _step(drawing, sheet, top(table), f"{title}: {along.lower()} of the heading", first)
-        _step(
-            drawing,
-            sheet,
-            bottom(table),
-            f"{title}: {along.lower()} of the end marker",
-            f"{named(top(table))}+{along}S({names})-1",
-        )
-    for (id, _), template in compiler.templates[CHECKS].items():
-        if not isinstance((quantity := drawing.model[id]).source, Check):
-            sheet.add(
-                quantity.name,
-                label=text(quantity.label),
-                words=text(quantity.words, "words"),
-                key=text(quantity.name, "key"),
-                value=formula(template, "key", id),
-            )
-            drawing.describe(quantity, Target(CHECKS, VALUE, quantity.name))
+        label, along = f"{drawing.sheets[INPUT_SHEETS[table]].title}: its heading", ways(table)[0]
+        first = formula(f"{along}({nth_name(table, '1')})", "key")
+        sheet.add(f"{table}_top", label=text(label), key=text(f"{table}_top", "key"), value=first)
+    for id, _ in drawing.compiler.templates[CHECKS]:
+        if not isinstance(drawing.model[id].source, Check):
+            draw_line(drawing, sheet, drawing.model[id], {})
     drawing.add(sheet)
 
 
-def _header(sheet: Sheet, line: str, *titles: str) -> None:
+def titled(sheet: Sheet, line: str, *titles: str) -> None:
     sheet.add(line, **{key: text(title, "header") for key, title in zip(_WIDTHS, titles, strict=True)})
 
 
-def _outcome(drawing: Drawing, compiler: Compiler, name: str, of_validity: list[str]) -> BlueprintCell | None:
+def _of_rules(column: str, rules: Sequence[Rule]) -> Target:
+    """A column, from the first of these rules to the last."""
+    return Target(CHECKS, column, f"input {rules[0].key}..input {rules[-1].key}")
+
+
+def _outcome(drawing: Drawing, name: str, of_validity: Sequence[Rule]) -> BlueprintCell | None:
     """A check's own cell; None if the check cannot apply to this plan."""
-    id, problem = CHECK + name, f'"{FAIL}: "&{named(INPUT_PROBLEM)}'
+    id, compiler = CHECK + name, drawing.compiler
     if name == INPUT_CHECKS[0]:
-        return formula(f'IF({named(INPUT_FAULT)}=0,"{PASS}",{problem})', "key", id)
+        return formula(f'IF({named(INPUT_FAULT)}=0,"{PASS}","{FAIL}: "&{named(INPUT_PROBLEM)})', "key", id)
     if name == INPUT_CHECKS[1]:
-        results = Target(CHECKS, RESULT, f"{of_validity[0]}..{of_validity[-1]}")
-        return formula(f'IF(COUNTIF({results},"{FAIL}")=0,"{PASS}","{FAIL}: see the input checks")', "key", id)
+        return formula(f'IF(SUM({_of_rules(VALUE, of_validity)})=0,"{PASS}","{FAIL}: see the input checks")', "key", id)
     if not drawing.model.checks[name].formula:
         return text(provenance_outcome(drawing.evaluation.inventory, drawing.model, labelled=True), "key")
     if (id, 0) in compiler.templates[CHECKS]:
@@ -96,9 +81,9 @@ def _outcome(drawing: Drawing, compiler: Compiler, name: str, of_validity: list[
     return None if outcome == NOT_APPLICABLE else BlueprintCell("text", outcome, "key", id)
 
 
-def _draw_plan_checks(drawing: Drawing, compiler: Compiler, sheet: Sheet, of_validity: list[str]) -> None:
+def _draw_plan_checks(drawing: Drawing, sheet: Sheet, of_validity: Sequence[Rule]) -> None:
     for name, check in drawing.model.checks.items():
-        if (cell := _outcome(drawing, compiler, name, of_validity)) is None:
+        if (cell := _outcome(drawing, name, of_validity)) is None:
             continue
         id, outcome, result = CHECK + name, Target(CHECKS, VALUE, name), Target(CHECKS, RESULT, name)
         passed = f'OR({outcome}="{PASS}",{outcome}="{NOT_APPLICABLE}")'
@@ -106,22 +91,24 @@ def _draw_plan_checks(drawing: Drawing, compiler: Compiler, sheet: Sheet, of_val
         remark = f'MID({outcome},FIND(" ",{outcome})+1,999)'
         detail = f'IF({outcome}="{PASS}","",IF({outcome}="{NOT_APPLICABLE}","does not apply",{remark}))'
         if_error = FAIL
-        if check.formula and name not in INPUT_CHECKS:
+        if name not in INPUT_CHECKS:
             # A check counts its rows' outcomes, and a count skips an error.
-            in_doubt = f"{named(INPUT_FAULT)}+{named(_LEDGER_ERRORS)}>0"
-            judged = f'IF({in_doubt},"{UNKNOWN}",{judged})'
-            detail = f'IF({in_doubt},"withheld",{detail})'
+            in_doubt, why = f"{named(INPUT_FAULT)}+{named(_LEDGER_ERRORS)}>0", "withheld"
+            if not check.formula:
+                in_doubt, why = f"{named(CHANGED)}>0", "void"
+            judged, detail = f'IF({in_doubt},"{UNKNOWN}",{judged})', f'IF({in_doubt},"{why}",{detail})'
             if_error = UNKNOWN
-        order = len(sheet.lines)  # the summary lists failed checks first, then those that are unknown
+        order = len(sheet.lines)
+        place = f'IF({result}="{PASS}","",IF({result}="{FAIL}",{order},{FIRST_UNKNOWN + order}))'
         sheet.add(
             name,
             label=text(check.label),
             result=formula(f'IFERROR({judged},"{if_error}")', "strong", id),
-            detail=formula(f'IFERROR({detail},"a cell shows an error")', "label", id),
+            detail=formula(f'IFERROR({detail},"needs a figure that is not computed")', "label", id),
             words=text(check.words, "words"),
             key=text(name, "key"),
             value=cell,
-            place=formula(f'IF({result}="{PASS}","",IF({result}="{FAIL}",{order},{100 + order}))', "key", id),
+            place=formula(place, "key", id),
         )
         if check.formula:
             drawing.quantities[id] = Described(check.label, "TEXT", outcome, False)
@@ -130,53 +117,33 @@ def _draw_plan_checks(drawing: Drawing, compiler: Compiler, sheet: Sheet, of_val
 
 
 def _draw_rule(drawing: Drawing, sheet: Sheet, rule: Rule) -> None:
+    """An error among the inputs breaks the rule too. It cannot say where, and so names the first row."""
     key = f"input {rule.key}"
-    title = drawing.sheets[INPUT_SHEETS.get(rule.section, rule.section or SITE_SHEET)].title
-    row, column = (rule.column, rule.line) if rule.section == "recovery" else (rule.line, rule.column)
-    at_fault = Target(CHECKS, "place" if rule.section == "recovery" else VALUE, key)
-
-    def step(template: str) -> BlueprintCell:
-        if isinstance(template, OverRanges):
-            return formula(template, f"{ARRAY}key")
-        return formula(template, "key") if template else text("", "key")
-
+    title, line = drawing.sheets[INPUT_SHEETS.get(rule.section, rule.section)].title, Target(CHECKS, VALUE, key)
+    place = f'"{title}"'
+    if rule.column:
+        at = f"{top(rule.section)}+{line}" if rule.section in INPUT_SHEETS else str(line)
+        row, column = (rule.column, at) if rule.section == "recovery" else (at, rule.column)
+        place = f'"{title}!"&IFERROR(ADDRESS({row},{column},4),"")'
     sheet.add(
         key,
         label=text(rule.label),
-        result=formula(f'IF(IFERROR({at_fault},1)=0,"{PASS}","{FAIL if rule.withholds else _NOTE}")', "label"),
-        detail=text(title if rule.section else "Jobs"),
+        result=text(_MUST if rule.withholds else _SHOULD),
+        detail=formula(f'IF({line}=0,"",{place})', "label"),
         words=text(rule.words, "words"),
         key=text(rule.key, "key"),
-        value=step(row),
-        place=step(column),
+        value=formula(f"IFERROR({rule.line},1)", "key"),
     )
 
 
-def _results(rules: Sequence[Rule]) -> Target:
-    """The outcomes of rules that follow one another."""
-    return Target(CHECKS, RESULT, f"input {rules[0].key}..input {rules[-1].key}")
+def _draw_message(drawing: Drawing, sheet: Sheet, name: str, label: str, rules: Sequence[Rule]) -> None:
+    """The first of these rules that is broken, in words. It is empty if none is."""
+    number = Target(CHECKS, "place", name)
+    cell, subject, words = (f"INDEX({_of_rules(key, rules)},{number})" for key in ("detail", "label", "words"))
+    add_step(drawing, sheet, name, label, f'IF({number}=0,"",{cell}&" ("&{subject}&"): "&{words})')
+    sheet.cells[name]["place"] = formula(f'IFERROR(MATCH("?*",{_of_rules("detail", rules)},0),0)', "key")
 
 
-def _draw_verdict(drawing: Drawing, sheet: Sheet, rules: Sequence[Rule]) -> None:
-    fault, results = named(INPUT_FAULT), _results(rules)
-    first = f'IFERROR(MATCH("{FAIL}",{_results([rule for rule in rules if rule.withholds])},0),0)'
-    _step(drawing, sheet, INPUT_FAULT, "First input check that fails; 0 if none does", first)
-
-    def told(number: str) -> tuple[str, str]:
-        """The cell that breaks the rule of that number, and what follows it in a message."""
-        label, title, words, row, column = (
-            f"INDEX({Target(CHECKS, key, results.line)},{number})" for key in _OF_A_RULE
-        )
-        return f'{title}&IFERROR("!"&ADDRESS({row},{column},4),"")', f'" ("&{label}&"): "&{words}'
-
-    _step(drawing, sheet, "input_noted", "First note; 0 if there is none", f'IFERROR(MATCH("{_NOTE}",{results},0),0)')
-    cell, why = told(named("input_noted"))
-    _step(drawing, sheet, INPUT_NOTE, "The first note", f'IF({named("input_noted")}=0,"",{cell}&{why})')
-    cell, why = told(fault)
-    _step(drawing, sheet, "input_cell", "The cell at fault", f'IF({fault}=0,"",{cell})')
-    _step(drawing, sheet, INPUT_PROBLEM, "What is wrong with it", f'IF({fault}=0,"",{named("input_cell")}&{why})')
-
-
-def _step(drawing: Drawing, sheet: Sheet, name: str, label: str, template: str) -> None:
+def add_step(drawing: Drawing, sheet: Sheet, name: str, label: str, template: str) -> None:
     sheet.add(name, label=text(label), key=text(name, "key"), value=formula(template, "key"))
     drawing.names[name] = Target(CHECKS, VALUE, name)

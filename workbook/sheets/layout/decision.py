@@ -1,25 +1,33 @@
-"""The sheets that compare other plans with this one. They hold figures as built, since each is a whole model."""
+"""The sheet that compares other plans with this one. It holds figures as built, since each is a whole model."""
 
 from ...calculation.options import OptionSet
 from ...calculation.tradeoff import Tradeoff, priced_tradeoff
 from ...formats.kinds import DASH, Kind
-from ...formats.numbers import as_typed, counted
+from ...formats.numbers import counted
 from ..blueprint import BlueprintCell, Sheet, text
 from ..file_format import VALUE
-from .drawing import Drawing
+from .drawing import Drawing, void_if_changed
 
-TRADEOFF = "tradeoff"  # the key of its sheet
-_AS_BUILT = "As built: this sheet does not follow the inputs. After a change, run workbook build on this file."
+OPTIONS = "options"  # the key of the sheet
+FIRST_POINT = "point 1"  # the first line of the trade-off
+_ABOUT = "As built: this sheet does not follow the inputs. After a change, run workbook build on this file."
+# The trade-off gives the columns their keys. The options stand in the same ones.
+_COLUMNS = ("write_service", "longest_pause", "gpu_hours_lost", "stall_cost", "throughput_cost", VALUE)
 
 
 def draw_decision(drawing: Drawing) -> None:
-    inventory = drawing.evaluation.inventory
-    if inventory.options:
-        _draw_options(drawing, OptionSet(drawing.evaluation))
-    if tradeoff := priced_tradeoff(drawing.evaluation):
-        _draw_tradeoff(drawing, tradeoff)
-    if inventory.ranges:
-        _draw_ranges(drawing)
+    options = OptionSet(drawing.evaluation) if drawing.evaluation.inventory.options else None
+    tradeoff = priced_tradeoff(drawing.evaluation)
+    if not (options or tradeoff):
+        return
+    count = max(len(options.evaluations) if options else 0, len(_COLUMNS) if tradeoff else 0)
+    keys = [*_COLUMNS, *(f"option_{number}" for number in range(len(_COLUMNS), count))][:count]
+    widths = {"label": 38, "unit": 12} | dict.fromkeys(keys, 17 if tradeoff else 30)
+    sheet = drawing.add(Sheet(OPTIONS, "Options", _ABOUT, "ledger", widths))
+    if options:
+        _draw_options(drawing, sheet, options, dict(zip(keys, options.evaluations, strict=False)))
+    if tradeoff:
+        _draw_tradeoff(drawing, sheet, tradeoff)
 
 
 def _number(value: float | None, kind: Kind, role: str = "operand") -> BlueprintCell:
@@ -29,12 +37,12 @@ def _number(value: float | None, kind: Kind, role: str = "operand") -> Blueprint
     return BlueprintCell("number", float(f"{value:.10g}"), f"{role}-right:{kind.name}")
 
 
-def _draw_options(drawing: Drawing, options: OptionSet) -> None:
-    keys = {f"option_{number}" if number else VALUE: name for number, name in enumerate(options.evaluations)}
-    widths = {"label": 38, "unit": 12} | dict.fromkeys(keys, 30)
-    sheet = drawing.add(Sheet("options", "Options", _AS_BUILT, "ledger", widths))
+def _draw_options(drawing: Drawing, sheet: Sheet, options: OptionSet, keys: dict[str, str]) -> None:
+    """`keys` has each option's name, by its column."""
     titles = {key: text(name, "header-right") for key, name in keys.items()}
-    sheet.add("header", label=text("Figure, as built", "header"), unit=text("Unit", "header-unit"), **titles)
+    sheet.add(
+        "header", label=void_if_changed("Options, as built", "header"), unit=text("Unit", "header-unit"), **titles
+    )
     for measure in options.telling_measures():
         cells = {key: _number(value, measure.kind) for key, value in zip(keys, measure.values, strict=True)}
         sheet.add(f"line {measure.name}", label=text(measure.label), unit=drawing.unit_as_built(measure.kind), **cells)
@@ -49,41 +57,24 @@ def _draw_options(drawing: Drawing, options: OptionSet) -> None:
         sheet.add(line, label=text(label), unit=text(""), **cells)
 
 
-def _draw_tradeoff(drawing: Drawing, tradeoff: Tradeoff) -> None:
+def _draw_tradeoff(drawing: Drawing, sheet: Sheet, tradeoff: Tradeoff) -> None:
     currency = drawing.evaluation.inventory.currency
     columns = {
-        "write_service": ("Write service, GB/s", Kind.RATE),
+        "write_service": ("Write throughput, GB/s", Kind.RATE),
         "longest_pause": ("Longest pause, s", Kind.DURATION),
         "gpu_hours_lost": ("GPU-hours lost", Kind.COUNT),
-        "stall_cost": (f"Stalls, {currency}", Kind.COUNT),
+        "stall_cost": (f"Stalls{', at most' if tradeoff.is_upper_bound else ''}, {currency}", Kind.COUNT),
         "throughput_cost": (f"Throughput and its support, {currency}", Kind.COUNT),
         "total_cost": (f"Sum, {currency}", Kind.COUNT),
     }
-    keys = {name: VALUE if name == "total_cost" else name for name in columns}
-    widths = {"label": 12} | dict.fromkeys(keys.values(), 16) | {"words": 50}
-    about = f"Stalls against throughput over {counted(tradeoff.years, 'year')}, discounted. {_AS_BUILT}"
-    sheet = drawing.add(Sheet(TRADEOFF, "Trade-off", about, "ledger", widths))
+    keys = dict(zip(columns, _COLUMNS, strict=True))
     titles = {keys[name]: text(title, "header-right") for name, (title, _) in columns.items()}
-    sheet.add("header", label=text("As built", "header"), **titles, words=text("Remarks", "header-unit"))
+    label = void_if_changed(f"Stalls against throughput over {counted(tradeoff.years, 'year')}, discounted", "header")
+    sheet.add("trade-off header", label=label, unit=text("", "header"), **titles)
     for number, point in enumerate(tradeoff.points, 1):
         role = "figure" if point is tradeoff.cheapest else "operand"
         cells = {keys[name]: _number(getattr(point, name), kind, role) for name, (_, kind) in columns.items()}
-        remarks = ["The cheapest"] if point is tradeoff.cheapest else []
-        remarks += [f"Fails: {drawing.model.checks[name].label}" for name in point.failed_checks]
-        sheet.add(f"point {number}", label=text(f"Point {number}"), **cells, words=text(". ".join(remarks), "unit"))
-
-
-def _draw_ranges(drawing: Drawing) -> None:
-    evaluation = drawing.evaluation
-    ranges, currency = evaluation.inventory.ranges, evaluation.inventory.currency
-    about = f"{counted(len(ranges), 'range')}, as built. No formula reads them: workbook uncertainty draws from them."
-    sheet = drawing.add(Sheet("ranges", "Ranges", about, "ledger", {"label": 56, "low": 20, VALUE: 20, "high": 20}))
-    titles = {"low": "Low", VALUE: "Value", "high": "High"}
-    sheet.add(
-        "header", label=text("Input", "header"), **{key: text(each, "header-right") for key, each in titles.items()}
-    )
-    for address, stated in evaluation.inventory.values():
-        if ends := ranges.get(address):
-            values = zip(titles, (ends.low, stated.value, ends.high), strict=True)
-            cells = {key: text(as_typed(each, address.field.kind, currency), "label-right") for key, each in values}
-            sheet.add(f"range {len(sheet.lines)}", label=text(str(address)), **cells)
+        remarks = [f"Point {number}: the cheapest" if point is tradeoff.cheapest else f"Point {number}"]
+        if point.failed_checks:
+            remarks.append(f"{counted(len(point.failed_checks), 'check')} would fail")
+        sheet.add(f"point {number}", label=text("; ".join(remarks)), unit=text(""), **cells)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from ...calculation.dependencies import ValueKey
 from ...calculation.evaluation import Evaluation
 from ...formats.kinds import Kind
+from ...model.declare import PAIRS
 from ...model.model import Quantity
-from ..blueprint import Blueprint, BlueprintCell, Described, Sheet, Target, formula, text
+from ..blueprint import Blueprint, BlueprintCell, Described, Sheet, Target, formula, named, text
 from ..compiler import Compiler
-from ..file_format import BODY, END, HEADING, NAME
+from ..file_format import BODY, CHANGED, END, HEADING, NAME
 
 _PARTS = ("summary", "ledger", "input", "working")
 _TABLE_LINES = ("words", "label", "unit", HEADING, BODY, END)
@@ -76,7 +77,15 @@ class Drawing:
         return sorted(self.sheets.values(), key=lambda sheet: _PARTS.index(sheet.part))
 
     def finish(self) -> Blueprint:
-        return Blueprint({sheet.key: sheet for sheet in self.in_order()}, self.names, self.quantities)
+        """The figures are then in the whole model's order, as reports list them."""
+        fitted, described = self.compiler.fitted, self.quantities
+        for id, holder in fitted.same_as.items():
+            same = fitted.whole.quantities.get(id)
+            if same and holder in described and not same.field and same.scope not in PAIRS:
+                self.describe(same, described[holder].home)
+        ids = dict.fromkeys([*fitted.whole.quantities, *described])
+        quantities = {id: described[id] for id in ids if id in described}
+        return Blueprint({sheet.key: sheet for sheet in self.in_order()}, self.names, quantities)
 
 
 def header(sheet: Sheet, **titles: str) -> None:
@@ -88,6 +97,16 @@ def heading(sheet: Sheet, title: str) -> None:
     """A band across a list."""
     first, *rest = sheet.columns
     sheet.add(f"heading {title}", **{first: text(title, "heading")}, **dict.fromkeys(rest, text("", "heading")))
+
+
+def void_if_changed(words: str, style: str) -> BlueprintCell:
+    """A title over what is as built. It says so once an input is no longer as issued."""
+    return formula(f'"{words}"&IF({named(CHANGED)}>0,": void","")', style)
+
+
+def as_built_heading(sheet: Sheet, title: str) -> None:
+    heading(sheet, title)
+    sheet.cells[sheet.lines[-1]][next(iter(sheet.columns))] = void_if_changed(title, "heading")
 
 
 def narrow_width(key: str, label: str, kind: Kind, words: str, values: Sequence[object]) -> int:

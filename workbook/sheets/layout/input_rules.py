@@ -10,13 +10,12 @@ from ...inventory.limits import LARGEST
 from ...inventory.records import UNKNOWN_NUMBER
 from ...inventory.rules.rows import MUST_BE_BELOW, MUST_NOT_EXCEED
 from ...model.declare import JOB_SETS
-from ...model.fields import ADJUSTABLE, Field
+from ...model.fields import Field
 from ...model.fields.field import YES_NO
 from ...model.model import Quantity
 from ...model.names import NOT_A_POLICY, ROW_NOUNS, defined_name, input_id, marks_column
 from ..blueprint import Target, named
-from ..compiler import Compiler
-from ..file_format import CHECKS, END, HEADING, NAME, NUMBER, REVIEW, VALUE, WHOLE
+from ..file_format import CHECKS, END, HEADING, NAME, NUMBER, VALUE, WHOLE
 from ..handy_units import HANDY_UNITS, NOISE
 from .drawing import Drawing
 from .inputs import INPUT_SHEETS, SITE_SHEET, LiveInput, nth_name
@@ -27,19 +26,33 @@ _LIKE_A_TOTAL = ("*total", "*total?", "sum", "sum:")  # as MATCH takes them
 _NOT_A_VALUE = ("", "-", "–", "n/a")
 
 
-class OverRanges(str):
-    """A formula that works on each cell of its ranges, and so must be an array formula."""
+def _highest(each_cell: str) -> str:
+    """The highest result over the cells of some ranges, with no array formula.
+
+    Every program works operators out cell by cell here. Not all do so for functions, MAX among them.
+    """
+    return f"SUMPRODUCT(LARGE({each_cell},1))"
 
 
-def _highest(each_cell: str) -> OverRanges:
-    # LibreOffice saves an array formula as a plain one once a name is defined. SUMPRODUCT keeps it working.
-    return OverRanges(f"SUMPRODUCT(MAX({each_cell}))")
+def _as_factor(formula: str) -> str:
+    """With brackets only if it is a sum."""
+    depth = 0
+    for sign in formula:
+        depth += {"(": 1, ")": -1}.get(sign, 0)
+        if sign == "+" and not depth:
+            return f"({formula})"
+    return formula
+
+
+def _lines(table: str) -> str:
+    """A formula for the number of each of a table's rows. Its heading is 0."""
+    return f"{ways(table)[0]}({named(defined_name(table, NAME))})-{top(table)}"
 
 
 class Rule(NamedTuple):
     """`line` is a formula for the row of a cell that breaks the rule, or 0; `column` for that cell's column.
 
-    Where a table runs across the page, the two change places.
+    A table's rows count from its heading. Where it runs across the page, rows and columns change places.
     """
 
     key: str
@@ -53,12 +66,13 @@ class Rule(NamedTuple):
 
 
 def top(table: str) -> str:
-    """The name of the number of a table's heading row."""
-    return defined_name(table, "top")
+    """The cell that holds the number of a table's heading row."""
+    return str(Target(CHECKS, VALUE, f"{table}_top"))
 
 
 def bottom(table: str) -> str:
-    return defined_name(table, "bottom")
+    """A formula for the end marker's row, counted from the heading."""
+    return f"{ways(table)[0]}S({named(defined_name(table, NAME))})-1"
 
 
 def ways(section: str) -> tuple[str, str]:
@@ -67,9 +81,8 @@ def ways(section: str) -> tuple[str, str]:
 
 
 class InputRules:
-    def __init__(
-        self, drawing: Drawing, compiler: Compiler, typed: Sequence[LiveInput], rows: Mapping[str, int]
-    ) -> None:
+    def __init__(self, drawing: Drawing, typed: Sequence[LiveInput], rows: Mapping[str, int]) -> None:
+        compiler = drawing.compiler
         self._drawing, self._compiler, self._typed, self._rows = drawing, compiler, typed, rows
         self._model, self._fitted = drawing.model, compiler.fitted
         self.tables = [table for table, key in INPUT_SHEETS.items() if key in drawing.sheets]
@@ -78,11 +91,13 @@ class InputRules:
         """In the order in which the summary names what is wrong."""
         for table in self.tables:
             yield from self._of_table(table)
-        for sheet in (SITE_SHEET, REVIEW):
-            if (name := f"{sheet}_unused") in self._drawing.names:
-                unused = named(name)
-                line = _highest(f'IFERROR(1*({unused}<>""),1)*ROW({unused})')
-                yield Rule(name, sheet, "Unused inputs", f"Must stay blank, or {REBUILD}", line, f"COLUMN({unused})")
+        if (name := f"{SITE_SHEET}_unused") in self._drawing.names:
+            unused = named(name)
+            line = _highest(f'({unused}<>"")*ROW({unused})')
+            yield Rule(name, SITE_SHEET, "Unused inputs", f"Must stay blank, or {REBUILD}", line, f"COLUMN({unused})")
+        if years := self._fitted.usage.years:
+            horizon, words = named("site_planning_years"), f"The ledger has {years} years. For more, {REBUILD}"
+            yield self._rule("years_reach", "site", horizon, "Planning horizon", words, f"1*(N({horizon})>{years})")
         for typed in self._typed:
             yield from self._of_values(typed)
         yield from self._of_order()
@@ -101,18 +116,23 @@ class InputRules:
         self, key: str, section: str, name: str, label: str, words: str, broken: str, *, valid: bool = False
     ) -> Rule:
         """`broken` is not 0 for each cell at fault. An error value is a fault too."""
-        along, across = ways(section)
+        _, across = ways(section)
         if section not in INPUT_SHEETS:
-            sheet = REVIEW if section in ADJUSTABLE and REVIEW in self._drawing.sheets else SITE_SHEET
-            return Rule(key, sheet, label, words, f"IF(IFERROR({broken},1)=0,0,ROW({name}))", f"COLUMN({name})", valid)
-        lines = f"{along}({named(defined_name(section, NAME))})"
-        line = _highest(f"IFERROR({broken},1)*({lines}>{named(top(section))})*{lines}")
+            return Rule(key, SITE_SHEET, label, words, f"IF({broken},ROW({name}),0)", f"COLUMN({name})", valid)
+        line = _highest(f"{_as_factor(broken)}*({_lines(section)})")
         return Rule(key, section, label, words, line, f"{across}({name})", valid)
+
+    def _of_column(self, key: str, typed: LiveInput, words: str, is_broken: str, *, valid: bool = False) -> Rule:
+        """A rule that cannot tell which cell is at fault."""
+        name = named(typed.name)
+        if typed.section not in INPUT_SHEETS:
+            return self._rule(key, typed.section, name, typed.label, words, f"1*({is_broken})", valid=valid)
+        return Rule(key, typed.section, typed.label, words, f"IF({is_broken},1,0)", "", valid)
 
     def _of_table(self, table: str) -> Iterator[Rule]:
         names, noun, (along, across) = named(defined_name(table, NAME)), ROW_NOUNS[table], ways(table)
         cells, what = self._drawing.sheets[INPUT_SHEETS[table]].cells, "column" if table == "recovery" else "row"
-        lines, last = f"{along}({names})", named(bottom(table))
+        lines, last = _lines(table), bottom(table)
         ends = (
             f'{nth_name(table, n)}="{cells[line][NAME].content}"'
             for n, line in (("1", HEADING), (f"{along}S({names})", END))
@@ -131,7 +151,7 @@ class InputRules:
             count, numbers = self._fitted.usage.slots[table], named(defined_name(table, NUMBER))
             words = f"No. {'1' if count == 1 else f'1 to {count}'} must have a name, and no other. Otherwise {REBUILD}"
             yield self._rule(
-                f"{table}_named", table, names, "Names", words, f"1*({in_use}<>({numbers}>0)*({numbers}<={count}))"
+                f"{table}_named", table, names, "Names", words, f"({in_use}<>({numbers}>0)*({numbers}<={count}))"
             )
             counted, summed = (f'{how}({numbers},"<={count}")' for how in ("COUNTIF", "SUMIF"))
             lost = f"IF(AND({counted}={count},{summed}={count * (count + 1) // 2}),0,{last})"
@@ -151,7 +171,7 @@ class InputRules:
                 names,
                 "Rows",
                 words,
-                f"{in_use}*({lines}>{named(top(table))}+{self._rows[table]})",
+                f"{in_use}*({lines}>{self._rows[table]})",
             )
             yield from self._of_totals(table)
         if table == "jobs":
@@ -164,7 +184,7 @@ class InputRules:
                 f"{across}({names})",
             )
         if defined_name(table, "values") in self._drawing.names:
-            filled = f'IFERROR(1*({named(defined_name(table, "values"))}<>""),1)'
+            filled = f'({named(defined_name(table, "values"))}<>"")'
             broken = f'{filled}*(({names}="")+({lines}={last})>0)'
             yield self._rule(
                 f"{table}_nameless",
@@ -191,8 +211,8 @@ class InputRules:
             rule = self._rule(
                 key, table, unused, "Unused inputs", f"Must stay blank, or {REBUILD}", f'1*({unused}<>"")'
             )
-            found = Target(CHECKS, "place" if table == "recovery" else VALUE, f"input {key}")
-            yield rule._replace(column=_highest(f'IFERROR(1*({unused}<>""),1)*({lines}={found})*{across}({unused})'))
+            found = Target(CHECKS, VALUE, f"input {key}")
+            yield rule._replace(column=_highest(f'({unused}<>"")*({lines}={found})*{across}({unused})'))
 
     def _of_totals(self, table: str) -> Iterator[Rule]:
         """A name that the plan itself has is no total."""
@@ -203,7 +223,7 @@ class InputRules:
             for other in others:
                 found = f"IFERROR({found},{other})"
             words = f"A row called {_TOTAL} would count on top of the others. Put it past the end marker"
-            line = f"IFERROR({named(top(table))}-1+{found},0)"
+            line = f"IFERROR({found}-1,0)"
             yield Rule(f"{table}_total", table, "Names", words, line, f"COLUMN({names})")
 
     def _of_values(self, typed: LiveInput) -> Iterator[Rule]:
@@ -218,35 +238,30 @@ class InputRules:
         if field and field.choices and id not in self._fitted.whole.operands_of_any:
             return  # no figure rests on it, and its list would make a long formula
         words, wrong = found
-        if field and field.kind is Kind.PROTECTION:
-            wrong += (
-                f"+({self._compiler.single(factor)}<1)" if (factor := f"{id}_factor") in self._model.quantities else ""
-            )
-        broken = f'({name}="")+{wrong}' if required else f'({name}<>"")*({wrong})'
+        broken = f'({name}="")+{wrong}' if required else f'({name}<>"")*{_as_factor(wrong)}'
         if field and 0 in field.bounds and self._compiler.is_read_bare(id):  # an empty text would not read as 0
             broken = wrong
         if field and field.kind.numeric:
-            broken = f'IF({name}="{UNKNOWN_NUMBER}",0,{broken})'
+            broken = f'({name}<>"{UNKNOWN_NUMBER}")*{_as_factor(broken)}'
         rule = self._rule(key, section, name, label, words if required else f"{words}, or blank", broken, valid=True)
         if field and len(self._fitted.usage.choices.get(id, field.choices)) < len(field.choices):
             rule = rule._replace(words=f"{rule.words}. For another choice, {REBUILD}")
         yield rule
+        if field and field.kind is Kind.COUNT:  # two halves add up to a whole, but their squares do not
+            has_fraction = f"MOD(SUM({name}),1)+MOD(SUMSQ({name}),1)>0"
+            yield self._of_column(f"{key}_whole", typed, "Must be a whole number", has_fraction, valid=True)
         if converted:
-            words = f"Its converted cell must hold a formula or a number. Copy the formula there, or {REBUILD}"
-            yield self._rule(
-                f"{key}_converted",
-                section,
-                named(converted),
-                label,
-                words,
-                f'({name}<>"")*({named(converted)}="")',
-                valid=True,
-            )
-            words = "Does not count while another number is typed over its converted cell"
-            handy, other = HANDY_UNITS[id], named(converted)
-            apart = f"{name}{handy.sign}{self._compiler.number(handy.constant)}-{other}"
-            differs = f"IFERROR(({apart})^2>({other}*{unparse(NOISE)})^2,0)"
-            yield self._rule(f"{key}_counts", section, name, label, words, f"1*{differs}")._replace(withholds=False)
+            yield from self._of_converted(typed, id)
+
+    def _of_converted(self, typed: LiveInput, id: str) -> Iterator[Rule]:
+        name, converted, handy = named(typed.name), named(typed.converted), HANDY_UNITS[id]
+        words = f"Its converted cell must hold a formula or a number. Copy the formula there, or {REBUILD}"
+        is_empty = f'({name}<>"")*({converted}="")'
+        yield self._rule(f"{typed.name}_converted", typed.section, converted, typed.label, words, is_empty, valid=True)
+        words = "Does not count while another number is typed over its converted cell"
+        apart = f"SUM({name}){handy.sign}{self._compiler.number(handy.constant)}-SUM({converted})"
+        differs = f"ABS({apart})>SUM({converted})*{unparse(NOISE)}"
+        yield self._of_column(f"{typed.name}_counts", typed, words, differs)._replace(withholds=False)
 
     def _of_order(self) -> Iterator[Rule]:
         """Two inputs, of which one is a part of the other."""
@@ -254,15 +269,14 @@ class InputRules:
         for pairs, sign, words in ((MUST_BE_BELOW, ">=", "below"), (MUST_NOT_EXCEED, ">", "at most")):
             for small, large in ((live[one], live[other]) for one, other in pairs if {one, other} <= live.keys()):
                 low, high = self._name(small), self._name(large)
-                broken, rule = f'({low}<>"")*({high}<>"")*({low}{sign}{high})', f"Must be {words} {large.label}"
+                is_number = f'({low}<>"")*({low}<>"{UNKNOWN_NUMBER}")'
+                broken, rule = f'{is_number}*({high}<>"")*({low}{sign}{high})', f"Must be {words} {large.label}"
                 yield self._rule(f"{small.name}_order", small.section, low, small.label, rule, broken)
 
     def _of_counts(self, marks: LiveInput) -> Rule:
         """An overlap's marks. In a comparison, any text is above every number."""
         name, instances = named(marks.name), named(defined_name("jobs", "instances"))
-        too_many = f"({name}>1)"
-        if "jobs.instances" in self._fitted.usage.live:
-            too_many = f'({name}>{instances})*({instances}>0)+{too_many}*({instances}="")+({name}>{unparse(LARGEST)})'
+        too_many = f'({name}>{instances})*({instances}>0)+({name}>1)*({instances}="")+({name}>"")'
         broken = f'({name}<>"")*({name}<>"yes")*({name}<>"no")*(({name}<0)+{too_many}>0)'
         words = "Must be yes, no, a count from 0 to the job's instances, or blank"
         return self._rule(marks.name, marks.section, name, marks.label, words, broken, valid=True)
@@ -279,7 +293,8 @@ def _validity(name: str, field: Field | None, choices: Sequence[str]) -> tuple[s
     if field is None or not (field.kind.numeric or field.kind is Kind.PROTECTION or field.name == "enforced_by"):
         return None
     if field.kind is Kind.PROTECTION:  # a spreadsheet makes a date of 8-2, and that is a number too
-        return "Must be written as 8+2 or as 3x", f'ISERROR(FIND("+",{name}))*ISERROR(FIND("x",LOWER({name})))'
+        is_scheme = f'COUNTIF({name},"*+?*")+(RIGHT({name})="x")'
+        return "Must be written as 8+2 or as 3x", f'({is_scheme}=COUNTIF({name},"*-*"))+({name}<"1")'
     if not field.kind.numeric:
         denials = "|".join((*NOT_A_POLICY, *_NOT_A_VALUE))
         return (
@@ -289,6 +304,4 @@ def _validity(name: str, field: Field | None, choices: Sequence[str]) -> tuple[s
     bounds = field.bounds  # any text counts as above every number
     high = f"{'>=' if bounds.high_open else '>'}{unparse(float(LARGEST if bounds.high is None else bounds.high))}"
     wrong = f"({name}{'<=' if bounds.low_open else '<'}{bounds.low:g})+({name}{high})"
-    if field.kind is Kind.COUNT:
-        return f"Must be a whole number, {bounds.words(field.kind)}", f"{wrong}+({name}<>INT({name}))"
     return f"Must be a number, {bounds.words(field.kind)}", wrong

@@ -11,11 +11,10 @@ from ...model.fields.field import TIERS
 from ...model.names import ROW_NOUNS, defined_name, input_id, marks_column
 from ..blueprint import BlueprintCell, Sheet, Target, formula, named, text
 from ..compiler import Compiler
-from ..file_format import BELOW, END, NAME, NOTES, NUMBER, OWN, PROVENANCE, REVIEW, SPAN, VALUE, mark_key
+from ..file_format import BELOW, END, NAME, NOTES, NUMBER, OWN, PROVENANCE, SPAN, VALUE, mark_key
 from ..handy_units import HANDY_UNITS
 from .drawing import Drawing, header, heading, narrow_width
 from .provenance import draw_provenance
-from .review import add_review, add_sign_off, finish_review, needs_review_sheet
 
 SITE_SHEET = "site"
 INPUT_SHEETS = {"jobs": "jobs", "data": "data", "overlaps": "schedule", "recovery": "recovery_inputs"}  # by table
@@ -28,11 +27,14 @@ TABLE_TITLES = {
         "One column for each failure to recover from. Mark its jobs in the last columns of Jobs.",
     ),
 }
-SITE_GROUPS = {
+_SITE_GROUPS = {
     "plan": "Plan",
     "site": "Site",
     "schedule": "Schedule",
     **{tier: f"{tier.title()} tier" for tier in TIERS},
+    **{figure: f"Adjustment of {label.lower()}" for figure, (label, _) in ADJUSTABLE.items()},
+    "boundaries": "Boundaries",
+    "environment": "Environment",
 }
 _MARK_HELP = {
     "overlaps": "yes, or how many instances run in this overlap. A job marked in none is in all",
@@ -74,8 +76,6 @@ def draw_inputs(drawing: Drawing, compiler: Compiler, sizes: Mapping[str, int]) 
     for table in JOB_SETS:
         entries += _draw_table(drawing, compiler, table, sizes) if table in sizes else []
     draw_provenance(drawing, sizes[PROVENANCE])
-    if needs_review_sheet(drawing.evaluation.inventory):
-        entries += _draw_singles(drawing, compiler, add_review(drawing), _adjustments())
     return [entry.typed for entry in entries if entry.live]
 
 
@@ -91,6 +91,8 @@ def _entries(drawing: Drawing, compiler: Compiler, section: str, field: Field) -
     cell = cell._replace(style=f"input:{Kind.YEARS.name}", factor=handy.factor)
     typed = LiveInput(section, name + ending, label, field, name)
     yield _InputLine(key + ending, cell, text(label), text(handy.unit, "unit"), input_help(field), typed, live)
+    if not live:
+        return
     source = (
         Target(INPUT_SHEETS[section], key + ending, OWN)
         if section in INPUT_SHEETS
@@ -185,63 +187,41 @@ def _draw_table(drawing: Drawing, compiler: Compiler, table: str, sizes: Mapping
 
 
 def _draw_site(drawing: Drawing, compiler: Compiler) -> list[_InputLine]:
+    """First what the plan states, which prints. Then what a reviewer may try, and last, collapsed, what is unused."""
     about = "The cluster, its network, the storage tiers and the boundaries. A blank takes the default."
-    sheet = Sheet(SITE_SHEET, "Site", about, "input", {"label": 34, VALUE: 40, "unit": 14, "words": 56, "key": 28})
+    widths = {"label": 38, VALUE: 36, "unit": 14, "words": 56, "key": 28}
+    sheet = Sheet(SITE_SHEET, "Site", about, "input", widths, unprinted_column="key")
     header(sheet, label="Input", value="Value", unit="Unit", words="What it means", key="Name")
-    others = {} if needs_review_sheet(drawing.evaluation.inventory) else _adjustments()
-    return _draw_singles(
-        drawing, compiler, sheet, SITE_GROUPS | {"boundaries": "Boundaries", "environment": "Environment"} | others
-    )
 
-
-def _adjustments() -> dict[str, str]:
-    return {figure: f"Adjustment: {label.lower()}" for figure, (label, _) in ADJUSTABLE.items()}
-
-
-def _draw_singles(drawing: Drawing, compiler: Compiler, sheet: Sheet, groups: Mapping[str, str]) -> list[_InputLine]:
-    """`groups` has the heading of each section."""
-
-    def add(entries: list[_InputLine]) -> None:
+    def add(title: str, entries: list[_InputLine]) -> None:
+        if entries and title:
+            heading(sheet, title)
         for each in entries:
-            sheet.add(
-                each.key,
-                label=each.label,
-                value=each.cell,
-                unit=each.unit,
-                words=text(each.words, "words"),
-                key=text(each.key, "key"),
-            )
+            words, key = text(each.words, "words"), text(each.key, "key")
+            sheet.add(each.key, label=each.label, value=each.cell, unit=each.unit, words=words, key=key)
             if each.live and not each.key.endswith(NOTES):
                 drawing.names[each.key] = Target(sheet.key, VALUE, each.key)
 
     live, hidden, unused = list[_InputLine](), list[_InputLine](), list[_InputLine]()
-    for section, group in groups.items():
-        entries = [
-            entry for field in drawing.model.fields[section] for entry in _entries(drawing, compiler, section, field)
-        ]
+    blank: dict[str, list[_InputLine]] = {}
+    for section, group in _SITE_GROUPS.items():
+        stated, fields = drawing.evaluation.inventory.singles[section], drawing.model.fields[section]
+        entries = [entry for field in fields for entry in _entries(drawing, compiler, section, field)]
         shown, converting, others = _in_groups(entries)
-        noted = NOTES in drawing.evaluation.inventory.singles[section]
-        hidden += [*converting, *(each for each in shown if each.key.endswith(NOTES) and not noted)]
-        if shown := [each for each in shown if each not in hidden]:
-            heading(sheet, group)
-            add(shown)
         live, unused = [*live, *shown, *converting], [*unused, *others]
-    if sheet.key == REVIEW:
-        finish_review(drawing, sheet)
+        hidden += [*converting, *(each for each in shown if each.key.endswith(NOTES) and NOTES not in stated)]
+        shown = [each for each in shown if each not in hidden]
+        blank[group] = [each for each in shown if each.cell.content not in stated]
+        add(group, [each for each in shown if each.cell.content in stated])
+    first_unprinted = len(sheet.lines)
+    for group, entries in blank.items():
+        add(f"{group}: not stated, and ready to try", entries)
     heading(sheet, _UNUSED if unused else "Notes")
     first_hidden = len(sheet.lines)
-    add([*unused, *hidden])
-    if not needs_review_sheet(drawing.evaluation.inventory):
-        add_sign_off(sheet)
+    add("", [*unused, *hidden])
     if unused:
         drawing.names[f"{sheet.key}_unused"] = Target(sheet.key, VALUE, f"{unused[0].key}..{unused[-1].key}")
-    drawing.add(
-        replace(
-            sheet,
-            collapsed=sheet.lines[first_hidden:],
-            unprinted=sheet.lines[first_hidden - 1],
-        )
-    )
+    drawing.add(replace(sheet, collapsed=sheet.lines[first_hidden:], unprinted=sheet.lines[first_unprinted]))
     return live
 
 

@@ -1,21 +1,23 @@
 """The ledgers of the site. Each line links to where its operands are."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from ...calculation.fit.fitted_model import values_read
-from ...model.declare import PAIRS, Constant, Ledger
+from ...formats.kinds import DASH
+from ...model.declare import PAIRS, Constant, Ledger, scope_of
 from ...model.ledgers.overlaps import MEMBERS
 from ...model.model import Quantity
 from ...model.names import defined_name
-from ..arrangement import OTHER_INPUTS, is_id
+from ..arrangement import is_id
 from ..blueprint import BlueprintCell, Sheet, Target, formula, named, text
-from ..compiler import DRIVER, Compiler, cell_name, column_key
-from ..file_format import INDEX, INPUT_FAULT, LEFT_OUT, NAME, VALUE, WHOLE
+from ..compiler import DRIVER, Compiler, cell_name, data_line, has_name
+from ..file_format import CHART, INDEX, INPUT_FAULT, LABEL, NAME, NOT_COMPUTED, STATUS, VALUE, WHOLE, WITHHELD
 from ..handy_units import HANDY_UNITS
-from .drawing import Drawing, header, heading
+from .drawing import Drawing, header, heading, void_if_changed
 from .equations import FACTORS, equation
-from .inputs import INPUT_SHEETS, SITE_SHEET
+from .inputs import INPUT_SHEETS, SITE_SHEET, TABLE_TITLES
 
 _WIDTHS = {"label": 33, VALUE: 15, "unit": 12, DRIVER: 15, "status": 9, "words": 62}
 _TITLES = {"label": "Figure", VALUE: "Value", "unit": "Unit", DRIVER: "Driven by", "status": "Status"}
@@ -26,58 +28,118 @@ _BROKEN_DOWN = (
     "metadata_rate",
     "write_average",
     "write_burst",
-    "shared_data",
     "shared_checkpoints",
 )
 _MOST_PARTS = 8
-_NAMES_SHOWN = 4
+_BELOW = "Steps, and lines that only a what-if brings in"
 
 
-def draw_list(drawing: Drawing, compiler: Compiler, ledger: Ledger) -> None:
-    model, lines = drawing.model, compiler.model.lines[ledger.key]
-    links = {id: list(_links(compiler, id)) for id in lines if is_id(id)}
-    from_keys = [f"from_{number}" for number in range(1, max(map(len, links.values())) + 1)]
+def draw_list(drawing: Drawing, ledger: Ledger) -> None:
+    """What the plan uses prints. Below the charts stand the steps, and the lines that only a what-if brings in."""
+    compiler, model = drawing.compiler, drawing.model
+    declared = [*model.lines[ledger.key], *_of_the_only_scenario(compiler, ledger.key)]
+    links = {id: list(_links(compiler, id)) for id in declared if is_id(id)}
+    data_steps = [model[id] for id, _ in compiler.templates[ledger.key] if scope_of(id) == "data"]
+    operand_count = max([len(data_steps) - 1, *map(len, links.values())])
+    from_keys = [f"from_{number}" for number in range(1, operand_count + 1)]
     driven = any(f"{id}_driver" in model.quantities for id in links)
     widths = {key: width for key, width in _WIDTHS.items() if key != DRIVER or driven}
-    sheet = drawing.add(
-        Sheet(ledger.key, ledger.title, ledger.about, "ledger", widths | dict.fromkeys(from_keys, 36) | {"key": 28})
-    )
-    header(sheet, **{key: _TITLES.get(key, f"Operand {key[-1]}") for key in sheet.columns})
-    sheet.cells["header"]["label"] = formula(f'IF({named(INPUT_FAULT)}=0,"Figure","Not valid: see Summary")', "header")
-    for line in lines:
-        if is_id(line):
-            draw_line(drawing, compiler, sheet, model[line], dict(zip(from_keys, links[line], strict=False)))
-        else:
-            heading(sheet, line)
+    widths |= dict.fromkeys(from_keys, 36) | {"key": 28}
+    sheet = Sheet(ledger.key, ledger.title, ledger.about, "ledger", widths, unprinted_column=[*from_keys, "key"][0])
+    header(sheet, **{key: _TITLES.get(key, f"Operand {key.removeprefix('from_')}") for key in sheet.columns})
+    sheet.cells["header"][STATUS] = void_if_changed(_TITLES[STATUS], "header")
+
+    def draw(lines: Iterable[str]) -> None:
+        for line in lines:
+            if is_id(line):
+                draw_line(drawing, sheet, model[line], dict(zip(from_keys, links[line], strict=False)))
+            else:
+                heading(sheet, line)
+
+    below = [id for id in links if _stands_below(drawing, id)]
+    draw(_without_empty_headings([line for line in declared if line not in below]))
+    if data_steps:
+        _draw_data_rows(drawing, sheet, data_steps)
     for id in links:
-        if model[id].name in _BROKEN_DOWN and id not in compiler.fitted.may_lack:
+        if id.removeprefix("site.") in _BROKEN_DOWN and id not in compiler.fitted.may_lack and id not in below:
             _draw_parts(drawing, compiler, sheet, model[id])
+    sheet.add(CHART, key=text(CHART, "key"))
+    if below:
+        heading(sheet, _BELOW)
+        sheet = replace(sheet, unprinted=sheet.lines[-1])
+        draw(below)
+    drawing.add(sheet)
 
 
-def draw_line(
-    drawing: Drawing, compiler: Compiler, sheet: Sheet, quantity: Quantity, more: Mapping[str, BlueprintCell]
-) -> None:
-    templates, name, words = compiler.templates[sheet.key], cell_name(quantity), equation(compiler.fitted, quantity)
+def _of_the_only_scenario(compiler: Compiler, sheet: str) -> list[str]:
+    ids = {id for id, _ in compiler.templates[sheet] if scope_of(id) == "recovery"}
+    return [id for id in compiler.model.quantities if id in ids]
+
+
+def _stands_below(drawing: Drawing, id: str) -> bool:
+    quantity = drawing.model[id]
+    if quantity.scope != "site" or not has_name(quantity):
+        return True
+    if quantity.name.startswith("tightest_"):  # the chart plots every stage
+        return quantity.name.endswith("_start")
+    value = drawing.evaluation.calculation.column(_as_declared(drawing.compiler, id))[0]
+    return value == 0 or str(value).startswith(DASH)
+
+
+def _without_empty_headings(lines: list[str]) -> list[str]:
+    return [line for line, after in zip(lines, [*lines[1:], ""], strict=False) if is_id(line) or is_id(after)]
+
+
+def draw_line(drawing: Drawing, sheet: Sheet, quantity: Quantity, more: Mapping[str, BlueprintCell]) -> None:
+    compiler, name = drawing.compiler, cell_name(quantity)
+    templates, words = compiler.templates[compiler.homes.get(quantity.id, "")], equation(compiler.fitted, quantity)
     style = f"{'figure' if quantity.public else 'operand'}-right:{quantity.kind.name}"
     if isinstance(quantity.source, Constant):
         value = BlueprintCell("number", float(quantity.source.value), style, quantity.id)
     else:
         value = formula(templates[quantity.id, 0], style, quantity.id)
     if quantity.field:
-        default = quantity.field.default_words
-        words = f"From the Site sheet{f'; if blank, {default}' if default else ''}. {quantity.words}"
-    unit = drawing.unit_as_built(quantity.kind) if sheet.key == LEFT_OUT else drawing.unit(quantity.kind, "unit")
-    cells = {"label": text(quantity.label), VALUE: value, "unit": unit}
+        default = f"; if blank, {quantity.field.default_words}" if quantity.field.default_words else ""
+        words = f"From the {_input_title(quantity)} sheet{default}. {quantity.words}"
+    label = quantity.label if quantity.scope == "site" else f"Scenario: {quantity.label[0].lower()}{quantity.label[1:]}"
+    cells = {"label": text(label), VALUE: value, "unit": drawing.unit(quantity.kind, "unit")}
+    if not quantity.public:  # a step's unit does not follow the currency
+        cells["unit"] = drawing.unit_as_built(quantity.kind)
     cells |= {"words": text(words, "words"), "key": text(name, "key"), **more}
-    if "status" in sheet.columns:
-        cells["status"] = drawing.status(_as_declared(compiler, quantity.id))
+    if STATUS in sheet.columns and quantity.scope == "site" and has_name(quantity):
+        cells[STATUS] = drawing.status(_as_declared(compiler, quantity.id))
     homes = {quantity: VALUE}
     if (driver := drawing.model.quantities.get(f"{quantity.id}_driver")) and DRIVER in sheet.columns:
         cells[DRIVER], homes[driver] = formula(templates[driver.id, 0], "label", driver.id), DRIVER
     for each, column in homes.items():
         drawing.describe(each, Target(sheet.key, column, name))
-        drawing.names[cell_name(each)] = Target(sheet.key, column, name)
+        if has_name(each):
+            drawing.names[cell_name(each)] = Target(sheet.key, column, name)
     sheet.add(name, **{key: cells.get(key, text("")) for key in sheet.columns})
+
+
+def _input_title(quantity: Quantity) -> str:
+    return "Site" if quantity.scope == "site" else TABLE_TITLES[quantity.section][0]
+
+
+def _draw_data_rows(drawing: Drawing, sheet: Sheet, steps: list[Quantity]) -> None:
+    """A line for each row of the Data sheet, with its steps to the right."""
+    compiler = drawing.compiler
+    compiler.at(f"data.{NAME}", 1, sheet.key)
+    templates = compiler.templates[sheet.key]
+    columns = {compiler.data_column(each): each for each in dict.fromkeys([*steps, drawing.model[f"data.{NAME}"]])}
+    heading(sheet, "Data rows, as planned")
+    titles = {key: each.label for key, each in columns.items() if key not in (LABEL, VALUE)}
+    titles["words"] = drawing.model["data.planned_size"].words
+    sheet.cells[sheet.lines[-1]] |= {key: text(title, "heading-words") for key, title in titles.items()}
+    for key, quantity in columns.items():
+        drawing.describe(quantity, Target(sheet.key, key, data_line("#")))
+    for number in range(1, compiler.data_rows + 1):
+        cells = dict.fromkeys(sheet.columns, text("")) | {"key": text(f"data row {number}", "key")}
+        for key, quantity in columns.items():
+            style = "label" if key == LABEL else f"operand-right:{quantity.kind.name}"
+            cells[key] = formula(templates[quantity.id, 0].replace("#", str(number)), style, quantity.id)
+        sheet.add(data_line(number), **cells)
 
 
 def _as_declared(compiler: Compiler, id: str) -> str:
@@ -91,9 +153,7 @@ def home_of(compiler: Compiler, id: str) -> Target:
     quantity = compiler.model[id]
     if id not in compiler.homes and quantity.field:
         return typed_at(quantity)
-    if quantity.scope == "site":
-        return Target(compiler.homes[id], VALUE, cell_name(quantity))
-    return Target(compiler.sheet_of(id), column_key(quantity.name, int(quantity.scope in PAIRS)), WHOLE)
+    return compiler.target(compiler.sheet_of(id), quantity, 1, WHOLE)
 
 
 def typed_at(quantity: Quantity) -> Target:
@@ -108,18 +168,15 @@ def typed_at(quantity: Quantity) -> Target:
 def _links(compiler: Compiler, id: str) -> Iterator[BlueprintCell]:
     model = compiler.model
     if model[id].field:
-        yield BlueprintCell("text", f"→ Site: {model[id].label}", "operand-link", link=typed_at(model[id]))
+        label = f"→ {_input_title(model[id])}: {model[id].label}"
+        yield BlueprintCell("text", label, "operand-link", link=typed_at(model[id]))
         return
-    for operand in dict.fromkeys(values_read(compiler.fitted.formulas[id])):
+    for operand in dict.fromkeys(values_read(compiler.fitted.formulas.get(id, 0.0))):
         if operand not in FACTORS and model[operand].name != INDEX:
-            home = home_of(compiler, operand)
-            title = (
-                model.ledgers[home.sheet].title
-                if home.sheet in model.ledgers
-                else home.sheet.replace("_", " ").capitalize()
-            )
-            label = model[operand].label
-            label = label if home.sheet == model[id].ledger else f"{title}: {label}"
+            home, label = home_of(compiler, operand), model[operand].label
+            if home.sheet != model[id].ledger:
+                title = model.ledgers[home.sheet].title if home.sheet in model.ledgers else home.sheet.title()
+                label = f"{title}: {label}"
             yield BlueprintCell("text", f"→ {label}", "operand-link", link=home)
 
 
@@ -141,7 +198,7 @@ def _draw_parts(drawing: Drawing, compiler: Compiler, sheet: Sheet, total: Quant
     }
     if not (largest := sorted(sorted(filter(parts.get, parts), key=lambda row: -parts[row])[:_MOST_PARTS])):
         return
-    noun, style = "job" if table == "jobs" else "row", f"operand-right:{total.kind.name}"
+    noun, style = "job", f"operand-right:{total.kind.name}"
     heading(sheet, f"{total.label}, by {noun}" + (", in the overlap that drives them" if pair else ""))
     blank = dict.fromkeys(sheet.columns, text("")) | {"unit": drawing.unit(total.kind, "unit")}
     for row in largest:
@@ -161,59 +218,17 @@ def _draw_parts(drawing: Drawing, compiler: Compiler, sheet: Sheet, total: Quant
             **blank
             | {
                 "label": formula(name, "unit"),
-                VALUE: formula(product, style),
+                VALUE: formula(_unless_withheld(product), style),
                 "key": text(f"{total.name}, part {row}", "key"),
             },
         )
     listed = Target(sheet.key, VALUE, f"{total.name} {largest[0]}..{total.name} {largest[-1]}")
-    rest = formula(f"ROUND({named(total.name)}-SUM({listed}),9)", style)
+    rest = formula(_unless_withheld(f"ROUND({named(total.name)}-SUM({listed}),9)"), style)
     sheet.add(
         f"{total.name} rest",
         **blank | {"label": text(f"All other {noun}s", "unit"), VALUE: rest, "key": text(f"{total.name}, rest", "key")},
     )
 
 
-def draw_constants(drawing: Drawing, compiler: Compiler) -> None:
-    ledger, model = drawing.model.ledgers[OTHER_INPUTS], drawing.model
-    widths = {"label": 36, VALUE: 22, "unit": 13, "words": 70, "key": 30}
-    sheet = drawing.add(Sheet(ledger.key, ledger.title, ledger.about, "ledger", widths))
-    header(sheet, label="Constant", value="Value", unit="Unit", words="What it is", key="Name")
-    if used := defaults_used(drawing):
-        heading(sheet, "Defaults used, as built. Each counts as an assumption")
-    for id, (label, default, rows) in used.items():
-        cells = {
-            "label": text(label),
-            VALUE: text(default, "label-right"),
-            "unit": text(""),
-            "words": text(f"For {rows}", "words"),
-        }
-        sheet.add(f"default {id}", **cells, key=text(id, "key"))
-    constants = [each for each in model.quantities.values() if isinstance(each.source, Constant)]
-    groups = {
-        "Defaults, for an input that is blank": [each for each in constants if each.name.startswith("default_")],
-        "Unit factors and conventions": [each for each in constants if not each.name.startswith("default_")],
-        "Site inputs, with defaults applied": [
-            each for each in model.in_scope("site") if each.field and compiler.homes.get(each.id) == OTHER_INPUTS
-        ],
-    }
-    for title, quantities in groups.items():
-        if quantities:
-            heading(sheet, title)
-        for quantity in quantities:
-            draw_line(drawing, compiler, sheet, quantity, {})
-
-
-def defaults_used(drawing: Drawing) -> dict[str, tuple[str, str, str]]:
-    """The judgements that stand in for inputs which nobody gave: label, default and rows, by the input's id."""
-    rows: dict[Quantity, list[str]] = {}
-    for address, reading in drawing.evaluation.assumptions():
-        if reading.is_default:
-            rows.setdefault(reading.quantity, []).append(address.row)
-    used = {}
-    for quantity, names in rows.items():
-        assert quantity.field
-        more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
-        default = "0: not budgeted" if quantity.field.default == 0 else quantity.field.default_words
-        where = ", ".join(name[:60] for name in names[:_NAMES_SHOWN]) + more
-        used[quantity.id] = quantity.label, default, where or "the site"
-    return used
+def _unless_withheld(template: str) -> str:
+    return f'IF({named(INPUT_FAULT)},"{WITHHELD}",IFERROR({template},"{NOT_COMPUTED}"))'

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ...model.declare import JOB_SETS, PAIRS, YEARS, Ledger
+from ...model.fields.field import TIERS
 from ...model.model import Quantity
 from ...model.names import ROW_NOUNS
 from ..arrangement import POSITION
@@ -13,6 +14,11 @@ from .drawing import Drawing, narrow_width
 from .equations import default_in_words, equation
 from .inputs import INPUT_SHEETS
 from .ledgers import home_of, typed_at
+
+_PRINTED_BY_YEAR = (
+    *(f"{tier}_{name}" for tier in TIERS for name in ("usable", "purchase")),
+    *("support", "rent", "paid_phased", "paid_upfront", "paid", "discount"),
+)
 
 
 def draw_table(drawing: Drawing, compiler: Compiler, ledger: Ledger, size: int) -> None:
@@ -27,7 +33,7 @@ def draw_table(drawing: Drawing, compiler: Compiler, ledger: Ledger, size: int) 
         name, is_result = model[id].name, model[id].ledger == ledger.key
         return (
             name != NAME,
-            id in fitted.idle,
+            ledger.scope == YEARS and name not in _PRINTED_BY_YEAR,
             (name != POSITION, is_result) if not across else not is_result,
             declared[id],
             slot,
@@ -35,10 +41,12 @@ def draw_table(drawing: Drawing, compiler: Compiler, ledger: Ledger, size: int) 
 
     shown = sorted(compiler.templates[ledger.key], key=order)
     keys = {(id, slot): column_key(model[id].name, slot) for id, slot in shown}
-    idle = [key for (id, _), key in keys.items() if id in fitted.idle]
-    about = f"{ledger.about} What is never computed for this plan is collapsed." if idle else ledger.about
-    sheet = Sheet(ledger.key, ledger.title, about, "working", {}, table=ledger.scope, size=size, across=across)
-    sheet = drawing.add(replace(sheet, collapsed=idle, unprinted=WORDS if ledger.scope == STEPS else ""))
+    sheet = Sheet(ledger.key, ledger.title, ledger.about, "working", {}, table=ledger.scope, size=size, across=across)
+    if ledger.scope in (STEPS, "jobs") and ledger.key != "job_mix":  # the site's ledgers print each job's part
+        sheet = replace(sheet, unprinted=WORDS)
+    if ledger.scope == YEARS:
+        sheet = replace(sheet, unprinted_column=next(key for key in keys.values() if key not in _PRINTED_BY_YEAR))
+    drawing.add(sheet)
     index = BlueprintCell("index", "", "index", f"{sheet.table}.{INDEX}")
     drawing.column(sheet, INDEX, 5, index, text("Year" if ledger.scope == YEARS else "No."), text(""), "")
     for (id, slot), key in keys.items():
@@ -51,7 +59,7 @@ def _draw_column(drawing: Drawing, compiler: Compiler, sheet: Sheet, quantity: Q
         label = f"{label}: {ROW_NOUNS[PAIRS[quantity.scope]]} {slot}"
     words, link = _origin(drawing, compiler, sheet, quantity)
     role = "figure" if quantity.ledger == sheet.key and quantity.public else "operand"
-    style = f"{'one-line' if key in sheet.collapsed else role}:{quantity.kind.name}"
+    style = f"{role}:{quantity.kind.name}"
     body = formula(compiler.templates[sheet.key][id, slot], style, id)
     values = (
         drawing.evaluation.calculation.column(id, slot)
