@@ -44,7 +44,7 @@ def random_edit(inventory, dice):
     rows = [
         (section, name, row)
         for section, name, row in inventory.rows()
-        if section not in ("plan", "overlaps", *ADJUSTABLE)
+        if section not in ("plan", "environment", "overlaps", *ADJUSTABLE)
     ]
     section, name, row = dice.choice([each for each in rows for _ in range(1 + 3 * (each[0] == "jobs"))])
     stated = {key for other in inventory.tables.get(section, [row]) for key in other}

@@ -30,6 +30,7 @@ def audit_json(audit: Audit) -> dict[str, Any]:
         "comments": [comment._asdict() | {"cell": comment.cell.address()} for comment in audit.remarks.comments],
         "cell_notes": [{"cell": cell.address(), "text": text} for cell, text in audit.remarks.notes],
         "sign_off": audit.remarks.sign_off,
+        "sign_off_void": bool(audit.remarks.sign_off) and audit.is_changed_since_issue,
         "history": [each._asdict() for each in (audit.baseline.history if audit.baseline else ())],
         "added_sheets": [page.title for page in audit.remarks.sheets],
     }

@@ -90,7 +90,8 @@ def audit_blocks(audit: Audit) -> Iterator[Block]:
     for sentence in audit.moved_sentences:
         yield Paragraph(f"The figures above are those of model {audit.model.version}. Today's {sentence}.", "warning")
     if signed := audit.remarks.sign_off:
-        yield Paragraph(" ".join(f"{label} {text}." for label, text in signed.items()))
+        said = " ".join(f"{label} {text}." for label, text in signed.items())
+        yield Paragraph(f"{said} {_VOID}", "warning") if audit.is_changed_since_issue else Paragraph(said)
     for place, finding in enumerate(audit.findings, 1):
         where = f" at {finding.area.address()}" if finding.area else ""
         severity = " (warning)" if finding.severity == "warning" else ""

@@ -77,6 +77,12 @@ class Audit:
         return [finding for finding in self.findings if finding.severity == "error"]
 
     @property
+    def is_changed_since_issue(self) -> bool:
+        """Whether an input's value or a formula differs. A note, or a value's provenance, changes no figure."""
+        changes = (listed.change for listed in self.input_changes)
+        return bool(self.drift) or any(each.kind != "provenance" and each.address.name != "notes" for each in changes)
+
+    @property
     def verdict(self) -> str:
         if self.drift:
             return "drift"

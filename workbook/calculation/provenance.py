@@ -4,7 +4,7 @@ from datetime import date
 from functools import cache, partial
 
 from ..formats.kinds import Kind
-from ..inventory.records import TRACED, Address, Inventory, Provenance
+from ..inventory.records import TRACED, UNKNOWN_NUMBER, Address, Inventory, Provenance
 from ..model.declare import FAIL, PASS
 from ..model.fields import FIELDS
 from ..model.ledgers.checks import STALE_AFTER_DAYS
@@ -29,7 +29,7 @@ def provenance_gaps(inventory: Inventory, model: Model) -> list[tuple[Address, s
         (Address(section, name, key), why)
         for section, name, row in rows
         for key in asked[section]
-        if key in row and (why := shortfall(row[key].provenance))
+        if key in row and row[key].value != UNKNOWN_NUMBER and (why := shortfall(row[key].provenance))
     ]
 
 

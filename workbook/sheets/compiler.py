@@ -202,8 +202,10 @@ class Compiler:
         if quantity.kind.numeric and self.fitted.usage.is_single(quantity.scope):
             if quantity.public:
                 return call("IF", _FAULT, WITHHELD, call("IFERROR", body, NOT_COMPUTED))
-            is_copy = quantity.field is not None and quantity.scope != "site"
-            return call("IFERROR", body, DASH) if is_copy else call("IF", _FAULT, DASH, call("IFERROR", body, DASH))
+            if not quantity.field:
+                return call("IF", _FAULT, DASH, call("IFERROR", body, DASH))
+            # An input's copy keeps the error that `unknown` gives, since a dash there means that it is blank.
+            return call("IF", _FAULT, DASH, body) if quantity.scope == "site" else body
         return call("IF", _FAULT, WITHHELD, body) if quantity.public else body
 
     def _body(self, quantity: Quantity, context: FormulaPlace) -> Node:
@@ -326,7 +328,7 @@ class Compiler:
 
     def _given(self, quantity: Quantity, context: FormulaPlace) -> Node:
         """A row's own copy of the input is nearer than its cell, and is a dash just where that is blank."""
-        if quantity.scope == "jobs" and self.fitted.formulas.get(quantity.id) == typed_or(quantity.id, DASH):
+        if quantity.scope != "site" and self.fitted.formulas.get(quantity.id) == typed_or(quantity.id, DASH):
             return call("<>", self._reference(quantity.id, context), DASH)
         return call("<>", self._typed(quantity, context), "")
 

@@ -1,4 +1,4 @@
-"""What a round of review adds to a plan's history, which the next workbook shows on its Review sheet."""
+"""What a round of review adds to a plan's history, which the next workbook shows at the foot of Checks."""
 
 from pathlib import Path
 
@@ -12,6 +12,8 @@ _MOST_CHANGES = 100  # that one round lists
 def signed_rounds(audit: Audit, by: str) -> list[Round]:
     """A sign-off holds for the inputs that were signed, so a new workbook has it only as history."""
     signed = "; ".join(f"{label} {text}" for label, text in audit.remarks.sign_off.items())
+    if signed and audit.is_changed_since_issue:
+        signed += " (void: changed since issue)"
     return [Round(audit.inventory.fingerprint, by, signed)] if signed and audit.inventory else []
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ...formats.formula import Call, Node, Ref, map_refs, refs
+from ...formats.formula import Call, Node, Ref, is_call, map_refs, refs, walk
 from ...formats.kinds import DASH
 from ...model.declare import NOT_APPLICABLE, Constant, Figure, rows_of, scope_of
 from ...model.ledgers.constants import NAMED_NUMBERS
@@ -20,8 +20,12 @@ from .splitting import part_to_move, replaced
 from .usage import Usage, usage_of
 
 # Steps that only one formula reads. Each would be one more hop between a requirement and its inputs.
-_INLINED = ("steps.due", "steps.finish", "recovery.restore_needed")
-_INLINED_FOR_ONE_SCENARIO = ("recovery.burst_demand", "recovery.shared_demand", "recovery.restore_demand")
+_INLINED = (
+    *("steps.due", "steps.finish", "recovery.restore_needed"),
+    *("jobs.running_gpus", "jobs.most_running", "jobs.without_share", "jobs.save_average"),
+)
+_INLINED_FOR_ONE_SCENARIO = ("recovery.burst_demand", "recovery.shared_demand")
+_TESTS_OF_TEXT = ("ISTEXT", "ISNUMBER")
 PART = "_part"  # in the name of a step that was split off a long formula
 
 
@@ -93,7 +97,7 @@ class _Fitting:
         roots = [self._holder(id) for id in self._shown if id not in dull]
         may_lack = set(map(self._holder, may_lack))
         for id in self._reached(roots):
-            self._finish_formula(id, may_lack)
+            self._finish_formula(id)
         live = set(self._reached(roots))
         known = self._folding.known()
         constants = {id: value for id, value in known.items() if id not in live and isinstance(value, float | str)}
@@ -137,23 +141,31 @@ class _Fitting:
         self._inline(ids)
         dull |= ids
 
-    def _finish_formula(self, id: str, may_lack: set[str]) -> None:
+    def _finish_formula(self, id: str) -> None:
         """Words it, makes it fail on a line that shows a dash, and splits it if it is long."""
         quantity = self._quantities[id]
         formula = self._worded(self._formula(id))
         is_a_line = self._usage.is_single(quantity.scope)
-        for operand in dict.fromkeys(values_read(formula)):
-            other = self._quantities[operand]
-            is_a_number = isinstance(other.source, Constant) or other.name == "index"
-            if self._usage.is_single(other.scope) and other.kind.numeric and not (is_a_number or operand in may_lack):
-                formula = failing_on_text(formula, Ref(operand), passes_on=is_a_line)
+        tested = {node.args[0] for node in walk(formula) if isinstance(node, Call) and node.name in _TESTS_OF_TEXT}
+        for operand in map(Ref, dict.fromkeys(values_read(formula))):
+            if operand not in tested and self._may_show_a_dash(self._quantities[operand.name]):
+                formula = failing_on_text(formula, operand, passes_on=is_a_line)
         parts = 0
-        while is_a_line and (part := part_to_move(formula, is_listed=quantity.public)) is not None:
+        while is_a_line and (part := part_to_move(formula, quantity)) is not None:
             parts += 1
             step = self._part_of(quantity, parts)
             self._add(step, part.formula)
             formula = failing_on_text(replaced(formula, part.node, Ref(step.id)), Ref(step.id), passes_on=True)
         self._formulas[id] = formula
+
+    def _may_show_a_dash(self, quantity: Quantity) -> bool:
+        """A line of a site ledger shows one in place of an error, and an input's own cell may say `unknown`."""
+        if not (
+            self._usage.is_single(quantity.scope) and quantity.kind.numeric and (quantity.formula or quantity.field)
+        ):
+            return False
+        is_read_as_typed = quantity.scope == "site" and is_call(self._formula(quantity.id), "TYPED")
+        return is_read_as_typed or not quantity.field
 
     @staticmethod
     def _part_of(whole: Quantity, number: int) -> Quantity:

@@ -232,6 +232,8 @@ class Folding:
         then, otherwise = (self._reaching(test, answer, at) for answer in (True, False))
         first = self._fold(node.args[1], then)
         second = self._fold(node.args[2], otherwise)
+        if is_call(test, "GIVEN") and first == Ref(refs(test)[0]) and at.owner.public and at.scope == "site":
+            first = call("TYPED", first)  # an approved value
         if is_call(test, "GIVEN") and first == call("*", second, call("+", 1.0, Ref(refs(test)[0]))):
             return call("*", second, call("+", 1.0, call("TYPED", Ref(refs(test)[0]))))  # a blank reads as 0
         if test == call("ISTEXT", second) and first == DASH:

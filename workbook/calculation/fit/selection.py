@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...model.declare import PAIRS, YEAR_COUNT, YEARS
 from ...model.fields import STAGES, TIERS
+from ...model.ledgers import HEADLINES
 from ...model.ledgers.checks import INPUT_CHECKS
 from ...model.model import Quantity
 from ..evaluation import Evaluation
@@ -30,7 +31,8 @@ def wanted(evaluation: Evaluation, usage: Usage) -> Iterator[str]:
         if quantity.name.removesuffix("_driver") in unused or not _has_rows(quantity, usage):
             continue
         if quantity.name.endswith("_driver"):
-            is_wanted = _has_rivals(model[id.removesuffix("_driver")], usage)
+            is_minor = quantity.ledger == "network" and quantity.name.removesuffix("_driver") not in HEADLINES
+            is_wanted = _has_rivals(model[id.removesuffix("_driver")], usage) and not is_minor
         elif quantity.ledger == "checks":
             is_wanted = quantity.name.removeprefix("check_") not in INPUT_CHECKS
         elif id in _BY_YEAR:

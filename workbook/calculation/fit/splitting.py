@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...formats.formula import Call, Node, Ref, call, refs, unparse, walk
+from ...model.model import Quantity
 
 # The characters of a formula, less what the workbook adds to withhold a listed figure or a step.
 _LONGEST_FIGURE, _LONGEST_STEP = 140, 162
 _SHORTEST_PART = 40
-_OF_A_RANGE, _OF_A_CELL = 27, 12  # characters of an address, with its sheet
+_ON_ITS_SHEET, _ON_ANOTHER_SHEET = 6, 27  # characters of an address
 
 
 class Part(NamedTuple):
@@ -16,28 +17,31 @@ class Part(NamedTuple):
     formula: Node  # the same, fit for a cell of its own
 
 
-def length(node: Node) -> int:
+def _length(node: Node, own_scope: str) -> int:
     """About how many characters the formula takes in a cell."""
     if isinstance(node, Ref):
         scope, _, name = node.name.partition(".")
-        return {"site": len(name) + 1, "recovery": _OF_A_CELL}.get(scope, _OF_A_RANGE)
+        if scope == "site":
+            return len(name) + 1
+        return _ON_ITS_SHEET if scope == own_scope else _ON_ANOTHER_SHEET
     if not isinstance(node, Call):
         return len(unparse(node))
+    lengths = [_length(arg, own_scope) for arg in node.args]
     if node.name in ("ALIGNED", "TYPED"):
-        return length(node.args[0])
+        return lengths[0]
     if node.name == "GIVEN":
-        return length(node.args[0]) + len('<>""')
+        return lengths[0] + len('<>""')
     around = len(node.name) + 1 + len(node.args) if node.name.isalpha() else len(node.name)
-    return around + sum(map(length, node.args))
+    return around + sum(lengths)
 
 
-def part_to_move(formula: Node, *, is_listed: bool) -> Part | None:
+def part_to_move(formula: Node, owner: Quantity) -> Part | None:
     """The largest branch or term that is short enough for a cell; None if the whole formula is."""
-    if length(formula) <= (_LONGEST_FIGURE if is_listed else _LONGEST_STEP):
+    if _length(formula, owner.scope) <= (_LONGEST_FIGURE if owner.public else _LONGEST_STEP):
         return None
-    parts = [part for part in _parts(formula) if refs(part.node) and length(part.node) < length(formula)]
-    fitting = (part for part in parts if _SHORTEST_PART < length(part.node) <= _LONGEST_STEP)
-    return max(fitting, key=lambda part: length(part.node), default=None)
+    lengths = {part: _length(part.node, owner.scope) for part in _parts(formula) if refs(part.node)}
+    fitting = [part for part, length in lengths.items() if _SHORTEST_PART < length <= _LONGEST_STEP]
+    return max(fitting, key=lengths.__getitem__, default=None)
 
 
 def _parts(node: Node) -> Iterator[Part]:

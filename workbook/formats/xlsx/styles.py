@@ -110,4 +110,8 @@ def cell_format(style: str) -> dict[str, Any]:
         properties |= {"num_format": formats.get(kind, "General"), "align": "right" if kind.numeric else "left"}
         if not kind.numeric:
             properties["indent"] = 1
+        if kind is Kind.COST and role in ("headline", "payment"):  # a purchase is not approved to the cent
+            properties["num_format"] = _WHOLE
+        if role == "issued":
+            properties["align"] = "left"
     return properties | ({"align": "right", "indent": 0} if on_the_right else {})

@@ -74,6 +74,7 @@ def _if_sets_size(formula: str) -> str:
     return f"IF(restored = 0, 0, IF({rounded('needed - recovery.restore_needed')} < 0, 0, {formula}))"
 
 
+_IN_TIME = "restore_size * 1000 / read_budget"
 _NO_TIME = 'MISSING("the other stages leave no time to read")'
 
 _RESTORED = Room("site.gpu_limit", "restored_instances", "restored_gpus", "site.gpus_wanted")
@@ -85,6 +86,9 @@ _OTHER_STAGES = " + ".join(stage for stage in STAGES if stage != "read")
 _STARTS_EARLY = ", ".join(f"GIVEN({stage}_after)" for stage in STAGES if stages_before(stage))
 _OF_A_NODE = by_schedule(
     "IF(restore_nodes = 0, 0, restore_demand / MAX(1, restore_nodes))", "HIGHEST(overlap_restores.node_demand)"
+)
+_TIME_LEFT = _in_sequence(
+    rounded("rto - other_stages"), f"IF({rounded('instant_time - rto')} > 0, 0, {rounded('2 * rto - slow_time')})"
 )
 _WARM = by_schedule("site.read_warm", "HIGHEST(overlap_restores.warm_beside)")
 
@@ -158,13 +162,11 @@ BY_SCENARIO = Ledger("scenarios", "By scenario", "The restart timeline of each r
     Figure("restore_read_time", "Restore read time", Kind.DURATION, "Restore size ÷ restore rate",
            "IF(restore_size = 0, 0, restore_size * 1000 / restore_rate)"),
     Figure("restore_rate_required", "Restore rate that the RTO needs", Kind.RATE, "Restore size ÷ time left to read",
-           f"IF(restore_size = 0, 0, IF(read_budget > 0, restore_size * 1000 / read_budget, {_NO_TIME}))"),
+           f"IF(restore_size = 0, 0, IF(read_budget > 0, {_IN_TIME}, IF(GIVEN(rto), {_NO_TIME}, rto)))"),
     Figure("restore_demand", "Restore demand", Kind.RATE,
            "The larger of the restore rate and the rate that the RTO needs, of those that there are",
-           """IF(GIVEN(restore_rate),
-                 IF(GIVEN(rto), IF(read_budget > 0, MAX(restore_rate, restore_rate_required), restore_rate),
-                    restore_rate),
-                 IF(ISNUMBER(restore_rate_required), restore_rate_required, restore_rate))"""),
+           f"""IF(GIVEN(restore_rate), IF(read_budget > 0, MAX(restore_rate, {_IN_TIME}), restore_rate),
+               IF(restore_size = 0, 0, IF(read_budget > 0, {_IN_TIME}, restore_rate)))"""),
     Figure("node_restore", "Restore of a node", Kind.RATE,
            "Restore demand ÷ nodes restored, in the overlap that sets the size; for one node, all of it",
            f'IF(scope = "node", restore_demand, {_OF_A_NODE})'),
@@ -189,8 +191,7 @@ BY_SCENARIO = Ledger("scenarios", "By scenario", "The restart timeline of each r
     # Without the first test, a stage that overruns the RTO beside the read would still yield a rate.
     working("read_budget", "Time left to read", Kind.DURATION,
             "RTO − the other stages; if some start early, 2 × RTO − recovery time with a read as long as the RTO",
-            _in_sequence(rounded("rto - other_stages"),
-                         f'IF({rounded("instant_time - rto")} > 0, 0, {rounded("2 * rto - slow_time")})')),
+            f"IF(GIVEN(rto), {_TIME_LEFT}, 0)"),
     working("warm_reads", "Warm reads beside it", Kind.RATE,
             "Those of the overlap that sets the restore size; for one node, the site's",
             f'IF(scope = "node", site.read_warm, {_WARM})'),

@@ -122,7 +122,7 @@ def _draw_rule(drawing: Drawing, sheet: Sheet, rule: Rule) -> None:
     title, line = drawing.sheets[INPUT_SHEETS.get(rule.section, rule.section)].title, Target(CHECKS, VALUE, key)
     place = f'"{title}"'
     if rule.column:
-        at = f"{top(rule.section)}+{line}" if rule.section in INPUT_SHEETS else str(line)
+        at = f"{top(rule.section)}+{line}" if rule.section in INPUT_SHEETS else rule.row or str(line)
         row, column = (rule.column, at) if rule.section == "recovery" else (at, rule.column)
         place = f'"{title}!"&IFERROR(ADDRESS({row},{column},4),"")'
     sheet.add(

@@ -62,6 +62,7 @@ class Rule(NamedTuple):
     line: str
     column: str
     of_validity: bool = False  # it is about a value by itself
+    row: str = ""  # of a single input, whose `line` is only 1 or 0
     withholds: bool = True  # else the summary only names the cell
 
 
@@ -118,7 +119,9 @@ class InputRules:
         """`broken` is not 0 for each cell at fault. An error value is a fault too."""
         _, across = ways(section)
         if section not in INPUT_SHEETS:
-            return Rule(key, SITE_SHEET, label, words, f"IF({broken},ROW({name}),0)", f"COLUMN({name})", valid)
+            return Rule(
+                key, SITE_SHEET, label, words, f"IF({broken},1,0)", f"COLUMN({name})", valid, row=f"ROW({name})"
+            )
         line = _highest(f"{_as_factor(broken)}*({_lines(section)})")
         return Rule(key, section, label, words, line, f"{across}({name})", valid)
 

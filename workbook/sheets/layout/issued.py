@@ -77,11 +77,11 @@ class _Listing:
     def add(self, label: str, issued: object, *, now: str = "", kind: Kind = Kind.TEXT, key: str = "") -> str:
         """Gives the line's key."""
         self._count += 1
-        line, style = key or f"issued {self._count}", f"issued:{kind.name}"
+        line = key or f"issued {self._count}"
         if isinstance(issued, date):
             issued = to_excel(issued)
         if isinstance(issued, float | int):
-            cell = BlueprintCell("number", float(issued), style if kind is not Kind.TEXT else "issued")
+            cell = BlueprintCell("number", float(issued), "issued" if kind is Kind.TEXT else f"issued:{kind.name}")
         else:
             cell = text(str(issued), "issued")
         cells = {"label": text(label), _ISSUED: cell, "key": text(line, "key")}

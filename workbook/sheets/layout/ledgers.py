@@ -101,7 +101,7 @@ def draw_line(drawing: Drawing, sheet: Sheet, quantity: Quantity, more: Mapping[
     if quantity.field:
         default = f"; if blank, {quantity.field.default_words}" if quantity.field.default_words else ""
         words = f"From the {_input_title(quantity)} sheet{default}. {quantity.words}"
-    label = quantity.label if quantity.scope == "site" else f"Scenario: {quantity.label[0].lower()}{quantity.label[1:]}"
+    label = quantity.label if quantity.scope == "site" else f"{quantity.label}, of the scenario"
     cells = {"label": text(label), VALUE: value, "unit": drawing.unit(quantity.kind, "unit")}
     if not quantity.public:  # a step's unit does not follow the currency
         cells["unit"] = drawing.unit_as_built(quantity.kind)

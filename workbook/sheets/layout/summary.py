@@ -33,7 +33,7 @@ ISSUED = "issued"  # the column that shows each figure as issued, once an input 
 _COLUMNS = {"label": 31, VALUE: 15, "unit": 11, ISSUED: 12, STATUS: 10, "words": 42, DRIVER: 21, BASIS: 15, "key": 24}
 _TITLES = {"label": "What to buy", VALUE: "Value", "unit": "Unit", ISSUED: "As issued", STATUS: "Status"}
 _TITLES |= {"words": "What it is", DRIVER: "Driven by", BASIS: "Inputs assumed", "key": "Name"}
-_CHECK_LINES = 8
+_CHECK_LINES = 6
 _LONGEST_APPROVAL = 300  # characters; Site has all of it
 _EXPECTED = ("recovery_time", "recovery_slack")
 _COSTS = {
@@ -183,10 +183,13 @@ class _ApprovalPage:
 
     def draw_cost(self) -> None:
         heading(self.sheet, "What it costs")
+        evaluation = self._evaluation
+        is_bought = evaluation.site("total_cash").number and evaluation.site("monthly_cost").number is None
         for name, label in _COSTS.items():
+            if name == "monthly_cost" and is_bought:  # a tier that is bought needs no monthly price
+                continue
             if name == "budget" or f"site.{name}" in self._drawing.quantities:
                 self._add_figure(name, label, _IN_PLAIN_WORDS[name])
-        evaluation = self._evaluation
         if evaluation.inventory.ranges and evaluation.site("budget_headroom").number is not None:
             chance = f"{chance_of_failing(evaluation, 'within_budget'):.4g}"
             self._add(
