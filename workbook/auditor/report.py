@@ -14,6 +14,7 @@ from .result import Audit
 from .wording import UNVERIFIED, change_words, effect_words, finding_details, told_apart, worth_listing
 
 _MOVED_SHOWN, _NOTES_SHOWN = 20, 50
+_VOID = "That sign-off is void: the workbook has changed since issue."
 
 
 def verdict_line(audit: Audit) -> Paragraph:

@@ -60,7 +60,7 @@ def data_line(number: int | str) -> str:
 
 def has_name(quantity: Quantity) -> bool:
     """Whether a line's cell has a defined name. The steps of checks, costs and a scenario are many, and have none."""
-    is_step = quantity.ledger == CHECKS or PART in quantity.name or quantity.id in STEPS_OF_COSTS
+    is_step = quantity.ledger == CHECKS or quantity.name.startswith(PART) or quantity.id in STEPS_OF_COSTS
     return quantity.scope == "site" and not is_step
 
 
@@ -199,6 +199,8 @@ class Compiler:
         if table in ("jobs", "data") and (spare := self._spare_rows.made_to_show(quantity)) is not None:
             is_spare: Node = call("=", self._reference(f"{table}.{NAME}", context), "")
             return call("IF", call("OR", is_spare, _FAULT) if quantity.public else is_spare, spare, body)
+        if quantity.name.startswith(PART) and not quantity.kind.numeric:
+            return call("IFERROR", body, DASH)
         if quantity.kind.numeric and self.fitted.usage.is_single(quantity.scope):
             if quantity.public:
                 return call("IF", _FAULT, WITHHELD, call("IFERROR", body, NOT_COMPUTED))

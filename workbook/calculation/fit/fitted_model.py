@@ -26,7 +26,7 @@ _INLINED = (
 )
 _INLINED_FOR_ONE_SCENARIO = ("recovery.burst_demand", "recovery.shared_demand")
 _TESTS_OF_TEXT = ("ISTEXT", "ISNUMBER")
-PART = "_part"  # in the name of a step that was split off a long formula
+PART = "part_"  # starts the name of a step that was split off a long formula
 
 
 @dataclass(frozen=True)
@@ -169,7 +169,7 @@ class _Fitting:
 
     @staticmethod
     def _part_of(whole: Quantity, number: int) -> Quantity:
-        name, words = f"{whole.name}{PART}_{number}", f"A part of the formula of {whole.label.lower()}"
+        name, words = f"{PART}{number}_of_{whole.name}", f"A part of the formula of {whole.label.lower()}"
         figure = Figure(name, f"{whole.label}: part {number}", whole.kind, words, "step", working=True)
         return Quantity(whole.scope, name, figure.label, whole.kind, words, "step", whole.ledger, figure)
 

@@ -39,7 +39,7 @@ def part_to_move(formula: Node, owner: Quantity) -> Part | None:
     """The largest branch or term that is short enough for a cell; None if the whole formula is."""
     if _length(formula, owner.scope) <= (_LONGEST_FIGURE if owner.public else _LONGEST_STEP):
         return None
-    lengths = {part: _length(part.node, owner.scope) for part in _parts(formula) if refs(part.node)}
+    lengths = {part: _length(part.formula, owner.scope) for part in _parts(formula) if refs(part.node)}
     fitting = [part for part, length in lengths.items() if _SHORTEST_PART < length <= _LONGEST_STEP]
     return max(fitting, key=lengths.__getitem__, default=None)
 
@@ -50,8 +50,18 @@ def _parts(node: Node) -> Iterator[Part]:
         yield from (Part(part.node, call("ALIGNED", part.formula, *node.args[1:])) for part in _parts(node.args[0]))
     elif isinstance(node, Call) and node.name in ("IF", "MAX", "+", "-", "*", "/"):
         for arg in node.args[1:] if node.name == "IF" else node.args:
-            yield Part(arg, arg)
+            yield Part(arg, _unguarded(arg))
             yield from _parts(arg)
+
+
+def _unguarded(node: Node) -> Node:
+    """In its own cell a part is worked out even where its branch is not taken. INDEX would read 0 as every row."""
+    if not isinstance(node, Call):
+        return node
+    args = [_unguarded(arg) for arg in node.args]
+    if node.name == "INDEX" and not isinstance(args[1], float):
+        args[1] = call("MAX", 1.0, args[1])
+    return call(node.name, *args)
 
 
 def replaced(node: Node, part: Node, by: Node) -> Node:

@@ -46,6 +46,13 @@ def _value(raw: Any) -> Value:
     return float(raw) if isinstance(raw, int) else CellError("#VALUE!")
 
 
+def _raw(value: Value | date) -> Any:
+    """A value as the engine takes it. A date is its number, as in a file."""
+    if isinstance(value, date):
+        return _value(value)
+    return str(value) if isinstance(value, CellError) else value
+
+
 def _floor(operand: Any) -> Any:
     """INT, which the engine's own cannot do over a range. A text or an error in the range stays as it is."""
     if isinstance(operand, list):
@@ -95,7 +102,7 @@ class Engine:
 
     def put_values(self, sheet: str, row: int, column: int, values: Sequence[Value | date]) -> None:
         """Set cells from that one downwards."""
-        plain = [[str(value) if type(value) in (date, CellError) else value] for value in values]
+        plain = [[_raw(value)] for value in values]
         if len(plain) == 1:  # a fifth of a batch's time
             self._book.set_value(sheet, row, column, plain[0][0])
         else:
