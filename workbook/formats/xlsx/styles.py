@@ -37,6 +37,9 @@ _ROLES: dict[str, dict[str, Any]] = {
     "operand-link": {**_RULED, **_SMALL, "font_color": BLUE, "text_wrap": False},
     "key-link": {**_RULED, "font_size": 8, "font_color": BLUE, "align": "left"},
     "column-link": {"font_size": 8, "font_color": BLUE, "bg_color": "#E4EAF4"},
+    # Workbooks of release 0.2.0 name these two.
+    "one-line": {**_RULED, "text_wrap": False},
+    "verdict": {"bold": True, "align": "right"},
     "heading-words": {**_SMALL, "bg_color": "#E4EAF4", "text_wrap": True},
     "wide-strong": {"bold": True, "font_size": 11, "text_wrap": True},
     "wide-void": {"bold": True, "font_color": BAD, "indent": 1, "align": "left"},
