@@ -24,6 +24,13 @@ from workbook.sheets.cell_values import CellValues
 from workbook.sheets.handy_units import HANDY_UNITS
 
 
+LEFT_OUT = object()  # stands for a figure that has no cell
+
+
+def is_full(seed):
+    return seed % 5 == 4
+
+
 def is_error(value):
     return isinstance(value, CellError | ErrorValue)
 
@@ -34,21 +41,24 @@ def plain(value):
 
 
 def shown(workbook, read):
-    """Every listed figure and every check, by `read`, which takes an area. None if the summary withholds them."""
+    """A reader of each listed figure and check, by `read`, which takes an area. None if the figures are withheld."""
     summary = workbook.blueprint.sheets["summary"]
     headlines = {
         name: read(workbook.placement.area(Target("summary", "value", name)))
         for name in HEADLINES
-        if name in summary.cells
+        if name in summary.cells and name != "budget" and workbook.area(f"site.{name}")
     }
-    if "– withheld" in headlines.values():
+    if read(workbook.placement.area(workbook.blueprint.names["input_fault"])) != 0:
         assert set(headlines.values()) == {"– withheld"}
         assert read(workbook.placement.area(Target("checks", "result", "ledgers_cover_jobs"))) == "fail"
+        assert numbers_shown(workbook, read) == {}
         return None
     assert all(plain(value) == plain(read(workbook.area(f"site.{name}"))) for name, value in headlines.items())
 
     def found(id, row):
         area = workbook.area(id, row)
+        if area is None:
+            return LEFT_OUT
         if id.startswith("site.check_") and area.sheet == "Checks":
             return read(workbook.placement.area(Target("checks", "result", id.removeprefix("site.check_"))))
         return read(area)
@@ -56,10 +66,20 @@ def shown(workbook, read):
     return found
 
 
+def numbers_shown(workbook, read):
+    """The figures whose own cell holds a number."""
+    readings = figure_readings(workbook.evaluation).values()
+    areas = {each.key: workbook.area(each.key.id, each.key.row) for each in readings}
+    return {key: read(area) for key, area in areas.items() if area and isinstance(read(area), float)}
+
+
 def gaps(calculation):
-    """Each value that is not computed, but for the inputs."""
-    figures = (id for id, quantity in calculation.model.quantities.items() if quantity.formula and not quantity.field)
-    return {
+    """Each figure that is not computed, and each input that is stated as unknown."""
+    quantities = calculation.model.quantities
+    figures = (id for id, quantity in quantities.items() if quantity.formula and not quantity.field)
+    inputs = (id for id, quantity in quantities.items() if quantity.field)
+    unknown = {(id, 0, row) for id in inputs for row, value in enumerate(calculation.typed(id)) if value == "–"}
+    return unknown | {
         (id, slot, row)
         for id in figures
         for slot in (range(1, calculation.count(PAIRS[scope_of(id)]) + 1) if scope_of(id) in PAIRS else [0])
@@ -77,7 +97,14 @@ def differences(found, calculation, *, has_new_gap=False):
             if value == "":  # an overlap that nothing enforces has no figures
                 continue
             held = found(id, 0 if quantity.scope == "site" else row)
-            if has_new_gap and (is_error(held) or held == "unknown"):
+            if held is LEFT_OUT:
+                is_missed = read_outcome(value)[0] == "fail" if is_check else quantity.name in HEADLINES and plain(value)
+                if is_missed and quantity.scope == "site":
+                    wrong[id, row] = value, "left out"
+                continue
+            if has_new_gap and (plain(held) is None or held == "unknown"):
+                continue
+            if (value, held) == ("n/a", "unknown"):  # a check that can never be judged stays as it was built
                 continue
             if is_check:
                 pair = read_outcome(value)[0], held if held in ("fail", "unknown") else read_outcome(held)[0]
@@ -108,6 +135,8 @@ def edited(workbook, dice):
             for key, (value, _) in inventory.tables[table][-1].items()
         ]
     changes = dict(random_edit(evaluation.inventory, dice) for _ in range(dice.choice((1, 1, 2, 3))))
+    # An unused input in a handy unit has no cell in the ledgers' unit.
+    changes = {address: value for address, value in changes.items() if typed(workbook, address, value)[0]}
     edits += [typed(workbook, address, value) for address, value in changes.items()]
     if inventory.tables["overlaps"] and dice.random() < 0.3:
         address, changes[address], row, mark = random_marks(evaluation.inventory, dice)
@@ -135,13 +164,15 @@ def assert_right(workbook, read, whole, may_withhold):
         assert differences(found, whole, has_new_gap=has_new_gap) == {}
 
 
-def assert_right_as_built(evaluation):
-    workbook = built(evaluation)
-    cells = Cells(workbook_bytes(evaluation))
+def assert_right_as_built(evaluation, full=False):
+    workbook = built(evaluation, full)
+    cells = Cells(workbook_bytes(evaluation, full))
     assert cells.errors() == {}
     assert differences(shown(workbook, lambda area: cells[area.address()]), evaluation.calculation) == {}
     for reading in figure_readings(evaluation).values():
-        assert same(plain(cells[workbook.cell(reading)]), reading.value)
+        if cell := workbook.cell(reading):
+            assert same(plain(cells[cell]), reading.value), reading.key
+    assert cells[workbook.placement.area(workbook.blueprint.names["changed_since_issue"]).address()] == 0
     for address, stated in evaluation.inventory.values():
         if isinstance(stated.value, float):
             assert same(cells[typed(workbook, address, None)[0]], stated.value), address
@@ -183,12 +214,18 @@ def test_so_does_a_pause_of_just_twice_the_time_between_interruptions():
 
 @pytest.mark.seeds(5)
 def test_so_does_a_plan_that_uses_a_part_of_the_fields(seed):
-    assert_right_as_built(subset_evaluation(seed))
+    assert_right_as_built(subset_evaluation(seed), full=is_full(seed))
+
+
+def test_a_full_workbook_has_every_figure():
+    evaluation = example_evaluation("worked")
+    assert_right_as_built(evaluation, full=True)
+    assert [key for key, each in figure_readings(evaluation).items() if not built(evaluation, True).cell(each)] == []
 
 
 @pytest.mark.seeds(5)
 def test_after_edits_it_is_right_and_withholds_only_what_it_cannot_take(seed):
-    workbook, dice = built(subset_evaluation(seed)), random.Random(seed)
+    workbook, dice = built(subset_evaluation(seed), is_full(seed)), random.Random(seed)
     engine = CellValues(workbook.placement, workbook.evaluation.inventory).engine
     for _ in range(25):
         edits, whole, may_withhold = edited(workbook, dice)

@@ -8,7 +8,7 @@ from tests.support.generate import any_inventory
 from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.options import carried_over
 from workbook.inventory.read import inventory_from_data
-from workbook.inventory.records import Address, Stated, job_list, marks_in, row_name
+from workbook.inventory.records import UNKNOWN_NUMBER, Address, Stated, job_list, marks_in, row_name
 from workbook.inventory.rules import check_inventory
 from workbook.model.fields import ADJUSTABLE, FIELDS
 
@@ -56,7 +56,10 @@ def random_edit(inventory, dice):
         return address, None
     if not field.kind.numeric:
         return address, dice.choice(field.choices or ("8+2", "3x"))
+    if dice.random() < 0.1:
+        return address, UNKNOWN_NUMBER
     like = [other[field.name].value for other in inventory.tables.get(section, [row]) if field.name in other]
+    like = [each for each in like if each != UNKNOWN_NUMBER]
     value = dice.choice(like or [0.5]) * dice.choice((0, 0.01, 0.5, 0.5, 0.9, 1.1, 2, 30))
     return address, float(round(value)) if field.kind.name == "COUNT" else float(f"{value:.6g}")
 

@@ -21,6 +21,7 @@ from .file_format import (
     END,
     HEADING,
     PROVENANCE,
+    RESULT,
     SIGN_OFF,
     STATUS,
     SUMMARY,
@@ -138,10 +139,10 @@ class Frame:
                 (word, {"font_color": colour}) for word, colour in ((FAIL, BAD), (UNKNOWN, WARNING), (PASS, GOOD))
             ]
         area = self._whole._replace(top=BANNER_ROWS + 1)
-        if not self._sheet.table:
-            column = self._place.columns["result" if self._sheet.key == "checks" else VALUE]
+        if not self._sheet.table and self._sheet.key != OPTIONS:
+            column = self._place.columns[RESULT if self._sheet.key == CHECKS else VALUE]
             area = area._replace(left=column, right=column)
-        elif not self._sheet.across:
+        elif self._down:
             area = area._replace(top=self._place.body[0], left=3)
             if "name" in self._place.columns:  # some columns hold 0 in spare rows
                 spare = f'=${letters(self._place.columns["name"])}{area.top}=""'

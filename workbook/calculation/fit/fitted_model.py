@@ -97,7 +97,7 @@ class _Fitting:
         roots = [self._holder(id) for id in self._shown if id not in dull]
         may_lack = set(map(self._holder, may_lack))
         for id in self._reached(roots):
-            self._finish_formula(id)
+            self._finish_formula(id, may_lack=id in may_lack)
         live = set(self._reached(roots))
         known = self._folding.known()
         constants = {id: value for id, value in known.items() if id not in live and isinstance(value, float | str)}
@@ -141,7 +141,7 @@ class _Fitting:
         self._inline(ids)
         dull |= ids
 
-    def _finish_formula(self, id: str) -> None:
+    def _finish_formula(self, id: str, *, may_lack: bool) -> None:
         """Words it, makes it fail on a line that shows a dash, and splits it if it is long."""
         quantity = self._quantities[id]
         formula = self._worded(self._formula(id))
@@ -149,13 +149,15 @@ class _Fitting:
         tested = {node.args[0] for node in walk(formula) if isinstance(node, Call) and node.name in _TESTS_OF_TEXT}
         for operand in map(Ref, dict.fromkeys(values_read(formula))):
             if operand not in tested and self._may_show_a_dash(self._quantities[operand.name]):
-                formula = failing_on_text(formula, operand, passes_on=is_a_line)
+                formula = failing_on_text(formula, operand, passes_on=is_a_line or may_lack)
         parts = 0
         while is_a_line and (part := part_to_move(formula, quantity)) is not None:
             parts += 1
             step = self._part_of(quantity, parts)
             self._add(step, part.formula)
-            formula = failing_on_text(replaced(formula, part.node, Ref(step.id)), Ref(step.id), passes_on=True)
+            formula = replaced(formula, part.node, Ref(step.id))
+            if quantity.kind.numeric:
+                formula = failing_on_text(formula, Ref(step.id), passes_on=True)
         self._formulas[id] = formula
 
     def _may_show_a_dash(self, quantity: Quantity) -> bool:

@@ -40,6 +40,8 @@ def failing_on_text(node: Node, operand: Node, *, passes_on: bool = False) -> No
     """The formula, made to give an error if the operand is a text. With `passes_on`, it may give that text instead."""
     if _fails_on_text(node, operand) or (passes_on and node == operand):
         return node
+    if passes_on and isinstance(node, Call) and node.name == "ALIGNED":
+        return call("ALIGNED", failing_on_text(node.args[0], operand, passes_on=True), *node.args[1:])
     if passes_on and isinstance(node, Call) and node.name == "IF":
         branches = (failing_on_text(branch, operand, passes_on=True) for branch in node.args[1:])
         return call("IF", _as_number(node.args[0], operand), *branches)

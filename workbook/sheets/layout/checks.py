@@ -46,7 +46,8 @@ def draw_checks(drawing: Drawing, live_inputs: Sequence[LiveInput], rows: Mappin
     add_step(drawing, sheet, INPUT_FAULT, "Above 0 if an input check fails", f"SUM({_of_rules(VALUE, withholding)})")
     _draw_message(drawing, sheet, INPUT_PROBLEM, "The first fault", withholding)
     _draw_message(drawing, sheet, INPUT_NOTE, "The first note", noting)
-    add_step(drawing, sheet, _LEDGER_ERRORS, "Ledgers that show an error", f"SUM({_of_rules(VALUE, of_ledgers)})")
+    errors = f"SUM({_of_rules(VALUE, of_ledgers)})" if of_ledgers else "0"
+    add_step(drawing, sheet, _LEDGER_ERRORS, "Ledgers that show an error", errors)
     for table in rules.tables:
         label, along = f"{drawing.sheets[INPUT_SHEETS[table]].title}: its heading", ways(table)[0]
         first = formula(f"{along}({nth_name(table, '1')})", "key")
@@ -92,8 +93,8 @@ def _draw_plan_checks(drawing: Drawing, sheet: Sheet, of_validity: Sequence[Rule
         detail = f'IF({outcome}="{PASS}","",IF({outcome}="{NOT_APPLICABLE}","does not apply",{remark}))'
         if_error = FAIL
         if name not in INPUT_CHECKS:
-            # A check counts its rows' outcomes, and a count skips an error.
-            in_doubt, why = f"{named(INPUT_FAULT)}+{named(_LEDGER_ERRORS)}>0", "withheld"
+            # A check counts its rows' outcomes, and a count skips an error. So an error leaves only a failure sure.
+            in_doubt, why = f'{named(INPUT_FAULT)}+{named(_LEDGER_ERRORS)}*(LEFT({outcome},4)<>"{FAIL}")', "withheld"
             if not check.formula:
                 in_doubt, why = f"{named(CHANGED)}>0", "void"
             judged, detail = f'IF({in_doubt},"{UNKNOWN}",{judged})', f'IF({in_doubt},"{why}",{detail})'
@@ -138,6 +139,9 @@ def _draw_rule(drawing: Drawing, sheet: Sheet, rule: Rule) -> None:
 
 def _draw_message(drawing: Drawing, sheet: Sheet, name: str, label: str, rules: Sequence[Rule]) -> None:
     """The first of these rules that is broken, in words. It is empty if none is."""
+    if not rules:
+        add_step(drawing, sheet, name, label, '""')
+        return
     number = Target(CHECKS, "place", name)
     cell, subject, words = (f"INDEX({_of_rules(key, rules)},{number})" for key in ("detail", "label", "words"))
     add_step(drawing, sheet, name, label, f'IF({number}=0,"",{cell}&" ("&{subject}&"): "&{words})')

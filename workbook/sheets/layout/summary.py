@@ -141,7 +141,11 @@ class _ApprovalPage:
         stated = {key: value for key, (value, _) in inventory.singles[name].items()}
         approval = f"Approved by {stated.get('approved_by')} on {stated.get('date')}: {stated.get('reason')}"
         self._add_figure(name, HEADLINES[name], approval[:_LONGEST_APPROVAL])
-        self._add_figure(calculated_name(name), "Before adjustment", words, "operand")
+        calculated = calculated_name(name)
+        if f"site.{calculated}" in self._drawing.quantities:
+            self._add_figure(calculated, "Before adjustment", words, "operand")
+        else:
+            self._add(calculated, label=text("Before adjustment"), words=text("The plan has no such demand", "words"))
 
     def _plain_words(self, name: str) -> str:
         evaluation, jobs = self._evaluation, "all jobs"
