@@ -39,9 +39,19 @@ def printed_as(text, value):
 
 
 def stored(evaluation, cells, reading):
-    """A figure as the built file holds it. An input's cell is blank where it is left at its default."""
-    value = cells[built(evaluation).cell(reading)] if not reading.is_default else reading.value
+    """A figure as the built file holds it. An input at its default, and a figure that is left out, have no cell."""
+    cell = None if reading.is_default else built(evaluation).cell(reading)
+    value = cells[cell] if cell else reading.value
     return value if isinstance(value, int | float) else None
+
+
+def left_out(evaluation):
+    """The values of the figures that the appendix may print, and that have no cell."""
+    readings = [evaluation.site(each.name) for each in evaluation.model.listed("site")]
+    for table in ("jobs", "data", "overlaps", "recovery"):
+        names = [each.name for each in evaluation.model.listed(table)]
+        readings += [evaluation.row(table, row, name) for row in evaluation.names(table) for name in names]
+    return {each.number for each in readings if each.number is not None and not built(evaluation).cell(each)}
 
 
 def check_tables(evaluation, cells):
@@ -86,7 +96,7 @@ def check_tables(evaluation, cells):
 
 
 def check_everywhere(evaluation, cells):
-    """Any number, in prose too, is a cell of the workbook, a threshold rounded from one, or a count of clients."""
+    """Any number, in prose too, is a figure of the plan, a threshold rounded from one, or a count of clients."""
     derived = set()
     for each in requirements(evaluation):
         derived |= {part.threshold for part in each.parts}
@@ -110,7 +120,8 @@ def check_everywhere(evaluation, cells):
     declared = [part for each in evaluation.model.quantities.values() for part in (each.words[1:], each.label[1:])]
     texts = sorted({tender_fingerprint(inventory), *typed, *declared}, key=len, reverse=True)
     wordy = re.compile("|".join(re.escape(text) for text in texts if re.search(r"\d", text) and not text.isdigit()))
-    values = {value for value in cells.values.values() if isinstance(value, int | float)} | derived
+    values = {value for value in cells.values.values() if isinstance(value, int | float)}
+    values |= derived | left_out(evaluation)
     values |= {float(text) for text in typed if text.isdigit()}
     for text in page_texts(on_github(re.sub(COSTING, "", markdown_of(evaluation, named=True)))):
         bare = wordy.sub("", LABELS.sub("", re.sub(r"^\d+\. ", "", text)))
@@ -143,9 +154,9 @@ def test_every_number_of_a_random_plan_is_the_workbooks(seed):
 def test_a_workbook_that_differs_would_be_noticed(check):
     evaluation, cells = example_evaluation("worked"), Cells(example_bytes("worked"))
     for key, value in cells.values.items():
-        if isinstance(value, float) and round(value, 6) == 690:
-            cells.values[key] = 691.0
-    with pytest.raises(AssertionError, match="690"):
+        if isinstance(value, float) and round(value, 6) == 270:
+            cells.values[key] = 271.0
+    with pytest.raises(AssertionError, match="270"):
         check(evaluation, cells)
 
 

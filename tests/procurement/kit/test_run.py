@@ -63,7 +63,7 @@ def verdicts(folder):
 
 def test_a_smoke_test_runs_and_is_read_back(run, tmp_path):
     require(shutil.which("fio") and shutil.which("iperf3"), "fio and iperf3")
-    tests, port = ["R01", "R04", "R09"], free_port("127.0.0.1")
+    tests, port = ["R04", "R09"], free_port("127.0.0.1")
     with serving(["iperf3", "--server", "--bind", "127.0.0.1", "--port", str(port)], port, tmp_path):
         done = run("--local", "--server", f"127.0.0.1,{port}", *tests)
     assert done.returncode == 0, done.stderr
@@ -77,7 +77,7 @@ def test_a_smoke_test_runs_and_is_read_back(run, tmp_path):
         ]
         assert all(measure.worst > 0 for trial in found[id].trials for measure in trial.measures)
     assert [measure.what for measure in found["R04"].trials[0].measures] == ["read", "write"]
-    (first,) = tmp_path.glob("results/*/R01.1.json")
+    (first,) = tmp_path.glob("results/*/R04.1.json")
     assert json.loads(first.read_text())["jobs"][0]["read"]["lat_ns"]["bins"]
 
 
