@@ -1,6 +1,6 @@
 """Simplifies one operation whose operands are simplified already: x + 0, x × 1, and the like."""
 
-from ...formats.formula import Call, Node, Ref, call, is_call
+from ...formats.formula import COMPARISONS, Call, Node, Ref, call, is_call
 from ..compiled import compiled
 from ..evaluate import FAILURES
 
@@ -59,7 +59,8 @@ def _choice(test: Node, then: Node, otherwise: Node) -> Node:
 def _arithmetic(name: str, left: Node, right: Node) -> Node:
     if (name in "+-" and right == 0) or (name in "*/^" and right == 1):
         return left
-    if (name == "+" and left == 0) or (name == "*" and left == 1):
+    is_test = isinstance(right, Call) and right.name in COMPARISONS  # Excel sums no TRUE until it is multiplied
+    if (name == "+" and left == 0) or (name == "*" and left == 1 and not is_test):
         return right
     if (name in "*/" and left == 0) or (name == "*" and right == 0) or (name == "-" and left == right):
         return 0.0
