@@ -33,7 +33,7 @@ from .input_effects import InputEffects, as_results
 from .inputs.changes import changed_inputs, stale_provenance
 from .inspection import inspect, read_inputs
 from .remarks import read_remarks
-from .unexplained import unexplained_figures
+from .unexplained import blanked_by_a_remark, unexplained_figures
 
 # Which effects to work out. A command that only reads the inputs does not need the effects of their changes.
 WantedEffects = Literal["of drift", "largest", "all"]
@@ -61,7 +61,8 @@ def examine(book: Book, baseline: Baseline, effects: WantedEffects = "largest") 
     objections = baseline.findings
     if impact_between(intended, of_drift.sound).figures and not objections:
         objections = list(baseline.objections_to_formulas())
-    if not (of_drift.withheld or objections or any(finding.severity == "error" for finding in found)):
+    withheld = of_drift.withheld or blanked_by_a_remark(inputs, intended, of_drift.sound)
+    if not (withheld or objections or any(finding.severity == "error" for finding in found)):
         found += unexplained_figures(inputs, intended, actual)
     found = [*objections, *found, *of_drift.stale_findings(), *seen]
     found += [*stale_provenance(changes, inputs), *hidden_data_findings(book_map)]
@@ -82,7 +83,7 @@ def examine(book: Book, baseline: Baseline, effects: WantedEffects = "largest") 
         inventory=inventory,
         model=model,
         full=manifest.is_full,
-        withheld="" if any(finding.deleted for finding in found) else of_drift.withheld,
+        withheld="" if any(finding.deleted for finding in found) else withheld,
         moved=moved_figures(inventory, model, current_model()),
         inspection=inspection._replace(findings=found),
     )

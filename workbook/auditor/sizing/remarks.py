@@ -7,7 +7,7 @@ from ...formats.kinds import Kind
 from ...formats.xlsx.addresses import Area
 from ...formats.xlsx.comments import read_comments
 from ...sheets.blueprint import Sheet
-from ...sheets.file_format import MARKER, PROVENANCE, SIGN_OFF, VALUE, kind_in
+from ...sheets.file_format import LABEL, MARKER, PROVENANCE, SIGN_OFF, VALUE, kind_in
 from ..align.by_key.workbook_map import WorkbookMap
 from ..compare.findings import Finding, Position
 from ..compare.values import folded, spelled
@@ -46,7 +46,7 @@ def _sign_off(book_map: WorkbookMap) -> Iterator[tuple[Position, tuple[str, str]
                     else spelled(value)
                 )
                 if text := folded(str(said)):
-                    yield position, (book_map.words(cell_key), text)
+                    yield position, (str(sheet.cells[cell_key.line][LABEL].content), text)
 
 
 def _notes(sheet: Sheet, book_map: WorkbookMap, inputs: Inputs) -> Iterator[Note]:

@@ -9,6 +9,15 @@ from ..compare.values import spelled
 from .inputs import Inputs
 
 
+def blanked_by_a_remark(inputs: Inputs, intended: Results, actual: Results) -> str:
+    """Why figures are missing, if a remark among a table's rows leaves them not computed and none is wrong."""
+    remark = next((entry.area("name") for entry in inputs.not_rows if not entry.beyond), None)
+    shown = [found for _, found in impact_between(intended, actual).figures.values()]
+    if remark and shown and all(isinstance(each, str) for each in shown):
+        return f"{remark.address()} holds a remark, which the ledgers take for a row without values"
+    return ""
+
+
 def unexplained_figures(inputs: Inputs, intended: Results, actual: Results) -> Iterator[Finding]:
     """For a workbook in which no drift was found."""
     impact = impact_between(intended, actual)

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from ....formats.kinds import Kind
 from ....formats.xlsx.addresses import Area
-from ....formats.xlsx.book import Book, Written
+from ....formats.xlsx.book import EPOCH, Book, Written
 from ....formats.xlsx.engine import Value
 from ....model.declare import YEARS
 from ....model.fields import TABLES
 from ....sheets.blueprint import Blueprint, BlueprintCell, Sheet
-from ....sheets.file_format import BODY, CHECK, DRIVER_SUFFIX, INPUT_FAULT, LABEL, STEPS, VALUE
+from ....sheets.file_format import BODY, CHECK, DRIVER_SUFFIX, INPUT_FAULT, LABEL, STEPS, VALUE, kind_in
 from ....sheets.placement import Placement
 from ...compare.findings import Label, Position
 from .explanations import aside_lines, is_prose
@@ -129,6 +130,8 @@ class WorkbookMap:
                 _, row, column = self.position(cell_key)
                 if cell.role == "formula":
                     cells[column][row] = Written(self.placement.formula(sheet.key, str(cell.content)))
+                elif cell.role == "number" and kind_in(cell.style) == Kind.DATE.name:
+                    cells[column][row] = float(cell.content) - (self.book.epoch - EPOCH).days
                 elif cell.role != "input" and cell.content != "":
                     cells[column][row] = cell.content
             for key, cell in self.body_columns(sheet):
