@@ -22,7 +22,7 @@ from .addresses import Area
 from .engine import CellError, Value
 from .heights import needed_heights
 from .styles import BASE, cell_format
-from .texts import TitledText, escaped, stored_length
+from .texts import TitledText, stored_length
 
 Look = Mapping[str, Any]  # XlsxWriter's format properties
 LEFT: Look = {"align": "left", "indent": 1}
@@ -69,7 +69,7 @@ class _Worksheet(Worksheet):  # type: ignore[misc]
         address, kind = xl_rowcol_to_cell_fast(row, column), "str" if isinstance(value, str) else "e"
         self._xml_start_tag("c", [("r", address), ("s", cell.format._get_xf_index()), ("t", kind)])
         self._xml_data_element("f", cell.formula)
-        self._xml_data_element("v", escaped(str(value)))
+        self._xml_data_element("v", str(value))
         self._xml_end_tag("c")
 
     def _xml_start_tag_unencoded(self, tag: str, attributes: Sequence[tuple[str, object]] = ()) -> None:

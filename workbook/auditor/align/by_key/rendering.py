@@ -26,8 +26,11 @@ def sound_version(book_map: WorkbookMap, inputs: Mapping[Position, Value], other
                     formulas[row] = content.text
                     if row in stored:
                         values[row] = stored[row]
+                elif isinstance(content, str):
+                    respelled = content.replace("\r\n", "\n")  # as LibreOffice saves it
+                    values[row] = respelled if stored.get(row) == respelled else content
                 else:
-                    values[row] = content if isinstance(content, str) else float(content)
+                    values[row] = float(content)
     contents = {page.title: page for page in book.pages}
     for title, row, column in others:
         _put(
