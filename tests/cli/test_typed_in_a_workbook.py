@@ -9,8 +9,15 @@ import pytest
 from click.testing import CliRunner
 
 import workbook
-from tests.support.examples import example_path
+from tests.support.examples import built, example_bytes, example_evaluation, workbook_bytes
+from tests.support.xml_edit import edited
+from workbook.calculation.evaluation import Evaluation
 from workbook.cli import main
+from workbook.formats.xlsx.addresses import letters
+from workbook.formats.xlsx.book import read_book
+from workbook.formats.xlsx.comments import read_comments
+from workbook.inventory.read import read_inventory
+from workbook.sheets.blueprint import Target
 
 MEASURED = """
 provenance: {status: measured, owner: Storage, collected: 2026-11-02, window: a week, boundary: client, source: trace}
@@ -29,44 +36,57 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def typed_under_the_data(path, gap, name, with_sum):
-    """In a workbook or an inventory's form, after the last row and that many blank ones."""
-    book = openpyxl.load_workbook(path)
-    cells = [cell for row in book["Data"].iter_rows() for cell in row]
-    last = next(cell.row for cell in cells if cell.value == "Raw crawl")
-    size = next(cell.column_letter for cell in cells if str(cell.value).split("\n")[0] == "size")
-    book["Data"][f"A{last + 1 + gap}"] = name
+def typed_in_five_years(gap, name, with_sum):
+    """After the last row of Data, and that many blank ones."""
+    data = built(example_evaluation("five-years")).placement.places["data"]
+    row, size = data.body[3 + gap], letters(data.columns["size"])
+    edits = [("set_value", f"Data!A{row}", name), ("drop_stored_values",)]
     if with_sum:
-        is_form = "Summary" not in book
-        book["Data"][f"{size}{last + 1 + gap}"] = 2600 if is_form else f"=SUM({size}{last - 2}:{size}{last})"
-    book.save("typed.xlsx")
+        edits.append(("set_formula", f"Data!{size}{row}", f"=SUM({size}{data.body[0]}:{size}{data.body[2]})"))
+    Path("typed.xlsx").write_bytes(edited(example_bytes("five-years"), *edits))
 
 
-@pytest.mark.parametrize("command", ["build plan.yaml -o .", "init plan.xlsx --example five-years"])
-@pytest.mark.parametrize(
-    ("gap", "name", "with_sum"),
-    [(0, "Total", True), (1, "TOTAL:", True), (0, "Ask Ops about the crawl", False), (2, "# Ask Ops", False)],
-)
-def test_a_total_or_a_remark_is_no_data_set(command, gap, name, with_sum):
-    Path("plan.yaml").write_bytes(example_path("five-years").read_bytes())
-    run(command)
-    typed_under_the_data("plan.xlsx", gap, name, with_sum)
-    done = run("build typed.xlsx -o again --format json")
+NO_DATA_SETS = [(0, "Total", True), (1, "TOTAL:", True), (0, "Ask Ops about the crawl", False), (2, "# Ask Ops", False)]
+# (500 TB × 1.3^5 + 100 TB + 5 × 200 TB + 4 × 3 TB of checkpoints) ÷ 0.8
+USABLE = 3710.58125
+
+
+def assert_not_counted(done, name):
     result = json.loads(done.stdout)
     assert list(result["data"]) == ["Corpus", "Experiments", "Raw crawl"]
-    # (500 TB × 1.3^5 + 100 TB + 5 × 200 TB + 4 × 3 TB of checkpoints) ÷ 0.8
-    assert result["figures"]["shared_usable"]["value"] == pytest.approx(3710.58125)
-    assert "Ask Ops" not in Path("again/typed-rfp.md").read_text(encoding="utf-8")
+    assert result["figures"]["shared_usable"]["value"] == pytest.approx(USABLE)
     assert name in done.stderr
+
+
+@pytest.mark.parametrize(("gap", "name", "with_sum"), NO_DATA_SETS)
+def test_a_total_or_a_remark_is_no_data_set_in_a_workbook_or_in_a_form(gap, name, with_sum):
+    typed_in_five_years(gap, name, with_sum)
+    assert_not_counted(run("show typed.xlsx --format json"), name)
+    run("init form.xlsx --example five-years")
+    form = openpyxl.load_workbook("form.xlsx")
+    size = next(cell.column for row in form["Data"].rows for cell in row if cell.value == "size\n(TB)")
+    row = next(cell.row for cell in form["Data"]["A"] if cell.value == "Raw crawl") + 1 + gap
+    form["Data"].cell(row, 1, name)
+    if with_sum:
+        form["Data"].cell(row, size, 2600)
+    form.save("form.xlsx")
+    assert_not_counted(run("show form.xlsx --format json"), name)
+
+
+def test_a_rebuild_keeps_a_remark_from_suppliers_and_as_a_comment():
+    typed_in_five_years(0, "Ask Ops", with_sum=False)
+    assert "Data!A11 holds a remark" in " ".join(run("audit typed.xlsx").stdout.split())
+    assert_not_counted(run("build typed.xlsx -o again --format json --named"), "Ask Ops")
+    assert "Ask Ops" not in Path("again/typed-rfp.md").read_text(encoding="utf-8")
+    with read_book(Path("again/typed.xlsx")).package() as package:
+        assert [comment.text[:7] for comment in read_comments(package)] == ["Ask Ops"]
 
 
 @pytest.mark.parametrize("name", ["Subtotal", None])
 def test_a_repair_does_not_count_a_total_by_any_name(name):
-    Path("plan.yaml").write_bytes(example_path("five-years").read_bytes())
-    run("build plan.yaml -o .")
-    typed_under_the_data("plan.xlsx", 0, name, True)
-    run("audit typed.xlsx --repair repaired.xlsx")
-    assert workbook.evaluate("repaired.xlsx").figures == workbook.evaluate("plan.yaml").figures
+    typed_in_five_years(0, name, with_sum=True)
+    repaired = json.loads(run("audit typed.xlsx --repair repaired.xlsx --format json").stdout)["repaired"]
+    assert repaired["shared_usable"] == pytest.approx(USABLE)
 
 
 def test_a_last_row_with_only_a_name_survives_a_form():
@@ -76,15 +96,20 @@ def test_a_last_row_with_only_a_name_survives_a_form():
     assert list(workbook.evaluate("form.xlsx").to_dict()["data"]) == ["x", "unsized"]
 
 
-def typed_over_the_read_rate(copy, **provenance):
-    sheet, cell = workbook.evaluate("plan.yaml").to_dict()["jobs"]["a"]["read_rate"]["cell"].split("!")
-    book = openpyxl.load_workbook("plan.xlsx")
-    book[sheet][cell] = 1
-    rows = list(book["Provenance"].iter_rows())
-    keys = [cell.value for cell in next(row for row in rows if row[0].value == "section")]
-    for key, part in provenance.items():
-        next(row for row in rows if row[2].value == "read_rate")[keys.index(key)].value = part
-    book.save(copy)
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("measured") / "plan.yaml").write_text(MEASURED)
+    return Evaluation(read_inventory(path))
+
+
+def typed_over_the_read_rate(measured, copy, **provenance):
+    """Beside the copy stand the plan and its workbook."""
+    Path("plan.yaml").write_text(MEASURED)
+    Path("plan.xlsx").write_bytes(data := workbook_bytes(measured))
+    cells = {Target("jobs", "read_rate", "1"): 1}
+    cells |= {Target("provenance", key, "1"): part for key, part in provenance.items()}
+    edits = (("set_value", built(measured).placement.area(cell).address(), value) for cell, value in cells.items())
+    Path(copy).write_bytes(edited(data, *edits, ("drop_stored_values",)))
 
 
 @pytest.mark.parametrize(
@@ -98,10 +123,8 @@ def typed_over_the_read_rate(copy, **provenance):
         ("merge ops.xlsx ops.xlsx -o next.yaml", "next.yaml"),
     ],
 )
-def test_a_typed_number_is_assumed(command, result):
-    Path("plan.yaml").write_text(MEASURED)
-    run("build plan.yaml -o .")
-    typed_over_the_read_rate("ops.xlsx")
+def test_a_typed_number_is_assumed(measured, command, result):
+    typed_over_the_read_rate(measured, "ops.xlsx")
     run(command)
     shown = workbook.evaluate(result).to_dict()
     typed, untouched = (shown["jobs"]["a"][name]["provenance"] for name in ("read_rate", "write_rate"))
@@ -109,10 +132,8 @@ def test_a_typed_number_is_assumed(command, result):
     assert [shown["figures"]["read_required"][key] for key in ("value", "status")] == [1, "assumed"]
 
 
-def test_a_typed_number_with_new_evidence_stays_measured_and_agrees_with_one_without():
-    Path("plan.yaml").write_text(MEASURED)
-    run("build plan.yaml -o .")
-    typed_over_the_read_rate("ops.xlsx", collected="2026-12-01")
-    typed_over_the_read_rate("finance.xlsx")
+def test_a_typed_number_with_new_evidence_stays_measured_and_agrees_with_one_without(measured):
+    typed_over_the_read_rate(measured, "ops.xlsx", collected="2026-12-01")
+    typed_over_the_read_rate(measured, "finance.xlsx")
     assert run("merge plan.xlsx finance.xlsx ops.xlsx -o next.yaml").exit_code == 0
     assert workbook.evaluate("next.yaml").to_dict()["jobs"]["a"]["read_rate"]["status"] == "measured"

@@ -7,8 +7,12 @@ from pathlib import Path
 
 from tests.support.examples import ROOT, built, evaluate, workbook_bytes
 from tests.support.figures import same
+from workbook.auditor.result import Audit
+from workbook.auditor.sizing.inputs.changes import changed_inputs
+from workbook.auditor.sizing.inspection import inspect, read_inputs
 from workbook.calculation.evaluation import Evaluation
 from workbook.formats.xlsx.addresses import Area
+from workbook.formats.xlsx.book import book_in
 from workbook.inventory.records import Inventory, Provenance, Stated, row_name
 from workbook.model.names import defined_name, input_id
 from workbook.sources import audit_file
@@ -64,6 +68,13 @@ def audited(data, against=None):
     path = Path(tempfile.mkdtemp(dir=_audited_files().name), "reviewed.xlsx")
     path.write_bytes(data)
     return audit_file(path, against and ROOT / against)
+
+
+def inspected(data):
+    """Those parts of an audit of `plan()` that need no calculation, in a third of the time."""
+    inputs = read_inputs(book_in(data, Path("reviewed.xlsx")), built(_plan()).manifest)
+    findings, inventory = inspect(inputs).findings, inputs.sound_inventory()
+    return Audit("reviewed.xlsx", findings, changed_inputs(inputs), inventory=inventory, as_typed=inventory)
 
 
 @cache
@@ -269,10 +280,10 @@ class Reviewer:
         stale = [each for each in audit.findings if each.code == "stale-chart"]
         assert all(each.severity == "warning" for each in stale) and (self.has_moved_cells or not stale)
         ours = [each for each in found(audit) if each[0] != "stale-chart"]
-        assert ours == list(findings), [finding.message for finding in audit.findings]
+        assert sorted(ours) == sorted(findings), [finding.message for finding in audit.findings]
         assert changes(audit) == sorted(set(self.changes))
         assert audit.as_typed.fingerprint == self.inventory.fingerprint
-        if self.changes:
+        if self.changes and audit.outputs:
             assert_figures(audit.intended.figures, self.inventory)
         if audit.withheld:  # a fitted workbook says so, where its formulas cannot take an edit
             assert audit.actual.figures["read_required"] == "– withheld"

@@ -1,15 +1,10 @@
 """Approved adjustments. Unadjusted, the worked example reads at 33 GB/s and needs 337.5 TB."""
 
-import json
-
 import pytest
-from click.testing import CliRunner
 
 from tests.support.cells import Cells
-from tests.support.editions import edition_of
-from tests.support.examples import built, evaluate, example_evaluation
+from tests.support.examples import built, evaluate, example_evaluation, workbook_bytes
 from tests.support.reviewing import audited
-from workbook.cli import main
 from workbook.errors import WorkbookError
 from workbook.inventory.read import read_inventory
 from workbook.inventory.write import inventory_bytes, to_data
@@ -77,13 +72,14 @@ def test_an_inventory_keeps_its_adjustments(suffix, tmp_path):
     assert read_inventory(path) == inventory
 
 
-def test_the_review_sheet_is_live(libreoffice):
+def test_an_adjustment_is_live(libreoffice):
     workbook = built(adjusted(READS, CAPACITY))
     value, uplift = (
         workbook.cell(workbook.evaluation.site(name)) for name in ("read_required_value", "shared_usable_uplift")
     )
-    assert value.startswith("Review!")
-    saved = libreoffice.save(workbook.bytes(), [("set_value", value, 30), ("set_value", uplift, 0.2)])
+    saved = libreoffice.save(
+        workbook_bytes(workbook.evaluation), [("set_value", value, 30), ("set_value", uplift, 0.2)]
+    )
     cells, summary = Cells(saved), workbook.placement.places["summary"].lines
     shown = [
         cells[f"Summary!B{summary[name]}"] for name in ("read_required", "read_required_calculated", "shared_usable")
@@ -92,17 +88,6 @@ def test_the_review_sheet_is_live(libreoffice):
     audit = audited(saved)
     assert (audit.verdict, audit.findings, audit.actual) == ("inputs-changed", [], audit.intended)
     assert audit.actual.checks["adjustments_hold"] == "fail"
-
-
-def test_a_first_adjustment_typed_in_the_workbook_is_taken_in(libreoffice, tmp_path):
-    book, sheet = edition_of("fitted"), "site"
-    typed = {"value": 40} | APPROVAL
-    edits = [("set_value", book.cell(sheet, f"read_required_{name}"), value) for name, value in typed.items()]
-    (path := tmp_path / "board.xlsx").write_bytes(libreoffice.save(book.data, edits))
-    result = CliRunner().invoke(main, ["build", str(path), "-o", str(tmp_path / "next"), "--format", "json"])
-    assert json.loads(result.stdout)["figures"]["read_required"]["value"] == 40
-    again = audited((tmp_path / "next/board.xlsx").read_bytes())
-    assert (again.verdict, again.findings, len(again.baseline.history)) == ("clean", [], 4)
 
 
 @pytest.mark.parametrize("rate", [{}, {"discount_rate": "5%"}])

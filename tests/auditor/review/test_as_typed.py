@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.support.reviewing import Reviewer, audited, changes, found, plan
+from tests.support.reviewing import Reviewer, audited, changes, found, inspected, plan
 from tests.support.xml_edit import MAIN, Package, edited
 
 
 def typed(*edits):
-    return audited(edited(plan()[1], *edits, ("drop_stored_values",)))
+    return inspected(edited(plan()[1], *edits))
 
 
 def past_the_end(method, content):
@@ -28,15 +28,9 @@ def test_a_total_or_a_note_past_the_end_marker_is_harmless(size):
     assert past_the_end(*size)[0].verdict == "clean"
 
 
-def test_a_space_after_a_name_makes_no_stored_text_stale():
-    package = Package(plan()[1])
-    package.set_value(Reviewer().cell("jobs", "delta", "name"), "delta ")
-    stored = [value for title in package.sheets for value in package.sheet(title).iterfind(f".//{MAIN}c[@t='str']/*")]
-    for value in stored:  # as a recalculation leaves them
-        if value.tag == f"{MAIN}v" and value.text:
-            value.text = value.text.replace("delta", "delta ")
-    assert any("(delta )" in (value.text or "") for value in stored)
-    assert audited(package.save()).verdict == "clean"
+def test_a_space_after_a_name_is_no_change_and_makes_no_stored_text_stale(libreoffice):
+    saved = libreoffice.save(plan()[1], [("set_value", Reviewer().cell("jobs", "delta", "name"), "delta ")])
+    assert audited(saved).verdict == "clean"
 
 
 def test_a_bad_status_lists_the_choices():
@@ -46,14 +40,14 @@ def test_a_bad_status_lists_the_choices():
 
 
 def with_time_format(number, format_id):
-    package = Package(edited(plan()[1], ("drop_stored_values",)))
+    package = Package(plan()[1])
     styles = package.xml("xl/styles.xml")
     codes, formats = styles.find(f"{MAIN}numFmts"), styles.find(f"{MAIN}cellXfs")
     codes.append(codes.makeelement(f"{MAIN}numFmt", numFmtId="300", formatCode="[hh]:mm:ss"))
     formats.append(formats.makeelement(f"{MAIN}xf", numFmtId=format_id))
     package.set_value(cell := Reviewer().cell("recovery", "rack", "rto"), number)
     package.cell(cell).set("s", str(len(formats) - 1))
-    return audited(package.save()), cell
+    return inspected(package.save()), cell
 
 
 @pytest.mark.parametrize("format_id", ["21", "300"], ids=["built in", "spelled out"])

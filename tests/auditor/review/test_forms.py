@@ -9,7 +9,7 @@ import pytest
 from lxml import etree
 from openpyxl.formula.translate import Translator
 
-from tests.support.reviewing import Reviewer, audited, changes, found, plan
+from tests.support.reviewing import Reviewer, audited, changes, found, inspected, plan
 from tests.support.xml_edit import MAIN, Package, edited
 from workbook.auditor.copies.annotation import annotated_bytes
 from workbook.auditor.copies.not_carried import not_carried
@@ -101,21 +101,20 @@ def no_addresses(package):
 
 
 def _dates(package):
-    return (
-        cell for cell in cells(package) if len(cell) == 1 and not cell.get("t") and "46000" < cell[0].text < "46500"
-    )
+    numbers = (cell for cell in cells(package) if len(cell) and not cell.get("t"))
+    return [cell for cell in numbers if re.fullmatch(r"46[0-4]\d\d(\.0)?", cell[-1].text or "")]
 
 
 def dates_from_1904(package):
     package.xml("xl/workbook.xml").find(f"{MAIN}workbookPr").set("date1904", "1")
-    for cell in [cell for cell in _dates(package) if len(cell[0].text) == 5]:
-        cell[0].text = str(int(cell[0].text) - 1462)
+    for cell in _dates(package):
+        cell[-1].text = str(int(float(cell[-1].text)) - 1462)
 
 
 def dates_as_text(package):
-    for cell in [cell for cell in _dates(package) if len(cell[0].text) == 5]:
+    for cell in _dates(package):
         cell.set("t", "d")
-        cell[0].text = (datetime(1899, 12, 30) + timedelta(int(cell[0].text))).isoformat()
+        cell[-1].text = (datetime(1899, 12, 30) + timedelta(int(float(cell[-1].text)))).isoformat()
 
 
 def unusual_paths(package):
@@ -131,24 +130,25 @@ def indented_utf16(package):
     package.parts[package.sheets["Jobs"]] = etree.tostring(root, encoding="UTF-16")
 
 
-FORMS = [
-    *(shared_formulas, implicit_intersections, one_cell_arrays, inline_strings, rich_inline_strings, rich_strings),
-    *(no_properties_or_dimensions, prefixed_namespace, no_addresses, dates_from_1904, dates_as_text, unusual_paths),
-    indented_utf16,
-]
+FORMS = {
+    "formulas": (shared_formulas, implicit_intersections, one_cell_arrays, inline_strings, dates_from_1904),
+    "parts": (rich_inline_strings, dates_as_text, no_properties_or_dimensions, no_addresses, unusual_paths),
+    "spelling": (rich_strings, prefixed_namespace, indented_utf16),
+}
 
 
-@pytest.mark.parametrize("form", FORMS, ids=lambda form: form.__name__)
-def test_a_form_hides_no_drift_and_adds_none(tmp_path, form):
+@pytest.mark.parametrize("forms", FORMS.values(), ids=FORMS)
+def test_a_form_hides_no_drift_and_adds_none(tmp_path, forms):
     cell = Reviewer().sheets["jobs"].cell("unit", "read_bytes")
-    package = Package(edited(plan()[1], ("set_value", cell, "GB")))
-    form(package)
-    (path := tmp_path / "form.xlsx").write_bytes(package.save())
+    data = edited(plan()[1], ("set_value", cell, "GB"))
+    for form in forms:
+        form(package := Package(data))
+        data = package.save()
+    (path := tmp_path / "form.xlsx").write_bytes(data)
     audit = audit_file(path)
     assert (found(audit), changes(audit)) == ([("label-changed", cell)], [])
     assert is_built_workbook(path)
-    if form in (prefixed_namespace, no_addresses, unusual_paths):
-        assert found(audited(annotated_bytes(audit))) == found(audit)
+    assert found(inspected(annotated_bytes(audit))) == found(audit)
 
 
 def test_a_prefixed_namespace_changes_no_cell(tmp_path):
@@ -165,7 +165,7 @@ def test_a_cell_in_an_xml_comment_is_no_cell():
     package = Package(plan()[1])
     cell = package.cell(Reviewer().cell("jobs", "delta", "hit_rate"))
     cell.addnext(etree.Comment(f'<c r="{cell.get("r")}"><v>0.1</v></c>'))
-    assert audited(package.save()).verdict == "clean"
+    assert inspected(package.save()).verdict == "clean"
 
 
 def test_gnumeric_saves_it_clean_with_nothing_left_over(gnumeric):
@@ -173,16 +173,11 @@ def test_gnumeric_saves_it_clean_with_nothing_left_over(gnumeric):
     assert (audit.verdict, audit.findings, list(not_carried(audit))) == ("clean", [], [])
 
 
-def assert_clean_by_way_of_ods(libreoffice, data, recalculate):
-    as_ods = libreoffice.save(data, to="ods", recalculate=recalculate)
-    audit = audited(libreoffice.save(as_ods, source="ods", recalculate=recalculate))
+def test_libreoffice_saves_it_clean_by_way_of_ods(libreoffice):
+    """With its default settings, which recalculate nothing."""
+    as_ods = libreoffice.save(plan()[1], to="ods", recalculate=False)
+    audit = audited(libreoffice.save(as_ods, source="ods", recalculate=False))
     assert (audit.verdict, audit.findings, list(not_carried(audit))) == ("clean", [], [])
-
-
-@pytest.mark.seeds(1)
-def test_libreoffice_saves_it_clean_by_way_of_ods(libreoffice, seed):
-    """With its default settings, which recalculate nothing. A campaign forces a recalculation too."""
-    assert_clean_by_way_of_ods(libreoffice, plan()[1], recalculate=seed % 2 == 1)
 
 
 def test_edits_by_openpyxl_which_stores_no_values():

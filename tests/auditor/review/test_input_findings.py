@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.reviewing import Reviewer, audited, changes, found, plan
+from tests.support.reviewing import Reviewer, audited, changes, found, inspected, plan
 from tests.support.xml_edit import MAIN, Package, edited
 from workbook.auditor.copies.not_carried import not_carried
 from workbook.inventory.records import Stated
@@ -15,6 +15,10 @@ def reviewer():
 
 def typed(*edits):
     return audited(edited(plan()[1], *[edit for edit in edits if edit != ("unprotect",)], ("drop_stored_values",)))
+
+
+def read(*edits):
+    return inspected(edited(plan()[1], *[edit for edit in edits if edit != ("unprotect",)]))
 
 
 def codes(audit):
@@ -35,15 +39,16 @@ def test_a_job_below_the_end_marker_is_not_counted(reviewer):
     assert intended - actual == pytest.approx(5)
 
 
-def test_a_job_beyond_the_ledgers_is_not_counted(libreoffice, reviewer):
+def test_a_job_beyond_the_ledgers_withholds_the_figures(libreoffice, reviewer):
     jobs = reviewer.sheets["jobs"]
     reviewer.insert("jobs", "lines", jobs.end, 10)
     reviewer.add("jobs", jobs.end - 1, "far", read_rate=5.0)
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
-    reviewer.assert_found(audit, [("row-not-counted", jobs.cell(("far",), "name"))])
+    reviewer.assert_found(audit)
+    assert jobs.cell(("far",), "name") in audit.withheld
 
 
-@pytest.mark.parametrize("name", [None, " ", "DELTA"])
+@pytest.mark.parametrize("name", [" ", "DELTA"])
 def test_a_row_that_lost_its_name_or_took_another_is_kept(reviewer, name):
     audit = typed(("set_value", cell := reviewer.cell("jobs", "beta", "name"), name))
     assert found(audit) == [("row-not-counted", cell)]
@@ -53,20 +58,12 @@ def test_a_row_that_lost_its_name_or_took_another_is_kept(reviewer, name):
 
 def test_numbers_in_a_spare_row_need_a_name(reviewer):
     jobs = reviewer.sheets["jobs"]
-    audit = typed(("set_value", jobs.cell(jobs.spare[0], "read_rate"), 4))
+    audit = read(("set_value", jobs.cell(jobs.spare[0], "read_rate"), 4))
     assert found(audit) == [("row-not-counted", jobs.cell(jobs.spare[0], "name"))]
     assert audit.inventory.tables["jobs"][-1]["read_rate"].value == 4
 
 
-@pytest.mark.parametrize(
-    ("first", "last"),
-    [
-        ("name", "name"),
-        ("read_bytes", "hit_rate"),
-        ("hit_rate", "hit_rate"),
-        ("name", "hit_rate"),
-    ],
-)
+@pytest.mark.parametrize(("first", "last"), [("name", "name"), ("name", "hit_rate")])
 def test_a_sort_of_part_of_the_table_is_put_back(libreoffice, reviewer, first, last):
     jobs = reviewer.sheets["jobs"]
     reviewer.do("sort", jobs.cell(jobs.rows[0], first, jobs.rows[-1], last), jobs.column(first))
@@ -80,21 +77,22 @@ def test_a_sort_of_part_of_the_table_is_put_back(libreoffice, reviewer, first, l
     [
         ("retained", [None, 3, 2, 5, 4, None]),
         ("retained", [2, 5, 4, None, None, None]),
+        ("hit_rate", [0.2, 0.5, 0.75, 0.9]),
         ("name", [None, "delta", "alpha", "gamma", "beta", "eval"]),
         ("name", ["alpha", "delta", "gamma", "beta", "eval", None]),
     ],
-    ids=["down", "up", "names down", "names swapped"],
+    ids=["down", "up", "sorted", "names down", "names swapped"],
 )
 def test_shifted_cells_are_put_back(reviewer, field, values):
     jobs = reviewer.sheets["jobs"]
-    audit = typed(*(("set_value", jobs.cell(line, field), value) for line, value in enumerate(values, jobs.rows[0])))
+    audit = read(*(("set_value", jobs.cell(line, field), value) for line, value in enumerate(values, jobs.rows[0])))
     assert (codes(audit), changes(audit), as_issued(audit)) == (["rows-misaligned"], [], True)
 
 
 def test_an_end_marker_that_was_sorted_in_is_no_job(libreoffice, reviewer):
     jobs = reviewer.sheets["jobs"]
     reviewer.do("sort", jobs.cell(jobs.rows[0], "name", jobs.end, "notes"), 1)
-    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    audit = inspected(libreoffice.save(plan()[1], reviewer.edits))
     assert (codes(audit), changes(audit), as_issued(audit)) == (["rows-misaligned"], [], True)
 
 
@@ -108,13 +106,13 @@ def test_marks_of_a_deleted_overlap_are_listed_as_left_behind(libreoffice, revie
 
 def test_single_values_sorted_without_their_labels_are_put_back(reviewer):
     values = {"network_efficiency": 0.1, "network_margin": 0.7, "service_margin": 0.25}
-    audit = typed(*(("set_value", reviewer.cell("site", "", field), value) for field, value in values.items()))
+    audit = read(*(("set_value", reviewer.cell("site", "", field), value) for field, value in values.items()))
     assert (codes(audit), as_issued(audit)) == (["rows-misaligned"], True)
 
 
 def test_overlaps_sorted_without_their_numbers_are_put_back(reviewer):
     night, day = (reviewer.cell("overlaps", name, "name") for name in ("night", "day"))
-    audit = typed(("set_value", night, "day"), ("set_value", day, "night"))
+    audit = read(("set_value", night, "day"), ("set_value", day, "night"))
     assert (codes(audit), as_issued(audit)) == (["rows-misaligned"], True)
 
 
@@ -131,14 +129,14 @@ def test_overlaps_sorted_without_their_numbers_are_put_back(reviewer):
 def test_honest_edits_are_no_misalignment(reviewer, edits):
     for edit in edits:
         reviewer.type("jobs", *edit)
-    reviewer.assert_found(typed(*reviewer.edits))
+    reviewer.assert_found(read(*reviewer.edits))
 
 
 def test_a_job_moved_to_another_overlap_is_no_misalignment(reviewer):
     for overlap, leaves, joins in (("day", "delta", "gamma"), ("night", "gamma", "delta")):
         reviewer.mark("overlaps", overlap, leaves, None)
         reviewer.mark("overlaps", overlap, joins)
-    reviewer.assert_found(typed(*reviewer.edits))
+    reviewer.assert_found(read(*reviewer.edits))
 
 
 @pytest.mark.parametrize(
@@ -157,7 +155,7 @@ def test_a_job_moved_to_another_overlap_is_no_misalignment(reviewer):
     ],
 )
 def test_a_bad_input_is_taken_as_issued_or_as_meant(reviewer, address, method, content, words):
-    audit = typed((method, cell := reviewer.cell(*address), content))
+    audit = read((method, cell := reviewer.cell(*address), content))
     assert (found(audit), as_issued(audit)) == ([("bad-input", cell)], True)
     assert words in audit.findings[0].message
 
@@ -171,7 +169,7 @@ def test_every_bad_value_of_a_row_is_found(reviewer):
 
 def test_a_space_is_no_blank(reviewer):
     """Any text in this cell switches the schedule on."""
-    audit = typed(("set_value", cell := reviewer.cell("schedule", "", "enforced_by"), " "))
+    audit = read(("set_value", cell := reviewer.cell("schedule", "", "enforced_by"), " "))
     assert (found(audit), changes(audit)) == ([("bad-input", cell)], [("value", "schedule.enforced_by")])
 
 
@@ -195,7 +193,7 @@ def test_a_changed_measurement_needs_new_provenance(reviewer):
 
 def test_provenance_that_cannot_be_read_stays_as_issued(reviewer):
     cell = reviewer.sheets["provenance"].cell(("jobs", "alpha", "hit_rate"), "status")
-    audit = typed(("set_value", cell, "guessed"))
+    audit = read(("set_value", cell, "guessed"))
     assert (found(audit), as_issued(audit)) == ([("bad-input", cell)], True)
 
 

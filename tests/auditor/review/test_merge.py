@@ -67,9 +67,9 @@ def test_two_reviewers_a_conflict_and_a_budget(libreoffice, tmp_path, monkeypatc
     audit = audit_file(tmp_path / "merged.xlsx")
     assert (audit.verdict, audit.findings) == ("clean", [])
     stored = openpyxl.load_workbook("merged.xlsx", data_only=True)
-    history = [row[:2] for row in stored["Review"].values]
-    assert (report["fingerprint"], "ops.xlsx: jobs.A.read_bytes: 1.2 TB → 3.6 TB") in history
-    assert (report["fingerprint_now"], "This workbook was built") in history
+    history = [(row[0], row[3]) for row in stored["Checks"].values]
+    assert (f"History of {report['fingerprint']}", "ops.xlsx: jobs.A.read_bytes: 1.2 TB → 3.6 TB") in history
+    assert stored["Summary"]["A2"].value.endswith(report["fingerprint_now"])
     budget = stored["Budget"]
     assert [cell.value for cell in budget["B"][:5]] == pytest.approx([100, 4800, 0.6 + 3.6 + 0.6, 33750, 7])
     assert (budget["A1"].value, budget["B2"].fill.fgColor.rgb) == ("Price & <tax>", "FFFFFF00")

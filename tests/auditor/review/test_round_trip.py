@@ -26,9 +26,9 @@ def assert_comes_back(folder, inventory, data, suffixes=(".yaml", ".json", ".xls
 
 
 def test_an_example_comes_back(tmp_path):
-    name = "five-years"
-    back = assert_comes_back(tmp_path, example_evaluation(name).inventory, example_bytes(name))
-    assert built(Evaluation(back)).manifest.issued == built(example_evaluation(name)).manifest.issued
+    issued = example_evaluation("five-years").inventory
+    back = assert_comes_back(tmp_path, issued, example_bytes("five-years"))
+    assert (back.ranges, back.options) == (issued.ranges, issued.options) and back.ranges and back.options
 
 
 @pytest.mark.seeds(1)

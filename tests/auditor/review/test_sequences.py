@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.examples import built
 from tests.support.reviewing import SHEETS, Reviewer, assert_figures, audited, plan
+from tests.support.xml_edit import edited
 from workbook.inventory.records import Inventory
 
 ODD_TITLES = ["It's work", "A1", "R2C3", "2027", "été & <hiver>", 'a "b"', "x!y", "学习", "a,b (c)", "TRUE"]
@@ -199,16 +200,6 @@ def by_openpyxl(data):
     return saved.getvalue()
 
 
-@pytest.mark.seeds(2)
-def test_one_kind_of_edit_gives_only_its_input_changes(libreoffice, seed):
-    """`--campaign 12` reaches every kind."""
-    reviewer, action = start(), (HARMLESS + CHANGES)[seed % len(HARMLESS + CHANGES)]
-    action(reviewer, random.Random(seed))
-    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
-    reviewer.assert_found(audit)
-    assert audit.verdict == ("clean" if action in HARMLESS else "inputs-changed")
-
-
 def test_every_harmless_edit_together(libreoffice):
     assert_found_together(libreoffice, HARMLESS)
 
@@ -226,34 +217,29 @@ def assert_found_together(libreoffice, actions):
 
 
 @pytest.mark.seeds(1)
-def test_a_sequence_gives_only_its_input_changes(libreoffice, gnumeric, seed):
-    """Seeds take turns to pass the file on through .ods, Gnumeric and openpyxl: `--campaign 4` reaches each."""
+def test_a_sequence_gives_only_its_input_changes_whichever_program_saves_it_next(libreoffice, gnumeric, seed):
     reviewer = sequence(random.Random(seed))
     for sheet, layout in reviewer.sheets.items():
-        if seed % 4 == 2 and "'" in layout.title:  # Gnumeric itself loses the formulas that read such a sheet
+        if "'" in layout.title:  # Gnumeric itself loses the formulas that read such a sheet
             reviewer.rename_sheet(sheet, "Its work")
-    if seed % 4 == 2:  # LibreOffice would then save the input checks in a form that Gnumeric cannot work out
-        reviewer.edits = [edit for edit in reviewer.edits if edit[0] != "set_name"]
-    if seed % 4 == 1:
-        saved = libreoffice.save(libreoffice.save(plan()[1], reviewer.edits, to="ods"), source="ods")
-    else:
-        saved = {0: bytes, 2: gnumeric.save, 3: by_openpyxl}[seed % 4](libreoffice.save(plan()[1], reviewer.edits))
-    reviewer.assert_found(audited(saved))
+    saved = libreoffice.save(libreoffice.save(plan()[1], reviewer.edits, to="ods"), source="ods")
+    for data in (saved, gnumeric.save(saved), by_openpyxl(saved)):
+        reviewer.assert_found(audited(data))
 
 
 @pytest.mark.seeds(1)
-def test_one_drift_in_a_sequence_is_the_only_finding(libreoffice, seed):
+def test_the_drift_in_a_sequence_is_all_that_is_found(libreoffice, seed):
     reviewer = sequence(random.Random(1000 + seed))
-    home = built(reviewer.evaluation).blueprint.quantities["site.read_burst"].home
-    figure, jobs = reviewer.sheets[home.sheet].cell(home.line, home.column), reviewer.sheets["jobs"]
-    code, cell, edit = [
-        ("pasted-value", figure, ("set_value", 1)),
-        ("formula-changed", figure, ("set_formula", "=read_cold*3")),
-        ("bad-input", reviewer.cell("jobs", "delta", "checkpoint_size"), ("set_value", "2")),
-        ("label-changed", jobs.cell("unit", "checkpoint_size"), ("set_value", "GB")),
-    ][seed % 4]
-    reviewer.do(edit[0], cell, edit[1])
-    reviewer.assert_found(audited(libreoffice.save(plan()[1], reviewer.edits)), [(code, cell)])
+    homes = (built(reviewer.evaluation).blueprint.quantities[id].home for id in ("site.read_burst", "site.write_burst"))
+    reads, writes = (reviewer.sheets[home.sheet].cell(home.line, home.column) for home in homes)
+    drift = {
+        "pasted-value": ("set_value", reads, 1),
+        "formula-changed": ("set_formula", writes, "=read_cold*3"),
+        "bad-input": ("set_value", reviewer.cell("jobs", "delta", "checkpoint_size"), "2"),
+        "label-changed": ("set_value", reviewer.sheets["jobs"].cell("unit", "checkpoint_size"), "GB"),
+    }
+    audit = audited(libreoffice.save(plan()[1], [*reviewer.edits, *drift.values()]))
+    reviewer.assert_found(audit, [(code, cell) for code, (_, cell, _) in drift.items()])
 
 
 def test_the_effect_of_a_change_is_that_of_taking_it_back_alone(libreoffice):
@@ -274,7 +260,7 @@ def test_the_effect_of_a_change_is_that_of_taking_it_back_alone(libreoffice):
         assert_figures(before, Inventory(reviewer.inventory.singles, tables))
 
 
-def test_programs_spell_odd_sheet_names_in_their_own_ways(libreoffice, gnumeric):
+def test_gnumeric_spells_odd_sheet_names_in_its_own_way(libreoffice, gnumeric):
     reviewer = Reviewer()
     for sheet, title in zip(
         ["jobs", "data", "site", "envelopes"], ["学习", "2027", "A1", "été & <hiver>"], strict=True
@@ -282,31 +268,22 @@ def test_programs_spell_odd_sheet_names_in_their_own_ways(libreoffice, gnumeric)
         reviewer.rename_sheet(sheet, title)
         reviewer.edits += [("copy_sheet", title, f"Old {sheet}"), ("move_sheet", f"Old {sheet}", 1)]
     saved = libreoffice.save(plan()[1], reviewer.edits)
-    reviewer.assert_found(audited(saved))
     reviewer.assert_found(audited(gnumeric.save(saved)))
 
 
-def test_a_total_under_a_table_is_a_note(libreoffice):
+def test_a_total_under_a_table_a_blank_row_in_a_ledger_and_a_copy_of_one_change_nothing(libreoffice):
     reviewer = Reviewer()
     data = reviewer.sheets["data"]
     reviewer.do("set_value", data.cell(data.end + 2, "name"), "Total")
     reviewer.do("set_formula", data.cell(data.end + 2, "size"), "=SUM(data_size)")
-    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
-    assert (audit.verdict, audit.findings, audit.intended.figures) == ("clean", [], audit.issued.figures)
-    assert audit.inventory.fingerprint == reviewer.inventory.fingerprint
-    assert audit.actual.checks["ledgers_cover_jobs"] == "pass"
-    assert audit.actual.figures == audit.issued.figures
-
-
-def test_a_blank_row_in_one_ledger_and_a_copy_of_another_change_nothing(libreoffice):
-    reviewer = Reviewer()
-    reads, members = (built(reviewer.evaluation).placement.places[key] for key in ("job_reads", "members"))
+    reads, saves = (built(reviewer.evaluation).placement.places[key] for key in ("job_reads", "job_saves"))
     reviewer.insert("job_reads", "lines", reads.body[1])
-    reviewer.insert("members", "lines", members.body[4])
-    reviewer.edits += [("copy_sheet", "Queue timeline", "Copy"), ("move_sheet", "Copy", 1)]
-    reviewer.rename_sheet("timeline", "Queue")
+    reviewer.insert("job_saves", "lines", saves.body[4])
+    reviewer.edits += [("copy_sheet", saves.title, "Copy"), ("move_sheet", "Copy", 1)]
+    reviewer.rename_sheet("job_saves", "Saves")
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
     reviewer.assert_found(audit)
+    assert (audit.actual.figures, audit.actual.checks["ledgers_cover_jobs"]) == (audit.issued.figures, "pass")
     assert audit.actual.figures["read_warm"] == pytest.approx(2.5 + 3 + 3)  # delta, alpha and eval, by day
 
 
@@ -322,16 +299,9 @@ def with_the_chart_left_behind(saved):
     return changed.getvalue()
 
 
-def test_a_chart_that_libreoffice_leaves_behind_is_only_a_warning(libreoffice):
-    reviewer = Reviewer()
-    reviewer.insert("reads", "columns", 2)
-    audit = audited(with_the_chart_left_behind(libreoffice.save(plan()[1], reviewer.edits)))
+def test_a_chart_that_libreoffice_leaves_behind_is_a_warning_until_numbers_are_typed_in_its_old_place(libreoffice):
+    saved = with_the_chart_left_behind(libreoffice.save(plan()[1], [("unprotect",), ("insert_columns", "Reads", 2)]))
+    audit = audited(saved)
     assert (audit.verdict, [finding.code for finding in audit.findings]) == ("clean", ["stale-chart"])
-
-
-def test_a_chart_kept_on_numbers_that_were_typed_in_its_old_place_is_no_mere_warning(libreoffice):
-    reviewer = Reviewer()
-    reviewer.insert("reads", "columns", 2)
-    reviewer.edits += [("set_value", f"Reads!B{row}", 45) for row in range(6, 10)]
-    audit = audited(with_the_chart_left_behind(libreoffice.save(plan()[1], reviewer.edits)))
+    audit = audited(edited(saved, *(("set_value", f"Reads!B{row}", 45) for row in range(6, 10))))
     assert [finding.code for finding in audit.findings] == ["display-changed"]

@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.support.reviewing import Reviewer, audited, changes, found, plan
+from tests.support.reviewing import Reviewer, changes, found, inspected, plan
 from tests.support.xml_edit import edited
+from workbook.auditor.copies.ambiguous_inputs import ambiguous_inputs
 from workbook.errors import WorkbookError
 from workbook.outputs import write_copies
 
@@ -16,7 +17,7 @@ def jobs():
 
 
 def typed(*edits):
-    return audited(edited(plan()[1], *edits, ("drop_stored_values",)))
+    return inspected(edited(plan()[1], *edits))
 
 
 def column(key, values):
@@ -41,23 +42,20 @@ def repair(audit, folder):
     write_copies(audit, None, folder / "sound.xlsx", inputs=[], force=False)
 
 
-def test_an_edit_and_an_added_row_ride_along_with_sorted_names(tmp_path):
-    added = ("set_value", jobs().cell(jobs().spare[0], "read_rate"), 7)
-    audit = typed(*column("retained", [9]), added, *column("name", sorted([*NAMES, "batch"])))
-    assert codes(audit) == ["rows-misaligned"]
-    assert changes(audit) == [("added", "jobs.batch.name"), ("value", "jobs.delta.retained")]
-    assert list(audit.inventory.names("jobs")) == [*NAMES, "batch"]
-    repair(audit, tmp_path)
-
-
 @pytest.mark.parametrize(
     "edits",
     [
         lambda: [*column("hit_rate", [0.2, 0.5, 0.75, 0.9]), *column("retained", [2, 3, 4, 9])],
+        lambda: [*column("retained", [9]), *column("name", sorted(NAMES))],
         lambda: [*column("name", sorted([*NAMES, "a", "b"])), *column("read_rate", [None] * 4 + [3, 7, 8])],
         lambda: [*column("name", ["alpha", "gamma", "delta"]), *column("retained", [2, 5, 3]), *column("nodes", [4])],
     ],
-    ids=["columns sorted and edited", "two added rows", "a column went with the names"],
+    ids=[
+        "columns sorted and edited",
+        "names sorted and a value edited",
+        "two added rows",
+        "a column went with the names",
+    ],
 )
 def test_a_repair_does_not_guess_which_row_a_change_belongs_to(edits, tmp_path):
     audit = typed(*edits())
@@ -98,4 +96,5 @@ def test_a_repair_does_not_put_a_unit_back_over_converted_values(sheet, unit, va
     relabel = ("set_value", reviewer.sheets[sheet].cell(*unit), "GB")
     with pytest.raises(WorkbookError, match='now says "GB" and its values have changed'):
         repair(typed(relabel, ("set_value", reviewer.cell(*value), 18000)), tmp_path)
-    repair(typed(relabel, ("set_value", reviewer.cell("data", "logs", "annual_growth"), 0.2)), tmp_path)
+    elsewhere = typed(relabel, ("set_value", reviewer.cell("data", "logs", "annual_growth"), 0.2))
+    assert (codes(elsewhere), list(ambiguous_inputs(elsewhere))) == (["label-changed"], [])

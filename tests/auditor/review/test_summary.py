@@ -10,7 +10,7 @@ from workbook.auditor.compare.words import added_to, changes_the_amount
 from workbook.formats.xlsx.addresses import Area
 from workbook.sources import refuse_drift
 
-COST = "cost_phased"  # millions of dollars
+COST = "total_cost"  # millions of dollars
 
 
 @pytest.fixture(scope="module")

@@ -66,7 +66,7 @@ def test_every_command_runs_and_prints_what_the_page_shows(libreoffice, tmp_path
     assert "Doubled?" in result.stderr
     final = openpyxl.load_workbook("final.xlsx", data_only=True)
     assert final["Budget"]["A1"].value == 40_000 and "Budget (2)" not in final
-    history = " ".join(str(row[1]) for row in final["Review"].values)
+    history = " ".join(str(row[3]) for row in final["Checks"].values)
     assert all(
         said in history for said in ("ops.xlsx: jobs.A", "board.xlsx: Approved by The board", "ops-2.xlsx: site")
     )
