@@ -57,6 +57,8 @@ def _choice(test: Node, then: Node, otherwise: Node) -> Node:
 
 
 def _arithmetic(name: str, left: Node, right: Node) -> Node:
+    if name == "*" and left == 1 and is_call(right, *COMPARISONS):  # Excel's sums pass over TRUE
+        return call(name, left, right)
     if (name in "+-" and right == 0) or (name in "*/^" and right == 1):
         return left
     is_test = isinstance(right, Call) and right.name in COMPARISONS  # Excel sums no TRUE until it is multiplied

@@ -53,7 +53,7 @@ def _draw_what_is_not_compared(
     drawing: Drawing, sheet: Sheet, listing: "_Listing", headlines: Mapping[str, BlueprintCell]
 ) -> None:
     inventory = drawing.evaluation.inventory
-    if ranges := {address: ends for address, ends in inventory.ranges.items() if not is_private(address)}:
+    if ranges := {address: ends for address, ends in sorted(inventory.ranges.items()) if not is_private(address)}:
         as_built_heading(sheet, "Ranges, as built")
     for address, ends in ranges.items():
         for end, value in ends._asdict().items():
