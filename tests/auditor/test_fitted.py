@@ -26,19 +26,19 @@ def run(*arguments):
 
 def test_an_unused_input_is_a_change_with_the_whole_model_s_effect_and_build_takes_it_in(libreoffice, tmp_path):
     path = tmp_path / "reviewed.xlsx"
-    path.write_bytes(libreoffice.save(example_bytes("worked"), [("set_value", job("C", "instances"), 3)]))
+    path.write_bytes(libreoffice.save(example_bytes("worked"), [("set_value", job("A", "expansion"), 2)]))
     result = run("audit", path, "--format", "json")
     report = json.loads(result.stdout)
     (change,) = report["input_changes"]
     assert (result.exit_code, report["verdict"], report["findings"]) == (0, "inputs-changed", [])
-    assert (change["cell"], change["impact"]["read_required"]) == (job("C", "instances"), {"from": 33, "to": 33 + 6})
-    assert report["figures"]["read_required"] == {"issued": 33, "intended": 39, "actual": None}
-    assert report["withheld"].startswith(job("C", "instances")) and "rebuild to take this in" in report["withheld"]
+    assert (change["cell"], change["impact"]["read_required"]) == (job("A", "expansion"), {"from": 33, "to": 33 - 5})
+    assert report["figures"]["read_required"] == {"issued": 33, "intended": 28, "actual": None}
+    assert report["withheld"].startswith(job("A", "expansion")) and "rebuild to take this in" in report["withheld"]
     assert "The workbook withholds its figures" in run("audit", path).stdout
 
     assert run("build", path, "-o", tmp_path / "again").exit_code == 0
     again = audit_file(tmp_path / "again/reviewed.xlsx")
-    assert (again.verdict, again.withheld, again.actual.figures["read_required"]) == ("clean", "", 39)
+    assert (again.verdict, again.withheld, again.actual.figures["read_required"]) == ("clean", "", 28)
 
 
 def worked_with(*edits):
@@ -46,19 +46,16 @@ def worked_with(*edits):
 
 
 def test_a_choice_that_it_was_not_fitted_for_is_a_change():
-    reviewer = Reviewer()
-    reviewer.type("data", "corpus", "tier", "archive")
-    audit = audited(edited(plan()[1], *reviewer.edits[1:], ("drop_stored_values",)))
-    reviewer.assert_found(audit)
-    assert audit.withheld
-    assert audit.input_changes[0].impact.figures["archive_live"] == (0, 240)
+    audit = worked_with(("set_value", job("C", "read_from"), "remote"))
+    assert (audit.findings, bool(audit.withheld)) == ([], True)
+    assert audit.input_changes[0].impact.figures["read_cold"] == (23, 20)
 
 
 def test_drift_has_no_effect_to_give_while_the_figures_are_withheld():
-    audit = worked_with(("set_value", job("C", "instances"), 3), ("set_value", site("read_cold"), 20))
+    audit = worked_with(("set_value", job("A", "expansion"), 2), ("set_value", site("read_cold"), 20))
     (finding,) = audit.findings
     assert (finding.code, finding.impact, "withholds its figures" in finding.unverified) == ("pasted-value", None, True)
-    assert audit.input_changes[0].impact.figures["read_required"] == (33, 39)
+    assert audit.input_changes[0].impact.figures["read_required"] == (33, 28)
 
 
 def test_a_spoiled_input_is_drift_that_withholds_the_figures():
@@ -89,9 +86,11 @@ def test_a_repair_keeps_the_layout(tmp_path):
 def test_a_plug_in_an_inserted_row_counts_only_within_a_total_s_range(libreoffice):
     cell, figure = area("job_reads", "read_cold", number=2), area("reads", "value", "read_burst")
     edits = [("insert_rows", each.sheet, each.top, 1) for each in (cell, figure)]
-    edits += [("set_value", each.address(), -4) for each in (cell, figure)]
+    instances = area("job_reads", "instances", number=2)
+    edits += [("set_value", each.address(), value) for each, value in ((cell, -4), (instances, 1), (figure, -4))]
     audit = audited(libreoffice.save(example_bytes("worked"), [("unprotect",), *edits]))
-    assert only(audit, "formula-changed", cell.address()).impact.figures["read_required"] == (33, 29)
+    row = instances._replace(right=cell.right).address()
+    assert only(audit, "formula-changed", row).impact.figures["read_required"] == (33, 29)
 
 
 def test_a_deleted_ledger_row_is_one_finding(libreoffice):

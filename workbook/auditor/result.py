@@ -70,6 +70,7 @@ class Audit:
     full: bool = False  # every input is live
     withheld: str = ""  # why it withholds its figures on today's inputs, even without drift
     moved: list[MovedFigure] = field(default_factory=list)  # what today's model gives otherwise, on today's inputs
+    inputs_as_built: bool = True  # no input's value differs from the one that the workbook was built with
     inspection: "Inspection | None" = None  # where everything is in the workbook
 
     @property
@@ -78,9 +79,8 @@ class Audit:
 
     @property
     def is_changed_since_issue(self) -> bool:
-        """Whether an input's value or a formula differs. A note, or a value's provenance, changes no figure."""
-        changes = (listed.change for listed in self.input_changes)
-        return bool(self.drift) or any(each.kind != "provenance" and each.address.name != "notes" for each in changes)
+        """Whether an input's value or a formula differs. That voids a sign-off."""
+        return bool(self.drift) or not self.inputs_as_built
 
     @property
     def verdict(self) -> str:

@@ -13,6 +13,7 @@ from workbook.inventory.read import read_inventory
 from workbook.inventory.records import Stated
 from workbook.model.versions import MODEL_VERSION
 from workbook.sheets.blueprint import text
+from workbook.sheets.manifest import FORMAT_VERSION
 
 MANIFEST = "Manifest!A1"
 
@@ -49,7 +50,7 @@ def written(manifest):
 
 
 def test_a_manifest_that_does_not_match_its_digest(audited):
-    audit = audited(("set_value", manifest_places()[2], f"format 1, sha256 {'0' * 64}"))
+    audit = audited(("set_value", manifest_places()[2], f"format {FORMAT_VERSION}, sha256 {'0' * 64}"))
     assert "digest" in only(audit, "baseline-changed", MANIFEST).message
 
 
@@ -115,6 +116,10 @@ def test_a_status_restated_in_the_manifest_too_is_shown_by_against(audited, mani
 def test_an_untouched_workbook_is_clean_against_its_own_copy(audited, own_copy):
     audit = audited(against=own_copy)
     assert (audit.verdict, audit.findings, audit.notes) == ("clean", [], [])
+
+
+def test_a_plan_with_ranges_and_options_is_clean_against_its_inventory(audited):
+    assert audited(data=example_bytes("five-years"), against=example_path("five-years")).findings == []
 
 
 def test_a_later_release_is_told_apart_even_if_it_states_a_new_field(audited, manifest):

@@ -1,10 +1,13 @@
 """Drift in cells. In the worked example reads are 8 GB/s warm and 23 cold, and a restore adds 10."""
 
+import re
+
 import pytest
 from pytest import approx
 
 from tests.support.drift import area, formula_at, job, listed, only, site
 from workbook.auditor.compare.findings import NO_IMPACT
+from workbook.formats.xlsx.addresses import parse_area
 
 
 def test_a_pasted_value_is_one_finding_though_cells_downstream_follow_it(reviewed):
@@ -75,7 +78,7 @@ def test_a_wrong_formula_filled_down_is_one_finding(reviewed):
 def test_a_pasted_block_and_a_pasted_sheet_are_one_finding_each(reviewed):
     left, right = area("job_reads", "read_warm", number=1), area("job_reads", "read_cold", number=3)
     block = left._replace(bottom=right.bottom, right=right.right).address()
-    audit = reviewed(("paste_values", block), ("paste_values", "Capacity!A1:G80"))
+    audit = reviewed(("paste_values", block), ("paste_values", "Capacity!A1:Z200"))
     assert sorted((each.code, each.area.sheet, each.latent) for each in audit.findings) == [
         ("pasted-value", "Capacity", True),
         ("pasted-value", "Reads by job", True),
@@ -84,22 +87,18 @@ def test_a_pasted_block_and_a_pasted_sheet_are_one_finding_each(reviewed):
 
 
 def test_a_shortened_total_says_what_it_leaves_out(audited):
-    place, whole = site("shared_data"), area("data_sizes", "planned_size", "*")
-    audit = audited(
-        (
-            "set_formula",
-            place,
-            formula_at(place).replace(whole.local("$"), whole._replace(top=whole.top + 1).local("$")),
-        )
-    )
-    finding = only(audit, "range-shortened", place)
-    assert finding.differs.startswith("planned_size[all] became planned_size[Logs and scratch to ")
-    assert finding.impact.figures["shared_usable"] == approx((337.5, (270 - 240) / 0.8))
+    place, columns = site("read_cold"), [area("job_reads", key, "*") for key in ("read_cold", "instances")]
+    formula = formula_at(place)
+    for whole in columns:
+        formula = formula.replace(whole.local("$"), whole._replace(top=whole.top + 1).local("$"))
+    finding = only(audited(("set_formula", place, formula)), "range-shortened", place)
+    assert finding.differs.startswith("read_cold[all] became read_cold[B to ")
+    assert finding.impact.figures["read_required"] == (33, 33 - 10)
 
 
 def test_a_reference_to_another_row_is_told_in_the_model_s_words(audited):
     place, own, other = (
-        area("job_reads", "read_cold", number=2).address(),
+        area("job_reads", "dataset_cold", number=2).address(),
         *(area("job_reads", "read_bytes", number=n).local() for n in (2, 1)),
     )
     finding = only(audited(("set_formula", place, formula_at(place).replace(own, other))), "formula-changed", place)
@@ -144,7 +143,9 @@ def test_changed_labels(audited):
 
 
 def test_a_plug_in_an_inserted_ledger_row_counts_but_a_note_there_does_not(reviewed):
-    cell = area("data_sizes", "planned_size", number=2)
+    sizes = formula_at(site("shared_data")).partition("SUM(")[2].partition(":")[0]
+    cell = parse_area(sizes, "Capacity")
+    cell = cell._replace(top=cell.top + 1, bottom=cell.top + 1)
     note = cell._replace(top=cell.top + 1, bottom=cell.top + 1).address()
     audit = reviewed(
         ("insert_rows", cell.sheet, cell.top, 2), ("set_value", cell.address(), -40), ("set_value", note, "ok")
@@ -179,12 +180,12 @@ def test_the_fingerprint_cleared_from_the_summary(audited):
 
 
 def test_changes_that_look_like_respellings(audited):
-    total, column = site("shared_data"), area("data_sizes", "planned_size", "*").address("$")
+    total = site("shared_data")
     audit = audited(
         ("set_value", "Manifest!B1", 5),
         ("set_name", "read_cold", "Manifest!$B$1", "Manifest"),
         ("set_formula", site("read_burst"), formula_at(site("read_burst")).replace("read_cold", "Manifest!read_cold")),
-        ("set_formula", total, formula_at(total).replace(f"SUM({column})", f"SUM(_xlfn.SINGLE({column}))")),
+        ("set_formula", total, re.sub(r"SUM\((.*?)\)", r"SUM(_xlfn.SINGLE(\1))", formula_at(total))),
     )
     assert listed(audit) == [("formula-changed", total), ("formula-changed", site("read_burst"))]
     assert audit.findings[1].impact.figures["read_required"] == (33, 5 + 10)

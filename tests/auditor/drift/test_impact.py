@@ -95,19 +95,19 @@ def test_all_effects_lifts_the_limit(saved, monkeypatch):
     path = saved(
         ("set_value", job("C", "read_cold"), 100),
         ("set_value", job("A", "write_burst"), 20),
-        ("set_value", area("timeline", "level", number=200).address(), 4),
+        ("set_value", job("B", "generation_size"), 1.001),
     )
     result = CliRunner().invoke(main, ["audit", str(path), "--all-effects", "--format", "json"])
     impacts = {finding["name"]: finding["impact"] for finding in json.loads(result.stdout)["findings"]}
     assert impacts["read_cold"]["read_cold"] == {"from": 23, "to": 10 + 10 + 100}
     assert impacts["write_burst"]["write_burst"] == approx({"from": 25, "to": 20 + 1000 / 120})
-    assert impacts["level"] != "unverified"
+    assert impacts["generation_size"]["shared_checkpoints"] == approx({"from": 9, "to": 9.003})
     assert [each.unverified for each in audit_file(path).findings].count(LEFT_OUT) == 2
 
 
 def test_what_an_error_reaches_is_as_in_libreoffice_or_left_out(saved, libreoffice):
-    place = area("scenarios", "name", number=1).address()
-    path = saved(("set_formula", place, '="Full restart"+7'))
+    place = job("A", "read_cold")
+    path = saved(("set_formula", place, '="Ten"+7'))
     audit = audit_file(path)
     only(audit, "broken-formula", place)
     assert disagreements("worked", audit, libreoffice.save(path.read_bytes())) == {}

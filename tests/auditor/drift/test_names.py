@@ -20,7 +20,7 @@ def test_a_shadow_counts_only_on_its_own_sheet(audited):
 
 def test_a_deleted_name_is_one_finding(reviewed):
     finding = only(reviewed(("delete_name", SINGLE)), "name-changed", site("network_margin"))
-    assert str(finding.impact.figures["network_write_sync_required"][1]) == "#NAME?"
+    assert finding.impact.figures["network_write_sync_required"] == (approx(200 / 0.7 * 1.25), "– withheld")
 
 
 def test_a_shortened_name_leaves_out_what_programs_differ_on(audited):
@@ -32,8 +32,8 @@ def test_a_shortened_name_leaves_out_what_programs_differ_on(audited):
 
 
 def test_a_sorted_block_of_single_inputs_is_one_finding(reviewed):
-    first, last = (area("site", "value", name) for name in ("site_network_efficiency", "site_service_margin"))
-    audit = reviewed(("sort", f"Site!A{first.top}:E{last.top}", 1, False))
+    first, last = sorted(area("site", "value", name).top for name in ("site_network_efficiency", SINGLE))
+    audit = reviewed(("sort", f"Site!A{first}:E{last}", 1, False))
     assert [code for code, _ in listed(audit)] == ["name-changed"]
     assert "as after a sort" in audit.findings[0].message
     assert audit.intended.figures == audit.issued.figures != audit.actual.figures

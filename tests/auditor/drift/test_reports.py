@@ -60,7 +60,7 @@ def test_each_kind_of_finding_reads_in_the_model_s_words(saved):
         saved(
             ("clear", site("write_required")),
             ("set_formula", site("read_burst"), "=read_cold"),
-            ("set_value", job("A", "read_remote"), 3),
+            ("set_value", job("C", "gives_reads"), 3),
             ("paste_values", site("shared_live")),
             ("set_value", area("reads", "unit", "read_warm").address(), "Gb/s"),
         )

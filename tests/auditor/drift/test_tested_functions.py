@@ -37,9 +37,10 @@ def cases():
     yield from forms("{}({},{})", ["ROUND", "ROUNDDOWN", "ROUNDUP"], [*ONE, "2.675", "1.1*100"], DIGITS)
     yield from forms("{}({},{})", ["AND", "OR", "POWER", "MAX", "MIN", "SUM", "AVERAGE"], ONE, ONE[1::3])
     yield from forms("IF({},{},2)", ONE, ONE[6:9]) + forms("IF({}>0,1)", ONE) + forms('CHOOSE({},1,"b",3)', ONE)
-    yield from forms("IFERROR({},-1)", [*ONE, *forms("1/{}", ONE), "SQRT(-1)", "MATCH(7,in!B1:B4,0)"])
+    yield from forms("IFERROR({},-1)", [*ONE, *forms("1/{}", ONE), "SQRT(-1)", "NA()", "MATCH(7,in!B1:B4,0)"])
     yield from forms("LEFT({},{})", ONE, ["0", "4", "-1"]) + forms("MID({},{},3)", ONE, ["0", "2", "99"])
     yield from forms("FIND({},{})", ['"e"', '"p"', '""', '"."', "in!A7"], ONE) + forms('SUBSTITUTE({},"s","")', ONE)
+    yield from ["NA()", "IF(in!A1>0,1,NA())", "SUM(1,NA())"]
     yield from forms("TRIM({})", ['" a  b "']) + forms("VALUE({})", ['"8"', '" 8 "', '"1e3"', '"8+2"', '"5%"'])
     over_ranges = ["AVERAGE", "COLUMNS", "COUNT", "COUNTA", "MAX", "MIN", "ROWS", "SUM", "SUMPRODUCT", "PRODUCT"]
     yield from forms("{}({})", over_ranges, RANGES) + forms("SUM({})", ["in!B:B"])
@@ -120,7 +121,8 @@ def test_what_the_audit_trusts_is_what_libreoffice_gives(verdicts):
 
 
 def test_every_listed_function_and_operator_is_among_them(verdicts):
-    outermost = [read_formula(formula) for formula, (ours, _) in verdicts.items() if not isinstance(ours, CellError)]
+    answered = [formula for formula, (ours, _) in verdicts.items() if not isinstance(ours, CellError)]
+    outermost = map(read_formula, [*answered, *verdicts.keys() & {"=NA()"}])
     assert {tree.name for tree in outermost} == (TESTED_FUNCTIONS | OPERATORS | {"{}"}) - {"%", "LET", "XLOOKUP"}
 
 

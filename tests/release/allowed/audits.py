@@ -23,4 +23,11 @@ ALLOWED = [
         "The checks that were left out are now worked out, as LibreOffice has them.",
     ),
     Allowed(("0.2.0",), "audit a rebuilt merge*", "/json/model", "A rebuild uses today's model."),
+    Allowed(
+        ("0.2.0",),
+        "audit a rebuilt merge*",
+        "/json/figures/*",
+        "An audit reports the figures that the workbook holds, and a rebuilt one holds fewer.",
+        today="absent",
+    ),
 ]

@@ -16,8 +16,8 @@ CODES = {
         "error",
         "A value stands where a formula was. Even the right value is drift: it will not follow the inputs.",
         "If the value is meant, change the inputs behind it. A required rate or a usable capacity can instead take an "
-        "approved adjustment: on the Review sheet, at the foot of Site if there is none, or under `adjustments` in "
-        f"the inventory. {_REPAIR}",
+        "approved adjustment: at the foot of Site, or under `adjustments` in the inventory. "
+        f"{_REPAIR}",
     ),
     "formula-cleared": Code("error", "A formula is gone, or its row, column or sheet is.", _REPAIR),
     "formula-changed": Code(

@@ -1,7 +1,7 @@
 """Holds today's results to those of the earlier copy. This finds new errors, and changes that no edit shows."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from ...formats.xlsx.engine import CellError, Value
@@ -19,12 +19,13 @@ _NOT_EDITED = "no formula was edited, so none can be put back; the table of outp
 
 
 class EarlierResults:
-    def __init__(self, alignment: Alignment, labels: Labels) -> None:
+    def __init__(self, alignment: Alignment, labels: Labels, as_built: Container[Position]) -> None:
         self._alignment, self._old, self._new = alignment, alignment.old, alignment.new
         self.label, self.stored_before, self._graph = labels.of, alignment.stored_before, alignment.new.graph
+        self._as_built = as_built
 
     def is_ours(self, position: Position) -> bool:
-        return False
+        return position in self._as_built
 
     @cached_property
     def _calculator(self) -> Calculator:

@@ -49,8 +49,12 @@ def examine_pair(
     limited: bool = True,
     inputs: Container[Position] | None = None,
     only: Container[str] | None = None,
+    as_built: Container[Position] = (),
 ) -> Audit:
-    """`inputs` are the only constants of `old` that may change. `only` has the sheets of `new` to report on."""
+    """`inputs` are the only constants of `old` that may change. `only` has the sheets of `new` to report on.
+
+    `as_built` has the cells of `new` whose formulas this tool wrote.
+    """
     version = Version(with_plain_references(new))
     alignment = Alignment(Version(with_plain_references(old)), version)
     watched = [at for text in watch for at in _watched(text, alignment)]
@@ -63,7 +67,7 @@ def examine_pair(
 
     if not any(edit.earlier.names for edit in edits):  # a changed name could move any target
         version.rewrite(with_fixed_targets(version, {at for edit in edits for at in edit.earlier.cells}))
-    earlier = EarlierResults(alignment, labels)
+    earlier = EarlierResults(alignment, labels, as_built)
     pricing = Pricing(version, earlier, edits, outputs, cells.touched)
     wanted = [edit for edit in edits if _is_on(only, edit.item, alignment)]
     earlier.price_removals(wanted, pricing, limited=limited)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...formats.xlsx.addresses import Area
-from ...formats.xlsx.book import Book, book_in, read_book
+from ...formats.xlsx.book import Book, Written, book_in, read_book
 from ...formats.xlsx.own_copy import own_copy_bytes, own_copy_page, restore_private_values, set_issued_values_aside
 from ...formats.xlsx.seal import is_untouched_workbook
 from ...formats.xlsx.sheet_xml import numbered_cells, numbered_rows
@@ -47,11 +47,26 @@ def add_audit_of_added_sheets(audit: Audit, book: Book, sent: Book, watch: Seque
     """Holds the sheets that are not ours, and any macros, to the workbook as it was sent."""
     added = [page.title for page in audit.remarks.sheets]
     if watch or (added and not is_untouched_workbook(sent.path)):
-        pair = examine_pair(book, sent, watch=watch, limited=limited, only=added)
+        pair = examine_pair(book, sent, watch=watch, limited=limited, only=added, as_built=_as_built(audit))
         told = {key for finding in audit.findings for key in finding.fault.names}
         pair.findings = [finding for finding in pair.findings if told.isdisjoint(finding.fault.names)]
         audit.take_in(pair)
     audit.findings += macro_findings(sent, book)
+
+
+def _as_built(audit: Audit) -> set[Position]:
+    """The formulas of a sizing workbook that no finding reports."""
+    if audit.inspection is None:
+        return set()
+    book_map = audit.inspection.book_map
+    formulas = {
+        (book_map.pages[key].title, row, column)
+        for key, columns in book_map.built.items()
+        for column, cells in columns.items()
+        for row, content in cells.items()
+        if isinstance(content, Written) and book_map.blueprint.sheets[key].part != "input"
+    }
+    return formulas - {at for finding in audit.findings for at in finding.fault.cells}
 
 
 def _set_own_copy_aside(book: Book) -> bool:

@@ -1,6 +1,6 @@
 """Decides what a workbook is compared with: its own manifest, held to its digest, its model and the buyer's copy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ...calculation.evaluate import Calculation
@@ -18,12 +18,13 @@ from ...resources import release
 from ...sheets.blueprint import Blueprint, BlueprintCell
 from ...sheets.build import BuiltWorkbook
 from ...sheets.cell_values import CellValues
-from ...sheets.file_format import BASIS, BODY, CHECK, MANIFEST_MARKER, PRIVATE, STATUS, UNIT
-from ...sheets.manifest import Damaged, LaterRelease, Locked, Manifest, issued_figures, key_of, key_of_inventory
+from ...sheets.file_format import BASIS, BODY, CHECK, MANIFEST_MARKER, STATUS, UNIT
+from ...sheets.manifest import Damaged, LaterRelease, Locked, Manifest, issued_figures, key_of_inventory
 from ...sheets.placement import Placement
 from ..align.by_key.workbook_map import short_name
 from ..compare.findings import Finding, and_more
 from ..compare.values import same
+from .private_cells import keys_in, without_cleared
 
 _Key = tuple[str, str, str]  # sheet, line, column
 _STATEMENTS = {UNIT, STATUS, BASIS}  # texts that a buyer relies on, and that no release merely rewords
@@ -69,13 +70,12 @@ def manifest_page(book: Book) -> Page | None:
 def read_manifest(book: Book, page: Page) -> Manifest | None:
     """None if it cannot be read."""
     try:
-        return _open_manifest(book, page)
+        return _open_manifest(book, page, keys_in(book))
     except Locked:
         return None
 
 
-def _open_manifest(book: Book, page: Page, *other_keys: bytes) -> Manifest | None:
-    keys = [*filter(None, map(_key_on, book.pages)), *other_keys]
+def _open_manifest(book: Book, page: Page, keys: Iterable[bytes]) -> Manifest | None:
     try:
         return Manifest.from_cells((text for *_, text in page.texts()), str(book.path), keys)
     except LaterRelease:
@@ -83,16 +83,6 @@ def _open_manifest(book: Book, page: Page, *other_keys: bytes) -> Manifest | Non
         raise WorkbookError(upgrade) from None
     except Damaged:
         return None
-
-
-def _key_on(page: Page) -> bytes:
-    """The key that a sheet's private values give. Each is the nearest value on the left of its line's key."""
-    values = {}
-    for row, column, text in page.texts():
-        if text.startswith(PRIVATE) and text.removeprefix(PRIVATE).isdecimal():
-            on_the_left = (page.values[other].get(row) for other in sorted(page.values, reverse=True) if other < column)
-            values[text] = next((value for value in on_the_left if value is not None), "")
-    return key_of(values.values())
 
 
 def model_in(manifest: Manifest) -> Model:
@@ -107,18 +97,30 @@ def find_baseline(book: Book, against: Inventory | None = None, sent: Manifest |
     if page is None and sent is None:
         mend = "Give --against its earlier copy: if this tool built it, the workbook as you sent it"
         raise WorkbookError(Problem(str(book.path), "cannot audit: the workbook has no manifest", mend))
-    baseline = Baseline(sent, cell=Area.cell(page.title, 1, 1) if page else None)
-    objections: list[Finding] = []
     if page is None:
-        baseline.notes.append("The workbook has lost its manifest, and was held to --against alone.")
-        return _held_to(baseline, objections, against, sent)
+        note = "The workbook has lost its manifest, and was held to --against alone."
+        return _held_to(Baseline(sent, notes=[note]), [], against, sent)
+    baseline = Baseline(sent, cell=Area.cell(page.title, 1, 1))
     try:
-        own = _open_manifest(book, page, *([key_of_inventory(against)] if against else []))
+        return _by_own_manifest(baseline, _open_manifest(book, page, keys_in(book)), against, sent)
+    except Locked:
+        baseline.notes.append("The prices or remarks as issued have been cleared or changed, so --against gave them.")
+    try:
+        own = _open_manifest(book, page, [key_of_inventory(against)] if against else [])
+        baseline = _by_own_manifest(baseline, own, against, sent)
     except Locked:
         if sent is None:
             raise WorkbookError(Problem(str(book.path), _CLEARED, _GIVE_AS_SENT)) from None
-        baseline.notes.append("The workbook's issued values have been cleared, so it was held to --against alone.")
-        return _held_to(baseline, objections, against, sent)
+        baseline = _held_to(baseline, [], against, sent)
+    if baseline.manifest:
+        baseline.manifest = replace(baseline.manifest, blueprint=without_cleared(baseline.manifest.blueprint, book))
+    return baseline
+
+
+def _by_own_manifest(
+    baseline: Baseline, own: Manifest | None, against: Inventory | None, sent: Manifest | None
+) -> Baseline:
+    objections: list[Finding] = []
     if own is None:
         objections.append(_objection(_UNREADABLE))
     else:

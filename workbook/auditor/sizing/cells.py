@@ -10,6 +10,7 @@ from ...formats.xlsx.engine import Value
 from ...formats.xlsx.references import error_in
 from ...sheets.blueprint import Sheet
 from ...sheets.file_format import BAND, BODY, CHECKS, END, HEADING, LABEL, MARKER, NAME, VALUE, kind_in
+from ..align.by_key.explanations import is_as_issued
 from ..align.by_key.wording import equation, reference_in_words
 from ..align.by_key.workbook_map import CellKey, WorkbookMap
 from ..compare.causes import CellDifference, GridPlace, code_of, finding_of, group_by_cause
@@ -142,7 +143,7 @@ class _CellComparer:
             return FormulaDifference()
         # What has been deleted is reported once, not in each formula that read it.
         names = _NAME.findall(str(self._map.cell(cell_key).content))
-        if error_in(found) and (GONE in expected or not self._lost_names.isdisjoint(names)):
+        if GONE in expected or (error_in(found) and not self._lost_names.isdisjoint(names)):
             return FormulaDifference()
         called = partial(reference_in_words, here=cell_key, book_map=self._map)
         difference = formula_difference(expected, found, position, self._meanings, called)
@@ -163,8 +164,7 @@ def _finding(group: list[CellDifference], keys: dict[Position, CellKey], book_ma
     label = Label(
         names.pop() if len(names) == 1 else "", subjects.pop() if len(subjects) == 1 else "", book_map.words(cell_key)
     )
-    happened = "" if cell.role in ("formula", "text") else HAPPENED[code].replace("formula", "model's number")
-    finding = finding_of(group, first, label, happened)
+    finding = finding_of(group, first, label, _happened(code, cell_key, book_map))
     finding.of_inputs = code == "label-changed" and book_map.blueprint.sheets[cell_key.sheet].part == "input"
     if code == "wording-changed":
         finding.fault = Fault()
@@ -173,6 +173,16 @@ def _finding(group: list[CellDifference], keys: dict[Position, CellKey], book_ma
     elif cell.role != "text":
         finding.first_cell = FirstCell(first.position, kind_in(cell.style), equation(cell_key, book_map))
     return finding
+
+
+def _happened(code: str, cell_key: CellKey, book_map: WorkbookMap) -> str:
+    if is_as_issued(*cell_key[:3]):
+        return "its value as issued was changed"
+    if code == "wording-changed" and LABEL in cell_key[1:3] and not book_map.is_prose(cell_key):
+        return "a remark was added to its label"
+    if book_map.cell(cell_key).role in ("formula", "text"):
+        return HAPPENED[code]
+    return HAPPENED[code].replace("formula", "model's number")
 
 
 def _changed_titles(sheet: Sheet, book_map: WorkbookMap) -> Iterator[Finding]:

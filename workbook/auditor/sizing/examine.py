@@ -10,13 +10,14 @@ from ...calculation.provenance import PROVENANCE_CHECK, provenance_outcome
 from ...formats.kinds import Kind
 from ...formats.xlsx.book import Book
 from ...formats.xlsx.engine import Value
+from ...inventory.changes import input_changes
 from ...inventory.records import Inventory
 from ...inventory.typed_over import with_typed_values_assumed
 from ...model.ledgers import HEADLINES
 from ...model.model import Model
 from ...model.versions import current_model
 from ...sheets.blueprint import Blueprint
-from ...sheets.file_format import CHECK
+from ...sheets.file_format import CHECK, NOTES
 from ..align.by_key.workbook_map import short_name
 from ..compare.codes import CODES
 from ..compare.findings import NO_IMPACT, Results
@@ -85,6 +86,7 @@ def examine(book: Book, baseline: Baseline, effects: WantedEffects = "largest") 
         full=manifest.is_full,
         withheld="" if any(finding.deleted for finding in found) else withheld,
         moved=moved_figures(inventory, model, current_model()),
+        inputs_as_built=not _values_differ(baseline.built_from or manifest.inventory, as_typed),
         inspection=inspection._replace(findings=found),
     )
     _quote_comments(audit)
@@ -94,6 +96,11 @@ def examine(book: Book, baseline: Baseline, effects: WantedEffects = "largest") 
         replace(inventory, history=history, origin=audit),
     )
     return audit
+
+
+def _values_differ(built_from: Inventory, as_typed: Inventory) -> bool:
+    """A note, or a value's provenance, changes no figure."""
+    return any(each.kind != "provenance" and each.address.name != NOTES for each in input_changes(built_from, as_typed))
 
 
 def _outputs(blueprint: Blueprint) -> dict[str, Output]:

@@ -8,7 +8,7 @@ from ...formats.xlsx.book import Page
 from ...formats.xlsx.number_formats import shows_every_digit
 from ...formats.xlsx.shown_text import shown_text
 from ...sheets.blueprint import Sheet
-from ...sheets.file_format import ALL_CHECKS, NOTES
+from ...sheets.file_format import ALL_CHECKS, NOTES, VALUE
 from ..align.by_key.workbook_map import WorkbookMap
 from ..compare.findings import Finding, Position, and_more, around
 
@@ -53,8 +53,10 @@ def that_count(sheet: Sheet, book_map: WorkbookMap, cells: Iterable[tuple[int, i
             return False
         if cell.role == "input":
             return not str(cell.content).endswith(NOTES)
-        if sheet.part == "summary" and cell.role == "formula" and not cell.quantity:  # a line of checks, if in use
-            return cell_key.line == ALL_CHECKS or isinstance(book_map.stored(position), str)
+        if sheet.part == "summary" and cell.role == "formula" and not cell.quantity:  # a payment or a check, if in use
+            shown = book_map.stored(position)
+            is_figure = cell_key.column == VALUE and type(shown) is float
+            return cell_key.line == ALL_CHECKS or is_figure or isinstance(shown, str)
         spare = bool(cell_key.number) and in_use is not None and cell_key.number not in in_use
         return cell.role in ("formula", "number") and bool(cell.quantity) and not spare
 

@@ -3,11 +3,12 @@
 import re
 
 from ....sheets.blueprint import Blueprint, Sheet
-from ....sheets.file_format import BAND, SUMMARY, WORDS
+from ....sheets.file_format import BAND, CHECKS, PRIVATE, SUMMARY, WORDS
 
 # The bands that head a help block or a context table. Workbooks in circulation hold these words.
 _ASIDES = re.compile(rf"{BAND} (How to read this workbook|Contents|Context\b.*|.+, by (job|row)\b.*)")
 _REMARKS = {(SUMMARY, "together")}
+_AS_ISSUED = re.compile(rf"(issued|{PRIVATE.strip()}) (?!header$).*")  # the keys of the lines at the foot of Checks
 
 
 def aside_lines(blueprint: Blueprint) -> dict[str, set[str]]:
@@ -31,10 +32,17 @@ def aside_lines(blueprint: Blueprint) -> dict[str, set[str]]:
     return {key: {line for line in lines if (key, line) not in read} for key, lines in asides.items()}
 
 
+def is_as_issued(sheet: str, line: str, column: str) -> bool:
+    """Whether the cell records an input or a figure as it was issued. These stand in the column of explanations."""
+    return (sheet, column) == (CHECKS, WORDS) and bool(_AS_ISSUED.fullmatch(line))
+
+
 def is_prose(sheet: Sheet, line: str, column: str, asides: set[str]) -> bool:
     """Whether a fixed text is an explanation, and not a label, unit, heading or status."""
     if sheet.key == SUMMARY and line in asides:
         return True
+    if is_as_issued(sheet.key, line, column):
+        return False
     return (sheet.key, line) in _REMARKS or (
         WORDS in (line, column) and "header" not in sheet.cells[line][column].style
     )

@@ -10,8 +10,9 @@ from ....formats.numbers import number
 from ....formats.quantities import parse_quantity
 from ....formats.xlsx.addresses import Area
 from ....formats.xlsx.engine import Value
-from ....sheets.file_format import BASIS, LABEL, RESULT, STATUS, UNIT, VALUE, kind_in
-from ...align.by_key.workbook_map import WorkbookMap
+from ....sheets.blueprint import Sheet
+from ....sheets.file_format import BASIS, LABEL, RESULT, STATUS, UNIT, VALUE, kind_in, shows_unit
+from ...align.by_key.workbook_map import CellKey, WorkbookMap
 from ...compare.findings import Finding, Position, and_more, around
 from ...compare.values import spelled
 from ...compare.words import same_words, words_of
@@ -67,7 +68,10 @@ class Figures:
             return ""
         sheet, place = self.book_map.blueprint.sheets[cell_key.sheet], self.book_map.places[cell_key.sheet]
         line, column = place.at(*position[1:])
-        line, column = (place.lines.get(UNIT, 0), column) if sheet.table else (line, place.columns.get(UNIT, 0))
+        if sheet.table:
+            line = place.lines.get(UNIT, 0)
+        else:
+            line, column = place.lines.get(_line_with_unit(sheet, cell_key), line), place.columns.get(UNIT, 0)
         return spelled(self.value((place.title, *place.at(line, column))))
 
     def true_text(self, position: Position) -> str:
@@ -135,6 +139,19 @@ class Figures:
 
     def first(self, cells: list[Position]) -> Position:
         return next((cell for cell in cells if type(self.value(cell)) is float), cells[0])
+
+
+def _line_with_unit(sheet: Sheet, cell_key: CellKey) -> str:
+    """A year's payment has words in place of a unit. It takes that of the first cost on its sheet."""
+    if kind_in(sheet.cells[cell_key.line][cell_key.column].style) != Kind.COST.name:
+        return cell_key.line
+    costs = (
+        line
+        for line in (cell_key.line, *sheet.lines)
+        if (unit := sheet.cells[line].get(UNIT)) and shows_unit(unit.style)
+        if (value := sheet.cells[line].get(cell_key.column)) and kind_in(value.style) == Kind.COST.name
+    )
+    return next(costs, cell_key.line)
 
 
 def _last_digit(said: Decimal) -> float:
