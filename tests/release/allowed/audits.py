@@ -3,6 +3,7 @@
 from .entry import BOTH, FIRST, Allowed
 
 _CHOOSE = "An IF that became CHOOSE gives an error, as in LibreOffice. One engine now says so, where two differed."
+_FEWER = "An audit reports the figures and checks that the workbook holds, and a rebuilt one holds fewer."
 
 ALLOWED = [
     Allowed(BOTH, "audit mutated *", "/json/findings/order", "Findings with equal effects may come in another order."),
@@ -23,11 +24,12 @@ ALLOWED = [
         "The checks that were left out are now worked out, as LibreOffice has them.",
     ),
     Allowed(("0.2.0",), "audit a rebuilt merge*", "/json/model", "A rebuild uses today's model."),
-    Allowed(
-        ("0.2.0",),
-        "audit a rebuilt merge*",
-        "/json/figures/*",
-        "An audit reports the figures that the workbook holds, and a rebuilt one holds fewer.",
-        today="absent",
+    *(
+        Allowed(("0.2.0",), "audit a rebuilt merge*", key, _FEWER, today="absent")
+        for key in ("/json/figures/*", "/json/checks/*")
+    ),
+    *(
+        Allowed(("0.2.0",), "audit a rebuilt merge*", key, "A comment follows its input, whose column has moved.")
+        for key in ("/json/comments/Jobs!C8", "/json/comments/added")
     ),
 ]
