@@ -28,6 +28,7 @@ from .file_format import (
     VALUE,
     WHOLE,
     WITHHELD,
+    data_line,
 )
 from .handy_units import HANDY_UNITS
 from .spare_rows import SpareRows
@@ -52,10 +53,6 @@ class FormulaPlace:
 def column_key(name: str, slot: int) -> str:
     """The key of a quantity's column. A pair has one for each slot."""
     return f"{name}_{slot}" if slot else name
-
-
-def data_line(number: int | str) -> str:
-    return f"data {number}"
 
 
 def has_name(quantity: Quantity) -> bool:

@@ -67,6 +67,11 @@ def mark_key(table: str, number: int) -> str:
     return f"{table}:{number}"
 
 
+def data_line(number: int | str) -> str:
+    """The key of the line that a ledger has for the data row of that number."""
+    return f"data {number}"
+
+
 def is_mark(content: str) -> bool:
     return ":" in content
 

@@ -12,8 +12,20 @@ from ...model.model import Quantity
 from ...model.names import defined_name
 from ..arrangement import is_id
 from ..blueprint import BlueprintCell, Sheet, Target, formula, named, text
-from ..compiler import DRIVER, Compiler, cell_name, data_line, has_name
-from ..file_format import CHART, INDEX, INPUT_FAULT, LABEL, NAME, NOT_COMPUTED, STATUS, VALUE, WHOLE, WITHHELD
+from ..compiler import DRIVER, Compiler, cell_name, has_name
+from ..file_format import (
+    CHART,
+    INDEX,
+    INPUT_FAULT,
+    LABEL,
+    NAME,
+    NOT_COMPUTED,
+    STATUS,
+    VALUE,
+    WHOLE,
+    WITHHELD,
+    data_line,
+)
 from ..handy_units import HANDY_UNITS
 from .drawing import Drawing, header, heading, void_if_changed
 from .equations import FACTORS, equation
