@@ -257,6 +257,8 @@ def load_input(path: Path, settings: Sequence[str] = ()) -> LoadedInput:
 
     if not is_built_workbook(path):
         return LoadedInput(apply_what_ifs(read_inventory(path), settings))
+    from .auditor.copies.history import with_sign_offs_voided
+
     audit = audit_file(path, effects="of drift")
     inventory, moved = refuse_drift(audit), moved_warnings(audit)
     warnings = review_warnings(audit)
@@ -264,4 +266,6 @@ def load_input(path: Path, settings: Sequence[str] = ()) -> LoadedInput:
         message = f"it has {counted(count, 'input change')} since it was built"
         warnings.append(Problem(audit.file, message, "`workbook audit` has the list"))
     inventory = replace(inventory, warnings=(*inventory.warnings, *warnings, *moved))
-    return LoadedInput(apply_what_ifs(inventory, settings), audit.model, moved)
+    inventory = apply_what_ifs(inventory, settings)
+    history = with_sign_offs_voided(inventory.history, inventory.fingerprint)
+    return LoadedInput(replace(inventory, history=history), audit.model, moved)

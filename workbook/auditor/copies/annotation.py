@@ -1,4 +1,4 @@
-"""A copy of an audited workbook with the cells marked and a sheet of findings. All else in it stays byte for byte."""
+"""A copy of an audited workbook with the cells marked and a sheet of findings. Its cells stay as they are."""
 
 import re
 from itertools import count
@@ -15,10 +15,12 @@ from ...formats.xlsx.style_table import StyleTable
 from ...formats.xlsx.transplant import Host, Rewrites, add_child
 from ...formats.xlsx.writer import LEFT, BookWriter, SheetWriter, packed
 from ...formats.xlsx.xml import Element, children
+from ...sheets.manifest import Manifest
 from ..compare.findings import Finding
 from ..report import outputs_table, remark_rows, verdict_line
 from ..result import Audit
 from ..wording import change_words, effect_words, finding_details
+from .hidden_sheets import add_private_values, lock_manifest, show_added_sheets
 
 _Row = tuple[Area | None, list[str]]
 
@@ -48,7 +50,9 @@ def annotated_bytes(audit: Audit, suffix: str = ".xlsx") -> bytes:
         areas = [(area, mark) for area, mark in marks if area and area.sheet == title]
         if areas or _SELECTED.search(parts.get(part, b""), endpos=5000):
             _mark(host.xml(part), areas, host.styles)
-    _put_first(host, book_in(_findings_book(audit, set(host.sheets)), Path(_TITLE)))
+    show_added_sheets(host, audit)
+    locked = lock_manifest(host, audit.inspection.book_map.book) if audit.inspection else None
+    _put_first(host, book_in(_findings_book(audit, set(host.sheets), locked), Path(_TITLE)))
     return packed(as_format(host.parts(), package, suffix))
 
 
@@ -93,7 +97,7 @@ def _rows(audit: Audit) -> list[_Row]:
     return rows
 
 
-def _findings_book(audit: Audit, titles: set[str]) -> bytes:
+def _findings_book(audit: Audit, titles: set[str], locked: Manifest | None) -> bytes:
     book = BookWriter(audit.file)
     sheet = book.add_page(_TITLE, "", list((_COLUMNS | _RESPONSE).values()))
     sheet.worksheet.freeze_panes(_FIRST_ROW - 1, 0)
@@ -110,10 +114,14 @@ def _findings_book(audit: Audit, titles: set[str]) -> bytes:
             sheet.link(row, 1, area)
         for column, text in enumerate(texts, 2):
             sheet.put(row, column, _shortened(text), "plain", **LEFT)
+    below = _FIRST_ROW + len(rows) + 1
     if audit.outputs:
         table, words = outputs_table(audit)
         sheet.put(3, 1, words, "about")
-        _add_figures(sheet, table, _FIRST_ROW + len(rows) + 1)
+        _add_figures(sheet, table, below)
+        below += len(table.rows) + 2
+    if locked:
+        add_private_values(sheet, locked, below)
     return packed(book.close())
 
 

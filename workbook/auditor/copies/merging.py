@@ -21,7 +21,7 @@ from ..compare.values import same
 from ..result import Audit
 from ..sizing.examine import TOTALS
 from .carry import Reviewed
-from .history import signed_rounds
+from .history import signed_rounds, with_sign_offs_voided
 
 _SET = "--set"
 
@@ -58,14 +58,9 @@ class MergedCopies:
         self.conflicts = [address for address in merge.conflicts if address not in chosen and self._names[address[:2]]]
         agreed = {address: only[0] for address, only in merge.proposals.items() if not only[1:]}
         self.taken = list(self._taken({**agreed, **chosen}))
-        rounds = [each for name, audit in audits.items() for each in signed_rounds(audit, Path(name).name)]
-        rounds += [Round(base.fingerprint, self._who(each.by), ": ".join(self._words(each))) for each in self.taken]
-        earlier = list(base.history)
-        for audit in audits.values():  # an inventory has no history, and a repaired copy has more of its own
-            earlier += [each for each in (audit.baseline or base).history if each not in earlier]
         sources = (*base.sources, *(audit.file for audit in audits.values()))
         merged = with_typed_values_assumed(as_built, merged, self._typed_in)
-        self.inventory = replace(merged, history=(*earlier, *rounds), sources=sources)
+        self.inventory = replace(merged, history=self._history(merged.fingerprint), sources=sources)
         known = (*base.notes, *base.warnings)
         self.warnings = [each for each in (*merged.notes, *merged.warnings) if each not in known]  # a lost range, say
         errors = [each for each in check_inventory(merged) if each.severity == "error"]
@@ -74,6 +69,18 @@ class MergedCopies:
             raise WorkbookError(
                 Problem("the merged inputs", each.message, mend, field=str(each.address)) for each in errors
             )
+
+    def _history(self, fingerprint: str) -> tuple[Round, ...]:
+        """An inventory has none of its own, and a repaired copy has more than the base."""
+        base, audits = self._merge.base, self._audits
+        signed_for = "" if any(audit.moved for audit in audits.values()) else fingerprint
+        history = list(with_sign_offs_voided(base.history, signed_for))
+        for audit in audits.values():
+            own = with_sign_offs_voided((audit.baseline or base).history, signed_for)
+            history += [each for each in own if each not in history]
+        signed = (each for name, audit in audits.items() for each in signed_rounds(audit, Path(name).name))
+        changes = (Round(base.fingerprint, self._who(each.by), ": ".join(self._words(each))) for each in self.taken)
+        return (*history, *with_sign_offs_voided(signed, signed_for), *changes)
 
     def _typed_in(self, address: Address) -> str:
         """The copies from which a merged value was taken, or else the base."""

@@ -1,6 +1,8 @@
 """Where the cells of our sheets in a reviewed workbook are in the workbook that is built from it."""
 
 from collections.abc import Iterator, Mapping
+from itertools import count, takewhile
+from typing import NamedTuple
 
 from ....formats.xlsx.addresses import LAST_COLUMN, LAST_ROW, Area
 from ....formats.xlsx.engine import Value
@@ -19,6 +21,7 @@ from ....sheets.file_format import (
     PROVENANCE_KEYS,
     SITE,
     VALUE,
+    data_line,
     is_mark,
 )
 from ....sheets.placement import Placement
@@ -29,6 +32,16 @@ from ...compare.values import spelled
 from ...result import Audit
 
 RowNames = Mapping[tuple[str, str], str]  # by table and name in the reviewed workbook, a row's new name
+_ROW_LINES = (BODY, data_line(1))  # each stands for all the rows of a table
+_SCENARIO = "recovery."  # starts the id of a scenario's figure, which is a line of a ledger if there is one scenario
+
+
+class _Rows(NamedTuple):
+    """The lines of a sheet that hold a table's rows: its body, or a ledger's line for each data row."""
+
+    table: str
+    line: str
+    at: list[int]  # each one's row or column on the sheet
 
 
 class Destinations:
@@ -39,7 +52,8 @@ class Destinations:
         self.old, self._inputs, self.new = audit.inspection.book_map, audit.inspection.inputs, new
         self._notes = {note.cell[:3] for note in audit.remarks.notes}
         self._renamed, self._inventory = renamed, new.evaluation.inventory
-        self._rows = _row_numbers(self._inventory)
+        self._numbers = _row_numbers(self._inventory)
+        self._old_rows, self._new_rows = _rows_by_sheet(self.old.placement), _rows_by_sheet(new.placement)
         # An input is known by its unit too.
         self._input_homes = {
             (cell.quantity, cell.factor): CellKey(sheet.key, line, column)
@@ -51,18 +65,28 @@ class Destinations:
 
     def cell(self, position: Position) -> Position | None:
         title, row, column = position
-        if (old := self.old.key_at(position)) is None:
+        if (old := self._key_at(position)) is None:
             sheet = self.new.blueprint.sheets.get(self.old.keys.get(title, ""))
             is_banner = row <= BANNER_ROWS and column == 1 and position not in self._notes
             return (sheet.title, row, column) if sheet and is_banner else None
         if (new := self._key(old)) is None:
             return None
-        place = self.new.placement.places[new.sheet]
-        if new.line != BODY:
-            return place.title, *place.at(place.lines[new.line], place.columns[new.column])
-        if not 0 < (number := self._number(old, len(place.body))) <= len(place.body):
+        place, rows = self.new.placement.places[new.sheet], self._new_rows[new.sheet].at
+        if new.line not in _ROW_LINES:
+            rows = [place.lines[new.line]]
+        number = self._number(old) if old.number else 1
+        if not 0 < number <= len(rows):
             return None
-        return place.title, *place.at(place.body[number - 1], place.columns[new.column])
+        return place.title, *place.at(rows[number - 1], place.columns[new.column])
+
+    def _key_at(self, position: Position) -> CellKey | None:
+        """A line for a data row is given as a row of a table."""
+        if (key := self.old.key_at(position)) is None:
+            return None
+        rows = self._old_rows[key.sheet]
+        if rows.line != BODY and position[1] in rows.at:
+            return key._replace(line=rows.line, number=rows.at.index(position[1]) + 1)
+        return key
 
     def top_of(self, title: str) -> Position:
         """The title of that sheet, or else of the first: the place for a comment whose cell is gone."""
@@ -91,13 +115,24 @@ class Destinations:
             return old
         if cell.quantity:
             home = self._home(cell, sheet)
-            return home if home and (home.line == BODY) == (old.line == BODY) else None
+            is_alike = home and (home.line in _ROW_LINES) == (old.line in _ROW_LINES)
+            return home if is_alike or self._is_of_one_scenario(cell, home) else None
         figure = old._replace(line=BODY) if sheet.table else old._replace(column=VALUE)
         beside = sheet.cells[figure.line].get(figure.column)
         if not (beside and beside.quantity and (home := self._key(figure))):
             return None
         new = home._replace(line=old.line) if sheet.table else home._replace(column=old.column)
-        return new if self._new_cell(new) else None
+        is_alike = bool(sheet.table) == (home.line == BODY)
+        return new if is_alike and self._has_same_role(old, new) else None
+
+    def _is_of_one_scenario(self, cell: BlueprintCell, home: CellKey | None) -> bool:
+        """Whether it is a scenario's figure that a ledger now has a line for."""
+        return bool(home and home.line != BODY and cell.quantity.startswith(_SCENARIO))
+
+    def _has_same_role(self, old: CellKey, new: CellKey) -> bool:
+        """A word may stand where a formula or a number did. It then says something else."""
+        cell = self._new_cell(new)
+        return cell is not None and (self.old.cell(old).role == "text" or cell.role != "text")
 
     def _has_stayed(self, key: CellKey) -> bool:
         """Whether the new workbook has the same thing under that key."""
@@ -105,7 +140,9 @@ class Destinations:
         if new is None or (old.quantity, old.factor) != (new.quantity, new.factor):
             return False
         before, now = self.old.blueprint.sheets[key.sheet], self.new.blueprint.sheets[key.sheet]
-        return bool(old.quantity or before.table) or _subject(before, key) == _subject(now, key)
+        if old.quantity or before.table:
+            return True
+        return self._has_same_role(key, key) and _subject(before, key) == _subject(now, key)
 
     def _new_cell(self, key: CellKey) -> BlueprintCell | None:
         sheet = self.new.blueprint.sheets.get(key.sheet)
@@ -117,7 +154,7 @@ class Destinations:
         if (described := self.new.blueprint.quantities.get(cell.quantity)) is None:
             return None
         key, column, line = described.home
-        home = CellKey(key, BODY if line == OWN else line, column)
+        home = CellKey(key, BODY if line == OWN else line.replace("#", "1"), column)
         # A ledger holds an input with its default applied, which the input's own cell does not.
         return home if self._new_cell(home) and self.new.blueprint.sheets[key].part != "input" else None
 
@@ -130,31 +167,31 @@ class Destinations:
         return new if self._new_cell(new) else None
 
     def _row(self, table: str, name: str) -> int:
-        return self._rows.get((table, self._renamed.get((table, name), name)), 0)
+        return self._numbers.get((table, self._renamed.get((table, name), name)), 0)
 
-    def _names(self, sheet: Sheet) -> dict[int, str]:
-        """The rows in use, by their number in the sheet's body. Empty if its rows have no names."""
-        if sheet.table not in self._inventory.tables:
+    def _names(self, key: str) -> dict[int, str]:
+        """The rows in use, by their number on the sheet of that key. Empty if its rows have no names."""
+        sheet, (table, _, rows) = self.old.blueprint.sheets[key], self._old_rows[key]
+        if table not in self._inventory.tables:
             return {}
         if sheet.part != "input":
-            is_all_jobs = self.old.is_fitted and sheet.size == 1 and sheet.table == "overlaps"
-            return {} if is_all_jobs else self.old.row_names[sheet.table]
-        lines = {entry.line: entry.name for entry in self._inputs.tables[sheet.table].entries}
-        return {number: lines[line] for number, line in enumerate(self.old.places[sheet.key].body, 1) if line in lines}
+            is_all_jobs = self.old.is_fitted and sheet.size == 1 and table == "overlaps"
+            return {} if is_all_jobs else self.old.row_names[table]
+        lines = {entry.line: entry.name for entry in self._inputs.tables[table].entries}
+        return {number: lines[line] for number, line in enumerate(rows, 1) if line in lines}
 
-    def _number(self, old: CellKey, size: int) -> int:
+    def _number(self, old: CellKey) -> int:
         """A row is known by its name. Spare rows follow those in use."""
-        sheet, place = self.old.blueprint.sheets[old.sheet], self.old.places[old.sheet]
-        if sheet.key == PROVENANCE:
+        place, table = self.old.places[old.sheet], self._old_rows[old.sheet].table
+        if old.sheet == PROVENANCE:
             cells = ((place.title, place.body[old.number - 1], place.columns.get(key, 0)) for key in PROVENANCE_KEYS)
             section, row, field = (spelled(self.old.stored(cell)) for cell in cells)
-            return self._rows.get((section, self._renamed.get((section, row), row), field), 0)
-        if not (names := self._names(sheet)):
+            return self._numbers.get((section, self._renamed.get((section, row), row), field), 0)
+        if not (names := self._names(old.sheet)):
             return old.number
         if name := names.get(old.number):
-            return self._row(sheet.table, name)
-        spare = sum(number not in names for number in range(1, old.number + 1))
-        return min(len(self._inventory.tables[sheet.table]) + spare, size)
+            return self._row(table, name)
+        return len(self._inventory.tables[table]) + sum(number not in names for number in range(1, old.number + 1))
 
     def area(self, area: Area) -> Area | None:
         """The range that holds what this one did. One over all rows of a table takes in its new rows too."""
@@ -184,40 +221,44 @@ class Destinations:
 
     def _whole_table(self, area: Area) -> Area | None:
         key = self.old.keys[area.sheet]
-        sheet, place = self.old.blueprint.sheets[key], self.old.places[key]
+        place, rows = self.old.places[key], self._old_rows[key]
         (first, left), (last, right) = place.at(area.top, area.left), place.at(area.bottom, area.right)
-        in_use = [place.body[number - 1] for number in self._names(sheet) if number <= len(place.body)] or place.body
+        in_use = [rows.at[number - 1] for number in self._names(key) if number <= len(rows.at)] or rows.at
         if first == last or not in_use or min(in_use) < first or last < max(in_use) or self._reads_notes(area):
             return None
         steps = set()
         for column, at in place.columns.items():
-            if left <= at <= right and column in sheet.body:
-                if (new := self._key(CellKey(key, BODY, column))) is None:
+            if left <= at <= right and column in self.old.blueprint.sheets[key].cells[rows.line]:
+                if (new := self._key(CellKey(key, rows.line, column))) is None or new.line not in _ROW_LINES:
                     return None
                 steps.add((new.sheet, self.new.placement.places[new.sheet].columns[new.column] - at))
         if len(steps) != 1:
             return None
         ((new_key, step),) = steps
+        is_in_a_ledger = data_line(1) in (rows.line, self._new_rows[new_key].line)
+        if is_in_a_ledger and (first < rows.at[0] or last > rows.at[-1]):  # other figures stand above and below
+            return None
         to = self.new.placement.places[new_key]
-        top, bottom = self._new_lines(sheet, new_key, first, last)
+        top, bottom = self._new_lines(key, new_key, first, last)
         moved = to.area(top, bottom, left + step, right + step)
         return moved if top and to.across == place.across and _fits(moved) else None
 
-    def _new_lines(self, sheet: Sheet, new_key: str, first: int, last: int) -> tuple[int, int]:
+    def _new_lines(self, key: str, new_key: str, first: int, last: int) -> tuple[int, int]:
         """The ends of a range over a whole table. It keeps its length if it can, so that ranges still pair up."""
-        old, new = self.old.places[sheet.key], self.new.placement.places[new_key]
-        headings = sorted((at, line) for line, at in old.lines.items() if first <= at < min(filter(None, old.body)))
-        top = new.lines.get(headings[0][1], 0) if headings else new.body[0]
+        old, (table, _, rows) = self._old_rows[key].at, self._new_rows[new_key]
+        old_lines, new_lines = self.old.places[key].lines, self.new.placement.places[new_key].lines
+        headings = sorted((at, line) for line, at in old_lines.items() if first <= at < min(filter(None, old)))
+        top = new_lines.get(headings[0][1], 0) if headings else rows[0]
         if first == 1:
             top = 1
-        bottom, end = top + last - first, max(old.body)
-        if last > end:
-            return top, max(bottom, new.lines.get(END, new.body[-1]))
-        if last == end:
-            return top, new.body[-1]
-        shortest = min(each.size for each in self.new.blueprint.sheets.values() if each.table == sheet.table)
-        in_use = max(1, len(self._inventory.tables[sheet.table]))
-        return top, min(max(bottom, new.body[0] + in_use - 1), new.body[shortest - 1])
+        bottom = top + last - first
+        if last > max(old):
+            return top, max(bottom, new_lines.get(END, rows[-1]))
+        if last == max(old):
+            return top, rows[-1]
+        shortest = min(len(each.at) for each in self._new_rows.values() if each.table == table)
+        in_use = max(1, len(self._inventory.tables.get(table, ())))
+        return top, min(max(bottom, rows[0] + in_use - 1), rows[shortest - 1])
 
     def searched(self, keys: Area, found: Position) -> Area | None:
         """The column of keys in which a search still finds that cell, though other rows have come or gone."""
@@ -234,14 +275,23 @@ class Destinations:
 
     def reads_alike(self, position: Position) -> bool:
         """Whether a search for what the cell says would find it in its new place. A label or a name may change."""
-        if (old := self.old.key_at(position)) is None or (new := self._key(old)) is None:
+        if (old := self._key_at(position)) is None or (new := self._key(old)) is None:
             return False
-        if old.line == BODY and old.column == NAME:
-            sheet = self.old.blueprint.sheets[old.sheet]
-            name = self._names(sheet).get(old.number, "")
-            return self._renamed.get((sheet.table, name), name) == name
+        if old.number and old.column in (NAME, LABEL):
+            name = self._names(old.sheet).get(old.number, "")
+            return self._renamed.get((self._old_rows[old.sheet].table, name), name) == name
         cell = self._new_cell(new)
         return cell is not None and (cell.role != "text" or cell.content == self.old.stored(position))
+
+
+def _rows_by_sheet(placement: Placement) -> dict[str, _Rows]:
+    found = {}
+    for key, place in placement.places.items():
+        sheet = placement.blueprint.sheets[key]
+        found[key] = _Rows(sheet.table, BODY, place.body)
+        if lines := list(takewhile(sheet.cells.__contains__, map(data_line, count(1)))):
+            found[key] = _Rows("data", lines[0], [place.lines.get(line, 0) for line in lines])
+    return found
 
 
 def _subject(sheet: Sheet, key: CellKey) -> str | float:

@@ -209,9 +209,12 @@ class Rewriting:
         return ",".join(map(self.cell, numbers))
 
     def _may_be_a_number(self, position: Position) -> bool:
-        if (key := self.to.old.key_at(position)) and self.to.old.cell(key).role == "input":
+        """An empty input may be filled in later, unless it is of a spare row that is gone."""
+        if (key := self.to.old.key_at(position)) and self.to.old.cell(key).role == "input" and self.to.cell(position):
             return True
-        return not isinstance(self.to.old.content(position), str | None)
+        content = self.to.old.content(position)
+        is_spare = self.to.cell(position) is None and self.to.old.stored(position) == ""
+        return not (is_spare or isinstance(content, str | None))
 
     def cell(self, position: Position) -> str:
         """The new address of one of our cells. If it has none, its number stands in."""

@@ -112,6 +112,8 @@ class _Carrier:
             copy.formulas.titles[sheet.title] = title
             if title != sheet.title:
                 self._lose(copy, f"The name of the sheet {sheet.title}, which is now {title}")
+            if sheet.page and sheet.page.hidden:
+                self._lose(copy, f"The sheet {sheet.title} was hidden. It is shown, as it may hold prices or remarks")
             for name in table_names(copy.book, sheet.title):
                 taken = {*self._workbook.blueprint.names, *self._names, *map(str.casefold, self._tables.values())}
                 copy.formulas.tables[name.casefold()] = self._tables.setdefault(
@@ -202,7 +204,7 @@ class _Carrier:
         """The comments, and an empty sheet for each added one."""
         for title, (_, sheet) in self._sheets.items():
             if sheet.page:
-                book.workbook.add_worksheet(title).hidden = int(sheet.page.hidden)
+                book.workbook.add_worksheet(title)
         for (title, row, column), (first, *replies) in self._comments.items():
             text = "\n".join([first.text, *(f"{each.author or 'Someone'}: {each.text}" for each in replies)])
             if all(each.resolved for each in (first, *replies)):
