@@ -212,6 +212,17 @@ def test_a_target_is_worked_out_unless_an_edit_can_move_it(formula, audit_pair):
         assert audit_pair(pointing(5, 2), pointing(5))["input_changes"][0]["impact"] == "unverified"
 
 
+def test_no_effect_rests_on_a_number_in_text_that_only_the_spreadsheet_can_read(audit_pair):
+    def book(share, double):
+        return stored([["Revenue", "5,000"], ["Cost", 1000], ["Share", share], ["Double", double]])
+
+    sound = ("=B2/B1", 0.2), ("=B2*2", 2000)
+    (pasted,) = audit_pair(book(0.5, sound[1]), book(*sound))["findings"]
+    assert (pasted["code"], moved(pasted)) == ("pasted-value", {"S!B3": (0.2, 0.5)})
+    (changed,) = audit_pair(book(sound[0], ("=B1*2", 10_000)), book(*sound))["findings"]
+    assert (changed["code"], moved(changed)) == ("formula-changed", {"S!B4": (2000, 10_000)})
+
+
 def test_a_block_that_comes_or_goes_is_one_change(audit_pair):
     def log(rows, blank=()):
         lines = [[None] * 2 if n in blank else [f"h{n}", n] for n in rows]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 
-from ...formats.formula import FormulaError, Ref, map_refs, refs, unparse
+from ...formats.formula import Call, FormulaError, Node, Ref, map_refs, refs, unparse, walk
 from ...formats.xlsx.addresses import Area, parse_area
 from ...formats.xlsx.book import EPOCH, Written
 from ...formats.xlsx.engine import CellError, Engine, Value
@@ -22,6 +22,8 @@ from .trial import Opinion, opinions
 
 MOVING_NAME = "it uses a name that moves with the cell, or names that refer to each other"
 _MAY_BE_RESPELLED = re.compile(r"[-&{]|LET\(|CONCAT")
+_ARITHMETIC = ("+", "-", "*", "/", "^")
+_LOCAL_NUMBER = re.compile(r"(?!-?\d+$).*\d.*")  # any text with a digit, but for a plain whole number
 _UNREADABLE = "the formula cannot be read, or is beyond a spreadsheet's limits"
 
 
@@ -138,6 +140,9 @@ class Calculator:
                 tree = as_calculated(read_formula(text))
                 read = {reference: area for reference in refs(tree) if (area := parse_area(reference, at[0]))}
                 renamed = {key: Ref(area._replace(sheet=plain[area.sheet]).address("$")) for key, area in read.items()}
+                if self._calculates_with_text(tree, read):
+                    found[at] = Opinion("spreadsheet programs differ on which texts are numbers")
+                    continue
                 trees[at] = map_refs(tree, renamed.__getitem__)
                 areas.update(read.values())
         values = self.values({cell for area in areas for cell in self._version.filled(area)})
@@ -147,6 +152,15 @@ class Calculator:
             if isinstance(value, float | str | bool)
         ]
         return found | dict(zip(trees, opinions(list(trees.values()), cells, list(plain.values())), strict=True))
+
+    def _calculates_with_text(self, tree: Node, areas: Mapping[str, Area]) -> bool:
+        """Whether arithmetic reads a text such as `5,661` or `1 May`. That is a number in some languages only."""
+        operands = (
+            arg for node in walk(tree) if isinstance(node, Call) and node.name in _ARITHMETIC for arg in node.args
+        )
+        read = (areas.get(operand.name) for operand in operands if isinstance(operand, Ref))
+        values = self.values({area[:3] for area in read if area and area.is_cell}).values()
+        return any(isinstance(value, str) and _LOCAL_NUMBER.fullmatch(value) for value in values)
 
 
 def _untested(text: str, sheet: str) -> str:

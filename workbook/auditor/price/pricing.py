@@ -44,7 +44,7 @@ from .doubts import (
     searches_after,
     spread,
 )
-from .stored_values import Earlier, StoredValues
+from .stored_values import DISPUTED, Earlier, StoredValues
 
 WORK_LIMIT = 300_000  # formulas worked out again; not seconds, so a file gives the same report on any machine
 WORK_OF_A_TRY = 100
@@ -190,8 +190,14 @@ class Pricing:
         """The cells whose sound value cannot be trusted."""
         unknown = {at: why for at, why in self.stored.unknown.items() if at not in self._drift_cells}
         unknown |= {at: why for at, why in self._frozen_when_sound.items() if self._is_stand_in_stale(at)}
-        unknown |= self._searches_over_errors(self.sound)
+        unknown |= self._searches_over_errors(self.sound) | dict.fromkeys(self._disputed_when_sound(), DISPUTED)
         return spread(unknown | {at: CIRCULAR for at, value in self.sound.items() if value == CYCLE}, self._version)
+
+    def _disputed_when_sound(self) -> set[Position]:
+        """The formulas that drift has replaced, where the engine does not give what the earlier copy stores."""
+        stored = {at: self._earlier.stored_before(at) for at in self._sound.cells}
+        differing = [at for at, value in stored.items() if value is not None and not shows(self.sound[at], value)]
+        return self._earlier.disputed_before(differing)
 
     def _is_stand_in_stale(self, at: Position) -> bool:
         """Whether the stored value that stands in for a formula is missing, or has been reached by an edit."""

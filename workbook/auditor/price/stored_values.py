@@ -18,7 +18,7 @@ from .tested_functions import SOLVERS
 _SOLVERS = frozenset(map(str.lower, SOLVERS))
 _SOLVED_TO, _NOISE = 1e-6, 1e-12
 _MOST_TRIED = 100  # formulas
-_DISPUTED = "the formula engine and the program that saved the file differ on it"
+DISPUTED = "the formula engine and the program that saved the file differ on it"
 
 
 class Earlier(Protocol):
@@ -81,7 +81,7 @@ class StoredValues:
         for at in set(roots) - set(stale):
             if not self._earlier.is_ours(at):
                 by_an_error = at in after_drift and self._has_an_error(at)
-                (self.unknown_as_it_is if by_an_error else self.unknown)[at] = _DISPUTED
+                (self.unknown_as_it_is if by_an_error else self.unknown)[at] = DISPUTED
         stale = [at for at in stale if at not in after_drift]
         not_recalculated = [at for at in stale if at in after_edits]
         tampered = in_neighbouring_groups(at for at in stale if at not in after_edits)
