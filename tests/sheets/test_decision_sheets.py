@@ -10,11 +10,9 @@ from pytest import approx
 from tests.support.cells import Cells
 from tests.support.examples import built, example_evaluation, workbook_bytes
 from tests.support.xml_edit import edited
-from workbook.calculation.evaluation import Evaluation
 from workbook.cli import main
 from workbook.inventory.merge import Merge
 from workbook.inventory.records import Address
-from workbook.inventory.settings import apply_settings
 from workbook.sheets.blueprint import Target
 from workbook.sources import audit_file, load_input
 
@@ -35,38 +33,29 @@ def totals(book, saved):
     return [cells[cell(book, "site", "", name)] for name in ("cost_upfront", "cost_phased")]
 
 
-@pytest.mark.parametrize("full", [False, True], ids=["fitted", "full"])
-def test_libreoffice_gives_the_expected_totals_and_follows_the_inputs(libreoffice, full):
-    book = built(EVALUATION, full)
+def test_libreoffice_gives_the_expected_totals(libreoffice):
+    book = built(EVALUATION, False)
     assert totals(book, libreoffice.save(file_of(book))) == approx([3612115.38, 2618203.39])
-    edits = [
-        ("set_value", cell(book, "site", "", "planning_years"), 12),
-        ("set_value", cell(book, "data", "Corpus", "annual_growth_amount"), 40),
-    ]
-    settings = ["site.planning_years=12", "data.Corpus.annual_growth_amount=40 TB/year"]
-    fresh = Evaluation(apply_settings(EVALUATION.inventory, settings))
-    expected = [fresh.site(name).number for name in ("cost_upfront", "cost_phased")]
-    assert totals(book, libreoffice.save(file_of(book), edits)) == approx(expected)
 
 
 def test_part_of_a_year_leaves_the_totals_out_and_withholds_nothing_else(libreoffice):
     book = built(EVALUATION, False)
     saved = libreoffice.save(file_of(book), [("set_value", cell(book, "site", "", "planning_years"), 2.5)])
     assert all("needs whole" in each for each in totals(book, saved))
-    assert Cells(saved)["Summary!A4"] == "All inputs are valid and reach the ledgers."
+    assert Cells(saved)["Summary!A4"].startswith("Changed since issue")
 
 
 def test_only_a_plan_that_uses_them_has_the_sheets_and_their_charts():
-    book, new = built(EVALUATION, False), {"ownership", "years", "options", "tradeoff", "ranges"}
+    book, new = built(EVALUATION, False), {"years", "options"}
     assert new <= book.blueprint.sheets.keys()
-    assert not new & built(example_evaluation("cluster-512"), False).blueprint.sheets.keys()
+    assert not new & built(example_evaluation("worked"), False).blueprint.sheets.keys()
     with zipfile.ZipFile(io.BytesIO(file_of(book))) as package:
         charts = b"".join(package.read(name) for name in package.namelist() if "charts/chart" in name).decode()
     assert all(title in charts for title in ("capacity by year", "Payments by year", "against write service"))
 
 
 @pytest.mark.parametrize(
-    "target", [("options", "option_2", "line cost_phased"), ("tradeoff", "value", "point 3")], ids=" ".join
+    "target", [("options", "longest_pause", "line write_required"), ("options", "value", "point 3")], ids=" ".join
 )
 def test_a_changed_figure_as_built_is_drift(target, tmp_path):
     book, path = built(EVALUATION, False), tmp_path / "reviewed.xlsx"

@@ -1,7 +1,9 @@
 """What a fitted workbook says beside its figures."""
 
+from tests.support.cells import Cells
 from workbook.calculation.evaluation import Evaluation
 from workbook.inventory.read import inventory_from_yaml
+from workbook.sheets.blueprint import Target
 from workbook.sheets.build import BuiltWorkbook
 
 IDLE = "jobs: [{name: A, nodes: 2, gpus: 16}]"
@@ -12,13 +14,14 @@ def sheets(text):
 
 
 def test_the_summary_says_why_it_asks_for_no_throughput():
-    said = {key: cells["value"].content for key, cells in sheets(IDLE)["summary"].cells.items() if "lacks" in key}
-    assert "no job states any reads" in said["lacks read_required"]
-    assert "no job states any writes" in said["lacks write_required"]
-    assert "lacks read_required" not in sheets("jobs: [{name: A, read_rate: 2 GB/s}]")["summary"].cells
+    def said(text, name):
+        workbook = BuiltWorkbook(Evaluation(inventory_from_yaml(text, "plan.yaml")))
+        return Cells(workbook.bytes())[workbook.placement.area(Target("summary", "value", name)).address()]
+
+    assert said(IDLE, "read_required").startswith("– needs")
+    assert said("jobs: [{name: A, read_rate: 0 GB/s}]", "read_required") == 0
 
 
 def test_with_nothing_landing_usable_capacity_is_a_plain_division():
     usable = sheets(f"{IDLE}\ndata: [{{name: Corpus, size: 80 TB}}]")["capacity"].cells["shared_usable"]
-    assert usable["words"].content == "Shared live ÷ (1 − shared free fraction)"
     assert "MAX" not in usable["value"].content

@@ -23,7 +23,6 @@ from workbook.sheets.blueprint import Target
 from workbook.sheets.cell_values import CellValues
 from workbook.sheets.handy_units import HANDY_UNITS
 
-
 LEFT_OUT = object()  # stands for a figure that has no cell
 
 
@@ -98,7 +97,9 @@ def differences(found, calculation, *, has_new_gap=False):
                 continue
             held = found(id, 0 if quantity.scope == "site" else row)
             if held is LEFT_OUT:
-                is_missed = read_outcome(value)[0] == "fail" if is_check else quantity.name in HEADLINES and plain(value)
+                is_missed = (
+                    read_outcome(value)[0] == "fail" if is_check else quantity.name in HEADLINES and plain(value)
+                )
                 if is_missed and quantity.scope == "site":
                     wrong[id, row] = value, "left out"
                 continue

@@ -1,18 +1,19 @@
-"""What a reviewer finds in a fitted workbook, read from the file alone."""
+"""What a reviewer finds in an example's workbook."""
 
 import io
 import math
 import re
-import statistics
 import subprocess
 from functools import cache
 
 import openpyxl
-from openpyxl.formula.translate import Translator
 from openpyxl.utils import range_boundaries
 
 from tests.support.cells import Cells
-from tests.support.examples import example_evaluation, workbook_bytes
+from tests.support.examples import built, example_evaluation, workbook_bytes
+from workbook.calculation.dependencies import ValueKey
+from workbook.calculation.evaluation import Reading
+from workbook.sheets.blueprint import Target
 
 _REFERENCE = re.compile(r"(?:('[^']+'|\w+)!)?(\$?[A-Z]{1,3}\$?\d+(?::\$?[A-Z]{1,3}\$?\d+)?)|\b([a-z]\w+)")
 
@@ -21,19 +22,47 @@ def fitted_bytes(name):
     return workbook_bytes(example_evaluation(name))
 
 
+def cell(example, id, row=0):
+    """The address of an input or a figure, such as "jobs.hit_rate" in row 1."""
+    evaluation = example_evaluation(example)
+    return built(evaluation).cell(Reading(evaluation.model[id], ValueKey(id, row), None, ""))
+
+
+def typing(place, value):
+    """The edit that types a value or a formula, or clears the cell."""
+    if value is None:
+        return "clear", place
+    return "set_formula" if str(value).startswith("=") else "set_value", place, value
+
+
+class Shown:
+    """An example's workbook as a program saved it. No row of its summary may have moved."""
+
+    def __init__(self, example, data):
+        self.cells, self.workbook = Cells(data), built(example_evaluation(example))
+
+    def at(self, sheet, column, line):
+        return self.cells[self.workbook.placement.area(Target(sheet, column, line)).address()]
+
+    def summary(self, line, column="value"):
+        return self.at("summary", column, line)
+
+    @property
+    def notice(self):
+        return self.summary("inputs", "label")
+
+    def named_numbers(self):
+        """The numbers behind the defined names of figures."""
+        blueprint, area = self.workbook.blueprint, self.workbook.placement.area
+        homes = {name: home for name, home in blueprint.names.items() if f"site.{name}" in blueprint.reported}
+        assert "read_required" in homes
+        values = {name: self.cells[area(home).address()] for name, home in homes.items()}
+        return {name: value for name, value in values.items() if isinstance(value, float)}
+
+
 @cache
 def opened(name):
     return openpyxl.load_workbook(io.BytesIO(fitted_bytes(name)))
-
-
-def formula_lengths(data):
-    """The length of each formula, with those that are fills of one another counted once."""
-    once = {}
-    for (sheet, address), formula in Cells(data).formulas.items():
-        column = address.rstrip("0123456789")
-        moved = Translator(f"={formula}", address).translate_formula(f"{column}1000")
-        once[sheet, column, moved] = len(formula) + 1
-    return statistics.median(once.values()), max(once.values())
 
 
 def page_count(sheet):
@@ -65,26 +94,24 @@ def printed_pages(pdf):
     return text.decode().split("\f")[:-1]
 
 
-def shortest_path(book, start, is_goal):
-    """The cells from one to the nearest goal, by way of what each formula reads."""
+def longest_chain(book, start, ignored):
+    """The cells from one to its farthest input, by way of what each formula reads. `ignored` names are not followed."""
 
-    def read_by(sheet, address):
-        formula = book[sheet][address].value
-        formula = (
-            re.sub(r'"[^"]*"', "", getattr(formula, "text", formula)) if book[sheet][address].data_type == "f" else ""
-        )
-        for title, cells, name in _REFERENCE.findall(formula):
+    @cache
+    def chain_from(sheet, address):
+        cell = book[sheet][address]
+        if cell.data_type != "f":
+            return [(sheet, address)] if not cell.protection.locked else []
+        chains = [[]]
+        for title, cells, name in _REFERENCE.findall(re.sub(r'"[^"]*"', "", cell.value)):
+            if name in ignored:
+                continue
             if name:
                 title, cells = next(book.defined_names[name].destinations)
             found = book[title.strip("'") or sheet][cells.replace("$", "")]
             rows = found if isinstance(found, tuple) else [[found]]
-            yield from ((cell.parent.title, cell.coordinate) for row in rows for cell in row)
+            chains += [chain_from(each.parent.title, each.coordinate) for row in rows for each in row]
+        longest = max(chains, key=len)
+        return [(sheet, address), *longest] if longest else []
 
-    paths, seen = [[start]], {start}
-    for path in paths:
-        if is_goal(*path[-1]):
-            return path
-        new = [cell for cell in dict.fromkeys(read_by(*path[-1])) if cell not in seen]
-        seen.update(new)
-        paths += [[*path, cell] for cell in new]
-    return None
+    return chain_from(*start)

@@ -49,18 +49,16 @@ class Review:
         return self.workbook.blueprint.sheets[self.workbook.blueprint.names[defined_name(table, "name")].sheet].size
 
     def sort_jobs(self, field):
-        first, last = self.area("jobs", "name", 1), self.area("jobs", "notes", self.size("jobs"))
-        cells = first._replace(bottom=last.bottom, right=last.right)
+        first, last = self.area("jobs", "name", 1), self.area("jobs", "name", self.size("jobs"))
+        cells = first._replace(bottom=last.bottom, right=self.workbook.placement.places["jobs"].columns["notes"])
         return [("sort", cells.address(), self.area("jobs", field).left)]
 
     def figures(self, cells, keys):
         """The edited workbook's values, with each row found by its name. A dash is None."""
         numbers = {("site", ""): 0}
         for table, id in NAME_COLUMNS.items():
-            for number in range(
-                1, self.workbook.blueprint.sheets[self.workbook.blueprint.quantities[id].home.sheet].size + 1
-            ):
-                if name := self.shown(cells, id, number):
+            for number in range(1, self.size(table) + 2):
+                if self.workbook.area(id, number) and (name := self.shown(cells, id, number)):
                     numbers[table, name] = number
         assert set(numbers) == {key[:2] for key in keys}
         values = {key: self.shown(cells, f"{key[0]}.{key[2]}", numbers[key[:2]]) for key in keys}

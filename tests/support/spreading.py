@@ -37,6 +37,10 @@ def _cells(placement):
                     yield (key, line, column, number), (place.title, *place.at(at, place.columns[column])), cell
 
 
+def _holds_a_place(cell):
+    return cell.style.endswith("key") or cell.quantity.endswith("_row")
+
+
 def moved_by_blanks(workbook, dice):
     """The cells whose values the blanks change, with both values. A grey step that holds a row's place may change."""
     as_built, apart = workbook.start_calculating().engine, spread(workbook.placement, dice)
@@ -51,6 +55,6 @@ def moved_by_blanks(workbook, dice):
     after = {
         key: engine.get(*position)[0]
         for key, position, cell in _cells(apart)
-        if not (cell.style.endswith("key") and isinstance(before[key], float))
+        if not (isinstance(before[key], float) and _holds_a_place(cell))
     }
     return {key: (before[key], after[key]) for key in after if not same(before[key], after[key])}

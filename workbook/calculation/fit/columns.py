@@ -48,7 +48,7 @@ class ColumnFolding:
         if count == 0:
             return 0.0
         if node.name in ("COUNTIF", "COUNTIFS"):
-            return self._count(node, count)
+            return simplified(call("+", self._count(node, count), self._errors_among_gaps(node)))
         if count == 1:
             return self._only(id)
         if node.name == "TOTAL":
@@ -108,6 +108,13 @@ class ColumnFolding:
             return call("IF", call("=", self._only(refs(tests[0])[0]), tests[1]), 1.0, 0.0)
         return Call("COUNTIFS" if tests[2:] else "COUNTIF", tuple(tests))
 
+    def _errors_among_gaps(self, count: Call) -> Node:
+        """A count of gaps would skip one that shows as an error. This is 1 if there is such a gap, and else 0."""
+        column, wanted = count.args[-2:]
+        if wanted != f"{DASH}*" or is_constant(self._formula(refs(column)[0])):
+            return 0.0
+        return call("IF", call("ISERROR", call("SUM", self.column(refs(column)[0]))), 1.0, 0.0)
+
     def _marks_the_extreme(self, id: str) -> bool:
         """Whether a flag is set just where a column has its highest or lowest value, which some row always does."""
         flag = self._formula(id)
@@ -145,11 +152,11 @@ class ColumnFolding:
         outcome: Node = NOT_APPLICABLE
         if PASS in outcomes:
             outcome = call("IF", call(">", call("COUNTIF", column, PASS), 0.0), PASS, outcome)
-        first: Node = 0.0
-        for start in (DASH, FAIL):
-            if any(starts(each, start) for each in outcomes):
-                first = call("IFERROR", call("MATCH", f"{start}*", column, 0.0), first)
-        if first:
+        first: Node = call("SUM", column)  # of texts it is 0, unless a row shows an error
+        found = [start for start in (DASH, FAIL) if any(starts(each, start) for each in outcomes)]
+        for start in found:
+            first = call("IFERROR", call("MATCH", f"{start}*", column, 0.0), first)
+        if found:
             row = self._step(
                 quantity, "row", ": first row that does not pass", Kind.COUNT, call("ALIGNED", first, column)
             )

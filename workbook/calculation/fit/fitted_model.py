@@ -23,6 +23,9 @@ from .usage import Usage, usage_of
 _INLINED = (
     *("steps.due", "steps.finish", "recovery.restore_needed"),
     *("jobs.running_gpus", "jobs.most_running", "jobs.without_share", "jobs.save_average"),
+    *("members.burst_met", "restores.weighted_outage", "jobs.full_scenarios", "jobs.overlaps_named"),
+    *("jobs.nearline_generations", "jobs.archive_generations", "overlap_restores.restored_nodes"),
+    "jobs.share_sum",
 )
 _INLINED_FOR_ONE_SCENARIO = ("recovery.burst_demand", "recovery.shared_demand")
 _TESTS_OF_TEXT = ("ISTEXT", "ISNUMBER")
@@ -171,7 +174,7 @@ class _Fitting:
 
     @staticmethod
     def _part_of(whole: Quantity, number: int) -> Quantity:
-        name, words = f"{PART}{number}_of_{whole.name}", f"A part of the formula of {whole.label.lower()}"
+        name, words = f"{PART}{whole.name}_{number}", f"A part of the formula of {whole.label.lower()}"
         figure = Figure(name, f"{whole.label}: part {number}", whole.kind, words, "step", working=True)
         return Quantity(whole.scope, name, figure.label, whole.kind, words, "step", whole.ledger, figure)
 

@@ -23,6 +23,8 @@ from .outcomes import Outcomes, Route, is_gap
 from .pruning import pruned
 from .usage import Usage
 
+_SHARES_A_NODE = f"{DASH} needs a rebuild, now that a job shares a node"
+
 
 class _Branch(NamedTuple):
     """Where a part of a formula stands."""
@@ -41,6 +43,8 @@ class Folding:
         self._formulas: dict[str, Node] = {f"site.{table}_reached": float(n) for table, n in usage.slots.items()}
         if usage.by_year:
             self._formulas["site.years_wanted"] = 1.0
+        if not (usage.full or any(self._calculation.column("jobs.shares_node"))):
+            self._formulas |= dict.fromkeys(("site.shared_node_read", "site.shared_node_write"), _SHARES_A_NODE)
         if self.formula("jobs.saves") == 0:  # nothing ever arrives
             self._formulas |= dict.fromkeys(("steps.level", "steps.remaining"), 0.0)
 

@@ -81,6 +81,8 @@ class Outcomes:
                 return self.of(args[0])
             case "NA":
                 return frozenset([NO_VALUE])
+            case "LEFT":
+                return frozenset([AnyText("")])
             case "MARK":
                 return frozenset([AnyText(""), "", NUMBER])
             case "&":

@@ -59,7 +59,7 @@ def _unguarded(node: Node) -> Node:
     if not isinstance(node, Call):
         return node
     args = [_unguarded(arg) for arg in node.args]
-    if node.name == "INDEX" and not isinstance(args[1], float):
+    if node.name == "INDEX" and isinstance(args[1], Ref):
         args[1] = call("MAX", 1.0, args[1])
     return call(node.name, *args)
 

@@ -17,15 +17,14 @@ _WIDTHS = {"label": 38, RESULT: 9, "detail": 36, "words": 66, "key": 26, VALUE: 
 _MUST, _SHOULD = "withholds", "notes"  # what a broken rule does
 INPUT_NOTE = "input_note"
 FIRST_UNKNOWN = 100  # the order of an unknown check is above this, and that of a failed one below
-_LEDGER_ERRORS = "ledger_errors"
 
 
 def draw_checks(drawing: Drawing, live_inputs: Sequence[LiveInput], rows: Mapping[str, int]) -> None:
     about = "Whether the plan holds together. Below that: the input checks, the constants, and the inputs as issued."
     rules = InputRules(drawing, live_inputs, rows)
-    of_inputs, of_ledgers = list(rules), list(rules.of_ledgers())
+    of_inputs = list(rules)
     withholding = [rule for rule in of_inputs if rule.withholds]
-    noting = [rule for rule in of_inputs if not rule.withholds] + of_ledgers
+    noting = [rule for rule in of_inputs if not rule.withholds] + list(rules.of_ledgers())
     sheet = Sheet(CHECKS, "Checks", about, "ledger", dict(_WIDTHS), unprinted="input header", unprinted_column="key")
     titled(sheet, "header", "Check", "Result", "Detail", "Passes when", "Name", "As worked out", "Order")
     _draw_plan_checks(drawing, sheet, [rule for rule in withholding if rule.of_validity])
@@ -46,8 +45,6 @@ def draw_checks(drawing: Drawing, live_inputs: Sequence[LiveInput], rows: Mappin
     add_step(drawing, sheet, INPUT_FAULT, "Above 0 if an input check fails", f"SUM({_of_rules(VALUE, withholding)})")
     _draw_message(drawing, sheet, INPUT_PROBLEM, "The first fault", withholding)
     _draw_message(drawing, sheet, INPUT_NOTE, "The first note", noting)
-    errors = f"SUM({_of_rules(VALUE, of_ledgers)})" if of_ledgers else "0"
-    add_step(drawing, sheet, _LEDGER_ERRORS, "Ledgers that show an error", errors)
     for table in rules.tables:
         label, along = f"{drawing.sheets[INPUT_SHEETS[table]].title}: its heading", ways(table)[0]
         first = formula(f"{along}({nth_name(table, '1')})", "key")
@@ -93,8 +90,7 @@ def _draw_plan_checks(drawing: Drawing, sheet: Sheet, of_validity: Sequence[Rule
         detail = f'IF({outcome}="{PASS}","",IF({outcome}="{NOT_APPLICABLE}","does not apply",{remark}))'
         if_error = FAIL
         if name not in INPUT_CHECKS:
-            # A check counts its rows' outcomes, and a count skips an error. So an error leaves only a failure sure.
-            in_doubt, why = f'{named(INPUT_FAULT)}+{named(_LEDGER_ERRORS)}*(LEFT({outcome},4)<>"{FAIL}")', "withheld"
+            in_doubt, why = named(INPUT_FAULT), "withheld"
             if not check.formula:
                 in_doubt, why = f"{named(CHANGED)}>0", "void"
             judged, detail = f'IF({in_doubt},"{UNKNOWN}",{judged})', f'IF({in_doubt},"{why}",{detail})'

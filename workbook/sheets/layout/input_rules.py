@@ -102,6 +102,8 @@ class InputRules:
         for typed in self._typed:
             yield from self._of_values(typed)
         yield from self._of_order()
+        for table in self.tables:  # an error value breaks this rule too, and the rule of its column says more
+            yield from self._of_nameless(table)
 
     def of_ledgers(self) -> Iterator[Rule]:
         """A figure shows an error if an input that it needs is taken away. These rules name its sheet."""
@@ -186,17 +188,6 @@ class InputRules:
                 f"IF(COUNTA({names})>2,0,{last})",
                 f"{across}({names})",
             )
-        if defined_name(table, "values") in self._drawing.names:
-            filled = f'({named(defined_name(table, "values"))}<>"")'
-            broken = f'{filled}*(({names}="")+({lines}={last})>0)'
-            yield self._rule(
-                f"{table}_nameless",
-                table,
-                names,
-                "Names",
-                f"A {what} with values must have a name, and come before the end marker",
-                broken,
-            )
         if defined_name(table, "below") in self._drawing.names:
             below, their_names = (named(defined_name(table, name)) for name in ("below", "below_names"))
             rows = f'(COUNTA({their_names})-COUNTIF({their_names},"{_TOTAL}"))*COUNT({below})'
@@ -216,6 +207,14 @@ class InputRules:
             )
             found = Target(CHECKS, VALUE, f"input {key}")
             yield rule._replace(column=_highest(f'({unused}<>"")*({lines}={found})*{across}({unused})'))
+
+    def _of_nameless(self, table: str) -> Iterator[Rule]:
+        if defined_name(table, "values") not in self._drawing.names:
+            return
+        names, values = (named(defined_name(table, name)) for name in (NAME, "values"))
+        broken = f'({values}<>"")*(({names}="")+({_lines(table)}={bottom(table)})>0)'
+        words = f"A {ways(table)[0].lower()} with values must have a name, and come before the end marker"
+        yield self._rule(f"{table}_nameless", table, names, "Names", words, broken)
 
     def _of_totals(self, table: str) -> Iterator[Rule]:
         """A name that the plan itself has is no total."""
