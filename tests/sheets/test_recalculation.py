@@ -15,17 +15,17 @@ TIMELINE_PEAK = "site", "", "timeline_peak"
 
 
 def plain(value):
-    """A program may save empty text as a blank, and Gnumeric writes a number inside a text with up to 20 digits."""
+    """A program may save an empty text or a 0 as a blank. Gnumeric writes a number in a text with up to 20 digits."""
     if isinstance(value, str):
         return re.sub(r"\d+\.\d{15,}", lambda found: f"{float(found[0]):.15g}", value)
-    return "" if value is None else value
+    return value or ""
 
 
 def disagreements(program, data):
     """Formula cells whose stored value differs from the program's."""
     built, saved = Cells(data), Cells(program.save(data))
     assert len(built.formulas) > 300 and built.errors() == {}
-    stored = {key: built.values[key] for key in built.formulas}
+    stored = {key: plain(built.values[key]) for key in built.formulas}
     return differences(stored, {key: plain(saved.values.get(key)) for key in stored})
 
 

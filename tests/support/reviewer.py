@@ -57,8 +57,9 @@ class Review:
         """The edited workbook's values, with each row found by its name. A dash is None."""
         numbers = {("site", ""): 0}
         for table, id in NAME_COLUMNS.items():
-            for number in range(1, self.size(table) + 2):
-                if self.workbook.area(id, number) and (name := self.shown(cells, id, number)):
+            count = self.workbook.fitted.usage.slots.get(table, self.size(table) + 1)
+            for number in range(1, count + 1):
+                if name := self.shown(cells, id, number):
                     numbers[table, name] = number
         assert set(numbers) == {key[:2] for key in keys}
         values = {key: self.shown(cells, f"{key[0]}.{key[2]}", numbers[key[:2]]) for key in keys}

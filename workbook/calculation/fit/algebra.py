@@ -61,8 +61,7 @@ def _arithmetic(name: str, left: Node, right: Node) -> Node:
         return call(name, left, right)
     if (name in "+-" and right == 0) or (name in "*/^" and right == 1):
         return left
-    is_test = isinstance(right, Call) and right.name in COMPARISONS  # Excel sums no TRUE until it is multiplied
-    if (name == "+" and left == 0) or (name == "*" and left == 1 and not is_test):
+    if (name == "+" and left == 0) or (name == "*" and left == 1):
         return right
     if (name in "*/" and left == 0) or (name == "*" and right == 0) or (name == "-" and left == right):
         return 0.0

@@ -1,10 +1,12 @@
 """What a fitted formula can come to, and so which way a test can go."""
 
 from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ...formats.formula import COMPARISONS, Call, Node, Ref, call, is_call, refs
 from ...formats.kinds import DASH
+from ...model.declare import scope_of
 from ...model.functions import typed_or
 from ...model.model import Model
 from .algebra import is_constant, worked_out
@@ -21,6 +23,8 @@ NUMBER = None  # any number
 NO_VALUE = Call("NA", ())  # a formula that gives an error, and the outcome of any that does
 Outcome = float | str | AnyText | Call | None
 Route = tuple[tuple[Node, bool], ...]  # the tests on the way to a branch, each with its answer
+
+_names_in = lru_cache(maxsize=4096)(refs)
 
 
 def starts(outcome: Outcome, start: str) -> bool:
@@ -43,6 +47,7 @@ class Outcomes:
     def __init__(self, model: Model, usage: Usage, formula: Callable[[str], Node]) -> None:
         self._model, self._usage, self._formula = model, usage, formula
         self._known: dict[tuple[str, Route], frozenset[Outcome]] = {}
+        self._behind = cache(self._names_behind)
 
     def after(self, route: Route, test: Node, answer: bool) -> Route:
         """The route, with one more test answered."""
@@ -97,11 +102,17 @@ class Outcomes:
         return _narrowed(self.of(branch, route), branch, self.after((), choice.args[0], answer))
 
     def _of_name(self, name: Ref, route: Route) -> frozenset[Outcome]:
+        route = tuple(step for step in route if not self._behind(name.name).isdisjoint(_names_in(step[0])))
         if (name.name, route) not in self._known:
             formula = self._formula(name.name)
             found = frozenset([NUMBER]) if formula == name else self.of(formula, route)
             self._known[name.name, route] = _narrowed(found, name, route)
         return self._known[name.name, route]
+
+    def _names_behind(self, id: str) -> frozenset[str]:
+        """The name, and those that it is worked out from. A test of any other name says nothing of it."""
+        own = (each for each in _names_in(self._formula(id)) if each != id and scope_of(each) == scope_of(id))
+        return frozenset([id, *_names_in(self._formula(id))]).union(*map(self._behind, own))
 
     def answers(self, test: Node, route: Route) -> list[bool]:
         """The answers that a test can have in a row that has taken this route."""
