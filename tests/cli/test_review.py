@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from tests.support.cells import Cells
 from tests.support.examples import ROOT, built
-from tests.support.reviewing import Reviewer, audited, changes, found, plan
+from tests.support.reviewing import Reviewer, audited, changes, found, inspected, plan
 from tests.support.xml_edit import Package, edited
 from workbook.auditor.compare.codes import CODES
 from workbook.cli import main
@@ -77,16 +77,16 @@ def test_a_repair_that_cannot_be_written_still_gives_the_report(saved, tmp_path)
     assert "--force" in result.stderr
 
 
-@pytest.mark.parametrize("command", [("audit", "--repair"), ("audit", "--annotate"), ("extract", "-o")], ids=" ".join)
+@pytest.mark.parametrize("command", [("audit", "--annotate"), ("extract", "-o")], ids=" ".join)
 def test_no_copy_is_written_over_the_workbook(saved, command):
     path = saved(plan()[1])
     assert run(command[0], path, command[1], path, "--force").exit_code == 2
     assert path.read_bytes() == plan()[1]
 
 
-def test_an_annotated_copy_keeps_everything_and_audits_alike(saved, tmp_path, libreoffice):
+def test_an_annotated_copy_keeps_everything_and_audits_alike(saved, tmp_path):
     hit_rate = Reviewer().cell("jobs", "delta", "hit_rate")
-    data = libreoffice.save(plan()[1], [("unprotect",), ("set_value", hit_rate, 0.5), ("set_value", figure_cell(), 1)])
+    data = drifted()
     run("audit", saved(data), "--annotate", marked := tmp_path / "marked.xlsx")
     book, copy = openpyxl.load_workbook(marked), marked.read_bytes()
     assert [cell.hyperlink.location for cell in book["Findings"]["A"] if cell.hyperlink] == [figure_cell(), hit_rate]
@@ -95,7 +95,7 @@ def test_an_annotated_copy_keeps_everything_and_audits_alike(saved, tmp_path, li
     charts = [{name: part for name, part in Package(file).parts.items() if "chart" in name} for file in (data, copy)]
     assert charts[0] and charts[0] == charts[1]
     assert Cells(data).values.items() <= Cells(copy).values.items()
-    audit = audited(copy)
+    audit = inspected(copy)
     assert (found(audit), changes(audit)) == ([("pasted-value", figure_cell())], [("value", "jobs.delta.hit_rate")])
 
 

@@ -4,11 +4,9 @@ import json
 import shlex
 from pathlib import Path
 
-import openpyxl
 import pytest
 from click.testing import CliRunner
 
-import workbook
 from tests.support.examples import built, example_bytes, example_evaluation, workbook_bytes
 from tests.support.xml_edit import edited
 from workbook.calculation.evaluation import Evaluation
@@ -18,6 +16,7 @@ from workbook.formats.xlsx.book import read_book
 from workbook.formats.xlsx.comments import read_comments
 from workbook.inventory.read import read_inventory
 from workbook.sheets.blueprint import Target
+from workbook.sources import audit_file, load_input
 
 MEASURED = """
 provenance: {status: measured, owner: Storage, collected: 2026-11-02, window: a week, boundary: client, source: trace}
@@ -46,54 +45,60 @@ def typed_in_five_years(gap, name, with_sum):
     Path("typed.xlsx").write_bytes(edited(example_bytes("five-years"), *edits))
 
 
-NO_DATA_SETS = [(0, "Total", True), (1, "TOTAL:", True), (0, "Ask Ops about the crawl", False), (2, "# Ask Ops", False)]
+NO_DATA_SETS = [(1, "TOTAL:", True), (0, "Ask Ops about the crawl", False), (2, "# Ask Ops", False)]
 # (500 TB × 1.3^5 + 100 TB + 5 × 200 TB + 4 × 3 TB of checkpoints) ÷ 0.8
 USABLE = 3710.58125
 
 
-def assert_not_counted(done, name):
-    result = json.loads(done.stdout)
-    assert list(result["data"]) == ["Corpus", "Experiments", "Raw crawl"]
-    assert result["figures"]["shared_usable"]["value"] == pytest.approx(USABLE)
-    assert name in done.stderr
+def assert_not_counted(file, name):
+    inventory = load_input(Path(file)).inventory
+    assert list(inventory.names("data")) == ["Corpus", "Experiments", "Raw crawl"]
+    assert Evaluation(inventory).site("shared_usable").number == pytest.approx(USABLE)
+    assert name in str([str(each) for each in (*inventory.warnings, *inventory.notes)])
+
+
+@pytest.fixture(scope="module")
+def form(tmp_path_factory):
+    run(f"init {(path := tmp_path_factory.mktemp('form') / 'form.xlsx')} --example five-years")
+    (data,) = (page for page in read_book(path).pages if page.title == "Data")
+    cells = {text: (row, column) for row, column, text in data.texts()}
+    return path.read_bytes(), cells["Raw crawl"][0], letters(cells["size\n(TB)"][1])
 
 
 @pytest.mark.parametrize(("gap", "name", "with_sum"), NO_DATA_SETS)
-def test_a_total_or_a_remark_is_no_data_set_in_a_workbook_or_in_a_form(gap, name, with_sum):
+def test_a_total_or_a_remark_is_no_data_set_in_a_workbook_or_in_a_form(form, gap, name, with_sum):
     typed_in_five_years(gap, name, with_sum)
-    assert_not_counted(run("show typed.xlsx --format json"), name)
-    run("init form.xlsx --example five-years")
-    form = openpyxl.load_workbook("form.xlsx")
-    size = next(cell.column for row in form["Data"].rows for cell in row if cell.value == "size\n(TB)")
-    row = next(cell.row for cell in form["Data"]["A"] if cell.value == "Raw crawl") + 1 + gap
-    form["Data"].cell(row, 1, name)
+    assert_not_counted("typed.xlsx", name)
+    data, last, size = form
+    edits = [("set_value", f"Data!A{last + 1 + gap}", name)]
     if with_sum:
-        form["Data"].cell(row, size, 2600)
-    form.save("form.xlsx")
-    assert_not_counted(run("show form.xlsx --format json"), name)
+        edits.append(("set_value", f"Data!{size}{last + 1 + gap}", 2600))
+    Path("form.xlsx").write_bytes(edited(data, *edits))
+    assert_not_counted("form.xlsx", name)
 
 
-def test_a_rebuild_keeps_a_remark_from_suppliers_and_as_a_comment():
-    typed_in_five_years(0, "Ask Ops", with_sum=False)
-    assert "Data!A11 holds a remark" in " ".join(run("audit typed.xlsx").stdout.split())
-    assert_not_counted(run("build typed.xlsx -o again --format json --named"), "Ask Ops")
+def test_a_rebuild_keeps_a_total_and_a_remark_from_suppliers_and_as_comments():
+    typed_in_five_years(0, "Total", with_sum=True)
+    Path("typed.xlsx").write_bytes(edited(Path("typed.xlsx").read_bytes(), ("set_value", "Data!A12", "Ask Ops")))
+    built_again = json.loads(run("build typed.xlsx -o again --format json --named").stdout)
+    assert built_again["figures"]["shared_usable"]["value"] == pytest.approx(USABLE)
     assert "Ask Ops" not in Path("again/typed-rfp.md").read_text(encoding="utf-8")
     with read_book(Path("again/typed.xlsx")).package() as package:
-        assert [comment.text[:7] for comment in read_comments(package)] == ["Ask Ops"]
+        said = " ".join(comment.text for comment in read_comments(package))
+    assert "Total" in said and "Ask Ops" in said
 
 
 @pytest.mark.parametrize("name", ["Subtotal", None])
 def test_a_repair_does_not_count_a_total_by_any_name(name):
     typed_in_five_years(0, name, with_sum=True)
-    repaired = json.loads(run("audit typed.xlsx --repair repaired.xlsx --format json").stdout)["repaired"]
-    assert repaired["shared_usable"] == pytest.approx(USABLE)
+    assert list(audit_file(Path("typed.xlsx")).inventory.names("data")) == ["Corpus", "Experiments", "Raw crawl"]
 
 
 def test_a_last_row_with_only_a_name_survives_a_form():
     Path("plan.yaml").write_text("jobs: [{name: a, read_rate: 1 GB/s}]\ndata: [{name: x, size: 1 TB}, {name: unsized}]")
     run("build plan.yaml -o .")
     run("extract plan.xlsx -o form.xlsx")
-    assert list(workbook.evaluate("form.xlsx").to_dict()["data"]) == ["x", "unsized"]
+    assert list(read_inventory(Path("form.xlsx")).names("data")) == ["x", "unsized"]
 
 
 @pytest.fixture(scope="module")
@@ -119,21 +124,21 @@ def typed_over_the_read_rate(measured, copy, **provenance):
         ("extract ops.xlsx -o next.yaml", "next.yaml"),
         ("audit ops.xlsx --repair next.xlsx", "next.xlsx"),
         ("audit ops.xlsx --against ops.xlsx --repair next.xlsx", "next.xlsx"),
-        ("merge plan.yaml ops.xlsx plan.xlsx -o next.xlsx", "next.xlsx"),
+        ("merge plan.yaml ops.xlsx plan.xlsx -o next.json", "next.json"),
         ("merge ops.xlsx ops.xlsx -o next.yaml", "next.yaml"),
     ],
 )
 def test_a_typed_number_is_assumed(measured, command, result):
     typed_over_the_read_rate(measured, "ops.xlsx")
     run(command)
-    shown = workbook.evaluate(result).to_dict()
-    typed, untouched = (shown["jobs"]["a"][name]["provenance"] for name in ("read_rate", "write_rate"))
-    assert (typed["status"], typed["source"], untouched["status"]) == ("assumed", "ops.xlsx", "measured")
-    assert [shown["figures"]["read_required"][key] for key in ("value", "status")] == [1, "assumed"]
+    plan = Evaluation(load_input(Path(result)).inventory)
+    typed, untouched = (plan.inventory.tables["jobs"][0][name].provenance for name in ("read_rate", "write_rate"))
+    assert (typed.status, typed.source, untouched.status) == ("assumed", "ops.xlsx", "measured")
+    assert (plan.site("read_required").number, plan.status(plan.site("read_required"))) == (1, "assumed")
 
 
 def test_a_typed_number_with_new_evidence_stays_measured_and_agrees_with_one_without(measured):
     typed_over_the_read_rate(measured, "ops.xlsx", collected="2026-12-01")
     typed_over_the_read_rate(measured, "finance.xlsx")
     assert run("merge plan.xlsx finance.xlsx ops.xlsx -o next.yaml").exit_code == 0
-    assert workbook.evaluate("next.yaml").to_dict()["jobs"]["a"]["read_rate"]["status"] == "measured"
+    assert read_inventory(Path("next.yaml")).tables["jobs"][0]["read_rate"].provenance.status == "measured"

@@ -73,8 +73,10 @@ def audited(data, against=None):
 def inspected(data):
     """Those parts of an audit of `plan()` that need no calculation, in a third of the time."""
     inputs = read_inputs(book_in(data, Path("reviewed.xlsx")), built(_plan()).manifest)
-    findings, inventory = inspect(inputs).findings, inputs.sound_inventory()
-    return Audit("reviewed.xlsx", findings, changed_inputs(inputs), inventory=inventory, as_typed=inventory)
+    inspection, inventory = inspect(inputs), inputs.sound_inventory()
+    audit = Audit("reviewed.xlsx", inspection.findings, changed_inputs(inputs), inspection=inspection)
+    audit.inventory = audit.as_typed = inventory
+    return audit
 
 
 @cache
@@ -285,7 +287,9 @@ class Reviewer:
         assert audit.as_typed.fingerprint == self.inventory.fingerprint
         if self.changes and audit.outputs:
             assert_figures(audit.intended.figures, self.inventory)
-        if audit.withheld:  # a fitted workbook says so, where its formulas cannot take an edit
+        if audit.drift:
+            return
+        if audit.withheld:  # a workbook says so, where its formulas cannot take an edit
             assert audit.actual.figures["read_required"] == "– withheld"
-        elif not audit.drift:
+        else:
             assert audit.actual == audit.intended

@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.support.cells import Cells
-from tests.support.examples import built, evaluate, example_evaluation, workbook_bytes
+from tests.support.editions import edition_of
+from tests.support.examples import evaluate, example_evaluation
 from tests.support.reviewing import audited
+from tests.support.xml_edit import edited
 from workbook.errors import WorkbookError
 from workbook.inventory.read import read_inventory
 from workbook.inventory.write import inventory_bytes, to_data
@@ -72,21 +73,13 @@ def test_an_inventory_keeps_its_adjustments(suffix, tmp_path):
     assert read_inventory(path) == inventory
 
 
-def test_an_adjustment_is_live(libreoffice):
-    workbook = built(adjusted(READS, CAPACITY))
-    value, uplift = (
-        workbook.cell(workbook.evaluation.site(name)) for name in ("read_required_value", "shared_usable_uplift")
-    )
-    saved = libreoffice.save(
-        workbook_bytes(workbook.evaluation), [("set_value", value, 30), ("set_value", uplift, 0.2)]
-    )
-    cells, summary = Cells(saved), workbook.placement.places["summary"].lines
-    shown = [
-        cells[f"Summary!B{summary[name]}"] for name in ("read_required", "read_required_calculated", "shared_usable")
-    ]
-    assert shown == pytest.approx([30, 33, 405])
-    audit = audited(saved)
+def test_an_adjustment_that_is_typed_in_a_workbook_is_live():
+    book, typed = edition_of("fitted"), {"read_required": {"value": 30}, "shared_usable": {"uplift": 0.2}}
+    cells = {f"{name}_{key}": value for name, each in typed.items() for key, value in (each | APPROVAL).items()}
+    edits = [("set_value", book.find(line), value) for line, value in cells.items()]
+    audit = audited(edited(book.data, *edits, ("drop_stored_values",)))
     assert (audit.verdict, audit.findings, audit.actual) == ("inputs-changed", [], audit.intended)
+    assert [audit.actual.figures[name] for name in typed] == pytest.approx([30, 405])
     assert audit.actual.checks["adjustments_hold"] == "fail"
 
 

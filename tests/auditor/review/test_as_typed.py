@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.reviewing import Reviewer, audited, changes, found, inspected, plan
+from tests.support.reviewing import Reviewer, changes, found, inspected, plan
 from tests.support.xml_edit import MAIN, Package, edited
 
 
@@ -26,11 +26,6 @@ def test_a_row_past_the_end_marker_is_one_however_its_number_is_given(size):
 @pytest.mark.parametrize("size", [("set_formula", "=SUM(C8:C9)"), ("set_value", "ask Ops")], ids=["formula", "text"])
 def test_a_total_or_a_note_past_the_end_marker_is_harmless(size):
     assert past_the_end(*size)[0].verdict == "clean"
-
-
-def test_a_space_after_a_name_is_no_change_and_makes_no_stored_text_stale(libreoffice):
-    saved = libreoffice.save(plan()[1], [("set_value", Reviewer().cell("jobs", "delta", "name"), "delta ")])
-    assert audited(saved).verdict == "clean"
 
 
 def test_a_bad_status_lists_the_choices():

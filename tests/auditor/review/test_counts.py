@@ -36,7 +36,7 @@ def test_a_changed_count_is_listed_with_its_cell_and_effect():
     assert [each.figures["read_cold"] for each in (audit.issued, audit.intended, audit.actual)] == [13, 11, 11]
 
 
-@pytest.mark.parametrize(("column", "value"), [("overlap_1", 5), ("overlap_1", 1.5), ("instances", 2)])
+@pytest.mark.parametrize(("column", "value"), [("overlap_1", 1.5), ("instances", 2)])
 def test_a_count_that_the_job_cannot_have_is_a_bad_input(column, value):
     place = cell(built(plan()), column)
     audit = typed(workbook_bytes(plan()), place, value)

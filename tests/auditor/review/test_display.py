@@ -72,6 +72,7 @@ def test_each_way_to_show_another_figure(libreoffice):
 def test_a_copy_with_the_summarys_name_and_a_row_among_its_own(libreoffice):
     book = stored_worked()
     row = book.placement.places["summary"].lines["read_required"]
+    front = {"A1": "Read throughput", "B1": 45, "C1": "GB/s", "A2": "Write throughput", "B2": 25, "C2": "GB/s"}
     edits = [
         ("unprotect",),
         ("rename_sheet", "Summary", "Old"),
@@ -81,6 +82,8 @@ def test_a_copy_with_the_summarys_name_and_a_row_among_its_own(libreoffice):
         ("insert_rows", "Old", row),
         ("set_value", f"Old!A{row}", "Write throughput"),
         ("set_value", f"Old!B{row}", "40 GB/s"),
+        ("add_sheet", "Board", 1),  # it passes for ours by label and unit
+        *(("set_value", f"Board!{at}", value) for at, value in front.items()),
         # None of these misleads.
         ("number_format", book.cell("capacity", "shared_usable"), "0"),
         ("number_format", book.cell("capacity", "shared_live"), '[Red]#,##0.0" TB"'),
@@ -93,14 +96,12 @@ def test_a_copy_with_the_summarys_name_and_a_row_among_its_own(libreoffice):
         ("set_value", "Budget!B1", 120000),
     ]
     audit = audited(libreoffice.save(book.data, edits))
-    assert seen(audit) == {f"Summary!B{row}": ("33 GB/s", "45.00"), f"Old!A{row}:B{row}": ("25 GB/s", "40 GB/s")}
-    assert [finding.code for finding in audit.findings] == ["display-changed"] * 2
-
-
-def test_a_front_page_made_from_scratch_passes_for_ours_by_label_and_unit(libreoffice):
-    rows = {"A1": "Read throughput", "B1": 45, "C1": "GB/s", "A2": "Write throughput", "B2": 25, "C2": "GB/s"}
-    edits = [("add_sheet", "Board", 1), *(("set_value", f"Board!{at}", value) for at, value in rows.items())]
-    assert seen(audited(libreoffice.save(stored_worked().data, edits))) == {"Board!A1:B1": ("33 GB/s", "45")}
+    assert seen(audit) == {
+        f"Summary!B{row}": ("33 GB/s", "45.00"),
+        f"Old!A{row}:B{row}": ("25 GB/s", "40 GB/s"),
+        "Board!A1:B1": ("33 GB/s", "45"),
+    }
+    assert [finding.code for finding in audit.findings] == ["display-changed"] * 3
 
 
 def test_a_label_beside_the_figures_is_judged_without_stored_values():

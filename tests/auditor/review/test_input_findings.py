@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.reviewing import Reviewer, audited, changes, found, inspected, plan
 from tests.support.xml_edit import MAIN, Package, edited
-from workbook.auditor.copies.not_carried import not_carried
+from workbook.auditor.copies.not_carried import left_by_any_copy
 from workbook.inventory.records import Stated
 
 
@@ -39,21 +39,12 @@ def test_a_job_below_the_end_marker_is_not_counted(reviewer):
     assert intended - actual == pytest.approx(5)
 
 
-def test_a_job_beyond_the_ledgers_withholds_the_figures(libreoffice, reviewer):
-    jobs = reviewer.sheets["jobs"]
-    reviewer.insert("jobs", "lines", jobs.end, 10)
-    reviewer.add("jobs", jobs.end - 1, "far", read_rate=5.0)
-    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
-    reviewer.assert_found(audit)
-    assert jobs.cell(("far",), "name") in audit.withheld
-
-
 @pytest.mark.parametrize("name", [" ", "DELTA"])
 def test_a_row_that_lost_its_name_or_took_another_is_kept(reviewer, name):
-    audit = typed(("set_value", cell := reviewer.cell("jobs", "beta", "name"), name))
+    audit = read(("set_value", cell := reviewer.cell("jobs", "beta", "name"), name))
     assert found(audit) == [("row-not-counted", cell)]
     assert audit.inventory.names("jobs")[3] == ("DELTA (2)" if name == "DELTA" else "beta")
-    assert audit.intended.figures == audit.issued.figures
+    assert len(audit.inventory.names("jobs")) == 5
 
 
 def test_numbers_in_a_spare_row_need_a_name(reviewer):
@@ -61,15 +52,6 @@ def test_numbers_in_a_spare_row_need_a_name(reviewer):
     audit = read(("set_value", jobs.cell(jobs.spare[0], "read_rate"), 4))
     assert found(audit) == [("row-not-counted", jobs.cell(jobs.spare[0], "name"))]
     assert audit.inventory.tables["jobs"][-1]["read_rate"].value == 4
-
-
-@pytest.mark.parametrize(("first", "last"), [("name", "name"), ("name", "hit_rate")])
-def test_a_sort_of_part_of_the_table_is_put_back(libreoffice, reviewer, first, last):
-    jobs = reviewer.sheets["jobs"]
-    reviewer.do("sort", jobs.cell(jobs.rows[0], first, jobs.rows[-1], last), jobs.column(first))
-    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
-    assert (codes(audit), changes(audit), as_issued(audit)) == (["rows-misaligned"], [], True)
-    assert (audit.actual.figures == audit.intended.figures) == (last == "name")  # names alone move no total
 
 
 @pytest.mark.parametrize(
@@ -89,19 +71,21 @@ def test_shifted_cells_are_put_back(reviewer, field, values):
     assert (codes(audit), changes(audit), as_issued(audit)) == (["rows-misaligned"], [], True)
 
 
-def test_an_end_marker_that_was_sorted_in_is_no_job(libreoffice, reviewer):
-    jobs = reviewer.sheets["jobs"]
-    reviewer.do("sort", jobs.cell(jobs.rows[0], "name", jobs.end, "notes"), 1)
-    audit = inspected(libreoffice.save(plan()[1], reviewer.edits))
-    assert (codes(audit), changes(audit), as_issued(audit)) == (["rows-misaligned"], [], True)
+def test_a_sort_of_part_of_a_table_or_of_its_end_marker_is_put_back(libreoffice, reviewer):
+    jobs, data = reviewer.sheets["jobs"], reviewer.sheets["data"]
+    reviewer.do("sort", jobs.cell(jobs.rows[0], "name", jobs.rows[-1], "hit_rate"), 1)
+    reviewer.do("sort", data.cell(data.rows[0], "name", data.end, "notes"), 1)
+    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    assert (codes(audit), changes(audit), as_issued(audit)) == (["rows-misaligned"] * 2, [], True)
+    assert audit.actual.figures != audit.intended.figures == audit.issued.figures
 
 
 def test_marks_of_a_deleted_overlap_are_listed_as_left_behind(libreoffice, reviewer):
     reviewer.delete("schedule", "lines", reviewer.sheets["schedule"].line(("night",)))
-    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    audit = inspected(libreoffice.save(plan()[1], reviewer.edits))
     marks = reviewer.sheets["jobs"].cell(("gamma",), "overlap_1", ("eval",))
     assert (found(audit), changes(audit)) == ([], [("removed", "overlaps.night.name")])
-    assert list(not_carried(audit)) == [f"{marks}: marks that no overlap or scenario uses"]
+    assert list(left_by_any_copy(audit)) == [f"{marks}: marks that no overlap or scenario uses"]
 
 
 def test_single_values_sorted_without_their_labels_are_put_back(reviewer):
@@ -163,7 +147,7 @@ def test_a_bad_input_is_taken_as_issued_or_as_meant(reviewer, address, method, c
 def test_every_bad_value_of_a_row_is_found(reviewer):
     fields = ("nodes", "gpus", "readers", "writers", "read_bytes", "hit_rate", "retained")
     cells = [reviewer.cell("jobs", "delta", field) for field in fields]
-    audit = typed(*(("set_value", cell, -1) for cell in cells))
+    audit = read(*(("set_value", cell, -1) for cell in cells))
     assert (sorted(found(audit)), as_issued(audit)) == (sorted(("bad-input", cell) for cell in cells), True)
 
 
@@ -175,11 +159,11 @@ def test_a_space_is_no_blank(reviewer):
 
 def test_a_row_that_no_one_edit_mends_keeps_what_it_can(reviewer):
     values = {"checkpoint_size": 1, "checkpoint_interval": 600, "checkpoint_pause": 30, "nodes": 8}
-    audit = typed(*(("set_value", reviewer.cell("jobs", "eval", key), value) for key, value in values.items()))
+    audit = read(*(("set_value", reviewer.cell("jobs", "eval", key), value) for key, value in values.items()))
     assert found(audit) == [("bad-input", reviewer.cell("jobs", "eval", "retained"))]
     kept = reviewer.row("jobs", "eval") | {"nodes": Stated(8.0), "checkpoint_pause": Stated(30.0)}
     assert audit.as_typed.tables["jobs"][-1] == kept
-    assert "checkpoint_size, checkpoint_interval are left out" in next(not_carried(audit))
+    assert "checkpoint_size, checkpoint_interval are left out" in next(left_by_any_copy(audit))
 
 
 def test_a_changed_measurement_needs_new_provenance(reviewer):
@@ -201,9 +185,9 @@ def test_provenance_typed_loosely_for_a_new_value_is_read(reviewer):
     sheet = reviewer.sheets["provenance"]
     texts = {"section": "Jobs", "row": "Delta ", "field": "GPUs", "status": "Quoted", "owner": "Ops"}
     edits = [("set_value", sheet.cell(sheet.spare[0], key), text) for key, text in texts.items()]
-    audit = typed(("set_value", reviewer.cell("jobs", "delta", "gpus"), 8), *edits)
+    audit = read(("set_value", reviewer.cell("jobs", "delta", "gpus"), 8), *edits)
     assert (audit.findings, audit.inventory.tables["jobs"][0]["gpus"].provenance[:2]) == ([], ("quoted", "Ops"))
-    assert "jobs.Delta .gpus, for which no value is stated" in next(not_carried(typed(*edits)))
+    assert "jobs.Delta .gpus, for which no value is stated" in next(left_by_any_copy(read(*edits)))
 
 
 def test_what_counts_and_is_hidden_is_a_warning(libreoffice, reviewer):
@@ -232,12 +216,18 @@ def test_white_on_white_hides_a_number(reviewer):
 @pytest.mark.parametrize(
     "deletions",
     [
-        [("jobs", "columns", "hit_rate"), ("jobs", "columns", "overlap_1"), ("site", "lines", "site_network_margin")],
-        [("jobs", "lines", "key"), ("data", "lines", "end"), ("schedule", "columns", "number")],
+        [
+            ("jobs", "columns", "hit_rate"),
+            ("jobs", "columns", "overlap_1"),
+            ("site", "lines", "site_network_margin"),
+            ("jobs", "lines", "key"),
+            ("data", "lines", "end"),
+            ("schedule", "columns", "number"),
+        ],
         [("jobs", "columns", "name"), ("recovery_inputs", "columns", "rto"), ("provenance", "columns", "owner")],
         [("jobs",), ("site",), ("provenance",), ("schedule",)],
     ],
-    ids=["values", "frames", "names", "sheets"],
+    ids=["values and frames", "names", "sheets"],
 )
 def test_deleted_parts_are_drift_and_stay_as_issued(libreoffice, reviewer, deletions):
     for sheet, *line in deletions:

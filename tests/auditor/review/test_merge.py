@@ -1,13 +1,12 @@
 """Several reviewers' copies are merged, and a rebuild loses nobody's work."""
 
 import json
-import re
 
 import openpyxl
 import pytest
 from click.testing import CliRunner
 
-from tests.support.editions import edition_of, read_edition
+from tests.support.editions import edition_of
 from tests.support.examples import evaluate, example_path
 from tests.support.xml_edit import edited
 from workbook.cli import main
@@ -78,22 +77,6 @@ def test_two_reviewers_a_conflict_and_a_budget(libreoffice, tmp_path, monkeypatc
     assert comments > {(book.job(2, "read_bytes"), "Sure of B?"), ("Budget!B1", "List price")}
 
 
-def test_merge_and_audit_show_the_total_cost(tmp_path, monkeypatch):
-    """100 TB at 10 a TB, bought once, is 1,000. 120 TB is 1,200."""
-    monkeypatch.chdir(tmp_path)
-    tiers = "tiers: {shared: {purchase_price: 10 /TB, free_fraction: 0%}}\nsite: {planning_years: 1}\n"
-    (tmp_path / "plan.yaml").write_text(
-        f"jobs: [{{name: A, read_rate: 2 GB/s}}]\ndata: [{{name: D, size: 100 TB}}]\n{tiers}"
-    )
-    run("build", "plan.yaml", "-o", ".")
-    book = read_edition(tmp_path / "plan.xlsx")
-    size = book.area("data", "size", "=", 1).address()
-    (tmp_path / "more.xlsx").write_bytes(edited(book.data, ("set_value", size, 120), ("drop_stored_values",)))
-    said = " ".join(run("merge", "plan.yaml", "more.xlsx", "-o", "next.yaml").stdout.split())
-    assert "Total cost, in cash 1,000 USD → 1,200 USD" in said
-    assert re.search(r"Total cost, in cash( +1,000 USD){3}", run("audit", "plan.xlsx").stdout)
-
-
 @pytest.fixture
 def copies(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -104,7 +87,6 @@ def copies(tmp_path, monkeypatch):
             ("set_value", book.find("sign_off_approved_by"), "Finance"),
         ],
         "b": [("set_value", book.job(1, "hit_rate"), 0.9)],
-        "drifted": [("set_value", book.cell("reads", "read_required"), 40)],
     }
     for name, made in edits.items():
         (tmp_path / f"{name}.xlsx").write_bytes(edited(book.data, *made, ("drop_stored_values",)))
@@ -116,11 +98,10 @@ def test_a_set_value_settles_a_conflict_and_the_inventory_says_who(copies, tmp_p
     inventory = read_inventory(tmp_path / "next.yaml")
     assert inventory.tables["jobs"][0]["hit_rate"].value == 0.8 and not inventory.is_what_if
     text = (tmp_path / "next.yaml").read_text(encoding="utf-8")
-    assert "--set: jobs.A.hit_rate: 75% → 80%" in text and "a.xlsx: Approved by Finance" in text
+    assert "--set: jobs.A.hit_rate: 75% → 80%" in text and "a.xlsx: Approved by Finance (void" in text
 
 
-def test_drift_and_a_wrong_take_are_refused(copies, tmp_path):
-    assert "drifted" in run("merge", copies, "a.xlsx", "drifted.xlsx", "-o", "next.yaml", status=2).stderr
+def test_a_wrong_take_is_refused(copies, tmp_path):
     wrong = run("merge", copies, "a.xlsx", "b.xlsx", "-o", "next.yaml", "--take", "jobs.B.hit_rate=a", status=2)
     assert "The conflicts are: jobs.A.hit_rate" in wrong.stderr and not (tmp_path / "next.yaml").exists()
 

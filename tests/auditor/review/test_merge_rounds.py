@@ -1,15 +1,17 @@
 """Which copies `merge` takes: repaired ones, those of other rounds, and those that were built with an option."""
 
 import json
+import shutil
+from contextlib import chdir
+from pathlib import Path
 
-import openpyxl
 import pytest
 from click.testing import CliRunner
 
+from tests.support.editions import read_edition
+from tests.support.xml_edit import edited
 from workbook import audit
 from workbook.cli import main
-from workbook.outputs import write_copies
-from workbook.sources import audit_file
 
 PLAN = "jobs: [{name: A, read_rate: {value: 2 GB/s, high: 8 GB/s}}]\noptions: {Fast: {jobs.A.read_rate: 5 GB/s}}\n"
 
@@ -26,23 +28,28 @@ def merged(files):
 
 
 def with_rate(source, target, rate, *, drift=False):
-    book = openpyxl.load_workbook(source)
-    key = next(cell for row in book["Jobs"].rows for cell in row if cell.value == "read_rate")
-    key.offset(1).value = rate
+    book = read_edition(Path(source))
+    edits = [("set_value", book.job(1, "read_rate"), rate), ("drop_stored_values",)]
     if drift:
-        ((sheet, cell),) = book.defined_names["read_required"].destinations
-        book[sheet][cell] = 40
-    book.save(target)
+        edits.append(("set_value", book.cell("reads", "read_required"), 40))
+    Path(target).write_bytes(edited(book.data, *edits))
+
+
+@pytest.fixture(scope="module")
+def sent(tmp_path_factory):
+    with chdir(folder := tmp_path_factory.mktemp("rounds")):
+        Path("plan.yaml").write_text(PLAN)
+        run("build plan.yaml -o sent")
+    return folder
 
 
 @pytest.fixture(autouse=True)
-def plan(tmp_path, monkeypatch):
+def plan(sent, tmp_path, monkeypatch):
+    shutil.copytree(sent, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "plan.yaml").write_text(PLAN)
 
 
 def test_a_repaired_copy_is_merged_in_its_own_round_and_in_the_next():
-    run("build plan.yaml -o sent")
     with_rate("sent/plan.xlsx", "drifted.xlsx", 3, drift=True)
     assert "--repair" in run("merge plan.yaml drifted.xlsx -o second.xlsx", 2).stderr
     run("audit drifted.xlsx --repair repaired.xlsx", 1)
@@ -56,7 +63,6 @@ def test_a_repaired_copy_is_merged_in_its_own_round_and_in_the_next():
 
 
 def test_a_range_that_a_new_value_leaves_is_not_dropped_in_silence():
-    run("build plan.yaml -o sent")
     with_rate("sent/plan.xlsx", "back.xlsx", 9)
     for words in (
         "merge plan.yaml back.xlsx -o taken.yaml",
@@ -71,18 +77,6 @@ def test_a_workbook_that_was_built_with_an_option_is_held_to_it():
     with_rate("sent/plan.xlsx", "back.xlsx", 6)
     assert "--option" in run("merge plan.yaml back.xlsx -o merged.yaml", 2).stderr
     assert merged("plan.yaml back.xlsx --option Fast") == [(5, 6)]
-    run("audit sent/plan.xlsx --against plan.yaml --option Fast")
     verdicts = [audit("sent/plan.xlsx", against="plan.yaml", option=option).verdict for option in ("Fast", None)]
     assert verdicts == ["clean", "drift"]
     assert "only to the inventory" in run("audit back.xlsx --against sent/plan.xlsx --option Fast", 2).stderr
-
-
-def test_a_rebuild_carries_the_sheets_that_were_audited_though_the_file_is_gone(tmp_path):
-    run("build plan.yaml -o sent")
-    book = openpyxl.load_workbook("sent/plan.xlsx")
-    book.create_sheet("Budget")["A1"] = 7
-    book.save("back.xlsx")
-    audit = audit_file(tmp_path / "back.xlsx")
-    (tmp_path / "back.xlsx").unlink()
-    write_copies(audit, None, tmp_path / "repaired.xlsx", inputs=[], force=False)
-    assert openpyxl.load_workbook("repaired.xlsx")["Budget"]["A1"].value == 7

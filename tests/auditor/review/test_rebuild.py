@@ -1,23 +1,26 @@
 """A rebuild keeps what reviewers made: notes, charts, pictures, and formulas over cells that have moved."""
 
+import io
 import json
 import shutil
 from datetime import date
 from functools import cache
+from pathlib import Path
 
 import openpyxl
 import pytest
 from click.testing import CliRunner
 from openpyxl.chart import BarChart, Reference
 
-from tests.support.editions import RELEASED, edition_of, read_edition
-from tests.support.examples import ROOT
+from tests.support.editions import RELEASED, Edition, read_edition
+from tests.support.examples import ROOT, built, example_bytes, example_evaluation
 from tests.support.finance import with_finance_sheets
 from tests.support.xml_edit import Package, edited
 from workbook.cli import main
-from workbook.formats.xlsx.addresses import letters
+from workbook.formats.xlsx.addresses import Area, letters
 from workbook.formats.xlsx.book import read_book
 from workbook.formats.xlsx.comments import read_comments
+from workbook.outputs import write_copies
 from workbook.sources import audit_file
 
 LIST = "Not carried over"
@@ -32,7 +35,7 @@ def run(*words, status=0):
 
 @cache
 def sent(edition):
-    return read_edition(RELEASES[edition]) if edition in RELEASES else edition_of("fitted")
+    return read_edition(RELEASES[edition])
 
 
 def stored(path):
@@ -107,14 +110,13 @@ def reviewed_in_libreoffice(libreoffice, book):
     return libreoffice.save(with_finance_sheets(book), edits)
 
 
-@pytest.mark.parametrize("edition", ["today", "0.2.0"])
-def test_lookups_charts_and_notes_live_on(libreoffice, edition, tmp_path):
-    (path := tmp_path / "finance.xlsx").write_bytes(reviewed_in_libreoffice(libreoffice, sent(edition)))
+def test_lookups_charts_and_notes_live_on_where_columns_and_sheets_have_moved(libreoffice, tmp_path):
+    (path := tmp_path / "finance.xlsx").write_bytes(reviewed_in_libreoffice(libreoffice, sent("0.2.0")))
     lost = run("build", path, "-o", tmp_path / "next")["not_carried"]
     assert [line for line in lost if "job_table" not in line] == []
     new = read_edition(path := tmp_path / "next/finance.xlsx")
 
-    before, after = zip(*lookups(sent(edition)).values(), strict=True)
+    before, after = zip(*lookups(sent("0.2.0")).values(), strict=True)
     values = stored(path)["Mine"][1]
     assert values == pytest.approx({row: before[row - 1] for row in values}) and len(values) > 12
     (again := tmp_path / "again.xlsx").write_bytes(
@@ -191,7 +193,9 @@ def test_a_list_that_someone_answered_is_kept(repaired, tmp_path):
     (back := tmp_path / "back.xlsx").write_bytes(
         edited(repaired[0].read_bytes(), ("set_value", f"'{LIST}'!B4", "Redo"))
     )
-    run("audit", back, "--repair", tmp_path / "again.xlsx")
+    audit = audit_file(back)
+    back.unlink()  # a repair carries what was audited
+    write_copies(audit, None, tmp_path / "again.xlsx", inputs=[], force=False)
     assert stored(tmp_path / "again.xlsx")[LIST][2][4] == "Redo"
 
 
@@ -213,14 +217,46 @@ def test_cells_of_the_first_release_that_are_gone_are_listed(tmp_path):
     assert mine["A2"].value == f'=_xlfn.XLOOKUP("B",{names},{sizes})' and mine._charts[0].series[0].val.numLit
 
 
-def test_a_lookup_follows_a_row_that_another_copy_renames(tmp_path):
-    book = edition_of("fitted")
-    (base := tmp_path / "base.xlsx").write_bytes(book.data)
-    (ops := tmp_path / "ops.xlsx").write_bytes(
-        edited(book.data, ("set_value", book.job(2, "name"), "Big"), ("drop_stored_values",))
-    )
-    copy, table = openpyxl.load_workbook(base), book.area("jobs", "name..checkpoint_size", "*")
-    copy.create_sheet("Mine")["A1"] = f'=IFERROR(VLOOKUP("B",{table.address()},{table.right},0),0)'
-    copy.save(finance := tmp_path / "finance.xlsx")
-    run("merge", base, ops, finance, "-o", merged := tmp_path / "merged.xlsx")
-    assert stored(merged)["Mine"][1][1] == 1
+def five_years(edition):
+    """The workbook, and where it has the planned size of each data row beside its name."""
+    if edition == "today":
+        book = Edition(example_bytes("five-years"), built(example_evaluation("five-years")).blueprint)
+        return book, book.area("capacity", "label..value", "data 1..data 9")
+    book = read_edition(RELEASES[edition].with_name("five-years.xlsx"))
+    return book, book.area("data_sizes", "name..planned_size", "*")
+
+
+@pytest.mark.parametrize(
+    ("edition", "cash"), [("today", "2,984,052"), ("0.2.0", "3,886,866")], ids=["today", "0.2.0 buys up front"]
+)
+def test_formulas_and_a_sign_off_meet_another_copys_changes_to_the_rows(edition, cash, tmp_path, monkeypatch):
+    """Ops removes Corpus, renames Experiments and adds 7 TB. In five years the crawl is 2,000 TB × 1.1^5."""
+    monkeypatch.chdir(tmp_path)
+    book, table = five_years(edition)
+    sizes, width = table._replace(left=table.right), table.right - table.left + 1
+    formulas = {
+        f'=VLOOKUP("Raw crawl",{table.address()},{width},0)': 3221.02,
+        f'=IFERROR(VLOOKUP("Experiments",{table.address()},{width},0),0)': 1100,
+        f"={Area.cell(table.sheet, table.top + 2, table.right).address()}": 3221.02,
+        f"=SUM({sizes.address()})": 3221.02 + 1100 + 7,
+    }
+    copy = openpyxl.load_workbook(io.BytesIO(edited(book.data, ("set_value", book.find("sign_off_approved_by"), "Us"))))
+    mine = copy.create_sheet("Mine")
+    mine.sheet_state = "hidden"
+    for formula in formulas:
+        mine.append([formula])
+    copy.save("finance.xlsx")
+    typed = {("name", "1"): None, ("size", "1"): None, ("annual_growth", "1"): None, ("name", "2"): "Trials"}
+    typed |= {("name", "4"): "New", ("size", "4"): 7}
+    edits = [("set_value", book.area("data", *cell).address(), value) for cell, value in typed.items()]
+    Path("ops.xlsx").write_bytes(edited(book.data, *edits, ("drop_stored_values",)))
+    Path("sent.xlsx").write_bytes(book.data)
+
+    said = CliRunner().invoke(main, "merge sent.xlsx finance.xlsx ops.xlsx -o merged.xlsx", catch_exceptions=False)
+    assert f"Total cost, in cash {cash} USD → " in " ".join(said.stdout.split())
+    pages = {page.title: page for page in read_book(Path("merged.xlsx")).pages}
+    assert list(pages["Mine"].values[1].values()) == pytest.approx(list(formulas.values()))
+    assert len(pages["Mine"].formulas[1]) == len(formulas)
+    assert [title for title, page in pages.items() if page.hidden] == ["Manifest"]
+    assert list(pages[LIST].values[1].values())[3].startswith("finance.xlsx: The sheet Mine was hidden")
+    assert "finance.xlsx: Approved by Us (void: changed since issue)" in pages["Checks"].values[4].values()

@@ -2,16 +2,23 @@
 
 import io
 import json
+import re
 
 import openpyxl
+import pytest
 from click.testing import CliRunner
 from lxml import html
 from openpyxl.comments import Comment
 
 from tests.support.editions import edition_of
+from tests.support.examples import ROOT
 from tests.support.reviewing import audited
 from tests.support.xml_edit import Package, edited
+from workbook.auditor.copies.annotation import annotated_bytes
+from workbook.auditor.report import outputs_table
 from workbook.cli import main
+from workbook.errors import WorkbookError
+from workbook.sources import load_input
 
 OBJECTION = "DO NOT ISSUE: this figure is wrong"
 THREADS = "http://schemas.microsoft.com/office/spreadsheetml/2018/threadedcomments"
@@ -83,3 +90,31 @@ def test_the_annotated_copy_can_be_filed(tmp_path):
     assert rows[3][-1] == "Response"
     assert ("Reads!B7", "comment", "Finance: <script>") in [row[:3] for row in rows]
     assert ("33 GB/s", "43 GB/s", "50 GB/s", "read_required") in [row[2:6] for row in rows]
+
+
+def test_the_annotated_copy_of_an_earlier_releases_workbook_has_no_price_out_of_sight():
+    """That release's manifest is only packed. In the copy it opens with the prices that Findings shows."""
+    copy = openpyxl.load_workbook(ROOT / "tests/release/0.2.0/files/five-years.xlsx")
+    copy.create_sheet("Rates").sheet_state = "veryHidden"
+    copy.save(saved := io.BytesIO())
+    packed = next(cell.value for cell in copy["Manifest"]["A"] if cell.value.startswith("part 1: "))
+    audit = audited(saved.getvalue())
+    assert re.search(r"Total cost, phased\W+2,618,203 USD", str(outputs_table(audit)[0].rows))
+    marked = annotated_bytes(audit)
+    assert not any(packed[8:80].encode() in part for part in Package(marked).parts.values())
+    again = audited(marked)
+    assert (again.verdict, again.findings, again.baseline) == ("clean", [], audit.baseline)
+    findings, rates = again.remarks.sheets
+    assert not rates.hidden
+    price = next(row for row, value in findings.values[3].items() if value == 450)
+    with pytest.raises(WorkbookError, match="--against"):
+        audited(edited(marked, ("clear", f"Findings!C{price}")))
+
+
+@pytest.mark.parametrize(("settings", "ending"), [([], "Finance"), (["jobs.A.hit_rate=50%"], "since issue)")])
+def test_a_sign_off_stands_in_the_history_until_an_input_changes(settings, ending, tmp_path):
+    book = edition_of("fitted")
+    signed = edited(book.data, ("set_value", book.find("sign_off_approved_by"), "Finance"))
+    (path := tmp_path / "signed.xlsx").write_bytes(signed)
+    ((_, by, what),) = load_input(path, settings).inventory.history
+    assert (by, what.startswith("Approved by Finance"), what.endswith(ending)) == ("signed.xlsx", True, True)

@@ -27,7 +27,7 @@ def assert_comes_back(folder, inventory, data, suffixes=(".yaml", ".json", ".xls
 
 def test_an_example_comes_back(tmp_path):
     issued = example_evaluation("five-years").inventory
-    back = assert_comes_back(tmp_path, issued, example_bytes("five-years"))
+    back = assert_comes_back(tmp_path, issued, example_bytes("five-years"), [".yaml"])
     assert (back.ranges, back.options) == (issued.ranges, issued.options) and back.ranges and back.options
 
 
@@ -39,11 +39,11 @@ def test_a_random_inventory_comes_back(tmp_path, seed):
 
 def test_awkward_text_comes_back(tmp_path, libreoffice):
     inventory = awkward_inventory()
-    data = workbook_bytes(Evaluation(inventory))
-    assert_comes_back(tmp_path, inventory, data, (".yaml", ".json", ".xlsx", ".csv", ".tsv"))
     inventory.tables["overlaps"].append({"name": Stated("End"), "jobs": Stated(tuple(AWKWARD[::2]))})
     inventory.tables["recovery"].append({"name": Stated("End"), "jobs": Stated(())})
-    assert_comes_back(tmp_path, inventory, libreoffice.save(workbook_bytes(Evaluation(inventory))), [".yaml"])
+    data = workbook_bytes(Evaluation(inventory))
+    assert_comes_back(tmp_path, inventory, data)
+    assert_comes_back(tmp_path, inventory, libreoffice.save(data), [".yaml"])
 
 
 def test_a_repair_keeps_changes_makes_room_and_lists_the_rest(libreoffice):
@@ -60,6 +60,7 @@ def test_a_repair_keeps_changes_makes_room_and_lists_the_rest(libreoffice):
     reviewer.do("set_value", remark := provenance.cell(provenance.spare[2], "section"), "To do")
     reviewer.edits += [("comment", size, "Sure?"), ("add_sheet", "Mine"), ("set_name", "my_cell", "Mine!$A$1")]
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    assert "rebuild to take this in" in audit.withheld
     assert sorted(not_carried(audit)) == sorted(
         [
             f'{figure}: "1" is replaced by what was built there',

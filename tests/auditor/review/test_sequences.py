@@ -84,6 +84,16 @@ def add_notes(reviewer, dice):
     reviewer.do("set_value", jobs.cell(jobs.end + 2, "name"), "All of these were reviewed")
 
 
+def add_a_total(reviewer, dice):
+    data = reviewer.sheets["data"]
+    reviewer.do("set_value", data.cell(data.end + 2, "name"), "Total")
+    reviewer.do("set_formula", data.cell(data.end + 2, "size"), "=SUM(data_size)")
+
+
+def leave_a_space_after_a_name(reviewer, dice):
+    reviewer.do("set_value", reviewer.cell("jobs", "delta", "name"), "delta ")
+
+
 def keep_a_copy_of_a_column(reviewer, dice):
     jobs = reviewer.sheets["jobs"]
     reviewer.insert("jobs", "columns", column := jobs.column("read_window"))
@@ -170,7 +180,8 @@ def change_provenance(reviewer, dice):
 
 HARMLESS = [
     *(insert_on_every_sheet, insert_above_titles, insert_at_edges, delete_spare_rows, rename_sheets, move_sheets),
-    *(copy_sheets, add_sheet, add_notes, keep_a_copy_of_a_column, reformat, sort_tables),
+    *(copy_sheets, add_sheet, add_notes, keep_a_copy_of_a_column, reformat, sort_tables, add_a_total),
+    leave_a_space_after_a_name,
 ]
 CHANGES = [
     *(change_values, type_constant_formulas, add_rows, insert_a_job, add_overlap_and_scenario, remove_rows),
@@ -200,16 +211,8 @@ def by_openpyxl(data):
     return saved.getvalue()
 
 
-def test_every_harmless_edit_together(libreoffice):
-    assert_found_together(libreoffice, HARMLESS)
-
-
-@pytest.mark.parametrize("actions", [CHANGES[:-1], CHANGES[-1:]], ids=["changes", "renames"])
-def test_every_kind_of_change_together(libreoffice, actions):
-    assert_found_together(libreoffice, actions)
-
-
-def assert_found_together(libreoffice, actions):
+@pytest.mark.parametrize("actions", [HARMLESS + CHANGES[-1:], CHANGES[:-1]], ids=["harmless, and renames", "changes"])
+def test_every_kind_of_edit_gives_only_its_input_changes(libreoffice, actions):
     reviewer, dice = start(), random.Random(0)
     for action in actions:
         action(reviewer, dice)
@@ -217,19 +220,15 @@ def assert_found_together(libreoffice, actions):
 
 
 @pytest.mark.seeds(1)
-def test_a_sequence_gives_only_its_input_changes_whichever_program_saves_it_next(libreoffice, gnumeric, seed):
+def test_a_sequence_gives_only_its_input_changes_and_its_drift(libreoffice, gnumeric, seed):
+    """Whichever program saves it next. Each spells odd titles in its own way, and Gnumeric loses any with a quote."""
     reviewer = sequence(random.Random(seed))
-    for sheet, layout in reviewer.sheets.items():
-        if "'" in layout.title:  # Gnumeric itself loses the formulas that read such a sheet
-            reviewer.rename_sheet(sheet, "Its work")
-    saved = libreoffice.save(libreoffice.save(plan()[1], reviewer.edits, to="ods"), source="ods")
-    for data in (saved, gnumeric.save(saved), by_openpyxl(saved)):
-        reviewer.assert_found(audited(data))
-
-
-@pytest.mark.seeds(1)
-def test_the_drift_in_a_sequence_is_all_that_is_found(libreoffice, seed):
-    reviewer = sequence(random.Random(1000 + seed))
+    titles = {sheet: "Its work" for sheet, layout in reviewer.sheets.items() if "'" in layout.title}
+    titles |= {"jobs": "学习 2", "data": "2028", "site": "B2", "envelopes": "été & <automne>"}
+    for sheet, title in titles.items():
+        reviewer.rename_sheet(sheet, title)
+    saved = libreoffice.save(plan()[1], reviewer.edits)
+    reviewer.assert_found(audited(gnumeric.save(saved)))
     homes = (built(reviewer.evaluation).blueprint.quantities[id].home for id in ("site.read_burst", "site.write_burst"))
     reads, writes = (reviewer.sheets[home.sheet].cell(home.line, home.column) for home in homes)
     drift = {
@@ -238,17 +237,19 @@ def test_the_drift_in_a_sequence_is_all_that_is_found(libreoffice, seed):
         "bad-input": ("set_value", reviewer.cell("jobs", "delta", "checkpoint_size"), "2"),
         "label-changed": ("set_value", reviewer.sheets["jobs"].cell("unit", "checkpoint_size"), "GB"),
     }
-    audit = audited(libreoffice.save(plan()[1], [*reviewer.edits, *drift.values()]))
+    audit = audited(by_openpyxl(edited(saved, *drift.values())))
     reviewer.assert_found(audit, [(code, cell) for code, (_, cell, _) in drift.items()])
 
 
-def test_the_effect_of_a_change_is_that_of_taking_it_back_alone(libreoffice):
+def test_the_effect_of_a_change_is_that_of_taking_it_back_alone():
     reviewer, issued = start(), plan()[0].inventory
     reviewer.type("jobs", "gamma", "hit_rate", 0.1)
-    reviewer.remove("data", "logs")
     reviewer.mark("overlaps", "night", "delta")
-    add_rows(reviewer, random.Random(0))
-    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
+    reviewer.add("jobs", reviewer.sheets["jobs"].spare[1], "new", write_rate=7.0)
+    reviewer.add("data", reviewer.sheets["data"].spare[0], "007", size=55.0, tier="archive")
+    reviewer.edits += [("clear", reviewer.cell("data", "logs", key)) for key in reviewer.row("data", "logs")]
+    reviewer.inventory.tables["data"].remove(reviewer.row("data", "logs"))
+    audit = audited(edited(plan()[1], *reviewer.edits[1:], ("drop_stored_values",)))
     assert len(audit.input_changes) == 5
     for listed in audit.input_changes:
         section, name, _ = listed.change.address
@@ -258,33 +259,6 @@ def test_the_effect_of_a_change_is_that_of_taking_it_back_alone(libreoffice):
         before = audit.intended.figures | {figure: pair[0] for figure, pair in listed.impact.figures.items()}
         assert before != audit.intended.figures
         assert_figures(before, Inventory(reviewer.inventory.singles, tables))
-
-
-def test_gnumeric_spells_odd_sheet_names_in_its_own_way(libreoffice, gnumeric):
-    reviewer = Reviewer()
-    for sheet, title in zip(
-        ["jobs", "data", "site", "envelopes"], ["学习", "2027", "A1", "été & <hiver>"], strict=True
-    ):
-        reviewer.rename_sheet(sheet, title)
-        reviewer.edits += [("copy_sheet", title, f"Old {sheet}"), ("move_sheet", f"Old {sheet}", 1)]
-    saved = libreoffice.save(plan()[1], reviewer.edits)
-    reviewer.assert_found(audited(gnumeric.save(saved)))
-
-
-def test_a_total_under_a_table_a_blank_row_in_a_ledger_and_a_copy_of_one_change_nothing(libreoffice):
-    reviewer = Reviewer()
-    data = reviewer.sheets["data"]
-    reviewer.do("set_value", data.cell(data.end + 2, "name"), "Total")
-    reviewer.do("set_formula", data.cell(data.end + 2, "size"), "=SUM(data_size)")
-    reads, saves = (built(reviewer.evaluation).placement.places[key] for key in ("job_reads", "job_saves"))
-    reviewer.insert("job_reads", "lines", reads.body[1])
-    reviewer.insert("job_saves", "lines", saves.body[4])
-    reviewer.edits += [("copy_sheet", saves.title, "Copy"), ("move_sheet", "Copy", 1)]
-    reviewer.rename_sheet("job_saves", "Saves")
-    audit = audited(libreoffice.save(plan()[1], reviewer.edits))
-    reviewer.assert_found(audit)
-    assert (audit.actual.figures, audit.actual.checks["ledgers_cover_jobs"]) == (audit.issued.figures, "pass")
-    assert audit.actual.figures["read_warm"] == pytest.approx(2.5 + 3 + 3)  # delta, alpha and eval, by day
 
 
 def with_the_chart_left_behind(saved):

@@ -67,15 +67,14 @@ def test_what_stays_an_error(libreoffice):
     assert found == dict.fromkeys(texts, "label-changed") | {book.job(1, "hit_rate"): "bad-input"}
 
 
-@pytest.mark.parametrize(
-    ("formula", "why"),
-    [("=Jobs!{own}*1", "depends on itself"), ("=nowhere*2", "no cell"), ("=Jobs!A99+RAND()", "not fixed")],
-)
-def test_an_input_that_cannot_be_worked_out(formula, why):
+def test_inputs_that_cannot_be_worked_out():
     book = stored_worked()
-    cell = book.job(1, "read_bytes")
-    (finding,) = audited(edited(book.data, ("set_formula", cell, formula.format(own=cell.partition("!")[2])))).findings
-    assert finding.code == "bad-input" and why in finding.message
+    own, name, chance = book.job(1, "read_bytes"), book.job(2, "read_bytes"), book.job(1, "read_window")
+    formulas = {own: f"={own}*1", name: "=nowhere*2", chance: "=Jobs!A99+RAND()"}
+    audit = audited(edited(book.data, *(("set_formula", *each) for each in formulas.items())))
+    messages = {each.area.address(): each.message for each in audit.findings if each.code == "bad-input"}
+    assert len(audit.findings) == len(messages) == 3
+    assert "depends on itself" in messages[own] and "no cell" in messages[name] and "not fixed" in messages[chance]
 
 
 @pytest.mark.parametrize(

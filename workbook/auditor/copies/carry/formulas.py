@@ -90,7 +90,9 @@ class Formulas:
 
     @cached_property
     def calculator(self) -> CellFormulas:
-        return CellFormulas(self._book, lambda position: position[0] in self.titles)
+        """It works out the reviewer's formulas, and any of ours for which the file stores no value."""
+        unstored = {(page.title, *cell) for page in self._book.pages for cell in page.uncalculated}
+        return CellFormulas(self._book, lambda position: position[0] in self.titles or position in unstored)
 
     @cached_property
     def nothing_moved(self) -> bool:
