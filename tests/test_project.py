@@ -72,7 +72,9 @@ def test_uv_takes_the_versions_of_the_lock_file():
     locked = re.findall(r"^(\w.*) \\$", (ROOT / "requirements.lock").read_text(encoding="utf-8"), re.MULTILINE)
     assert settings["tool"]["uv"]["constraint-dependencies"] == locked, ".ci/lock writes both"
     needed = [*settings["project"]["dependencies"], *settings["dependency-groups"]["dev"]]
-    assert {re.split("[<>=]", each)[0] for each in needed} <= {each.partition("==")[0] for each in locked}
+    assert {re.split("[<>=]", each)[0].replace(".", "-") for each in needed} <= {
+        each.partition("==")[0] for each in locked
+    }
 
 
 def test_imports_point_one_way():

@@ -12,7 +12,6 @@ import workbook
 from tests.support.examples import evaluate, example_evaluation, example_path
 from workbook.analysis.options.report import option_changes
 from workbook.analysis.show.report import ledger_blocks
-from workbook.calculation.cautions import cautions
 from workbook.calculation.evaluation import Evaluation
 from workbook.calculation.options import OptionSet
 from workbook.calculation.tradeoff import Tradeoff
@@ -72,14 +71,16 @@ def test_monthly_prices_alone_give_the_totals_that_the_years_would():
 
 
 @pytest.mark.parametrize(
-    ("budget", "result", "cautioned"),
-    [(2_984_000, "fail", False), (2_985_000, "pass", True), (3_887_000, "pass", False)],
+    ("delivery", "budget", "result"),
+    [
+        ("phased", 2_984_000, "fail"),
+        ("phased", 2_985_000, "pass"),
+        ("upfront", 3_886_000, "fail"),
+        ("upfront", 3_887_000, "pass"),
+    ],
 )
-def test_the_budget_is_held_to_the_cash_of_the_cheaper_plan(budget, result, cautioned):
-    evaluation = changed(f"site.budget={budget}")._evaluation
-    check = evaluation.check("within_budget")
-    assert check.result == result and "phased plan" in check.message
-    assert ("budget_needs_phasing" in [each.name for each in cautions(evaluation)]) == cautioned
+def test_the_budget_is_held_to_the_cash_of_the_plan_as_delivered(delivery, budget, result):
+    assert changed(f"site.budget={budget}", f"site.delivery={delivery}").checks["within_budget"] == result
 
 
 @pytest.fixture(scope="module")
@@ -114,8 +115,9 @@ def test_an_option_says_what_an_approved_value_hides():
         "Same: jobs.A.nodes = 2",
     ]
     on_the_sheet = BuiltWorkbook(plan).blueprint.sheets["options"].cells["changes"]
-    assert on_the_sheet["option_1"].content.endswith("is calculated as 5 GB/s")
-    assert on_the_sheet["option_2"].content == "jobs.A.nodes: 2"
+    *_, less, same = (cell.content for cell in on_the_sheet.values())
+    assert less.endswith("is calculated as 5 GB/s")
+    assert same == "jobs.A.nodes: 2"
 
 
 def test_options_share_one_currency():
@@ -206,7 +208,7 @@ def test_the_decision_reaches_the_board_and_no_supplier():
     assert [each for each in secrets if each in internal] == list(secrets)
     assert [each for each in secrets if each in public] == []
     assert "2,270 TB for year 3" in public
-    assert "The decision" not in appendix_bytes(example_evaluation("cluster-512"), ".md", internal=True).decode()
+    assert "The decision" not in appendix_bytes(example_evaluation("worked"), ".md", internal=True).decode()
 
 
 def test_the_boards_docx_has_a_chart_for_each_answer():

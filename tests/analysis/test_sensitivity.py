@@ -103,7 +103,7 @@ def test_plausible_moves(path, stated, value, lower, higher):
 
 
 def test_many_assumptions_move_field_by_field_and_say_so(monkeypatch):
-    monkeypatch.setattr("workbook.analysis.sensitivity.study.MOST_ALONE", 5)
+    monkeypatch.setattr("workbook.analysis.sensitivity.study.MOST_ALONE", 4)
     jobs = [{"name": f"j{n}", "write_rate": f"{n} GB/s"} for n in range(1, 5)]
     jobs[1]["write_rate"] = {"value": "2 GB/s", "status": "quoted"}
     evaluation = evaluate({"jobs": jobs})

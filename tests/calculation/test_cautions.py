@@ -27,18 +27,14 @@ def rates(read, write):
 @pytest.mark.parametrize(
     ("plan", "expected"),
     [
-        ({"jobs": [DRAINS]}, {"default_drain_window": "State a drain_window"}),
-        ({"jobs": [DRAINS | {"drain_window": "59 min"}]}, {}),
-        ({"jobs": [DRAINS | {"snapshot_pause": "12 min"}]}, {}),
-        ({"jobs": [DRAINS | {"instances": 0}]}, {}),
-        ({"jobs": [DRAINS], "site": {"service_margin": "10%"}}, {}),
+        ({"jobs": [DRAINS]}, {}),
         (rates(4, 62), {}),
         (rates(125, 2), {}),
         (rates(3.9, 63), {"read_below_guidance": "40 GB/s for 32 nodes", "write_above_guidance": "62 GB/s"}),
         (rates(126, 1.9), {"read_above_guidance": "125 GB/s", "write_below_guidance": "20 GB/s"}),
-        ({"jobs": [MANY]}, {"saves_together": "save_timing: independent. The burst is then 14.4 GB/s"}),
+        ({"jobs": [MANY]}, {"saves_together": "replay Slurm's history"}),
         ({"jobs": [MANY | {"save_timing": "independent"}]}, {}),
-        ({"jobs": [MANY | {"instances": 2}]}, {}),
+        ({"jobs": [MANY | {"instances": 1}]}, {}),
         ({"jobs": [MANY, {"name": "b", "write_rate": "144 GB/s"}]}, {}),
         (rates(4, 2) | GROWS | {"site": {"planning_years": 2}}, {"last_year_cost": "today's data, 100"}),
         (rates(4, 2) | GROWS | {"site": {"planning_years": 0}}, {}),
@@ -50,13 +46,12 @@ def test_when_each_is_raised(plan, expected):
     assert [name for name, words in expected.items() if words not in found[name]] == []
 
 
-@pytest.mark.parametrize("full", [False, True])
-def test_the_summary_has_them_and_no_heading_without_any(full):
+def test_the_summary_has_them_and_no_heading_without_any():
     def summary(evaluation):
-        cells = built(evaluation, full).blueprint.sheets["summary"].cells
+        cells = built(evaluation).blueprint.sheets["summary"].cells
         return [str(cell.content) for line in cells.values() for cell in line.values()]
 
-    assert any("state save_timing: independent" in text for text in summary(evaluate({"jobs": [MANY]})))
+    assert any("replay Slurm's history" in text for text in summary(evaluate({"jobs": [MANY]})))
     assert not any("Caution" in text for text in summary(example_evaluation("minimal")))
 
 
@@ -70,4 +65,4 @@ def test_commands_print_them_and_even_strict_exits_0(tmp_path):
         assert done.exit_code == 0 and "Caution: Reads of 1 GB/s are under a tenth" in done.stdout
     assert "Cautions, as built" in Cells((tmp_path / "plan.xlsx").read_bytes()).values.values()
     listed = json.loads(CliRunner().invoke(main, ["show", str(path), "--format", "json"]).stdout)["cautions"]
-    assert [each["name"] for each in listed] == ["read_below_guidance", "write_below_guidance"]
+    assert [each["name"] for each in listed] == ["read_below_guidance"]

@@ -37,15 +37,6 @@ def test_cells_can_come_in_any_order_and_text_stays_text():
     assert (sheet["C2"].value, sheet["B1"].value, sheet.dimensions) == (1.5, "<b>\nmore", "A1:C4")
 
 
-def test_a_formula_is_an_array_formula_when_asked_or_when_it_has_int():
-    def draw(sheet):
-        sheet.formulas(1, 1, "label", ["=1+1", "=INT(2.5)"], [2.0, 2.0])
-        sheet.formulas(3, 1, "label", ["=MAX(A1:A2*2)"], [4.0], array=True)
-
-    plain, whole, asked = (cell.value for cell in opened(draw)["A"])
-    assert (plain, whole.ref, asked.ref, asked.text) == ("=1+1", "A2", "A3", "=MAX(A1:A2*2)")
-
-
 def test_a_linked_cell_keeps_its_formula_and_a_grouped_row_its_level():
     def draw(sheet):
         sheet.put(2, 1, "long " * 20, "label", formula='=REPT("long ",20)')

@@ -132,10 +132,10 @@ def test_a_file_cut_short_gets_a_warning(tmp_path):
     assert "only 2 of 3 cells" in warning.message
 
 
-def test_mixed_encodings_are_refused(tmp_path):
+def test_mixed_encodings_get_a_note(tmp_path):
     path = tmp_path / "jobs.csv"
     path.write_bytes("name\nÉ\n".encode() + "é\n".encode("cp1252"))
-    assert "mixes encodings" in problems(path)[0].message
+    assert "not UTF-8" in read_inventory(path).notes[0].message
 
 
 def test_a_title_among_the_rows_gets_a_warning(tmp_path):

@@ -39,7 +39,7 @@ tiers:
 
 def test_scalars_are_read_as_typed(tmp_path):
     inventory = read(
-        tmp_path, "jobs:\n- {name: no, nodes: 010}\n- {name: 007}\n- {name: 1e3}\n- name: null\n  gpus: -\n"
+        tmp_path, "jobs:\n- {name: no, nodes: 010}\n- {name: 007}\n- {name: 1e3}\n- name: null\n  gpus: '-'\n"
     )
     assert values(inventory) == [{"name": "no", "nodes": 10}, {"name": "007"}, {"name": "1e3"}, {"name": "null"}]
 
@@ -142,9 +142,9 @@ def test_refusals(tmp_path, text, says):
     ("text", "place", "says"),
     [
         ('{"jobs": [\n{"name": "A",}]}', "line 2", "not valid JSON"),
-        ('{"jobs": [{"name": "A", "nodes": 1,\n"nodes": 2}]}', "line 2", "given twice"),
-        ('{"jobs": [{"name": "A", "nodes": NaN}]}', "line 1", "not one whole number"),
-        ('{"jobs": [{"name": "\\ud800"}]}', "line 1", "half of a character"),
+        ('{"jobs": [{"name": "A", "nodes": 1,\n"nodes": 2}]}', "jobs[0]", "given twice"),
+        ('{"jobs": [{"name": "A", "nodes": NaN}]}', "jobs[0]", "not one whole number"),
+        ('{"jobs": [{"name": "\\ud800"}]}', "jobs[0]", "half of a character"),
         ("[" * 100_000, "", "nested"),
     ],
     ids=lambda text: text[-30:],
@@ -174,8 +174,13 @@ def test_one_cause_does_not_flood_the_warnings():
 
 
 def test_text_copied_from_a_web_page(tmp_path):
-    text = "```yaml\njobs:\n\u00a0\u00a0-\u00a0name:\u00a0A\n\u00a0 \u00a0 nodes:\u00a02\n```\n"
+    text = "jobs:\n\u00a0\u00a0-\u00a0name:\u00a0A\n\u00a0 \u00a0 nodes:\u00a02\n"
     assert values(read(tmp_path, text)) == [{"name": "A", "nodes": 2}]
+
+
+@pytest.mark.parametrize(("text", "says"), [("```yaml\n" + JOB, "`"), ("jobs:\n- name: A\n  gpus: -\n", "a dash")])
+def test_what_is_not_yaml_is_told_its_cause(tmp_path, text, says):
+    assert says in problems(write(tmp_path, text))[0].mend
 
 
 def test_an_unknown_key_is_not_excused_by_an_anchor_that_nothing_uses(tmp_path):

@@ -14,7 +14,7 @@ def decode(data: bytes, file: str, notes: list[Problem] | None = None) -> str:
     except UnicodeDecodeError:
         raise WorkbookError(Problem(file, "the text is cut short", "Save it again, as UTF-8 text")) from None
     if "\0" in text[:12]:
-        message = "this is a workbook, an archive or another file that is not text"
+        message = "this is not text, as a workbook or an archive is not, or it is UTF-16 with no byte order mark"
         raise WorkbookError(Problem(file, message, "Save it as UTF-8 text, such as CSV, or unpack it"))
     if notes is not None and not encoding.startswith("utf"):
         message = f"not UTF-8, so read as {encoding.removeprefix('sloppy-').title()}"

@@ -6,7 +6,7 @@ from ...calculation.evaluation import CheckResult, Evaluation
 from ..decision_frames import years_frame
 
 _TABLES = {"jobs": "jobs", "data": "data", "overlaps": "overlaps", "scenarios": "recovery"}
-_TIMELINE = ("start", "level", "remaining", "overdue")
+_TIMELINE = ("finish", "level", "remaining", "overdue")
 
 
 def ledger_frame(evaluation: Evaluation, name: str) -> DataFrame:
@@ -16,9 +16,7 @@ def ledger_frame(evaluation: Evaluation, name: str) -> DataFrame:
     if name in _TABLES:
         return _table_frame(evaluation, _TABLES[name])
     if name == "timeline":
-        columns = {key: evaluation.calculation.column(f"steps.{key}") for key in _TIMELINE}
-        numbers = {key: [v if isinstance(v, float) else None for v in values] for key, values in columns.items()}
-        return DataFrame(numbers, dtype=float)
+        return _timeline_frame(evaluation)
     if name == "years":
         return years_frame(evaluation)
     if name == "checks":
@@ -26,6 +24,15 @@ def ledger_frame(evaluation: Evaluation, name: str) -> DataFrame:
     raise KeyError(
         f"no ledger is called {name!r}; there are {', '.join([*ledgers, *_TABLES])}, years, timeline and checks"
     )
+
+
+def _timeline_frame(evaluation: Evaluation) -> DataFrame:
+    columns = {key: evaluation.calculation.column(f"steps.{key}") for key in _TIMELINE}
+    numbers = {key: [each if isinstance(each, float) else None for each in values] for key, values in columns.items()}
+    frame = DataFrame(numbers, dtype=float)
+    finish = frame.pop("finish")
+    frame.insert(0, "start", finish - finish[0])
+    return frame
 
 
 def _site_frame(evaluation: Evaluation, ledger: str) -> DataFrame:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ...formats.formula import Call, Node, Ref, is_call, map_refs, refs, walk
 from ...formats.kinds import DASH
-from ...model.declare import NOT_APPLICABLE, Constant, Figure, rows_of, scope_of
+from ...model.declare import NOT_APPLICABLE, PAIRS, Constant, Figure, rows_of, scope_of
 from ...model.ledgers.constants import NAMED_NUMBERS
 from ...model.model import Model, Quantity
 from ..evaluation import Evaluation
@@ -19,7 +19,7 @@ from .selection import wanted
 from .splitting import part_to_move, replaced
 from .usage import Usage, usage_of
 
-# Steps that only one formula reads. Each would be one more hop between a requirement and its inputs.
+# Steps that go into the formula that reads them, if only one does. Each would be one more hop, or one more column.
 _INLINED = (
     *("steps.due", "steps.finish", "recovery.restore_needed"),
     *("jobs.running_gpus", "jobs.most_running", "jobs.without_share", "jobs.save_average"),
@@ -139,6 +139,8 @@ class _Fitting:
             self._read_only_row_directly("recovery")
             ids.update(_INLINED_FOR_ONE_SCENARIO)
         ids = {id for id in ids if id in self._formulas and not is_constant(self._formulas[id])}
+        # With one overlap or scenario, a job's formula no longer says which one a step of a pair belongs to.
+        ids = {id for id in ids if scope_of(id) not in PAIRS or self._usage.count(PAIRS[scope_of(id)]) != 1}
         readers = {id: [each for each in self._formulas.values() if id in refs(each)] for id in ids}
         ids = {id for id in ids if len(readers[id]) == 1 or scope_of(id) == "steps"}
         self._inline(ids)

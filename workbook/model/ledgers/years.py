@@ -214,7 +214,7 @@ SITE = Ledger("ownership", "Total cost", "What the planning years cost, bought a
 
 WITHIN_BUDGET = Check(
     "within_budget", "The plan is within budget", "The payments as delivered, not discounted, ≤ budget",
-    f"""IF(GIVEN(budget), IF({rounded("budget_headroom")} >= 0, "pass",
+    f"""IF(GIVEN(budget), IF({rounded("total_cash - budget")} <= 0, "pass",
            "fail: the " & delivery & " purchase exceeds the budget by " & ROUNDUP(-budget_headroom, 0)), "n/a")""",
     "Raise the budget, keep less, plan for fewer years, or set delivery to phased.")
 # fmt: on
