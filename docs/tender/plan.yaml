@@ -28,7 +28,10 @@ environment:
 jobs:
   - name: A
     class: training
+    nodes: 32
     gpus: 256
+    readers: 256
+    writers: 256
     read_bytes: 1.2 TB
     read_window: 120 s
     hit_rate: 75%
@@ -39,7 +42,10 @@ jobs:
     retained: 3
   - name: B
     class: training
+    nodes: 16
     gpus: 128
+    readers: 128
+    writers: 128
     read_bytes: 1.2 TB
     read_window: 120 s
     hit_rate: 75%
@@ -50,6 +56,8 @@ jobs:
     retained: 3
   - name: C
     class: evaluation
+    nodes: 2
+    readers: 16
     read_rate: 3 GB/s
 
 data:
@@ -57,6 +65,7 @@ data:
   - {name: Logs and scratch, kind: other, size: 18 TB}
 
 site:
+  node_memory: 512 GB
   network_efficiency: 70%
   network_margin: 25%
   planning_years: 5
@@ -78,6 +87,10 @@ recovery:
     deserialization: 120 s
     redistribution: 60 s
     loader_preparation: 30 s
+
+options:
+  Bought at once: {site.delivery: upfront}
+  Saves in the background: {jobs.*.checkpoint_mode: async, jobs.*.snapshot_pause: 10 s}
 
 requirements:
   - {id: availability, level: must, threshold: 99.9, unit: "%", direction: at least,

@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 from lxml import etree
 
-from tests.procurement.bids.test_award import FOOTING, PLAN, TENDER
+from tests.procurement.bids.test_award import AWARD_TERMS, PLAN, TENDER
 from tests.support.examples import built, evaluate, example_evaluation, workbook_bytes
 from workbook.calculation.evaluation import Evaluation
 from workbook.formats.kinds import Kind
@@ -33,7 +33,7 @@ def every_format():
     plan = Evaluation(PLAN)
     books = [workbook_bytes(example_evaluation(name), False) for name in ("five-years", "overloaded")]
     books += [inventory_bytes(PLAN, ".xlsx"), response_sheet_bytes(plan, "")]
-    books.append(comparison_bytes(Comparison(plan, sorted(TENDER.glob("*.csv")), FOOTING)))
+    books.append(comparison_bytes(Comparison(plan, sorted(TENDER.glob("*.csv")), AWARD_TERMS)))
     declared = {cell_format(f"{role}:{kind.name}")["num_format"] for role in ("figure", "input") for kind in Kind}
     return sorted(set(FINER_FORMATS).union(declared, *map(formats_in, books)) - {"@", "yyyy-mm-dd"})
 

@@ -89,8 +89,8 @@ def priced(price, basis="per usable TB", period="one-off", currency="USD"):
     return {"price": price, "price_basis": basis, "period": period, "currency": currency}
 
 
-def compared(folder, *bids, drains=False, footing=None):
+def compared(folder, *bids, drains=False, terms=None):
     paths = [folder / f"{number}.xlsx" for number in range(len(bids))]
     for path, letter, answers in zip(paths, "ABCDEFGH", bids, strict=False):
         filled({"supplier": f"Supplier {letter}", **answers}, drains).save(path)
-    return Comparison(plan(drains), paths, footing)
+    return Comparison(plan(drains), paths, terms)

@@ -46,8 +46,8 @@ def compare(
       workbook compare plan.yaml a.xlsx b.csv -o comparison.xlsx
       workbook compare plan.yaml bids/*.xlsx --years 5 --discount 8% --rate EUR=1.08 -o award.docx
     """
+    from ..procurement.bids.award_terms import read_award_terms
     from ..procurement.bids.comparison import Comparison
-    from ..procurement.bids.footing import read_footing
     from ..procurement.bids.report import comparison_blocks, comparison_json
     from .output import emit, progress, say
     from .steps import evaluate_input, hold_to_strict, say_failed_checks
@@ -55,9 +55,9 @@ def compare(
     if any(output.suffix.lower() not in (".xlsx", ".docx", ".md") for output in outputs):
         raise click.UsageError("-o writes the award or a workbook: end its name with .docx, .md or .xlsx.")
     evaluation = evaluate_input(source, settings)
-    footing = read_footing(evaluation, years, discount, rates, power_price, cost_weight)
+    terms = read_award_terms(evaluation, years, discount, rates, power_price, cost_weight)
     with progress("Comparing"):
-        comparison = Comparison(evaluation, responses, replace(footing, confirmed=confirmed))
+        comparison = Comparison(evaluation, responses, replace(terms, confirmed=confirmed))
     say_failed_checks(evaluation)
     for bid in (each.bid for each in comparison.judged):
         for message in (*(f"note: {note}" for note in bid.notes), *(f"warning: {each}" for each in bid.warnings)):

@@ -46,7 +46,7 @@ def set_option(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def costing_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the terms on which bids are costed and scored, as `read_footing` takes them."""
+    """Adds the terms on which bids are costed and scored, as `read_award_terms` takes them."""
     for option in reversed(
         (
             click.option(

@@ -60,7 +60,7 @@ def rfp(
     from ..errors import Problem, WorkbookError
     from ..files import write_files
     from ..procurement.appendix import SUFFIXES, Issue, appendix_bytes, is_untouched_appendix
-    from ..procurement.bids.footing import read_footing
+    from ..procurement.bids.award_terms import read_award_terms
     from .output import print_as_is, progress, say
     from .steps import evaluate_input, say_failed_checks, say_what_is_renamed
 
@@ -70,11 +70,11 @@ def rfp(
         raise WorkbookError(Problem(str(output), "an appendix is Markdown or a Word document", mend))
     evaluation = evaluate_input(source, settings)
     say_what_is_renamed(evaluation, named=named or internal, anonymous=anonymous)
-    footing = read_footing(evaluation, years, discount, rates, power_price, cost_weight)
+    terms = read_award_terms(evaluation, years, discount, rates, power_price, cost_weight)
     filed = Issue(reference, issue, day.date() if day else None)
     with progress("Writing"):
         data = appendix_bytes(
-            evaluation, suffix, internal=internal, named=named, templates=templates, issue=filed, footing=footing
+            evaluation, suffix, internal=internal, named=named, templates=templates, issue=filed, terms=terms
         )
     if output is None:
         print_as_is(data.decode())

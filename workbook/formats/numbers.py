@@ -125,6 +125,11 @@ def as_typed(value: object, kind: Kind, currency: str = "", digits: int = 6, lik
     return f"{count}{unit}" if kind is Kind.PARAMETERS else f"{count} {unit}"
 
 
+def money(value: float | None) -> str:
+    """Whole units of a currency, without its name."""
+    return DASH if value is None else f"{value:,.0f}"
+
+
 def percent(share: float) -> str:
     return f"{number(share * 100, 3 if abs(share) >= 0.01 else 2)}%"
 

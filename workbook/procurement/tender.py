@@ -36,7 +36,7 @@ _PRINTED_FIELDS = ("event", "topology")
 
 
 class Tender:
-    """`requirements` and `gaps` have the plan's own names."""
+    """A plan's tender. `requirements` and `gaps` have the plan's own names."""
 
     def __init__(self, plan: Evaluation) -> None:
         self.plan, self.fingerprint = plan, tender_fingerprint(plan.inventory)

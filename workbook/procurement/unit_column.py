@@ -37,7 +37,7 @@ def _factor(unit: str, wanted: str) -> float | None:
 
 
 def check_units_agree(text: str, column: str, kind: Kind) -> None:
-    """The value's unit beats a column that is left as issued, unless one has bits where the other has bytes."""
+    """Refuses a value whose unit contradicts the column. It may beat the issued one, but not as bits for bytes."""
     text, column = text.strip(), column.strip()
     number = NUMBER.match(text)
     own = text[number.end() :].strip() if number else ""

@@ -68,6 +68,8 @@ def mdtest(create=2000, stat=2000, arguments=("-N", "1"), nodes=4, items=100_000
         ({"nodes": 2}, "not comparable: too few clients: 2 of 4"),
         ({"nodes": 2, "writes": (1e9,) * 10}, "not comparable: too few clients: 2 of 4"),
         ({"tasks": 4}, "not comparable: too few writers: 4 of 8"),
+        ({"tasks": 64}, "not comparable: too many writers: 64 in place of 8"),
+        ({"nodes": 12, "tasks": 12}, "pass"),
         ({"size": 1e11}, "not comparable: too little data: 100 GB of 1 TB"),
     ],
 )
@@ -115,6 +117,9 @@ SAMPLES = evaluate({"jobs": [JOB | {"sample_size": "4 kB", "queue_depth": 4}], "
         ({"bsrange": "4k-64k"}, "not comparable: too large requests"),
         ({"bs": "$pagesize*256"}, "not comparable: the file does not say how large"),
         ({"rw": "read"}, "not comparable: sequential reads"),
+        ({"rw": "randread:512"}, "not comparable: sequential reads"),
+        ({"percentage_random": "0"}, "not comparable: sequential reads"),
+        ({"numjobs": "16"}, "not comparable: too many readers: 64 in place of 8"),
         ({"iodepth": "64"}, "not comparable: too deep a queue: 64 requests in place of 4"),
         ({"random_distribution": "zipf:1.2"}, "not comparable: it favoured a part of the data"),
         ({"ramp_time": "60s"}, "not comparable: its start is left out"),
@@ -147,6 +152,12 @@ def test_writes_that_compress_or_deduplicate_pass_nothing(verdict, options, pass
     assert found.startswith("pass" if passes else "not comparable: the data can be compressed")
 
 
+def test_writes_of_fio_without_the_kit_ask_for_the_job_file(verdict, tmp_path):
+    assert verdict("R06", *fio(WRITER, seconds=3600)) == "pass"
+    (notes,) = (each.notes for each in judge(PLAN, [tmp_path]).verdicts if each.requirement.id == "R06")
+    assert "zero_buffers" in notes[0]
+
+
 def test_reads_back_on_the_writers_own_node_may_be_cached(verdict):
     run = {"size": 2e12, "reads": (11e9,) * 3}
     assert verdict("R01", ior(**run)) == "pass"
@@ -158,7 +169,7 @@ def test_reads_need_the_clients_memory(verdict):
 
 
 def test_many_clients_do_not_show_what_one_can_read(verdict):
-    assert verdict("R07", *fio(READER)) == "not comparable: too many clients: 4 in place of 1"
+    assert verdict("R07", *fio(READER)).startswith("not comparable: too many clients: 4 in place of 1")
 
 
 def test_separate_reads_and_writes_are_not_mixed(verdict):

@@ -112,8 +112,27 @@ def test_an_internal_copy_opens_with_a_page_for_the_board():
     cash = evaluation.site("cash_phased").number
     assert f"{cash:,.0f} USD in cash over 5 years. That leaves {3e6 - cash:,.0f} of the budget of 3,000,000" in page
     assert "1,210 TB of fast shared storage now" in page  # (650 + 300 + 12) ÷ 0.8
-    assert "with no more GPU time lost: “Async saves”." in page
+    assert "with no more GPU time lost to saves: “Async saves”." in page
     assert re.search(r"exceeding the budget is 5\d%", page) and "_" not in page
+
+
+def test_a_phased_tier_shows_its_last_year_in_the_summary():
+    summary = markdown_of(example_evaluation("five-years")).partition("## Requirements")[0]
+    assert "at least 1,210 TB, expanded to 3,720 TB by year 5" in summary  # (500 × 1.3^5 + 1,100 + 12) ÷ 0.8
+
+
+def test_a_replayed_cluster_that_grows_shows_its_mixes_and_what_it_is_sized_for():
+    jobs = [
+        {"name": "big", "nodes": 2, "gpus": 16, "read_rate": "1 GB/s", **SAVES},
+        {"name": "small", "instances": 3, "nodes": 1, "gpus": 4, "read_rate": "1 GB/s"},
+    ]
+    site = {"cluster_nodes": 2, "cluster_gpus": 16, "planned_gpus": 32, "replay_burst_share": "60%"}
+    markdown = markdown_of(evaluate({"jobs": jobs, "site": site | {"replay_average_multiple": 1}}))
+    assert "| Sized for | The planned cluster, of 4 nodes." in markdown
+    # Six small jobs take 24 of the 32 GPUs, and leave room for half of a big one. Two big ones write the most.
+    assert "| Job 1 | 2 | 0.5 | 2 |\n| Job 2 | 6 | 6 | 0 |" in markdown
+    assert "at least 6.5 GB/s of reads at the read endpoint to 4 clients" in markdown
+    assert "| Write burst | 12 GB/s | Steady writes + the saves that meet in a replay" in markdown
 
 
 def test_every_topic_is_tested_in_one_step_of_the_sequence():

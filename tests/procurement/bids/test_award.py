@@ -17,16 +17,16 @@ from workbook.calculation.evaluation import Evaluation
 from workbook.cli import main
 from workbook.inventory.read import read_inventory
 from workbook.procurement.bids.award_document import award_bytes
+from workbook.procurement.bids.award_terms import AwardTerms, read_award_terms
 from workbook.procurement.bids.comparison import Comparison
 from workbook.procurement.bids.comparison_book import comparison_bytes
-from workbook.procurement.bids.footing import Footing, read_footing
 from workbook.procurement.bids.report import comparison_json
 from workbook.procurement.tender import tender_fingerprint
 from workbook.sources import load_input
 
 TENDER = ROOT / "docs/tender"
 PLAN = read_inventory(TENDER / "plan.yaml")
-FOOTING = Footing(5, 0.08, {"EUR": 1.1}, 0.15)
+AWARD_TERMS = AwardTerms(5, 0.08, {"EUR": 1.1}, 0.15)
 
 # (200 TB × 1.1^year + 30 TB) ÷ 0.8, rounded up as the tender states it: 313, 340, 371, 404, 441.
 KW = 8760 * 0.15
@@ -55,9 +55,9 @@ BY_HAND = {
 TOTALS = {name: sum(paid / 1.08**year for year, paid in enumerate(years)) for name, years in BY_HAND.items()}
 
 
-def compared(letters="ABCDE", plan=PLAN, folder=TENDER, **footing):
+def compared(letters="ABCDE", plan=PLAN, folder=TENDER, **terms):
     paths = [folder / f"supplier-{letter.lower()}.csv" for letter in letters]
-    return Comparison(Evaluation(plan), paths, replace(FOOTING, **footing))
+    return Comparison(Evaluation(plan), paths, replace(AWARD_TERMS, **terms))
 
 
 def awards(comparison):
@@ -77,7 +77,7 @@ def edited(folder, letter, *changes):
 
 def test_the_discount_rate_is_by_default_the_inventorys():
     evaluation = evaluate({"jobs": [{"name": "A", "read_rate": "1 GB/s"}], "site": {"discount_rate": "8%"}})
-    assert (read_footing(evaluation).discount, read_footing(evaluation, discount="0%").discount) == (0.08, 0)
+    assert (read_award_terms(evaluation).discount, read_award_terms(evaluation, discount="0%").discount) == (0.08, 0)
 
 
 def test_totals_and_scores_are_those_worked_out_by_hand():
@@ -101,7 +101,7 @@ def test_libreoffice_gives_the_same_totals_and_follows_changes(libreoffice):
     assert totals == pytest.approx(list(TOTALS.values()), abs=0.01)
 
     changes = {"discount": 0.03, "cost_weight": 0.4, "power_price": 0.3}
-    edits = [("set_value", address(comparison, award.terms, name), value) for name, value in changes.items()]
+    edits = [("set_value", address(comparison, award.terms_row, name), value) for name, value in changes.items()]
     assert_same(Cells(comparison_bytes(compared(**changes))), Cells(libreoffice.save(data, edits)))
 
 
@@ -112,10 +112,11 @@ def test_a_failing_bid_is_last_at_any_weight_and_keeps_its_rank_by_price():
     assert comparison_json(compared("D"))["award"]["winner"] is None
 
 
-def test_an_unanswered_must_cannot_win_and_is_named(tmp_path):
-    comparison = compared(folder=edited(tmp_path, "B", ("encryption,yes", "encryption,partly")))
-    assert awards(comparison)["B"]["rank"] == 4
-    assert "Supplier B fails no must and might win" in comparison_json(comparison)["award"]["conditions"][-1]
+def test_an_unanswered_must_cannot_win_and_holds_up_no_award(tmp_path):
+    comparison = compared("BE", folder=edited(tmp_path, "B", ("encryption,yes", "encryption,partly")))
+    award = comparison_json(comparison)["award"]
+    assert (awards(comparison)["B"]["rank"], award["winner"]) == (2, "Supplier E")
+    assert "Supplier B" not in "".join(award["conditions"])
 
 
 def test_no_currency_is_converted_without_a_rate():
@@ -123,7 +124,7 @@ def test_no_currency_is_converted_without_a_rate():
     found = awards(comparison)["C"]
     assert (found["total"], found["rank"]) == (None, 4)
     assert found["no_total"] == "shared tier: no rate of exchange is stated for EUR"
-    assert "Supplier C meets every must and might win" in comparison_json(comparison)["award"]["conditions"][0]
+    assert "Supplier C meets every must, but cannot win" in comparison_json(comparison)["award"]["conditions"][0]
 
 
 @pytest.mark.parametrize(
@@ -151,7 +152,7 @@ def test_the_total_is_over_all_tiers_and_needs_each(tmp_path):
         **small.priced(24, period="per year", currency="EUR"),
         **small.NO_OTHER_COSTS | {"expansion_price": 24},
     )
-    found = awards(small.compared(tmp_path, shared | archive, shared, archive, footing=Footing(2, 0.25, {"EUR": 2})))
+    found = awards(small.compared(tmp_path, shared | archive, shared, archive, terms=AwardTerms(2, 0.25, {"EUR": 2})))
     # The archive is 20 TB short of 100, and is topped up at its expansion price.
     yearly = 15_000 + 100 * 24 * 2
     assert found["A"]["total"] == pytest.approx(150_000 + yearly + yearly / 1.25)
@@ -172,11 +173,10 @@ def test_a_flagged_winner_is_recommended_only_on_conditions():
     assert award["winner"] == "Supplier E" and "without a flag is Supplier A" in award["conditions"][0]
 
 
-@pytest.mark.parametrize(("support", "total"), [("support,12000", TOTALS["B"]), ("support,", None)])
-def test_a_sheet_of_release_0_2_0_may_leave_empty_only_what_it_said(tmp_path, support, total):
-    changes = [("subscription,0", "subscription,"), ("support_share,0", "support_share,"), ("support,12000", support)]
-    folder = edited(tmp_path, "B", (tender_fingerprint(PLAN), PLAN.fingerprint), *changes)
-    assert awards(compared("B", folder=folder))["B"]["total"] == pytest.approx(total, abs=0.01)
+def test_a_blank_cost_is_not_0_on_a_sheet_of_release_0_2_0_either(tmp_path):
+    folder = edited(tmp_path, "B", (tender_fingerprint(PLAN), PLAN.fingerprint), ("subscription,0", "subscription,"))
+    (bid,) = comparison_json(compared("B", folder=folder))["bids"]
+    assert (bid["sheet"], bid["award"]["no_total"]) == ("as issued", "shared tier: subscription: not stated")
 
 
 def with_budget(amount):
@@ -191,7 +191,7 @@ def test_the_winner_is_told_against_the_budget():
 
 @pytest.mark.parametrize(
     ("letters", "budget", "advice"),
-    [("BC", 450_000, "choose Supplier B, the best bid within it"), ("BC", 300_000, "No bid that meets every must is")],
+    [("BC", 450_000, "choose Supplier B, the best bid within it"), ("BC", 300_000, "No bid that can win is")],
 )
 def test_a_winner_over_the_budget_has_that_as_its_first_condition(tmp_path, letters, budget, advice):
     folder = edited(tmp_path, "C", ("quotas,yes,,,,,,,", "quotas,yes,,,,,,,from May"))
@@ -272,8 +272,13 @@ def test_the_award_document_gives_reasons_points_and_a_chart():
     assert f"Recommended: Supplier B, at {TOTALS['B']:,.0f} USD over 5 years." in text
     assert f"It costs {TOTALS['A'] - TOTALS['B']:,.0f} USD more than Supplier B, chiefly in support." in text
     assert 'R02 Write burst (at least 25 GB/s) – pass, flagged: Their note: "not synced: buffered writes only".' in text
-    assert "chiefly in support. But its write rate would save 292,000 USD of stalls" in text  # 160 a day
+    assert "chiefly in support. But its write rate would save 292,000 USD of GPU time" in text  # 160 a day
     assert "Supplier D fails R02 Write burst (20% short)" in text and "<!-- chart" not in text
+    first_page = text.partition("<!-- new page -->")[0]
+    assert "400 TB on the shared tier, reads of 42 GB/s and writes of 30 GB/s" in first_page
+    assert f"The first year takes {BY_HAND['B'][0]:,.0f} USD" in first_page and "Approved by" in first_page
+    assert "(their R19-training_1)" in text.replace("\\", "")
+    assert "Approved by" not in award_bytes(compared("D"), ".md").decode()
     with zipfile.ZipFile(io.BytesIO(award_bytes(compared(), ".docx"))) as package:
         assert b"<c:v>260000</c:v>" in package.read("word/charts/chart1.xml")
 

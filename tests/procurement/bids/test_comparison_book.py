@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.bids import EVIDENCE, MIXED, NO_OTHER_COSTS, compared, priced, quoted, tier
 from tests.support.cells import Cells
+from workbook.procurement.bids.award_terms import AwardTerms
 from workbook.procurement.bids.comparison_book import comparison_bytes, placement_of
-from workbook.procurement.bids.footing import Footing
 
 FUNCTIONS_OF_2007 = """AND COUNT COUNTIF COUNTIFS FIND IF ISNUMBER LEFT LEN LOWER MID N NOT OR ROUND ROUNDDOWN ROUNDUP
                        ROWS SUBSTITUTE SUM SUMPRODUCT TRIM UPPER VALUE"""
@@ -64,7 +64,7 @@ def random_bid(chance):
 def test_libreoffice_agrees_with_every_stored_value(tmp_path, libreoffice, seed):
     chance = random.Random(seed)
     data = comparison_bytes(
-        compared(tmp_path, FIRST, SECOND, *(random_bid(chance) for _ in range(6)), footing=Footing(2, 0.05))
+        compared(tmp_path, FIRST, SECOND, *(random_bid(chance) for _ in range(6)), terms=AwardTerms(2, 0.05))
     )
     assert_same(Cells(data), Cells(libreoffice.save(data)))
 

@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.bids import PLAN, save_table
 from tests.support.examples import evaluate
+from workbook.procurement.bids.award_terms import AwardTerms
 from workbook.procurement.bids.comparison import Comparison
-from workbook.procurement.bids.footing import Footing
 from workbook.procurement.tender import tender_fingerprint
 
 OWN = [
@@ -18,7 +18,7 @@ OWN = [
      "direction": "at least"},
 ]  # fmt: skip
 COLUMNS = ("ID", "Offered", "Quoted or measured", "Source", "Configuration date", "Window", "Clients")
-FOOTING = Footing(3, 0.05, {}, 0.1)
+AWARD_TERMS = AwardTerms(3, 0.05, {}, 0.1)
 RATES = {"R01": 10, "R02": 20, "R05": 10, "R06": 2, "R07": 0.625, "R08": 1.25}
 
 
@@ -72,7 +72,7 @@ def standing(folder, bid, rivals):
     """The first bid's, with less being better in each."""
     mark = {"fingerprint": [tender_fingerprint(plan().inventory)]}
     rows = [COLUMNS, *([id, *cells] for id, cells in (mark | bid).items())]
-    comparison = Comparison(plan(), [save_table(folder / "own.csv", rows), *rivals], FOOTING)
+    comparison = Comparison(plan(), [save_table(folder / "own.csv", rows), *rivals], AWARD_TERMS)
     judged, row = comparison.judged[0], comparison.award.bids[0].row
     return {
         "misses a must": judged.summary.text("result") != "pass",

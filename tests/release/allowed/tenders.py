@@ -15,12 +15,8 @@ ALLOWED = [
     ),
     Allowed(BOTH, "compare a blank sheet", "*/flagged", "What is left unanswered counts among the flags.", "^11$"),
     *(
-        Allowed(BOTH, "compare for an award", key, "A blank that the sheet allowed is shown as 0.", "^0.0$", "null")
-        for key in ("*/shared/subscription", "*/shared/support", "*/shared/support_share")
-    ),
-    *(
-        Allowed(BOTH, "compare for an award", key, "C states no support and D no fees, so they have no total.")
-        for key in ("/json/bids/#[34]/award/*", "/json/bids/#[15]/award/rank", "/json/award/weights/#1/low")
+        Allowed(BOTH, "compare for an award", key, "Each bid leaves a cost unstated, so none has a total or wins.")
+        for key in ("/json/bids/*/award/*", "/json/award/winner", "/json/award/weights/*")
     ),
     Allowed(BOTH, "accept *", "*/R20-small/runs/#2", "The snapshot pause is the buyer's, and is not judged.", "absent"),
     Allowed(BOTH, "accept *", "/json/notes/added", "One note says that an earlier model made the kit."),

@@ -32,7 +32,7 @@ class BenchmarkRun:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """The same for every copy of a run, whatever its file is called."""
+        """A key that is the same for every copy of a run, whatever its file is called."""
         reading = self.reading
         return reading.tool, reading.operation, reading.started, reading.mean, reading.name, self.tag, self.client
 
@@ -87,7 +87,7 @@ def _fio(text: str, readings: Sequence[EvidenceReading]) -> list[BenchmarkRun]:
 
 
 def _jobs_behind(reading: EvidenceReading, runs: list[list[Job]]) -> list[list[Job]]:
-    """Its jobs in each run of the file, since a reading does not say which run it is of."""
+    """A reading's jobs in each run of the file, since it does not say which run it is of."""
     names = reading.name.split(", ")
     return [[job for job in jobs if job.name in names and job.bytes(reading.operation)] for jobs in runs]
 
@@ -126,7 +126,7 @@ def _smallest_data_set(runs: list[list[Job]], direction: str) -> float | None:
 
 
 def _data_set(jobs: list[Job], direction: str) -> float | None:
-    """Files that jobs or clients share count once."""
+    """The bytes of the jobs' files. Files that jobs or clients share count once."""
     by_files: dict[tuple[str, ...], float] = {}
     for job in jobs:
         options = job.options
@@ -164,7 +164,7 @@ def _moment(word: str, launch: str) -> datetime | None:
 
 
 def _other_phases(launch: str, readings: Sequence[EvidenceReading]) -> list[EvidenceReading]:
-    """Opens and renames. A read of a file is at least an open and a close, and mdtest renames only directories."""
+    """Readings of opens and renames. A file read is at least an open, and mdtest renames only directories."""
     rates = next(iter(re.findall(r"^SUMMARY(?! time).*?(?=^SUMMARY|\Z)", launch, re.MULTILINE | re.DOTALL)), "")
     first, stat = readings[0], next((each for each in readings if each.operation == "stat"), None)
     phases = []

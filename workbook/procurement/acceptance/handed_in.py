@@ -43,7 +43,7 @@ class HandedIn:
 
 
 def gather(paths: Iterable[Path], requirements: Sequence[Requirement | OwnRequirement]) -> HandedIn:
-    """A file that could hold a result and cannot be read stops the judging, since it might be the worst run."""
+    """All that was handed in. A file that cannot be read stops the judging if it might hold the worst run."""
     found, problems = HandedIn(), list[Problem]()
     for path, named in _files(paths, problems):
         try:
@@ -112,7 +112,7 @@ def _read(path: Path, requirements: Sequence[Requirement | OwnRequirement], foun
 
 
 def _tag_of_marker(path: Path) -> Tag | None:
-    """A tool that fails may print no label, but run.sh then leaves one beside its output."""
+    """The label that run.sh leaves beside the output of a tool that failed, and may have printed none."""
     if not _KIT_RESULT.fullmatch(path.name):
         return None
     for marker in path.parent.glob("*.failed"):
@@ -133,7 +133,7 @@ def _read_evidence(path: Path, text: str, found: HandedIn) -> None:
 
 
 def _drop_copies(found: HandedIn) -> None:
-    """A run that is handed in twice is no repeat."""
+    """Drops each run that was handed in before: a copy is no repeat."""
     results: dict[tuple[object, ...], BenchmarkRun] = {}
     copies = [each.reading.file for each in found.results if results.setdefault(each.identity, each) is not each]
     events: dict[tuple[str, str], list[Events]] = {}

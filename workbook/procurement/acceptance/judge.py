@@ -42,7 +42,7 @@ class Acceptance:
 
     @property
     def results(self) -> list[str]:
-        """Those that decide the whole. A should does not, nor what the buyer answers for."""
+        """The results that decide the whole. A should does not, nor what the buyer answers for."""
         suppliers = [each for each in self.verdicts if not each.requirement.is_buyers]
         musts = [each for each in self.own if each.requirement.level == "must"]
         return [each.result for each in suppliers] + [each.result for each in musts]
@@ -112,7 +112,7 @@ class _Judging:
         self.events, self.unplaced = place(evaluation, found.events)
 
     def unless_unplaced(self, verdict: Verdict) -> Verdict:
-        """Nothing passes while a timing that might be its worst is not placed."""
+        """The verdict, but no pass while a timing that might be its worst is not placed."""
         requirement = verdict.requirement
         doubts = tuple(
             each.problem.message
@@ -184,7 +184,7 @@ class _Judging:
         return trial.tag is not None and not self.tender.is_known_by(trial.tag.fingerprint)
 
     def _with_line_rate(self, loaded: Verdict) -> Verdict:
-        """The links must add up to the line rate, and carry their share of it. That much payload proves both."""
+        """A network's verdict, with its observed line rate. Payload at the threshold itself proves that rate too."""
         requirement = loaded.requirement
         links = decide(requirement, self._observed(requirement), [], 1, "")
         both = replace(loaded, trials=(*loaded.trials, *links.trials))
@@ -203,6 +203,8 @@ class _Judging:
             yield "separate tests of its parts do not meet it"
         if counted and not benchmark.exact:
             yield f"some jobs give no nodes; it ran on {min(trial.clients or 0 for trial in counted):,} clients"
+        if benchmark.part("write") and any("fio" in trial.tool and not trial.tag for trial in counted):
+            yield "ask for the job file: fio's output omits an option without a value, such as zero_buffers"
         tags = [trial.tag for trial in counted if trial.tag]
         if tags and not self.data_set.memory and benchmark.part("read"):
             yield f"client memory is the operator's figure, {byte_size(min(tag.memory for tag in tags))}"

@@ -35,7 +35,7 @@ def _lowest_rates(benchmark: Benchmark, results: Sequence[BenchmarkRun]) -> dict
 
 
 def metadata_measures(benchmark: Benchmark, results: Sequence[BenchmarkRun]) -> tuple[Measure, ...]:
-    """mdtest runs one operation at a time. In a mix each takes its share of the time, so slow ones weigh most."""
+    """The rate of the mix. mdtest runs one operation at a time, so each counts for its share of the time."""
     mix, rates = benchmark.requirement.mix, _lowest_rates(benchmark, results)
     if rates.keys() != mix.keys():
         return ()

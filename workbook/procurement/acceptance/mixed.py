@@ -15,7 +15,7 @@ _COVERED = 0.75  # the share of the window in which mdtest must be running; it t
 
 
 def mixed_trials(benchmark: Benchmark, results: Sequence[BenchmarkRun], data_set: DataSet) -> Iterator[Trial]:
-    """A window is one run of fio. Directions from different runs are never put together."""
+    """A trial for each run of fio. Directions from different runs are never put together."""
     directions = [part.method for part in benchmark.parts if part.method != "metadata"]
     windows = defaultdict(list)
     for result in results:
@@ -29,7 +29,7 @@ def mixed_trials(benchmark: Benchmark, results: Sequence[BenchmarkRun], data_set
 
 
 def _by_start(results: Sequence[BenchmarkRun]) -> list[list[BenchmarkRun]]:
-    """One file may hold several runs."""
+    """One file's results, grouped into the runs that started together."""
     windows: list[list[BenchmarkRun]] = []
     for result in results:
         if windows and _together(windows[-1][0], result):

@@ -12,7 +12,7 @@ _OVERLAP = 0.9
 
 
 def network_trials(benchmark: Benchmark, results: Iterable[BenchmarkRun], efficiency: float) -> Iterator[Trial]:
-    """iperf3 counts payload, so it is held to the required line rate × the network's efficiency."""
+    """A trial for each run of iperf3. It counts payload, so it is held to the line rate × the efficiency."""
     requirement = benchmark.requirement
     operation = "receive" if requirement.topic is Topic.NETWORK_READ else "send"
     for group in _runs([result for result in results if result.reading.operation == operation]):
@@ -31,7 +31,7 @@ def network_trials(benchmark: Benchmark, results: Iterable[BenchmarkRun], effici
 
 
 def _runs(results: Sequence[BenchmarkRun]) -> list[list[BenchmarkRun]]:
-    """The kit's label says which belong together; for others, that they overlap in time."""
+    """The results that belong together: by the kit's label, or else because they overlap in time."""
     runs: list[list[BenchmarkRun]] = []
     for result in sorted(results, key=lambda each: (str(each.tag), str(each.span))):
         first = runs[-1][0] if runs else None

@@ -41,7 +41,7 @@ def holds_observations(text: str) -> bool:
 def read_observations(
     file: str, text: str, requirements: Sequence[Requirement | OwnRequirement]
 ) -> list[Observation] | None:
-    """None if the file is no such table after all."""
+    """A table's observations. None if the file is no such table after all."""
     grid, findings = delimited_grid(text, file, _HEADINGS.knows), ProblemLog()
     if find_headings(grid.rows, _HEADINGS, "requirement")[1] < 2:
         return None

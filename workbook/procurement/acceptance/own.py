@@ -18,7 +18,7 @@ class OwnVerdict(NamedTuple):
 
 
 def own_verdict(requirement: OwnRequirement, observations: Sequence[Observation]) -> OwnVerdict:
-    """A miss fails whether or not it says how it was seen. A yes is observed as 1, and a no as 0."""
+    """The verdict by the worst observation. A miss fails even with no method. Yes is 1, and no is 0."""
     own = [each for each in observations if each.requirement == requirement.id]
     if not own:
         return OwnVerdict(requirement, NOT_TESTED, (f"record it in {OBSERVATIONS}",))
@@ -39,7 +39,7 @@ def observed_words(requirement: OwnRequirement, value: float) -> str:
 
 
 def verdict_by_rate(requirement: OwnRequirement, rate: Verdict) -> OwnVerdict:
-    """A should that is about a rate is judged by the worst run of that rate's test."""
+    """The verdict on a should that is about a rate, by the worst run of that rate's test."""
     if rate.worst is None or rate.result == NOT_COMPARABLE:
         return OwnVerdict(requirement, rate.result, (f"it follows from {requirement.about}",))
     shown = observed_words(requirement, round(rate.worst.worst, 3))

@@ -23,14 +23,14 @@ class RunSettings(NamedTuple):
 
 
 def fio_settings(jobs: Sequence[Job], direction: str) -> RunSettings:
-    """Of the jobs that went in this direction, each setting as the most favoured job has it."""
+    """The settings of the jobs that went in this direction, each as the most favoured job has it."""
     options = [job.options if job.pattern in (None, direction) else job.inherited for job in jobs]
     requests = [_mean_request(each) for each in options]
     is_known = bool(jobs) and all(requests) and all(job.options_listed for job in jobs)
     advantages = (found for each in options for found in _advantages(each, direction))
     return RunSettings(
         max(requests) if is_known else None,
-        any(not each.get("rw", "").startswith("rand") for each in options),
+        any(map(_is_sequential, options)),
         max(map(_depth, options), default=1),
         tuple(dict.fromkeys(advantages)),
     )
@@ -54,7 +54,7 @@ def fio_bytes(size: str) -> int:
 
 
 def _mean_request(options: Mapping[str, str]) -> float:
-    """Of reads, which come first where an option has a value for each direction. 0 if it cannot be read."""
+    """The mean bytes of a read, or 0. Reads come first where an option has a value for each direction."""
     if split := options.get("bssplit", "").split(",")[0]:
         return _mean_of_split(split)
     if span := options.get("bsrange", "").split(",")[0]:
@@ -63,13 +63,20 @@ def _mean_request(options: Mapping[str, str]) -> float:
 
 
 def _mean_of_split(split: str) -> float:
-    """`4k/50:64k/`: the sizes without a percentage share what the others leave."""
+    """The mean of a split such as `4k/50:64k/`. The sizes without a percentage share what the others leave."""
     parts = [part.partition("/")[::2] for part in split.split(":")]
     if not all(fio_bytes(size) for size, _ in parts):
         return 0
     stated = [int(percent) for _, percent in parts if percent.isdecimal()]
     rest = (100 - sum(stated)) / max(1, len(parts) - len(stated))
     return sum(fio_bytes(size) * (int(percent) if percent.isdecimal() else rest) for size, percent in parts) / 100
+
+
+def _is_sequential(options: Mapping[str, str]) -> bool:
+    """Whether any reads follow one another: `randread:8` reads eight in a row."""
+    pattern, _, in_a_row = options.get("rw", "").partition(":")
+    random_share = options.get("percentage_random", "").split(",")[0] or "100"
+    return not pattern.startswith("rand") or in_a_row not in ("", "1") or random_share != "100"
 
 
 def _depth(options: Mapping[str, str]) -> int:

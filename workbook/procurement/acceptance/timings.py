@@ -31,7 +31,7 @@ _ESTIMATE_SLACK = 0.85  # an estimate plans on 16 bytes a parameter where 14 are
 
 
 class Timing(NamedTuple):
-    """Seconds, as measured and as the inventory predicts."""
+    """One kind of event's seconds, as measured and as the inventory predicts."""
 
     event: str
     subject: str
@@ -81,7 +81,7 @@ def place(
 
 
 def _by_job(events: "Events") -> Iterator[tuple[str, "Events"]]:
-    """A scenario's row that names a job as well times that job alone."""
+    """The events by the one job that they time. Those of a whole scenario have an empty name."""
     named = dict.fromkeys(events.jobs)
     for job in named:
         alone = job != events.name and not is_blank(job) and job.casefold() != "all"
@@ -94,7 +94,7 @@ def _named(typed: str, names: Sequence[str]) -> list[str]:
 
 
 def application_trials(evaluation: Evaluation, requirement: Requirement, events: Iterable["Events"]) -> Iterator[Trial]:
-    """`events` are of the requirement's own subject."""
+    """A trial for each file of timings. `events` are of the requirement's own subject."""
     for each in events:
         seconds, sizes = each.durations.tolist(), each.sizes.tolist()
         # One job's time is the least that its whole scenario took: it can fail that, but never pass it.
@@ -147,7 +147,7 @@ def timings(
     events: dict[tuple[str, str], list["Events"]],
     results: dict[str, list[BenchmarkRun]],
 ) -> Iterator[Timing]:
-    """One for each required or measured time. `events` go by kind and subject, and the kit's `results` by test."""
+    """Each required or measured time. `events` go by kind and subject, and the kit's `results` by test."""
     required = {(each.topic.event, each.subject): each.id for each in requirements if each.topic.event}
     pauses = {("pause", each.subject) for each in requirements if each.pause}
     for event, subject in sorted(

@@ -1,5 +1,6 @@
 """Reads, writes and restores by fio and IOR."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 from ...formats.numbers import byte_size
@@ -59,6 +60,19 @@ def transfer_shortfalls(benchmark: Benchmark, result: BenchmarkRun, data_set: Da
     yield from _data_shortfalls(benchmark, result, data_set)
     if transfer_measure(benchmark, result).met:  # a run that misses even with an advantage has failed
         yield from _advantages(benchmark, result.settings)
+        if _has_too_many_processes(benchmark, result):
+            yield f"too many {who}: {reading.processes:,} in place of {benchmark.processes.total:,}"
+
+
+def _has_too_many_processes(benchmark: Benchmark, result: BenchmarkRun) -> bool:
+    """Whether more ran than the jobs state, once that is rounded up to the same number on each client."""
+    if result.tag and benchmark.method == "read":  # the kit's read tests share one data set, and so its readers
+        return False
+    load, clients = benchmark.requirement.load, result.reading.clients or 1
+    stated = (load.writers if benchmark.method == "write" else load.readers).total
+    if not stated:
+        return False
+    return (result.reading.processes or 0) > math.ceil(stated / clients) * clients
 
 
 def _advantages(benchmark: Benchmark, settings: RunSettings) -> Iterator[str]:

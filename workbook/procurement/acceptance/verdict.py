@@ -31,14 +31,14 @@ class Verdict:
 def decide(
     requirement: Requirement, trials: Sequence[Trial], failures: Sequence[RunWithoutResult], runs: int, how: str
 ) -> Verdict:
-    """`runs` must count for a pass. `how` tells what would test the requirement."""
+    """The verdict of these trials. `runs` must count for a pass, and `how` tells what would test it."""
     trials = [_plain_if_scaled(trial) for trial in trials]
     result, reasons = _outcome(requirement, trials, failures, runs, how)
     return Verdict(requirement, result, tuple(dict.fromkeys(reasons)), tuple(trials))
 
 
 def _plain_if_scaled(trial: Trial) -> Trial:
-    """A smoke test falls short in every way, and one reason will do."""
+    """The trial, with one reason if it is a smoke test, which falls short in every way."""
     if trial.tag and trial.tag.scale != 1:
         return replace(trial, shortfalls=(f"a smoke test, at scale {trial.tag.scale:g}",))
     return trial
@@ -77,7 +77,7 @@ def _misses(trials: Sequence[Trial]) -> Iterator[str]:
 
 
 def shown(measure: Measure) -> str:
-    """With as many digits as it takes to tell a miss from the threshold."""
+    """The worst run, with as many digits as it takes to tell a miss from the threshold."""
     digits = 4
     while (
         not measure.met
@@ -89,7 +89,7 @@ def shown(measure: Measure) -> str:
 
 
 def _missing_runs(counted: Sequence[Trial]) -> Iterator[str]:
-    """The kit numbers its runs, so that good ones cannot be picked from several sessions."""
+    """A reason for each session that lacks a run. Good runs cannot be picked from several sessions."""
     seen = defaultdict(set)
     for trial in counted:
         if trial.tag:

@@ -8,7 +8,7 @@ from ...formats.report.blocks import Table
 from ...inventory.records import Inventory
 from ...model.fields import ADJUSTABLE
 from ...model.ledgers.adjustments import calculated_name
-from ..bids.footing import Footing, read_footing
+from ..bids.award_terms import AwardTerms, read_award_terms
 from ..requirements import requirements_and_gaps
 from ..tender import for_suppliers, sets_the_tender, tender_fingerprint
 from . import board, costing, decision, ledgers, provenance, recovery, requirement_lists, workload
@@ -28,7 +28,12 @@ class Issue(NamedTuple):
 
 
 def template_context(
-    plan: Evaluation, internal: bool, issue: Issue | None = None, *, named: bool = False, footing: Footing | None = None
+    plan: Evaluation,
+    internal: bool,
+    issue: Issue | None = None,
+    *,
+    named: bool = False,
+    terms: AwardTerms | None = None,
 ) -> dict[str, object]:
     evaluation, fingerprint = for_suppliers(plan, named or internal), tender_fingerprint(plan.inventory)
     inventory, equations, studies = evaluation.inventory, Equations(evaluation), decision.Studies(evaluation)
@@ -43,7 +48,7 @@ def template_context(
         "as_of": str(as_of.value) if as_of else "",
         "issue": _issue_table(inventory, fingerprint, issue or Issue()),
         "figures": {each.name: shown(evaluation.site(each.name), inventory.currency) for each in figures},
-        "summary": requirement_lists.summary(requirements),
+        "summary": requirement_lists.summary(evaluation, requirements),
         "own": requirement_lists.own_table(evaluation),
         "uncounted": requirement_lists.uncounted(requirements),
         "gaps": requirement_lists.gap_table(gaps),
@@ -56,7 +61,7 @@ def template_context(
         "recovery": recovery.timelines(evaluation, equations, internal),
         "topics": requirement_lists.topics(evaluation, requirements, gaps, equations, internal),  # after the ledgers
         "environment": workload.environment(evaluation),
-        "costing": costing.costing(evaluation, requirements, footing or read_footing(plan)),
+        "costing": costing.costing(evaluation, requirements, terms or read_award_terms(plan)),
         "questions": requirement_lists.question_table(),
         "assumptions": provenance.assumptions(evaluation, requirements, internal),
         "internal": provenance.internal(evaluation) if internal else None,
@@ -66,7 +71,7 @@ def template_context(
 
 
 def _issue_table(inventory: Inventory, fingerprint: str, issue: Issue) -> Table:
-    """The date is never today's, so that the same input gives the same file."""
+    """The block under the title. Its date is never today's, so the same input gives the same file."""
     as_of = inventory.singles["plan"].get("as_of")
     collected = (stated.provenance.collected for address, stated in inventory.values() if sets_the_tender(address))
     day = issue.day or (as_of.value if as_of else max(filter(None, collected), default="Not dated"))

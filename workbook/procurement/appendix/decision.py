@@ -37,7 +37,7 @@ class Studies:
 
 
 def decision(studies: Studies) -> dict[str, object] | None:
-    """A part that the plan has no use for is None, and so is the whole if it has no use for any."""
+    """The section's parts. One that the plan has no use for is None, and so is the whole if all are."""
     evaluation = studies.evaluation
     parts: dict[str, object] = {
         "cost": _cost(evaluation),

@@ -27,7 +27,7 @@ def payments_chart(evaluation: Evaluation) -> Chart | None:
 
 
 def options_chart(options: OptionSet) -> Chart | None:
-    """Of the total cost or, where an option lacks that, of the write throughput."""
+    """A chart of each option's total cost or, where one lacks that, of the write throughput."""
     measures = {measure.name: measure for measure in options.measures()}
     for measure in (measures["cost_phased"], measures["write_required"]):
         if all(measure.values):
@@ -49,7 +49,7 @@ def tradeoff_chart(tradeoff: Tradeoff) -> Chart:
 
 
 def spread_chart(simulation: "Simulation") -> Chart | None:
-    """The first of these figures that the draws move: as it is today, and at its percentiles."""
+    """A chart of the first of these figures that the draws move: today, and at its percentiles."""
     for name in ("cost_phased", "write_required", "read_required", "shared_usable"):
         if (spread := simulation.figures.get(name)) and spread.value is not None and spread.p10 < spread.p90:
             reading, values = simulation.evaluation.site(name), [spread.value, spread.p10, spread.p50, spread.p90]

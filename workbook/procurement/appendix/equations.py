@@ -11,14 +11,14 @@ _SHORTEST = 20  # characters; fewer may be part of another equation by chance
 
 
 class Equations:
-    """Ask in the order of the document."""
+    """The equations that are given so far. Ask in the order of the document."""
 
     def __init__(self, evaluation: Evaluation) -> None:
         self._model = evaluation.model
         self._given: set[str] = set()
 
     def is_given(self, words: str) -> bool:
-        """A site's equation often starts with its jobs' own, which is then given too."""
+        """Whether an equation is given above, alone or as the start of a site's longer one."""
         words = words.casefold()
         return words in self._given or (len(words) >= _SHORTEST and any(each.startswith(words) for each in self._given))
 
@@ -40,7 +40,7 @@ class Equations:
         return replace(table, header=header, rows=body)
 
     def under(self, table: Table | None, names: Sequence[str]) -> list[dict[str, str]]:
-        """For a table of jobs: the equation of each of these figures that it shows."""
+        """The equation of each of these figures that a table of jobs shows."""
         quantities = [self._model[f"jobs.{name}"] for name in names]
         return [
             {"label": quantity.label, "words": lowered(quantity.words)}

@@ -55,6 +55,7 @@ def envelopes(evaluation: Evaluation, equations: Equations, internal: bool) -> d
         "reads": table("read_required", *_READS, "read_iops"),
         "writes": table("write_required", *_WRITES, "nearline_write", "archive_write", *backlog),
         "metadata": table("metadata_required", "metadata_rate", "metadata_required"),
+        "overlap": _overlap_words(evaluation),
         "chart": None if withheld else demand_chart(evaluation),
         "by_overlap": row_table(evaluation, "overlaps", _SUMMED, overlaps) if several and not withheld else None,
         "by_job": list(filter(None, [by_job("Reads", "read_required"), by_job("Writes", "write_required")])),
@@ -69,6 +70,13 @@ def envelopes(evaluation: Evaluation, equations: Equations, internal: bool) -> d
         else None,
         "reference_source": site("unit_systems").quantity.words,
     }
+
+
+def _overlap_words(evaluation: Evaluation) -> str:
+    """What the equations mean by an overlap, in this plan."""
+    if evaluation.is_limited:
+        return "any mix of jobs that fits the cluster"
+    return "one of the sets that the workload lists" if evaluation.site("schedule_counts").number else "all the jobs"
 
 
 def _by_job(evaluation: Evaluation, equations: Equations, title: str, names: Sequence[str]) -> dict[str, object] | None:
@@ -107,10 +115,12 @@ def capacity(evaluation: Evaluation, equations: Equations, internal: bool) -> di
 
 
 def _accounts(evaluation: Evaluation, tier: str, internal: bool) -> list[str]:
-    """From what is stored to usable capacity; and on to raw, if the buyer has a protection scheme in mind."""
+    """A tier's figures, from what is stored to usable capacity, and on to raw if the buyer has a scheme in mind."""
     names = ["data", "checkpoints", "inflight", "live", "landing", "free_fraction", "usable"]
     if tier != "shared":
         names = [name for name in names if name not in ("inflight", "landing")]
+    elif not evaluation.site("shared_landing").number:
+        names.remove("landing")
     stated = evaluation.inventory.singles[tier]
     if internal and "protection" in stated:
         overheads = [name for name in ("spare_fraction", "format_overhead") if name in stated]

@@ -13,7 +13,7 @@ from ...model.fields.adjustments import APPROVAL
 from ...model.ledgers import years
 from ..requirements import Requirement
 from ..tender import suppliers_see
-from .tables import lowered, row_table, shown, site_table
+from .tables import lowered, row_table, shown, site_table, titled
 from .workload import saving_jobs
 
 _PLACES = {tier: f"{tier.title()} tier" for tier in TIERS}
@@ -22,7 +22,7 @@ _PLACES = {tier: f"{tier.title()} tier" for tier in TIERS}
 def _place(section: str, row: str) -> str:
     if not row:
         return _PLACES.get(section) or section.replace("_", " ").capitalize()
-    return f"{FIELDS[section]['name'].label} “{row}”"
+    return titled(FIELDS[section]["name"].label, row)
 
 
 def assumptions(evaluation: Evaluation, requirements: Sequence[Requirement], internal: bool) -> Table | None:
@@ -47,7 +47,7 @@ def internal(evaluation: Evaluation) -> dict[str, object]:
     money = [each for each in money if each.ledger != years.SITE.key]  # the decision section has those
     site = [evaluation.site(each.name) for each in money if each.scope == "site"]
     priced = any(each.provenance for each in site)
-    in_use = [each.quantity.name for each in site if each.provenance or (each.quantity.public and each.number != 0)]
+    in_use = [each.quantity.name for each in site if each.provenance or (each.quantity.public and each.number)]
     if not evaluation.site("write_service").number:
         in_use = [name for name in in_use if name != "served_stall_cost"]
     by_job = ["stall_fraction", *(each.name for each in money if each.scope == "jobs")]
@@ -79,7 +79,7 @@ def internal(evaluation: Evaluation) -> dict[str, object]:
 
 
 def _provenance(evaluation: Evaluation) -> Table | None:
-    """The provenance that most values share stands once, for them all."""
+    """The table of owners and sources. The provenance that most values share stands once."""
     groups: dict[Provenance, list[Address]] = {}
     for address, provenance in evaluation.inventory.provenances():
         groups.setdefault(provenance, []).append(address)

@@ -11,7 +11,7 @@ from ..requirements import RESTORE_SOURCES
 from ..requirements.stages import is_suppliers
 from .charts import timeline_chart
 from .equations import Equations
-from .tables import EQUATION, lowered, row_table, shown, some_of
+from .tables import EQUATION, lowered, row_table, shown, some_of, titled
 from .workload import saving_jobs
 
 _FIGURES = (
@@ -40,13 +40,13 @@ def timelines(evaluation: Evaluation, equations: Equations, internal: bool) -> d
 
 
 def _meaning(reading: Reading) -> str:
-    """The help of the restore rate is advice for the buyer."""
+    """A figure's explanation for suppliers. That of the restore rate is advice for the buyer, so it is replaced."""
     is_rate = reading.quantity.name == "restore_rate"
     return "The rate at which checkpoints are planned to be read back" if is_rate else reading.quantity.words
 
 
 def _seconds(reading: Reading) -> str:
-    """A timeline is added up by eye, so it keeps to one unit."""
+    """A time in seconds. A timeline is added up by eye, so it keeps to one unit."""
     return amount(reading.value, reading.quantity.kind)
 
 
@@ -74,6 +74,7 @@ def _scenario(evaluation: Evaluation, equations: Equations, name: str) -> dict[s
     slack = read("recovery_slack").number
     return {
         "name": name,
+        "title": titled("Scenario", name),
         "event": read("event").value or "",
         "topology": read("topology").value or "",
         "jobs": ", ".join(evaluation.members("recovery", name)),

@@ -10,7 +10,7 @@ from ...formats.numbers import amount, listed, number
 from ...formats.report.blocks import Table
 from ...inventory.records import OwnRequirement
 from ..requirements import MIXED_PARTS, TIER_OF, Gap, Requirement, Topic, requirement_id
-from ..requirements.capacity import phased_years
+from ..requirements.capacity import expansions, phased_years
 from ..requirements.open_questions import OPEN_QUESTIONS
 from ..requirements.stages import who_answers
 from .equations import Equations
@@ -25,7 +25,15 @@ def _by_topic(requirements: Sequence[Requirement]) -> list[tuple[Topic, list[Req
     return [(topic, list(group)) for topic, group in groupby(requirements, lambda each: each.topic)]
 
 
-def summary(requirements: Sequence[Requirement]) -> Table | None:
+def _at_a_glance(evaluation: Evaluation, requirement: Requirement) -> str:
+    """A requirement's threshold, and the size to which a phased tier grows."""
+    if requirement.topic in TIER_OF and (later := expansions(evaluation, TIER_OF[requirement.topic])):
+        year = max(later)
+        return f"{requirement.limit}, expanded to {amount(later[year], Kind.SIZE)} by year {year}"
+    return requirement.limit
+
+
+def summary(evaluation: Evaluation, requirements: Sequence[Requirement]) -> Table | None:
     rows = []
     for topic, group in _by_topic([each for each in requirements if not each.is_buyers]):
         if len(group) > _MOST_IN_SUMMARY:
@@ -33,7 +41,7 @@ def summary(requirements: Sequence[Requirement]) -> Table | None:
             statuses = ", ".join(sorted({each.status for each in group}))
             rows.append([requirement_id(topic), topic.title, f"one for each {what}", statuses])
         else:
-            rows += [[each.id, topic.title, each.limit, each.status] for each in group]
+            rows += [[each.id, topic.title, _at_a_glance(evaluation, each), each.status] for each in group]
     return Table(["Id", "Requirement", "Threshold", "Status"], rows) if rows else None
 
 
@@ -44,7 +52,7 @@ def topics(
     equations: Equations,
     internal: bool,
 ) -> list[dict[str, object]]:
-    """Requirements of one topic share a heading and a test."""
+    """The requirements by topic. Those of one topic share a heading and a test."""
     found: list[dict[str, object]] = []
     for topic, group in _by_topic(requirements):
         first = group[0]

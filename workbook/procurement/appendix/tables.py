@@ -32,6 +32,11 @@ def in_words(reason: str) -> str:
     return name + mark + re.sub(r"\brto\b", "RTO", words.replace("_", " ")) + bracket + row
 
 
+def titled(noun: str, name: str) -> str:
+    """`Job “pretrain”`, or the name alone if it is the noun with a number."""
+    return name if re.fullmatch(rf"{noun} \d+", name) else f"{noun} “{name}”"
+
+
 def some_of(names: Sequence[str]) -> str:
     quoted = [f"“{name}”" for name in names[:_MOST_NAMED]]
     return listed([*quoted, "others"] if names[_MOST_NAMED:] else quoted)
@@ -58,11 +63,17 @@ def _with_calculated(evaluation: Evaluation, names: Sequence[str]) -> list[str]:
     return found
 
 
+def is_replayed(evaluation: Evaluation) -> bool:
+    return any(evaluation.site(name).provenance for name in ("replay_burst_share", "replay_average_multiple"))
+
+
 def site_table(evaluation: Evaluation, names: Sequence[str], *, drivers: bool = False) -> Table:
-    """A row for each figure or input of the site, with its equation. `drivers` adds the overlap that sets each."""
+    """A table of the site's figures and inputs, with their equations. `drivers` adds the overlap that sets each."""
     rows = []
     for reading in map(evaluation.site, _with_calculated(evaluation, names)):
         words = adjustment_words(evaluation, reading.quantity.name) or reading.quantity.words
+        if reading.quantity.name == "write_burst" and is_replayed(evaluation):
+            words = "Steady writes + the saves that meet in a replay of the cluster's history"
         row = [reading.quantity.label, explained(reading, evaluation.inventory.currency), words]
         if drivers:
             row.append(reading.driver or DASH)

@@ -45,7 +45,7 @@ def _shipped() -> dict[str, Path]:
 
 @cache
 def _shipped_environment() -> jinja2.Environment:
-    """It compiles each template once."""
+    """The environment of the shipped templates, which compiles each once."""
     return _environment({})
 
 
@@ -67,7 +67,7 @@ def _environment(own: dict[str, Path]) -> jinja2.Environment:
 
 
 def _as_markdown(value: object) -> Markup:
-    """Whatever a template prints passes through here."""
+    """A value as Markdown. Whatever a template prints passes through here."""
     if isinstance(value, Markup):
         return value
     if isinstance(value, Chart):
@@ -80,7 +80,7 @@ def _source(path: Path) -> str:
 
 
 def _overrides(folder: Path, shipped: Mapping[str, Path]) -> dict[str, Path]:
-    """A template that nothing would use is refused: its author believes that the appendix holds it."""
+    """A user's templates by name. One that nothing would use is refused, so that no text is lost."""
     mend = f"Name a folder with edited copies of files from {shipped[_ROOT].parent}"
     if not folder.is_dir():
         raise WorkbookError(Problem(str(folder), "there is no such folder", mend))

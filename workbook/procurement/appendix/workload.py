@@ -1,12 +1,13 @@
 """The boundary record, the jobs and their overlaps, for the templates."""
 
 from ...calculation.evaluation import Evaluation
-from ...formats.numbers import listed
+from ...formats.numbers import listed, number
 from ...formats.report.blocks import Table
 from ...model.fields import FIELDS, OPERATIONS
+from ..requirements.mixed import WORST_MIXES
 from ..tender import suppliers_see
 from .equations import Equations
-from .tables import job_table, jobs_stating, lowered, row_table, shown
+from .tables import is_replayed, job_table, jobs_stating, lowered, row_table, shown
 
 _ENVIRONMENT = (
     "cluster_nodes",
@@ -104,13 +105,17 @@ def _site(evaluation: Evaluation, internal: bool) -> Table | None:
 
 
 def environment(evaluation: Evaluation) -> Table | None:
-    """What suppliers ask first: the buyer's own words, then the cluster."""
+    """The table of what suppliers ask first: the buyer's own words, then the cluster."""
     stated = evaluation.inventory.singles["environment"]
     fields = [field for name, field in FIELDS["environment"].items() if name in stated and name != "notes"]
     rows = [[field.label, str(stated[field.name].value)] for field in fields]
     rows += [
         [each.quantity.label, shown(each)] for each in map(evaluation.site, _ENVIRONMENT) if each.value is not None
     ]
+    if evaluation.site("planned_gpus").provenance:
+        nodes = evaluation.site("planned_nodes").number
+        size = f", of {number(nodes)} nodes" if nodes else ""
+        rows.append(["Sized for", f"The planned cluster{size}. Every threshold and client count is for that size"])
     return Table(["Subject", "At the buyer's site"], rows) if rows else None
 
 
@@ -121,6 +126,23 @@ def _running(evaluation: Evaluation, overlap: str) -> str:
         job if count == totals[job] else f"{job} ({count:,.0f} of {totals[job]:,.0f})"
         for job, count in evaluation.running(overlap).items()
     )
+
+
+def _mixes(evaluation: Evaluation) -> Table | None:
+    """Each job's instances on the planned cluster, and in the worst mix for each kind of load."""
+    (overlap, *_) = evaluation.names("overlaps")
+    mixes = {
+        f"In the mix with {name}": evaluation.running(overlap, figure)
+        for figure, total, name in WORST_MIXES.values()
+        if evaluation.site(total).number
+    }
+    rows = [
+        [job, shown(evaluation.row("jobs", job, "planned_instances"))]
+        + [number(mix.get(job, 0)) for mix in mixes.values()]
+        for job in evaluation.jobs
+    ]
+    header = ["Job", "Instances at most", *mixes]
+    return Table(header, rows, range(1, len(header))) if mixes else None
 
 
 def _independent(evaluation: Evaluation) -> str:
@@ -134,13 +156,13 @@ def _independent(evaluation: Evaluation) -> str:
 
 
 def schedule(evaluation: Evaluation, internal: bool) -> dict[str, object]:
-    """`overlaps` is None unless something enforces them: without that, every job overlaps with every other."""
+    """Which jobs run together. `overlaps` is None unless something enforces them."""
     enforced = evaluation.site("schedule_counts").number == 1
     rows = [[name, _running(evaluation, name)] for name in evaluation.names("overlaps")]
     return {
         "overlaps": Table(["Overlap", "Jobs that may run together"], rows) if enforced else None,
         "enforced_by": (evaluation.site("schedule_enforced_by").value or "") if internal else "",
         "is_limited": evaluation.is_limited,
-        "is_replayed": bool(evaluation.site("replay_burst_share").provenance),
-        "declared": bool(evaluation.inventory.tables["overlaps"]),
+        "is_replayed": is_replayed(evaluation),
+        "mixes": _mixes(evaluation) if evaluation.is_limited else None,
     }

@@ -51,7 +51,7 @@ _WORDS = re.compile("[A-Za-z0-9]+")
 
 @dataclass
 class Answer:
-    """`value` is None if the cell is empty, and also if it cannot be read: then `unread` says why."""
+    """One row's answer. `value` is None if the cell is empty or cannot be read: then `unread` says why."""
 
     value: float | str | None = None
     unread: str = ""
@@ -63,7 +63,7 @@ class Answer:
 
 @dataclass
 class AnswerReader:
-    """What cannot be read in one cell costs that answer alone: the buyer must not have to edit a bid to compare it."""
+    """Reads one sheet's answers. A cell that cannot be read costs that answer alone."""
 
     conventions: Conventions
     warnings: list[Problem]

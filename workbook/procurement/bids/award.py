@@ -1,4 +1,4 @@
-"""The award: every bid's total on one footing, its score and rank, and how firm the lead is."""
+"""The award: every bid's total on the same terms, its score and rank, and how firm the lead is."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,9 +11,9 @@ from ...formats.cells import quoted
 from ...formats.suggest import did_you_mean
 from ...formats.xlsx.engine import Value
 from ..requirements.capacity import needed_by_year
-from .award_columns import AWARD, FIRST_YEAR, FOOTING, LATER_YEAR, PAYMENTS, PRICES, RATES
+from .award_columns import AWARD, AWARD_TERMS, FIRST_YEAR, LATER_YEAR, PAYMENTS, PRICES, RATES
+from .award_terms import AwardTerms
 from .bid_tables import BidRow, BidTable
-from .footing import Footing
 from .judged_bid import JudgedBid
 from .questions import FURTHER_PRICES
 from .verdicts import INCOMPLETE
@@ -42,7 +42,7 @@ class RankedBid:
         return (self.row.number("headroom") or 0) < 0
 
     def paid_by_year(self) -> list[float]:
-        """Over all tiers, before any discount. Empty if it has no total."""
+        """Each year's payment over all tiers, before any discount. Empty if the bid has no total."""
         paid: dict[Value, float] = defaultdict(float)
         for row in self.payments if self.row.number("total") else ():
             paid[row["year"]] += row.number("paid") or 0
@@ -62,27 +62,27 @@ class WeightRange(NamedTuple):
 
 class Award:
     def __init__(
-        self, evaluation: Evaluation, footing: Footing, judged: Sequence[JudgedBid], required: Sequence[BidRow]
+        self, evaluation: Evaluation, terms: AwardTerms, judged: Sequence[JudgedBid], required: Sequence[BidRow]
     ) -> None:
-        self.footing, self.currency = footing, evaluation.inventory.currency
+        self.terms, self.currency = terms, evaluation.inventory.currency
         self.shoulds = [row for row in required if row.number("weight") is not None]
         self._awards = BidTable("Award", "Each bid's total cost, score and rank.", AWARD, across=True)
-        footings = BidTable("Footing", "The buyer's terms, which hold for every bid.", FOOTING, across=True)
+        terms_table = BidTable("Terms", "The buyer's terms, which hold for every bid.", AWARD_TERMS, across=True)
         self._rates = BidTable("Rates", f"What other currencies are worth in {self.currency}.", RATES)
         self._prices = BidTable("Prices", "What each tier costs, in the bid's own currency.", PRICES, across=True)
         self._payments = BidTable("Payments", f"What is paid at the start of each year, in {self.currency}.", PAYMENTS)
-        self.tables = (self._awards, footings, self._rates, self._prices, self._payments)
-        stated = {name: getattr(footing, name) for name in ("years", "discount", "power_price", "cost_weight")}
+        self.tables = (self._awards, terms_table, self._rates, self._prices, self._payments)
+        stated = {name: getattr(terms, name) for name in ("years", "discount", "power_price", "cost_weight")}
         if (budget := evaluation.site("budget").number) is not None:
-            stated |= {"budget": budget, "budget_years": evaluation.site("planning_years").number or footing.years}
-        terms = {name: float(value) for name, value in stated.items() if value is not None}
-        self.terms = footings.add({**terms, "currency": self.currency}, required=list(required))
+            stated |= {"budget": budget, "budget_years": evaluation.site("planning_years").number or terms.years}
+        numbers = {name: float(value) for name, value in stated.items() if value is not None}
+        self.terms_row = terms_table.add({**numbers, "currency": self.currency}, required=list(required))
         quoted_in = (row.text("currency") for each in judged for row in each.tiers.values())
         unknown: dict[str, float | None] = {code: None for code in quoted_in if len(code) == 3}
-        for code, rate in (unknown | {self.currency.upper(): 1.0, **footing.rates}).items():
+        for code, rate in (unknown | {self.currency.upper(): 1.0, **terms.rates}).items():
             self._rates.add({"currency": code, "rate": rate and float(rate)})
-        self._needed = needed_by_year(evaluation, judged[0].tiers, footing.years or 0)
-        _check_suppliers(footing.confirmed, [each.bid.supplier for each in judged])
+        self._needed = needed_by_year(evaluation, judged[0].tiers, terms.years or 0)
+        _check_suppliers(terms.confirmed, [each.bid.supplier for each in judged])
         self.bids = [self._add(each) for each in judged]
         self.ranked = sorted(self.bids, key=lambda each: each.row.number("rank") or 0)
 
@@ -123,22 +123,22 @@ class Award:
         last = None
         for tier, capacity in judged.tiers.items():
             names: dict[str, Value] = {"supplier": judged.bid.supplier, "tier": tier}
-            terms = {name: judged.term(tier, name) for name in FURTHER_PRICES}
+            further = {name: judged.term(tier, name) for name in FURTHER_PRICES}
             prices[tier] = last = self._prices.add(
-                names | terms, tier=capacity, rates=self._rates.rows, footing=self.terms, previous=last
+                names | further, tier=capacity, rates=self._rates.rows, terms=self.terms_row, previous=last
             )
             last.links["payments"] = years = self._years(names, last, self._needed[tier])
             payments += years
         row = self._awards.add(
             {
                 "supplier": judged.bid.supplier,
-                "confirmed": "yes" if judged.bid.supplier in self.footing.confirmed else "no",
+                "confirmed": "yes" if judged.bid.supplier in self.terms.confirmed else "no",
             },
             bid=judged.summary,
             results=list(judged.results.values()),
             prices=last,
             payments=payments,
-            footing=self.terms,
+            terms=self.terms_row,
         )
         return RankedBid(judged, row, prices, payments)
 
@@ -147,12 +147,12 @@ class Award:
         for year, capacity in enumerate(needed, 1):
             values = names | {"year": float(year), "needed": capacity}
             variant, previous = (LATER_YEAR, rows[-1]) if rows else (FIRST_YEAR, None)
-            rows.append(self._payments.add(values, variant, prices=prices, footing=self.terms, previous=previous))
+            rows.append(self._payments.add(values, variant, prices=prices, terms=self.terms_row, previous=previous))
         return rows
 
     def weight_ranges(self) -> Iterator[WeightRange]:
-        """The winner's lead over a rival is a straight line in each weight, so its zero is exact."""
-        total, share = (self.terms.number(name) or 0 for name in ("should_weight", "cost_share"))
+        """Each weight's range. The lead over a rival is a straight line in a weight, so its zero is exact."""
+        total, share = (self.terms_row.number(name) or 0 for name in ("should_weight", "cost_share"))
         if not (self.winner and self.rivals and total):
             return
         leads = [_Lead(self.winner, rival) for rival in self.rivals]
@@ -187,7 +187,7 @@ class _Lead:
 
 
 def _range(of: str, weight: float, lines: Iterable[tuple[str, float, float]], most: float) -> WeightRange:
-    """Each line is a rival, the lead over it at a weight of 0, and the slope of that lead."""
+    """One weight's range. Each line is a rival, the lead over it at a weight of 0, and that lead's slope."""
     zeros = [(round(-start / slope, 9), rival, slope) for rival, start, slope in lines if abs(slope) > 1e-12]
     low = max(((at, rival) for at, rival, slope in zeros if slope > 0 and at > 0), default=(None, None))
     high = min(((at, rival) for at, rival, slope in zeros if slope < 0 and at < most), default=(None, None))

@@ -24,7 +24,7 @@ _SUPPLIER, _TIER = Column("supplier", "Supplier", width=16, fixed=True), Column(
 _DIGITS = {"support_share": "0.0#%", "power": AMOUNT}
 _TIMES_LOWER = 5  # a total under a fifth of the next is held
 # When each further price must be stated. No blank counts as 0.
-_NEEDED = {"power": "N(footing.power_price)>0", "expansion_price": "SUM(payments.added)>0"}
+_NEEDED = {"power": "N(terms.power_price)>0", "expansion_price": "SUM(payments.added)>0"}
 
 
 def _first_unstated(otherwise: str) -> str:
@@ -41,7 +41,7 @@ def _by_year(first: str, later: str) -> dict[str, str]:
 
 
 # fmt: off
-FOOTING = (
+AWARD_TERMS = (
     Column("currency", "Currency", fixed=True, words="Of every total"),
     Column("years", "Years", digits="0", fixed=True, words="For another number, compare again with --years"),
     Column("discount", "Discount rate", digits="0.0#%", words="A year"),
@@ -99,13 +99,13 @@ PAYMENTS = (
     Column("support", COSTS["support"], digits=MONEY, words="The amount, and the share of purchases so far",
            formula="prices.rate*N(prices.support)+N(prices.support_share)*purchased"),
     Column("fees", COSTS["fees"], _by_year("prices.rate*N(prices.fees)", "0"), digits=MONEY),
-    Column("power", COSTS["power"], "N(prices.power)*24*365*N(footing.power_price)", digits=MONEY,
+    Column("power", COSTS["power"], "N(prices.power)*24*365*N(terms.power_price)", digits=MONEY,
            words="kW × the hours of a year × price"),
     Column("expansion", COSTS["expansion"], digits=MONEY, words="What is added is bought, or rented from then on",
            formula="prices.rate*prices.further*IF(prices.bought=1,added,12*(held-prices.usable))"),
     Column("paid", "Paid", "+".join(COSTS), digits=MONEY),
-    Column("factor", "Discount factor", "1/(1+N(footing.discount))^(year-1)", digits="0.0000", width=9),
-    Column("budgeted", "Paid from the budget", "IF(year<=N(footing.budget_years),paid,0)", digits=MONEY),
+    Column("factor", "Discount factor", "1/(1+N(terms.discount))^(year-1)", digits="0.0000", width=9),
+    Column("budgeted", "Paid from the budget", "IF(year<=N(terms.budget_years),paid,0)", digits=MONEY),
     Column("purchased", "Purchases so far", "N(previous.purchased)+purchase+prices.bought*expansion", digits=MONEY),
 )
 
@@ -119,7 +119,7 @@ AWARD = (
     Column("total", "Total cost", f'IF(obstacle="",ROUND({"+".join(COSTS)},2),"")', digits=MONEY),
     Column("cash", "Paid, not discounted", 'IF(obstacle="",ROUND(SUM(payments.paid),2),"")', digits=MONEY),
     Column("headroom", "Left of the budget", digits=MONEY, words="The budget − what is paid in its years",
-           formula='IF(AND(obstacle="",ISNUMBER(footing.budget)),ROUND(footing.budget-SUM(payments.budgeted),2),"")'),
+           formula='IF(AND(obstacle="",ISNUMBER(terms.budget)),ROUND(terms.budget-SUM(payments.budgeted),2),"")'),
     Column("group", "Group", f'IF(OR(result="{FAIL}",result="{NOT_ANSWERED}"),2,1)', digits="0",
            words="1 meets every must; 2 fails one, or leaves one unanswered"),
     Column("priced_group", "Group, if it has a total", 'IF(ISNUMBER(total),group,"")', digits="0"),
@@ -129,10 +129,10 @@ AWARD = (
     Column("cost_score", "Score on cost", 'IF(N(total)>0,MIN(1,MIN(all.candidate)/total),"")', digits="0.0%",
            words="The lowest total of the best group ÷ its own, and at most 100%"),
     Column("should_score", "Score on the shoulds", digits="0.0%", words="The weights that it earns ÷ all weights",
-           formula='IF(footing.should_weight>0,SUM(results.earned)/footing.should_weight,"")'),
+           formula='IF(terms.should_weight>0,SUM(results.earned)/terms.should_weight,"")'),
     Column("score", "Score", digits="0.0", words="Out of 100",
            formula="""IF(ISNUMBER(cost_score),
-               ROUND(100*(footing.cost_share*cost_score+(1-footing.cost_share)*N(should_score)),9),"")"""),
+               ROUND(100*(terms.cost_share*cost_score+(1-terms.cost_share)*N(should_score)),9),"")"""),
     Column("by_score", "Score to rank by", "IF(ISNUMBER(score),score,-1)", digits="0.0", words="−1 without a total"),
     Column("by_total", "Total to rank by", "N(total)", digits=MONEY),
     Column("confirmed", "Total confirmed", choices=YES_NO, words="By the supplier, in writing"),

@@ -4,18 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...formats.kinds import DASH
-from ...formats.numbers import counted, listed, number, percent
+from ...formats.numbers import counted, listed, money, number, percent
 from ...formats.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from .award import COST, Award, RankedBid, WeightRange
 from .award_columns import COSTS
 from .comparison import Comparison
 from .costing_rules import total_words
 from .judged_bid import JudgedBid
-from .verdicts import NOT_ANSWERED
-
-
-def money(value: float | None) -> str:
-    return DASH if value is None else f"{value:,.0f}"
 
 
 def award_sections(comparison: Comparison) -> Iterator[Block]:
@@ -27,7 +22,7 @@ def award_sections(comparison: Comparison) -> Iterator[Block]:
             yield Bullets([(0, each) for each in holds])
         yield from budget_blocks(award)
         yield ranking_table(award)
-        yield Paragraph(footing_words(award))
+        yield Paragraph(terms_words(award))
         yield costs_table(award)
         yield from weight_blocks(award)
 
@@ -40,7 +35,7 @@ def recommendation(comparison: Comparison) -> Paragraph:
         why = "the inventory's planning_years is no whole number of at least 1"
         return Paragraph(f"No bid is ranked, since {why}. Give --years.", "warning")
     if winner := award.winner:
-        total = f"{money(winner.row.number('total'))} {award.currency} over {counted(award.footing.years or 0, 'year')}"
+        total = f"{money(winner.row.number('total'))} {award.currency} over {counted(award.terms.years or 0, 'year')}"
         if any(conditions(award)):
             return Paragraph(f"Recommended, on conditions: {winner.supplier}, at {total}.", "warning")
         return Paragraph(f"Recommended: {winner.supplier}, at {total}.", "good")
@@ -57,7 +52,7 @@ def recommendation(comparison: Comparison) -> Paragraph:
 
 
 def conditions(award: Award) -> Iterator[str]:
-    """What could still overturn the recommendation, or stands in its way."""
+    """The conditions of the recommendation, or what stands in its way. An excess over the budget comes first."""
     winner = award.winner
     yield from (_over_budget(award, each) for each in award.leaders if each.is_over_budget)
     for each in award.held:
@@ -65,7 +60,7 @@ def conditions(award: Award) -> Iterator[str]:
             f"The total of {each.supplier}, {money(each.row.number('total'))} {award.currency}, is under a fifth of "
             f"the next. Have it confirmed in writing, then compare again with --confirmed."
         )
-    years, budget_years = award.footing.years or 0, award.terms.number("budget_years") or 0
+    years, budget_years = award.terms.years or 0, award.terms_row.number("budget_years") or 0
     if winner and years < budget_years:
         yield f"The budget is for {counted(budget_years, 'year')}, and the totals cover only {years}."
     if winner and is_flagged(winner):
@@ -76,29 +71,27 @@ def conditions(award: Award) -> Iterator[str]:
         yield f"The total of {winner.supplier} rests on support that it does not state clearly. Have it confirmed."
     if winner and (standing := winner.judged.summary.text("standing")) != "as issued":
         yield f"The sheet of {winner.supplier} is not as issued ({standing})."
-    best = (winner.row.number("score") or 0) if winner else 0
     for each in award.ranked:
-        if each.is_eligible and each.row.text("obstacle"):
-            yield f"{each.supplier} meets every must and might win, but has no total ({each.row.text('obstacle')})."
-        elif each.row.text("result") == NOT_ANSWERED and (each.row.number("score") or 0) > best:
-            yield f"{each.supplier} fails no must and might win, but leaves some unanswered."
+        if each.is_eligible and (obstacle := each.row.text("obstacle")):
+            yield f"{each.supplier} meets every must, but cannot win without a total ({obstacle}). Ask for it first."
 
 
 def _over_budget(award: Award, bid: RankedBid) -> str:
-    budget, over = award.terms.number("budget"), -(bid.row.number("headroom") or 0)
+    budget, over = award.terms_row.number("budget"), -(bid.row.number("headroom") or 0)
     words = f"{bid.supplier} is over the budget of {money(budget)} {award.currency} by {money(over)}."
+    words += f" It takes {money((budget or 0) + over)} in cash."
     if within := next((each for each in award.rivals if not each.is_over_budget), None):
         return f"{words} Raise the budget, or choose {within.supplier}, the best bid within it."
-    return f"{words} No bid that meets every must is within it: raise the budget, or ask for less."
+    return f"{words} No bid that can win is within it: raise the budget, or ask for less."
 
 
 def budget_blocks(award: Award) -> Iterator[Block]:
-    """What the winner leaves of the budget. An excess is among the conditions."""
-    winner, budget = award.winner, award.terms.number("budget")
+    """A paragraph on what the winner leaves of the budget. An excess is among the conditions."""
+    winner, budget = award.winner, award.terms_row.number("budget")
     if winner and budget is not None and not winner.is_over_budget:
         left = winner.row.number("headroom") or 0
-        years = min(award.footing.years or 0, award.terms.number("budget_years") or 0)
-        present = "That is a present value. " if award.footing.discount else ""
+        years = min(award.terms.years or 0, award.terms_row.number("budget_years") or 0)
+        present = "That total discounts later payments. " if award.terms.discount else ""
         yield Paragraph(
             f"{present}It takes {money(budget - left)} {award.currency} in cash over {counted(years, 'year')}, "
             f"which leaves {money(left)} of the budget of {money(budget)}."
@@ -109,6 +102,8 @@ def _standing(bid: RankedBid) -> str:
     words = [bid.row.text("result")]
     if bid.is_eligible and is_flagged(bid):
         words.append("flagged")
+    if bid.row.text("obstacle"):
+        words.append("no total")
     if bid.is_over_budget:
         words.append("over budget")
     if bid.row.number("held"):
@@ -121,22 +116,27 @@ def is_flagged(bid: RankedBid) -> bool:
 
 
 def ranking_table(award: Award) -> Table:
-    def share(each: RankedBid, name: str) -> str:
-        return DASH if (value := each.row.number(name)) is None else f"{value:.1%}"
+    def scored(each: RankedBid, name: str, digits: str) -> str:
+        """A score, or a dash if the bid cannot win: on cost, it could look better than the winner."""
+        value = each.row.number(name)
+        return format(value, digits) if each.is_eligible and value is not None else DASH
 
-    scores = {"cost_score": "On cost"} | ({"should_score": "On shoulds"} if award.terms.number("should_weight") else {})
+    amounts = {"total": f"Total ({award.currency})"}
+    if award.terms.discount:
+        amounts["cash"] = "Cash"
+    shares = {"cost_score": "On cost", "should_score": "On shoulds"} if award.terms_row.number("should_weight") else {}
     rows = [
         [
             f"{each.row.number('rank'):.0f}",
             each.supplier,
             _standing(each),
-            each.row.text("obstacle") or money(each.row.number("total")),
-            *(share(each, name) for name in scores),
-            DASH if (score := each.row.number("score")) is None else f"{score:.1f}",
+            *(money(each.row.number(name)) for name in amounts),
+            *(scored(each, name, ".1%") for name in shares),
+            scored(each, "score", ".1f"),
         ]
         for each in award.ranked
     ]
-    header = ["Rank", "Supplier", "Result", f"Total ({award.currency})", *scores.values(), "Score"]
+    header = ["Rank", "Supplier", "Result", *amounts.values(), *shares.values(), "Score"]
     return Table(header, rows, numeric=range(3, len(header)))
 
 
@@ -145,19 +145,19 @@ def costs_in_use(award: Award) -> dict[str, str]:
 
 
 def costs_table(award: Award) -> Table:
-    columns = costs_in_use(award) | {"total": "Total"}
-    if award.footing.discount:
-        columns["cash"] = "Cash, not discounted"
-    if award.terms.number("budget") is not None:
-        columns["headroom"] = "Budget left"
-    rows = [[each.supplier, *(money(each.row.number(name)) for name in columns)] for each in award.ranked]
-    return Table(["Supplier", *columns.values()], rows, numeric=range(1, len(columns) + 1))
+    lines = costs_in_use(award) | {"total": "Total"}
+    if award.terms.discount:
+        lines["cash"] = "Cash, not discounted"
+    if award.terms_row.number("budget") is not None:
+        lines["headroom"] = "Budget left"
+    rows = [[label, *(money(each.row.number(name)) for each in award.ranked)] for name, label in lines.items()]
+    return Table([award.currency, *(each.supplier for each in award.ranked)], rows, numeric=range(1, len(rows[0])))
 
 
-def footing_words(award: Award) -> str:
-    words = total_words(award.footing, award.currency)
+def terms_words(award: Award) -> str:
+    words = total_words(award.terms, award.currency)
     draws_power = any(row.number("power") for each in award.bids for row in each.prices.values())
-    if award.footing.power_price is None and draws_power:
+    if award.terms.power_price is None and draws_power:
         words += " Power is left out, since no price of a kWh is stated (--power-price)."
     return words
 
@@ -191,15 +191,15 @@ def _range_row(each: WeightRange) -> list[str]:
 def award_json(comparison: Comparison) -> dict[str, Any] | None:
     if not (award := comparison.award):
         return None
-    footing = award.footing
+    terms = award.terms
     return {
         "currency": award.currency,
-        "years": footing.years,
-        "discount": footing.discount,
-        "rates": dict(footing.rates),
-        "power_price": footing.power_price,
-        "cost_weight": award.terms.number("cost_share"),
-        "budget": award.terms.number("budget"),
+        "years": terms.years,
+        "discount": terms.discount,
+        "rates": dict(terms.rates),
+        "power_price": terms.power_price,
+        "cost_weight": award.terms_row.number("cost_share"),
+        "budget": award.terms_row.number("budget"),
         "winner": award.winner.supplier if award.winner else None,
         "conditions": list(conditions(award)),
         "weights": [each._asdict() for each in award.weight_ranges()],

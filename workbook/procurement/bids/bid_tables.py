@@ -60,7 +60,7 @@ def _pattern(source: str) -> tuple[list[list[str]], str]:
 
 
 class BidRow(dict[str, Value]):
-    """Values by column; an empty cell is "". A formula is worked out when its value is first read.
+    """One row's values by column; an empty cell is "". A formula is worked out when it is first read.
 
     A link is to one row, to consecutive rows, or to nothing. Through a link to nothing, every column is empty.
     """

@@ -11,9 +11,9 @@ from ...formats.xlsx.engine import Value
 from ..requirements import TIER_OF, Topic, requirement_id
 from ..tender import Tender
 from .award import Award
+from .award_terms import AwardTerms, read_award_terms
 from .bid_tables import BidRow, BidTable
 from .capacity import CAPACITY
-from .footing import Footing, read_footing
 from .issued_sheets import IssuedSheets
 from .judged_bid import JudgedBid
 from .plain_text import plain
@@ -40,7 +40,7 @@ _WRITE_BURST = requirement_id(Topic.WRITE_BURST)
 
 
 class Comparison:
-    def __init__(self, evaluation: Evaluation, paths: Sequence[Path], footing: Footing | None = None) -> None:
+    def __init__(self, evaluation: Evaluation, paths: Sequence[Path], terms: AwardTerms | None = None) -> None:
         self.evaluation, self.inventory = evaluation, evaluation.inventory
         self.tender = Tender(evaluation)
         sheets = IssuedSheets(self.tender)
@@ -61,15 +61,13 @@ class Comparison:
             self._require(line)
         self._judged_in = {each.id: _row_for(each) for each in asked}
         self.judged = [self._judge(bid) for bid in bids]
-        self.footing = footing = footing or read_footing(evaluation)
-        self.award = (
-            Award(evaluation, footing, self.judged, self._required.rows) if footing.years and self.tiers else None
-        )
+        self.terms = terms = terms or read_award_terms(evaluation)
+        self.award = Award(evaluation, terms, self.judged, self._required.rows) if terms.years and self.tiers else None
         of_award = self.award.tables if self.award else ()
         self.tables = (*of_award, self._capacity, self._offers, self._required, self._results, self._bids)
 
     def remarks(self, bid: Bid, id: str = "") -> list[Remark]:
-        """Those on one requirement and its terms. Without an id, those that are on no requirement."""
+        """The remarks on one requirement and its terms. Without an id, those that are on no requirement."""
         found = [each for each in bid.remarks if self._judged_in.get(each.id, "") == id]
         return [each if each.id in ("", id) else each._replace(what=f"{each.what}, at {each.id}") for each in found]
 
@@ -152,9 +150,9 @@ class Comparison:
         requirement, result = line.requirement, judged.results[line.id]
         assert requirement
         if tier := TIER_OF.get(requirement.topic):
-            terms = {name: judged.term(tier, name) for name in TIER_TERMS}
+            stated = {name: judged.term(tier, name) for name in TIER_TERMS}
             row = self._capacity.add(
-                {"supplier": judged.bid.supplier, "tier": tier, **terms}, offer=judged.offers[line.id]
+                {"supplier": judged.bid.supplier, "tier": tier, **stated}, offer=judged.offers[line.id]
             )
             result.links["tier"] = judged.tiers[tier] = row
         elif result.variant == SAVE:

@@ -137,10 +137,8 @@ class _Front(_SideBySide):
             self._band(["Award"])
             self._line("Rank", rows, "rank", "strong")
             self._line("Score, out of 100", rows, "score")
-            self._line(
-                f"Total cost over {award.footing.years} years ({plain(award.currency)})", rows, "total", "strong"
-            )
-            if award.terms.number("budget") is not None:
+            self._line(f"Total cost over {award.terms.years} years ({plain(award.currency)})", rows, "total", "strong")
+            if award.terms_row.number("budget") is not None:
                 self._line("Paid in cash, not discounted", rows, "cash")
                 self._line("Left of the budget", rows, "headroom", "strong")
             if any(row.number("held") for row in rows):

@@ -1,19 +1,19 @@
 """How bids are costed and ranked, in words. The appendix tells suppliers, and the award those who sign."""
 
 from ...formats.numbers import counted, number, percent
-from .footing import Footing
+from .award_terms import AwardTerms
 
 
-def total_words(footing: Footing, currency: str) -> str:
-    period = counted(footing.years, "year") if footing.years else "a term that the buyer has yet to fix"
-    discount = f"discounted at {percent(footing.discount)} a year" if footing.discount else "not discounted"
+def total_words(terms: AwardTerms, currency: str) -> str:
+    period = counted(terms.years, "year") if terms.years else "a term that the buyer has yet to fix"
+    discount = f"discounted at {percent(terms.discount)} a year" if terms.discount else "not discounted"
     words = [
         f"Totals are in {currency}, over all tiers and {period}.",
         f"Each year is paid at its start, and {discount}.",
-        *(f"One {code} is taken as {number(rate, 9)} {currency}." for code, rate in footing.rates.items()),
+        *(f"One {code} is taken as {number(rate, 9)} {currency}." for code, rate in terms.rates.items()),
     ]
-    if footing.power_price is not None:
-        words.append(f"A kWh costs {number(footing.power_price, 9)} {currency}.")
+    if terms.power_price is not None:
+        words.append(f"A kWh costs {number(terms.power_price, 9)} {currency}.")
     return " ".join(words)
 
 

@@ -16,7 +16,7 @@ class IssuedSheet(NamedTuple):
 
 
 class IssuedSheets:
-    """Each form is worked out when it is first needed."""
+    """A tender's forms of the response sheet. Each is worked out when it is first needed."""
 
     def __init__(self, tender: Tender) -> None:
         self.tender = tender

@@ -18,7 +18,7 @@ class JudgedBid:
     tiers: dict[str, BidRow] = field(default_factory=dict)  # by tier
 
     def term(self, tier: str, name: str) -> Value:
-        """What cannot be read stays in its cell as text, so that no formula takes it for a blank."""
+        """One of a tier's terms. What cannot be read stays as text, so that no formula takes it for a blank."""
         answer = self.bid.answers.get(f"{CAPACITY_IDS[tier]}.{name}")
         if answer and answer.unread:
             return f"{UNCLEAR}: {answer.unread}"

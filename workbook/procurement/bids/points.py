@@ -36,9 +36,9 @@ def statements_table(comparison: Comparison) -> Table | None:
 
 
 def points_to_take_up(comparison: Comparison, judged: JudgedBid, names: Mapping[str, str] | None = None) -> list[str]:
-    """Why each row did not pass, then each flag with its verdict, and the rest. Rows with one remark share a line.
+    """The points to take up with a supplier: each row that did not pass, each flag, and the rest.
 
-    `names` has words to show in place of each id, on a line of up to three.
+    Rows with one remark share a line. `names` has words to show in place of each id, on a line of up to three.
     """
     results, ids = judged.results.items(), dict[str, list[str]]()
     for id, remark in (
@@ -52,7 +52,7 @@ def points_to_take_up(comparison: Comparison, judged: JudgedBid, names: Mapping[
         ids.setdefault(remark, []).append(id)
     points = []
     for remark, rows in ids.items():
-        named = [names[id] for id in rows] if names and len(rows) <= 3 else rows
+        named = [_cited(judged, id, names if len(rows) <= 3 else None) for id in rows]
         points.append(f"{', '.join(named)} {DASH} {remark}")
     for each in comparison.remarks(judged.bid):
         flagged = ", flagged" if each.flags else ""
@@ -66,3 +66,9 @@ def points_to_take_up(comparison: Comparison, judged: JudgedBid, names: Mapping[
     if silent := [each.id for each in comparison.open_questions if not judged.statement(each.id)]:
         points.append(f"{some(silent, 8)} {DASH} no answer in words.")
     return points
+
+
+def _cited(judged: JudgedBid, id: str, names: Mapping[str, str] | None) -> str:
+    """A row's id or name, with the id by which the supplier knows it."""
+    words = names[id] if names else id
+    return f"{words} (their {theirs})" if (theirs := judged.bid.sheet_ids.get(id)) else words

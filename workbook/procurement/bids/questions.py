@@ -191,12 +191,7 @@ def _asked_of(requirement: Requirement) -> Iterator[Question]:
     bounds = POSITIVE if requirement.direction is Direction.AT_MOST else Bounds()
     pause = requirement.of_pause
     offer = Field("offered", requirement.title, requirement.kind, requirement.shall, bounds=bounds)
-    yield Question(
-        requirement.id,
-        offer,
-        requirement,
-        requirement,
-    )
+    yield Question(requirement.id, offer, requirement, requirement)
     if pause:
         about = "How long the save stops the job. The buyer answers for this: state it only if your software sets it"
         offer = Field("offered", f"Pause: {requirement.subject}", pause.kind, about, bounds=bounds)

@@ -1,7 +1,7 @@
 """A returned response sheet, as xlsx, CSV or TSV."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...errors import Problem, WorkbookError
@@ -19,7 +19,7 @@ from ..tender import Tender
 from .answers import Answer, AnswerReader, alteration
 from .issued_sheets import IssuedSheet, IssuedSheets
 from .plain_text import plain
-from .questions import CAPACITY_IDS, COLUMNS, Question, term_id
+from .questions import COLUMNS, Question, term_id
 from .remarks import Remark, find_remarks, set_second_notes_aside
 
 _HEADINGS = Headings(
@@ -47,6 +47,7 @@ class Bid:
     warnings: list[Problem]
     notes: list[Problem]
     remarks: list[Remark]
+    sheet_ids: dict[str, str] = field(default_factory=dict)  # by the plan's own id, where the sheet has another
 
 
 def read_bid(path: Path, sheets: IssuedSheets) -> Bid:
@@ -62,6 +63,7 @@ def read_bid(path: Path, sheets: IssuedSheets) -> Bid:
         bid,
         answers={ids.get(id, id): answer for id, answer in bid.answers.items()},
         remarks=[each._replace(id=ids.get(each.id, each.id)) for each in bid.remarks],
+        sheet_ids={ours: theirs for theirs, ours in ids.items() if ours != theirs},
     )
 
 
@@ -85,7 +87,7 @@ def _id_of(record: Record) -> str:
 
 
 def _for_each_mixed_load(records: list[Record], asked: list[Question]) -> list[Record]:
-    """A sheet up to release 0.2.0 asks one mixed load for all overlaps. Its answers hold for each."""
+    """The rows, with the one mixed load of a sheet up to release 0.2.0 repeated for each overlap."""
     single = requirement_id(Topic.MIXED)
     own_ids = defaultdict(list)
     for each in asked:
@@ -134,35 +136,12 @@ def _bid(
     if model > tender.plan.model.version:
         message = f"the sheet says that model {quoted(stated('model'))} made it, which is later than this release's"
         bid.warnings.append(Problem(bid.file, message, "Compare it with the release that wrote the kit"))
-    if (
-        bid.fingerprint != tender.fingerprint
-        and tender.is_known_by(bid.fingerprint)
-        and (ids := _fill_allowed_blanks(answers))
-    ):
-        message = f"this sheet of an earlier release let {', '.join(ids)} be left empty for none, so 0 is taken"
-        bid.warnings.append(Problem(bid.file, message, "Have the supplier confirm it"))
     bid.warnings.extend(_not_as_issued(bid, tender))
     return bid
 
 
-def _fill_allowed_blanks(answers: dict[str, Answer]) -> list[str]:
-    """A sheet up to release 0.2.0 asks for no subscription where there is none, and for support in one of two ways."""
-
-    def is_blank(id: str) -> bool:
-        return id not in answers or (answers[id].value is None and not answers[id].unread)
-
-    filled: list[str] = []
-    for tier in CAPACITY_IDS.values():
-        support = [id for id in (f"{tier}.support", f"{tier}.support_share") if is_blank(id)]
-        if not is_blank(f"{tier}.price") and len(support) < 2:
-            filled += filter(is_blank, [f"{tier}.subscription", *support])
-    for id in filled:
-        answers.setdefault(id, Answer()).value = 0.0
-    return filled
-
-
 def _grids(path: Path) -> list[Grid]:
-    """The one that holds the response, and then any others."""
+    """The file's sheets: the one that holds the response, and then any others."""
     if path.suffix.lower() not in TABLE_SUFFIXES and not path.is_dir():
         raise WorkbookError(Problem(str(path), "this is not a spreadsheet or a text table", _NAME_THE_SHEET))
     every = read_grids(path, _HEADINGS, MAX_BYTES)

@@ -27,7 +27,7 @@ class Remark(NamedTuple):
 
 
 def set_second_notes_aside(grid: Grid, headings: Headings) -> None:
-    """A column of comments may stand beside that of notes. It is then read as any other added column is."""
+    """Marks a second column of notes, so that it is read as any other added column is."""
     header = grid.rows[find_headings(grid.rows, headings, "id")[0]]
     for at in [at for at, heading in known_columns(header, headings).items() if heading.name == "notes"][1:]:
         header[at] = header[at]._replace(text=f"# added column {header[at].text}")
@@ -36,7 +36,7 @@ def set_second_notes_aside(grid: Grid, headings: Headings) -> None:
 def find_remarks(
     grid: Grid, others: Sequence[Grid], comments: Iterable[SheetComment], headings: Headings, ids: Iterable[str]
 ) -> list[Remark]:
-    """`grid` holds the response, `others` are the file's other sheets, and `ids` are those of the questions."""
+    """A file's remarks. `grid` holds the response, `others` are its other sheets, `ids` the questions'."""
     known = {id.casefold(): id for id in ids}
     index = find_headings(grid.rows, headings, "id")[0]
     header, body = grid.rows[index], grid.rows[index + 1 :]
@@ -62,7 +62,7 @@ def find_remarks(
 
 
 def _words(text: str) -> tuple[str, ...]:
-    """Saving in another encoding changes the punctuation."""
+    """A text's words without the punctuation, which saving in another encoding changes."""
     return tuple(re.findall(r"\w+", text.casefold()))
 
 
@@ -95,7 +95,7 @@ def _of_another_tender(row: GridRow, names: Mapping[int, str], id_at: int) -> bo
 
 
 def _of_another_sheet(grid: Grid, known: Mapping[str, str]) -> Iterator[Remark]:
-    """The sheet flags the bid. A row of it that cites a question flags that answer too."""
+    """An extra sheet's remarks: one on the whole bid, and one on each question that a row cites."""
     what = f"extra sheet “{grid.sheet}”"
     yield Remark("", what, " / ".join(filter(None, map(_text, grid.rows))))
     for row in grid.rows:

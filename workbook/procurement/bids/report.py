@@ -31,7 +31,7 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
         ],
     )
     yield from award_sections(comparison)
-    yield from served_blocks(comparison.evaluation, comparison.judged, comparison.footing.years)
+    yield from served_blocks(comparison.evaluation, comparison.judged, comparison.terms.years)
     yield Heading("Requirements")
     yield verdict_table(comparison, comparison.judged)
     yield from gap_blocks(comparison.gaps, "compared", "no bid can pass")

@@ -50,7 +50,7 @@ OWN_WORDS = (_TITLE, *_INSTRUCTIONS, _RELEASED_INSTRUCTION, *_SECTIONS)
 
 
 def response_sheet_bytes(evaluation: Evaluation, fingerprint: str) -> bytes:
-    """`evaluation` has the names that suppliers are to see, and `fingerprint` is the tender's."""
+    """The blank sheet. `evaluation` has the names that suppliers see, and `fingerprint` is the tender's."""
     book = BookWriter(evaluation.inventory.file, "Supplier's response")
     page = book.add_page("Response", _TITLE, list(_WIDTHS.values()))
     page.constants(2, 1, "about", _INSTRUCTIONS)

@@ -6,13 +6,11 @@ from typing import NamedTuple
 from ...calculation.evaluate import Calculation
 from ...calculation.evaluation import Evaluation
 from ...formats.kinds import DASH, Kind
-from ...formats.numbers import amount, counted
+from ...formats.numbers import amount, counted, money
 from ...formats.report.blocks import Block, Heading, Paragraph, Table
 from ...inventory.records import Address
 from ..requirements import Topic, requirement_id
 from .judged_bid import JudgedBid
-
-_SIDE_BY_SIDE = 5  # bids in one table
 
 
 class ServedRecovery(NamedTuple):
@@ -22,7 +20,7 @@ class ServedRecovery(NamedTuple):
 
 
 class Served(NamedTuple):
-    """A figure is None if the bid lacks the rate, or the inventory an input."""
+    """A plan at one bid's rates. A figure is None if the bid lacks the rate, or the inventory an input."""
 
     read_service: float | None
     write_service: float | None
@@ -65,7 +63,7 @@ def _recovery(evaluation: Evaluation, scenario: str, time: float | None) -> Serv
 
 
 def _waiting_gpus(evaluation: Evaluation, scenario: str) -> float | None:
-    """Those of its jobs in the overlap that has most. While one node is restored, its whole job waits."""
+    """The GPUs of a scenario's jobs, in the overlap that has most. A whole job waits for one of its nodes."""
     stated = {job: evaluation.row("jobs", job, "gpus").number for job in evaluation.members("recovery", scenario)}
     gpus = {job: count for job, count in stated.items() if count is not None}
     if not gpus or len(gpus) < len(stated):
@@ -77,32 +75,28 @@ def _waiting_gpus(evaluation: Evaluation, scenario: str) -> float | None:
 
 
 def served_blocks(evaluation: Evaluation, bids: Sequence[JudgedBid], years: int | None) -> Iterator[Block]:
-    """Nothing, if no bid has any such figure."""
+    """The section on GPU time lost. It is left out if no bid has any such figure."""
     columns = [_figures(served_by(evaluation, bid), evaluation.inventory.currency, years) for bid in bids]
     labels = [label for label in columns[0] if any(column[label] != DASH for column in columns)]
     if not labels:
         return
-    yield Heading("Stalls and recovery with each bid")
+    yield Heading("GPU time lost with each bid")
     yield Paragraph(
-        "The plan is worked out again with each bid's read burst (R01) and write burst (R02), as offered. "
-        "These costs are GPU time. They are no part of the total or the score, and are not discounted."
+        "GPUs wait while a job saves or recovers. These are the waits at each bid's read and write rates (R01, R02), "
+        "and the price of that GPU time. It is no part of the total or the score, and is not discounted."
     )
-    for start in range(0, len(bids), _SIDE_BY_SIDE):
-        shown = slice(start, start + _SIDE_BY_SIDE)
-        rows = [[label, *(column[label] for column in columns[shown])] for label in labels]
-        yield Table(["With", *(each.bid.supplier for each in bids[shown])], rows, range(1, len(rows[0])))
+    rows = [[label, *(column[label] for column in columns)] for label in labels]
+    yield Table(["With", *(each.bid.supplier for each in bids)], rows, range(1, len(rows[0])))
 
 
 def _figures(served: Served, currency: str, years: int | None) -> dict[str, str]:
-    def money(value: float | None, times: int = 1) -> str:
-        return DASH if value is None else f"{value * times:,.0f}"
-
     figures = {
         "Longest pause of a save": amount(served.longest_pause, Kind.DURATION),
-        f"Stalls a day ({currency})": money(served.stall_cost),
+        f"Pauses of a day ({currency})": money(served.stall_cost),
     }
     if years:
-        figures[f"Stalls in {counted(years, 'year')} ({currency})"] = money(served.stall_cost, 365 * years)
+        in_all = served.stall_cost and served.stall_cost * 365 * years
+        figures[f"Pauses of {counted(years, 'year')} ({currency})"] = money(in_all)
     for name, (time, cost, within_rto) in served.recoveries.items():
         figures[f"Recovery: {name}"] = amount(time, Kind.DURATION)
         if within_rto is False:

@@ -10,7 +10,7 @@ NEW_PAGE = "<!-- new page -->"  # a line that ends the page in Word
 
 
 def document_bytes(markdown: str, suffix: str, *, title: str, footer: str, fingerprint: str) -> bytes:
-    """`suffix` is .md or .docx. Charts, the title property and the footer are Word's alone."""
+    """The Markdown as a .md or .docx file. Charts, the title property and the footer are Word's alone."""
     before, mark, after = markdown.partition(f"\n{CONTENTS}\n")
     if mark:
         sections = re.findall("^## (.*)", re.sub("(?ms)^```.*?^```", "", after), re.MULTILINE)

@@ -100,7 +100,7 @@ def _set_page(document: Document, footer: str) -> None:
 
 
 def _set_properties(document: Document, title: str, fingerprint: str) -> None:
-    """Nothing stays of the library's blank document: its author, dates and thumbnail."""
+    """Sets the document's properties, and drops the blank document's author, dates and thumbnail."""
     properties = document.core_properties
     properties._element[:] = []
     properties.title = " ".join(visible(title).split())[:_LONGEST_PROPERTY]

@@ -63,7 +63,7 @@ def _paragraph(runs: str, style: str = "Normal", properties: str = "") -> str:
 
 
 class WordBody:
-    """`xml` has the paragraphs and tables, and `numbering` the definitions of their lists."""
+    """A document's body. `xml` has the paragraphs and tables, and `numbering` defines their lists."""
 
     def __init__(self, markdown: str, document: Part) -> None:
         self._document, self._charts = document, 0
@@ -134,7 +134,7 @@ class WordBody:
         return _paragraph(link + page, "TOC1", f'<w:tabs><w:tab w:val="right" w:pos="{TEXT_WIDTH // 2}"/></w:tabs>')
 
     def _text(self, place: int) -> str:
-        """A paragraph stays on the page of the list or table that it introduces, and bullets stay together."""
+        """One paragraph. It stays on the page of the list or table that it introduces, as bullets do."""
         tokens = self._tokens
         runs = _runs(tokens[place + 1])
         following = next((tokens[n] for n in range(place + 3, len(tokens)) if tokens[n].nesting >= 0), None)

@@ -67,7 +67,7 @@ def _word_room(column: Sequence[WordCell]) -> float:
 
 
 def column_widths(rows: Sequence[Sequence[WordCell]]) -> list[int]:
-    """Room goes first to whole words, then to short cells on one line, then to the rest by its length."""
+    """Each column's twips. Room goes to whole words, then to short cells, then to the rest by length."""
     words, short, full, roomy = [], [], [], []
     for header, *cells in zip(*rows, strict=True):
         line = max((len(line) for cell in cells for line in cell.text.split("\n")), default=0)

@@ -20,13 +20,13 @@ class DataSet:
     clients: int  # of the widest read test
 
     def per_client(self, memory: int, clients: int = 0) -> int:
-        """`clients` is how many ran, which may be more than the tests ask for."""
+        """The bytes of each client. `clients` is how many ran, which may be more than the tests ask for."""
         wanted = MEMORY_MULTIPLE * memory
         return wanted if self.limit is None else min(wanted, self.limit // max(self.clients, clients, 1))
 
 
 def data_set_of(evaluation: Evaluation, tests: Collection[Benchmark]) -> DataSet:
-    """The data set stays while the other tests run, so it leaves room for the largest of them."""
+    """The data set for these tests. It stays while they run, so it leaves room for the largest."""
     memory, room = evaluation.site("node_memory").number, room_for_tests(evaluation)
     largest = max(map(bytes_written, tests), default=0)
     return DataSet(
@@ -48,7 +48,7 @@ def write_rate(tests: Collection[Benchmark]) -> int:
 
 
 def seconds_taken(test: Benchmark, writes: int) -> int:
-    """All runs, on a storage that just meets the requirements. `writes` is its `write_rate`."""
+    """The time of all runs on a storage that just meets the requirements. `writes` is its `write_rate`."""
     if test.seconds:
         return test.runs * test.seconds * (_METADATA_PHASES if test.method == "metadata" else 1)
     threshold = test.requirement.threshold or 1

@@ -26,7 +26,7 @@ class Kit(NamedTuple):
 
 
 def make_kit(plan: Evaluation, scale: float, named: bool = False) -> Kit:
-    """`named` gives suppliers the plan's own names and title."""
+    """The kit's files. `named` gives suppliers the plan's own names and title."""
     if not 0 < scale <= 1:
         raise WorkbookError(Problem("--scale", "it must be above 0 and at most 1", "Try 0.00001 for a smoke test"))
     evaluation = for_suppliers(plan, named)

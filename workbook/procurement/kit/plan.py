@@ -27,7 +27,7 @@ Method = Literal["read", "write", "restore", "mixed", "metadata", "network", "ch
 
 
 class Processes(NamedTuple):
-    """Processes: at least this many in all, and this many on each client."""
+    """The processes of a test: at least `total` in all, and `each` on every client."""
 
     total: int = 0
     each: int = 1
@@ -56,7 +56,7 @@ class Benchmark:
 
     @property
     def threshold(self) -> float:
-        """0 for the mixed load, whose parts have their own."""
+        """The requirement's threshold; 0 for the mixed load, whose parts have their own."""
         return self.requirement.threshold or 0
 
     @property
@@ -69,13 +69,13 @@ class Benchmark:
 
 
 def benchmarks(evaluation: Evaluation, requirements: Iterable[Requirement]) -> dict[str, Benchmark]:
-    """By requirement id. One that no benchmark can show, such as a capacity, has none."""
+    """The benchmarks by requirement id. What no benchmark can show, such as a capacity, has none."""
     sizer = _Sizer(evaluation)
     return {each.id: found for each in requirements if (found := sizer.benchmark(each))}
 
 
 def bytes_a_second(requirement: Requirement) -> float:
-    """The threshold of a rate."""
+    """A rate's threshold in bytes a second."""
     gigabytes = requirement.threshold or 0
     return gigabytes * GB
 
@@ -129,7 +129,7 @@ class _Sizer:
         return None
 
     def _fitted(self, volume: float, beside: float = 0) -> float:
-        """Steady writes need no capacity in the inventory, so their test keeps to half of the room."""
+        """A volume of steady writes, kept to half of the room: the inventory plans no capacity for them."""
         room = room_for_tests(self.evaluation)
         return volume if room is None else min(volume, max(room / 2 - beside, 0))
 
@@ -155,7 +155,7 @@ class _Sizer:
         return Benchmark(requirement, method, runs, fewest, bool(clients.total), assumed=assumed)
 
     def _with_processes(self, benchmark: Benchmark, field: str, count: Headcount, leader: str) -> Benchmark:
-        """With the processes, and the leading job's shard size and queue depth."""
+        """The benchmark with its processes, and the leading job's shard size and queue depth."""
         depth, shard = (self._job(leader, name) if leader else 0 for name in ("queue_depth", "shard_size"))
         used = {} if benchmark.method == "checkpoint" else {"queue_depth": depth, "shard_size": shard}
         lacking = [(name, (leader,)) for name, value in used.items() if not value and leader]

@@ -67,13 +67,13 @@ class Scripts:
 
     @property
     def data_per_client(self) -> int | None:
-        """On the fewest clients that the tests take. None if the operator must give their memory."""
+        """Each client's bytes of the data set, on the fewest clients. None if their memory is not stated."""
         memory = self.memory or (SMOKE_MEMORY if self.smoke else None)
         return None if memory is None else self._scaled(self.data_set.per_client(memory))
 
     @property
     def data_limit(self) -> int:
-        """0 for none."""
+        """The most bytes that the data set may take; 0 for no limit."""
         return 0 if self.smoke else self.data_set.limit or 0
 
     @cached_property
@@ -106,7 +106,7 @@ class Scripts:
         return math.ceil(round(part.threshold * plan.GB * PACE, 3))
 
     def operations(self, part: Benchmark) -> int:
-        """As many as the threshold gives in one metadata phase."""
+        """The operations that the threshold gives in one metadata phase."""
         return self._scaled(math.ceil(part.threshold * plan.METADATA))
 
     def needs(self, benchmark: Benchmark) -> str:

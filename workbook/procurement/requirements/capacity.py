@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 
 from ...calculation.evaluation import Evaluation, Reading
 from ...inventory.records import Address
@@ -29,6 +30,12 @@ def on_delivery(evaluation: Evaluation, tier: str) -> Reading:
 def needed_by_year(evaluation: Evaluation, tiers: Iterable[str], years: int) -> dict[str, list[float]]:
     """Each tier's usable TB from the start of each year. Past the planning horizon, the data grows on."""
     return {tier: [_needed(evaluation, tier, year) for year in range(1, years + 1)] for tier in tiers}
+
+
+def expansions(evaluation: Evaluation, tier: str) -> dict[int, float]:
+    """The usable TB to which a phased tier is expanded, by each year that needs more than the one before."""
+    needed = needed_by_year(evaluation, [tier], phased_years(evaluation))[tier]
+    return {year: size for year, (before, size) in enumerate(pairwise(needed), 2) if size > before}
 
 
 def _needed(evaluation: Evaluation, tier: str, year: int) -> float:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 from ...calculation.evaluation import Evaluation, Reading
@@ -11,7 +10,7 @@ from ...formats.kinds import Kind
 from ...formats.numbers import EVERY_DIGIT, amount, listed, number, scaled
 from ...inventory.records import STATUSES, is_unknown
 from ...model.fields import OPERATIONS, TIERS
-from .capacity import needed_by_year, on_delivery, phased_years
+from .capacity import expansions, on_delivery
 from .load import Load, in_tender_order, load_of, mixed_load
 from .mixed import Together, loads_that_meet
 from .request_sizes import request_shares
@@ -37,7 +36,7 @@ def requirements(evaluation: Evaluation) -> list[Requirement]:
 
 
 def requirements_and_gaps(evaluation: Evaluation) -> tuple[list[Requirement], list[Gap]]:
-    """Those, and the ones that apply but are not computed. What does not apply is in neither list."""
+    """The requirements with a threshold, and those that apply but have none. What does not apply is in neither."""
     found = sorted(_Deriver(evaluation).everything(), key=lambda each: each.id)
     return [each for each in found if isinstance(each, Requirement)], [each for each in found if isinstance(each, Gap)]
 
@@ -67,7 +66,7 @@ class _Deriver:
     def _require(
         self, topic: Topic, figure: Reading, load: Load, *, subject: str = "", scenario: str = "", **others: Any
     ) -> Found:
-        """Nothing for a figure of 0, which asks for nothing. `others` are further fields of the requirement."""
+        """A figure's requirement or gap. A figure of 0 has neither. `others` are further fields of the requirement."""
         if figure.number is None:
             reason = f"needs {figure.quantity.name}" if figure.quantity.field else figure.reason
             yield Gap(topic, subject, reason, figure, self._is_essential(topic) and not others.get("is_buyers"))
@@ -205,7 +204,7 @@ class _Deriver:
             )
 
     def _mixed(self, bursts: Sequence[Requirement | Gap]) -> Found:
-        """One for each set of jobs whose loads meet. They are told apart by name only if there are several."""
+        """A mixed load for each set of jobs whose loads meet. They have names only if there are several."""
         wholes = [each for each in bursts if isinstance(each, Requirement)]
         if len(wholes) < 2:
             gaps = [each for each in bursts if isinstance(each, Gap)]
@@ -273,17 +272,13 @@ class _Deriver:
 
     def _expansions(self, tier: str) -> str:
         """The sentence on a phased tier's later years."""
-        needed = needed_by_year(self.evaluation, [tier], phased_years(self.evaluation))[tier]
-        steps = [
-            f"{amount(size, Kind.SIZE, digits=EVERY_DIGIT)} for year {year}"
-            for year, (before, size) in enumerate(pairwise(needed), 2)
-            if size > before
-        ]
+        later = expansions(self.evaluation, tier)
+        steps = [f"{amount(size, Kind.SIZE, digits=EVERY_DIGIT)} for year {year}" for year, size in later.items()]
         return f"It shall be expanded in service, at the bid's expansion price, to {listed(steps)}." if steps else ""
 
     def _of_scenario(self, scenario: str) -> Found:
         jobs, one_node = self._restored(scenario)
-        if not jobs:
+        if not jobs and self._scenario(scenario, "restore_needed").number is not None:  # else its jobs are unknown
             return
         load = load_of(self.evaluation, self._restarting(scenario), reading=jobs, one_node_of=one_node)
         source = str(self._scenario(scenario, "restore_from").value)

@@ -20,7 +20,7 @@ class Headcount:
         return None if self.silent else self.stated
 
     def words(self, noun: str) -> str:
-        """`64 clients`, `at least 384 writers`, or nothing if no job says."""
+        """The count in words: `64 clients`, `at least 384 writers`, or nothing if no job says."""
         if not self.stated:
             return ""
         words = counted(self.stated, noun)
@@ -52,7 +52,7 @@ def load_of(
     others: Sequence[str] = (),
     one_node_of: str = "",
 ) -> Load:
-    """`running` has each job's instances, as in the overlap that drives the requirement.
+    """The load of these jobs. `running` has each job's instances in the overlap or mix that drives it.
 
     A job that both reads and writes has its clients counted once. `one_node_of` takes part with a single node.
     GPU jobs never have more clients than the cluster has nodes.
@@ -89,18 +89,18 @@ def load_of(
 
 
 def _headcount(counts: Mapping[str, float | None]) -> Headcount:
-    """Parts of nodes and of instances add up before they are rounded up."""
+    """The jobs' counts together. Parts of nodes and of instances add up before they are rounded up."""
     stated = math.fsum(count for count in counts.values() if count is not None)
     return Headcount(math.ceil(round(stated, 9)), tuple(sorted(job for job in counts if counts[job] is None)))
 
 
 def in_tender_order(evaluation: Evaluation, jobs: Iterable[str]) -> list[str]:
-    """An order that suppliers' names share with the plan's own, so that a tie between jobs ends the same in both."""
+    """The jobs in an order that is the same under either names, so that a tie ends the same in both."""
     return sorted(jobs, key=lambda job: (str(evaluation.row("jobs", job, "class").value), job))
 
 
 def mixed_load(loads: Sequence[Load]) -> Load:
-    """Loads at once, on as many clients as the largest needs."""
+    """The load of several at once, on as many clients as the largest needs."""
 
     def largest(counts: Sequence[Headcount]) -> Headcount:
         silent = sorted({job for count in counts for job in count.silent})

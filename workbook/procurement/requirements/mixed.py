@@ -8,7 +8,7 @@ from ...calculation.evaluation import Evaluation
 from .topics import Topic
 
 # The figure of a job by which each part's worst mix is filled, the site's total, and what that mix is called.
-_PARTS = {
+WORST_MIXES = {
     Topic.READ_BURST: ("read_cold", "read_burst", "most reads"),
     Topic.WRITE_BURST: ("write_burst", "write_burst", "most writes"),
     Topic.METADATA: ("metadata_rate", "metadata_rate", "most operations"),
@@ -25,7 +25,7 @@ class Together(NamedTuple):
 
 
 def loads_that_meet(evaluation: Evaluation, topics: list[Topic]) -> list[Together]:
-    """Those with two or more of these parts, and which no other exceeds in everything."""
+    """The sets of jobs that have two or more of these parts, and that no other exceeds in everything."""
     overlaps = sorted(evaluation.names("overlaps"))
     if evaluation.is_limited:
         found = [_of_mix(evaluation, overlaps[0], topic, topics) for topic in topics]
@@ -43,7 +43,7 @@ def _covers(one: Together, other: Together) -> bool:
 
 
 def _share(own: float | None, highest: float | None) -> float:
-    """An approved value with no calculated figure behind it holds whichever jobs run."""
+    """A load's share of the highest. An approved value with no figure behind it holds for any jobs."""
     return 1.0 if own is None or not highest else min(1.0, round(own / highest, 12))
 
 
@@ -51,14 +51,16 @@ def _of_overlap(evaluation: Evaluation, overlap: str, topics: list[Topic]) -> To
     def share(total: str) -> float:
         return _share(evaluation.row("overlaps", overlap, total).number, evaluation.site(total).number)
 
-    return Together(overlap, overlap, evaluation.running(overlap), {topic: share(_PARTS[topic][1]) for topic in topics})
+    return Together(
+        overlap, overlap, evaluation.running(overlap), {topic: share(WORST_MIXES[topic][1]) for topic in topics}
+    )
 
 
 def _of_mix(evaluation: Evaluation, overlap: str, worst_for: Topic, topics: list[Topic]) -> Together:
-    figure, _, name = _PARTS[worst_for]
+    figure, _, name = WORST_MIXES[worst_for]
     running, shares = evaluation.running(overlap, figure), {}
     for topic in topics:
-        highest = _total(evaluation, topic, evaluation.running(overlap, _PARTS[topic][0]))
+        highest = _total(evaluation, topic, evaluation.running(overlap, WORST_MIXES[topic][0]))
         shares[topic] = _share(_total(evaluation, topic, running), highest)
     return Together(name, overlap, running, shares)
 
@@ -69,7 +71,7 @@ def _total(evaluation: Evaluation, topic: Topic, running: Mapping[str, float]) -
 
     if topic is Topic.WRITE_BURST:
         running = {job: min(count, of(job, "burst_instances")) for job, count in running.items()}
-    total = math.fsum(of(job, _PARTS[topic][0]) * count for job, count in running.items())
+    total = math.fsum(of(job, WORST_MIXES[topic][0]) * count for job, count in running.items())
     if topic is Topic.READ_BURST:
         total += evaluation.site("restore_demand").number or 0
     return total

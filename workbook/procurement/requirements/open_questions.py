@@ -38,6 +38,6 @@ OPEN_QUESTIONS = {
            "rate and charge, and how is its deletion proved?"),
     "Q18": ("Assumptions", "What do your figures assume where this tender is silent: clients, readers and writers, "
            "boundaries, file sizes, or the source of a restore? Which plausible change in the buyer's assumptions "
-           "would change your design?"),
+           "would change your design? Where would it not fit the buyer's site?"),
 }
 # fmt: on

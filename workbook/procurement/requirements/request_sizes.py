@@ -17,7 +17,7 @@ def request_shares(rates: Mapping[int, float], whole: float) -> dict[int, float]
 
 
 def _fewer_sizes(rates: Mapping[int, float]) -> dict[int, float]:
-    """Neighbouring sizes give way to the smallest and the largest of them, with the same bytes and operations."""
+    """The rates with each group of sizes reduced to its two ends, at the same bytes and operations."""
     sizes, fewer = sorted(rates), {}
     for number in range(_GROUPS):
         group = sizes[number * len(sizes) // _GROUPS : (number + 1) * len(sizes) // _GROUPS]

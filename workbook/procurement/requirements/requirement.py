@@ -10,6 +10,7 @@ from ...calculation.evaluation import Reading
 from ...formats.kinds import Kind
 from ...formats.numbers import EVERY_DIGIT, amount, listed
 from ...formats.report.blocks import Block, Bullets, Paragraph
+from ...model.fields import TIERS
 from ...model.ledgers.overlaps import EVERY_JOB
 from .load import Load
 from .topics import MIXED_PARTS, Direction, Topic
@@ -17,17 +18,28 @@ from .topics import MIXED_PARTS, Direction, Topic
 _SIGNIFICANT = 3
 _WITHOUT_NOISE = Context(prec=12)
 _LONGEST_SLUG = 24
+# The fields whose names would not read as words in a sentence.
+_FIELD_WORDS = {
+    "rto": "RTO",
+    "nodes": "number of nodes",
+    "instances": "number of instances",
+    "gpus": "number of GPUs",
+    "cluster_gpus": "cluster's GPUs",
+    "planned_gpus": "planned GPUs",
+    "retained": "number of checkpoints kept",
+    **{f"{tier}_until": f"time on the {tier} tier" for tier in TIERS},
+}
 _FOR_INFORMATION = "The buyer answers for this, so it fails no bid and no delivery."
 
 
 def safe_round(value: float, direction: Direction) -> float:
-    """Three significant digits, rounded so that whatever meets the result meets the value."""
+    """The value to three significant digits, rounded so that whatever meets the result meets it."""
     rounding = ROUND_CEILING if direction is Direction.AT_LEAST else ROUND_FLOOR
     return float(Context(prec=_SIGNIFICANT, rounding=rounding).plus(_WITHOUT_NOISE.create_decimal(repr(value))))
 
 
 def requirement_id(topic: Topic, subject: str = "") -> str:
-    """`R02`, or `R18-rack_lost`. A name that the id cannot spell adds a digest, so no id depends on another row."""
+    """An id such as `R02` or `R18-rack_lost`. A name that it cannot spell adds a digest, so no two rows share one."""
     number = f"R{topic.number:02}"
     if not subject:
         return number
@@ -68,15 +80,16 @@ class Gap(_Numbered):
             return f"It follows from {self.reason.removeprefix('needs ')}"
         if self.reason.startswith("no rate"):
             return "The other stages leave no time to read, so no rate can meet the RTO"
-        lacking = re.search(r"needs ([\w ,']+?)(?: \(|, and others|$)", self.reason)
-        words = re.sub(r"\brto\b", "RTO", lacking[1].replace("_", " ")) if lacking else "inputs"
-        words = re.sub("^(an?|the) ", "", words.replace("a job's", "jobs'")).replace("nodes", "number of nodes")
-        return f"The buyer has not yet fixed the {words}"
+        lacking = re.search(r"needs (?:an? |the )?([\w ,']+?)(?: \(|, and others|$)", self.reason)
+        if not lacking:
+            return "The buyer has not yet fixed all that it rests on"
+        words = re.sub(r"\w+", lambda word: _FIELD_WORDS.get(word[0], word[0]), lacking[1]).replace("_", " ")
+        return f"The buyer has not yet fixed the {words}".replace("a job's", "jobs'")
 
 
 @dataclass(frozen=True)
 class Requirement(_Numbered):
-    """Its texts are plain and hold users' names: escape them where they are shown."""
+    """A requirement with a threshold. Its texts hold users' names: escape them where they are shown."""
 
     figure: Reading | None  # None for the mixed requirement, which has `parts`
     status: str
@@ -131,12 +144,12 @@ class Requirement(_Numbered):
 
     @property
     def amount(self) -> str:
-        """`25 GB/s`"""
+        """The threshold with its unit: `25 GB/s`."""
         return amount(self.threshold, self.kind, digits=EVERY_DIGIT)
 
     @property
     def limit(self) -> str:
-        """`at least 25 GB/s`"""
+        """The threshold with its direction: `at least 25 GB/s`."""
         if self.threshold is None:
             return listed([f"{part.amount} of {MIXED_PARTS[part.topic]}" for part in self.parts]) + " at once"
         return f"{self.direction.value} {self.amount}"

@@ -9,7 +9,7 @@ from .topics import Topic
 
 
 def is_suppliers(evaluation: Evaluation, scenario: str, stage: str) -> bool:
-    """Only the read from a tier runs on what the supplier delivers."""
+    """Whether the supplier answers for a stage. Only the read from a tier runs on what it delivers."""
     return stage == "read" and evaluation.row("recovery", scenario, "restore_from").value in TIERS
 
 

@@ -9,7 +9,7 @@ _USABLE = (
 _CAPACITY_TEST = "Read the capacity that clients see, with protection as offered and compression and deduplication off."
 _NETWORK_TEST = (
     "Add up the links of the narrowest cut in the bill of materials, then load it in this direction with all clients "
-    "at once. The payload must reach the threshold × the network efficiency."
+    "at once. The payload must reach the threshold × the network efficiency that the annex states."
 )
 _AGEING_TEST = (
     "Move generations by the offered lifecycle rule during the mixed load. The queue of waiting generations must not "

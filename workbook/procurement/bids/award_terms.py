@@ -16,7 +16,7 @@ COST_WEIGHT = 0.7
 
 
 @dataclass(frozen=True)
-class Footing:
+class AwardTerms:
     years: int | None = None  # None if nobody has said, and then no bid has a total
     discount: float = 0.0
     rates: Mapping[str, float] = field(default_factory=dict)  # what one unit of a currency is in the inventory's
@@ -25,18 +25,18 @@ class Footing:
     confirmed: Sequence[str] = ()  # the suppliers who have confirmed a total that is far below the others
 
 
-def read_footing(
+def read_award_terms(
     evaluation: Evaluation,
     years: int | None = None,
     discount: str | None = None,
     rates: Sequence[str] = (),
     power_price: str | None = None,
     cost_weight: str | None = None,
-) -> Footing:
-    """From the options of `compare` or `rfp`, as they were typed. The inventory gives the defaults."""
+) -> AwardTerms:
+    """The terms that the options of `compare` or `rfp` give. The inventory has the defaults."""
     planned = evaluation.site("planning_years").number or 0.0
     rate = evaluation.site("discount_rate").number or 0.0
-    return Footing(
+    return AwardTerms(
         years or (int(planned) if planned.is_integer() else None) or None,
         rate if discount is None else _number("--discount", discount, Kind.FRACTION, BELOW_WHOLE),
         _rates(rates, evaluation.inventory.currency.upper()),
