@@ -5,6 +5,7 @@ import io
 from functools import cache
 
 import openpyxl
+import xlsxwriter
 
 from tests.support.examples import evaluate
 from workbook.procurement.bids.comparison import Comparison
@@ -89,8 +90,24 @@ def priced(price, basis="per usable TB", period="one-off", currency="USD"):
     return {"price": price, "price_basis": basis, "period": period, "currency": currency}
 
 
+@cache
+def _blank_rows(drains):
+    return list(openpyxl.load_workbook(io.BytesIO(blank_sheet(drains))).active.values)
+
+
+def _save_plain_sheet(path, answers, drains):
+    """The cells of `filled`, without their looks. That is several times quicker."""
+    assert answers.keys() <= {row[0] for row in _blank_rows(drains)}
+    with xlsxwriter.Workbook(path, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}) as book:
+        sheet = book.add_worksheet("Response")
+        for number, row in enumerate(_blank_rows(drains)):
+            answer = answers.get(row[0], {})
+            cells = dict(zip(COLUMNS, row, strict=True)) | (answer if isinstance(answer, dict) else {"offered": answer})
+            sheet.write_row(number, 0, cells.values())
+
+
 def compared(folder, *bids, drains=False, terms=None):
     paths = [folder / f"{number}.xlsx" for number in range(len(bids))]
     for path, letter, answers in zip(paths, "ABCDEFGH", bids, strict=False):
-        filled({"supplier": f"Supplier {letter}", **answers}, drains).save(path)
+        _save_plain_sheet(path, {"supplier": f"Supplier {letter}", **answers}, drains)
     return Comparison(plan(drains), paths, terms)

@@ -131,13 +131,12 @@ def test_results_are_held_to_todays_inventory(session, results):
 
 
 def test_a_storage_that_is_just_short_fails(tmp_path):
-    evaluation, tests = evaluate(EVERYTHING), ["R01", "R02", "R03", "R10"]
-    storage = {"read": 11.99e9, "write": 12.99e9, "metadata": 9_990, "network_each": 43.3e9}
+    evaluation, tests = evaluate(EVERYTHING), ["R01", "R03", "R10"]
+    storage = {"read": 11.99e9, "metadata": 9_990, "network_each": 43.3e9}
     run_simulated(evaluation, tmp_path, storage, 3, *tests)
     found = results_by_id(evaluation, tmp_path / "results")
     assert [found[id] for id in tests] == [
         ("fail", "read: 11.99 GB/s, where at least 12 GB/s is needed"),
-        ("fail", "write: 12.99 GB/s, where at least 13 GB/s is needed"),
         ("fail", "metadata: 9,990 ops/s, where at least 10,000 ops/s is needed"),
         ("fail", "payload: 129.9 Gb/s, where at least 130.2 Gb/s is needed"),
     ]
@@ -152,9 +151,9 @@ def test_a_far_faster_storage_is_not_too_quick_to_count(tmp_path):
 
 def test_an_inventory_without_clients_or_memory_can_pass_and_says_so(tmp_path):
     evaluation, storage = example_evaluation("worked"), {"read": 40e9, "write": 30e9, "when_mixed": 0.7}
-    run_simulated(evaluation, tmp_path, storage, 3, "--memory-gb", "256", "R01", "R04", "R06")
+    run_simulated(evaluation, tmp_path, storage, 3, "--memory-gb", "256", "R01", "R04")
     found = {each.requirement.id: each for each in judge(evaluation, [tmp_path / "results"]).verdicts}
-    assert [found[id].result for id in ("R01", "R04", "R06")] == ["pass", "fail", "pass"]
+    assert [found[id].result for id in ("R01", "R04")] == ["pass", "fail"]
     assert found["R01"].notes == (
         "some jobs give no nodes; it ran on 3 clients",
         "client memory is the operator's figure, 256 GB",

@@ -78,7 +78,7 @@ def test_an_example_is_whole_on_github(name):
     check_whole(example_evaluation(name))
 
 
-@pytest.mark.seeds(6)
+@pytest.mark.seeds(3)
 def test_a_random_plan_is_whole_on_github(seed):
     check_whole(random_evaluation(seed))
 

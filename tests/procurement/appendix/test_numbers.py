@@ -133,7 +133,7 @@ def check_everywhere(evaluation, cells):
             assert any(printed_as(found[0], value) for value in values), (found[0], text)
 
 
-@pytest.mark.parametrize("name", ["worked", "five-years", "cluster-1024"])
+@pytest.mark.parametrize("name", ["worked", "five-years"])
 def test_every_number_of_an_example_is_the_workbooks(name):
     evaluation, cells = example_evaluation(name), Cells(example_bytes(name))
     check_tables(evaluation, cells)

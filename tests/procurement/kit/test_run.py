@@ -61,24 +61,19 @@ def verdicts(folder):
     return acceptance, {each.requirement.id: each for each in acceptance.verdicts}
 
 
-def test_a_smoke_test_runs_and_is_read_back(run, tmp_path):
-    require(shutil.which("fio") and shutil.which("iperf3"), "fio and iperf3")
-    tests, port = ["R04", "R09"], free_port("127.0.0.1")
+def test_the_real_iperf3_runs_and_is_read_back(run, tmp_path):
+    require(shutil.which("iperf3"), "iperf3")
+    port = free_port("127.0.0.1")
     with serving(["iperf3", "--server", "--bind", "127.0.0.1", "--port", str(port)], port, tmp_path):
-        done = run("--local", "--server", f"127.0.0.1,{port}", *tests)
+        done = run("--local", "--server", f"127.0.0.1,{port}", "R09")
     assert done.returncode == 0, done.stderr
 
     acceptance, found = verdicts(tmp_path)
     assert not (acceptance.failures or acceptance.notes or acceptance.others)
-    for id in tests:
-        assert (found[id].result, found[id].reasons) == ("not comparable", ("a smoke test, at scale 1e-06",))
-        assert [(trial.tag.run, trial.tag.fingerprint) for trial in found[id].trials] == [
-            (number, acceptance.tender) for number in (1, 2)
-        ]
-        assert all(measure.worst > 0 for trial in found[id].trials for measure in trial.measures)
-    assert [measure.what for measure in found["R04"].trials[0].measures] == ["read", "write"]
-    (first,) = tmp_path.glob("results/*/R04.1.json")
-    assert json.loads(first.read_text())["jobs"][0]["read"]["lat_ns"]["bins"]
+    assert (found["R09"].result, found["R09"].reasons) == ("not comparable", ("a smoke test, at scale 1e-06",))
+    labels = [(trial.tag.run, trial.tag.fingerprint) for trial in found["R09"].trials]
+    assert labels == [(number, acceptance.tender) for number in (1, 2)]
+    assert all(measure.worst > 0 for trial in found["R09"].trials for measure in trial.measures)
 
 
 def test_fio_runs_on_two_clients_and_shows_all_that_a_verdict_needs(run, tmp_path):
@@ -108,6 +103,8 @@ def test_the_real_fio_can_pass_at_full_scale(run, tmp_path):
     assert run("--local", "R02").returncode == 0
     writes = next(each for each in judge(evaluation, [tmp_path / "results"]).verdicts if each.requirement.id == "R02")
     assert (writes.result, len(writes.trials)) == ("pass", 10)
+    (first,) = tmp_path.glob("results/*/R02.1.json")
+    assert json.loads(first.read_text())["jobs"][0]["write"]["lat_ns"]["bins"]
 
 
 def test_a_restore_is_read_on_a_client_that_did_not_write_it(tmp_path):

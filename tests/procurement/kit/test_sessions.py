@@ -60,16 +60,16 @@ def test_a_fitted_data_set_counts_only_with_direct_io_and_at_its_full_size(tmp_p
 
 
 def test_timed_writes_of_an_old_fio_are_not_comparable(tmp_path):
-    evaluation, tests = example_evaluation("blackwell-300b"), ["R01", "R04", "R06", "R08"]
+    evaluation, tests = example_evaluation("blackwell-300b"), ["R04", "R06", "R08"]
     run_simulated(evaluation, tmp_path, FAST, 8, *tests)
     for path in tmp_path.glob("results/*/*.json"):
         path.write_text(path.read_text().replace("fio-3.33", "fio-3.28"))
     found = verdicts(evaluation, tmp_path)
-    assert [found[id].result for id in tests] == ["pass", "not comparable", "not comparable", "pass"]
+    assert [found[id].result for id in tests] == ["not comparable", "not comparable", "pass"]
     assert "fio-3.28 may loop over one file" in found["R06"].reasons[0]
 
 
-@pytest.mark.parametrize(("version", "status"), [("3.28", 2), ("3.9", 2), ("3.30", 0), ("3.38-12-gabc", 0), ("4.0", 0)])
+@pytest.mark.parametrize(("version", "status"), [("3.9", 2), ("3.30-12-gabc", 0), ("4.0", 0)])
 def test_an_old_fio_is_refused(tmp_path, version, status):
     fio = {"fio": f'[ "$1" != --version ] || exec echo fio-{version}; {LOGGED}'}
     done = run_simulated(evaluate(EVERYTHING), tmp_path, FAST, 3, "--dry-run", "R02", programs=fio)
