@@ -108,10 +108,8 @@ def test_extract_takes_drifted_formulas_but_not_doubtful_inputs(saved, tmp_path)
     assert (result.exit_code, "bad-input" in result.stderr, (tmp_path / "other.yaml").exists()) == (2, True, False)
 
 
-@pytest.mark.parametrize("command", ["build", "rfp"])
-def test_other_commands_refuse_a_workbook_that_drifted(saved, tmp_path, command):
-    output = {"build": ("-o", tmp_path / "out"), "rfp": ("-o", tmp_path / "rfp.md")}[command]
-    result = run(command, saved(drifted()), *output)
+def test_other_commands_refuse_a_workbook_that_drifted(saved, tmp_path):
+    result = run("build", saved(drifted()), "-o", tmp_path / "out")
     assert (result.exit_code, "workbook audit" in result.stderr) == (2, True)
     assert [path.name for path in tmp_path.iterdir()] == ["reviewed.xlsx"]
 

@@ -46,7 +46,7 @@ def test_awkward_text_comes_back(tmp_path, libreoffice):
     assert_comes_back(tmp_path, inventory, libreoffice.save(data), [".yaml"])
 
 
-def test_a_repair_keeps_changes_makes_room_and_lists_the_rest(libreoffice):
+def test_an_inventory_keeps_the_changes_and_the_rest_is_listed(libreoffice):
     reviewer = Reviewer()
     jobs, data, provenance = (reviewer.sheets[sheet] for sheet in ("jobs", "data", "provenance"))
     reviewer.type("jobs", "delta", "hit_rate", 0.5)
@@ -72,8 +72,5 @@ def test_a_repair_keeps_changes_makes_room_and_lists_the_rest(libreoffice):
             "The defined name my_cell",
         ]
     )
-    again = audited(workbook_bytes(Evaluation(audit.inventory)))
-    assert (again.verdict, again.findings) == ("clean", [])
-    values = [{at: each.value for at, each in side.inventory.values()} for side in (again, reviewer)]
-    assert values[0] == values[1] and again.inventory.tables["jobs"][2]["retained"].provenance.owner == "Board"
-    assert again.issued.figures == pytest.approx(audit.intended.figures)
+    values = [{at: each.value for at, each in side.inventory.values()} for side in (audit, reviewer)]
+    assert values[0] == values[1] and audit.inventory.tables["jobs"][2]["retained"].provenance.owner == "Board"

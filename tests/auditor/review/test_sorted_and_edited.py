@@ -59,7 +59,9 @@ def repair(audit, folder):
 )
 def test_a_repair_does_not_guess_which_row_a_change_belongs_to(edits, tmp_path):
     audit = typed(*edits())
-    assert "rows-misaligned" in codes(audit)
+    (finding,) = (each for each in audit.drift if each.code == "rows-misaligned")
+    assert "in doubt" in finding.unverified
+    assert not any(entry.mended for entry in audit.inspection.inputs.entries() if entry.name in NAMES)
     with pytest.raises(WorkbookError, match="Undo the sort"):
         repair(audit, tmp_path)
     assert not list(tmp_path.iterdir())

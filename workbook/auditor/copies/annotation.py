@@ -20,7 +20,7 @@ from ..compare.findings import Finding
 from ..report import outputs_table, remark_rows, verdict_line
 from ..result import Audit
 from ..wording import change_words, effect_words, finding_details
-from .hidden_sheets import add_private_values, lock_manifest, show_added_sheets
+from .hidden_sheets import add_private_values, lock_manifest, show_sheets
 
 _Row = tuple[Area | None, list[str]]
 
@@ -50,8 +50,10 @@ def annotated_bytes(audit: Audit, suffix: str = ".xlsx") -> bytes:
         areas = [(area, mark) for area, mark in marks if area and area.sheet == title]
         if areas or _SELECTED.search(parts.get(part, b""), endpos=5000):
             _mark(host.xml(part), areas, host.styles)
-    show_added_sheets(host, audit)
-    locked = lock_manifest(host, audit.inspection.book_map.book) if audit.inspection else None
+    locked = None
+    if audit.inspection:
+        show_sheets(host, audit.inspection.book_map.book)
+        locked = lock_manifest(host, audit.inspection.book_map.book)
     _put_first(host, book_in(_findings_book(audit, set(host.sheets), locked), Path(_TITLE)))
     return packed(as_format(host.parts(), package, suffix))
 

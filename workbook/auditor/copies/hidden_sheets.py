@@ -10,7 +10,6 @@ from ...formats.xlsx.xml import children
 from ...sheets.file_format import PRIVATE
 from ...sheets.manifest import MANIFEST_TITLE, Manifest
 from ...sheets.private_values import private_values
-from ..result import Audit
 from ..sizing.baseline import manifest_page, read_manifest
 
 _UNLOCKED = ("format 1, ", "format 2, ")  # as releases 0.1.0 and 0.2.0 wrote it
@@ -18,10 +17,11 @@ _PART = re.compile(r"part \d+: \S+")
 _HEADING = "Prices and remarks, as issued. To keep them to yourself, clear them here too"
 
 
-def show_added_sheets(host: Host, audit: Audit) -> None:
-    added = {page.title for page in audit.remarks.sheets} if audit.baseline else set()
+def show_sheets(host: Host, book: Book) -> None:
+    """All but the manifest."""
+    manifest = manifest_page(book)
     for sheet in children(host.book, "sheets/sheet[@state]"):
-        if sheet.get("name") in added:
+        if manifest is None or sheet.get("name") != manifest.title:
             del sheet.attrib["state"]
 
 

@@ -70,11 +70,13 @@ def _undone(finding: Finding) -> str:
     where = finding.area.address() if finding.area else ""
     if finding.mended_as:
         return f"{where}: {_quoted(finding.found) if finding.found else 'a blank'} could not stay; {finding.mended_as}"
-    if finding.code in ("wording-changed", "label-changed") and not finding.fault.cells and finding.found != "nothing":
-        return f"{where}: {_quoted(finding.found)} is replaced by what was built there" if finding.found else ""
     if finding.code == "rows-misaligned":
         return f"{where}: what was out of line is back where it was issued"
-    if finding.fault.cells and finding.found and not finding.latent and finding.code != "bad-input":
+    if finding.fault.cells:
+        is_typed_over = not finding.latent and finding.code != "bad-input"
+    else:
+        is_typed_over = finding.code in ("wording-changed", "label-changed") and finding.found != "nothing"
+    if is_typed_over and finding.found:
         return f"{where}: {_quoted(finding.found)} is replaced by what was built there"
     return ""
 

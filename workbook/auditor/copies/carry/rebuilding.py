@@ -302,7 +302,7 @@ def _drawn_on_our_sheets(copy: _Copy) -> Iterator[str]:
 
 
 def _suit_to_engine(book: Book, titles: Container[str]) -> None:
-    """Respells the formulas of those sheets. The engine takes no range as large as A:K, and does not know NA()."""
+    """Shortens the ranges in the formulas of those sheets. The engine takes none as large as A:Z."""
     last = max(page.extent()[0] for page in book.pages)
 
     def shortened(reference: str) -> str:
@@ -315,4 +315,4 @@ def _suit_to_engine(book: Book, titles: Container[str]) -> None:
     for page in book.pages:
         for formulas in page.formulas.values() if page.title in titles else ():
             for row, text in formulas.items():
-                formulas[row] = map_references(text, shortened).replace(",NA())", ',VALUE("an error"))')
+                formulas[row] = map_references(text, shortened)

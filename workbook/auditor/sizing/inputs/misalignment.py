@@ -1,11 +1,12 @@
 """Finds tables of which only a part was sorted or shifted, so that issued values now stand in other rows.
 
-Each check looks for the issued values in another order, which deliberate edits almost never produce. It puts the
-values back in their entries, and gives one finding for the table.
+Each check looks for the issued values in another order, which deliberate edits almost never produce. It gives one
+finding for the table. If that order explains every change there, it also puts the values back in their entries.
 """
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ....inventory.records import Scalar
@@ -17,7 +18,7 @@ from .tables import Entry, InputTable, Values
 
 _KEYS_SHOWN = 6
 _MARKS_MOVED_BY_HAND = 4  # cells that change when someone moves two marks
-_AMBIGUOUS = "; other cells have changed too, so the intended figures are in doubt until the sort is undone"
+_IN_DOUBT = "other cells of the table have changed too, so the intended figures are in doubt until the sort is undone"
 
 _Signature = frozenset[tuple[str, Hashable]]
 
@@ -33,21 +34,24 @@ def misaligned_rows(table: InputTable, issued: Mapping[str, Values]) -> Iterator
     if all(entry.values == entry.built for entry in table.entries):
         return
     moves = _moved_names(table, issued) or _moved_columns(table) or _moved_marks(table, issued)
-    is_edited_too = _unexplained(table, moves) > 0
-    if is_edited_too and not moves:
-        # Which row each edit was meant for cannot be known, so the names stay where they are.
-        moves = [_StrayValue(entry, "name", entry.name) for entry in _under_another_name(table, issued)]
-    if moves:
-        rows, noun = len({move.entry for move in moves}), ROW_NOUNS[table.section]
-        message = f"{rows:,} rows of the {noun} table hold values that were issued for other rows"
-        yield _put_back(moves, message, ambiguous=is_edited_too)
+    is_exact = not _has_other_changes(table, moves)
+    if not (moves or is_exact):
+        moves = [_StrayValue(entry, "name", None) for entry in _under_another_name(table, issued)]
+    if not moves:
+        return
+    rows, noun = len({move.entry for move in moves}), ROW_NOUNS[table.section]
+    message = f"{rows:,} rows of the {noun} table hold values that were issued for other rows"
+    if is_exact:
+        yield _put_back(moves, message)
+    else:
+        yield replace(_finding(moves, message), ambiguous=True, unverified=_IN_DOUBT)
 
 
-def _unexplained(table: InputTable, moves: list[_StrayValue]) -> int:
-    """How many changed cells these moves do not explain. An added row counts only if marks were left beside it."""
+def _has_other_changes(table: InputTable, moves: list[_StrayValue]) -> bool:
+    """Whether these moves leave a changed cell unexplained. An added row counts only if marks were left beside it."""
     explained = {(entry, key) for entry, key, _ in moves}
     of_marks = any(is_mark(key) for _, key, _ in moves)
-    return sum(
+    return any(
         (entry, key) not in explained
         for entry in table.entries
         if (entry, "name") not in explained
@@ -209,23 +213,25 @@ def _moved_alike(entries: list[Entry], moves: list[_StrayValue]) -> bool:
     return _same_values(found, built) or (any(map(any, found)) and found == [*built[1:], _marks({}, keys)])
 
 
-def _put_back(moves: list[_StrayValue], message: str, *, ambiguous: bool = False) -> Finding:
-    cells = {position: entry.raw.get(key) for entry, key, _ in moves if (position := entry.position(key))}
+def _finding(moves: list[_StrayValue], message: str) -> Finding:
     keys = list(dict.fromkeys(move.key for move in moves))
-    for entry, key, belongs in moves:
-        entry.mend(key, belongs)
     columns = dict.fromkeys("the marks" if is_mark(key) else key for key in keys)
     return Finding(
         "rows-misaligned",
-        around(list(cells)),
-        message + _AMBIGUOUS if ambiguous else message,
+        around([position for entry, key, _ in moves if (position := entry.position(key))]),
+        message,
         "" if keys[1:] else keys[0],
         expected="each value in its own row",
         found=f"other rows' values under {', '.join(list(columns)[:_KEYS_SHOWN])}",
-        fault=Fault(cells),
         of_inputs=True,
-        ambiguous=ambiguous,
     )
+
+
+def _put_back(moves: list[_StrayValue], message: str) -> Finding:
+    cells = {position: entry.raw.get(key) for entry, key, _ in moves if (position := entry.position(key))}
+    for entry, key, belongs in moves:
+        entry.mend(key, belongs)
+    return replace(_finding(moves, message), fault=Fault(cells))
 
 
 def _comparable(value: object) -> Hashable:
