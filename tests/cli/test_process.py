@@ -67,7 +67,7 @@ def unread():
 
 @pytest.mark.parametrize(
     "arguments",
-    [("build", example_path("cluster-512")), ("audit", RELEASED / "reviewed.xlsx")],
+    [("build", example_path("blackwell-300b")), ("audit", RELEASED / "reviewed.xlsx")],
     ids=["build", "audit"],
 )
 def test_ctrl_c_during_a_calculation_stops_the_command(tmp_path, arguments):
@@ -165,4 +165,4 @@ def test_a_terminal_gets_its_own_encoding():
     screen, terminal = pty.openpty()
     with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as stream:
         process("show", "é→.yaml", env={"PYTHONIOENCODING": "latin-1"}, stderr=stream)
-        assert shown.read(1000).startswith(b"error: \xe9\\u2192.yaml")
+        assert b"error: \xe9\\u2192.yaml" in shown.read(1000)

@@ -34,7 +34,7 @@ RANGE, ONE_VALUE, ZERO = "▭", "•", "∅"
 _ALL, _ODD, _EVEN = range(255), range(1, 255, 2), range(0, 255, 2)
 _TAKES_RANGES = {
     **dict.fromkeys(("SUM", "MAX", "MIN", "AVERAGE", "PRODUCT", "COUNT", "COUNTA", "COUNTBLANK", "AND", "OR"), _ALL),
-    **dict.fromkeys(("ROWS", "COLUMNS", "SUMPRODUCT"), _ALL),
+    **dict.fromkeys(("ROWS", "COLUMNS", "SUMPRODUCT", "SUMSQ"), _ALL),
     **dict.fromkeys(("INDEX", "COUNTIF", "LARGE", "SMALL"), (0,)),
     **dict.fromkeys(("MATCH", "VLOOKUP", "HLOOKUP", "RANK"), (1,)),
     "SUMIF": (0, 2),

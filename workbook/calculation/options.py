@@ -10,7 +10,6 @@ from ..model.declare import FAIL
 from ..model.ledgers import HEADLINES
 from ..model.ledgers.adjustments import calculated_name
 from .adjustments import held_figures
-from .evaluate import Calculation
 from .evaluation import Evaluation
 
 TOTAL_COSTS = ("cost_upfront", "cost_phased")
@@ -62,9 +61,7 @@ class OptionSet:
 
         return [
             *(of_site(name, label) for name, label in HEADLINES.items()),
-            ComparedFigure(
-                "stall_cost", "Cost of stalls", Kind.DAILY_COST, [_stall_cost(one.calculation) for one in each]
-            ),
+            ComparedFigure("stall_cost", "Cost of stalls", Kind.DAILY_COST, list(map(_stall_cost, each))),
             of_site("served_stall_cost"),
             of_longest("lost_work_mean", "Work lost in a failure, mean"),
             of_longest("lost_work_worst", "Work lost in a failure, worst"),
@@ -83,16 +80,15 @@ def _longest(evaluation: Evaluation, name: str) -> float | None:
     return None if None in values else max(filter(None, values), default=None)
 
 
-def _stall_cost(calculation: Calculation) -> float | None:
-    """Each job's cost at its permitted pause × its instances, in the overlap where the sum is highest."""
-
-    def sums() -> Iterator[float | None]:
-        costs = calculation.column("jobs.stall_cost")
-        for slot, name in enumerate(calculation.column("overlaps.envelope"), 1):
-            counts = calculation.column("members.running", slot) if name else []
-            terms = [(cost, n) for cost, n in zip(costs, counts, strict=False) if isinstance(n, float) and n]
-            known = [cost * n for cost, n in terms if isinstance(cost, float)]
-            yield sum(known, 0.0) if len(known) == len(terms) else None
-
-    found = list(sums())
-    return None if None in found else max(filter(None, found), default=0.0)
+def _stall_cost(evaluation: Evaluation) -> float | None:
+    """Each job's cost at its permitted pause × its instances, in the overlap or the mix where the sum is highest."""
+    highest = 0.0
+    for overlap in evaluation.names("overlaps"):
+        total = 0.0
+        for job, count in evaluation.running(overlap, "stall_cost").items():
+            cost = evaluation.row("jobs", job, "stall_cost").number
+            if cost is None:
+                return None
+            total += cost * count
+        highest = max(highest, total)
+    return highest

@@ -6,7 +6,7 @@ from ...calculation.adjustments import adjustment_words
 from ...calculation.cautions import cautions
 from ...calculation.evaluation import WORST_FIRST, CheckResult, Evaluation, Reading
 from ...calculation.options import TOTAL_COSTS
-from ...formats.kinds import DASH
+from ...formats.kinds import DASH, Kind
 from ...formats.numbers import amount
 from ...formats.report.blocks import Block, Heading, Paragraph, Table
 from ...model.declare import FAIL, PASS, Figure
@@ -51,6 +51,15 @@ def _site_table(evaluation: Evaluation, labels: dict[str, str]) -> Table:
 
     header = ("Figure", "Value", "Status", f"Driven by, or why {DASH}", "Name")
     return Table(header, [row(name, label) for name, label in labels.items()], numeric=(1,))
+
+
+def _mix_table(evaluation: Evaluation) -> Table:
+    is_replayed = "replay_burst_share" in evaluation.inventory.singles["site"]
+    saves = "save_rate" if is_replayed else "write_burst"
+    figures = {"read_warm": "Warm reads", "read_cold": "Cold reads", saves: "Saves", "generation_size": "Backlog"}
+    mixes = [evaluation.running("", figure) for figure in figures]
+    rows = [[job, *(amount(mix.get(job, 0.0), Kind.RATIO) for mix in mixes)] for job in evaluation.names("jobs")]
+    return Table(("Name", *figures.values()), rows, range(1, len(figures) + 1))
 
 
 def _checks_table(checks: Iterable[CheckResult]) -> Table:
@@ -109,6 +118,8 @@ def ledger_blocks(evaluation: Evaluation) -> Iterator[Block]:
             yield Paragraph(_WHY_SYNC_IS_HIGHER)
     if by_year := years_table(evaluation):
         yield from (Heading("Years: capacity by each year's end, and payments at its start"), by_year)
+    if evaluation.is_limited:
+        yield from (Heading("The worst mix that fits: instances of each job"), _mix_table(evaluation))
     served = [(table, _AS_SERVED[table]) for table, service in _SERVICES.items() if evaluation.site(service).number]
     for table, (title, names) in (*_BY_ROW.items(), *served):
         labels = [evaluation.model[f"{table}.{name}"].label for name in names]

@@ -71,6 +71,8 @@ def conclusions(tradeoff: Tradeoff) -> Iterator[str]:
         yield f"It fails a check. The cheapest that passes every check of the write service is {best}."
     if cheapest and tradeoff.points[1:] and cheapest in (tradeoff.points[0], tradeoff.points[-1]):
         yield "The cheapest is at an end of the span, so one beyond it may cost less still."
+    if tradeoff.is_upper_bound:
+        yield "The stalls are an upper bound: a save that is not independent is priced as if it met the highest burst."
     yield f"The plan requires {_rate(evaluation.site('write_required').number)}."
     for name, service in tradeoff.fails_below().items():
         yield f"Below {_rate(service)}, {name} fails."

@@ -25,6 +25,7 @@ MIXED = {
     "nearline_write": "Writes to nearline",
     "archive_write": "Writes to archive",
     "generation_size": "Backlog",
+    "stall_cost": "Cost of permitted stalls",
     "served_stall_cost": "Cost of stalls",
 }
 

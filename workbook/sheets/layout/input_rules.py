@@ -81,6 +81,11 @@ def ways(section: str) -> tuple[str, str]:
     return ("COLUMN", "ROW") if section == "recovery" else ("ROW", "COLUMN")
 
 
+def _column_of(section: str, cells: str) -> str:
+    """A formula for the column of some cells, or for their row where the table runs across the page."""
+    return f"{ways(section)[1]}(INDEX({cells},1,1))"
+
+
 class InputRules:
     def __init__(self, drawing: Drawing, typed: Sequence[LiveInput], rows: Mapping[str, int]) -> None:
         compiler = drawing.compiler
@@ -95,7 +100,14 @@ class InputRules:
         if (name := f"{SITE_SHEET}_unused") in self._drawing.names:
             unused = named(name)
             line = _highest(f'({unused}<>"")*ROW({unused})')
-            yield Rule(name, SITE_SHEET, "Unused inputs", f"Must stay blank, or {REBUILD}", line, f"COLUMN({unused})")
+            yield Rule(
+                name,
+                SITE_SHEET,
+                "Unused inputs",
+                f"Must stay blank, or {REBUILD}",
+                line,
+                _column_of(SITE_SHEET, unused),
+            )
         if years := self._fitted.usage.years:
             horizon, words = named("site_planning_years"), f"The ledger has {years} years. For more, {REBUILD}"
             yield self._rule("years_reach", "site", horizon, "Planning horizon", words, f"1*(N({horizon})>{years})")
@@ -119,13 +131,12 @@ class InputRules:
         self, key: str, section: str, name: str, label: str, words: str, broken: str, *, valid: bool = False
     ) -> Rule:
         """`broken` is not 0 for each cell at fault. An error value is a fault too."""
-        _, across = ways(section)
         if section not in INPUT_SHEETS:
             return Rule(
                 key, SITE_SHEET, label, words, f"IF({broken},1,0)", f"COLUMN({name})", valid, row=f"ROW({name})"
             )
         line = _highest(f"{_as_factor(broken)}*({_lines(section)})")
-        return Rule(key, section, label, words, line, f"{across}({name})", valid)
+        return Rule(key, section, label, words, line, _column_of(section, name), valid)
 
     def _of_column(self, key: str, typed: LiveInput, words: str, is_broken: str, *, valid: bool = False) -> Rule:
         """A rule that cannot tell which cell is at fault."""
@@ -136,7 +147,7 @@ class InputRules:
 
     def _of_table(self, table: str) -> Iterator[Rule]:
         names, noun, (along, across) = named(defined_name(table, NAME)), ROW_NOUNS[table], ways(table)
-        cells, what = self._drawing.sheets[INPUT_SHEETS[table]].cells, "column" if table == "recovery" else "row"
+        cells, what = self._drawing.sheets[INPUT_SHEETS[table]].cells, along.lower()
         lines, last = _lines(table), bottom(table)
         ends = (
             f'{nth_name(table, n)}="{cells[line][NAME].content}"'
@@ -149,7 +160,7 @@ class InputRules:
             "Heading and end marker",
             words,
             f"IF(AND({','.join(ends)}),0,{last})",
-            f"{across}({names})",
+            _column_of(table, names),
         )
         in_use = f'({names}<>"")*({lines}<{last})'
         if table in JOB_SETS:
@@ -166,7 +177,7 @@ class InputRules:
                 "Numbers",
                 f"No {noun} may be deleted or renumbered. Otherwise {REBUILD}",
                 lost,
-                f"{across}({numbers})",
+                _column_of(table, numbers),
             )
         else:
             words = f"The ledgers reach the first {self._rows[table]:,} rows. For more, {REBUILD}"
@@ -186,7 +197,7 @@ class InputRules:
                 "Rows",
                 "There must be a job",
                 f"IF(COUNTA({names})>2,0,{last})",
-                f"{across}({names})",
+                _column_of(table, names),
             )
         if defined_name(table, "below") in self._drawing.names:
             below, their_names = (named(defined_name(table, name)) for name in ("below", "below_names"))
@@ -198,7 +209,7 @@ class InputRules:
                 "Past the end marker",
                 f"No {what} there may have a name and numbers, unless it is called {_TOTAL}",
                 line,
-                f"{across}({names})",
+                _column_of(table, names),
             )
         if defined_name(table, "unused") in self._drawing.names:
             unused, key = named(defined_name(table, "unused")), f"{table}_unused"
@@ -226,7 +237,7 @@ class InputRules:
                 found = f"IFERROR({found},{other})"
             words = f"A row called {_TOTAL} would count on top of the others. Put it past the end marker"
             line = f"IFERROR({found}-1,0)"
-            yield Rule(f"{table}_total", table, "Names", words, line, f"COLUMN({names})")
+            yield Rule(f"{table}_total", table, "Names", words, line, _column_of(table, names))
 
     def _of_values(self, typed: LiveInput) -> Iterator[Rule]:
         section, key, label, field, converted = typed
