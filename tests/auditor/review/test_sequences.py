@@ -45,7 +45,7 @@ def insert_at_edges(reviewer, dice):
 
 def delete_spare_rows(reviewer, dice):
     for sheet in ("jobs", "data", "provenance"):
-        reviewer.delete(sheet, "lines", reviewer.sheets[sheet].end - dice.choice((3, 6)), 3)
+        reviewer.delete(sheet, "lines", reviewer.sheets[sheet].end - dice.choice((3, 5)), 3)
 
 
 def rename_sheets(reviewer, dice):

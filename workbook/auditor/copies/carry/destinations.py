@@ -75,6 +75,8 @@ class Destinations:
         if new.line not in _ROW_LINES:
             rows = [place.lines[new.line]]
         number = self._number(old) if old.number else 1
+        if new.line == BODY and not old.number:  # the one scenario is now one of several
+            number = self._row("recovery", self.old.row_names["recovery"].get(1, ""))
         if not 0 < number <= len(rows):
             return None
         return place.title, *place.at(rows[number - 1], place.columns[new.column])
@@ -116,7 +118,7 @@ class Destinations:
         if cell.quantity:
             home = self._home(cell, sheet)
             is_alike = home and (home.line in _ROW_LINES) == (old.line in _ROW_LINES)
-            return home if is_alike or self._is_of_one_scenario(cell, home) else None
+            return home if is_alike or cell.quantity.startswith(_SCENARIO) else None
         figure = old._replace(line=BODY) if sheet.table else old._replace(column=VALUE)
         beside = sheet.cells[figure.line].get(figure.column)
         if not (beside and beside.quantity and (home := self._key(figure))):
@@ -124,10 +126,6 @@ class Destinations:
         new = home._replace(line=old.line) if sheet.table else home._replace(column=old.column)
         is_alike = bool(sheet.table) == (home.line == BODY)
         return new if is_alike and self._has_same_role(old, new) else None
-
-    def _is_of_one_scenario(self, cell: BlueprintCell, home: CellKey | None) -> bool:
-        """Whether it is a scenario's figure that a ledger now has a line for."""
-        return bool(home and home.line != BODY and cell.quantity.startswith(_SCENARIO))
 
     def _has_same_role(self, old: CellKey, new: CellKey) -> bool:
         """A word may stand where a formula or a number did. It then says something else."""
