@@ -10,7 +10,7 @@ from ....formats.kinds import Kind
 from ....formats.xlsx.book import Written
 from ....formats.xlsx.engine import CellError, Value
 from ....formats.xlsx.references import error_in
-from ....inventory.records import Scalar, marks_in
+from ....inventory.records import UNKNOWN_NUMBER, Scalar, marks_in
 from ....inventory.values import parse_value
 from ....model.fields import Field
 from ...compare.meaning import read_formula
@@ -74,6 +74,8 @@ def typed(
         return BadValue("is a formula that gives an empty text", True)
     if kind is Kind.CHOICE and text.casefold() in field.choices:
         return text.casefold()
+    if kind.numeric and text.casefold() == UNKNOWN_NUMBER:
+        return UNKNOWN_NUMBER
     try:
         own_unit = kind.unit if kind in _TAKE_UNITS else ""
         meant = parse_value(Cell(text, unit=handy.name if handy else own_unit), field)
