@@ -21,7 +21,7 @@ environment:
   delivery_date: 2027-06-30
 
 # `instances` is the most of each class that run at once today. Together they want 1,024 GPUs, twice what there are.
-# The instances grow with the cluster. `runs_per_year` does not, so it is stated for the planned one.
+# The instances and the runs a year grow with the cluster.
 jobs:
   - name: large training
     class: training

@@ -214,5 +214,5 @@ def test_the_decision_reaches_the_board_and_no_supplier():
 def test_the_boards_docx_has_a_chart_for_each_answer():
     with zipfile.ZipFile(io.BytesIO(appendix_bytes(example_evaluation("five-years"), ".docx", internal=True))) as docx:
         charts = b"".join(docx.read(name) for name in docx.namelist() if name.startswith("word/charts/chart")).decode()
-    titles = ("Payments by year", "Total cost, phased (USD)", "Cost at each write speed", "over the draws")
+    titles = ("Payments by year", "Total cost, phased", "Cost at each write speed", "over the draws")
     assert [title for title in titles if title not in charts] == []

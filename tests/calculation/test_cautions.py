@@ -28,6 +28,8 @@ def rates(read, write):
     ("plan", "expected"),
     [
         ({"jobs": [DRAINS]}, {}),
+        ({"jobs": [DRAINS | {"runs_per_year": 5000}]}, {"finished_runs": "5,000 runs"}),
+        ({"jobs": [DRAINS | {"runs_per_year": 5000, "final_kept_for": "0 s"}]}, {}),
         (rates(4, 62), {}),
         (rates(125, 2), {}),
         (rates(3.9, 63), {"read_below_guidance": "40 GB/s for 32 nodes", "write_above_guidance": "62 GB/s"}),

@@ -8,8 +8,9 @@ figures:
   metadata_rate: 127200       # vision, 9 × 8,000; notebooks, 192 × 250; fine-tunes, 36 × 200
   backlog_peak: 7.845         # fine-tunes, 60 × 0.112; large, 288 ÷ 256 × 1
   shared_data: 1465.119125    # 500 × 1.25^4 + 60 × 1.2^4 + 40 + 4 × 20
-  shared_checkpoints: 166.007397  # 2 × 5 + 9 × 3 × 0.02 + 60 × 2 × 0.112 + (400 × 180 × 0.02 + 5,000 × 90 × 0.112) ÷ 365
-  shared_usable: 2047.533153  # those two and 6.9 in flight, ÷ 0.8
+  # 2 × 5 + 9 × 3 × 0.02 + 60 × 2 × 0.112 + 1.5 × (400 × 180 × 0.02 + 5,000 × 90 × 0.112) ÷ 365
+  shared_checkpoints: 237.021096
+  shared_usable: 2136.300276  # those two and 6.9 in flight, ÷ 0.8
   nearline_usable: 1424       # 600 + 4 × 200 + 2 × 12 milestones
   recovery_time: 2824.5       # 34 min + 7,845 ÷ 10
   uplinks_required: 4         # 84.24 × 8 ÷ 0.7 × 1.25 ÷ 400, rounded up

@@ -80,6 +80,8 @@ def test_independent_saves_are_priced_at_their_mean_pause():
 def test_finished_runs_leave_their_last_save():
     job = {"name": "A", "checkpoint_size": "100 GB", **SAVES, "runs_per_year": 5000, "final_kept_for": "73 d"}
     assert evaluate({"jobs": [job]}).site("shared_checkpoints").number == pytest.approx(0.1 + 5000 / 5 * 0.1)
+    doubled = {"jobs": [job | {"gpus": 8}], "site": {"cluster_gpus": 8, "planned_gpus": 16}}
+    assert evaluate(doubled).site("shared_checkpoints").number == pytest.approx(2 * (0.1 + 5000 / 5 * 0.1))
 
 
 @pytest.mark.parametrize(

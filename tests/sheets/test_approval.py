@@ -146,3 +146,15 @@ def test_the_only_hidden_sheet_cannot_be_read_once_any_private_value_is_cleared(
 def test_no_part_but_the_cells_holds_a_private_text():
     with zipfile.ZipFile(io.BytesIO(workbook_bytes(evaluate(PRIVATE_PLAN)))) as package:
         assert [name for name in package.namelist() if b"Zebra" in package.read(name)] == ["xl/sharedStrings.xml"]
+
+
+@pytest.mark.parametrize(
+    "edit", [("data.tier", 3, "archive"), ("site.shared_purchase_price", 0, None), ("data.size", 1, None)]
+)
+def test_a_what_if_that_leaves_the_cost_without_an_input_shows_no_error_on_the_first_page(edit, libreoffice):
+    id, row, value = edit
+    shown = Shown(
+        "five-years", libreoffice.save(fitted_bytes("five-years"), [typing(cell("five-years", id, row), value)])
+    )
+    assert [address for sheet, address in shown.cells.errors() if sheet == "Summary"] == []
+    assert (shown.summary("total_cash"), shown.summary("cash in year 1") or "") == ("–", "")

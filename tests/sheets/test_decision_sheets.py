@@ -51,7 +51,7 @@ def test_only_a_plan_that_uses_them_has_the_sheets_and_their_charts():
     assert not new & built(example_evaluation("worked"), False).blueprint.sheets.keys()
     with zipfile.ZipFile(io.BytesIO(file_of(book))) as package:
         charts = b"".join(package.read(name) for name in package.namelist() if "charts/chart" in name).decode()
-    assert all(title in charts for title in ("capacity by year", "Payments by year", "against write service"))
+    assert all(title in charts for title in ("capacity by year", "Payments by year", "against write throughput"))
 
 
 @pytest.mark.parametrize(

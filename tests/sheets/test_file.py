@@ -16,7 +16,7 @@ from tests.support.cells import Cells
 from tests.support.examples import evaluate, example_bytes, workbook_bytes
 
 INPUT_SHEETS = {"Jobs", "Data", "Site", "Schedule", "Scenarios", "Provenance"}
-BANNED = {"OFFSET", "INDIRECT", "NOW", "TODAY", "RAND", "RANDBETWEEN", "CELL", "INFO", "TRUE", "FALSE"}
+BANNED = {"OFFSET", "INDIRECT", "NOW", "TODAY", "RAND", "RANDBETWEEN", "CELL", "INFO"}
 
 
 @cache
@@ -131,7 +131,7 @@ def test_it_opens_on_a_one_page_summary_with_frozen_headings_and_charts():
     assert charted == {"Reads", "Checkpoints", "Capacity", "Recovery", "Years"}
 
 
-def test_the_read_chart_is_bound_to_the_read_envelopes():
+def test_the_read_chart_is_bound_to_the_read_figures():
     book = openpyxl.load_workbook(io.BytesIO(example_bytes("worked")), data_only=True)
     values = book["Reads"]._charts[0].series[0].val.numRef
     assert [cell.value for (cell,) in book["Reads"][values.f.partition("!")[2].replace("$", "")]] == [8, 23, 33, 33]

@@ -14,12 +14,12 @@ def sheets(text):
 
 
 def test_the_summary_says_why_it_asks_for_no_throughput():
-    def said(text, name):
+    def said(text, column):
         workbook = BuiltWorkbook(Evaluation(inventory_from_yaml(text, "plan.yaml")))
-        return Cells(workbook.bytes())[workbook.placement.area(Target("summary", "value", name)).address()]
+        return Cells(workbook.bytes())[workbook.placement.area(Target("summary", column, "read_required")).address()]
 
-    assert said(IDLE, "read_required").startswith("– needs")
-    assert said("jobs: [{name: A, read_rate: 0 GB/s}]", "read_required") == 0
+    assert (said(IDLE, "value"), said(IDLE, "words")[:5]) == ("–", "needs")
+    assert said("jobs: [{name: A, read_rate: 0 GB/s}]", "value") == 0
 
 
 def test_with_nothing_landing_usable_capacity_is_a_plain_division():

@@ -87,9 +87,10 @@ def gaps(calculation):
     }
 
 
-def differences(found, calculation, *, has_new_gap=False):
+def differences(found, calculation, as_built):
     """Where an edit has left a figure without its input, others may show an error, and checks be unknown."""
-    wrong = {}
+    wrong, has_new_gap = {}, calculation is not as_built and bool(gaps(calculation) - gaps(as_built))
+    has_unknown_count = "–" in calculation.typed("jobs.instances")
     for id, quantity in calculation.model.quantities.items():
         is_check = id.startswith("site.check_")
         for row, value in enumerate(calculation.column(id) if quantity.public or is_check else [], 1):
@@ -105,6 +106,8 @@ def differences(found, calculation, *, has_new_gap=False):
                 continue
             if has_new_gap and (plain(held) is None or held == "unknown"):
                 continue
+            if has_unknown_count and plain(value) is None and held == as_built.column(id)[row - 1]:
+                continue  # an unknown count of jobs that add nothing adds nothing
             if (value, held) == ("n/a", "unknown"):  # a check that can never be judged stays as it was built
                 continue
             if is_check:
@@ -161,15 +164,15 @@ def assert_right(workbook, read, whole, may_withhold):
     if found is None:
         assert may_withhold, read(workbook.placement.area(Target("summary", "label", "inputs")))
     else:
-        has_new_gap = bool(gaps(whole) - gaps(workbook.evaluation.calculation))
-        assert differences(found, whole, has_new_gap=has_new_gap) == {}
+        assert differences(found, whole, workbook.evaluation.calculation) == {}
 
 
 def assert_right_as_built(evaluation, full=False):
     workbook = built(evaluation, full)
     cells = Cells(workbook_bytes(evaluation, full))
     assert cells.errors() == {}
-    assert differences(shown(workbook, lambda area: cells[area.address()]), evaluation.calculation) == {}
+    found = shown(workbook, lambda area: cells[area.address()])
+    assert differences(found, evaluation.calculation, evaluation.calculation) == {}
     for reading in figure_readings(evaluation).values():
         if cell := workbook.cell(reading):
             assert same(plain(cells[cell]), reading.value), reading.key

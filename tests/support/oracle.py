@@ -346,6 +346,7 @@ def _growth(site):
 
 def _job(row, site):
     job = SimpleNamespace(given=row, gpus=row.get("gpus", 0), interval=row["checkpoint_interval"], states=set())
+    job.runs = row["runs_per_year"] * (_growth(site) if job.gpus else 1)
     job.grown = lambda count: whole(ceil, count * _growth(site)) if job.gpus else count
     job.instances, job.nodes_taken = job.grown(row.get("instances", 1)), row["nodes"]
     signs = {"checkpoint_size", "gpu_checkpoint_size", "parameters", "trainable_parameters", "checkpoint_interval"}
@@ -426,7 +427,7 @@ def _retention(job, row, site):
     for tier, count in job.generations.items():
         exports = row.get("exports", 0) if row.get("export_tier", "archive") == tier else 0
         setattr(job, f"{tier}_checkpoints", times(count, size) + times(exports, job.weights))
-    job.finished = times(job.saves * row.get("final_kept_for", 0) / 86400 / 365, row["runs_per_year"] * size)
+    job.finished = times(job.saves * row.get("final_kept_for", 0) / 86400 / 365, job.runs * size)
     flow = size * 1000 / job.durable
     job.nearline_write, job.archive_write = times(near > 0, flow), times(cold > 0, flow)
     job.read_tiering = times(near + cold > 0, flow)

@@ -80,6 +80,20 @@ def _saving_together(evaluation: Evaluation) -> Iterator[Caution]:
             )
 
 
+def _finished_runs(evaluation: Evaluation) -> Iterator[Caution]:
+    """The plan says how many runs finish, but not how long their last save is kept."""
+    rows = zip(evaluation.names("jobs"), evaluation.inventory.tables["jobs"], strict=True)
+    jobs = [job for job, row in rows if "final_kept_for" not in row and "runs_per_year" in row]
+    saving = [job for job in jobs if evaluation.row("jobs", job, "saves").number]
+    if runs := sum(evaluation.row("jobs", job, "runs_per_year").number or 0 for job in saving):
+        yield Caution(
+            "finished_runs",
+            "Finished runs are taken to leave nothing",
+            f"The capacity holds no checkpoint of the {runs:,.0f} runs that finish each year.",
+            "State final_kept_for: how long a finished run's last save stays, or 0 s.",
+        )
+
+
 def _last_years_cost(evaluation: Evaluation) -> Iterator[Caution]:
     cost, years = evaluation.site("monthly_cost"), evaluation.site("planning_years").number
     if not (cost.number and years):
@@ -95,4 +109,4 @@ def _last_years_cost(evaluation: Evaluation) -> Iterator[Caution]:
         )
 
 
-_JUDGES = (_beside_guidance, _saving_together, _last_years_cost)
+_JUDGES = (_beside_guidance, _saving_together, _finished_runs, _last_years_cost)

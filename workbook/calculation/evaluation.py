@@ -9,7 +9,7 @@ from ..formats.kinds import DASH
 from ..formats.xlsx.engine import CellError, Value
 from ..inventory.records import UNKNOWN_NUMBER, Address, Inventory, Provenance, Scalar, is_unknown
 from ..model.declare import FAIL, NOT_APPLICABLE, PAIRS, PASS, UNKNOWN, scope_of
-from ..model.fields import FIELDS
+from ..model.fields import FIELDS, TIERS
 from ..model.functions import worst_of
 from ..model.model import Model, Quantity
 from ..model.names import input_id
@@ -154,6 +154,12 @@ class Evaluation:
             return self.by_job("members.running", overlap)
         counts = zip(self.names("jobs"), self.calculation.column(f"jobs.{figure}_mix"), strict=True)
         return {job: count for job, count in counts if type(count) is float and count}
+
+    @property
+    def needs_no_monthly_price(self) -> bool:
+        """Whether the monthly cost is lacking only because a tier is bought, and not rented."""
+        is_bought = any("purchase_price" in self.inventory.singles[tier] for tier in TIERS)
+        return is_bought and self.site("monthly_cost").number is None
 
     @property
     def is_limited(self) -> bool:

@@ -65,7 +65,7 @@ class OptionSet:
             of_site("served_stall_cost"),
             of_longest("lost_work_mean", "Work lost in a failure, mean"),
             of_longest("lost_work_worst", "Work lost in a failure, worst"),
-            *map(of_site, TOTAL_COSTS),
+            *map(of_site, (*TOTAL_COSTS, "total_cash")),
         ]
 
     def telling_measures(self) -> list[ComparedFigure]:

@@ -46,7 +46,7 @@ def series_charts_on(sheet: Sheet, blueprint: Blueprint, years: int = 1, currenc
         columns = {"Stalls": "stall_cost", "Throughput": "throughput_cost", "Sum": VALUE}
         series = {name: Target(sheet.key, column, points) for name, column in columns.items()}
         services = Target(sheet.key, "write_service", points)
-        return [SeriesChart("Cost against write service, as built", currency, "GB/s", services, series, lines=True)]
+        return [SeriesChart("Cost against write throughput, as built", currency, "GB/s", services, series, lines=True)]
     # In the workbooks of 0.2.0, the charts of the years stand on the sheet of total costs.
     if YEARS not in blueprint.sheets or sheet.key != ("ownership" if "ownership" in blueprint.sheets else YEARS):
         return []
@@ -90,8 +90,8 @@ def charts_on(sheet: Sheet, blueprint: Blueprint) -> list[SheetChart]:
     # The audit knows a chart by its title, so this one keeps the title that workbooks in circulation have.
     capacity = "Shared capacity, from live to raw" if "shared_raw" in printed else "Shared capacity"
     charts = [
-        *bars(["read_warm", "read_cold", "read_burst", "read_required"], "Read envelopes", "GB/s"),
-        *bars(["write_average", "write_burst", "write_required"], "Write envelopes", "GB/s"),
+        *bars(["read_warm", "read_cold", "read_burst", "read_required"], "Reads", "GB/s"),
+        *bars(["write_average", "write_burst", "write_required"], "Writes", "GB/s"),
         *bars(["shared_live", "shared_usable", "shared_raw"], capacity, "TB", strong=0),
         *bars(
             ["tightest_detection", "tightest_rto"],

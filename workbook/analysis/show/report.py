@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from ...calculation.adjustments import adjustment_words
 from ...calculation.cautions import cautions
 from ...calculation.evaluation import WORST_FIRST, CheckResult, Evaluation, Reading
-from ...calculation.options import TOTAL_COSTS
 from ...formats.kinds import DASH, Kind
 from ...formats.numbers import amount
 from ...formats.report.blocks import Block, Heading, Paragraph, Table
@@ -93,10 +92,13 @@ def _title(evaluation: Evaluation) -> Heading:
 def headline_blocks(evaluation: Evaluation) -> Iterator[Block]:
     checks = [evaluation.check(name) for name in evaluation.model.checks]
     yield _title(evaluation)
-    totals = {name: evaluation.site(name) for name in TOTAL_COSTS if evaluation.site("years_wanted").number}
-    yield _site_table(
-        evaluation, HEADLINES | {name: each.quantity.label for name, each in totals.items() if each.number}
-    )
+    labels = dict(HEADLINES)
+    if evaluation.needs_no_monthly_price:
+        del labels["monthly_cost"]
+    if evaluation.site("years_wanted").number:
+        totals = map(evaluation.site, ("total_cash", "total_cost", "budget_headroom"))
+        labels |= {each.quantity.name: each.quantity.label for each in totals if each.number is not None}
+    yield _site_table(evaluation, labels)
     for name in evaluation.inventory.adjusted:
         yield Paragraph(f"{HEADLINES[name]} is adjusted. {adjustment_words(evaluation, name)}.")
     yield _tally(checks)

@@ -9,8 +9,10 @@ from ...model.functions import row_tests, spelled_out
 from ...model.guards import reason_missing
 from ...model.model import Model, Quantity
 from .algebra import is_constant, simplified
-from .outcomes import NUMBER, Outcome, Outcomes, Route, is_gap, starts
+from .outcomes import NO_VALUE, NUMBER, Outcome, Outcomes, Route, is_gap, starts
 from .usage import Usage
+
+_LACKS_AN_INPUT = f"{DASH} needs a figure that is not computed"
 
 
 class ColumnFolding:
@@ -146,9 +148,11 @@ class ColumnFolding:
         quantity, column = self._model[id], Ref(id)
         if is_constant(self._formula(id)):
             return self._formula(id)
-        if self._usage.count(quantity.scope) == 1:
-            return self._step(quantity, "worst", "", Kind.TEXT, self._only(id))
         outcomes = self._outcomes.of(column)
+        if self._usage.count(quantity.scope) == 1:
+            only = self._only(id)
+            judged = call("IF", call("ISERROR", only), _LACKS_AN_INPUT, only) if NO_VALUE in outcomes else only
+            return self._step(quantity, "worst", "", Kind.TEXT, judged)
         outcome: Node = NOT_APPLICABLE
         if PASS in outcomes:
             outcome = call("IF", call(">", call("COUNTIF", column, PASS), 0.0), PASS, outcome)
@@ -164,6 +168,8 @@ class ColumnFolding:
                 "&", call("&", call("INDEX", column, row), " ("), call("INDEX", Ref(ROW_NAMES[quantity.scope]), row)
             )
             outcome = call("IF", call(">", row, 0.0), call("&", named, ")"), outcome)
+        elif NO_VALUE in outcomes:
+            outcome = call("IF", call("ISERROR", first), _LACKS_AN_INPUT, outcome)
         return self._step(quantity, "worst", "", Kind.TEXT, call("ALIGNED", outcome, column))
 
     def _step(self, of: Quantity, name: str, label: str, kind: Kind, formula: Node) -> Node:

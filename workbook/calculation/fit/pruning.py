@@ -7,7 +7,7 @@ An error passes through every later formula, so it can never be taken for 0.
     IF(ISTEXT(size), "– needs size", MAX(size, 1))   becomes   MAX(1 * size, 1)
 """
 
-from ...formats.formula import Call, Node, call, is_call
+from ...formats.formula import Call, Node, call, is_call, walk
 from ...model.functions import OF_PRESENCE
 from .outcomes import NO_VALUE, Outcomes, Route, is_gap
 
@@ -30,6 +30,8 @@ def pruned(node: Node, outcomes: Outcomes, *, numeric: bool, route: Route = ()) 
         when_missing = outcomes.of(then, outcomes.after(route, test, True))
         if all(map(is_gap, when_missing)):
             rest = pruned(otherwise, outcomes, numeric=numeric, route=route)
+            if rest != NO_VALUE and test.args[0] not in walk(rest):  # it can only be 0 or missing, say
+                return call("IF", call("ISNUMBER", test.args[0]), rest, NO_VALUE)
             return failing_on_text(rest, test.args[0])
     then = pruned(then, outcomes, numeric=numeric, route=outcomes.after(route, test, True))
     otherwise = pruned(otherwise, outcomes, numeric=numeric, route=outcomes.after(route, test, False))

@@ -46,6 +46,10 @@ def _value(raw: Any) -> Value:
     return float(raw) if isinstance(raw, int) else CellError("#VALUE!")
 
 
+def _has_numbers(formula: str) -> bool:
+    return "ROW(" in formula or "COLUMN(" in formula
+
+
 def _raw(value: Value | date) -> Any:
     """A value as the engine takes it. A date is its number, as in a file."""
     if isinstance(value, date):
@@ -112,8 +116,7 @@ class Engine:
     def put_formulas(self, sheet: str, row: int, column: int, formulas: Sequence[object]) -> None:
         # The engine counts one row in an error value, where a spreadsheet passes the error on.
         texts = [str(text).replace("ROWS(#", "(#") for text in formulas]
-        if len(texts) == 1:
-            texts = [_ROWS_OR_COLUMNS.sub(self._numbers_of, texts[0])]
+        texts = [_ROWS_OR_COLUMNS.sub(self._numbers_of, text) if _has_numbers(text) else text for text in texts]
         self._book.set_formulas_batch(sheet, row, column, [[text] for text in texts])
         # A batch can leave a cell's earlier value standing in front of its formula's. Setting the one cell clears it.
         value_rows = self._value_rows[sheet, column]

@@ -189,7 +189,8 @@ def checkpoint_rules(row: Row, numbers: dict[str, float]) -> Iterator[RowViolati
     for name, example in (("checkpoint_interval", "30 min"), ("retained", "3")):
         if name not in row:
             message = f"it is required, since the job saves checkpoints (it has {signs[0]})"
-            yield RowViolation(name, "required", message, f"Add it, as `{name}: {example}`")
+            mend = f"Add it, as `{name}: {example}`. If the job saves nothing, remove {signs[0]}"
+            yield RowViolation(name, "required", message, mend)
     if "checkpoint_pause" not in row and ("checkpoint_mode" not in row or row["checkpoint_mode"].value == "sync"):
         mend = "Add it, as `checkpoint_pause: 60 s`, or set checkpoint_mode to async or tiered"
         yield RowViolation("checkpoint_pause", "required", "it is required for synchronous checkpoints", mend)

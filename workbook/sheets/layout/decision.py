@@ -22,7 +22,7 @@ def draw_decision(drawing: Drawing) -> None:
         return
     count = max(len(options.evaluations) if options else 0, len(_COLUMNS) if tradeoff else 0)
     keys = [*_COLUMNS, *(f"option_{number}" for number in range(len(_COLUMNS), count))][:count]
-    widths = {"label": 38, "unit": 12} | dict.fromkeys(keys, 17 if tradeoff else 30)
+    widths = {"label": 38, "unit": 12} | dict.fromkeys(keys, 19 if tradeoff else 30)
     sheet = drawing.add(Sheet(OPTIONS, "Options", _ABOUT, "ledger", widths))
     if options:
         _draw_options(drawing, sheet, options, dict(zip(keys, options.evaluations, strict=False)))

@@ -1,6 +1,7 @@
 """A fitted formula in words. The declared words would name terms that the plan has no use for."""
 
 from ...calculation.fit import FittedModel
+from ...calculation.fit.fitted_model import PART
 from ...calculation.fit.outcomes import NO_VALUE
 from ...formats.formula import COMPARISONS, Call, Node, Ref, call, is_call, refs
 from ...formats.kinds import DASH, Kind
@@ -66,7 +67,7 @@ class _Wording:
 
     def of(self, node: Node, binding: int = 0) -> str:
         if isinstance(node, Ref):
-            return self._label(node.name)
+            return self._label(node.name, binding)
         if isinstance(node, str) and node.startswith(DASH):
             raise _NoWords
         if not isinstance(node, Call):
@@ -85,11 +86,13 @@ class _Wording:
         words = self._choice(node) if name == "IF" else self._function(node)
         return f"({words})" if binding else words
 
-    def _label(self, id: str) -> str:
+    def _label(self, id: str, binding: int) -> str:
         quantity = self._fitted.quantities[id]
         if id in FACTORS and isinstance(quantity.source, Constant):
             return quantity.source.words
-        label = quantity.label.partition(" (")[0]
+        if quantity.name.startswith(PART):
+            return self.of(self._fitted.formulas[id], binding)
+        label = quantity.label.partition(" (")[0].rpartition(": ")[2]
         label = label if label[:2].isupper() or label.startswith(("Young", "Daly")) else label[:1].lower() + label[1:]
         if quantity.scope in PAIRS and quantity.kind is Kind.FLAG and self._owner.scope in JOB_SETS:
             return "1 if it counts"
@@ -125,7 +128,7 @@ class _Wording:
         only_avoids_zero = then == 0 and any(test == call("=", Ref(id), 0.0) for id in refs(otherwise))
         if is_call(test, "ISTEXT") or _is_no_number(then) or only_avoids_zero:
             return self.of(otherwise)
-        if _is_no_number(otherwise):
+        if _is_no_number(otherwise) or test == call("ISNUMBER", otherwise):
             return self.of(then)
         if isinstance(then, float) and not isinstance(otherwise, float):
             return f"{self.of(otherwise)}; {self.of(then)} if {self._test(test)}"

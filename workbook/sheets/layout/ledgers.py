@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from ...calculation.fit.fitted_model import values_read
 from ...formats.kinds import DASH
-from ...model.declare import PAIRS, Constant, Ledger, scope_of
+from ...model.declare import PAIRS, Constant, Figure, Ledger, scope_of
+from ...model.ledgers import cluster, queue
 from ...model.ledgers.overlaps import MEMBERS
 from ...model.model import Quantity
 from ...model.names import defined_name
@@ -42,6 +43,9 @@ _BROKEN_DOWN = (
     "write_burst",
     "shared_checkpoints",
 )
+# Steps that only set up the drain queue or the mix.
+_SET_UP = {f"site.{each.name}" for each in (*queue.SITE.entries, *cluster.SITE.entries) if isinstance(each, Figure)}
+_SET_UP -= {f"site.{name}" for name in ("timeline_peak", "queue_resolution", "cluster_growth", "planned_nodes")}
 _MOST_PARTS = 8
 _BELOW = "Steps, and lines that only a what-if brings in"
 
@@ -92,6 +96,8 @@ def _stands_below(drawing: Drawing, id: str) -> bool:
     quantity = drawing.model[id]
     if quantity.scope != "site" or not has_name(quantity):
         return True
+    if id in _SET_UP:
+        return True
     if quantity.name.startswith("tightest_"):  # the chart plots every stage
         return quantity.name.endswith("_start")
     value = drawing.evaluation.calculation.column(_as_declared(drawing.compiler, id))[0]
@@ -140,7 +146,7 @@ def _draw_data_rows(drawing: Drawing, sheet: Sheet, steps: list[Quantity]) -> No
     compiler.at(f"data.{NAME}", 1, sheet.key)
     templates = compiler.templates[sheet.key]
     columns = {compiler.data_column(each): each for each in dict.fromkeys([*steps, drawing.model[f"data.{NAME}"]])}
-    heading(sheet, "Data rows, as planned")
+    heading(sheet, "Data rows as planned, in TB")
     titles = {key: each.label for key, each in columns.items() if key not in (LABEL, VALUE)}
     titles["words"] = drawing.model["data.planned_size"].words
     sheet.cells[sheet.lines[-1]] |= {key: text(title, "heading-words") for key, title in titles.items()}

@@ -62,7 +62,7 @@ _IN_PLAIN_WORDS = {
     "recovery_time": "From a failure to a validated training step",
     "recovery_slack": "The recovery time objective − recovery time",
     "monthly_cost": "The last year's capacity × its monthly price",
-    "total_cash": "Every payment below, added up",
+    "total_cash": "The payments below",
     "total_cost": "The same payments, discounted to today",
     "budget": "Cash for all the years together",
     "budget_headroom": "Budget − cash. Below 0, the plan is over budget",
@@ -119,6 +119,13 @@ class _ApprovalPage:
             self.issued[name] = BlueprintCell("number", float(f"{reading.number:.12g}"), style)
         assumed, inputs = (0, 0) if reading.value is None else self._evaluation.assumed_share(reading)
         value = drawing.compiler.single(quantity.id)
+        about = text(words, "words")
+        is_adjusted = name in self._evaluation.inventory.adjusted  # then the words are a user's, and stay a text
+        if quantity.figure and (reading.value is None or name in _COSTS) and not is_adjusted:
+            # A reason why it is not computed is too long for the column of values.
+            said = _about_cash(words) if name == "total_cash" else f'"{words}"'
+            about = formula(f"IF(ISNUMBER({value}),{said},MID({value},3,999))", "words")
+            value = f'IF(OR(ISNUMBER({value}),{named(INPUT_FAULT)}),{value},"{DASH}")'
         home = drawing.quantities[quantity.id].home if quantity.id in drawing.quantities else None
         self._add(
             name,
@@ -127,7 +134,7 @@ class _ApprovalPage:
             unit=drawing.unit(quantity.kind, "unit"),
             issued=formula(_if_changed(str(issued_line(name))), style),
             status=drawing.status(quantity.id),
-            words=text(words, "words"),
+            words=about,
             driver=_driver(drawing, name) if name in HEADLINES else text(""),
             basis=text(f"{assumed:,} of {inputs:,}" if inputs else ""),
         )
@@ -150,7 +157,7 @@ class _ApprovalPage:
     def _plain_words(self, name: str) -> str:
         evaluation, jobs = self._evaluation, "all jobs"
         if evaluation.is_limited:
-            jobs = "the worst mix that fits"
+            jobs = "the worst mix"
         elif self._drawing.compiler.fitted.usage.scheduled:
             jobs = "the busiest overlap"
         is_replayed = "replay_burst_share" in evaluation.inventory.singles["site"]
@@ -165,6 +172,9 @@ class _ApprovalPage:
             delivery = f'IF({self._drawing.compiler.single("site.delivery")}="phased","year by year",{delivery})'
         later = f'"For the end of year "&{years}&", delivered "&{delivery}'
         sized_for = f'IF({years}=0,"For the data of today",{later})'
+        stated = self._evaluation.inventory.singles["site"]
+        if gpus := [named(f"site_{name}") for name in ("planned_gpus", "cluster_gpus") if name in stated]:
+            sized_for += f'&IF(ISNUMBER({gpus[0]}),", and for "&{gpus[0]}&" GPUs","")'
         self.sheet.add(
             "sized for", label=formula(_unless_withheld(sized_for), "wide-strong"), key=text("sized for", "key")
         )
@@ -188,9 +198,8 @@ class _ApprovalPage:
     def draw_cost(self) -> None:
         heading(self.sheet, "What it costs")
         evaluation = self._evaluation
-        is_bought = evaluation.site("total_cash").number and evaluation.site("monthly_cost").number is None
         for name, label in _COSTS.items():
-            if name == "monthly_cost" and is_bought:  # a tier that is bought needs no monthly price
+            if name == "monthly_cost" and evaluation.needs_no_monthly_price:
                 continue
             if name == "budget" or f"site.{name}" in self._drawing.quantities:
                 self._add_figure(name, label, _IN_PLAIN_WORDS[name])
@@ -210,7 +219,7 @@ class _ApprovalPage:
             self._draw_first_and_later_years()
 
     def _add_payment(self, line: str, label: str, is_due: str, paid: str, words: BlueprintCell) -> None:
-        is_shown = f"AND(ISNUMBER({named('total_cash')}),{is_due})"
+        is_shown = f"IF(ISNUMBER({named('total_cash')}),{is_due},FALSE)"
         label_cell = formula(f'IF({is_shown},"{label}","")', "plain")
         value = formula(f'IF({is_shown},{paid},"")', "payment:COST")
         self.sheet.add(line, label=label_cell, value=value, unit=words, key=text(line, "key"))
@@ -220,10 +229,8 @@ class _ApprovalPage:
         tiers = [tier for tier in TIERS if self._evaluation.site(f"{tier}_usable").number]
         for year in range(1, compiler.fitted.usage.years + 1):
             line, paid = f"cash in year {year}", Target(YEARS, "paid", str(year))
-            needs = '&", "&'.join(
-                f'"{tier} "&ROUNDUP({Target(YEARS, f"{tier}_usable", str(year))},0)' for tier in tiers
-            )
-            words = f'IF({Target(SUMMARY, VALUE, line)}="","","Usable TB by its end: "&{needs})'
+            needs = '&", "&'.join(f'"{tier} "&ROUND({Target(YEARS, f"{tier}_usable", str(year))},0)' for tier in tiers)
+            words = f'IF({Target(SUMMARY, VALUE, line)}="","","Usable TB needed by its end: "&{needs})'
             words_cell = formula(words, "wide-words") if tiers else text("", "plain")
             self._add_payment(line, f"Cash in year {year}", f'{paid}<>""', str(paid), words_cell)
 
@@ -241,7 +248,7 @@ class _ApprovalPage:
         results = named("checks_result")
         failed, unknown, passed = (f'COUNTIF({results},"{result}")' for result in (FAIL, UNKNOWN, PASS))
         verdict = f'IF({failed}>0,"{FAIL}",IF({passed}=COUNTA({results}),"{PASS}","{UNKNOWN}"))'
-        counts = f'{failed}&" failed, "&{unknown}&" lack an input, "&{passed}&" passed. Checks has them all."'
+        counts = f'{failed}&" failed, and "&{unknown}&" lack an input. Checks has them all."'
         self.sheet.add(
             ALL_CHECKS,
             label=text("All checks", "strong"),
@@ -265,6 +272,12 @@ class _ApprovalPage:
         for label, kind in _SIGN_OFF.items():
             line, cell = SIGN_OFF + label.lower().replace(" ", "_"), text("", f"signature:{kind.name}")
             self.sheet.add(line, label=text(label), value=cell, status=void, key=text(line, "key"))
+
+
+def _about_cash(words: str) -> str:
+    """A formula for the words on the cash. Throughput with no price is taken to come with the capacity."""
+    prices = ",".join(named(f"site_{way}_price") for way in ("read", "write"))
+    return f'"{words}"&IF(COUNT({prices})<2,". Reads or writes have no price","")'
 
 
 def _notice() -> str:
