@@ -31,12 +31,12 @@ def audit_report() -> str:
 
 def draw_summary(picture: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        book, _ = workbook.build(ROOT / "inventories/example-cluster-512.yaml", folder)
+        book, _ = workbook.build(ROOT / "inventories/example-five-years.yaml", folder)
         profile = f"-env:UserInstallation={Path(folder, 'profile').as_uri()}"
         subprocess.run(["soffice", profile, "--headless", "--convert-to", "pdf", "--outdir", folder, book], check=True)
-        top_of_page = ["-r", "150", "-x", "60", "-y", "100", "-W", "1125", "-H", "605"]
+        within_margins = ["-r", "110", "-x", "45", "-y", "70", "-W", "825", "-H", "1110"]
         pdf, stem = book.with_suffix(".pdf"), picture.with_suffix("")
-        subprocess.run(["pdftoppm", "-png", "-singlefile", *top_of_page, pdf, stem], check=True)
+        subprocess.run(["pdftoppm", "-png", "-singlefile", *within_margins, pdf, stem], check=True)
 
 
 if __name__ == "__main__":

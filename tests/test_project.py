@@ -46,6 +46,17 @@ def test_the_readmes_commands_run_in_order(tmp_path, monkeypatch):
         assert result.exit_code == 0, (line, result.output)
 
 
+def test_the_readme_goes_from_a_history_to_its_figures_in_two_commands(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "docs/draft", tmp_path / "docs/draft")
+    monkeypatch.chdir(tmp_path)
+    (commands,) = (block for block in blocks(README, "sh") if block.startswith("workbook draft"))
+    for line in commands.replace("\\\n", "").splitlines():
+        result = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
+        assert result.exit_code == 0, (line, result.output)
+    for figure in ("81.92 GB/s", "67.2 GB/s"):
+        assert figure in result.stdout and figure in README.read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize("page", ["interface.md", "workbook.md", "decide.md"])
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "inventories", tmp_path / "inventories")

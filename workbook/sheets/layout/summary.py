@@ -62,7 +62,7 @@ _IN_PLAIN_WORDS = {
     "recovery_time": "From a failure to a validated training step",
     "recovery_slack": "The recovery time objective − recovery time",
     "monthly_cost": "The last year's capacity × its monthly price",
-    "total_cash": "The payments below",
+    "total_cash": "The payments below, added up",
     "total_cost": "The same payments, discounted to today",
     "budget": "Cash for all the years together",
     "budget_headroom": "Budget − cash. Below 0, the plan is over budget",
