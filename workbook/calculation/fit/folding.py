@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ...formats.formula import COMPARISONS, Call, Node, Ref, call, is_call, map_refs, refs
+from ...formats.formula import COMPARISONS, Call, Node, Ref, call, is_call, map_refs, refs, walk
 from ...formats.kinds import DASH, Kind
 from ...model.declare import PAIRS, is_column, rows_of, scope_of
 from ...model.functions import OVER_COLUMNS, pair_of, typed_or
@@ -242,12 +242,22 @@ class Folding:
             return call("*", second, call("+", 1.0, call("TYPED", Ref(refs(test)[0]))))  # a blank reads as 0
         if test == call("ISTEXT", second) and first == DASH:
             return second
+        if (
+            isinstance(test, Call)
+            and test.name == "ISTEXT"
+            and test.args[0] not in walk(second)
+            and not self._is_gap(second)
+        ):
+            return call("IF", call("ISNUMBER", test.args[0]), second, first)  # a gap may also come as an error
         for value, branch, other in ((first, then, second), (second, otherwise, first)):
             if is_constant(value) and isinstance(other, Ref) and self.outcomes.of(other, branch.route) == {value}:
                 return other  # it has that value there anyway
         if (first, second) == (1, 0) and isinstance(flag := _flag_tested(test), Ref):
             return flag if self.outcomes.of(flag) <= {0.0, 1.0} else call("IF", test, first, second)
         return simplified(call("IF", test, first, second))
+
+    def _is_gap(self, node: Node) -> bool:
+        return all(map(is_gap, self.outcomes.of(node)))
 
 
 def _flag_tested(test: Node) -> Node | None:
