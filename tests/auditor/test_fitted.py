@@ -71,6 +71,7 @@ def test_rows_beyond_the_ledgers_wait_for_a_rebuild(libreoffice):
     reviewer.add("jobs", jobs.end - 1, "far", read_rate=5.0)
     audit = audited(libreoffice.save(plan()[1], reviewer.edits))
     reviewer.assert_found(audit)
+    assert audit.findings == []
     assert "rebuild to take this in" in audit.withheld
     before, after = audit.input_changes[0].impact.figures["read_warm"]
     assert after - before == approx(5)

@@ -1,5 +1,6 @@
 """An audit's outputs, findings, effects and input changes, in words."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -15,6 +16,7 @@ from .result import Audit
 
 UNVERIFIED = "unverified"
 _EFFECTS_SHOWN = 4
+_PREFIX = re.compile(r"\b_xl(?:fn|ws|pm)\.")
 _LONGEST, _SHORT_FORMULA = 200, 60  # characters
 # The effect of findings that move no figure by themselves.
 _OF_TRUST = {
@@ -26,6 +28,11 @@ _OF_TRUST = {
 
 def _clipped(text: str) -> str:
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+
+
+def _as_typed(formula: str) -> str:
+    """Without the prefixes that only the file gives to newer functions."""
+    return _clipped(_PREFIX.sub("", formula))
 
 
 def _shown(audit: Audit, kind: str, value: Value, digits: int) -> str:
@@ -100,7 +107,7 @@ def finding_details(audit: Audit, finding: Finding) -> list[tuple[str, str]]:
         ("What", finding.message),
         (true, expected),
         (shown, found),
-        ("Differs", _clipped(finding.differs)),
+        ("Differs", _as_typed(finding.differs)),
         ("Taken as", finding.mended_as),
         ("Effect", effect_words(audit, finding) if moves_figures else _OF_TRUST.get(finding.code, "")),
         ("Mend", mend_of(finding)),
@@ -110,7 +117,7 @@ def finding_details(audit: Audit, finding: Finding) -> list[tuple[str, str]]:
 
 def _expected_and_found(audit: Audit, finding: Finding) -> tuple[str, str]:
     """A formula comes with its value. One that we built can be long, so its equation in words stands for it."""
-    expected, found, cell = _clipped(finding.expected), _clipped(finding.found), finding.first_cell
+    expected, found, cell = _as_typed(finding.expected), _as_typed(finding.found), finding.first_cell
     if cell is None:
         return expected, found or ("an empty cell" if expected else "")
     sound, shown = told_apart(audit, cell.kind, [cell.sound, cell.found])

@@ -61,6 +61,7 @@ def test_each_kind_of_finding_reads_in_the_model_s_words(saved):
             ("clear", site("write_required")),
             ("set_formula", site("read_burst"), "=read_cold"),
             ("set_value", job("C", "gives_reads"), 3),
+            ("set_formula", site("shared_raw"), "=_xlfn.CONCAT(4,0)"),
             ("paste_values", site("shared_live")),
             ("set_value", area("reads", "unit", "read_warm").address(), "Gb/s"),
         )
@@ -70,6 +71,7 @@ def test_each_kind_of_finding_reads_in_the_model_s_words(saved):
         "gives 33 GB/s (Cold reads + restore from shared storage",
         "Found: =read_cold, which gives 23 GB/s",
         "the cell is wrong, but no output moves today",
+        "Found: =CONCAT(4,0)",
         "latent: none today",
         "Expected: GB/s Found: Gb/s Effect: no figure moves",
     ):

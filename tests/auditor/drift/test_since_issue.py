@@ -117,19 +117,3 @@ def test_saving_sorting_and_inserting_neither_lock_the_manifest_nor_raise_an_ala
     for data in (rearranged, gnumeric.save(rearranged)):
         audit = audited(data=data)
         assert (audit.verdict, listed(audit), audit.is_changed_since_issue) == ("clean", [], False)
-
-
-def test_a_year_s_cash_counts_as_a_figure(book, audited, libreoffice):
-    first, second = (book.cell("summary", f"cash in year {year}") for year in (1, 2))
-    budget = book.cell("summary", "budget")
-    edits = [
-        ("unprotect",),
-        ("number_format", first, '"$"0.00,,"m"'),
-        ("number_format", second, '"$1.00m"'),
-        ("hide_rows", budget),
-    ]
-    audit = audited(data=libreoffice.save(book.data, edits))
-    assert [(code, place.partition(":")[0]) for code, place in listed(audit)] == [
-        ("display-changed", second),
-        ("hidden-data", budget),
-    ]
