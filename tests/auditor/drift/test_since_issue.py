@@ -18,6 +18,7 @@ PLAN = {
     "data": [{"name": "corpus", "size": "800 TB"}],
     "site": {"planning_years": 3, "delivery": "phased", "budget": BUDGET},
     "tiers": {"shared": {"purchase_price": f"{PRICE} USD/TB"}},
+    "options": {"Larger": {"data.corpus.size": "900 TB"}},
 }
 UNCALCULATED = ("drop_stored_values",)
 
@@ -85,6 +86,7 @@ def test_what_a_buyer_clears_stays_with_the_buyer(book, saved, libreoffice, tmp_
     lines = [line for line in book.blueprint.sheets["checks"].lines if line.startswith(PRIVATE)]
     places = [book.cell("checks", line, "words") for line in (*lines, "issued total_cash", "issued budget")]
     places += [book.cell("site", "site_budget"), book.cell("site", "shared_purchase_price"), book.job(1, "notes")]
+    places.append(book.area("options", "write_service..longest_pause", "line cost_phased").address())
     places.append(book.area("provenance", "owner", "*").address())
     path = saved(data=libreoffice.save(book.data, [("unprotect",), *(("clear", place) for place in places)]))
     refusal = run(path)
@@ -93,8 +95,10 @@ def test_what_a_buyer_clears_stays_with_the_buyer(book, saved, libreoffice, tmp_
     assert [secret for secret in (OWNER, NOTE, PRICE, BUDGET) if str(secret) in said] == []
 
     (inventory := tmp_path / "plan.json").write_text(json.dumps(PLAN))
-    for own_copy in (saved(data=book.data, name="sent.xlsx"), inventory):
-        report = json.loads(run(path, "--against", own_copy, "--format", "json").stdout)
+    sent = saved(data=book.data, name="sent.xlsx")
+    bare = saved(*(("clear", f"Manifest!A{row}") for row in range(1, 9)), data=path.read_bytes(), name="bare.xlsx")
+    for forwarded, own_copy in ((path, sent), (path, inventory), (bare, sent)):
+        report = json.loads(run(forwarded, "--against", own_copy, "--format", "json").stdout)
         assert (report["verdict"], report["findings"]) == ("inputs-changed", [])
         assert {PRICE, BUDGET, NOTE} <= {each["from"] for each in report["input_changes"] if each["kind"] == "value"}
 

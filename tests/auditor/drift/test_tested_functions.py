@@ -174,7 +174,5 @@ def test_other_forms_are_not_trusted(formula, reason):
 
 
 def test_the_manual_lists_them():
-    listed = (
-        (ROOT / "docs/audit-evidence.md").read_text(encoding="utf-8").partition("these functions:")[2].partition(".")[0]
-    )
+    listed = (ROOT / "docs/audit.md").read_text(encoding="utf-8").partition("these functions:")[2].partition(".")[0]
     assert listed.replace(",", " ").split() == sorted(TESTED_FUNCTIONS)

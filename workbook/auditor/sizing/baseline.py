@@ -99,7 +99,7 @@ def find_baseline(book: Book, against: Inventory | None = None, sent: Manifest |
         raise WorkbookError(Problem(str(book.path), "cannot audit: the workbook has no manifest", mend))
     if page is None:
         note = "The workbook has lost its manifest, and was held to --against alone."
-        return _held_to(Baseline(sent, notes=[note]), [], against, sent)
+        return _less_cleared(_held_to(Baseline(sent, notes=[note]), [], against, sent), book)
     baseline = Baseline(sent, cell=Area.cell(page.title, 1, 1))
     try:
         return _by_own_manifest(baseline, _open_manifest(book, page, keys_in(book)), against, sent)
@@ -112,6 +112,10 @@ def find_baseline(book: Book, against: Inventory | None = None, sent: Manifest |
         if sent is None:
             raise WorkbookError(Problem(str(book.path), _CLEARED, _GIVE_AS_SENT)) from None
         baseline = _held_to(baseline, [], against, sent)
+    return _less_cleared(baseline, book)
+
+
+def _less_cleared(baseline: Baseline, book: Book) -> Baseline:
     if baseline.manifest:
         baseline.manifest = replace(baseline.manifest, blueprint=without_cleared(baseline.manifest.blueprint, book))
     return baseline

@@ -38,8 +38,10 @@ def without_cleared(blueprint: Blueprint, book: Book) -> Blueprint:
 
 
 def _is_private(cell_key: CellKey, cell: BlueprintCell) -> bool:
-    """A price or a remark as issued, or a cost as built. None of them feeds a figure."""
+    """A price, a remark or a cost as issued, or a figure of an option. None of them feeds a figure."""
     if is_as_issued(*cell_key[:3]) and cell_key.line.startswith(PRIVATE):
         return True
+    if cell.role != "number" or cell.quantity:
+        return False
     kind = Kind.__members__.get(kind_in(cell.style))
-    return cell.role == "number" and not cell.quantity and kind is not None and kind.money
+    return not is_as_issued(*cell_key[:3]) or (kind is not None and kind.money)
