@@ -16,6 +16,7 @@ from ...compare.words import words_of
 
 Key = TypeVar("Key", bound=Hashable)
 _ENOUGH = 0.5  # votes that a position needs; a text that stands in n positions gives each of them 1/n
+_TOO_COMMON = 50  # positions; a text that stands in more, such as a unit, tells nothing
 _MARKER_ROWS = set(range(1, 200))
 
 
@@ -128,7 +129,7 @@ def _vote(
         where[text].add(position)
     votes: dict[tuple[str, int], float] = defaultdict(float)
     for key, wanted in texts.items():
-        for text in wanted:
+        for text in (text for text in wanted if len(where[text]) <= _TOO_COMMON):
             vote = 1 / (len(where[text]) or 1)
             for position in where[text]:
                 votes[key, position] += vote

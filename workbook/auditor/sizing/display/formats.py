@@ -1,5 +1,6 @@
 """Number formats, plain or conditional, that make a cell say something else."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -72,7 +73,7 @@ def _plain_formats(figures: Figures, sheet: Sheet) -> Iterator[tuple[str, str, P
     for column, changes in page.format_changes.items():
         rows = sorted(page.values[column].keys() | page.formulas[column].keys())
         for (top, code), (end, _) in zip(changes, [*changes[1:], (max(rows, default=0) + 1, "")], strict=True):
-            for row in (row for row in rows if top <= row < end) if code else ():
+            for row in rows[bisect_left(rows, top) : bisect_left(rows, end)] if code else ():
                 cell_key = book_map.key_at((page.title, row, column))
                 if cell_key and code not in _built_codes(book_map.cell(cell_key).style):
                     yield f"the number format {code}", code, (page.title, row, column)
