@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.excel.formula_rules import objections
 from tests.support.cells import Cells, ErrorValue
 from tests.support.examples import EXAMPLES, built, example_evaluation, workbook_bytes
 from tests.support.figures import figure_readings, same
@@ -87,10 +88,19 @@ def gaps(calculation):
     }
 
 
-def differences(found, calculation, as_built):
-    """Where an edit has left a figure without its input, others may show an error, and checks be unknown."""
+def _compared(is_check, value, held):
+    if is_check:
+        return read_outcome(value)[0], held if held in ("fail", "unknown") else read_outcome(held)[0]
+    return plain(value), held if is_error(held) else plain(held)
+
+
+def differences(found, calculation, guessed, as_built):
+    """Where an edit has left a figure without its input, others may show an error, and checks be unknown.
+
+    `guessed` is the calculation with a number in place of each `unknown` that was typed.
+    """
     wrong, has_new_gap = {}, calculation is not as_built and bool(gaps(calculation) - gaps(as_built))
-    has_unknown_count = "–" in calculation.typed("jobs.instances")
+    has_new_gap |= any(calculation.column("jobs.shares_node")) and not any(as_built.column("jobs.shares_node"))
     for id, quantity in calculation.model.quantities.items():
         is_check = id.startswith("site.check_")
         for row, value in enumerate(calculation.column(id) if quantity.public or is_check else [], 1):
@@ -106,15 +116,11 @@ def differences(found, calculation, as_built):
                 continue
             if has_new_gap and (plain(held) is None or held == "unknown"):
                 continue
-            if has_unknown_count and plain(value) is None and held == as_built.column(id)[row - 1]:
-                continue  # an unknown count of jobs that add nothing adds nothing
+            if plain(value) is None and same(*_compared(is_check, guessed.column(id)[row - 1], held)):
+                continue  # it is the same whatever the unknown number is, as a count of jobs that read nothing
             if (value, held) == ("n/a", "unknown"):  # a check that can never be judged stays as it was built
                 continue
-            if is_check:
-                pair = read_outcome(value)[0], held if held in ("fail", "unknown") else read_outcome(held)[0]
-            else:
-                pair = plain(value), held if is_error(held) else plain(held)
-            if not same(*pair):
+            if not same(*(pair := _compared(is_check, value, held))):
                 wrong[id, row] = pair
     return wrong
 
@@ -127,7 +133,7 @@ def typed(workbook, address, value, row=None):
 
 
 def edited(workbook, dice):
-    """Cells with their new values, the model's calculation with the same edits, and whether it may withhold."""
+    """Cells with their new values, the model's two calculations of them, and whether it may withhold."""
     evaluation, edits = workbook.evaluation, []
     inventory = evaluation.inventory
     if dice.random() < 0.3:
@@ -148,7 +154,8 @@ def edited(workbook, dice):
         edits.append((workbook.placement.area(Target("jobs", column, str(row))).address(), mark))
     after = with_values(inventory, {at: None if value is None else Stated(value) for at, value in changes.items()})
     may_withhold = not is_valid(after) or not all(takes(workbook.fitted.usage, *each) for each in changes.items())
-    return edits, evaluate(evaluation.model, inventory, changes), may_withhold
+    guesses = {address: 7.0 if value == "unknown" else value for address, value in changes.items()}
+    return edits, [evaluate(evaluation.model, inventory, each) for each in (changes, guesses)], may_withhold
 
 
 def takes(usage, address, value):
@@ -164,15 +171,16 @@ def assert_right(workbook, read, whole, may_withhold):
     if found is None:
         assert may_withhold, read(workbook.placement.area(Target("summary", "label", "inputs")))
     else:
-        assert differences(found, whole, workbook.evaluation.calculation) == {}
+        assert differences(found, *whole, workbook.evaluation.calculation) == {}
 
 
 def assert_right_as_built(evaluation, full=False):
     workbook = built(evaluation, full)
     cells = Cells(workbook_bytes(evaluation, full))
     assert cells.errors() == {}
+    assert objections(workbook_bytes(evaluation, full)) == []
     found = shown(workbook, lambda area: cells[area.address()])
-    assert differences(found, evaluation.calculation, evaluation.calculation) == {}
+    assert differences(found, *[evaluation.calculation] * 3) == {}
     for reading in figure_readings(evaluation).values():
         if cell := workbook.cell(reading):
             assert same(plain(cells[cell]), reading.value), reading.key
@@ -214,6 +222,10 @@ def test_so_does_a_pause_of_just_twice_the_time_between_interruptions():
     evaluation = Evaluation(inventory_from_data({"jobs": [job | {"retained": 1, "mtbi": "100 s"}]}))
     assert evaluation.row("jobs", "A", "daly_interval").number == 100
     assert_right_as_built(evaluation)
+
+
+def test_a_spare_row_saves_nothing_where_the_queue_reads_the_intervals():
+    assert_right_as_built(subset_evaluation(223))
 
 
 @pytest.mark.seeds(5)

@@ -50,7 +50,7 @@ class Guards:
         if isinstance(node, Call) and node.name == "IF":
             return any(map(self._gives_text, node.args[1:]))
         if isinstance(node, Call) and node.name in AGGREGATES:
-            return self._gives_text(node.args[0])
+            return any(map(self._gives_text, node.args if node.name == "TOTAL" else node.args[:1]))
         return isinstance(node, str) or (isinstance(node, Ref) and self.may_lack(node.name))
 
     def _guard(self, node: Node, owner: Quantity, known: frozenset[str]) -> Node:

@@ -327,7 +327,8 @@ class Compiler:
 
     def _given(self, quantity: Quantity, context: FormulaPlace) -> Node:
         """A row's own copy of the input is nearer than its cell, and is a dash just where that is blank."""
-        if quantity.scope != "site" and self.fitted.formulas.get(quantity.id) == typed_or(quantity.id, DASH):
+        has_copy = quantity.scope != "site" and self.fitted.formulas.get(quantity.id) == typed_or(quantity.id, DASH)
+        if has_copy and self._spare_rows.made_to_show(quantity) is None:  # else a spare row has no dash
             return call("<>", self._reference(quantity.id, context), DASH)
         return call("<>", self._typed(quantity, context), "")
 

@@ -141,10 +141,15 @@ class _Fitting:
         ids = {id for id in ids if id in self._formulas and not is_constant(self._formulas[id])}
         # With one overlap or scenario, a job's formula no longer says which one a step of a pair belongs to.
         ids = {id for id in ids if scope_of(id) not in PAIRS or self._usage.count(PAIRS[scope_of(id)]) != 1}
-        readers = {id: [each for each in self._formulas.values() if id in refs(each)] for id in ids}
-        ids = {id for id in ids if len(readers[id]) == 1 or scope_of(id) == "steps"}
+        ids = {id for id in ids if scope_of(id) == "steps" or self._has_one_reader_in_its_row(id)}
         self._inline(ids)
         dull |= ids
+
+    def _has_one_reader_in_its_row(self, id: str) -> bool:
+        """A formula that reads a whole column would need to be an array formula to work each row out itself."""
+        scope = scope_of(id)
+        readers = [scope_of(other) for other, formula in self._formulas.items() if id in refs(formula)]
+        return len(readers) == 1 and (self._usage.is_single(scope) or rows_of(scope) == rows_of(readers[0]))
 
     def _finish_formula(self, id: str, *, may_lack: bool) -> None:
         """Words it, makes it fail on a line that shows a dash, and splits it if it is long."""
