@@ -32,7 +32,7 @@ from .layout.decision import OPTIONS
 from .validation import validation_of
 
 _TAB_COLOURS = {"summary": NAVY, "ledger": BLUE, "input": "#E0B400", "working": "#BFC5CE"}
-_WIDTHS_ACROSS = {"label": 42, "unit": 8, HEADING: 23, END: 4, "words": 54}
+_WIDTHS_ACROSS = {"label": 42, "unit": 10, HEADING: 23, END: 4, "words": 54}
 _SLOT_WIDTH = 18
 _PAGE_WIDTH, _PORTRAIT_WIDTH = 215, 165  # the most characters across a page that stay readable
 _ROWS_IN_LANDSCAPE, _ROWS_ON_A_PAGE = 30, 75

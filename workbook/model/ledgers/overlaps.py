@@ -104,7 +104,7 @@ MEMBERS = Ledger("members", "Overlap members", "How many of each job run in each
 ))
 
 ENVELOPES = Ledger("envelopes", "By overlap", "What each set of jobs that may run together demands.", "overlaps", (
-    Figure("envelope", "Overlap", Kind.TEXT, "The overlap, or all jobs where no schedule is enforced",
+    Figure("envelope", "Overlap in force", Kind.TEXT, "The overlap, or all jobs where no schedule is enforced",
            f'IF(site.schedule_counts = 1, name, IF(index = 1, "{EVERY_JOB}", ""))', working=True, unused_row="same"),
     *(_summed(name, label) for name, label in _SUMMED.items()),
     working("drains_together", "All drains together", Kind.RATE, _SUM, _over_members("write_drain")),

@@ -33,7 +33,7 @@ def equation(fitted: FittedModel, quantity: Quantity) -> str:
         return f"Always {number(formula)} in this plan"
     if formula is None or isinstance(formula, str) or quantity.scope in ("steps", "years") or not quantity.kind.numeric:
         return quantity.words
-    if isinstance(formula, Call) and formula.name == "INDEX" and formula.args[1] == 1:
+    if _is_of_the_only_row(formula, quantity):
         source = fitted.quantities[refs(formula)[0]]
         return f"An input of the {ROW_NOUNS[source.scope]}" if source.field else equation(fitted, source)
     declared = whole.operands(quantity.id) if quantity.id in whole.quantities else []
@@ -49,6 +49,18 @@ def equation(fitted: FittedModel, quantity: Quantity) -> str:
     if len(words) > max(len(quantity.words), _SHORT) + _LEEWAY and not took_over:
         return quantity.words
     return f"{_ADVICE}{words}" if quantity.words.startswith(_ADVICE) else words[:1].upper() + words[1:]
+
+
+def _is_of_the_only_row(formula: Node, owner: Quantity) -> bool:
+    """Whether the formula passes on a figure of the only overlap or scenario."""
+    match formula:
+        case Call("*", (1, operand)):
+            return _is_of_the_only_row(operand, owner)
+        case Call("INDEX", (_, 1)):
+            return True
+        case Ref(id):
+            return owner.scope == "site" and scope_of(id) in JOB_SETS
+    return False
 
 
 def default_in_words(fitted: FittedModel, quantity: Quantity) -> str:

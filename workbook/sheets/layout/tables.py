@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...model.declare import JOB_SETS, PAIRS, YEARS, Ledger
 from ...model.fields.field import TIERS
+from ...model.ledgers import cluster
 from ...model.model import Quantity
 from ...model.names import ROW_NOUNS
 from ..arrangement import POSITION
@@ -19,6 +20,17 @@ _PRINTED_BY_YEAR = (
     *(f"{tier}_{name}" for tier in TIERS for name in ("usable", "purchase")),
     *("support", "rent", "paid_phased", "paid_upfront", "paid", "discount"),
 )
+# The sheets of which only some columns print. Those come first.
+_PRINTED = {
+    YEARS: _PRINTED_BY_YEAR,
+    cluster.BY_JOB.key: (
+        NAME,
+        "own_gpus",
+        "planned_instances",
+        "write_burst_mix",
+        *(f"{each}_mix" for each in cluster.MIXED),
+    ),
+}
 
 
 def draw_table(drawing: Drawing, compiler: Compiler, ledger: Ledger, size: int) -> None:
@@ -33,7 +45,7 @@ def draw_table(drawing: Drawing, compiler: Compiler, ledger: Ledger, size: int) 
         name, is_result = model[id].name, model[id].ledger == ledger.key
         return (
             name != NAME,
-            ledger.scope == YEARS and name not in _PRINTED_BY_YEAR,
+            ledger.key in _PRINTED and name not in _PRINTED[ledger.key],
             (name != POSITION, is_result) if not across else not is_result,
             declared[id],
             slot,
@@ -42,10 +54,10 @@ def draw_table(drawing: Drawing, compiler: Compiler, ledger: Ledger, size: int) 
     shown = sorted(compiler.templates[ledger.key], key=order)
     keys = {(id, slot): column_key(model[id].name, slot) for id, slot in shown}
     sheet = Sheet(ledger.key, ledger.title, ledger.about, "working", {}, table=ledger.scope, size=size, across=across)
-    if ledger.scope in (STEPS, "jobs") and ledger.key != "job_mix":  # the site's ledgers print each job's part
+    if printed := _PRINTED.get(ledger.key):
+        sheet = replace(sheet, unprinted_column=next((key for key in keys.values() if key not in printed), ""))
+    elif not across:  # the site's ledgers print each job's part
         sheet = replace(sheet, unprinted=WORDS)
-    if ledger.scope == YEARS:
-        sheet = replace(sheet, unprinted_column=next(key for key in keys.values() if key not in _PRINTED_BY_YEAR))
     drawing.add(sheet)
     index = BlueprintCell("index", "", "index", f"{sheet.table}.{INDEX}")
     drawing.column(sheet, INDEX, 5, index, text("Year" if ledger.scope == YEARS else "No."), text(""), "")
