@@ -205,14 +205,16 @@ class Evaluation:
         """Each check, for each job or scenario that it applies to."""
         return [result for name in self.model.checks for result in list(self._by_subject(name)) or [self.check(name)]]
 
+    def outcome_columns(self, check: str) -> dict[str, list[str]]:
+        """The columns of a check that is made row by row, each with the names of its rows."""
+        ids = worst_of(self.model.tree(f"site.check_{check}")) if self.model.checks[check].formula else []
+        return {id: self.names(self.model[id].scope) for id in ids}
+
     def _by_subject(self, name: str) -> Iterator[CheckResult]:
-        if not self.model.checks[name].formula:
-            return
         outcomes: dict[tuple[str, str], list[tuple[str, str]]] = {}
-        for id in worst_of(self.model.tree(f"site.check_{name}")):
-            table = self.model[id].scope
-            for subject, outcome in zip(self.names(table), self.calculation.column(id), strict=False):
+        for id, subjects in self.outcome_columns(name).items():
+            for subject, outcome in zip(subjects, self.calculation.column(id), strict=False):
                 if outcome != NOT_APPLICABLE:
-                    outcomes.setdefault((table, subject), []).append(read_outcome(outcome))
+                    outcomes.setdefault((scope_of(id), subject), []).append(read_outcome(outcome))
         for (_, subject), parts in outcomes.items():
             yield CheckResult(name, subject, *min(parts, key=lambda part: WORST_FIRST.index(part[0])))

@@ -10,7 +10,6 @@ from ...calculation.evaluate import Changes
 from ...calculation.evaluation import Assumption, Evaluation, read_outcome
 from ...calculation.provenance import PROVENANCE_CHECK
 from ...model.declare import FAIL, PASS
-from ...model.functions import worst_of
 from ...model.ledgers import HEADLINES
 from .plausible import DOWN, UP, PlausibleChanges
 
@@ -178,9 +177,8 @@ class _Moves:
 
 def _outcome_columns(evaluation: Evaluation) -> Iterator[tuple[str, list[CheckSubject]]]:
     """Each column of outcomes, with what each of its rows is about."""
-    model = evaluation.model
-    for name in (name for name, check in model.checks.items() if check.formula):
-        by_row = worst_of(model.tree(f"site.check_{name}"))
-        yield from ((id, [CheckSubject(name, row) for row in evaluation.names(model[id].scope)]) for id in by_row)
+    for name in (name for name, check in evaluation.model.checks.items() if check.formula):
+        by_row = evaluation.outcome_columns(name)
+        yield from ((id, [CheckSubject(name, row) for row in rows]) for id, rows in by_row.items())
         if not by_row:
             yield f"site.check_{name}", [CheckSubject(name, None)]
