@@ -178,7 +178,9 @@ def test_text_copied_from_a_web_page(tmp_path):
     assert values(read(tmp_path, text)) == [{"name": "A", "nodes": 2}]
 
 
-@pytest.mark.parametrize(("text", "says"), [("```yaml\n" + JOB, "`"), ("jobs:\n- name: A\n  gpus: -\n", "a dash")])
+@pytest.mark.parametrize(
+    ("text", "says"), [("```yaml\n" + JOB, "line of ```"), ("jobs:\n- name: A\n  gpus: -\n", "a dash")]
+)
 def test_what_is_not_yaml_is_told_its_cause(tmp_path, text, says):
     assert says in problems(write(tmp_path, text))[0].mend
 
