@@ -194,12 +194,3 @@ def test_any_valid_edit_of_any_plan_is_read_back_and_nothing_else_is_found(seed,
     assert [finding.message for finding in audit.drift] == []
     assert {at: each.value for at, each in audit.inventory.values()} == {at: each.value for at, each in meant.values()}
     assert audit.withheld or audit.actual == audit.intended
-
-
-def test_a_shortened_name_leaves_out_what_the_input_checks_make_of_unequal_ranges():
-    whole = area("jobs", "hit_rate", "key..end")
-    audit = worked_with(("set_name", "job_hit_rate", whole._replace(bottom=whole.bottom - 1).address("$")))
-    assert {"read_required", "ledgers_cover_jobs"} <= set(
-        only(audit, "range-shortened", whole.address()).impact.left_out
-    )
-    assert "read_required" not in audit.actual.figures

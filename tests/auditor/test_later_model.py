@@ -11,6 +11,7 @@ from pytest import approx
 
 from tests.support import later_release
 from tests.support.cells import Cells
+from tests.support.drift import site
 from tests.support.editions import read_edition
 from tests.support.examples import ROOT, example_bytes
 from tests.support.xml_edit import edited
@@ -36,17 +37,17 @@ READERS = [
     "audit old.xlsx --repair repaired.xlsx",
     "show recent.xlsx --format json",
     "compare recent.xlsx bid-a.xlsx --format json",
-    "diff old.xlsx repaired.xlsx",
-    "extract old.xlsx -o inputs.yaml",
     "build recent.xlsx -o rebuilt",
+    "diff old.xlsx rebuilt/recent.xlsx",
+    "extract old.xlsx -o inputs.yaml",
     "python evaluate recent.xlsx",
 ]
 OTHERS = {
     "repair": "audit changed.xlsx --repair repaired-2.xlsx --format json",
-    "audit of the repair": "audit repaired.xlsx --format json",
+    "audit of the repair": "audit repaired-2.xlsx --format json",
     "diff": "diff old.xlsx spare.yaml --format json",
     "no manifest": "audit bare.xlsx --against old.xlsx --format json",
-    "rebuilt": "audit repaired.xlsx --against old.xlsx --format json",
+    "rebuilt": "audit rebuilt/recent.xlsx --against recent.xlsx --format json",
 }
 
 
@@ -54,11 +55,11 @@ def write_old_workbooks(folder):
     shutil.copytree(ROOT / "tests/release/0.1.0/files", folder, dirs_exist_ok=True)
     old = read_edition(folder / "worked.xlsx")
     stripped = [("clear", f"Manifest!{at}") for title, at in Cells(old.data).values if title == "Manifest"]
-    margin, cold = old.cell("site", "site_service_margin"), old.cell("reads", "read_cold")
+    margin, cold = site("service_margin"), old.cell("reads", "read_cold")
     files = {
         "old": old.data,
         "recent": example_bytes("worked"),
-        "changed": edited(old.data, ("set_value", margin, 0.5), ("drop_stored_values",)),
+        "changed": edited(example_bytes("worked"), ("set_value", margin, 0.5), ("drop_stored_values",)),
         "bare": edited(old.data, *stripped, ("set_value", cold, 20)),
     }
     for name, data in files.items():
@@ -112,7 +113,7 @@ def assert_a_repair_says_what_it_wrote(later, folder):
     assert "33 GB/s 39.6 GB/s read_required" in said(text).partition("Intended Written")[2]
     again = report(later["audit of the repair"])
     assert (again["verdict"], again["model"], again["moved_figures"]) == ("clean", LATER, {})
-    assert again["figures"]["read_required"] == approx({"issued": 39.6, "intended": 39.6, "actual": 39.6})
+    assert again["figures"]["read_required"] == approx({"issued": 59.4, "intended": 59.4, "actual": 59.4})
 
     repair = report(later["repair"])
     assert repair["figures"]["read_required"] == {"issued": 33, "intended": 49.5, "actual": 49.5}
@@ -123,7 +124,7 @@ def assert_a_repair_says_what_it_wrote(later, folder):
 
 
 def assert_diff_shows_what_moved(later):
-    text = said(later["diff old.xlsx repaired.xlsx"])
+    text = said(later["diff old.xlsx rebuilt/recent.xlsx"])
     assert "No input changed." in text
     assert "(33 GB/s → 39.6 GB/s)" in text and MOVED in text
     with_new_field = report(later["diff"])

@@ -33,6 +33,7 @@ REPEATS = {
         r"show (?!worked|five-years)[\w-]+\.xlsx|show (merged|approved), full|show merged",
         r"(?!audit (as built|approved),).*, full",
         r"audit (mutation [^3]|mutated .* of (minimal|cluster-512)|.* against its inventory)",
+        r"audit (an input out of range|a latent paste|manual calculation|an annotated copy)",
         r"audit (input changes|input changes and stale values|a pasted value|ops|comparison)|diff extracted today",
     ),
 }

@@ -105,21 +105,19 @@ def test_a_formula_struck_from_the_manifest_is_shown_by_against(audited, manifes
     assert listed(audit) == [("baseline-changed", MANIFEST), ("pasted-value", summary())]
 
 
-def test_a_status_restated_in_the_manifest_too_is_shown_by_against(audited, manifest, own_copy):
+def test_a_status_restated_in_the_manifest_too_is_shown_by_against(audited, manifest):
     manifest = with_cell(manifest, "summary", "shared_usable", "status", text("measured"))
     place = area("summary", "status", "shared_usable").address()
     assert ("label-changed", place) in listed(
-        audited(*written(manifest), ("set_value", place, "measured"), against=own_copy)
+        audited(*written(manifest), ("set_value", place, "measured"), against=example_path("worked"))
     )
 
 
-def test_an_untouched_workbook_is_clean_against_its_own_copy(audited, own_copy):
-    audit = audited(against=own_copy)
-    assert (audit.verdict, audit.findings, audit.notes) == ("clean", [], [])
-
-
-def test_a_plan_with_ranges_and_options_is_clean_against_its_inventory(audited):
-    assert audited(data=example_bytes("five-years"), against=example_path("five-years")).findings == []
+def test_an_untouched_workbook_with_ranges_and_options_is_clean_against_its_own_copy(audited, saved):
+    data = example_bytes("five-years")
+    for own_copy in (example_path("five-years"), saved(data=data, name="sent.xlsx")):
+        audit = audited(data=data, against=own_copy)
+        assert (audit.verdict, audit.findings, audit.notes) == ("clean", [], [])
 
 
 def test_a_later_release_is_told_apart_even_if_it_states_a_new_field(audited, manifest):

@@ -68,6 +68,6 @@ def test_a_deleted_table_gives_errors_as_it_does_in_libreoffice(tmp_path, libreo
 
 
 def test_the_report_names_the_failed_checks_on_which_strict_exits(tmp_path):
-    path = saved(tmp_path / "plan.xlsx", example_bytes("cluster-512"))
+    path = saved(tmp_path / "plan.xlsx", example_bytes("five-years"))
     result = CliRunner().invoke(main, ["audit", str(path), "--strict"])
     assert (result.exit_code, "fails these checks: recovery_declared" in result.stdout) == (1, True)

@@ -27,8 +27,8 @@ def test_a_shortened_name_leaves_out_what_programs_differ_on(audited):
     whole = area("data", "size", "key..end")
     audit = audited(("set_name", "data_size", whole._replace(bottom=whole.top + 1).address("$")))
     finding = only(audit, "range-shortened", whole.address())
-    assert "ledgers_cover_jobs" in finding.impact.left_out
-    assert "ledgers_cover_jobs" not in audit.actual.checks
+    assert {"shared_usable", "ledgers_cover_jobs"} <= set(finding.impact.left_out)
+    assert "ledgers_cover_jobs" not in audit.actual.checks and "shared_usable" not in audit.actual.figures
 
 
 def test_a_sorted_block_of_single_inputs_is_one_finding(reviewed):

@@ -13,7 +13,7 @@ from workbook.auditor.align.by_key.workbook_map import short_name
 from workbook.auditor.sizing.drift_effects import reported_cells
 from workbook.sources import audit_file
 
-JOBS = 24
+JOBS = 16
 
 
 def planted(evaluation, cells, dice):

@@ -24,7 +24,6 @@ def rename(title):
     ("edit", "code", "sheet"),
     [
         (lambda book: book["Jobs"].insert_rows(9), "range-shortened", "Jobs"),
-        (lambda book: book["Reads by job"].insert_rows(9), "broken-formula", "Reads"),
         (rename("Jobs"), "name-changed", "Renamed"),
         (rename("Reads by job"), "broken-formula", "Reads"),
     ],

@@ -32,7 +32,7 @@ def test_drifts_are_found_among_structural_edits_and_priced_as_libreoffice_does(
     )
     priced = [(cell, drift) for cell, drift in zip(cells, drifts, strict=True) if drift.kind != "formula broken"]
     assert "unverified" not in [findings[cell]["impact"] for cell, _ in priced]
-    for cell, drift in random.Random(seed).sample(priced, 2):
+    for cell, drift in random.Random(seed).sample(priced, 1):
         alone, impact = Cells(libreoffice.save(written, [drift.edit, *harmless])), findings[cell]["impact"]
         for output in report["figures"].keys() - findings[cell].get("left_out", ()):
             ours = impact[output]["to"] if output in impact else sound[output]

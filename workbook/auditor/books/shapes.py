@@ -104,12 +104,18 @@ def _link(reference: str, position: Position, titles: Mapping[str, str]) -> Link
     own, row, column = position
     if (area := parse_area(reference, own)) is None:
         return None
-    corners = split_name(reference)[1].split(":")
-    rows_fixed = [bool(re.search(r"\$\d", corner)) for corner in (corners[0], corners[-1])]
-    columns_fixed = [corner.startswith("$") for corner in (corners[0], corners[-1])]
+    rows_fixed, columns_fixed = _fixed_ends(reference)
     title = titles.get(area.sheet.casefold(), area.sheet)
     spans = _span(area, ROWS, rows_fixed, row), _span(area, COLUMNS, columns_fixed, column)
     return Link("" if title == own else title, spans)
+
+
+@lru_cache(maxsize=50_000)
+def _fixed_ends(reference: str) -> tuple[list[bool], list[bool]]:
+    """Whether its first and last row have a dollar sign, and the same for its columns."""
+    corners = split_name(reference)[1].split(":")
+    rows = [bool(re.search(r"\$\d", corner)) for corner in (corners[0], corners[-1])]
+    return rows, [corner.startswith("$") for corner in (corners[0], corners[-1])]
 
 
 def ends(area: Area, axis: int) -> tuple[int, int]:
