@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
 from openpyxl.formula.translate import Translator, TranslatorError
@@ -11,12 +12,23 @@ from .addresses import GONE, parse_area
 
 STRING = re.compile(r'"(?:[^"]|"")*"')
 _ERROR = re.compile(r"#(?:REF!|NAME\?|DIV/0!|VALUE!|N/A|NUM!|NULL!)", re.IGNORECASE)
+_DIGITS_AS_ONES = str.maketrans("23456789", "11111111")
 _EXTERNAL = re.compile(r"\[[^\]]*\][^!\[\](),+*/&]*!|file:/", re.IGNORECASE)
 
 
 @lru_cache(maxsize=20_000)
 def split_references(formula: str) -> tuple[str, ...] | None:
     """The formula as text, reference, text and so on. None if it cannot be read. Its `=` may be left out."""
+    # Formulas that differ only in their digits split alike, so one of them is read for all.
+    pattern = formula.translate(_DIGITS_AS_ONES)
+    parts = _split(pattern)
+    if parts is None or "".join(parts) != pattern:  # the reader joins spaces
+        return _split(formula)
+    return tuple(formula[start:end] for start, end in pairwise(accumulate(map(len, parts), initial=0)))
+
+
+@lru_cache(maxsize=20_000)
+def _split(formula: str) -> tuple[str, ...] | None:
     try:
         tokens = Tokenizer("=" + formula.removeprefix("=")).items
     except (TokenizerError, IndexError):

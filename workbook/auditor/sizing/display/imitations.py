@@ -118,8 +118,10 @@ def _in_place_of_ours(figures: Figures, sheet: Sheet) -> Iterator[Finding]:
     label, own = place.columns[LABEL], place.columns[key]
     theirs = [at for at in sorted(page.values) if at > label and at not in place.columns.values()]
     theirs = [at for at in theirs if not _is_hidden(page, at)]
+    if not theirs:
+        return
     cells = [book_map.position(each) for each, cell in book_map.fixed_cells(sheet) if each.column == key]
-    headings = [at for at in cells if isinstance(book_map.content(at), str)]
+    headings = {at for at in cells if isinstance(book_map.content(at), str)}
     nearer = [at for at in theirs if at < own]
     alike = [
         at for at in nearer if any(same_words(_shown(page, row, at), _shown(page, row, own)) for _, row, _ in headings)
