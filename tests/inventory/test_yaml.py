@@ -127,7 +127,7 @@ JOB = "jobs: [{name: A}]\n"
         (JOB + "recovery: [{name: r, starts_after: {allocation: validation}}]", "detection, scheduling"),
         (JOB + "recovery: [" + ", ".join(f"{{name: r{n}}}" for n in range(51)) + "]", "limit of 50"),
         (JOB + "schedule: {overlaps: {" + ", ".join(f"o{n}: [A]" for n in range(51)) + "}}", "limit of 50"),
-        ("jobs:\n\t- name: A", "not tabs"),
+        ("jobs:\n\t- name: A", "tabs"),
         ("jobs: &a [*a]", "no finished anchor"),
         ("jobs: " + "[" * 100_000, "nested"),
         (ALIASES, "aliases"),

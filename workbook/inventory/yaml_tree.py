@@ -15,7 +15,7 @@ from .rules import too_many
 Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # it leaves every scalar as text
 _CORE_TAGS = re.compile(r"!|tag:yaml\.org,2002:(str|int|float|bool|null|timestamp|map|seq|merge)")
 _MENDS = {
-    "cannot start any token": "Indent with spaces, not tabs, delete any line of ```, and put quotes around text that starts with @, % or `",
+    "cannot start any token": "Use no tabs and no line of ```, and put quotes around text that starts with @, % or `",
     "nesting depth": f"It may be nested {MAX_DEPTH} levels deep at most",
     "tab character": "Indent with spaces, not tabs",
     "mapping values are not allowed": "Check the indentation, and put quotes around text that holds a colon",
