@@ -16,6 +16,12 @@ from ...compare.words import same_words
 from .figures import Figures
 
 _SHOWN = 6
+# A chart is known by its title. Workbooks in circulation have these in place of today's.
+_RELEASED_TITLES = {
+    "Reads": "Read envelopes",
+    "Writes": "Write envelopes",
+    "Cost against write throughput, as built": "Cost against write service, as built",
+}
 
 
 def chart_findings(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> Iterator[Finding]:
@@ -24,9 +30,13 @@ def chart_findings(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> Iterat
         values, labels = placement.area(chart.values), placement.area(chart.labels)
         if not (values and labels):  # reported as deleted
             continue
-        ours = (series for each in drawn if same_words(each.text, chart.title) for series in each.series)
+        ours = (series for each in drawn if _is_titled(each.text, chart.title) for series in each.series)
         yield from islice(filter(None, (_finding(figures, chart, series, values, labels) for series in ours)), 1)
     yield from _of_several_series(figures, sheet, drawn)
+
+
+def _is_titled(found: str, title: str) -> bool:
+    return same_words(found, title) or same_words(found, _RELEASED_TITLES.get(title, title))
 
 
 def _of_several_series(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> Iterator[Finding]:
@@ -35,7 +45,7 @@ def _of_several_series(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> It
     for title, series in ((each.text, series) for each in drawn for series in each.series):
         plotted = parse_area(series.values.strip("()"), "")
         length = plotted.bottom - plotted.top + 1 if plotted else len(series.numbers)
-        for chart in (each for each in series_charts_on(sheet, blueprint, length) if same_words(title, each.title)):
+        for chart in (each for each in series_charts_on(sheet, blueprint, length) if _is_titled(title, each.title)):
             found = []
             for target in chart.series.values():
                 values, labels = placement.area(target), placement.area(chart.labels)
