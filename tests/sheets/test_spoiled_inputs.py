@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.support.examples import example_evaluation
-from tests.support.fitted import Shown, cell, fitted_bytes, opened, typing
+from tests.support.fitted import Calculated, Shown, cell, fitted_bytes, opened
 from tests.support.xml_edit import edited
 from workbook.formats.xlsx.addresses import parse_area
 from workbook.model.names import input_id
@@ -35,10 +35,10 @@ def assert_withheld(shown, place):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_the_summary_withholds_its_figures_and_names_the_cell(fault, libreoffice):
+def test_the_summary_withholds_its_figures_and_names_the_cell(fault):
     path, value, words = FAULTS[fault]
     place = cell("worked", *path)
-    shown = Shown("worked", libreoffice.save(fitted_bytes("worked"), [typing(place, value)]))
+    shown = Calculated("worked", place, value)
     assert_withheld(shown, f"{place} ")
     assert words in shown.notice
 
@@ -76,10 +76,15 @@ def test_a_total_past_the_end_marker_withholds_nothing(libreoffice):
         (("recovery.rto", 1), "recovery_slack"),
     ],
 )
-def test_a_gap_leaves_out_what_needs_it_and_no_more(path, needs_it, value, libreoffice):
-    shown = Shown("worked", libreoffice.save(fitted_bytes("worked"), [typing(cell("worked", *path), value)]))
+def test_a_gap_leaves_out_what_needs_it_and_no_more(path, needs_it, value):
+    shown = Calculated("worked", cell("worked", *path), value)
     assert shown.summary(needs_it).startswith("–")
     assert shown.summary("write_required") == Shown("worked", fitted_bytes("worked")).summary("write_required") > 0
+
+
+def test_a_buyer_who_clears_the_prices_keeps_the_other_figures():
+    shown = Calculated("five-years", cell("five-years", "site.gpu_hour_price"), None)
+    assert shown.summary("write_required") == 50
 
 
 def spoiled(example, dice):

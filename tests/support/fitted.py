@@ -13,7 +13,9 @@ from tests.support.cells import Cells
 from tests.support.examples import built, example_evaluation, workbook_bytes
 from workbook.calculation.dependencies import ValueKey
 from workbook.calculation.evaluation import Reading
+from workbook.formats.xlsx.addresses import parse_area
 from workbook.sheets.blueprint import Target
+from workbook.sheets.cell_values import CellValues
 
 _REFERENCE = re.compile(r"(?:('[^']+'|\w+)!)?(\$?[A-Z]{1,3}\$?\d+(?::\$?[A-Z]{1,3}\$?\d+)?)|\b([a-z]\w+)")
 
@@ -41,8 +43,11 @@ class Shown:
     def __init__(self, example, data):
         self.cells, self.workbook = Cells(data), built(example_evaluation(example))
 
+    def value_at(self, area):
+        return self.cells[area.address()]
+
     def at(self, sheet, column, line):
-        return self.cells[self.workbook.placement.area(Target(sheet, column, line)).address()]
+        return self.value_at(self.workbook.placement.area(Target(sheet, column, line)))
 
     def summary(self, line, column="value"):
         return self.at("summary", column, line)
@@ -56,8 +61,22 @@ class Shown:
         blueprint, area = self.workbook.blueprint, self.workbook.placement.area
         homes = {name: home for name, home in blueprint.names.items() if f"site.{name}" in blueprint.reported}
         assert "read_required" in homes
-        values = {name: self.cells[area(home).address()] for name, home in homes.items()}
+        values = {name: self.value_at(area(home)) for name, home in homes.items()}
         return {name: value for name, value in values.items() if isinstance(value, float)}
+
+
+class Calculated(Shown):
+    """The same after one cell is typed in, by the formula engine. That is twenty times quicker than LibreOffice."""
+
+    def __init__(self, example, place, value):
+        self.workbook = built(example_evaluation(example))
+        self._engine = CellValues(self.workbook.placement, self.workbook.evaluation.inventory).engine
+        put = self._engine.put_formulas if str(value).startswith("=") else self._engine.put_values
+        put(*parse_area(place, "")[:3], [float(value) if isinstance(value, int) else value])
+        self._engine.calculate()
+
+    def value_at(self, area):
+        return self._engine.get(*area[:3])[0]
 
 
 @cache

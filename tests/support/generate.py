@@ -56,7 +56,7 @@ def any_inventory(seed):
     for change in (*_ABSENCES, *[_zero_a_number] * 6):
         if dice.random() < 0.25:
             plan = _if_valid(plan, change, dice)
-    for change in (_add_adjustments, _add_requirements, _add_range, _add_option):
+    for change in (_add_adjustments, _add_requirements, _add_range, _add_option, _add_environment):
         if dice.random() < 0.5:
             plan = _if_valid(plan, change, dice)
     return plan
@@ -117,6 +117,11 @@ def _add_adjustments(plan, dice):
         return {"figure": figure, amount: spelled(figure, amount, number), **approval}
 
     plan["adjustments"] = list(map(adjustment, dice.sample(list(ADJUSTABLE), dice.randint(1, 3))))
+
+
+def _add_environment(plan, dice):
+    texts = [name for name in FIELDS["environment"] if name != "delivery_date"]
+    plan["environment"] = dict.fromkeys(texts, "As it is today") | {"delivery_date": "2027-06-30"}
 
 
 def _add_requirements(plan, dice):

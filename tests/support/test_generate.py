@@ -19,7 +19,7 @@ def test_a_seed_gives_one_inventory():
 
 def test_the_large_inventory_gives_every_site_figure():
     plan = large_inventory(12)
-    plan["site"]["planning_years"] = 3
+    plan["site"] |= {"planning_years": 3, "budget": 10**7}
     results = figures_json(built(evaluate(plan)))
     assert [len(results[table]) for table in ("jobs", "overlaps", "recovery")] == [12, 3, 3]
     lacking = {name for name, figure in results["figures"].items() if figure["value"] is None}

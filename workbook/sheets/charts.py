@@ -176,3 +176,13 @@ def make_chart(book: Any, chart: SheetChart | SeriesChart, calculation: CellValu
         made.set_y_axis({"reverse": True, "num_font": _FONT, "line": {"color": GREY}, "interval_unit": 1})
     made.set_legend({"none": True})
     return _finished(made, chart.title, width)
+
+
+def titles_of(title: str) -> tuple[str, ...]:
+    """A chart is known by its title. This gives today's, and any that workbooks in circulation have in its place."""
+    released = {
+        "Reads": "Read envelopes",
+        "Writes": "Write envelopes",
+        "Cost against write throughput, as built": "Cost against write service, as built",
+    }
+    return title, released.get(title, title)

@@ -99,7 +99,7 @@ def test_the_annotated_copy_of_an_earlier_releases_workbook_has_no_price_out_of_
     copy.save(saved := io.BytesIO())
     packed = next(cell.value for cell in copy["Manifest"]["A"] if cell.value.startswith("part 1: "))
     audit = audited(saved.getvalue())
-    assert re.search(r"Total cost, phased \(discounted\)\W+2,618,203 USD", str(outputs_table(audit)[0].rows))
+    assert re.search(r"Total cost, phased\W+2,618,203 USD", str(outputs_table(audit)[0].rows))
     marked = annotated_bytes(audit)
     assert not any(packed[8:80].encode() in part for part in Package(marked).parts.values())
     again = audited(marked)

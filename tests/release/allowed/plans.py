@@ -25,7 +25,7 @@ ALLOWED = [
         for key in ("/json/assumptions/added", "/json/assumptions/order")
     ),
     Allowed(BOTH, "*", "*/cell holds", "A figure that is not in the workbook has no cell.", today="absent"),
-    Allowed(BOTH, "options *", "*/cell", "Cells move with the layout."),
+    Allowed(BOTH, "options", "*/cell", "Cells move with the layout."),
     Allowed(BOTH, "*", "*/model", "The model has a new version.", today="3"),
     Allowed(BOTH, "*", "*/added", "The check instances_scheduled is new.", today='"name": "instances_scheduled"'),
     Allowed(BOTH, "sensitivity cluster-512", "/json/assumptions/added", "Writers now set a node's writes.", "writers"),
@@ -34,11 +34,13 @@ ALLOWED = [
         for key in (
             *("/json/figures/*write_drain*", "/json/figures/backlog_drain_time/*", "/json/jobs/pretrain-async/*"),
             *("/json/overlaps/*/write_*", "/json/overlaps/*/backlog_drain_time/*", "*/default_drain_window"),
+            "/json/overlaps/*/checkpoint_service/*",
         )
     ),
     *(
-        Allowed(BOTH, "* five-years*", key, "A plan that does not say `phased` is bought up front.")
-        for key in ("*/checks/within_budget/*", "*/budget_needs_phasing")
+        Allowed(BOTH, cases, key, "A plan that does not say `phased` is bought up front.")
+        for cases in ("* five-years*", "options", "uncertainty")
+        for key in ("*/checks/within_budget/*", "*/budget_needs_phasing", "*/failed_checks/added")
     ),
     Allowed(BOTH, "* cluster-1024*", "*/served_stall_cost/*", "Stalls are priced at the mean pause."),
     Allowed(BOTH, "* cluster-512*", "/json/years/added", "Any plan with a horizon has its years."),

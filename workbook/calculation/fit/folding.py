@@ -20,7 +20,7 @@ from ..evaluation import Evaluation
 from .algebra import is_constant, simplified
 from .columns import ColumnFolding
 from .outcomes import Outcomes, Route, is_gap
-from .pruning import pruned
+from .pruning import failing_on_text, pruned
 from .usage import Usage
 
 _SHARES_A_NODE = f"{DASH} needs a rebuild, now that a job shares a node"
@@ -240,6 +240,8 @@ class Folding:
             first = call("TYPED", first)  # an approved value
         if is_call(test, "GIVEN") and first == call("*", second, call("+", 1.0, Ref(refs(test)[0]))):
             return call("*", second, call("+", 1.0, call("TYPED", Ref(refs(test)[0]))))  # a blank reads as 0
+        if isinstance(test, Call) and test.name == "ISTEXT" and self._is_stated_price(test.args[0], second, at):
+            return failing_on_text(second, test.args[0])
         if test == call("ISTEXT", second) and first == DASH:
             return second
         if (
@@ -255,6 +257,14 @@ class Folding:
         if (first, second) == (1, 0) and isinstance(flag := _flag_tested(test), Ref):
             return flag if self.outcomes.of(flag) <= {0.0, 1.0} else call("IF", test, first, second)
         return simplified(call("IF", test, first, second))
+
+    def _is_stated_price(self, operand: Node, reader: Node, at: _Branch) -> bool:
+        """Whether a row reads a price that the plan states. If that is cleared, an error there is enough."""
+        if self._usage.full or at.scope != "jobs" or not isinstance(operand, Ref) or operand not in walk(reader):
+            return False
+        price = self._model.quantities.get(operand.name)
+        is_input = price is not None and price.scope == "site" and price.kind.money and price.field is not None
+        return is_input and isinstance(self._calculation.column(operand.name)[0], float)
 
     def _is_gap(self, node: Node) -> bool:
         return all(map(is_gap, self.outcomes.of(node)))

@@ -88,9 +88,9 @@ def usage_of(evaluation: Evaluation, *, full: bool = False) -> Usage:
                 not (full or id in tried) and quantity.scope != "site" and id in read and field.kind is Kind.CHOICE
             )
             choices[id] = tuple(each for each in options if not limited or each in (field.default, *stated.get(id, ())))
-    required = {
-        id for id in stated.keys() - free - tried if inputs[id][0].scope == "site" and not inputs[id][0].formula
-    }
+    # A buyer may clear any price before forwarding the workbook.
+    optional = free | tried | {id for id, (each, _) in inputs.items() if each.formula or each.kind.money}
+    required = {id for id in stated.keys() - optional if inputs[id][0].scope == "site"}
     if full:
         required &= {_POLICY}
     slots = {table: len(evaluation.inventory.tables[table]) for table in ("overlaps", "recovery")}

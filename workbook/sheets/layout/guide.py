@@ -14,7 +14,7 @@ _LEGEND = (
     ("Blue text", "label-link", "A link to where a figure is worked out, or where an operand comes from."),
     ("Status", "plain", "The weakest input behind the figure when it was built: assumed, then quoted, then measured."),
     ("The peaks", "plain", "Those of jobs that run together must be met at the same time."),
-    ("Before you forward it", "plain", "Prices and remarks also stand at the foot of Checks, as they were issued."),
+    ("Before you forward it", "plain", "Prices, costs and remarks also stand at the foot of Checks, and on Options."),
 )
 
 

@@ -24,7 +24,7 @@ from ....formats.xlsx.transplant import Host, Rewrites, add_child, store, table_
 from ....formats.xlsx.writer import BookWriter, packed
 from ....formats.xlsx.xml import children
 from ....sheets.build import BuiltWorkbook
-from ....sheets.charts import charts_on, series_charts_on
+from ....sheets.charts import charts_on, series_charts_on, titles_of
 from ....sheets.file_format import MANIFEST_MARKER
 from ....sheets.manifest import MANIFEST_TITLE
 from ...compare.findings import Position
@@ -293,7 +293,8 @@ def _drawn_on_our_sheets(copy: _Copy) -> Iterator[str]:
         parts = package.sheets()
         for sheet in book_map.sheets():
             page, blueprint = book_map.pages[sheet.key], book_map.blueprint
-            ours = {chart.title for find in (charts_on, series_charts_on) for chart in find(sheet, blueprint)}
+            titles = [chart.title for find in (charts_on, series_charts_on) for chart in find(sheet, blueprint)]
+            ours = {each for title in titles for each in titles_of(title)}
             assert page.settings is not None
             for drawn in read_drawings(package, page.title, parts[page.title][2], page.settings):
                 if not (drawn.series and drawn.text in ours):

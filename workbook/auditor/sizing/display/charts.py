@@ -8,7 +8,7 @@ from ....formats.xlsx.addresses import Area, parse_area
 from ....formats.xlsx.drawings import ChartSeries, Drawn
 from ....formats.xlsx.engine import Value
 from ....sheets.blueprint import Sheet
-from ....sheets.charts import SheetChart, charts_on, series_charts_on
+from ....sheets.charts import SheetChart, charts_on, series_charts_on, titles_of
 from ....sheets.placement import Placement
 from ...compare.findings import Finding
 from ...compare.values import same, spelled
@@ -16,12 +16,6 @@ from ...compare.words import same_words
 from .figures import Figures
 
 _SHOWN = 6
-# A chart is known by its title. Workbooks in circulation have these in place of today's.
-_RELEASED_TITLES = {
-    "Reads": "Read envelopes",
-    "Writes": "Write envelopes",
-    "Cost against write throughput, as built": "Cost against write service, as built",
-}
 
 
 def chart_findings(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> Iterator[Finding]:
@@ -36,7 +30,7 @@ def chart_findings(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> Iterat
 
 
 def _is_titled(found: str, title: str) -> bool:
-    return same_words(found, title) or same_words(found, _RELEASED_TITLES.get(title, title))
+    return any(same_words(found, each) for each in titles_of(title))
 
 
 def _of_several_series(figures: Figures, sheet: Sheet, drawn: list[Drawn]) -> Iterator[Finding]:
