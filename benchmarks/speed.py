@@ -122,10 +122,12 @@ class Bench:
         """Fills the caches, and shows that LibreOffice really recalculates."""
         for command in self.prepare(3).values():
             self.run(command)
-        planted = edited((self.folder / "3.xlsx").read_bytes(), ("set_stored", "Summary!B6", -1))
+        evaluation = Evaluation(read_inventory(self.folder / "3.yaml"))
+        cell = BuiltWorkbook(evaluation).cell(evaluation.site("shared_live"))
+        planted = edited((self.folder / "3.xlsx").read_bytes(), ("set_stored", cell, -1))
         (self.folder / "planted.xlsx").write_bytes(planted)
         self.run(self.libreoffice("planted.xlsx"))
-        if Cells((self.folder / "saved/planted.xlsx").read_bytes())["Summary!B6"] == -1:
+        if Cells((self.folder / "saved/planted.xlsx").read_bytes())[cell] == -1:
             sys.exit("LibreOffice kept a planted value, so it did not recalculate")
 
 
@@ -147,7 +149,7 @@ def report(found: dict[int, dict[str, Timing]]) -> None:
     if ratios:
         print_table("Ratio", sizes, ratios)
     print()
-    for small, large in ((100, 1000), (500, 5000)):
+    for small, large in ((30, 1000), (500, 5000)):
         for name in ours if small in found and large in found else ():
             time_grew, memory_grew = (
                 after / before for before, after in zip(found[small][name], found[large][name], strict=True)
@@ -160,7 +162,7 @@ def report(found: dict[int, dict[str, Timing]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, nargs="+", default=[3, 100, 1000])
+    parser.add_argument("--jobs", type=int, nargs="+", default=[3, 30, 1000])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument(
         "--without", nargs="+", default=[], choices=PEERS, help="sheetdelta takes minutes at 1,000 jobs"
