@@ -120,7 +120,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="it holds the .xlsx files")
     parser.add_argument("--seed", type=int, default=0)
     options, total = parser.parse_args(), Counter[str]()
-    gc.set_threshold(200_000)  # as the command does
+    gc.disable()  # as the command does
     paths = sorted(options.folder.glob("*.xlsx"))
     print(f"| Workbook | {' | '.join(COLUMNS)} |\n| --- |{' ---: |' * len(COLUMNS)}")
     with tempfile.TemporaryDirectory() as folder, office.LibreOffice() as libreoffice:

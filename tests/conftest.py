@@ -12,7 +12,7 @@ from tests.support import office  # noqa: E402
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
-gc.set_threshold(200_000)  # as the command does: a workbook is millions of objects and next to no cycles
+gc.set_threshold(2_000_000)  # a workbook is millions of objects and next to no cycles
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile every module again
 
 # `-m fast` runs the tests whose ids start with one of these, but none that uses a spreadsheet program or Hypothesis.

@@ -160,12 +160,13 @@ def audit_any(
     options: Sequence[str] = (),
 ) -> "Audit":
     """A sizing workbook is held to its manifest. Any other is held to `against`, or to the copy that it carries."""
-    from .auditor.pair.files import add_audit_of_added_sheets, audit_against, audit_by_own_copy
     from .auditor.pair.whole_book import macros_digest
     from .formats.xlsx.book import read_book
 
     book, limited = read_book(path), not all_effects
     if not (options or is_built_workbook(path) or (against and is_built_workbook(against))):
+        from .auditor.pair.files import audit_against, audit_by_own_copy
+
         with _engine_failures_told(path):
             if against and against.suffix.lower() in _SPREADSHEETS:
                 return audit_against(book, against, watch, limited=limited)
@@ -174,6 +175,8 @@ def audit_any(
     sent = _read_sent(against, options)
     audit = _audit_book(book, sent, "largest" if limited else "all")
     if sent and sent.book:
+        from .auditor.pair.files import add_audit_of_added_sheets
+
         with _engine_failures_told(path):
             add_audit_of_added_sheets(audit, book, sent.book, watch, limited=limited)
     elif watch:
@@ -186,10 +189,11 @@ def audit_any(
 def _read_sent(path: Path | None, options: Sequence[str]) -> _Sent | None:
     from .formats.xlsx.book import read_book
     from .formats.xlsx.seal import is_untouched_workbook
-    from .inventory.options import OptionName, apply_what_ifs
-    from .inventory.read import read_inventory
 
     if path and not is_built_workbook(path):
+        from .inventory.options import OptionName, apply_what_ifs
+        from .inventory.read import read_inventory
+
         return _Sent(apply_what_ifs(read_inventory(path), list(map(OptionName, options))))
     if options:
         message = "it applies only to the inventory that a workbook was built from"

@@ -56,5 +56,5 @@ def _outcome(line):
 
 
 if __name__ == "__main__":
-    gc.set_threshold(200_000)  # as the command does
+    gc.disable()  # as the command does
     print(json.dumps(list(map(_outcome, sys.argv[1:]))))

@@ -61,7 +61,7 @@ def main() -> None:
 
 def run() -> None:
     """The entry point. Python would exit 1 on a crash, which scripts would take for drift."""
-    gc.set_threshold(200_000)  # a large plan makes millions of objects and next to no cycles
+    gc.disable()  # a plan makes millions of objects and next to no cycles, so looking for those only takes time
     set_up_streams()
     try:
         main(prog_name="workbook")

@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
 from ..errors import Problem
 
 MAX_TEXT = 32_767  # characters that a spreadsheet's cell can hold
+
+CellConstant = float | str | date | None  # what is written in a cell that has no formula
 
 _BLANKS = {"", "n/a", "n.a.", "n.a", "na", "null", "~", "not applicable"}
 _NOT_DONE = r"(not (yet )?|un)(known|measured|tested|checked|recorded|done|available)( yet)?|not yet"

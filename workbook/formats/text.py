@@ -2,13 +2,13 @@
 
 import codecs
 
-from ftfy import guess_bytes
-
 from ..errors import Problem, WorkbookError
 
 
 def decode(data: bytes, file: str, notes: list[Problem] | None = None) -> str:
     """Text in UTF-8 or UTF-16, or else in Windows-1252 with a note."""
+    from ftfy import guess_bytes  # slow to import, and an audit reads no text file
+
     try:
         text, encoding = guess_bytes(data)
     except UnicodeDecodeError:

@@ -3,8 +3,8 @@
 from operator import attrgetter
 from typing import NamedTuple
 
+from ..formats.cells import CellConstant
 from ..formats.xlsx.engine import Engine
-from ..formats.xlsx.writer import CellConstant
 from ..inventory.records import Inventory
 from .contents import strips
 from .file_format import CHECKS, PROVENANCE

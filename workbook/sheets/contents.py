@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..formats.xlsx.writer import CellConstant
+from ..formats.cells import CellConstant
 from ..inventory.records import Inventory, Provenance, Row, marks_in, row_name
 from ..model.versions import current_model
 from .blueprint import BlueprintCell, Sheet

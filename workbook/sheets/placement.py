@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from ..formats.xlsx.addresses import GONE, Area
 from .blueprint import PLACEHOLDER, Blueprint, Sheet, Target
@@ -42,6 +43,7 @@ class Placement:
     def __init__(self, blueprint: Blueprint, places: dict[str, Place] | None = None) -> None:
         self.blueprint = blueprint
         self.places = {key: as_built(sheet) for key, sheet in blueprint.sheets.items()} if places is None else places
+        self._reference = cache(self._spell_reference)
 
     def area(self, target: Target, number: int = 0) -> Area | None:
         """The target's cells, seen from the body line of that number; None if they are gone."""
@@ -102,7 +104,7 @@ class Placement:
         pieces = pattern.format("\0").split("\0")  # several times quicker
         return [str(row).join(pieces) for row in place.body]
 
-    def _reference(self, sheet: str, placeholder: str, number: int, with_names: bool) -> str:
+    def _spell_reference(self, sheet: str, placeholder: str, number: int, with_names: bool) -> str:
         if placeholder.startswith("@"):
             name = placeholder[1:].replace("#", str(number))
             if with_names:

@@ -1,6 +1,6 @@
 """The JSON that `show` prints."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...calculation.cautions import cautions
 from ...calculation.dependencies import ValueKey
@@ -11,8 +11,10 @@ from ...inventory.records import Provenance, plain_value
 from ...model.declare import YEARS
 from ...model.fields import FIELDS, TABLES, TIERS
 from ...model.names import input_id
-from ...sheets.build import BuiltWorkbook
 from .years import year_columns
+
+if TYPE_CHECKING:
+    from ...sheets.build import BuiltWorkbook
 
 
 def provenance_json(provenance: Provenance) -> dict[str, Any]:
@@ -34,7 +36,7 @@ def change_json(change: Change, currency: str) -> dict[str, Any]:
     }
 
 
-def reading_json(workbook: BuiltWorkbook, reading: Reading) -> dict[str, Any]:
+def reading_json(workbook: "BuiltWorkbook", reading: Reading) -> dict[str, Any]:
     entry = {
         "value": plain_value(reading.value),
         "unit": reading.unit,
@@ -52,17 +54,17 @@ def reading_json(workbook: BuiltWorkbook, reading: Reading) -> dict[str, Any]:
     return entry
 
 
-def _inputs(workbook: BuiltWorkbook, section: str, row: int = 0) -> dict[str, Any]:
+def _inputs(workbook: "BuiltWorkbook", section: str, row: int = 0) -> dict[str, Any]:
     readings = {name: workbook.evaluation.read(ValueKey(input_id(section, name), row)) for name in FIELDS[section]}
     return {name: reading_json(workbook, reading) for name, reading in readings.items()}
 
 
-def _figures(workbook: BuiltWorkbook, scope: str, row: int = 0) -> dict[str, Any]:
+def _figures(workbook: "BuiltWorkbook", scope: str, row: int = 0) -> dict[str, Any]:
     readings = (workbook.evaluation.read(ValueKey(each.id, row)) for each in workbook.evaluation.model.listed(scope))
     return {reading.quantity.name: reading_json(workbook, reading) for reading in readings}
 
 
-def _table(workbook: BuiltWorkbook, table: str) -> dict[str, Any]:
+def _table(workbook: "BuiltWorkbook", table: str) -> dict[str, Any]:
     # The one overlap of all jobs, which stands in where no schedule is enforced, has no inputs of its own.
     declared = table != "overlaps" or workbook.evaluation.site("schedule_counts").value == 1
     return {
@@ -71,7 +73,7 @@ def _table(workbook: BuiltWorkbook, table: str) -> dict[str, Any]:
     }
 
 
-def _years(workbook: BuiltWorkbook) -> list[dict[str, Any]]:
+def _years(workbook: "BuiltWorkbook") -> list[dict[str, Any]]:
     columns = year_columns(workbook.evaluation)
     return [
         {"year": row + 1} | {quantity.name: values[row] for quantity, values in columns}
@@ -79,7 +81,7 @@ def _years(workbook: BuiltWorkbook) -> list[dict[str, Any]]:
     ]
 
 
-def figures_json(workbook: BuiltWorkbook) -> dict[str, Any]:
+def figures_json(workbook: "BuiltWorkbook") -> dict[str, Any]:
     inventory = workbook.evaluation.inventory
     return {
         "version": JSON_VERSION,

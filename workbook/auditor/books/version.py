@@ -1,7 +1,7 @@
 """One of the two workbooks, ready to be compared."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 from ...formats.xlsx.addresses import Area, split_name
 from ...formats.xlsx.book import Book, Page, Written
@@ -29,6 +29,7 @@ class Names:
         self.definitions, self._titles = definitions, titles
         self.known = frozenset(name for _, name in definitions)
         self._inlined: dict[tuple[Shape, str], Shape] = {}
+        self._fixed_definition = cache(self._look_up)
 
     def inlined(self, shape: Shape, position: Position) -> Shape:
         if self.known.isdisjoint(shape.words):
@@ -54,20 +55,27 @@ class Names:
 
         def definition_of(reference: str) -> str:
             nonlocal room
-            scope, name = split_name(reference)
-            name = name.casefold()
-            definition = self.definitions.get((scope or sheet, name)) or self.definitions.get(("", name))
-            if not definition or "[" in scope or depth > NAME_DEPTH or room < 0:
+            definition, is_formula = self._fixed_definition(reference, sheet)
+            if not definition or depth > NAME_DEPTH or room < 0:
                 return reference
-            shape = shape_of(definition, ("", 1, 1), self._titles)
-            if not all(span.is_fixed for link in shape.links for span in link.spans):
-                return reference
-            if shape.pieces != ("", "") and definition != error_in(definition):
+            if is_formula:
                 definition = f"({self._written_in(definition, sheet, depth + 1)})"
             room -= len(definition)
             return definition
 
         return map_references(text, definition_of)
+
+    def _look_up(self, reference: str, sheet: str) -> tuple[str, bool]:
+        """A name's definition, and whether that is more than one reference. Empty if it moves with its user."""
+        scope, name = split_name(reference)
+        name = name.casefold()
+        definition = self.definitions.get((scope or sheet, name)) or self.definitions.get(("", name))
+        if not definition or "[" in scope:
+            return "", False
+        shape = shape_of(definition, ("", 1, 1), self._titles)
+        if not all(span.is_fixed for link in shape.links for span in link.spans):
+            return "", False
+        return definition, shape.pieces != ("", "") and definition != error_in(definition)
 
 
 class Version:

@@ -16,7 +16,6 @@ from ...model.model import Model
 from ...model.versions import current_model, model_of
 from ...resources import release
 from ...sheets.blueprint import Blueprint, BlueprintCell
-from ...sheets.build import BuiltWorkbook
 from ...sheets.cell_values import CellValues
 from ...sheets.file_format import BASIS, BODY, CHECK, MANIFEST_MARKER, STATUS, UNIT
 from ...sheets.manifest import Damaged, LaterRelease, Locked, Manifest, issued_figures, key_of_inventory
@@ -184,6 +183,8 @@ def _objections_of_buyer(baseline: Baseline, own: Manifest, against: Inventory, 
         return [*objections, _objection(message, f"model {model_in(sent).version}", f"model {model_in(own).version}")]
     # A rebuilt or repaired workbook is not the one that was sent. It is held to what this release builds.
     if own.release == release():
+        from ...sheets.build import BuiltWorkbook  # no other audit needs the layout
+
         vouched = BuiltWorkbook(Evaluation(own.inventory), full=own.is_full).manifest
     elif sent and same_origin and sent.release != release() and sent.is_full == own.is_full:
         vouched = sent

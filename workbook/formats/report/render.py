@@ -5,11 +5,6 @@ import textwrap
 from collections.abc import Iterable
 
 import click
-from rich.cells import cell_len
-from rich.console import Console
-from rich.rule import Rule
-from rich.table import Table as Grid
-from rich.text import Text
 
 from .blocks import Block, Bullets, Details, Heading, Paragraph, Table, Verbatim
 from .escape import markdown, visible
@@ -78,6 +73,12 @@ def _hang(lead: str, text: str, width: int) -> str:
 
 def _text_table(table: Table, width: int) -> str:
     """Columns wrap between words to fit the width, and are wider only where their words need it."""
+    from rich.cells import cell_len
+    from rich.console import Console
+    from rich.rule import Rule
+    from rich.table import Table as Grid
+    from rich.text import Text
+
     grid = Grid.grid(padding=(0, 2, 0, 0))
     rows = [[visible(text) for text in row] for row in (table.header, *table.rows)]
     longest_words = [max(map(cell_len, " ".join(column).split()), default=1) for column in zip(*rows, strict=True)]

@@ -20,7 +20,7 @@ from .package import Package, package_in
 from .references import shifted
 from .sheet_xml import numbered_cells, numbered_rows
 from .texts import unescaped
-from .xml import TRUE, Element, children, plain_text
+from .xml import TRUE, Element, children, local_name, plain_text
 
 MAX_BYTES = 100_000_000
 
@@ -169,7 +169,7 @@ class _SheetReader:
             raise Unreadable("the workbook has too many cells", "Remove unused sheets")
         text, has_formula = "", False
         for part in cell:
-            tag = str(part.tag).rpartition("}")[2]
+            tag = local_name(part.tag)
             if tag == "v":
                 text = part.text or text
             elif tag == "is":

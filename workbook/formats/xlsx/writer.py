@@ -14,10 +14,10 @@ from typing import Any
 import xlsxwriter
 from openpyxl.utils.datetime import to_excel
 from xlsxwriter.utility import xl_rowcol_to_cell_fast
-from xlsxwriter.worksheet import Worksheet
+from xlsxwriter.worksheet import CellFormulaTuple, Worksheet
 
 from ...errors import Problem, WorkbookError
-from ..cells import MAX_TEXT
+from ..cells import MAX_TEXT, CellConstant
 from .addresses import Area
 from .engine import CellError, Value
 from .heights import needed_heights
@@ -35,8 +35,6 @@ _MOST_LINKS = 65_530  # on a sheet
 _AROUND_A_NUMBER = 3  # characters, for the indent and a margin
 _SURELY_FITS = MAX_TEXT // 7  # characters, even if each needs an escape
 _SMALL_PRINT = {"font_size": 9, "font_color": "#333333"}
-
-CellConstant = float | str | date | None
 
 
 def packed(parts: Mapping[str, bytes]) -> bytes:
@@ -57,9 +55,10 @@ class _Worksheet(Worksheet):  # type: ignore[misc]
         super().__init__()
         self.fitted_rows: set[int] = set()  # whose height a spreadsheet program may work out again
 
-    def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
-        """Our formulas use no newer function, so the search for those is spared."""
-        return formula.removeprefix("=")
+    def put_formula(self, row: int, column: int, formula: str, form: Any, value: Value) -> None:
+        """As `write_formula`, without its slow search for newer functions. Our formulas use none."""
+        self._check_dimensions(row, column)
+        self.table[row][column] = CellFormulaTuple(formula.removeprefix("="), form, value)
 
     def _write_cell(self, row: int, column: int, cell: Any) -> None:
         """A formula's text is stored as text, even if it is empty or reads like an error code."""
@@ -67,10 +66,9 @@ class _Worksheet(Worksheet):  # type: ignore[misc]
             super()._write_cell(row, column, cell)
             return
         address, kind = xl_rowcol_to_cell_fast(row, column), "str" if isinstance(value, str) else "e"
-        self._xml_start_tag("c", [("r", address), ("s", cell.format._get_xf_index()), ("t", kind)])
-        self._xml_data_element("f", cell.formula)
-        self._xml_data_element("v", str(value))
-        self._xml_end_tag("c")
+        attributes = [("r", address), ("s", str(cell.format._get_xf_index())), ("t", kind)]
+        formula, text = map(self._escape_control_characters, (cell.formula, str(value)))
+        self._xml_formula_element(formula, text, attributes)
 
     def _xml_start_tag_unencoded(self, tag: str, attributes: Sequence[tuple[str, object]] = ()) -> None:
         """A row that we fitted to its text can still grow with it."""
@@ -202,8 +200,7 @@ class SheetWriter:
         """Write formulas from that cell downwards, each with its value."""
         form = self._prepare(row, column, style, look, values)
         for number, (formula, value) in enumerate(zip(map(str, formulas), values, strict=True), row - 1):
-            at, stored = (number, column - 1), "" if value is None else value
-            self.worksheet.write_formula(*at, formula, form, stored)
+            self.worksheet.put_formula(number, column - 1, formula, form, "" if value is None else value)
 
     def put(self, row: int, column: int, value: Any, style: str, formula: str = "", span: int = 1, **look: Any) -> None:
         """Write one cell, `span` columns wide. A number widens its column, or it would show as ###."""

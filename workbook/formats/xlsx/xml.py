@@ -1,5 +1,7 @@
 """A workbook's XML, in any namespace. Strict Open XML differs from the usual form by its namespaces."""
 
+from functools import lru_cache
+
 from lxml import etree
 
 from ..cells import Unreadable
@@ -17,6 +19,12 @@ def parse_xml(xml: bytes) -> Element:
         message = "it has an XML DOCTYPE or entities, which no spreadsheet program writes"
         raise Unreadable(message, "Get another copy of it")
     return root
+
+
+@lru_cache(maxsize=100)
+def local_name(tag: object) -> str:
+    """A tag without its namespace."""
+    return str(tag).rpartition("}")[2]
 
 
 def children(parent: Element, path: str) -> list[Element]:
