@@ -12,8 +12,9 @@ from tests.support import office  # noqa: E402
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
-gc.set_threshold(2_000_000)  # a workbook is millions of objects and next to no cycles
+gc.set_threshold(200_000)  # a workbook is millions of objects and next to no cycles
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile every module again
+os.environ.setdefault("MALLOC_TOP_PAD_", "67108864")  # asking for memory in large steps saves LibreOffice a tenth
 
 # `-m fast` runs the tests whose ids start with one of these, but none that uses a spreadsheet program or Hypothesis.
 FAST = (
@@ -48,6 +49,12 @@ def pytest_itemcollected(item):
     is_slow = is_hypothesis_test(item.obj) or {"libreoffice", "gnumeric"}.intersection(item.fixturenames)
     if item.nodeid.startswith(FAST) and not is_slow:
         item.add_marker(pytest.mark.fast)
+
+
+def pytest_runtest_logfinish():
+    """What outlives a test is a shared workbook, so Python need not search it for cycles again."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
