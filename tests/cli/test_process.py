@@ -16,13 +16,16 @@ RELEASED = ROOT / "tests/release/0.1.0/files"
 MINIMAL, WORKED = example_path("minimal"), example_path("worked")
 INTERRUPTED = b"Interrupted. No file was left half written.\n"
 
-# The engine calls Python for INT. That is where a signal that comes during a calculation can be lost.
+# The engine calls Python for INT. There a signal can be lost, and a call that outlasts the command can abort it.
 SIGNAL_IN_CALCULATION = """
+import time
 from workbook.formats.xlsx import engine
 floor, signals = engine._floor, [signal.SIGINT]
 def interrupted(operand):
     if signals:
         os.kill(os.getpid(), signals.pop())
+        for _ in range(500):
+            time.sleep(0.001)
     return floor(operand)
 engine._floor = interrupted
 """

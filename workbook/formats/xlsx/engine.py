@@ -1,5 +1,6 @@
 """The formula engine. Only this module and the parser know which one it is."""
 
+import atexit
 import math
 import re
 import threading
@@ -17,6 +18,16 @@ _DAY_0 = datetime(1899, 12, 30)
 
 SHORTENED = "SHORTENED"  # a function of this engine alone: a number with 15 digits, and any other value as it is
 STALLED_AFTER = 300  # seconds; the largest plan takes a tenth of that
+_LONGEST_STOP = 2  # seconds to wait for a calculation that is cancelled
+_running: dict[threading.Thread, formualizer.Workbook] = {}
+
+
+@atexit.register
+def _stop_calculations() -> None:
+    """A calculation that calls our INT while Python shuts down would abort the process."""
+    for thread, book in list(_running.items()):
+        book.cancel()
+        thread.join(_LONGEST_STOP)
 
 
 class EngineFailure(Exception):
@@ -147,10 +158,12 @@ class Engine:
         self._calculating = thread
 
     def _evaluate(self, book: formualizer.Workbook) -> None:
+        _running[threading.current_thread()] = book
         try:
             book.evaluate_all()
         except BaseException as failure:  # a panic of the engine is no Exception
             self._failure = failure
+        del _running[threading.current_thread()]
 
     def get(self, sheet: str, row: int, column: int, count: int = 1) -> list[Value]:
         """The values from that cell downwards."""
