@@ -74,7 +74,7 @@ def test_a_failure_of_the_audits_own_engine_is_a_clear_error(failure, saved, mon
     evaluate = engine.Engine._evaluate
     monkeypatch.setattr(engine, "STALLED_AFTER", 0.1)
     monkeypatch.setattr(
-        engine.Engine, "_evaluate", lambda self, _: evaluate(self, SimpleNamespace(evaluate_all=evaluate_all))
+        engine.Engine, "_evaluate", lambda self, _, end: evaluate(self, SimpleNamespace(evaluate_all=evaluate_all), end)
     )
     result = CliRunner().invoke(main, ["audit", str(path)])
     ended.set()

@@ -19,15 +19,16 @@ _DAY_0 = datetime(1899, 12, 30)
 SHORTENED = "SHORTENED"  # a function of this engine alone: a number with 15 digits, and any other value as it is
 STALLED_AFTER = 300  # seconds; the largest plan takes a tenth of that
 _LONGEST_STOP = 2  # seconds to wait for a calculation that is cancelled
-_running: dict[threading.Thread, formualizer.Workbook] = {}
+# Each running calculation, by the event of its end. After Ctrl-C in a `join`, a thread would seem to have ended.
+_running: dict[threading.Event, formualizer.Workbook] = {}
 
 
 @atexit.register
 def _stop_calculations() -> None:
     """A calculation that calls our INT while Python shuts down would abort the process."""
-    for thread, book in list(_running.items()):
+    for ended, book in list(_running.items()):
         book.cancel()
-        thread.join(_LONGEST_STOP)
+        ended.wait(_LONGEST_STOP)
 
 
 class EngineFailure(Exception):
@@ -94,7 +95,7 @@ class Engine:
         settings.cycle_detection = "runtime"  # a cycle behind an IF that is not taken is none, as in Excel
         config = formualizer.WorkbookConfig(eval_config=settings, enable_changelog=False)
         self._idle_book = formualizer.Workbook(config=config)
-        self._calculating: threading.Thread | None = None
+        self._ended: threading.Event | None = None  # of the last calculation
         self._failure: BaseException | None = None
         self._book.register_function("INT", _floor, min_args=1, max_args=1, allow_override_builtin=True)
         self._book.register_function(SHORTENED, _shortened, min_args=1, max_args=1)
@@ -106,11 +107,9 @@ class Engine:
     @property
     def _book(self) -> formualizer.Workbook:
         """The engine's workbook, once the last calculation has ended."""
-        if self._calculating:
-            self._calculating.join(STALLED_AFTER)
-            if self._calculating.is_alive():
-                raise EngineFailure("a formula stalled the formula engine")
-            self._calculating = None
+        if self._ended and not self._ended.wait(STALLED_AFTER):
+            raise EngineFailure("a formula stalled the formula engine")
+        self._ended = None
         if self._failure:
             raise EngineFailure("a formula crashed the formula engine") from self._failure
         return self._idle_book
@@ -153,17 +152,17 @@ class Engine:
     def calculate(self) -> None:
         """Starts a calculation. The caller can do other work until it next uses the engine."""
         # The other thread also keeps Ctrl-C out of `_floor`, where the engine would turn it into #VALUE!.
-        thread = threading.Thread(target=self._evaluate, args=[self._book], daemon=True)
-        thread.start()
-        self._calculating = thread
+        book, self._ended = self._book, threading.Event()
+        _running[self._ended] = book
+        threading.Thread(target=self._evaluate, args=[book, self._ended], daemon=True).start()
 
-    def _evaluate(self, book: formualizer.Workbook) -> None:
-        _running[threading.current_thread()] = book
+    def _evaluate(self, book: formualizer.Workbook, ended: threading.Event) -> None:
         try:
             book.evaluate_all()
         except BaseException as failure:  # a panic of the engine is no Exception
             self._failure = failure
-        del _running[threading.current_thread()]
+        del _running[ended]
+        ended.set()
 
     def get(self, sheet: str, row: int, column: int, count: int = 1) -> list[Value]:
         """The values from that cell downwards."""
