@@ -228,6 +228,19 @@ def test_a_spare_row_saves_nothing_where_the_queue_reads_the_intervals():
     assert_right_as_built(subset_evaluation(223))
 
 
+def test_a_failing_check_does_not_pass_once_it_is_unknown_whether_the_job_saves():
+    saves = {"checkpoint_size": "1 TB", "checkpoint_interval": "600 s", "checkpoint_pause": "60 s", "retained": 3}
+    plan = {"jobs": [{"name": "A", **saves}], "recovery": [{"name": "Restart", "restore_from": "nearline"}]}
+    workbook = built(Evaluation(inventory_from_data(plan)))
+    engine = CellValues(workbook.placement, workbook.evaluation.inventory).engine
+    result = workbook.placement.area(Target("checks", "result", "restore_survives"))[:3]
+    assert engine.get(*result) == ["fail"]  # nothing is kept on nearline
+    cell, value = typed(workbook, Address("jobs", "A", "checkpoint_interval"), "unknown")
+    engine.put_values(*parse_area(cell, "")[:3], [value])
+    engine.calculate()
+    assert engine.get(*result) == ["unknown"]
+
+
 @pytest.mark.seeds(5)
 def test_so_does_a_plan_that_uses_a_part_of_the_fields(seed):
     assert_right_as_built(subset_evaluation(seed), full=is_full(seed))

@@ -111,11 +111,11 @@ class ColumnFolding:
         return Call("COUNTIFS" if tests[2:] else "COUNTIF", tuple(tests))
 
     def _errors_among_gaps(self, count: Call) -> Node:
-        """A count of gaps would skip one that shows as an error. This is 1 if there is such a gap, and else 0."""
-        column, wanted = count.args[-2:]
-        if wanted != f"{DASH}*" or is_constant(self._formula(refs(column)[0])):
+        """A count of gaps would skip a row with an error in any of its columns. This is 1 if there is one, else 0."""
+        columns = [self.column(id) for id in refs(count) if not is_constant(self._formula(id))]
+        if count.args[-1] != f"{DASH}*" or not columns:
             return 0.0
-        return call("IF", call("ISERROR", call("SUM", self.column(refs(column)[0]))), 1.0, 0.0)
+        return call("IF", call("ISERROR", call("SUM", *columns)), 1.0, 0.0)
 
     def _marks_the_extreme(self, id: str) -> bool:
         """Whether a flag is set just where a column has its highest or lowest value, which some row always does."""
