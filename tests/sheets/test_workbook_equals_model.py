@@ -154,6 +154,8 @@ def edited(workbook, dice):
         edits.append((workbook.placement.area(Target("jobs", column, str(row))).address(), mark))
     after = with_values(inventory, {at: None if value is None else Stated(value) for at, value in changes.items()})
     may_withhold = not is_valid(after) or not all(takes(workbook.fitted.usage, *each) for each in changes.items())
+    horizon = changes.get(Address("site", "", "planning_years"))
+    may_withhold |= isinstance(horizon, float) and horizon > 10  # the ledger of years has no more
     guesses = {address: 7.0 if value == "unknown" else value for address, value in changes.items()}
     return edits, [evaluate(evaluation.model, inventory, each) for each in (changes, guesses)], may_withhold
 
@@ -228,14 +230,26 @@ def test_a_spare_row_saves_nothing_where_the_queue_reads_the_intervals():
     assert_right_as_built(subset_evaluation(223))
 
 
-def test_a_failing_check_does_not_pass_once_it_is_unknown_whether_the_job_saves():
-    saves = {"checkpoint_size": "1 TB", "checkpoint_interval": "600 s", "checkpoint_pause": "60 s", "retained": 3}
-    plan = {"jobs": [{"name": "A", **saves}], "recovery": [{"name": "Restart", "restore_from": "nearline"}]}
+SAVES = {"checkpoint_size": "1 TB", "checkpoint_interval": "600 s", "checkpoint_pause": "60 s", "retained": 3}
+# By check: a plan, its result as built, and the job's input that the check rests on.
+RESTING_ON = {
+    "restore_survives": (
+        {"jobs": [{"name": "A", **SAVES}], "recovery": [{"name": "Restart", "restore_from": "nearline"}]},
+        "fail",
+        "checkpoint_interval",
+    ),
+    "separate_fabric": ({"jobs": [{"name": "A", **SAVES}], "site": {"shared_fabric": "no"}}, "pass", "instances"),
+}
+
+
+@pytest.mark.parametrize("check", RESTING_ON)
+def test_a_check_is_unknown_once_an_input_that_it_rests_on_is(check):
+    plan, as_built, field = RESTING_ON[check]
     workbook = built(Evaluation(inventory_from_data(plan)))
     engine = CellValues(workbook.placement, workbook.evaluation.inventory).engine
-    result = workbook.placement.area(Target("checks", "result", "restore_survives"))[:3]
-    assert engine.get(*result) == ["fail"]  # nothing is kept on nearline
-    cell, value = typed(workbook, Address("jobs", "A", "checkpoint_interval"), "unknown")
+    result = workbook.placement.area(Target("checks", "result", check))[:3]
+    assert engine.get(*result) == [as_built]
+    cell, value = typed(workbook, Address("jobs", "A", field), "unknown")
     engine.put_values(*parse_area(cell, "")[:3], [value])
     engine.calculate()
     assert engine.get(*result) == ["unknown"]

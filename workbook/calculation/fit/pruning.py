@@ -46,8 +46,8 @@ def failing_on_text(node: Node, operand: Node, *, passes_on: bool = False) -> No
         return call("ALIGNED", failing_on_text(node.args[0], operand, passes_on=True), *node.args[1:])
     if passes_on and isinstance(node, Call) and node.name == "IF":
         branches = (failing_on_text(branch, operand, passes_on=True) for branch in node.args[1:])
-        return call("IF", _as_number(node.args[0], operand), *branches)
-    return _as_number(node, operand)
+        return call("IF", _as_number(node.args[0], operand, within=node), *branches)
+    return _as_number(node, operand, within=node)
 
 
 def _fails_on_text(node: Node, operand: Node) -> bool:
@@ -62,14 +62,16 @@ def _fails_on_text(node: Node, operand: Node) -> bool:
     return any(_fails_on_text(arg, operand) for arg in node.args)
 
 
-def _as_number(node: Node, operand: Node) -> Node:
-    """The formula with 1 × the operand wherever a text would go unnoticed."""
+def _as_number(node: Node, operand: Node, within: Node) -> Node:
+    """A part of the formula `within`, with 1 × the operand wherever a text would go unnoticed."""
     if node == operand:
         return call("*", 1.0, node)
     if not isinstance(node, Call) or is_call(node, *OF_PRESENCE, "TYPED", "COUNT", "&"):
         return node
-    if node == call("=", operand, 0.0):  # a text is not 0, and the branch for that goes on to read it
-        return node
+    if node == call("=", operand, 0.0):  # a text is not 0, which does no harm if another part goes on to read it
+        parts = list(walk(within))
+        if parts.count(operand) > parts.count(node):
+            return node
     is_arithmetic = node.name in _ARITHMETIC
-    args = (arg if is_arithmetic and arg == operand else _as_number(arg, operand) for arg in node.args)
+    args = (arg if is_arithmetic and arg == operand else _as_number(arg, operand, within) for arg in node.args)
     return Call(node.name, tuple(args))
