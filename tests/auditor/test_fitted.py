@@ -14,7 +14,12 @@ from tests.support.examples import evaluate, example_bytes, workbook_bytes
 from tests.support.reviewing import Reviewer, audited, changes, found, plan
 from tests.support.subsets import is_valid, random_edit, subset_evaluation
 from tests.support.xml_edit import edited
+from workbook.auditor.compare.impact import impact_between
+from workbook.auditor.compare.values import is_not_computed
+from workbook.auditor.sizing.unexplained import unexplained_figures
 from workbook.cli import main
+from workbook.model.names import input_id
+from workbook.sheets.handy_units import HANDY_UNITS
 from workbook.sources import audit_file
 
 DAY = 86_400
@@ -180,12 +185,41 @@ def test_a_job_in_an_inserted_row_and_a_site_input_are_read_in_their_handy_units
     assert audit.inventory.tables["jobs"][0]["sample_size"].value == 1.5e-7
 
 
+def with_unknown(field, **first):
+    """The audit of two jobs that only read, after `unknown` is typed into a field of the first."""
+    jobs = [{"name": "A", "read_rate": "1 GB/s", **first}, {"name": "B", "read_rate": "2 GB/s"}]
+    evaluation = evaluate({"jobs": jobs})
+    typed = ("set_value", Reviewer(evaluation).cell("jobs", "A", field), "unknown")
+    return audited(edited(workbook_bytes(evaluation), typed, ("drop_stored_values",)))
+
+
+def test_a_figure_that_no_value_of_the_unknown_would_move_is_no_drift():
+    audit = with_unknown("instances", instances=2)
+    assert (audit.verdict, audit.findings) == ("inputs-changed", [])
+    assert is_not_computed(audit.intended.figures["archive_live"]) and audit.actual.figures["archive_live"] == 0
+
+
+def test_a_figure_that_only_the_workbook_leaves_out_for_an_unknown_is_no_drift():
+    audit = with_unknown("read_rate", instances=0)
+    assert (audit.verdict, audit.findings) == ("inputs-changed", [])
+    assert audit.intended.figures["read_warm"] == 2 and is_not_computed(audit.actual.figures["read_warm"])
+
+
+def test_another_number_than_the_model_s_is_drift_also_beside_an_unknown():
+    audit = with_unknown("read_rate", instances=0)
+    actual = audit.actual._replace(figures=audit.actual.figures | {"read_warm": 3.0})
+    (finding,) = unexplained_figures(audit.inspection.inputs, audit.input_changes, audit.intended, actual)
+    assert (finding.code, finding.impact.figures) == ("formula-changed", {"read_warm": (2, 3)})
+
+
 @pytest.mark.seeds(1)
 def test_any_valid_edit_of_any_plan_is_read_back_and_nothing_else_is_found(seed, libreoffice):
     evaluation, dice = subset_evaluation(seed), random.Random(seed)
-    edits = {}
+    edits, stated = {}, dict(evaluation.inventory.values())
     while len(edits) < 3:
         address, value = random_edit(evaluation.inventory, dice)
+        if input_id(address.section, address.name) in HANDY_UNITS and (value is None or address not in stated):
+            continue  # clearing the converting cell is drift, and an unused input has no such cell
         if is_valid(evaluation.calculation.changed(edits | {address: value}).inventory):
             edits[address] = value
     reviewer, meant = Reviewer(evaluation), evaluation.calculation.changed(edits).inventory
@@ -193,4 +227,8 @@ def test_any_valid_edit_of_any_plan_is_read_back_and_nothing_else_is_found(seed,
     audit = audited(libreoffice.save(workbook_bytes(evaluation), typed))
     assert [finding.message for finding in audit.drift] == []
     assert {at: each.value for at, each in audit.inventory.values()} == {at: each.value for at, each in meant.values()}
-    assert audit.withheld or audit.actual == audit.intended
+    if not audit.withheld:
+        figures, checks = impact_between(audit.intended, audit.actual)[:2]
+        has_new_gap = any(value in (None, "unknown") for value in edits.values())
+        assert [pair for pair in figures.values() if not (has_new_gap and any(map(is_not_computed, pair)))] == []
+        assert [pair for pair in checks.values() if pair[1] != "unknown" and not has_new_gap] == []

@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..formats.kinds import DASH, Kind
+from ..formats.kinds import Kind
 from ..formats.numbers import amount, counted, number
 from ..formats.xlsx.engine import Value
 from ..inventory.records import Provenance
 from ..sheets.file_format import WITHHELD
 from .compare.codes import CODES
 from .compare.findings import CIRCULAR, LEFT_OUT, NO_IMPACT, CellChange, Finding, Impact, InputChange, and_more
-from .compare.values import relative_change, same, spelled
+from .compare.values import is_not_computed, relative_change, same, spelled
 from .result import Audit
 
 UNVERIFIED = "unverified"
@@ -36,7 +36,7 @@ def _as_typed(formula: str) -> str:
 
 
 def _shown(audit: Audit, kind: str, value: Value, digits: int) -> str:
-    if kind and isinstance(value, str) and value.startswith(DASH):
+    if kind and is_not_computed(value):
         return "withheld" if value == WITHHELD else "not computed"
     if type(value) is not float:
         return _clipped(spelled(value)) or "nothing"

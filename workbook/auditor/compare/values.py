@@ -31,11 +31,15 @@ def folded(text: str) -> str:
     return " ".join(text.split())
 
 
+def is_not_computed(value: Value) -> bool:
+    return isinstance(value, str) and value.startswith(DASH)
+
+
 def same(one: Value, other: Value) -> bool:
     if type(one) is float and type(other) is float:
         return math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12)
-    if isinstance(one, str) and isinstance(other, str) and one.startswith(DASH):
-        return other.startswith(DASH)  # not computed either way, whichever input is named first
+    if is_not_computed(one):
+        return is_not_computed(other)  # whichever input each names as missing
     return one == other
 
 

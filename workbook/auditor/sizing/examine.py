@@ -64,7 +64,7 @@ def examine(book: Book, baseline: Baseline, effects: WantedEffects = "largest") 
         objections = list(baseline.objections_to_formulas())
     withheld = of_drift.withheld or blanked_by_a_remark(inputs, intended, of_drift.sound)
     if not (withheld or objections or any(finding.severity == "error" for finding in found)):
-        found += unexplained_figures(inputs, intended, actual)
+        found += unexplained_figures(inputs, changes, intended, actual)
     found = [*objections, *found, *of_drift.stale_findings(), *seen]
     found += [*stale_provenance(changes, inputs), *hidden_data_findings(book_map)]
     as_typed = inputs.sound_inventory()

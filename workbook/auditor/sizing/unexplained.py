@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from ...inventory.changes import Change
+from ...inventory.records import UNKNOWN_NUMBER
 from ...sheets.file_format import SITE
-from ..compare.findings import Finding, Results
+from ..compare.findings import Finding, Impact, InputChange, Results
 from ..compare.impact import impact_between
-from ..compare.values import spelled
+from ..compare.values import is_not_computed, spelled
 from .inputs import Inputs
 
 
@@ -18,9 +20,13 @@ def blanked_by_a_remark(inputs: Inputs, intended: Results, actual: Results) -> s
     return ""
 
 
-def unexplained_figures(inputs: Inputs, intended: Results, actual: Results) -> Iterator[Finding]:
+def unexplained_figures(
+    inputs: Inputs, changes: list[InputChange[Change]], intended: Results, actual: Results
+) -> Iterator[Finding]:
     """For a workbook in which no drift was found."""
     impact = impact_between(intended, actual)
+    if any(_takes_a_value_away(each.change) for each in changes):
+        impact = _computed_by_both(impact)
     if not impact.figures:
         return
     if counted := [entry for entry in inputs.not_rows if not entry.beyond]:
@@ -39,3 +45,13 @@ def unexplained_figures(inputs: Inputs, intended: Results, actual: Results) -> I
         found=spelled(found),
         impact=impact,
     )
+
+
+def _takes_a_value_away(change: Change) -> bool:
+    return change.kind == "value" and change.after in (None, UNKNOWN_NUMBER)
+
+
+def _computed_by_both(impact: Impact) -> Impact:
+    """Fitted formulas skip other terms than the model does, so a new gap does not reach the same figures in both."""
+    figures = {name: pair for name, pair in impact.figures.items() if not any(map(is_not_computed, pair))}
+    return impact._replace(figures=figures)
