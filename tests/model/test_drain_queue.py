@@ -62,7 +62,10 @@ def simulate_inventory(inventory):
         for n in range(int(horizon / job.durable) + 1)
         if (start := job.given.get("checkpoint_offset", 0) + n * job.durable) < horizon - NOISE
     ]
-    return simulate(saves, rate, horizon), horizon / STEPS, rate * horizon / STEPS
+    simulated = simulate(saves, rate, horizon)
+    # A job that is only partly in the mix still writes a whole save when it runs.
+    alone = [job.generation_size - rate * job.window for job, count in jobs if 0 < count < 1]
+    return simulated._replace(overdue=max([simulated.overdue, *alone])), horizon / STEPS, rate * horizon / STEPS
 
 
 def assert_agrees(evaluation):

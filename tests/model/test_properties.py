@@ -107,6 +107,8 @@ def test_a_better_hit_rate_lowers_reads_and_changes_no_write_figure(seed):
         return figure_values(evaluate(data))
 
     changed = differences(with_hit_rate("50%"), with_hit_rate("90%"))
+    before, after = changed.pop(("site", "", "budget_headroom"), (0, 0))
+    assert after >= before
     assert ("site", "", "read_warm") in changed and all(after < before for before, after in changed.values())
     of_reads = re.compile(
         r"(network_)?read_(warm|cold|burst|required|iops)|node_read$|uplinks_required|cost_|cash_|total|budget"

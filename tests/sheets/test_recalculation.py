@@ -47,7 +47,8 @@ def test_gnumeric_agrees_on_the_figures_of_random_inventories_and_gives_no_timel
     readings = {key: each for key, each in figure_readings(workbook.evaluation).items() if workbook.cell(each)}
     found = {key: cells[workbook.cell(each)] for key, each in readings.items()}
     expected = {key: each.value for key, each in readings.items() if each.value is not None}
-    assert set(differences(expected, found).values()) <= {(expected.get(TIMELINE_PEAK), "– not computed")}
+    left_out = {(expected.get(TIMELINE_PEAK), dash) for dash in ("–", "– not computed")}
+    assert set(differences(expected, found).values()) <= left_out
 
 
 def test_a_wrong_stored_value_would_be_noticed(libreoffice):

@@ -16,7 +16,8 @@ def test_each_mutation_is_one_finding_with_its_code_and_cell(seed, tmp_path):
     planted = list({(mutation.cell, mutation.kind in mutations.NAME_KINDS): mutation for mutation in shuffled}.values())
     formulas = [mutation for mutation in planted if mutation.kind not in mutations.NAME_KINDS]
     names = [mutation for mutation in planted if mutation.kind in mutations.NAME_KINDS]
-    assert {mutation.kind for mutation in planted} == set(mutations.KINDS)
+    if example == "cluster-512":  # the smaller plans have no formula for some kinds
+        assert {mutation.kind for mutation in planted} == set(mutations.KINDS)
     for changes in (formulas, names):  # apart, since a deleted name explains a #REF!
         assert mutations.missed_and_extra(example, changes, tmp_path / "mutant.xlsx") == ([], [])
 
