@@ -14,7 +14,7 @@ from typing import Any
 import xlsxwriter
 from openpyxl.utils.datetime import to_excel
 from xlsxwriter.utility import xl_rowcol_to_cell_fast
-from xlsxwriter.worksheet import CellFormulaTuple, Worksheet
+from xlsxwriter.worksheet import Worksheet
 
 from ...errors import Problem, WorkbookError
 from ..cells import MAX_TEXT, CellConstant
@@ -55,10 +55,9 @@ class _Worksheet(Worksheet):  # type: ignore[misc]
         super().__init__()
         self.fitted_rows: set[int] = set()  # whose height a spreadsheet program may work out again
 
-    def put_formula(self, row: int, column: int, formula: str, form: Any, value: Value) -> None:
-        """As `write_formula`, without its slow search for newer functions. Our formulas use none."""
-        self._check_dimensions(row, column)
-        self.table[row][column] = CellFormulaTuple(formula.removeprefix("="), form, value)
+    def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
+        """Our formulas use no newer function, so the search for those is spared."""
+        return formula.removeprefix("=")
 
     def _write_cell(self, row: int, column: int, cell: Any) -> None:
         """A formula's text is stored as text, even if it is empty or reads like an error code."""
@@ -200,7 +199,7 @@ class SheetWriter:
         """Write formulas from that cell downwards, each with its value."""
         form = self._prepare(row, column, style, look, values)
         for number, (formula, value) in enumerate(zip(map(str, formulas), values, strict=True), row - 1):
-            self.worksheet.put_formula(number, column - 1, formula, form, "" if value is None else value)
+            self.worksheet.write_formula(number, column - 1, formula, form, "" if value is None else value)
 
     def put(self, row: int, column: int, value: Any, style: str, formula: str = "", span: int = 1, **look: Any) -> None:
         """Write one cell, `span` columns wide. A number widens its column, or it would show as ###."""
